@@ -1,0 +1,44 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test test-install lint demo benchmarks requirements
+
+run: .venv/installed
+	$(BIN)/firemap serve --open
+
+test: .venv/installed-dev
+	$(BIN)/pytest
+
+# Installs a wheel, and then this commit by its git address, in new environments outside the checkout.
+test-install: .venv/installed-dev
+	$(BIN)/pytest -m install
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+demo: .venv/installed
+	$(BIN)/python -m firemap.simulate.demo data
+
+benchmarks: .venv/installed-dev
+	for name in rescore gam startup map; do $(BIN)/python -m benchmarks.$$name || exit 1; done
+
+requirements: $(BIN)/uv
+	$(BIN)/uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-annotate \
+		--custom-compile-command "make requirements" --output-file requirements.txt
+
+# uv installs the same pinned packages as pip would, several times faster.
+$(BIN)/uv:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "firemap needs Python 3.11 or later. Try: make run PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
+
+.venv/installed: requirements.txt pyproject.toml | $(BIN)/uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -r requirements.txt -e .
+	touch $@
+
+.venv/installed-dev: .venv/installed
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -c requirements.txt -e ".[dev]"
+	touch $@

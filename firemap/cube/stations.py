@@ -1,0 +1,65 @@
+"""Station readings as day x site tables, with short gaps filled."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
+
+from firemap.cube.grid import Grid
+from firemap.names import READINGS
+
+MERGE_WITHIN_M = 3000
+
+
+@dataclass(frozen=True)
+class Sites:
+    """Stations, with those that stand within 3 km of each other merged."""
+
+    xy: np.ndarray  # sites x 2, in metres
+    readings: pd.DataFrame  # a row per date and site
+
+    @property
+    def variables(self) -> list[str]:
+        return [name for name in READINGS if name in self.readings]
+
+    def table(self, name: str, dates: np.ndarray) -> np.ndarray:
+        """A dates x sites array, NaN where a site is silent."""
+        rows = self.readings[self.readings["date"].between(dates[0], dates[-1])]
+        wide = rows.pivot(index="date", columns="site", values=name)
+        return wide.reindex(index=dates, columns=range(len(self.xy))).to_numpy(float, copy=True)
+
+    def nearest_km(self, grid: Grid) -> np.ndarray:
+        return KDTree(self.xy).query(np.column_stack([grid.x, grid.y]))[0] / 1000
+
+
+def merge_stations(weather: pd.DataFrame, grid: Grid) -> Sites:
+    by_place = weather.groupby(["lon", "lat"])
+    places = by_place.size().index.to_frame()
+    xy = np.column_stack(grid.to_metres(places["lon"].to_numpy(), places["lat"].to_numpy()))
+    close = KDTree(xy).query_pairs(MERGE_WITHIN_M, output_type="ndarray")
+    links = coo_array((np.ones(len(close)), tuple(close.T)), shape=(len(xy), len(xy)))
+    site = connected_components(links, directed=False)[1]
+    readings = weather.drop(columns=["lon", "lat"]).assign(site=site[by_place.ngroup()])
+    return Sites(
+        pd.DataFrame(xy).groupby(site).mean().to_numpy(), readings.groupby(["date", "site"], as_index=False).mean()
+    )
+
+
+def fill_short_gaps(table: np.ndarray, name: str, longest: int) -> tuple[np.ndarray, np.ndarray]:
+    """Fill runs of up to `longest` consecutive days on which no site reports; also return those days.
+
+    The last day's readings persist, and rain is taken to be none, so a gap never dampens the forecast.
+    Days after the last reading are not a gap.
+    """
+    reported = np.flatnonzero(~np.isnan(table).all(axis=1))
+    table, filled = table.copy(), np.zeros(len(table), bool)
+    lengths = np.diff(reported) - 1
+    for before, length in zip(reported[:-1][lengths > 0], lengths[lengths > 0], strict=True):
+        if length <= longest:
+            gap = slice(before + 1, before + 1 + length)
+            table[gap] = table[before] * (name != "rain")
+            filled[gap] = True
+    return table, filled

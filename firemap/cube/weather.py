@@ -1,0 +1,105 @@
+"""A study's weather: which readings can be used, how they are spread over cells, and on which days."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from firemap.cube.fire_weather import Arrays, fire_weather, rain_memory
+from firemap.cube.grid import Grid
+from firemap.cube.interpolation import Method, choose_method, describe, interpolate
+from firemap.cube.stations import Sites, fill_short_gaps
+from firemap.errors import InputError
+from firemap.inputs.audit import Audit
+from firemap.names import FIRE_WEATHER, RAIN_MEMORIES, READINGS, WEATHER
+from firemap.seasons import DAY, Calendar
+from firemap.study import Weather
+
+# A reading that covers less of the days that the best one covers would blank too much of the study.
+LEAST_COVERAGE = 0.8
+
+
+@dataclass(frozen=True)
+class StationWeather:
+    sites: Sites
+    dates: np.ndarray  # every day from the first season's start to the last season's end
+    tables: Arrays  # dates x sites, gaps filled
+    methods: dict[str, Method]
+    errors: dict[str, float | None]
+    filled: np.ndarray
+
+    @property
+    def variables(self) -> list[str]:
+        if len(self.tables) == len(READINGS):
+            return [*READINGS, *FIRE_WEATHER]
+        return [*self.tables, *(RAIN_MEMORIES if "rain" in self.tables else ())]
+
+    @property
+    def usual_predictors(self) -> list[str]:
+        return ["ffmc"] if "ffmc" in self.variables else [name for name in self.variables if name != "rain"]
+
+    def positions(self, dates: np.ndarray) -> np.ndarray:
+        return (dates - self.dates[0]) // DAY
+
+    def usable(self, dates: np.ndarray, predictors: list[str]) -> np.ndarray:
+        """On which days all of `predictors` are known."""
+        needed = set(predictors) & set(READINGS)
+        needed |= set(READINGS) if set(predictors) & set(FIRE_WEATHER) else set()
+        needed |= {"rain"} if set(predictors) & set(RAIN_MEMORIES) else set()
+        usable = np.ones(len(dates), bool)
+        for name in needed:
+            usable &= ~np.isnan(self.tables[name][self.positions(dates)]).all(axis=1)
+        return usable
+
+    def summary(self) -> dict[str, object]:
+        return {
+            "sites": len(self.sites.xy),
+            "interpolation": {
+                name: {"method": describe(method), "smoothing": method, "error": self.errors[name]}
+                for name, method in self.methods.items()
+            },
+        }
+
+
+def plan_weather(sites: Sites, spec: Weather, calendar: Calendar, audit: Audit) -> StationWeather:
+    """Decide, from the training seasons alone, which readings to use and how to interpolate each."""
+    dates = np.arange(calendar.dates[0], calendar.dates[-1] + DAY)
+    training = np.isin(dates, calendar.dates[calendar.is_train])
+    raw = {name: sites.table(name, dates) for name in sites.variables}
+    days = {name: int((~np.isnan(table[training]).all(axis=1)).sum()) for name, table in raw.items()}
+    tables, methods, errors, filled = {}, {}, {}, np.zeros(len(dates), bool)
+    for name, table in raw.items():
+        if days[name] < LEAST_COVERAGE * max(days.values()):
+            audit.notes.append(
+                f"{WEATHER[name].label} is reported on only {days[name]:,} of {training.sum():,} training "
+                "days, so it is not used."
+            )
+            continue
+        methods[name], errors[name] = choose_method(table[training], sites.xy)
+        tables[name], gaps = fill_short_gaps(table, name, spec.max_gap_days)
+        filled |= gaps
+    return StationWeather(sites, dates, tables, methods, errors, filled)
+
+
+def check_predictors(wanted: list[str], weather: StationWeather | None) -> None:
+    available = weather.variables if weather else []
+    if missing := [name for name in wanted if name not in available]:
+        raise InputError(
+            f"occurrence.weather asks for {missing[0]!r}, which this study's weather cannot give. "
+            f"It gives: {', '.join(available) or 'nothing'}."
+        )
+
+
+def season_fields(weather: StationWeather, grid: Grid, dates: np.ndarray, state: Arrays) -> tuple[Arrays, Arrays]:
+    """Every weather variable as days x cells, and the state after the last day."""
+    centres = np.column_stack([grid.x, grid.y])
+    days = weather.positions(dates)
+    fields = {
+        name: interpolate(table[days], weather.sites.xy, centres, weather.methods[name])
+        for name, table in weather.tables.items()
+    }
+    derived: Arrays = {}
+    if "ffmc" in weather.variables:
+        derived, state = fire_weather(fields, dates, grid.lon_lat[1], state)
+    elif "rain" in fields:
+        derived, state = rain_memory(fields["rain"], state)
+    return fields | derived, state

@@ -1,0 +1,52 @@
+"""The account of every input row: read = used + dropped, by reason."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+EXAMPLES = 3
+
+
+@dataclass
+class Audit:
+    lines: list[tuple[str, str, str, int, str]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def add(self, source: str, outcome: str, reason: str, rows: int, examples: str = "") -> None:
+        self.lines.append((source, outcome, reason, rows, examples))
+
+    def table(self) -> pd.DataFrame:
+        return pd.DataFrame(self.lines, columns=["input", "outcome", "reason", "rows", "examples"])
+
+
+class Ledger:
+    """Tracks which rows of one table are still in use. A row is dropped once, for the first reason."""
+
+    def __init__(self, audit: Audit, source: str, shown: pd.DataFrame) -> None:
+        """`shown` holds the columns to quote in examples, indexed by file name and row number."""
+        self.audit, self.source, self.shown = audit, source, shown
+        self.kept = np.ones(len(shown), bool)
+        audit.add(source, "read", "", len(shown))
+
+    def drop(self, rows: np.ndarray | pd.Series, reason: str) -> int:
+        dropped = self.note(rows, reason, outcome="dropped")
+        self.kept &= ~np.asarray(rows)
+        return dropped
+
+    def note(self, rows: np.ndarray | pd.Series, reason: str, outcome: str = "value set aside") -> int:
+        """Record something about rows that are still in use, and return their number."""
+        rows = np.asarray(rows) & self.kept
+        if count := int(rows.sum()):
+            self.audit.add(self.source, outcome, reason, count, self.examples(rows))
+        return count
+
+    def examples(self, rows: np.ndarray) -> str:
+        first = self.shown.iloc[np.flatnonzero(rows)[:EXAMPLES]]
+        return "; ".join(
+            f"{file} row {number}: " + ", ".join("(blank)" if pd.isna(v) else str(v)[:40] for v in values)
+            for (file, number), *values in first.itertuples(name=None)
+        )
+
+    def close(self) -> None:
+        self.audit.add(self.source, "used", "", int(self.kept.sum()))

@@ -1,0 +1,35 @@
+"""Finding the files that a study names."""
+
+import glob
+import hashlib
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from firemap.errors import InputError
+
+
+@dataclass
+class Files:
+    """Resolves a study's paths against one folder, and keeps the digest of every file found."""
+
+    folder: Path
+    digests: dict[str, str] = field(default_factory=dict)
+
+    def find(self, pattern: str, setting: str) -> list[Path]:
+        path = self.folder / Path(pattern).expanduser()
+        # A name that exists is taken as it is, so that brackets in it are not read as a pattern.
+        if path.exists():
+            paths = [path]
+        else:
+            matches = glob.glob(pattern, root_dir=self.folder, recursive=True)  # noqa: PTH207
+            paths = [self.folder / match for match in sorted(matches)]
+        if not paths:
+            raise InputError(
+                f"{path}: no such file. Correct {setting} in the study file, or name the folder that "
+                "holds the data with --data-dir."
+            )
+        for found in filter(Path.is_file, paths):
+            name = found.relative_to(self.folder).as_posix() if found.is_relative_to(self.folder) else found.name
+            with found.open("rb") as file:
+                self.digests[name] = hashlib.file_digest(file, "sha256").hexdigest()
+        return paths

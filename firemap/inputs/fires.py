@@ -1,0 +1,109 @@
+"""Fire records: one row per fire, with its date, place, cause and size."""
+
+import numpy as np
+import pandas as pd
+
+from firemap.errors import InputError, listing
+from firemap.inputs import values
+from firemap.inputs.audit import Audit
+from firemap.inputs.files import Files
+from firemap.inputs.records import Records, Within, read_records
+from firemap.inputs.tables import parts
+from firemap.names import ALL, OTHER
+from firemap.seasons import Calendar
+from firemap.study import Study
+
+
+def read_fires(
+    study: Study, files: Files, calendar: Calendar, in_grid: Within, covered: Within, audit: Audit
+) -> tuple[pd.DataFrame, np.ndarray]:
+    """Return the fires that count, and the dates of all fires in the region, in or out of season."""
+    spec = study.fires
+    records = read_records(spec, "fires", ["cause"] if spec.causes else [], files, audit, study.timezone)
+    ledger = records.ledger
+    _drop_repeated_ids(records)
+    records.keep_places(in_grid, "outside the region's cells")
+    ledger.drop(~covered(records.lon, records.lat), "outside region.coverage")
+    if not ledger.kept.any():
+        raise InputError(
+            f"{records.source}: no fire with a date lies in the region. Check that region.boundary is the "
+            "right place, and that fires.columns names decimal degrees."
+        )
+    recorded = np.sort(records.date[ledger.kept])
+
+    day = calendar.locate(records.date)
+    outside_years = (records.date < calendar.dates[0]) | (records.date > calendar.dates[-1])
+    ledger.drop(outside_years, "before the first season or after the last")
+    ledger.drop(day < 0, "between seasons")
+    if spec.complete_from:
+        ledger.drop(records.date < np.datetime64(spec.complete_from), "before fires.complete_from")
+    if spec.complete_through:
+        ledger.drop(records.date > np.datetime64(spec.complete_through), "after fires.complete_through")
+
+    training = ledger.kept & calendar.is_train[day]
+    if not training.any():
+        raise InputError(
+            f"{records.source}: there are no fires in the training seasons, {calendar.train[0]} to "
+            f"{calendar.train[-1]}. The region's records run from {recorded[0]} to {recorded[-1]}: set "
+            "period.train and period.season within them."
+        )
+    fires = pd.DataFrame(
+        {
+            "date": records.date,
+            "day": day,
+            "lat": records.lat,
+            "lon": records.lon,
+            "cause": _causes(records, spec.causes, training, audit),
+            "size_ha": _sizes(records),
+        }
+    )[ledger.kept]
+    ledger.close()
+    return fires.sort_values(list(fires.columns), ignore_index=True), recorded
+
+
+def _drop_repeated_ids(records: Records) -> None:
+    columns = parts(records.rows, "id")
+    if columns.empty:
+        return
+    has_id = records.ledger.kept & ~np.any([values.is_blank(columns[name]) for name in columns], axis=0)
+    ids = columns[has_id].apply(values.text)
+    repeated, reused = np.zeros((2, len(columns)), bool)
+    repeated[has_id] = ids.duplicated()
+    reused[has_id] = repeated[has_id] & ~ids.assign(year=records.date[has_id].astype("M8[Y]").astype(int)).duplicated()
+    # A few ids in two years are corrected dates. Many are a numbering that starts again each year.
+    if reused.sum() > max(2, 0.01 * has_id.sum()):
+        raise InputError(
+            f"{records.source}: {reused.sum():,} ids return in another year ({records.ledger.examples(reused)}), "
+            "so real fires would be dropped as duplicates. Name the columns that together identify a fire, "
+            'as in columns = { id = ["year", "number"] }.'
+        )
+    records.ledger.drop(repeated, "repeats an earlier row's id")
+
+
+def _causes(records: Records, causes: dict[str, list[str]], training: np.ndarray, audit: Audit) -> np.ndarray:
+    if not causes:
+        return np.full(len(training), ALL)
+    written = values.text(records.rows["cause"])
+    folded = written.str.casefold()
+    names = {value.strip().casefold(): cause for cause, listed in causes.items() for value in listed}
+    cause = folded.map(names).fillna(OTHER).to_numpy()
+    for name, listed in causes.items():
+        if not (training & (cause == name)).any():
+            raise InputError(
+                f"{records.source}: there are no fires of cause {name!r} ({listing(listed)}) in the training "
+                f"seasons. Their causes are {listing(written[training].value_counts().index)}: correct "
+                "fires.causes."
+            )
+    if unseen := sorted(names.keys() - set(folded.unique())):
+        audit.notes.append(f"fires.causes lists {listing(unseen)}, which no record has. Check the spelling.")
+    records.ledger.note(cause == OTHER, f"cause not listed: counted as {OTHER!r}", outcome="kept")
+    return cause
+
+
+def _sizes(records: Records) -> np.ndarray:
+    if "size" not in records.rows:
+        return np.full(len(records.date), np.nan)
+    size = values.numbers(records.rows["size"], records.source)
+    unusable = ~(size >= 0) & ~values.is_blank(records.rows["size"])
+    records.ledger.note(unusable, "size is unreadable or negative")
+    return np.where(unusable, np.nan, size)

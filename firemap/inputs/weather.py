@@ -1,0 +1,100 @@
+"""Station weather: one row per station and day, in °C, %, km/h and mm."""
+
+import numpy as np
+import pandas as pd
+
+from firemap.errors import InputError
+from firemap.inputs import values
+from firemap.inputs.audit import Audit
+from firemap.inputs.files import Files
+from firemap.inputs.records import Records, Within, read_records
+from firemap.names import READINGS, WEATHER
+from firemap.seasons import Calendar
+from firemap.study import Weather
+
+STATION_REACH_KM = 300
+# (add, then multiply by) to reach the standard unit
+CONVERSIONS = {
+    "degF": (-32, 5 / 9),
+    "K": (-273.15, 1),
+    "fraction": (0, 100),
+    "m/s": (0, 3.6),
+    "mph": (0, 1.609344),
+    "knots": (0, 1.852),
+    "cm": (0, 10),
+    "m": (0, 1000),
+    "in": (0, 25.4),
+}
+# Humidity sensors overshoot a little in fog.
+POSSIBLE = {"temp": (-70, 58), "rh": (0, 105), "wind": (0, 250), "rain": (0, 750)}
+
+
+def read_weather(
+    spec: Weather, files: Files, calendar: Calendar, near: Within, audit: Audit, timezone: str | None
+) -> pd.DataFrame:
+    """Return `date, lat, lon` and a column for each kind of reading that the file has."""
+    records = read_records(spec, "weather", [], files, audit, timezone)
+    ledger = records.ledger
+    present = [name for name in READINGS if name in records.rows]
+    if not present:
+        raise InputError(
+            f"{records.source}: there is no column named temp, rh, wind or rain. Name those that the file "
+            'has under [weather], as in columns = { temp = "...", rain = "..." }.'
+        )
+    records.keep_places(near, f"over {STATION_REACH_KM} km from the region")
+    in_season = np.concatenate([calendar.days_of(season) for season in calendar.seasons])
+    ledger.drop(~np.isin(records.date, in_season), "outside the study's seasons")
+    readings = {name: _readings(records, name, getattr(spec.units, name)) for name in present}
+    ledger.drop(np.isnan(list(readings.values())).all(axis=0), "no usable reading")
+    if not (ledger.kept & np.isin(records.date, calendar.dates[calendar.is_train])).any():
+        raise InputError(
+            f"{records.source}: no station within {STATION_REACH_KM} km of the region has a reading in the "
+            f"training seasons, {calendar.train[0]} to {calendar.train[-1]}. Give weather for them, or "
+            "remove [weather] to fit without it."
+        )
+    table = pd.DataFrame({"date": records.date, "lat": records.lat, "lon": records.lon, **readings})
+    _refuse_hourly(records, table)
+    ledger.close()
+    return table[ledger.kept].sort_values(list(table.columns), ignore_index=True)
+
+
+def _readings(records: Records, name: str, unit: str) -> np.ndarray:
+    column = records.rows[name]
+    shift, scale = CONVERSIONS.get(unit, (0, 1))
+    written = values.numbers(column, records.source)
+    reading = (written + shift) * scale
+    low, high = POSSIBLE[name]
+    label = WEATHER[name].label.lower()
+    unreadable = np.isnan(reading) & ~values.is_blank(column)
+    missing_code = np.isin(written, [-99, -99.9, -999, -999.9, -9999, 999, 999.9, 9999, 9999.9])
+    impossible = (reading < low) | (reading > high)
+    remedy = f"Set weather.units.{name} to the file's unit; it is read as {unit}."
+    records.refuse_if_common(impossible & ~missing_code, ~np.isnan(reading), f"an impossible {label}", remedy)
+    records.refuse_if_common(
+        unreadable, ~values.is_blank(column), f"a {label} that is not a number", "Keep only numbers in that column."
+    )
+    records.ledger.note(unreadable, f"{label} is not a number")
+    records.ledger.note(impossible, f"{label} outside {low} to {high} {WEATHER[name].unit}")
+    reading = np.where(impossible, np.nan, reading)
+    if name != "rh":
+        return reading
+    if (known := reading[records.ledger.kept & ~np.isnan(reading)]).size and known.max() <= 1.05:
+        raise InputError(f"{records.source}: no humidity is above 1, so these look like fractions. {remedy}")
+    return np.minimum(reading, 100)
+
+
+def _refuse_hourly(records: Records, table: pd.DataFrame) -> None:
+    """Averaging hourly rows would pass for noon readings and shrink the day's rain."""
+    keys = table[["date", "lat", "lon"]]
+    if "station" in records.rows:
+        keys = keys.assign(station=values.text(records.rows["station"]).to_numpy())
+    again = np.zeros(len(table), bool)
+    again[records.ledger.kept] = keys[records.ledger.kept].duplicated()
+    records.refuse_if_common(
+        again,
+        records.ledger.kept,
+        "the same station and date as an earlier row",
+        "Give one row per station and day, with noon readings and the rain of the last 24 hours. If "
+        "several stations share a position, name their id in weather.columns.station.",
+    )
+    records.ledger.note(again, "second row for a station and day: averaged", outcome="kept")

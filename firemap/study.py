@@ -1,0 +1,240 @@
+"""The study file: what to read, and what to fit on it."""
+
+import datetime as dt
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+
+from firemap.errors import InputError, choose, suggest
+from firemap.names import ALL, OTHER, WEATHER
+
+Year = Annotated[int, Field(ge=1800, le=2200)]
+Name = Annotated[str, Field(min_length=1, max_length=80)]
+Measure = Literal["mean", "classes", "length", "share", "distance"]
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, table: Any) -> Any:
+        for key in table if isinstance(table, dict) else ():
+            if key not in cls.model_fields:
+                raise ValueError(f"unknown key {key!r}. {suggest(key, cls.model_fields)}")
+        return table
+
+
+def _rising(values: list[float] | None) -> list[float] | None:
+    if values is not None and values != sorted(set(values)):
+        raise ValueError("the numbers must rise from first to last.")
+    return values
+
+
+class Zones(Table):
+    path: str
+    name: str = "name"
+
+
+class Region(Table):
+    boundary: str
+    zones: Zones | None = None
+    coverage: str | None = None
+    crs: str | None = None
+    cell_km: float = Field(10, ge=0.1, le=500)
+
+
+class Period(Table):
+    season: tuple[str, str] = ("01-01", "12-31")
+    train: tuple[Year, Year]
+    test: tuple[Year, Year]
+
+    @field_validator("season")
+    @classmethod
+    def _month_and_day(cls, season: tuple[str, str]) -> tuple[str, str]:
+        for text in season:
+            try:
+                dt.datetime.strptime(f"2000-{text}", "%Y-%m-%d")
+            except ValueError:
+                raise ValueError(f'{text!r} is not a month and day. Write it like "04-30".') from None
+        return season
+
+    @model_validator(mode="after")
+    def _separate(self) -> Self:
+        for name, (first, last) in (("train", self.train), ("test", self.test)):
+            if first > last:
+                raise ValueError(f"{name} runs backwards. Write [{last}, {first}].")
+        if self.train[0] <= self.test[1] and self.test[0] <= self.train[1]:
+            raise ValueError(
+                f"the train seasons {list(self.train)} and the test seasons {list(self.test)} overlap, so "
+                "models would be scored on fires they had seen. Start the test after training ends."
+            )
+        return self
+
+
+class FireColumns(Table):
+    date: str | Annotated[list[str], Field(min_length=3, max_length=3)] | None = None
+    lat: str | None = None
+    lon: str | None = None
+    size: str | None = None
+    cause: str | None = None
+    id: str | Annotated[list[str], Field(min_length=1)] | None = None
+
+
+class Fires(Table):
+    path: str
+    columns: FireColumns = FireColumns()
+    causes: dict[Name, Annotated[list[str], Field(min_length=1)]] = {}
+    date_format: str | None = None
+    complete_from: dt.date | None = None
+    complete_through: dt.date | None = None
+
+    @field_validator("causes")
+    @classmethod
+    def _distinct(cls, causes: dict[str, list[str]]) -> dict[str, list[str]]:
+        owner: dict[str, str] = {}
+        for cause, values in causes.items():
+            if cause.casefold() in (ALL, OTHER):
+                raise ValueError(f"{cause!r} is reserved. Give that cause another name.")
+            for value in values:
+                if owner.setdefault(value.strip().casefold(), cause) != cause:
+                    raise ValueError(f"{value!r} is listed under two causes. Keep it under one.")
+        return causes
+
+
+class WeatherColumns(Table):
+    station: str | None = None
+    date: str | Annotated[list[str], Field(min_length=3, max_length=3)] | None = None
+    lat: str | None = None
+    lon: str | None = None
+    temp: str | None = None
+    rh: str | None = None
+    wind: str | None = None
+    rain: str | None = None
+
+
+class WeatherUnits(Table):
+    temp: Literal["degC", "degF", "K"] = "degC"
+    rh: Literal["%", "fraction"] = "%"
+    wind: Literal["km/h", "m/s", "mph", "knots"] = "km/h"
+    rain: Literal["mm", "cm", "m", "in"] = "mm"
+
+
+class Weather(Table):
+    path: str
+    columns: WeatherColumns = WeatherColumns()
+    units: WeatherUnits = WeatherUnits()
+    date_format: str | None = None
+    max_gap_days: int = Field(3, ge=0, le=10)
+
+
+class Layer(Table):
+    name: Name
+    path: str
+    categorical: bool = False
+    column: str | None = None
+    labels: dict[str, str] = {}
+    measure: Measure | None = None
+    breaks: Annotated[list[float], Field(min_length=1, max_length=50)] | None = None
+    draw: Literal["water", "road", "town", "none"] | None = None
+
+    _breaks_rise = field_validator("breaks")(_rising)
+
+
+class Occurrence(Table):
+    models: Annotated[list[str], Field(min_length=1)] | None = None
+    weather: list[str] | None = None
+    layers: list[str] | None = None
+    legend: Annotated[list[Annotated[float, Field(gt=0, lt=1)]], Field(min_length=4, max_length=4)] | None = None
+    compact: bool = False
+
+    _legend_rises = field_validator("legend")(_rising)
+
+    @field_validator("weather")
+    @classmethod
+    def _known_weather(cls, names: list[str]) -> list[str]:
+        return [choose("weather predictor", name, WEATHER) for name in dict.fromkeys(names)]
+
+
+class Susceptibility(Table):
+    pixel_m: float | None = Field(None, ge=1)
+    layers: Annotated[list[str], Field(min_length=1)] | None = None
+    classes: int = Field(5, ge=2, le=20)
+    discount: float = Field(5, ge=0, le=1e6)
+
+
+class Study(Table):
+    name: Name
+    seed: int = Field(1, ge=0)
+    credit: str = ""
+    simulated: bool = False
+    timezone: str | None = None
+    region: Region
+    period: Period
+    fires: Fires
+    weather: Weather | None = None
+    layers: list[Layer] = []
+    occurrence: Occurrence | None = None
+    susceptibility: Susceptibility | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _occurrence_by_default(cls, table: Any) -> Any:
+        if isinstance(table, dict) and not {"occurrence", "susceptibility"} & table.keys():
+            return {**table, "occurrence": {}}
+        return table
+
+    @field_validator("timezone")
+    @classmethod
+    def _known_zone(cls, zone: str) -> str:
+        import zoneinfo
+
+        return choose("time zone", zone, sorted(zoneinfo.available_timezones()))
+
+    @model_validator(mode="after")
+    def _layers_exist(self) -> Self:
+        names = [layer.name for layer in self.layers]
+        for name in names:
+            if names.count(name) > 1:
+                raise ValueError(f"two layers are named {name!r}. Give each its own name.")
+        for analysis in (self.occurrence, self.susceptibility):
+            for name in (analysis and analysis.layers) or ():
+                choose("layer", name, names)
+        if self.susceptibility and not names:
+            raise ValueError("[susceptibility] weighs map layers, but there are none. Add a [[layers]] table.")
+        return self
+
+    def layers_of(self, analysis: Occurrence | Susceptibility) -> list[str]:
+        """The names of the layers that an analysis uses."""
+        return [layer.name for layer in self.layers if analysis.layers is None or layer.name in analysis.layers]
+
+
+def load_study(path: Path) -> Study:
+    """Read and validate a study file."""
+    try:
+        return Study.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}. Give the path of a study file.") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: the file is not UTF-8 text. Save it as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(
+            f"{path}: not valid TOML: {error}. Put text in straight quotes, and write paths with /."
+        ) from None
+    except ValidationError as error:
+        raise InputError(f"{path}: {_first_problem(error)}") from None
+
+
+def _first_problem(error: ValidationError) -> str:
+    problem = error.errors()[0]
+    keys = [key for key in problem["loc"] if isinstance(key, str) and key != "str" and "[" not in key]
+    place = ".".join(keys)
+    if problem["type"] == "missing":
+        if isinstance(problem["loc"][-1], int):
+            return f"{place} needs two values: the first and the last."
+        return f"{place} is missing. Add it."
+    if problem["type"] == "value_error":
+        return f"{place}: {problem['ctx']['error']}".removeprefix(": ")
+    return f"{place}: {problem['msg'].replace('tuple', 'list')}, but it is {problem['input']!r}."
