@@ -1,0 +1,3 @@
+from firemap.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""The stages that turn a study file into a results folder."""

@@ -1,0 +1,132 @@
+"""Reading and checking all that a study names, before anything is written."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import geopandas as gpd
+import numpy as np
+import pandas as pd
+import shapely
+
+from firemap.cube.grid import Grid, assign_zones, cell_grid, choose_crs
+from firemap.cube.known import known_days, note_empty_areas
+from firemap.cube.stations import merge_stations
+from firemap.cube.weather import StationWeather, plan_weather
+from firemap.errors import InputError
+from firemap.inputs.audit import Audit
+from firemap.inputs.files import Files
+from firemap.inputs.fires import read_fires
+from firemap.inputs.maps import MapLayer, project, read_layer, read_polygons
+from firemap.inputs.weather import STATION_REACH_KM, read_weather
+from firemap.names import ALL, OTHER, REGION
+from firemap.seasons import Calendar
+from firemap.study import Study
+
+MOST_CELL_DAYS = 500_000_000
+MOST_ZONES = 500
+
+
+@dataclass(frozen=True)
+class Land:
+    boundary: shapely.Geometry
+    coverage: shapely.Geometry  # the part of the boundary that the fire records cover
+    zones: gpd.GeoDataFrame
+    grid: Grid
+    inside: np.ndarray  # each cell's share inside the boundary
+    covered: np.ndarray
+    zone: np.ndarray  # each cell's position in `zones`
+
+
+@dataclass(frozen=True)
+class Sources:
+    study: Study
+    calendar: Calendar
+    land: Land
+    fires: pd.DataFrame
+    known_days: np.ndarray
+    weather: StationWeather | None
+    layers: dict[str, MapLayer]
+    audit: Audit
+    digests: dict[str, str]
+
+    @property
+    def causes(self) -> list[str]:
+        return list(self.study.fires.causes) or [ALL]
+
+    @property
+    def parts(self) -> list[str]:
+        """The causes that add up to all fires."""
+        return [*self.causes, OTHER] if (self.fires["cause"] == OTHER).any() else self.causes
+
+
+def read_sources(study: Study, study_path: Path, data_dir: Path) -> Sources:
+    files, audit, calendar = Files(data_dir), Audit(), Calendar(study.period)
+    land = _read_land(study, study_path, files)
+    grid = land.grid
+    if study.occurrence and (cell_days := len(grid) * len(calendar.dates)) > MOST_CELL_DAYS:
+        raise InputError(
+            f"{study_path}: the study has {cell_days:,} cell-days; the limit is {MOST_CELL_DAYS:,}. Raise "
+            "region.cell_km, or use fewer seasons."
+        )
+
+    def in_grid(lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
+        return grid.locate(lon, lat) >= 0
+
+    def covered(lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
+        return land.covered[grid.locate(lon, lat)]
+
+    def near(lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
+        (x, y), (west, south, east, north) = grid.to_metres(lon, lat), grid.bounds
+        return np.hypot(x - x.clip(west, east), y - y.clip(south, north)) <= STATION_REACH_KM * 1000
+
+    fires, recorded = read_fires(study, files, calendar, in_grid, covered, audit)
+    fires["cell"] = grid.locate(fires["lon"].to_numpy(), fires["lat"].to_numpy())
+    known = known_days(fires, recorded, study.fires, calendar, audit)
+    note_empty_areas(fires, grid, land.covered, audit)
+
+    weather = None
+    if study.weather and study.occurrence:
+        readings = read_weather(study.weather, files, calendar, near, audit, study.timezone)
+        weather = plan_weather(merge_stations(readings, grid), study.weather, calendar, audit)
+    layers = {spec.name: read_layer(spec, files, grid.crs) for spec in study.layers}
+    return Sources(study, calendar, land, fires, known, weather, layers, audit, files.digests)
+
+
+def _read_land(study: Study, study_path: Path, files: Files) -> Land:
+    region = study.region
+    outline = read_polygons(region.boundary, "region.boundary", files)
+    try:
+        crs = choose_crs(outline, region.crs)
+        boundary = project(outline, crs).union_all()
+        grid = cell_grid(boundary, crs, region.cell_km * 1000)
+    except InputError as error:
+        raise InputError(f"{study_path}: {error}") from None
+    inside = grid.share(boundary)
+
+    def require_overlap(areas: gpd.GeoDataFrame, path: str, setting: str) -> None:
+        if not areas.intersects(boundary).any():
+            raise InputError(
+                f"{files.folder / path}: it lies outside the boundary. Check its CRS, or correct {setting}."
+            )
+
+    zones, zone = gpd.GeoDataFrame({"name": [REGION]}, geometry=[boundary], crs=crs), np.zeros(len(grid), int)
+    if region.zones:
+        zones = project(read_polygons(region.zones.path, "region.zones", files, region.zones.name), crs)
+        zones = zones.replace({"name": {REGION: f"{REGION} (zone)"}}).dissolve("name", as_index=False)
+        require_overlap(zones, region.zones.path, "region.zones")
+        zones = zones[zones.intersects(shapely.box(*grid.bounds))]
+        if len(zones) > MOST_ZONES:
+            raise InputError(
+                f"{files.folder / region.zones.path}: it has {len(zones):,} zones in the region; the limit "
+                f"is {MOST_ZONES}. Set region.zones.name to a column that names larger areas."
+            )
+        used, zone = np.unique(assign_zones(grid, zones), return_inverse=True)
+        zones = zones.iloc[used].reset_index(drop=True)
+
+    coverage, covered = boundary, np.ones(len(grid), bool)
+    if region.coverage:
+        areas = project(read_polygons(region.coverage, "region.coverage", files), crs)
+        require_overlap(areas, region.coverage, "region.coverage")
+        coverage = areas.union_all().intersection(boundary)
+        covered = grid.share(coverage) >= inside / 2
+    return Land(boundary, coverage, zones, grid, inside, covered, zone)

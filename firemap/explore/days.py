@@ -1,0 +1,120 @@
+"""One day of the results, by zone and by cell, and one cell through a season."""
+
+import datetime as dt
+
+import numpy as np
+import pandas as pd
+
+from firemap.errors import InputError, choose
+from firemap.names import ALL
+from firemap.store.results import Results
+
+CLASS_NAMES = ("Low", "Moderate", "High", "Very high", "Extreme")
+NO_DATA = "No data"
+
+
+def has_map(results: Results) -> np.ndarray:
+    """Which of `results.dates` lie in a season with stored maps, and not after the latest day."""
+    summary = results.analysis("occurrence")
+    return np.isin(results.season, summary["mapped_seasons"]) & (np.arange(len(results.dates)) < summary["days"])
+
+
+def latest_day(results: Results) -> int:
+    mapped = np.flatnonzero(has_map(results))
+    if not len(mapped):
+        raise InputError("The test seasons have no weather or fire records, so there is no day to show.")
+    return int(mapped[-1])
+
+
+def find_day(results: Results, date: str | dt.date | None) -> int:
+    """A date's position in `results.dates`; by default the latest day's."""
+    if date is None:
+        return latest_day(results)
+    try:
+        wanted = np.datetime64(dt.date.fromisoformat(str(date)[:10]))
+    except ValueError:
+        raise InputError(f"{date!r} is not a date. Write it like 2020-07-31.") from None
+    found = np.flatnonzero((results.dates == wanted) & has_map(results))
+    if not len(found):
+        latest, (start, end) = results.dates[latest_day(results)], results.study["period"]["season"]
+        raise InputError(
+            f"There is no map for {wanted}. Maps run from {results.dates[has_map(results)][0]} to {latest}, "
+            f"in seasons from {start} to {end}."
+        )
+    return int(found[0])
+
+
+def class_of(results: Results, probability: np.ndarray) -> np.ndarray:
+    """The legend's name for each probability."""
+    number = np.searchsorted(np.float32(results.analysis("occurrence")["legend"]), probability, side="right")
+    return np.array([*CLASS_NAMES, NO_DATA])[np.where(np.isnan(probability), -1, number)]
+
+
+def totals(results: Results, name: str, cause: str, model: str | None = None) -> np.ndarray:
+    """`observed`, or a model's `expected`, `low` or `high`, as days x (the region, then its zones)."""
+    causes = results.array("totals/cause").tolist()
+    at = causes.index(choose("cause", cause, causes))
+    if model is None:
+        return results.array(f"totals/{name}")[at]
+    return results.array(f"totals/{name}")[results.models.index(choose("model", model, results.models)), at]
+
+
+def zone_table(results: Results, day: int, model: str, cause: str = ALL) -> pd.DataFrame:
+    """Expected and observed fires: the whole region first, then its zones from the busiest down."""
+    table = pd.DataFrame({"date": results.dates[day], "zone": results.array("totals/zone").tolist(), "cause": cause})
+    for name in ("expected", "low", "high"):
+        table[name] = totals(results, name, cause, model)[day]
+    table["observed"] = totals(results, "observed", cause)[day]
+    return pd.concat([table[:1], table[1:].sort_values("expected", ascending=False)], ignore_index=True)
+
+
+def fires_of(results: Results, days: slice, cause: str = ALL) -> pd.DataFrame:
+    fires = results.table("fires")
+    return fires[fires["day"].between(days.start, days.stop - 1) & fires["cause"].isin(results.parts_of(cause))]
+
+
+def weather_variables(results: Results) -> list[str]:
+    weather = results.analysis("occurrence")["weather"]
+    return weather["variables"] if weather else []
+
+
+def cell_table(results: Results, day: int, cause: str = ALL) -> pd.DataFrame:
+    """Every cell on one day: its fires, each model's probability, and the weather."""
+    days, cells = slice(day, day + 1), results.table("cells")
+    known = results.array("daily/fires_known")[day] & cells["covered"]
+    fires = np.bincount(fires_of(results, days, cause)["cell"], minlength=len(cells))
+    table = cells[["cell", "lat", "lon", "zone"]].assign(
+        cause=cause, fires=pd.Series(fires, dtype="Int64").where(known)
+    )
+    table.insert(0, "date", results.dates[day])
+    for model in results.models:
+        table[model] = results.probability(model, cause, days)[0]
+    for name in weather_variables(results):
+        table[name] = results.part(f"daily/{name}", day).round(1)
+    return table
+
+
+def cell_fires(results: Results, cell: int, season: int, cause: str = ALL) -> pd.DataFrame:
+    """One cell's fires on each day of a season."""
+    days, cells = results.span(season), results.table("cells")
+    if not 0 <= cell < len(cells):
+        raise InputError(f"There is no cell {cell}. Cells are numbered from 0 to {len(cells) - 1}.")
+    fires = fires_of(results, days, cause)
+    counts = np.bincount(fires["day"][fires["cell"] == cell] - days.start, minlength=len(results.dates[days]))
+    known = results.array("daily/fires_known")[days] & cells["covered"].iloc[cell]
+    table = pd.DataFrame({"date": results.dates[days], "cell": cell, "cause": cause})
+    return table.assign(fires=pd.Series(counts, dtype="Int64").where(known))
+
+
+def cell_season(results: Results, cell: int, season: int, cause: str = ALL) -> pd.DataFrame:
+    """One cell through a season: its fires and each model's probability."""
+    table = cell_fires(results, cell, season, cause)
+    for model in results.models:
+        table[model] = results.probability(model, cause, results.span(season), slice(cell, cell + 1))[:, 0]
+    return table
+
+
+def busiest_days(results: Results, cause: str = ALL, most: int = 15) -> list[tuple[int, int]]:
+    """(day, fires) for the mapped days with most fires."""
+    fires = np.nan_to_num(totals(results, "observed", cause)[:, 0]) * has_map(results)
+    return [(int(day), int(fires[day])) for day in np.argsort(-fires, kind="stable")[:most] if fires[day]]

@@ -1,0 +1,50 @@
+"""Observed and expected fires through time."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from firemap.errors import choose
+from firemap.explore.days import totals
+from firemap.names import ALL, REGION
+from firemap.store.results import Results
+
+
+def seasons_of(results: Results) -> list[int]:
+    return np.unique(results.season[: results.analysis("occurrence")["days"]]).tolist()
+
+
+def held_out_seasons(results: Results) -> list[int]:
+    first, last = results.study["period"]["test"]
+    return list(range(first, last + 1))
+
+
+def daily_totals(results: Results, seasons: Sequence[int], zone: str = REGION, cause: str = ALL) -> pd.DataFrame:
+    """A row per day: `observed`, then each model's expected fires with its 90% range."""
+    zones = results.array("totals/zone").tolist()
+    at = zones.index(choose("zone", zone, zones))
+    days = np.concatenate([np.arange(len(results.dates))[results.span(season)] for season in seasons])
+    columns = {"date": results.dates[days], "season": results.season[days], "zone": zone, "cause": cause}
+    columns["observed"] = totals(results, "observed", cause)[days, at]
+    for model in results.models:
+        for column, name in ((model, "expected"), (f"{model}_low", "low"), (f"{model}_high", "high")):
+            columns[column] = totals(results, name, cause, model)[days, at]
+    return pd.DataFrame(columns)
+
+
+def daily_errors(series: pd.DataFrame, models: Sequence[str]) -> pd.DataFrame:
+    """How far each model's daily totals were from the observed, on the days that have both."""
+    known = series.dropna()
+    observed = known["observed"].astype(float)
+    return pd.DataFrame(
+        {
+            "model": model,
+            "days": len(known),
+            "observed": observed.sum(),
+            "expected": known[model].astype(float).sum(),
+            "rmse": np.sqrt(((known[model] - observed) ** 2).mean()),
+            "in_range": observed.between(known[f"{model}_low"], known[f"{model}_high"]).mean(),
+        }
+        for model in models
+    )

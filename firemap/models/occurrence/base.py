@@ -1,0 +1,40 @@
+"""What every occurrence model provides."""
+
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+import xarray as xr
+
+Arrays = dict[str, np.ndarray]
+
+UNKNOWN = -1  # in a table of outcomes, beside 0 for no fire and 1 for fire
+
+
+@dataclass(frozen=True)
+class Fit:
+    arrays: Arrays  # all that `predict` needs
+    warnings: list[str] = field(default_factory=list)
+
+
+class Model(Protocol):
+    def fit(self, cube: xr.Dataset, fire: np.ndarray) -> Fit:
+        """Learn from `fire`, a days x cells int8 table of 0, 1 and UNKNOWN."""
+
+    def predict(self, arrays: Arrays, cube: xr.Dataset) -> np.ndarray:
+        """Probabilities as days x cells."""
+
+
+def base_rate(fire: np.ndarray) -> float:
+    """The share of known cell-days with fire, kept off 0 and 1 by half a cell-day."""
+    rows = int(np.count_nonzero(fire != UNKNOWN)) or 1
+    return float(np.clip(np.count_nonzero(fire == 1), 0.5, rows - 0.5) / rows)
+
+
+def tallies(fire: np.ndarray, group: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Days with fire, and known days, as groups x cells. `group` numbers each day from 0."""
+    tables = [fire[group == number] for number in range(group.max() + 1)]
+    return (
+        np.array([(table == 1).sum(axis=0) for table in tables], float),
+        np.array([(table != UNKNOWN).sum(axis=0) for table in tables], float),
+    )

@@ -1,0 +1,14 @@
+"""The null model: the training rate everywhere, every day."""
+
+import numpy as np
+import xarray as xr
+
+from firemap.models.occurrence.base import Arrays, Fit, base_rate
+
+
+def fit(cube: xr.Dataset, fire: np.ndarray) -> Fit:
+    return Fit({"rate": np.array(base_rate(fire))})
+
+
+def predict(arrays: Arrays, cube: xr.Dataset) -> np.ndarray:
+    return np.full((cube.sizes["date"], cube.sizes["cell"]), arrays["rate"])

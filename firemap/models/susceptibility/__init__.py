@@ -1,0 +1,1 @@
+"""Where fires are likely in the long run."""

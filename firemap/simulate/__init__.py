@@ -1,0 +1,1 @@
+"""A fictional fire district whose true probabilities are known."""

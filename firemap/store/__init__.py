@@ -1,0 +1,1 @@
+"""The results folder: the only thing that the build and the dashboard share."""

@@ -1,0 +1,57 @@
+"""Writing Zarr groups that plain `xarray.open_zarr` reads."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import zarr
+from zarr.codecs import BloscCodec
+
+CHUNKS = {"date": 128, "cell": 8192, "cause": 1}
+
+
+class ArrayWriter:
+    def __init__(self, group: zarr.Group, coordinates: dict[str, np.ndarray]) -> None:
+        self.group = group
+        self.sizes = {name: len(values) for name, values in coordinates.items()}
+        for name, values in coordinates.items():
+            self.put(name, (name,), values)
+
+    def create(self, name: str, dims: tuple[str, ...], dtype: Any = "float32", **attributes: Any) -> zarr.Array:
+        """An array to fill in parts. Floats that are never written read as NaN, and take no space."""
+        shape = [self.sizes[dim] for dim in dims]
+        largest = CHUNKS if len(dims) > 1 and "cell" in dims else {}
+        return self.group.create_array(
+            name,
+            shape=shape,
+            dtype=dtype,
+            chunks=tuple(max(1, min(n, largest.get(dim, n))) for dim, n in zip(dims, shape, strict=True)),
+            fill_value=np.nan if np.dtype(dtype).kind == "f" else None,
+            compressors=BloscCodec(cname="zstd", clevel=3, shuffle="shuffle"),
+            dimension_names=dims,
+            attributes=attributes,
+        )
+
+    def put(self, name: str, dims: tuple[str, ...], values: np.ndarray, **attributes: Any) -> None:
+        if values.dtype.kind == "M":
+            values = values.astype("datetime64[D]").astype("int32")
+            attributes |= {"units": "days since 1970-01-01", "calendar": "proleptic_gregorian"}
+        self.create(name, dims, str if values.dtype.kind in "UO" else values.dtype, **attributes)[...] = values
+
+
+@contextmanager
+def writing_arrays(path: Path, coordinates: dict[str, np.ndarray]) -> Iterator[ArrayWriter]:
+    yield ArrayWriter(zarr.create_group(path, zarr_format=3), coordinates)
+    # xarray warns without this index, and zarr warns that it is not yet in the specification.
+    with warnings.catch_warnings(action="ignore"):
+        zarr.consolidate_metadata(path)
+
+
+def keep_bits(values: np.ndarray, bits: int) -> np.ndarray:
+    """Round float32 values to `bits` binary places after the leading digit, so that they compress."""
+    dropped = 23 - bits
+    raw = np.ascontiguousarray(values, np.float32).view(np.uint32)
+    return ((raw + np.uint32(1 << (dropped - 1))) >> dropped << dropped).view(np.float32)

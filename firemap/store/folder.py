@@ -1,0 +1,141 @@
+"""A results folder's layout, and the switch from old results to new.
+
+`manifest.json` names one subfolder, `v-<digest>`, which never changes once it has that name. A build
+fills a new one and then replaces the manifest, which is atomic.
+"""
+
+import hashlib
+import json
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from firemap.errors import InputError
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+STAGES = ".stages"
+_LOCK = ".lock"
+_DRAFT = ".draft"
+_VERSION = re.compile(r"v-[0-9a-f]{16}")
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    path = folder / MANIFEST
+    if not path.is_file():
+        raise InputError(
+            f"{folder}: there are no firemap results here. Make them with: firemap build STUDY.toml --out FOLDER"
+        )
+    manifest = _parse(path)
+    if manifest is None:
+        raise InputError(f"{path}: the file is damaged, or is not firemap's. Build the study again in a new folder.")
+    if manifest["format"] > FORMAT:
+        raise InputError(
+            f"{folder}: these results have format {manifest['format']}, and this firemap reads up to "
+            f"{FORMAT}. Upgrade firemap."
+        )
+    return manifest
+
+
+def _parse(path: Path) -> dict[str, Any] | None:
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        manifest = json.loads(path.read_bytes())
+        ours = manifest["product"] == "firemap" and isinstance(manifest["format"], int)
+        if ours and (manifest["format"] > FORMAT or _VERSION.fullmatch(manifest["contents"])):
+            return manifest
+    return None
+
+
+def check_destination(folder: Path) -> None:
+    """Refuse a folder that holds anything but firemap's own results or an unfinished build of them."""
+    if not folder.exists():
+        return
+    if folder.is_dir():
+        if _parse(folder / MANIFEST):
+            read_manifest(folder)
+            return
+        names = [path.name for path in folder.iterdir()]
+        unfinished = _LOCK in names or STAGES in names
+        if not names or (unfinished and all(n in (_LOCK, STAGES, _DRAFT) or _VERSION.fullmatch(n) for n in names)):
+            return
+    raise InputError(f"{folder}: it exists and does not hold firemap results. Give --out a new or empty folder.")
+
+
+@dataclass(frozen=True)
+class Draft:
+    """Results being written. Nothing shows until `publish`."""
+
+    folder: Path
+
+    @property
+    def contents(self) -> Path:
+        return self.folder / _DRAFT / "contents"
+
+    def publish(self, manifest: dict[str, Any]) -> None:
+        previous = _parse(self.folder / MANIFEST)
+        name = f"v-{_sync_and_digest(self.contents)}"
+        target = self.folder / name
+        if target.exists() and _sync_and_digest(target) != name[2:]:  # damaged since it was written
+            shutil.rmtree(target)
+        if not target.exists():
+            self.contents.rename(target)
+        text = json.dumps({"product": "firemap", "format": FORMAT, "contents": name, **manifest}, indent=1)
+        with (self.folder / _DRAFT / MANIFEST).open("wb") as file:
+            file.write(text.encode() + b"\n")
+            file.flush()
+            os.fsync(file.fileno())
+        Path(file.name).replace(self.folder / MANIFEST)
+        # The last results stay for one more build, since a viewer may be in the middle of reading them.
+        _remove_versions(self.folder, keep={name, previous["contents"] if previous else name})
+
+
+@contextmanager
+def drafting(folder: Path) -> Iterator[Draft]:
+    """Hold a results folder for one writer."""
+    import filelock
+
+    check_destination(folder)
+    try:
+        (folder / STAGES).mkdir(parents=True, exist_ok=True)
+        with filelock.FileLock(folder / _LOCK, blocking=False):
+            shutil.rmtree(folder / _DRAFT, ignore_errors=True)
+            draft = Draft(folder)
+            draft.contents.mkdir(parents=True)
+            try:
+                yield draft
+            finally:
+                shutil.rmtree(folder / _DRAFT, ignore_errors=True)
+    except filelock.Timeout:
+        raise InputError(f"{folder}: another build is writing here. Wait for it, or choose another --out.") from None
+    except OSError as error:
+        raise InputError(
+            f"{folder}: the results cannot be written ({error.strerror or error}). Free some space or choose "
+            "another --out. Earlier results are as they were."
+        ) from error
+
+
+def strip(folder: Path) -> None:
+    """Leave only the current results: no earlier version, and nothing kept to speed up a rebuild."""
+    _remove_versions(folder, keep={read_manifest(folder)["contents"]})
+    shutil.rmtree(folder / STAGES, ignore_errors=True)
+    (folder / _LOCK).unlink(missing_ok=True)
+
+
+def _remove_versions(folder: Path, keep: set[str]) -> None:
+    for path in folder.iterdir():
+        if _VERSION.fullmatch(path.name) and path.name not in keep:
+            shutil.rmtree(path, ignore_errors=True)
+
+
+def _sync_and_digest(folder: Path) -> str:
+    digest = hashlib.sha256()
+    for name in sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()):
+        with (folder / name).open("r+b") as file:  # Windows syncs only a file that is open for writing
+            digest.update(name.encode() + hashlib.file_digest(file, "sha256").digest())
+            os.fsync(file.fileno())
+    return digest.hexdigest()[:16]
