@@ -1,0 +1,1 @@
+"""The map: a constant folium map whose canvas is recoloured in the browser."""

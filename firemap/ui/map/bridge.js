@@ -1,0 +1,96 @@
+// Runs in the page. The maps run in frames of the same origin, and meet it at `window.firemapHub`.
+const DAY_MS = 86400000;
+const REPORT_DELAY_MS = 150;
+
+class Group extends EventTarget {
+  channels = {};
+  day = null; // days since 1970
+  cell = null;
+  playing = false;
+  daysPerSecond = 4;
+
+  announce(name) {
+    this.dispatchEvent(new Event(name));
+  }
+
+  receive(channel, message, report) {
+    this.channels[channel] = message;
+    if (channel === "view") {
+      this.report = report;
+      // Only a new command moves the day, or a late rerun would pull it back.
+      if (message.command !== this.command) {
+        clearTimeout(this.pending);
+        Object.assign(this, { command: message.command, day: message.day, cell: message.cell, playing: false });
+      }
+    }
+    this.announce("change");
+  }
+
+  forget(channel) {
+    delete this.channels[channel];
+    if (channel === "view") {
+      clearTimeout(this.pending);
+      Object.assign(this, { command: null, playing: false });
+    }
+  }
+
+  setDay(day) {
+    const { firstDay, lastDay } = this.channels.view;
+    this.day = Math.min(Math.max(day, firstDay), lastDay);
+    this.announce("change");
+    clearTimeout(this.pending);
+    if (!this.playing) this.pending = setTimeout(() => this.tellPython(), REPORT_DELAY_MS);
+  }
+
+  select(cell) {
+    this.cell = cell;
+    this.announce("change");
+    this.tellPython();
+  }
+
+  play(playing) {
+    const { firstDay, lastDay } = this.channels.view;
+    this.playing = playing;
+    this.setDay(playing && this.day === lastDay ? firstDay : this.day);
+    cancelAnimationFrame(this.frame);
+    let shown = performance.now();
+    const advance = (now) => {
+      if (!this.playing) return;
+      if (now - shown >= 1000 / this.daysPerSecond - 8) {
+        shown = now;
+        this.playing = this.day + 1 < this.channels.view.lastDay;
+        this.setDay(this.day + 1);
+      }
+      this.frame = requestAnimationFrame(advance);
+    };
+    this.frame = requestAnimationFrame(advance);
+  }
+
+  tellPython() {
+    clearTimeout(this.pending);
+    const date = new Date(this.day * DAY_MS).toISOString().slice(0, 10);
+    // Python writes the same address next. Finding it already there, Streamlit adds no history entry.
+    const address = new URL(window.location);
+    address.searchParams.set("date", date);
+    if (this.cell !== null) address.searchParams.set("cell", this.cell);
+    window.history.replaceState(window.history.state, "", address);
+    this.report("report", { date, cell: this.cell, command: this.command });
+  }
+}
+
+function splitLine(bytes) {
+  const end = bytes.indexOf(10);
+  return [new TextDecoder().decode(bytes.subarray(0, end)), bytes.subarray(end + 1)];
+}
+
+export default function ({ data, setStateValue }) {
+  const hub = (window.firemapHub ??= {});
+  const [route, rest] = splitLine(data);
+  const [name, channel] = route.split(" ");
+  const [header, body] = splitLine(rest);
+  const group = (hub[name] ??= new Group());
+  const message = { ...JSON.parse(header), body };
+  group.receive(channel, message, setStateValue);
+  window.dispatchEvent(new Event("firemap-group"));
+  return () => group.channels[channel] === message && group.forget(channel);
+}

@@ -1,0 +1,127 @@
+// Paints a grid of any size in constant time: each pixel knows its cell, and each cell its colour.
+const NO_DATA = 255;
+const [FILL, EDGE, STRIPE, SHADES] = [0, 1, 2, 3];
+
+function pixelColour(hex, lighten = 0) {
+  const channel = (at) => Math.round(parseInt(hex.slice(at, at + 2), 16) * (1 - lighten) + 255 * lighten);
+  return new Uint32Array(Uint8Array.of(channel(1), channel(3), channel(5), 255).buffer)[0];
+}
+
+class CellCanvas {
+  constructor(map, pane) {
+    this.map = map;
+    this.canvas = L.DomUtil.create("canvas", "cells", pane);
+  }
+
+  setGrid(grid) {
+    this.grid = grid;
+    this.mesh = new Float32Array(Uint8Array.from(atob(grid.mesh), (letter) => letter.charCodeAt(0)).buffer);
+    this.numbers = new Int32Array(grid.rows * grid.columns).fill(-1);
+    this.count = 0;
+    for (let run = 0; run < grid.runs.length; run += 2) {
+      for (let at = grid.runs[run]; at < grid.runs[run + 1]; at++) this.numbers[at] = this.count++;
+    }
+    this.shades = new Uint32Array((this.count + 1) * SHADES); // the first stay clear, for no cell
+  }
+
+  // After a pan or zoom: find the cell under every pixel, by interpolating the mesh.
+  locate() {
+    const { map, mesh, numbers } = this;
+    const { meshSize, meshBounds, rows, columns } = this.grid;
+    const ratio = (this.ratio = Math.min(window.devicePixelRatio, 2));
+    const size = map.getSize();
+    const [width, height] = [size.x, size.y].map((length) => Math.max(1, Math.round(length * ratio)));
+    Object.assign(this.canvas, { width, height });
+    Object.assign(this.canvas.style, { width: `${size.x}px`, height: `${size.y}px` });
+    L.DomUtil.setPosition(this.canvas, map.containerPointToLayerPoint([0, 0]));
+    this.image = new ImageData(width, height);
+    const index = (this.index = new Int32Array(width * height));
+    this.outlined = undefined;
+
+    const bounds = L.latLngBounds(meshBounds);
+    const origin = map.getPixelBounds().min;
+    const [start, end] = [bounds.getNorthWest(), bounds.getSouthEast()].map((corner) =>
+      map.project(corner).subtract(origin).multiplyBy(ratio),
+    );
+    const last = meshSize - 1;
+    const [across, down] = [last / (end.x - start.x), last / (end.y - start.y)];
+    const edges = (end.x - start.x) / columns > 9 * ratio;
+    const line = new Float64Array(2 * meshSize);
+    const above = new Int32Array(width);
+    for (let y = 0; y < height; y++) {
+      const v = (y + 0.5 - start.y) * down;
+      if (v < 0 || v >= last) continue;
+      const [upper, part] = [2 * meshSize * Math.floor(v), v % 1];
+      for (let at = 0; at < line.length; at++) {
+        line[at] = mesh[upper + at] * (1 - part) + mesh[upper + line.length + at] * part;
+      }
+      let before = -1;
+      for (let x = 0; x < width; x++) {
+        const u = (x + 0.5 - start.x) * across;
+        if (u < 0 || u >= last) continue;
+        const left = u | 0;
+        const column = line[2 * left] + (line[2 * left + 2] - line[2 * left]) * (u - left);
+        const row = line[2 * left + 1] + (line[2 * left + 3] - line[2 * left + 1]) * (u - left);
+        const inside = column >= 0 && column < columns && row >= 0 && row < rows;
+        const cell = inside ? numbers[(row | 0) * columns + (column | 0)] : -1;
+        const edge = edges && (cell !== before || cell !== above[x]);
+        index[y * width + x] = (cell + 1) * SHADES + (edge ? EDGE : (x + y) % 7 < 2 ? STRIPE : FILL);
+        before = above[x] = cell;
+      }
+    }
+  }
+
+  cellAt(point) {
+    const { width, height } = this.canvas;
+    const [x, y] = [Math.floor(point.x * this.ratio), Math.floor(point.y * this.ratio)];
+    const inside = this.index && x >= 0 && x < width && y >= 0 && y < height;
+    return inside ? Math.floor(this.index[y * width + x] / SHADES) - 1 : -1;
+  }
+
+  setColours(colours) {
+    this.palette = new Uint32Array(256 * SHADES);
+    const shades = (fill, stripe) => [pixelColour(fill), pixelColour(fill, 0.3), pixelColour(stripe)];
+    colours.forEach((hex, code) => this.palette.set(shades(hex, hex), code * SHADES));
+    this.palette.set(shades("#dfe1e4", "#9aa0a8"), NO_DATA * SHADES);
+  }
+
+  paint(codes, selected) {
+    const { index, shades, palette } = this;
+    for (let cell = 0; cell < this.count; cell++) {
+      for (let shade = 0; shade < SHADES; shade++) {
+        shades[(cell + 1) * SHADES + shade] = palette[codes[cell] * SHADES + shade];
+      }
+    }
+    const pixels = new Uint32Array(this.image.data.buffer);
+    for (let at = 0; at < index.length; at++) pixels[at] = shades[index[at]];
+    if (selected !== this.outlined) this.outline(selected);
+    for (const [at, colour] of this.ring) pixels[at] = colour;
+    this.canvas.getContext("2d").putImageData(this.image, 0, 0);
+  }
+
+  // A black ring just outside the cell and a white one beyond it, which shows on any colour.
+  outline(cell) {
+    this.outlined = cell;
+    this.ring = new Map();
+    if (cell === null) return;
+    const { index } = this;
+    const { width } = this.canvas;
+    const first = (cell + 1) * SHADES;
+    const within = (at) => index[at] >= first && index[at] < first + SHADES;
+    const border = [];
+    for (let at = 0; at < index.length; at++) {
+      if (within(at) && !(within(at - 1) && within(at + 1) && within(at - width) && within(at + width))) border.push(at);
+    }
+    for (const [reach, hex] of [[3, "#ffffff"], [2, "#111111"]]) {
+      const [steps, colour] = [Math.round(reach * this.ratio), pixelColour(hex)];
+      for (const at of border) {
+        for (let dy = -steps; dy <= steps; dy++) {
+          for (let dx = -steps; dx <= steps; dx++) {
+            const [x, near] = [(at % width) + dx, at + dy * width + dx];
+            if (x >= 0 && x < width && !within(near)) this.ring.set(near, colour);
+          }
+        }
+      }
+    }
+  }
+}

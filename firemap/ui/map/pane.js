@@ -1,0 +1,177 @@
+// One map. It shows whatever its group holds: a scene, its own side's values, and the shared day and view.
+const BASE_MAP = "https://tile.openstreetmap.org/{z}/{x}/{y}.png";
+const OUTLINES = {
+  lakes: { color: "#6b9fc4", weight: 0.6, fillColor: "#bcdcf2", fillOpacity: 0.9 },
+  rivers: { color: "#5b97c4", weight: 0.7, opacity: 0.6 },
+  roads: { color: "#4d4238", weight: 1, opacity: 0.75, dashArray: "4 2" },
+  zones: { color: "#2b3138", weight: 1, opacity: 0.6, fill: false },
+  boundary: { color: "#2b3138", weight: 1.1, fill: false },
+};
+
+function textElement(tag, words) {
+  return Object.assign(document.createElement(tag), { textContent: words });
+}
+
+class Pane {
+  constructor(map, group, side) {
+    Object.assign(this, { map, group, side });
+    this.cells = new CellCanvas(map, this.createPane("cells", 350));
+    this.towns = L.DomUtil.create("canvas", "marks", this.createPane("towns", 450));
+    this.fireRenderer = L.canvas({ pane: "fires" });
+    this.createPane("fires", 460);
+    this.outlines = L.layerGroup().addTo(map);
+    this.fireMarks = L.layerGroup().addTo(map);
+    this.tooltip = L.DomUtil.create("div", "hover", map.getContainer());
+    this.tiles = L.tileLayer(BASE_MAP, { attribution: "© OpenStreetMap contributors", maxNativeZoom: 19 });
+    map.attributionControl.setPrefix(false).setPosition("topright");
+
+    map.on("moveend", () => this.moved());
+    map.on("mousemove", (event) => this.hover(event.containerPoint));
+    map.on("mouseout movestart", () => this.hover(null));
+    map.on("click", (event) => this.click(event.containerPoint));
+    // The wheel scrolls the page until the map is clicked.
+    map.on("focus", () => map.scrollWheelZoom.enable()).on("blur", () => map.scrollWheelZoom.disable());
+    new ResizeObserver(() => this.follow()).observe(map.getContainer());
+
+    const listening = new AbortController();
+    window.addEventListener("pagehide", () => listening.abort());
+    group.addEventListener("change", () => this.update(), { signal: listening.signal });
+    group.addEventListener("view", () => group.mover !== this && this.follow(), { signal: listening.signal });
+    this.update();
+  }
+
+  createPane(name, zIndex) {
+    const pane = this.map.createPane(name);
+    Object.assign(pane.style, { zIndex, pointerEvents: "none" });
+    return pane;
+  }
+
+  update() {
+    const { map, group } = this;
+    const { scene, view, [this.side]: values } = group.channels;
+    // Messages arrive one by one: keep the last picture until they agree.
+    if (!scene || !view || values?.scene !== scene.id) return;
+    if (view.lastDay > view.firstDay && !this.slider) this.slider = new DaySlider(group).addTo(map);
+    if (scene.id !== this.scene?.id) this.setScene(scene);
+    if (view.baseMap !== map.hasLayer(this.tiles)) view.baseMap ? this.tiles.addTo(map) : this.tiles.remove();
+    this.cells.canvas.style.opacity = view.baseMap ? 0.7 : 1;
+
+    const start = (group.day - values.firstDay) * this.cells.count;
+    if (start < 0 || start >= values.body.length) return;
+    if (values !== this.values) {
+      this.values = values;
+      this.cells.setColours(values.colours);
+      this.firesByDay = Map.groupBy(values.fires, ([day]) => day);
+    }
+    this.codes = values.body.subarray(start, start + this.cells.count);
+    this.cells.paint(this.codes, group.cell);
+    this.drawFires();
+    this.slider?.show(this.firesByDay);
+    this.hover(this.pointer);
+    Object.assign(map.getContainer().dataset, { day: group.day, shows: values.title });
+  }
+
+  setScene(scene) {
+    this.scene = scene;
+    this.codes = null;
+    this.cells.setGrid(scene.grid);
+    this.outlines.clearLayers();
+    for (const [name, style] of Object.entries(OUTLINES)) {
+      const shape = name === "rivers" || name === "roads" ? L.polyline : L.polygon;
+      if (scene[name].length) shape(scene[name], { ...style, interactive: false }).addTo(this.outlines);
+    }
+    this.follow();
+  }
+
+  // Take the view that a viewer chose in any map of the group, or else show the whole region.
+  follow() {
+    const { map, group, scene } = this;
+    if (!scene) return;
+    this.following = true;
+    map.invalidateSize({ pan: false });
+    if (group.view?.place === String(scene.grid.view)) map.setView(group.view.centre, group.view.zoom, { animate: false });
+    else map.fitBounds(scene.grid.view, { paddingTopLeft: [8, 8], paddingBottomRight: [8, this.slider ? 60 : 8], animate: false });
+    this.following = false;
+    this.redraw();
+  }
+
+  moved() {
+    const { map, group, scene } = this;
+    if (!scene || this.following) return;
+    const { lat, lng } = map.getCenter();
+    group.view = { place: String(scene.grid.view), centre: [lat, lng], zoom: map.getZoom() };
+    group.mover = this;
+    group.announce("view");
+    group.mover = null;
+    this.redraw();
+  }
+
+  redraw() {
+    this.cells.locate();
+    this.drawTowns();
+    if (this.codes) this.cells.paint(this.codes, this.group.cell);
+  }
+
+  drawTowns() {
+    const { map, towns } = this;
+    const { ratio, canvas } = this.cells;
+    Object.assign(towns, { width: canvas.width, height: canvas.height });
+    towns.style.cssText = canvas.style.cssText + "opacity:1";
+    const context = towns.getContext("2d");
+    context.scale(ratio, ratio);
+    Object.assign(context, { font: "600 11px sans-serif", strokeStyle: "#fffd", fillStyle: "#22262b", lineJoin: "round", lineWidth: 3 });
+    const taken = [];
+    for (const [lat, lon, name] of this.scene.towns) {
+      const { x, y } = map.latLngToContainerPoint([lat, lon]);
+      const box = L.bounds([x - 10, y - 14], [x + 14 + context.measureText(name).width, y + 12]);
+      if (taken.some((other) => other.intersects(box))) continue; // zooming in makes room for it
+      taken.push(box);
+      context.strokeRect(x - 2, y - 2, 4, 4);
+      context.fillRect(x - 2, y - 2, 4, 4);
+      context.strokeText(name, x + 6, y + 4);
+      context.fillText(name, x + 6, y + 4);
+    }
+  }
+
+  drawFires() {
+    const fires = this.firesByDay.get(this.group.day) ?? [];
+    if (fires === this.fires) return;
+    this.fires = fires;
+    this.fireMarks.clearLayers();
+    const style = { radius: 4.5, color: "#fff", weight: 1.5, fillColor: "#10357f", fillOpacity: 1, interactive: false };
+    for (const [, lat, lon] of fires) L.circleMarker([lat, lon], { ...style, renderer: this.fireRenderer }).addTo(this.fireMarks);
+  }
+
+  hover(point) {
+    const { map, scene, values, tooltip } = this;
+    this.pointer = point;
+    const cell = point && this.codes ? this.cells.cellAt(point) : -1;
+    tooltip.style.display = cell < 0 ? "none" : "block";
+    if (cell < 0) return;
+    const near = this.fires.filter(([, lat, lon]) => map.latLngToContainerPoint([lat, lon]).distanceTo(point) < 8);
+    const lines = [values.title, ...near.slice(0, 4).map((fire) => fire[3])];
+    if (near.length > 4) lines.push(`and ${near.length - 4} more fires`);
+    if (scene.zoneOfCell) lines.push(`${scene.zoneNames[scene.zoneOfCell[cell]]} · cell ${cell}`);
+    const value = textElement("b", values.labels[this.codes[cell]] ?? "No data");
+    tooltip.replaceChildren(value, ...lines.map((line) => textElement("div", line)));
+    const size = map.getSize();
+    tooltip.style.left = `${Math.max(0, Math.min(point.x + 14, size.x - tooltip.offsetWidth - 4))}px`;
+    tooltip.style.top = `${point.y > size.y / 2 ? point.y - tooltip.offsetHeight - 12 : point.y + 16}px`;
+  }
+
+  click(point) {
+    const cell = this.cells.cellAt(point);
+    if (cell < 0) return;
+    if (this.group.channels.view?.selectable) this.group.select(cell);
+    this.hover(point); // a touch screen has no other way to read a value
+  }
+}
+
+function attachPane(map, name, side) {
+  const attach = () => {
+    const group = window.parent.firemapHub?.[name];
+    if (group) window.pane = new Pane(map, group, side);
+    else window.parent.addEventListener("firemap-group", attach, { once: true });
+  };
+  attach();
+}

@@ -1,0 +1,120 @@
+"""Colour scales. A value goes to the browser as one byte; Python says what each byte means."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
+
+import numpy as np
+
+from firemap.explore.days import CLASS_NAMES
+from firemap.names import WEATHER
+from firemap.ui import text
+
+NO_DATA = 255
+STEPS = 240
+# Each ramp darkens steadily, so it reads the same to colour-blind eyes and in greyscale.
+FIRE = ("#fff6c9", "#fdd276", "#f9923f", "#d23a22", "#74092b")
+BLUE = ("#f4f9fc", "#bfdcec", "#6fb0d6", "#2f74b0", "#123a72")
+PURPLE = ("#f8f5fb", "#d8cbe8", "#a98fcb", "#7750a5", "#40196b")
+GREEN = ("#f6fbf1", "#c9e7c0", "#7cc49a", "#2d8f78", "#0b4a4a")
+LOG_STOPS = (1e-5, 1e-4, 1e-3, 1e-2, 1e-1, 1)
+
+RAIN_STOPS = (0, 0.5, 2, 5, 10, 25)
+WEATHER_STOPS: dict[str, tuple[Sequence[float], Sequence[str]]] = {
+    "temp": ((-10, 5, 15, 22, 28, 34, 42), FIRE),
+    "rh": ((0, 20, 30, 45, 65, 100), BLUE),
+    "wind": ((0, 10, 20, 30, 50, 80), PURPLE),
+    "rain": ((0, 1, 5, 10, 25, 50, 100), BLUE),
+    "recent_rain": (RAIN_STOPS, BLUE),
+    "long_rain": (RAIN_STOPS, BLUE),
+    "ffmc": ((0, 70, 80, 85, 89, 92, 100), FIRE),
+    "dmc": ((0, 20, 40, 60, 100, 200, 400), FIRE),
+    "dc": ((0, 100, 200, 300, 500, 800, 1400), FIRE),
+    "isi": ((0, 2, 5, 10, 15, 30, 60), FIRE),
+    "bui": ((0, 25, 40, 60, 100, 200, 400), FIRE),
+    "fwi": ((0, 5, 10, 20, 30, 50, 100), FIRE),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Scale:
+    edges: np.ndarray  # a value's byte is the number of edges at or below it
+    colours: list[str]  # by byte
+    labels: list[str]  # by byte
+    keys: str  # the legend's HTML
+
+    def encode(self, values: np.ndarray) -> bytes:
+        codes = np.searchsorted(self.edges.astype(values.dtype), values, side="right").astype(np.uint8)
+        codes[np.isnan(values)] = NO_DATA
+        return codes.tobytes()
+
+    def legend(self, title: str, fires: bool = False) -> str:
+        extra = '<div class="aside"><i class="none"></i>No data</div>'
+        extra += '<div class="aside"><i class="fire"></i>Fire</div>' * fires
+        return f'<div class="legend"><b>{text.escape(title)}</b><div class="keys">{self.keys}{extra}</div></div>'
+
+
+def _blend(ramp: Sequence[str], positions: np.ndarray) -> list[str]:
+    channels = np.array([list(bytes.fromhex(colour[1:])) for colour in ramp]).T
+    mixed = [np.interp(positions, np.linspace(0, 1, len(ramp)), channel) for channel in channels]
+    return ["#" + bytes(colour).hex() for colour in np.array(mixed).round().astype(int).T.tolist()]
+
+
+def _labels(edges: np.ndarray, write: Callable[[float], str]) -> list[str]:
+    middle = [f"about {write((low + high) / 2)}" for low, high in pairwise(edges)]
+    return [f"under {write(edges[0])}", *middle, f"{write(edges[-1])} or more"]
+
+
+def _continuous(edges: np.ndarray, ramp: Sequence[str], ticks: Sequence[str], write: Callable[[float], str]) -> Scale:
+    marks = "".join(f'<span style="left:{at / (len(ticks) - 1):.1%}">{tick}</span>' for at, tick in enumerate(ticks))
+    bar = f'<i style="background:linear-gradient(to right,{",".join(ramp)}) border-box"></i>'
+    keys = f'<div class="ramp">{bar}<div class="ticks">{marks}</div></div>'
+    return Scale(edges, _blend(ramp, np.linspace(0, 1, len(edges) + 1)), _labels(edges, write), keys)
+
+
+def _through(stops: Sequence[float]) -> np.ndarray:
+    return np.interp(np.linspace(0, 1, STEPS + 1), np.linspace(0, 1, len(stops)), stops)
+
+
+@cache
+def classes(breaks: tuple[float, ...], fire_shares: tuple[float, ...]) -> Scale:
+    """The study's five classes. The breaks are edges too, so no byte straddles two classes."""
+    edges = np.union1d(np.geomspace(1e-6, 1, STEPS), breaks)
+    number = np.r_[0, np.searchsorted(breaks, edges, side="right")]
+    labels = [f"{CLASS_NAMES[n]}: {label}" for n, label in zip(number, _labels(edges, text.chance), strict=True)]
+    limits = [text.chance(value, 4) for value in breaks]
+    ranges = [f"&lt; {limits[0]}", *(f"{low[:-1]}–{high}" for low, high in pairwise(limits)), f"≥ {limits[-1]}"]
+    keys = "".join(
+        f'<div><i style="background:{colour}"></i>{name}<small>{span}</small><small>{share:.0%} of fires</small></div>'
+        for colour, name, span, share in zip(FIRE, CLASS_NAMES, ranges, fire_shares, strict=True)
+    )
+    return Scale(edges, [FIRE[n] for n in number], labels, keys)
+
+
+@cache
+def logarithmic() -> Scale:
+    edges = np.geomspace(LOG_STOPS[0], LOG_STOPS[-1], STEPS + 1)
+    return _continuous(edges, FIRE, [text.chance(stop) for stop in LOG_STOPS], text.chance)
+
+
+@cache
+def weather(name: str) -> Scale:
+    (stops, ramp), unit = WEATHER_STOPS[name], WEATHER[name].unit
+    return linear(stops, ramp, lambda value: f"{value:.{int(abs(value) < 10)}f} {unit}".strip())
+
+
+def linear(stops: Sequence[float], ramp: Sequence[str], write: Callable[[float], str]) -> Scale:
+    """Colours change evenly from each stop to the next."""
+    return _continuous(_through(stops), ramp, [f"{stop:g}" for stop in stops], write)
+
+
+def fitted(values: np.ndarray, ramp: Sequence[str]) -> Scale:
+    """A scale of its own for one map of values from 0 to 1, between round limits."""
+    low, high = (float(limit(values, initial=start)) for limit, start in ((np.nanmin, 1), (np.nanmax, 0)))
+    needed = max(high - low, high / 100, 1e-12) / 5
+    unit = 10 ** np.floor(np.log10(needed))
+    step = next(unit * size for size in (1, 2, 5, 10) if unit * size >= needed)
+    first = np.floor(min(low, high) / step)
+    stops = np.arange(first, max(np.ceil(high / step), first + 1) + 1) * step
+    return linear(stops.tolist(), ramp, lambda value: text.significant(value, 3))

@@ -1,0 +1,45 @@
+"""The choices that several pages share."""
+
+import streamlit as st
+
+from firemap.errors import InputError
+from firemap.explore import days
+from firemap.names import ALL
+from firemap.store.results import Results
+from firemap.ui import address, text
+
+WIDTH = 160
+
+
+def model_names(results: Results) -> dict[str, str]:
+    return {name: text.model_name(name) for name in results.models}
+
+
+def chosen_model(results: Results) -> str:
+    return address.choice("model", results.models, results.analysis("occurrence")["default_model"])
+
+
+def model(results: Results) -> str:
+    explanation = "The default did best on training seasons that it had not seen."
+    return address.select("Model", "model", model_names(results), chosen_model(results), width=WIDTH, help=explanation)
+
+
+def cause(results: Results) -> str:
+    if results.causes == [ALL]:
+        return ALL
+    return address.select(
+        "Cause", "cause", {name: text.cause_name(name) for name in results.cause_choices}, width=WIDTH
+    )
+
+
+def chosen_day(results: Results) -> int:
+    """The address's day, or the latest where that has no map."""
+    try:
+        return days.find_day(results, st.query_params.get("date"))
+    except InputError:
+        return days.latest_day(results)
+
+
+def chosen_cell(results: Results) -> int | None:
+    cell = address.number("cell", -1, 0, len(results.array("daily/cell")) - 1)
+    return None if cell < 0 else int(cell)

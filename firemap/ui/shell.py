@@ -1,0 +1,70 @@
+"""What surrounds every page: the menu, the study picker and the error message."""
+
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+
+import streamlit as st
+
+from firemap.errors import InputError
+from firemap.ui import address, studies, text
+
+MENU = "menu"
+STYLE = f"<style>{Path(__file__).with_name('pages.css').read_text(encoding='utf-8')}</style>"
+ICON = (
+    "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 16 16'><path fill='#fdd276' d='M0 0h8v8H0z'/>"
+    "<path fill='#f9923f' d='M8 0h8v8H8zM0 8h8v8H0z'/><path fill='#b8391f' d='M8 8h8v8H8z'/></svg>"
+)
+
+
+class Entry(NamedTuple):
+    section: str
+    page: st.Page
+    icon: str
+
+
+def show(page: st.Page, menu: list[Entry]) -> None:
+    st.set_page_config(page_title=f"{page.title} · firemap", page_icon=ICON, layout="wide", initial_sidebar_state=220)
+    st.html(STYLE)
+    with st.sidebar:
+        st.html('<div class="brand"><i></i>firemap</div>')
+        _study_picker()
+        _menu(menu)
+    try:
+        results = studies.choose()
+        if credit := results.study["credit"]:
+            st.sidebar.html(f'<p class="credit">{text.escape(credit)}</p>')
+        page.run()
+    except InputError as error:
+        st.info(text.plain(str(error)), icon=":material/info:")
+
+
+@st.fragment(key=MENU)
+def _menu(menu: list[Entry]) -> None:
+    """Streamlit's own menu would drop the choices from the address."""
+    for section, entries in groupby(menu, lambda entry: entry.section):
+        with st.container(gap="xxsmall"):
+            st.html(f'<div class="section">{section}</div>')
+            for _, page, icon in entries:
+                st.page_link(page, icon=f":material/{icon}:", query_params=address.carried(), width="stretch")
+
+
+def _study_picker() -> None:
+    if len(folders := studies.folders()) < 2:
+        return
+    names = {key: _name(folder) for key, folder in folders.items()}
+    labels = {key: f"{name} ({key})" if list(names.values()).count(name) > 1 else name for key, name in names.items()}
+
+    def store(study: str) -> None:
+        # A day, cell, zone or list means something else in another study.
+        address.update(study=study, date=None, cell=None, season=None, zone=None, layers=None, models=None)
+
+    chosen = address.choice("study", list(folders))
+    st.selectbox("Study", list(folders), format_func=labels.__getitem__, **address.bound("study", chosen, store))
+
+
+def _name(folder: Path) -> str:
+    try:
+        return studies.open_study(folder).name
+    except InputError:
+        return folder.name

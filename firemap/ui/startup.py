@@ -1,0 +1,29 @@
+"""Importing the heavy libraries while the browser is still loading the page."""
+
+import importlib
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+# Not streamlit_folium: it registers its component only when it is imported by a running page.
+MODULES = ("folium.plugins", "firemap.store.results", "firemap.explore.days", "firemap.explore.files")
+
+
+def _import_all() -> None:
+    for name in MODULES:
+        importlib.import_module(name)
+
+
+_thread = threading.Thread(target=_import_all, daemon=True)
+
+
+@asynccontextmanager
+async def lifespan(app: object) -> AsyncIterator[None]:
+    _thread.start()
+    yield
+
+
+def wait() -> None:
+    """Two threads that import one package at once can see it half made."""
+    if _thread.is_alive():
+        _thread.join()

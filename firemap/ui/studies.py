@@ -1,0 +1,41 @@
+"""The study that a viewer has open."""
+
+from functools import lru_cache
+from pathlib import Path
+
+import streamlit as st
+
+from firemap.store.folder import MANIFEST, read_manifest
+from firemap.store.results import Results
+from firemap.ui import address
+from firemap.ui.server import served_folders
+
+
+@lru_cache(maxsize=16)
+def _open(folder: Path, manifest: bytes) -> Results:
+    """Keyed on the manifest, which holds the contents' digest, so a rebuild is never served stale."""
+    return Results(folder, read_manifest(folder))
+
+
+def open_study(folder: Path) -> Results:
+    path = folder / MANIFEST
+    return _open(folder, path.read_bytes() if path.is_file() else b"")
+
+
+def folders() -> dict[str, Path]:
+    """The served folders, by their name in the address."""
+    named: dict[str, Path] = {}
+    for position, folder in enumerate(served_folders(), 1):
+        named[f"{folder.name}-{position}" if folder.name in named else folder.name] = folder
+    return named
+
+
+def choose() -> Results:
+    """Open the chosen study once for this run, so that a page never mixes two builds."""
+    named = folders()
+    st.session_state["results"] = open_study(named[address.choice("study", list(named))])
+    return current()
+
+
+def current() -> Results:
+    return st.session_state["results"]

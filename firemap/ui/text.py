@@ -1,0 +1,64 @@
+"""Wording and number formats. Names from users' files pass through `escape` or `plain` to stay text."""
+
+import datetime as dt
+import math
+import re
+from html import escape
+
+import numpy as np
+
+from firemap.names import ALL
+
+__all__ = ["escape"]
+
+MODEL_NAMES = {"gam": "GAM"}
+
+
+def plain(text: str) -> str:
+    """Text that Markdown shows as it is. The word joiners stop Streamlit's own codes and bare links."""
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", re.sub(r"(:|@|www)(?=\S)", "\\1\u2060", text))
+
+
+def model_name(model: str) -> str:
+    return MODEL_NAMES.get(model, model.replace("_", " ").capitalize())
+
+
+def cause_name(cause: str) -> str:
+    return "All causes" if cause == ALL else cause[:1].upper() + cause[1:]
+
+
+def day(date: np.datetime64, weekday: bool = False) -> str:
+    when: dt.date = date.astype("datetime64[D]").item()
+    return f"{when:%A} {when.day} {when:%B %Y}" if weekday else f"{when.day} {when:%b %Y}"
+
+
+def position(lat: float, lon: float) -> str:
+    return f"{abs(lat):.2f}° {'S' if lat < 0 else 'N'}, {abs(lon):.2f}° {'W' if lon < 0 else 'E'}"
+
+
+def significant(value: float, digits: int = 2) -> str:
+    if not math.isfinite(value):
+        return "–" if math.isnan(value) else "∞"
+    return np.format_float_positional(value, digits, fractional=False, trim="-")
+
+
+def chance(probability: float, digits: int = 2) -> str:
+    return "No data" if math.isnan(probability) else f"{significant(100 * float(probability), digits)}%"
+
+
+def fires(expected: float) -> str:
+    if math.isnan(expected):
+        return "No data"
+    return "under 0.1" if 0 < expected < 0.05 else f"{expected:,.1f}"
+
+
+def count(value: float) -> str:
+    return "Unknown" if math.isnan(value) else f"{value:,.0f}"
+
+
+def between(low: float, high: float) -> str:
+    return "–" if math.isnan(low) else f"{low:,.0f}" if low == high else f"{low:,.0f} to {high:,.0f}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

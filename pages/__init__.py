@@ -1,0 +1,1 @@
+"""One short outline per page."""

@@ -1,0 +1,63 @@
+"""Did each model's daily totals follow the fires that happened?"""
+
+import streamlit as st
+
+from firemap.explore import days, series
+from firemap.names import BASELINE
+from firemap.ui import address, charts, layout, notices, pickers, studies, text
+from firemap.ui.layout import Column
+
+MAP = "pages/plan/daily_map.py"
+
+results = studies.current()
+layout.heading(results, "Observed and predicted", "Fires each day, against the number that each model expected.")
+held_out, model = series.held_out_seasons(results), pickers.chosen_model(results)
+seasons = {"test": "All test seasons"} | {
+    str(year): f"{year} ({'test' if year in held_out else 'training'})" for year in series.seasons_of(results)[::-1]
+}
+with layout.controls():
+    season = address.select("Season", "season", seasons, str(results.season[pickers.chosen_day(results)]), width=170)
+    zone = address.select("Zone", "zone", {name: name for name in results.array("totals/zone").tolist()}, width=220)
+    cause = pickers.cause(results)
+    usual = [name for name in results.models if name in (model, BASELINE)]
+    models = address.select_many("Models", "models", pickers.model_names(results), usual, width=330)
+    cumulative = address.switch("Cumulative", "cumulative")
+models.sort(key=lambda name: name != model)
+notices.fit_warnings(results, models, cause)
+
+table = series.daily_totals(results, held_out if season == "test" else [int(season)], zone, cause)
+mapped = table[table["date"].isin(results.dates[days.has_map(results)])]
+clicked = charts.totals(results, table, models, cumulative)
+if clicked and (mapped["date"] == clicked).any():
+    st.switch_page(MAP, query_params=address.carried(date=clicked))
+in_training = season != "test" and int(season) not in held_out
+layout.note(
+    ("Click a day to open its map. " if len(mapped) else "These results keep no maps of this season. ")
+    + "A training season, predicted by fits that left it out. " * in_training
+    + notices.about_weather(results)
+)
+
+left, right = st.columns([2, 1], gap="large")
+with left:
+    errors = series.daily_errors(table, models)
+    st.subheader(f"Over {text.counted(errors['days'].iloc[0], 'day')} with data", anchor=False)
+    layout.table(
+        errors,
+        [
+            Column("model", "Model", text.model_name, words=True),
+            Column("observed", "Observed fires", text.count),
+            Column("expected", "Expected fires", text.count),
+            Column("rmse", "RMSE (fires a day)", lambda value: text.significant(value, 3), best="min"),
+            Column("in_range", "Days within the 90% range", lambda value: text.chance(value, 3)),
+        ],
+    )
+    with layout.controls():
+        layout.download("Daily totals", "daily_totals", lambda: table)
+        layout.download("Errors", "daily_errors", lambda: errors)
+if len(busiest := mapped[mapped["observed"] > 0].nlargest(5, "observed")):
+    with right, st.container(gap="xxsmall"):
+        st.subheader("Busiest days", anchor=False)
+        st.space("small")
+        for date, observed in zip(busiest["date"].to_numpy("datetime64[D]"), busiest["observed"], strict=True):
+            label = f"{text.day(date)}: {text.counted(int(observed), 'fire')}"
+            st.page_link(MAP, label=label, icon=":material/map:", query_params=address.carried(date=date))

@@ -1,0 +1,55 @@
+"""Where were fires likely on any day, and where did they start?"""
+
+import streamlit as st
+
+from firemap.ui import address, day_panel, day_pickers, layout, notices, pickers, shell, studies, text
+from firemap.ui.map import pictures, view
+
+PANEL = "panel"
+
+results = studies.current()
+layout.heading(results, "Daily map")
+weather = pictures.weather_layers(results)
+with layout.controls():
+    model, cause = pickers.model(results), pickers.cause(results)
+    views = {"classes": "Chance, in classes", "log": "Chance, log scale", **weather}
+    layer = address.select("Show", "layer", views, width=200)
+    others = {"none": "Nothing", **pickers.model_names(results), **weather}
+    beside = address.select("Side by side with", "beside", others, width=200)
+    day_pickers.busiest(results, cause)
+    view.base_map_switch()
+day_pickers.explain_missing(results)
+
+shown = [layer if layer in weather else model, *([] if beside == "none" else [beside])]
+notices.fit_warnings(results, [model, beside], cause)
+day = pickers.chosen_day(results)
+season = results.span(int(results.season[day]))
+
+
+@st.fragment(key=PANEL)
+def panel() -> None:
+    day, cell = pickers.chosen_day(results), pickers.chosen_cell(results)
+    day_pickers.date(results, day)
+    notices.about_day(results, day)
+    if cell is None:
+        day_panel.zones(results, day, model, cause)
+        layout.note(f"Expected by {text.model_name(model)}. Click a cell to see its season.")
+    else:
+        day_panel.cell(results, day, cell, list(dict.fromkeys([model, *shown])), cause)
+
+
+maps, side = st.columns([2, 1], gap="medium") if beside == "none" else (st.container(), st.container(width=640))
+with maps:
+    view.show(
+        "daily",
+        results,
+        view.CELLS,
+        [pictures.of_days(results, name, cause, season.start, season.stop, layer == "log") for name in shown],
+        560,
+        view.Timeline(results.dates[season.start], results.dates[season.stop - 1], results.dates[day]),
+        pickers.chosen_cell(results),
+        on_report=lambda: st.rerun([PANEL, shell.MENU]),
+    )
+with side:
+    panel()
+layout.note(f"{notices.about_weather(results)} The legend’s shares are of the training seasons’ fires.")

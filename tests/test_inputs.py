@@ -1,0 +1,119 @@
+import numpy as np
+import pandas as pd
+import pytest
+import shapely
+
+import firemap
+from firemap.build.sources import read_sources
+from firemap.study import load_study
+from tests.tiny import write_raster, write_shapes
+
+
+def fires_read(tiny, name, save):
+    tiny.edit('"fires.csv"', f'"{name}"')
+    study = tiny.write()
+    save(tiny.fires, tiny.folder / name)
+    return read_sources(load_study(study), study, tiny.folder).fires
+
+
+def dated(form):
+    return lambda f, path: f.assign(date=pd.to_datetime(f["date"]).dt.strftime(form)).to_csv(path, index=False)
+
+
+FORMS = {
+    "f.csv.gz": lambda f, path: f.to_csv(path, index=False),
+    "f.parquet": lambda f, path: f.assign(date=pd.to_datetime(f["date"])).to_parquet(path),
+    "excel.csv": lambda f, path: f.to_csv(path, index=False, encoding="utf-8-sig", lineterminator="\r\n"),
+    "french.csv": lambda f, path: f.to_csv(path, index=False, sep=";", decimal=","),
+    "f.tsv": lambda f, path: f.to_csv(path, index=False, sep="\t"),
+    "loose.csv": lambda f, path: f.assign(cause=" " + f["cause"].str.lower()).rename(columns=" {}".format).to_csv(path),
+    "shuffled [1].csv": lambda f, path: f.sample(frac=1, random_state=1).rename(columns=str.upper).to_csv(path),
+    "part*.csv": lambda f, path: [f[n::2].to_csv(path.with_name(f"part{n}.csv"), index=False) for n in (0, 1)],
+    "day_first.csv": dated("%d/%m/%Y"),
+    "month_first.csv": dated("%m/%d/%Y 11:30 PM"),
+    "compact.csv": dated("%Y%m%d"),
+    "local.csv": dated("%Y-%m-%dT23:30:00-07:00"),
+}
+
+
+@pytest.mark.parametrize("name", FORMS)
+def test_a_file_as_people_save_it_reads_like_a_clean_one(tiny, tiny_results, name):
+    fires = fires_read(tiny, name, FORMS[name])
+    clean = tiny_results.table("fires")
+    pd.testing.assert_frame_equal(fires, clean[fires.columns], check_dtype=False)
+
+
+def test_utc_times_count_on_their_local_date(tiny):
+    tiny.text = 'timezone = "America/Vancouver"\n' + tiny.text
+    fires = fires_read(tiny, "utc.csv", dated("%Y-%m-%dT03:00:00Z"))
+    assert fires["date"].max() == pd.Timestamp(tiny.fires["date"].max()) - pd.Timedelta(days=1)
+
+
+def edit(old, new):
+    return lambda tiny: tiny.edit(old, new)
+
+
+def change(table, **columns):
+    return lambda tiny: setattr(tiny, table, getattr(tiny, table).assign(**columns))
+
+
+def layer(name, write):
+    def add(tiny):
+        write(tiny.folder / name)
+        tiny.text += f'[[layers]]\nname = "x"\npath = "{name}"'
+
+    return add
+
+
+SWAP = 'columns = { lat = "lon", lon = "lat" }\n'
+SQUARE = [shapely.box(0, 0, 1, 1)]
+BAD_INPUT = {
+    "missing file": (edit("fires.csv", "gone.csv"), "gone.csv: no such file.*fires.path"),
+    "missing column": (lambda t: t.fires.pop("lat"), "fires.csv: there is no column 'lat'.*columns are 'date'"),
+    "misnamed column": (edit("causes =", 'columns = { size = "sise" }\ncauses ='), "fires.csv.*Did you mean 'size'"),
+    "swapped": (edit("causes =", SWAP + "causes ="), "fires.csv.*look swapped.*Swap"),
+    "swapped weather": (edit("[weather]\n", "[weather]\n" + SWAP), "weather.csv.*swapped"),
+    "unsigned": (change("fires", lon=lambda f: -f["lon"]), "fires.csv.*west as negative"),
+    "metres": (change("fires", lat=812_000.0), "fires.csv.*decimal degrees"),
+    "no crs": (layer("a.shp", lambda p: write_shapes(p, SQUARE, crs=None)), "a.shp.*no coordinate reference.*Assign"),
+    "no raster crs": (layer("a.tif", lambda p: write_raster(p, np.ones((2, 2)), 9, crs=None)), "a.tif.*no coordinate"),
+    "metres as degrees": (layer("a.geojson", lambda p: write_shapes(p, SQUARE, crs=None)), "a.geojson.*says degrees"),
+    "layer elsewhere": (layer("a.tif", lambda p: write_raster(p, np.ones((2, 2)), 9, west=0)), "a.tif.*nothing in"),
+    "not a map": (layer("a.gpkg", lambda p: p.write_text("hello")), "a.gpkg: not readable as a map"),
+    "overlap": (edit("test = [2019", "test = [2018"), "study.toml.*overlap.*Start the test after"),
+    "no training fires": (edit("[2015, 2018]", "[2001, 2004]"), "fires.csv.*no fires in the training.*period.train"),
+    "unknown cause": (edit('["L"]', '["Lightning"]'), "fires.csv.*no fires of cause 'lightning'.*'H', 'L', 'U'"),
+    "misspelt key": (edit("cell_km", "cel_km"), "study.toml: region: unknown key 'cel_km'. Did you mean 'cell_km'"),
+    "misspelt model": (edit('"logistic"', '"logistik"'), "study.toml.*Did you mean 'logistic'"),
+    "not toml": (edit('"Tiny"', "“Tiny”"), "study.toml: not valid TOML.*line 1"),
+    "wrong type": (edit("cell_km = 10", 'cell_km = "ten"'), "region.cell_km.*number"),
+    "degrees": (edit("EPSG:3005", "EPSG:4326"), "study.toml.*not in metres"),
+    "web mercator": (edit("EPSG:3005", "EPSG:3857"), "distorts areas"),
+    "zone column": (edit('name = "name"', 'name = "nam"'), "zones.gpkg.*Did you mean 'name'"),
+    "no ffmc": (edit("[occurrence]", '[occurrence]\nweather = ["ffmc"]'), "'ffmc'.*cannot give"),
+    "ambiguous dates": (change("fires", date="03/04/2016"), "fires.csv.*day or the month first.*date_format"),
+    "unreadable dates": (change("fires", date="last May"), "fires.csv.*date that cannot be read"),
+    "utc": (change("fires", date=lambda f: f["date"] + "T03:00:00Z"), "fires.csv.*UTC.*timezone"),
+    "ambiguous comma": (change("fires", size="1,234"), "fires.csv.*decimals or thousands"),
+    "yearly ids": (change("fires", id=lambda f: f.index % 150), "fires.csv.*ids return in another year"),
+    "kelvin": (change("weather", temp=lambda w: w["temp"] + 273), "weather.csv.*weather.units.temp"),
+    "fractions": (change("weather", rh=0.4), "weather.csv.*fractions"),
+    "hourly": (change("weather", station="A", lat=52.3, lon=-125.8), "weather.csv.*one row per station and day"),
+}
+
+
+@pytest.mark.filterwarnings("ignore:'crs' was not provided")
+@pytest.mark.parametrize("name", BAD_INPUT)
+def test_bad_input_gets_one_message_with_the_file_cause_and_remedy(tiny, name):
+    spoil, words = BAD_INPUT[name]
+    spoil(tiny)
+    with pytest.raises(firemap.InputError, match=words):
+        tiny.build()
+    assert not tiny.out.exists()
+
+
+def test_a_region_past_the_limit_is_refused(tiny):
+    write_shapes(tiny.folder / "boundary.gpkg", [shapely.box(0, 0, 50, 40)])
+    tiny.edit("cell_km = 10", "cell_km = 0.1")
+    with pytest.raises(firemap.InputError, match="20,000,000 cells; the limit is 200,000"):
+        tiny.build()

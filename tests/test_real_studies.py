@@ -1,0 +1,36 @@
+"""The reference studies, against figures from a trial with mgcv. They skip without the real data."""
+
+import re
+
+import pytest
+
+import firemap
+from firemap.study import load_study
+from tests.conftest import ROOT
+
+# By cause: test cell-days, those with fire, and the log skill against the constant of mgcv's GAM.
+TRIAL = {
+    "france": {"all": (1_561_230, 5650, 0.132)},
+    "bc": {"human": (2_232_448, 1985, 0.131), "lightning": (2_232_448, 3433, 0.180)},
+}
+TRIAL_PREDICTORS = {"france": 'weather = ["ffmc"]', "bc": 'weather = ["temp", "recent_rain"]'}
+
+
+@pytest.mark.parametrize("path", sorted((ROOT / "examples").glob("*.toml")), ids=lambda path: path.stem)
+def test_an_example_is_valid_and_credits_its_data(path):
+    assert load_study(path).credit
+
+
+@pytest.mark.parametrize("name", TRIAL)
+def test_the_gam_on_the_trials_predictors_is_within_half_a_percent_of_mgcv(shared, tmp_path, name):
+    study = re.split(r"\[\[layers\]\]", (ROOT / "examples" / f"{name}.toml").read_text(encoding="utf-8"))[0]
+    study += f'[occurrence]\nmodels = ["constant", "gam"]\n{TRIAL_PREDICTORS[name]}'
+    (tmp_path / "study.toml").write_text(study, encoding="utf-8")
+    results = firemap.build_study(tmp_path / "study.toml", tmp_path / "results", data_dir=shared / "data")
+    scores = firemap.score(results).set_index(["cause", "model"])
+    for cause, (rows, observed, skill) in TRIAL[name].items():
+        gam, constant = scores.loc[cause, "gam"], scores.loc[cause, "constant"]
+        print(name, cause, "skill", 1 - gam["log_score"] / constant["log_score"], "AUC-PR", gam["auc_pr"])
+        assert (gam["rows"], gam["observed"]) == (rows, observed)
+        assert gam["log_score"] <= 1.005 * (1 - skill) * constant["log_score"]
+    assert results.manifest["occurrence"]["warnings"] == []

@@ -1,0 +1,103 @@
+"""A study of 20 square cells that builds in a second or two, for tests to vary."""
+
+from pathlib import Path
+
+import geopandas as gpd
+import numpy as np
+import pandas as pd
+import rasterio
+import shapely
+from affine import Affine
+from pyproj import Transformer
+
+import firemap
+
+CRS = "EPSG:3005"
+WEST, SOUTH, CELL = 1_000_000, 800_000, 10_000
+COLUMNS, ROWS = 5, 4
+STUDY = """name = "Tiny"
+
+[region]
+boundary = "boundary.gpkg"
+zones = { path = "zones.gpkg", name = "name" }
+crs = "EPSG:3005"
+cell_km = 10
+
+[period]
+season = ["05-01", "06-30"]
+train = [2015, 2018]
+test = [2019, 2020]
+
+[fires]
+path = "fires.csv"
+causes = { human = ["H"], lightning = ["L"] }
+
+[weather]
+path = "weather.csv"
+
+[occurrence]
+models = ["constant", "climatology", "logistic"]
+"""
+
+
+def degrees(column, row):
+    """(lon, lat) of a place given in cells east and north of the region's corner."""
+    return Transformer.from_crs(CRS, 4326, always_xy=True).transform(WEST + column * CELL, SOUTH + row * CELL)
+
+
+def in_cells(shape):
+    return shapely.transform(shape, lambda points: points * CELL + [WEST, SOUTH])
+
+
+def write_shapes(path, shapes, crs=CRS, **columns):
+    path.unlink(missing_ok=True)
+    gpd.GeoDataFrame(columns, geometry=[in_cells(shape) for shape in shapes], crs=crs).to_file(path)
+
+
+def write_raster(path, image, pixel, crs=CRS, nodata=None, west=WEST):
+    transform = Affine(pixel, 0, west, 0, -pixel, SOUTH + ROWS * CELL)
+    with rasterio.open(path, "w", "GTiff", *image.shape[::-1], 1, crs, transform, image.dtype, nodata) as file:
+        file.write(image, 1)
+
+
+class Tiny:
+    def __init__(self, folder: Path):
+        self.folder, self.out, self.text = folder, folder / "results", STUDY
+        random = np.random.default_rng(4)
+        write_shapes(folder / "boundary.gpkg", [shapely.box(0, 0, COLUMNS, ROWS)])
+        zones = [shapely.box(0, 0, 2.4, ROWS), shapely.box(2.4, 0, COLUMNS, ROWS)]
+        write_shapes(folder / "zones.gpkg", zones, name=["West", "East"])
+        days = pd.date_range("2015-01-01", "2020-12-31")
+        summers = days[days.month.isin([5, 6])]
+        lon, lat = degrees(random.uniform(0, COLUMNS, 900), random.uniform(0, ROWS, 900))
+        self.fires = pd.DataFrame(
+            {
+                "date": np.sort(random.choice(summers.strftime("%Y-%m-%d"), 900)),
+                "lat": lat.round(5),
+                "lon": lon.round(5),
+                "cause": random.choice(["H", "L", "U"], 900, p=[0.6, 0.35, 0.05]),
+                "size": random.lognormal(size=900).round(2),
+            }
+        )
+        stations = []
+        for name, place in (("A", (0.5, 0.5)), ("B", (4, 1)), ("C", (2, 3.5))):
+            lon, lat = np.round(degrees(*place), 4)
+            temp, rain = random.normal(18, 5, len(days)), random.exponential(4, len(days)) - 4
+            readings = {"temp": temp.round(1), "rain": rain.clip(min=0).round(1)}
+            stations.append(
+                pd.DataFrame({"station": name, "date": days.astype(str), "lat": lat, "lon": lon} | readings)
+            )
+        self.weather = pd.concat(stations, ignore_index=True)
+
+    def edit(self, old, new):
+        assert old in self.text
+        self.text = self.text.replace(old, new)
+
+    def write(self):
+        self.fires.to_csv(self.folder / "fires.csv", index=False)
+        self.weather.to_csv(self.folder / "weather.csv", index=False)
+        (self.folder / "study.toml").write_text(self.text, encoding="utf-8")
+        return self.folder / "study.toml"
+
+    def build(self):
+        return firemap.build_study(self.write(), self.out)
