@@ -22,7 +22,8 @@ STOPWATCH = """() => {
     for (const target of [window, frame]) for (const name of ["keydown", "pointerup"]) {
         target.addEventListener(name, () => (began ??= performance.now()), { capture: true, once: true });
     }
-    window.took = new Promise((resolve) => {
+    window.took = new Promise((resolve, reject) => {
+        setTimeout(reject, 30000, new Error("the page did not change"));
         const check = () => state() === before
             ? requestAnimationFrame(check) : setTimeout(() => resolve((performance.now() - began) / 1000));
         check();
@@ -48,7 +49,7 @@ def baseline_step(page: Page, results: Results) -> float:
         page.goto(address)
         page.wait_for_function("document.querySelector('iframe')?.contentWindow.feature_group?.length", timeout=120_000)
         page.get_by_role("button", name="Next day").focus()
-        state = "frame.feature_group[0].options.day"
+        state = "frame.feature_group.at(-1)"
         return statistics.median(timed(page, state, partial(page.keyboard.press, "Enter")) for _ in range(7))
 
 

@@ -21,7 +21,7 @@ def load() -> tuple[dict, np.ndarray]:
     results = firemap.open_results(os.environ["RESULTS"])
     cells = gpd.read_parquet(results.contents / "cells.parquet")[["geometry"]].to_crs(4326)
     probability = results.probability("gam", "all", results.span(2020))
-    outlines = cells.set_precision(1e-4).to_geo_dict()
+    outlines = cells.set_geometry(cells.set_precision(1e-4)).to_geo_dict()
     return outlines, np.searchsorted(results.manifest["occurrence"]["legend"], probability)
 
 
@@ -29,7 +29,7 @@ def load() -> tuple[dict, np.ndarray]:
 def daily_map() -> None:
     outlines, classes = load()
     st.session_state["day"] = day = st.session_state.get("day", 90) + st.button("Next day")
-    layer = folium.FeatureGroup(day=day)
+    layer = folium.FeatureGroup()
     colours = [FIRE[number] for number in classes[day]]
     folium.GeoJson(outlines, lambda cell: {"fillColor": colours[int(cell["id"])], "stroke": False}).add_to(layer)
     st_folium(empty_map(), key="map", height=560, width=None, feature_group_to_add=layer, returned_objects=[])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-ROUND_NUMBERS = np.array([float(f"{digit}e{power}") for power in range(-7, 0) for digit in (1, 2, 3, 5)])
+ROUND_NUMBERS = np.array([float(f"{digit}e{power}") for power in range(-7, 0) for digit in (1, 2, 5)])
 # The aim: a tenth of past fires in the lowest class, and as many in the highest.
 FIRE_SHARES = (0.1, 0.3, 0.6, 0.9)
 

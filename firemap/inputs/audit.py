@@ -44,7 +44,7 @@ class Ledger:
     def examples(self, rows: np.ndarray) -> str:
         first = self.shown.iloc[np.flatnonzero(rows)[:EXAMPLES]]
         return "; ".join(
-            f"{file} row {number}: " + ", ".join("(blank)" if pd.isna(v) else str(v)[:40] for v in values)
+            f"{file} row {number}: " + ", ".join("(blank)" if pd.isna(v) or v == "" else str(v)[:40] for v in values)
             for (file, number), *values in first.itertuples(name=None)
         )
 

@@ -45,6 +45,7 @@ class Column:
     title: str
     format: Callable[[Any], str] = str
     words: bool = False  # aligned left, and free to wrap
+    small: bool = False
     best: str | None = None  # "min" or "max": that value is bold
     bar: bool = False  # a bar behind each value, to the scale of the largest
 
@@ -53,7 +54,7 @@ def table(rows: pd.DataFrame, columns: Sequence[Column], total: bool = False, he
     """With `total`, the first row is the sum of the others."""
     head, body = "", [""] * len(rows)
     for column in columns:
-        values, kind = rows[column.name], "words" if column.words else ""
+        values, kind = rows[column.name], "words" * column.words + " small" * column.small
         head += f'<th scope="col" class="{kind}">{escape(column.title)}</th>'
         best = values.agg(column.best) if column.best else None
         longest = values.iloc[int(total) :].max() if column.bar else 0

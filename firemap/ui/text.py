@@ -32,6 +32,11 @@ def day(date: np.datetime64, weekday: bool = False) -> str:
     return f"{when:%A} {when.day} {when:%B %Y}" if weekday else f"{when.day} {when:%b %Y}"
 
 
+def month_day(setting: str) -> str:
+    when = dt.datetime.strptime(f"2000-{setting}", "%Y-%m-%d")
+    return f"{when.day} {when:%b}"
+
+
 def position(lat: float, lon: float) -> str:
     return f"{abs(lat):.2f}° {'S' if lat < 0 else 'N'}, {abs(lon):.2f}° {'W' if lon < 0 else 'E'}"
 

@@ -14,7 +14,7 @@ layout.figures(
     [
         ("Training seasons", "{} to {}".format(*period["train"]), "all fitting and tuning"),
         ("Test seasons", "{} to {}".format(*period["test"]), "scoring only"),
-        ("Season", "{} to {}".format(*period["season"]), "month and day"),
+        ("Season", " to ".join(map(text.month_day, period["season"])), "named by its first year"),
         (
             "Cells",
             f"{len(cells):,}",
@@ -26,13 +26,15 @@ layout.figures(
 st.subheader("Every row accounted for", anchor=False)
 audit = results.table("audit")
 layout.table(
-    audit.assign(input=audit["input"].str.capitalize().mask(audit["input"].duplicated(), "")),
+    audit.assign(
+        input=audit["input"].str.capitalize().mask(audit["input"].duplicated(), ""),
+        outcome=(audit["outcome"] + ": " + audit["reason"]).str.removesuffix(": "),
+    ),
     [
         Column("input", "Input", words=True),
         Column("rows", "Rows", text.count),
         Column("outcome", "Outcome", words=True),
-        Column("reason", "Reason", words=True),
-        Column("examples", "First example", lambda examples: examples.split("; ")[0], words=True),
+        Column("examples", "First example", lambda examples: examples.split("; ")[0], words=True, small=True),
     ],
 )
 with layout.controls():

@@ -45,7 +45,7 @@ with maps:
         results,
         view.CELLS,
         [pictures.of_days(results, name, cause, season.start, season.stop, layer == "log") for name in shown],
-        560,
+        560 if beside == "none" else 440,
         view.Timeline(results.dates[season.start], results.dates[season.stop - 1], results.dates[day]),
         pickers.chosen_cell(results),
         on_report=lambda: st.rerun([PANEL, shell.MENU]),

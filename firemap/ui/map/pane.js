@@ -123,13 +123,15 @@ class Pane {
     const taken = [];
     for (const [lat, lon, name] of this.scene.towns) {
       const { x, y } = map.latLngToContainerPoint([lat, lon]);
-      const box = L.bounds([x - 10, y - 14], [x + 14 + context.measureText(name).width, y + 12]);
+      const { width } = context.measureText(name);
+      const left = x + 8 + width > map.getSize().x ? x - 6 - width : x + 6;
+      const box = L.bounds([left - 16, y - 14], [left + width + 12, y + 12]);
       if (taken.some((other) => other.intersects(box))) continue; // zooming in makes room for it
       taken.push(box);
       context.strokeRect(x - 2, y - 2, 4, 4);
       context.fillRect(x - 2, y - 2, 4, 4);
-      context.strokeText(name, x + 6, y + 4);
-      context.fillText(name, x + 6, y + 4);
+      context.strokeText(name, left, y + 4);
+      context.fillText(name, left, y + 4);
     }
   }
 

@@ -107,7 +107,8 @@ def show(
         bridge.send(group, "view", bridge.pack(view), reported)
         for side, shown_here in zip(SIDES, pictures, strict=False):
             bridge.send(group, side, shown_here.message)
-    for side, column, shown_here in zip(SIDES, st.columns(len(pictures)), pictures, strict=False):
+    columns = st.container(key=f"maps_{group}").columns(len(pictures))
+    for side, column, shown_here in zip(SIDES, columns, pictures, strict=False):
         with column, st.container(key=f"pane_{side}", gap="xsmall"):
             st_folium(_frame(group, side), key=f"{group}-{side}", height=height, width=None, returned_objects=[])
             st.html(shown_here.legend)
