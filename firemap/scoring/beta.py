@@ -56,6 +56,7 @@ def _integral(a: float, b: float, x: np.ndarray, rest: np.ndarray) -> np.ndarray
         result[low] = special.betainc(a, b, x[low])
         result[~low] = special.betaincc(b, a, rest[~low])
         return result * special.beta(a, b)
+    b = b if abs(b) > 1e-100 else 0  # dividing by less than this loses digits
     edge = min(0.5, 1 / a)
     near_one = rest < edge
     result[~near_one] = _away_from_one(a, b, x[~near_one], rest[~near_one])
