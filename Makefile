@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-install lint demo benchmarks requirements
+.PHONY: run test test-release lint demo benchmarks requirements
 
 run: .venv/installed
 	$(BIN)/firemap serve --open
@@ -9,9 +9,9 @@ run: .venv/installed
 test: .venv/installed-dev
 	$(BIN)/pytest
 
-# Installs a wheel, and then this commit by its git address, in new environments outside the checkout.
-test-install: .venv/installed-dev
-	$(BIN)/pytest -m install
+# Rebuilds the demo, and installs a wheel and the last commit in new environments outside the checkout.
+test-release: .venv/installed-dev
+	$(BIN)/pytest -m release
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -23,7 +23,7 @@ demo: .venv/installed
 	$(BIN)/python -m firemap.simulate.demo data
 
 benchmarks: .venv/installed-dev
-	for name in rescore gam startup map; do $(BIN)/python -m benchmarks.$$name || exit 1; done
+	for name in rescore gam forest networks startup map comparison; do $(BIN)/python -m benchmarks.$$name || exit 1; done
 
 requirements: $(BIN)/uv
 	$(BIN)/uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-annotate \

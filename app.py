@@ -11,6 +11,9 @@ PAGES = [
     ("Plan", "plan/evidence.py", "evidence", "Evidence", "layers"),
     ("Evaluate", "evaluate/totals.py", "totals", "Observed and predicted", "bar_chart"),
     ("Evaluate", "evaluate/scores.py", "scores", "Scores", "balance"),
+    ("Evaluate", "evaluate/curves.py", "curves", "Calibration and ranking", "show_chart"),
+    ("Evaluate", "evaluate/misses.py", "misses", "Misses", "troubleshoot"),
+    ("Evaluate", "evaluate/learned.py", "learned", "What models learned", "psychology"),
     ("Evaluate", "evaluate/data.py", "data", "Data", "fact_check"),
 ]
 

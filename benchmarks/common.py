@@ -19,6 +19,7 @@ region = {{ boundary = "zones.gpkg", zones = {{ path = "zones.gpkg" }}, crs = "E
 period = {{ season = ["04-01", "10-31"], train = [2016, 2019], test = [2020, {last}] }}
 fires = {{ path = "fires.csv", causes = {{ human = ["H"], lightning = ["L"] }} }}
 weather = {{ path = "weather.csv" }}
+occurrence = {{ models = ["constant", "climatology", "logistic", "gam"] }}
 """
 SIDE_M = 1_000_000
 

@@ -15,9 +15,11 @@ from scipy import special
 
 from benchmarks.common import report, seconds
 from firemap.models.occurrence import gam
+from firemap.models.occurrence.base import Job
 from firemap.scoring import log_score
 
 DAYS = 245
+ALL_ROWS = Job(gam.DEFAULTS)
 
 
 def made_up(side: int, seasons: int) -> tuple[xr.Dataset, np.ndarray]:
@@ -62,13 +64,15 @@ def main() -> None:
     for side, seasons in ((20, 11), (46, 2), (12, 3)):
         cube, fire = made_up(side, seasons + 2)
         train, test = ((cube.isel(date=part), fire[part]) for part in (slice(-2 * DAYS), slice(-2 * DAYS, None)))
-        ours = log_score(test[1], gam.predict(gam.fit(*train).arrays, test[0]))  # also loads the compiled loop
+        ours = log_score(
+            test[1], gam.predict(gam.fit(*train, ALL_ROWS).arrays, test[0])
+        )  # also loads the compiled loop
         with tempfile.TemporaryDirectory() as folder:
             write_rows(*train, Path(folder, "train.bin"))
             write_rows(*test, Path(folder, "test.bin"))
             baseline, theirs = min(bam(folder, *threads) for threads in ((1, 1), (2, 1), (1, 2)))
         what = f"{train[1].size:,} rows, {side * side:,} cells"
-        report(what, seconds(partial(gam.fit, *train)), baseline, "goal 20x at a million rows")
+        report(what, seconds(partial(gam.fit, *train, ALL_ROWS)), baseline, "goal 20x at a million rows")
         print(f"  test log score {ours / theirs - 1:+.2%} against mgcv's")
 
 

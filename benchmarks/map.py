@@ -17,7 +17,7 @@ from tests.browser.driver import Map, chromium, server, settle
 BASELINE = (sys.executable, "-m", "streamlit", "run", Path(__file__).with_name("baselines") / "feature_group.py")
 # Starts a clock at the next key press or click, and stops it after the frame in which `state` changed.
 STOPWATCH = """() => {
-    const frame = document.querySelector("iframe").contentWindow, state = () => %s, before = state();
+    const frame = document.querySelector("iframe")?.contentWindow ?? window, state = () => %s, before = state();
     let began;
     for (const target of [window, frame]) for (const name of ["keydown", "pointerup"]) {
         target.addEventListener(name, () => (began ??= performance.now()), { capture: true, once: true });

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,16 +20,37 @@ def build_study(
     out: AnyPath,
     *,
     data_dir: AnyPath | None = None,
+    classifiers: Mapping[str, Any] | None = None,
     progress: Callable[[str], None] = lambda step: None,
 ) -> Results:
     """Fit a study and store its results in `out`, which keeps any earlier results until these are whole.
 
-    Paths in the study resolve against `data_dir`, or else the study file's folder.
+    Paths in the study resolve against `data_dir`, or else the study file's folder. `classifiers` names
+    scikit-learn classifiers to fit beside the study's models.
     """
     from firemap.build.pipeline import build
 
-    build(Path(study), Path(out), Path(study).parent if data_dir is None else Path(data_dir), progress)
+    folder = Path(study).parent if data_dir is None else Path(data_dir)
+    build(Path(study), Path(out), folder, classifiers or {}, progress)
     return open_results(out)
+
+
+def add_model(
+    results: AnyPath, file: AnyPath, *, name: str, column: str | None = None, replace: bool = False
+) -> Results:
+    """Add a model's probabilities for the rows of the `predictions` table, from a CSV or Parquet file."""
+    from firemap.build import added
+
+    added.add_model(Path(results), Path(file), name, column, replace)
+    return open_results(results)
+
+
+def remove_model(results: AnyPath, *, name: str) -> Results:
+    """Remove a model that `add_model` added."""
+    from firemap.build import added
+
+    added.remove_model(Path(results), name)
+    return open_results(results)
 
 
 def open_results(results: AnyPath | Results) -> Results:
@@ -49,17 +70,17 @@ def table(results: AnyPath | Results, name: str, **choices: Any) -> pd.DataFrame
     """A table that a page shows. `choices` are date, season, model, cause, zone, cell, alpha, beta, discount."""
     import pandas as pd
 
-    from firemap.explore.tables import Choices, table_parts
+    from firemap.explore.tables import table_parts
 
-    return pd.concat(table_parts(open_results(results), name, Choices(**choices)), ignore_index=True)
+    return pd.concat(table_parts(open_results(results), name, choices), ignore_index=True)
 
 
 def export(results: AnyPath | Results, name: str, out: AnyPath, **choices: Any) -> None:
     """Write a table to `out`, as CSV or Parquet by its ending."""
     from firemap.explore.files import save
-    from firemap.explore.tables import Choices, table_parts
+    from firemap.explore.tables import table_parts
 
-    save(table_parts(open_results(results), name, Choices(**choices)), Path(out))
+    save(table_parts(open_results(results), name, choices), Path(out))
 
 
 def serve(*results: AnyPath, port: int | None = None, open_browser: bool = False) -> None:

@@ -11,7 +11,6 @@ import typer
 
 from firemap import api
 from firemap.errors import InputError
-from firemap.names import ALL, REGION
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -72,6 +71,8 @@ def score(
         print(json.dumps(scores.astype(object).where(scores.notna(), None).to_dict("records"), indent=1))
     else:
         _print_scores(scores)
+        for cause, verdict in api.table(results, "verdict", alpha=alpha, beta=beta).itertuples(index=False):
+            print(f"{cause}: {verdict}")
 
 
 @app.command()
@@ -82,11 +83,11 @@ def export(
     date: Annotated[str | None, typer.Option(help="YYYY-MM-DD; by default the latest day.")] = None,
     season: Annotated[int | None, typer.Option(help="By default the test seasons.")] = None,
     model: Annotated[str | None, typer.Option(help="By default the best in training.")] = None,
-    cause: str = ALL,
-    zone: str = REGION,
+    cause: Annotated[str | None, typer.Option(help="By default all.")] = None,
+    zone: Annotated[str | None, typer.Option(help="By default the whole region.")] = None,
     cell: Annotated[int | None, typer.Option(help="For cell_season.")] = None,
-    alpha: Alpha = 1,
-    beta: Beta = 99,
+    alpha: Annotated[float | None, typer.Option(help="By default 1.")] = None,
+    beta: Annotated[float | None, typer.Option(help="By default 99.")] = None,
     discount: Annotated[float | None, typer.Option(help="For the evidence tables; by default the study's.")] = None,
 ) -> None:
     """Write any table that a page shows."""
@@ -107,13 +108,33 @@ def export(
 
 
 @app.command()
+def add_model(
+    results: Folder,
+    file: Annotated[Path, typer.Argument(help="Probabilities for the rows that `export predictions` writes.")],
+    name: Annotated[str, typer.Option(help="What the pages will call the model.")],
+    column: Annotated[str | None, typer.Option(help="By default the one named NAME, or the only new one.")] = None,
+    replace: Annotated[bool, typer.Option("--replace", help="Replace an added model of this name.")] = False,
+) -> None:
+    """Add your own model's predictions to every page."""
+    changed = api.add_model(results, file, name=name, column=column, replace=replace)
+    _print_warnings(changed, [name])
+    _print_scores(api.score(changed))
+
+
+@app.command()
+def remove_model(results: Folder, name: Annotated[str, typer.Option(help="An added model.")]) -> None:
+    """Remove a model that add-model added."""
+    api.remove_model(results, name=name)
+
+
+@app.command()
 def simulate(
     folder: Annotated[Path, typer.Argument(help="A new or empty folder.")],
     seed: Annotated[int, typer.Option(min=0)] = 1,
 ) -> None:
     """Write the input files and study file of a fictional district, to try or to copy from."""
     study = api.simulate_district(folder, seed=seed)
-    print(f"Build it with: firemap build {study} --out {folder / 'results'}")
+    print(f"Build it with: firemap build {study} --out {Path('results', folder.resolve().name)}")
 
 
 def _report(results: Results) -> None:
@@ -121,12 +142,19 @@ def _report(results: Results) -> None:
         print(f"{source if outcome == 'read' else '':8}{rows:>10,} {outcome}{': ' if reason else ''}{reason}")
     for note in results.manifest["notes"]:
         print(f"Note: {note}")
-    occurrence = results.manifest.get("occurrence", {})
-    for warning in occurrence.get("warnings", ()):
-        print("Warning: {model}, {cause} fires: {warning}".format(**warning))
-    if occurrence.get("scored"):
-        print()
-        _print_scores(api.score(results))
+    if "occurrence" in results.manifest:
+        _print_warnings(results, results.models)
+        if results.analysis("occurrence")["scored"]:
+            print()
+            _print_scores(api.score(results))
+        else:
+            print("Nothing is scored: no day of the test seasons has both fire records and weather.")
+
+
+def _print_warnings(results: Results, models: list[str]) -> None:
+    for cause, model, warning in api.table(results, "warnings").itertuples(index=False):
+        if model in models:
+            print(f"Warning: {model}, {cause} fires: {warning}")
 
 
 def _print_scores(scores: pd.DataFrame) -> None:

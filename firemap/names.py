@@ -1,11 +1,19 @@
 """Names that the build and the dashboard must agree on."""
 
+import re
+from collections.abc import Iterable
 from typing import NamedTuple
+
+from firemap.errors import InputError
 
 ALL = "all"  # every cause together; the only cause of a study that lists none
 OTHER = "other"  # fires of a cause that the study does not list
+DAY_OF_SEASON = "day of the season"
+EVERY = -1  # in stored scores, for a season's or a zone's number: all of them
 REGION = "Whole region"
 BASELINE = "climatology"
+VARIANT = "__"  # joins a model's name to the settings that tell its candidates apart
+UNCALIBRATED = f"{VARIANT}before_calibration"
 
 
 class Variable(NamedTuple):
@@ -16,6 +24,7 @@ class Variable(NamedTuple):
 READINGS = ("temp", "rh", "wind", "rain")
 FIRE_WEATHER = ("ffmc", "dmc", "dc", "isi", "bui", "fwi")
 RAIN_MEMORIES = ("recent_rain", "long_rain")
+LOGGED = ("rain", *RAIN_MEMORIES)  # these enter models as ln(1 + mm): the first millimetres matter most
 WEATHER = {
     "temp": Variable("Temperature", "°C"),
     "rh": Variable("Relative humidity", "%"),
@@ -30,3 +39,28 @@ WEATHER = {
     "bui": Variable("Buildup Index (BUI)", ""),
     "fwi": Variable("Fire Weather Index (FWI)", ""),
 }
+
+# A model's name is also a column and an array, beside these.
+COLUMNS = (
+    *("date", "cell", "lat", "lon", "zone", "cause", "fire", "fires", "season", "observed", "issued", "lead", "none"),
+    *(
+        "out_of_fold",
+        "fires_known",
+        "has_weather",
+        "weather_filled",
+        "after_gap",
+        "fires_of_other",
+        "probability_of_other",
+    ),
+    *("station_km", "zarr.json", OTHER, *WEATHER),
+)
+
+
+def check_model_name(name: str, taken: Iterable[str]) -> None:
+    if not re.fullmatch(r"[^\W_]([\w .-]{0,38}[^\W_])?", name) or VARIANT in name or name.endswith(("_low", "_high")):
+        raise InputError(
+            f"{name!r} cannot name a model. Use up to 40 letters, digits, spaces, dots, dashes and single "
+            "underscores, with a letter or digit at each end, and do not end in _low or _high."
+        )
+    if name.casefold() in {other.casefold() for other in (*taken, *COLUMNS)}:
+        raise InputError(f"The name {name!r} is taken by another model or a column. Choose another.")

@@ -5,7 +5,7 @@ import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from firemap.errors import InputError, choose, suggest
 from firemap.names import ALL, OTHER, WEATHER
@@ -143,11 +143,33 @@ class Layer(Table):
     _breaks_rise = field_validator("breaks")(_rising)
 
 
+Several = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
+Some = Field(min_length=1)
+
+
+class ModelSettings(Table):
+    """A list of values asks for a candidate with each."""
+
+    predictors: Annotated[list[Literal["all", "gam"]], Several, Some] | None = None
+    historical_rate: Annotated[list[bool], Several, Some] | None = None
+    calibration: Annotated[list[Literal["gam", "logistic", "formula", "none"]], Several, Some] | None = None
+    undersample: Annotated[list[Annotated[float, Field(ge=0.001, le=1)]], Several, Some] | None = None
+    trees: int | None = Field(None, ge=1, le=10_000)
+    networks: int | None = Field(None, ge=1, le=1000)
+    epochs: int | None = Field(None, ge=1, le=10_000)
+    hidden: int | None = Field(None, ge=1, le=256)
+    batch_size: int | None = Field(None, ge=1)
+    samples: int | None = Field(None, ge=1, le=1000)
+
+
 class Occurrence(Table):
     models: Annotated[list[str], Field(min_length=1)] | None = None
     weather: list[str] | None = None
     layers: list[str] | None = None
     legend: Annotated[list[Annotated[float, Field(gt=0, lt=1)]], Field(min_length=4, max_length=4)] | None = None
+    more_layers: list[str] = []
+    settings: dict[str, ModelSettings] = {}
+    choose: bool = False
     compact: bool = False
 
     _legend_rises = field_validator("legend")(_rising)
@@ -202,6 +224,8 @@ class Study(Table):
         for analysis in (self.occurrence, self.susceptibility):
             for name in (analysis and analysis.layers) or ():
                 choose("layer", name, names)
+        for name in self.occurrence.more_layers if self.occurrence else ():
+            choose("layer", name, names)
         if self.susceptibility and not names:
             raise ValueError("[susceptibility] weighs map layers, but there are none. Add a [[layers]] table.")
         return self

@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import settings
 
@@ -20,6 +21,19 @@ def tiny(tmp_path):
 @pytest.fixture(scope="session")
 def tiny_results(tmp_path_factory):
     return Tiny(tmp_path_factory.mktemp("tiny")).build()
+
+
+@pytest.fixture(scope="session")
+def calm_district(tmp_path_factory):
+    """The human fires of a simulated district with no trend, and the true probabilities."""
+    study = firemap.simulate_district(tmp_path_factory.mktemp("district"), seed=2, troubles=False)
+    models = """models = ["gam", "bagged_trees", "random_forest", "neural_nets"]
+        settings.bagged_trees = { trees = 100, calibration = ["gam", "none"] }
+        settings.random_forest = { trees = 200, calibration = ["gam", "logistic", "none"] }
+        settings.neural_nets = { networks = 20, calibration = ["formula", "none"] }"""
+    text = study.read_text().replace('weather = ["ffmc", "dmc", "temp"]', models)
+    study.write_text(text.replace(', lightning = ["Lightning"]', ""))
+    return firemap.build_study(study, study.parent / "results"), np.load(study.parent / "truth.npz")
 
 
 @pytest.fixture(scope="session")

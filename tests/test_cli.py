@@ -63,6 +63,7 @@ def test_build_score_and_export(tiny, tmp_path_factory):
         ("serve nowhere", "no firemap results"),
         ("score {results} --alpha -1", "alpha must be a number above -1"),
         ("export {results} prediction --out {folder}/a.csv", "Did you mean 'predictions'"),
+        ("export {results} zones --zone West --out {folder}/a.csv", "no choice of zone"),
         ("export {results} scores --out {folder}/a.xlsx", ".csv or .parquet"),
         ("export {results} map --date 2019-12-01 --out {folder}/a.csv", "no map for 2019-12-01"),
         ("export {results} evidence_map --out {folder}/a.csv", "no [susceptibility] table"),
@@ -84,8 +85,10 @@ def test_a_busy_port_is_named():
 
 @pytest.mark.parametrize("name", TABLES)
 def test_every_table_exports(demo, tmp_path, name):
-    firemap.export(demo, name, tmp_path / "table.parquet", cell=7)
-    assert len(pd.read_parquet(tmp_path / "table.parquet")) == len(firemap.table(demo, name, cell=7)) > 0
+    choices = {"cell": 7} if name == "cell_season" else {}
+    firemap.export(demo, name, tmp_path / "table.parquet", **choices)
+    assert len(pd.read_parquet(tmp_path / "table.parquet")) == len(firemap.table(demo, name, **choices))
+    assert name == "warnings" or len(pd.read_parquet(tmp_path / "table.parquet")) > 0
 
 
 def test_a_name_stays_text_in_a_spreadsheet(tiny):

@@ -107,7 +107,7 @@ def test_a_large_area_without_fires_is_flagged(tiny, tiny_results):
 
 
 def test_the_test_seasons_change_nothing_that_is_fitted(tiny):
-    tiny.edit('models = ["constant", "climatology", "logistic"]', "")
+    tiny.use_every_model()
     before = tiny.build()
     tested = tiny.fires["date"] > "2019"
     tiny.fires.loc[tested, ["lon", "lat"]] = degrees(0.5, 0.5)
@@ -135,7 +135,7 @@ def test_a_training_season_is_predicted_without_its_own_fires(tiny, tiny_results
 
 def test_one_training_season_is_enough(tiny):
     tiny.edit("train = [2015, 2018]", "train = [2018, 2018]")
-    tiny.edit('models = ["constant", "climatology", "logistic"]', "")
+    tiny.use_every_model()
     scores = firemap.score(tiny.build())
     assert (scores["predicted"] / scores["observed"]).between(0.6, 1.5).all()
 
@@ -145,3 +145,65 @@ def test_an_agency_can_set_its_own_legend(tiny):
     summary = tiny.build().manifest["occurrence"]
     assert summary["legend"] == [0.003, 0.01, 0.03, 0.1]
     assert summary["fire_shares"]["human"]["constant"] == [0, 0, 0, 1, 0]
+
+
+@pytest.mark.parametrize("stray", ["2220-05-01", "1900-05-01"])
+def test_a_mistyped_date_does_not_stretch_the_records(tiny, stray):
+    tiny.fires = tiny.fires[tiny.fires["date"].between("2015-06-01", "2020-05-31")]
+    clean = firemap.score(tiny.build())
+    tiny.fires = pd.concat([tiny.fires, tiny.fires[:1].assign(date=stray)])
+    assert firemap.score(tiny.build()).equals(clean)
+
+
+@pytest.mark.parametrize(
+    ("dropped", "words"), [("index % 50 > 0", "nearly empty"), ("cause == 'L'", "no lightning fires")]
+)
+def test_a_training_season_with_stray_records_or_a_cause_missing_is_unknown(tiny, dropped, words):
+    tiny.fires = tiny.fires.query(f"not ('2016' < date < '2017' and {dropped})")
+    results = tiny.build()
+    assert np.array_equal(results.array("daily/fires_known"), results.season != 2016)
+    assert words in results.manifest["notes"][0]
+
+
+def test_a_season_whose_fires_mostly_lack_a_position_is_unknown(tiny):
+    tiny.fires.loc[tiny.fires["date"].str.startswith("2019") & (tiny.fires.index % 6 > 0), "lat"] = np.nan
+    assert set(firemap.score(tiny.build())["rows"]) == {20 * 61}
+
+
+def test_training_seasons_without_records_change_nothing(tiny):
+    tiny.fires = tiny.fires[tiny.fires["date"] > "2018"]
+    padded = tiny.build()
+    tiny.edit("train = [2015", "train = [2018")
+    tiny.out = tiny.folder / "again"
+    plain = tiny.build()
+    assert padded.manifest["occurrence"]["legend"] == plain.manifest["occurrence"]["legend"]
+    pd.testing.assert_frame_equal(firemap.score(padded), firemap.score(plain), atol=1e-3)
+
+
+def test_a_station_of_the_test_seasons_moves_no_site(tiny, tiny_results):
+    late = tiny.weather.query("station == 'A' and date > '2019'")
+    tiny.weather = pd.concat([tiny.weather, late.assign(station="D", lat=late["lat"] + 0.025)])
+    np.testing.assert_array_equal(tiny.build().array("daily/temp"), tiny_results.array("daily/temp"))
+
+
+def test_skill_errors_and_the_all_cause_chance_by_hand(tiny_results):
+    scores = firemap.score(tiny_results).query("cause == 'human'").set_index("model")
+    for skill, score in (("log_skill", "log_score"), ("beta_skill", "beta_score")):
+        assert scores.loc["logistic", skill] == pytest.approx(
+            1 - scores.loc["logistic", score] / scores.loc["climatology", score]
+        )
+    days = firemap.table(tiny_results, "daily_totals")
+    rmse = firemap.table(tiny_results, "daily_errors")["rmse"].iloc[0]
+    assert rmse == pytest.approx(np.sqrt(np.mean((days["observed"] - days["constant"]) ** 2)))
+    chance = {
+        cause: firemap.table(tiny_results, "map", cause=cause)["logistic"]
+        for cause in ("all", "human", "lightning", "other")
+    }
+    np.testing.assert_allclose(
+        1 - chance["all"], (1 - chance["human"]) * (1 - chance["lightning"]) * (1 - chance["other"]), 1e-6
+    )
+
+
+def test_the_default_model_did_best_in_training(demo):
+    totals = firemap.table(demo, "candidates").groupby("model")["training_log_score"].sum()
+    assert demo.manifest["occurrence"]["default_model"] == totals.idxmin() != "constant"

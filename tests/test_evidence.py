@@ -64,3 +64,8 @@ def test_evidence_has_its_own_pixels_and_counts_training_fires_only(tiny):
 
     tiny.fires = tiny.fires[tiny.fires["date"] < "2019-05-15"]
     assert firemap.table(tiny.build(), "evidence_classes").equals(classes)
+
+
+def test_one_fire_in_a_speck_of_a_class_does_not_drain_the_layers_belief():
+    with_speck, _ = class_masses(np.r_[PIXELS, 1], np.r_[FIRES, 1], discount=5)
+    assert with_speck.belief == pytest.approx([*class_masses(PIXELS, FIRES, discount=5)[0].belief, 0])

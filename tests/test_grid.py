@@ -7,7 +7,7 @@ from pyproj import CRS
 from firemap.cube.grid import assign_zones, cell_grid, choose_crs
 from firemap.cube.layers import measure_cells
 from firemap.inputs.files import Files
-from firemap.inputs.maps import read_layer
+from firemap.inputs.maps import project, read_layer, read_polygons
 from firemap.seasons import Calendar
 from firemap.study import Layer, Period
 from tests import tiny
@@ -43,10 +43,11 @@ def test_the_default_projection_keeps_areas(boxes):
     assert np.abs(projected.total_bounds).max() < 120_000
 
 
-def test_raster_means_and_class_shares_skip_no_data(tmp_path):
+@pytest.mark.parametrize("declared", [-9999, None])
+def test_raster_means_and_class_shares_skip_no_data(tmp_path, declared):
     image = np.ones((8, 10), "int16")
-    image[:2, :4] = [[1, 3, -9, -9], [3, -9, -9, -9]]
-    write_raster(tmp_path / "a.tif", image, 5000, nodata=-9)
+    image[:2, :4] = [[1, 3, -9999, -9999], [3, -9999, -9999, -9999]]
+    write_raster(tmp_path / "a.tif", image, 5000, nodata=declared)
     np.testing.assert_allclose(measure(tmp_path / "a.tif")["x"][0, :3], [7 / 3, np.nan, 1])
     shares = measure(tmp_path / "a.tif", categorical=True, labels={"3": "pine"})
     np.testing.assert_allclose(shares["x: share of pine"][0, :3], [2 / 3, np.nan, 0])
@@ -89,3 +90,10 @@ def test_a_season_may_run_over_new_year_and_bears_its_first_year(season, first, 
     calendar = Calendar(Period(season=season, train=(2017, 2018), test=(2019, 2019)))
     assert calendar.dates[calendar.span(2019)][[0, -1]].astype(str).tolist() == [first, last]
     assert calendar.year_round == year_round
+
+
+def test_an_unsplit_boundary_over_the_180th_meridian_takes_the_short_way(tmp_path):
+    box = shapely.Polygon([(179.6, -17), (-179.6, -17), (-179.6, -16), (179.6, -16)])
+    gpd.GeoDataFrame(geometry=[box], crs=4326).to_file(tmp_path / "a.geojson")
+    outline = read_polygons("a.geojson", "region.boundary", Files(tmp_path))
+    assert project(outline, choose_crs(outline, None)).area.item() == pytest.approx(85.4e3 * 110.7e3, rel=0.01)

@@ -31,6 +31,10 @@ FORMS = {
     "part*.csv": lambda f, path: [f[n::2].to_csv(path.with_name(f"part{n}.csv"), index=False) for n in (0, 1)],
     "day_first.csv": dated("%d/%m/%Y"),
     "month_first.csv": dated("%m/%d/%Y 11:30 PM"),
+    "mixed*.csv": lambda f, path: [
+        dated(form)(f[n::2], path.with_name(f"mixed{n}.csv")) for n, form in enumerate(("%d/%m/%Y", "%m/%d/%Y"))
+    ],
+    "placeholder_ids.csv": lambda f, path: f.assign(id=np.where(f.index % 8, f.index, "Unknown")).to_csv(path),
     "compact.csv": dated("%Y%m%d"),
     "local.csv": dated("%Y-%m-%dT23:30:00-07:00"),
 }
@@ -43,7 +47,9 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tiny, tiny_results, nam
     pd.testing.assert_frame_equal(fires, clean[fires.columns], check_dtype=False)
 
 
-def test_utc_times_count_on_their_local_date(tiny):
+@pytest.mark.parametrize("stated", ["", 'date_format = "%Y-%m-%dT%H:%M:%SZ"'])
+def test_utc_times_count_on_their_local_date(tiny, stated):
+    tiny.edit("[fires]", f"[fires]\n{stated}")
     tiny.text = 'timezone = "America/Vancouver"\n' + tiny.text
     fires = fires_read(tiny, "utc.csv", dated("%Y-%m-%dT03:00:00Z"))
     assert fires["date"].max() == pd.Timestamp(tiny.fires["date"].max()) - pd.Timedelta(days=1)
@@ -63,6 +69,12 @@ def layer(name, write):
         tiny.text += f'[[layers]]\nname = "x"\npath = "{name}"'
 
     return add
+
+
+def split_weather(tiny):
+    tiny.edit("weather.csv", "w[12].csv")
+    tiny.weather[:3000].to_csv(tiny.folder / "w1.csv")
+    tiny.weather[3000:].rename(columns={"rain": "precip"}).to_csv(tiny.folder / "w2.csv")
 
 
 SWAP = 'columns = { lat = "lon", lon = "lat" }\n'
@@ -96,6 +108,8 @@ BAD_INPUT = {
     "utc": (change("fires", date=lambda f: f["date"] + "T03:00:00Z"), "fires.csv.*UTC.*timezone"),
     "ambiguous comma": (change("fires", size="1,234"), "fires.csv.*decimals or thousands"),
     "yearly ids": (change("fires", id=lambda f: f.index % 150), "fires.csv.*ids return in another year"),
+    "files differ": (split_weather, "w2.csv and w1.csv: only one of them has a column 'rain'"),
+    "three days": (edit('"06-30"', '"05-03"'), "12 training days have both weather and fire records, and it takes 28"),
     "kelvin": (change("weather", temp=lambda w: w["temp"] + 273), "weather.csv.*weather.units.temp"),
     "fractions": (change("weather", rh=0.4), "weather.csv.*fractions"),
     "hourly": (change("weather", station="A", lat=52.3, lon=-125.8), "weather.csv.*one row per station and day"),

@@ -4,10 +4,12 @@ import pytest
 import xarray as xr
 from scipy import special, stats
 
-import firemap
-from firemap.models.occurrence import MODELS, counts, gam, logistic, solver
-from firemap.models.occurrence.base import UNKNOWN
+from firemap.models.occurrence import MODELS, counts, gam, history, solver
+from firemap.models.occurrence.base import UNKNOWN, Job
 from firemap.simulate import fires as truth
+
+ALL_ROWS = Job({"undersample": 1})
+STATISTICAL = ["constant", "climatology", "logistic", "gam"]
 
 
 def make_cube(seasons=4, days=60, side=7, year_round=False):
@@ -24,6 +26,7 @@ def make_cube(seasons=4, days=60, side=7, year_round=False):
         {
             "variable": ["ffmc", "temp"],
             "feature": ["roads"],
+            "layer": ("feature", ["roads"]),
             **{
                 name: ("date", values)
                 for name, values in (("season", season), ("block", season), ("day_of_season", day))
@@ -46,7 +49,7 @@ def test_the_solver_matches_pygam_at_fixed_smoothing(monkeypatch):
     monkeypatch.setattr(solver, "TOLERANCE", 1e-8)
     cube, fire, _ = make_cube()
     fire[::7, ::3] = UNKNOWN
-    ours = gam.predict(gam.fit(cube, fire, smoothing=np.array([2.0, 30, 5, 8, 3, 7])).arrays, cube)
+    ours = gam.predict(gam.fit(cube, fire, ALL_ROWS, smoothing=np.array([2.0, 30, 5, 8, 3, 7])).arrays, cube)
 
     columns = [cube["static"][0], cube["day_of_season"], *cube["weather"], cube["column"], cube["row"]]
     table = np.column_stack(
@@ -61,7 +64,7 @@ def test_the_solver_matches_pygam_at_fixed_smoothing(monkeypatch):
 
 def test_reml_straightens_a_line_and_lets_a_wave_bend():
     cube, fire, _ = make_cube(seasons=20)
-    arrays = gam.fit(cube, fire).arrays
+    arrays = gam.fit(cube, fire, ALL_ROWS).arrays
     freedom = dict(zip(arrays["terms"], arrays["degrees_of_freedom"], strict=True))
     assert freedom["temp"] < 2.5
     assert 5 < freedom["ffmc"] < 12
@@ -69,35 +72,35 @@ def test_reml_straightens_a_line_and_lets_a_wave_bend():
 
 def test_a_year_round_curve_joins_at_new_year():
     cube, fire, _ = make_cube(days=365, year_round=True)
-    effect = gam.fit(cube, fire).arrays["day_effect"]
+    effect = gam.fit(cube, fire, ALL_ROWS).arrays["day_effect"]
     assert abs(effect[0] - effect[-1]) < 0.02
     assert effect[0] - effect[182] == pytest.approx(2, abs=0.25)
 
 
 def test_a_fit_that_stops_early_says_so(monkeypatch):
     cube, fire, _ = make_cube()
-    assert gam.fit(cube, fire).warnings == []
+    assert gam.fit(cube, fire, ALL_ROWS).warnings == []
     monkeypatch.setattr(solver, "MOST_STEPS", 2)
-    assert "did not converge" in gam.fit(cube, fire).warnings[0]
+    assert "did not converge" in gam.fit(cube, fire, ALL_ROWS).warnings[0]
 
 
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("name", STATISTICAL)
 def test_a_model_predicts_the_same_after_saving_and_matches_the_training_total(name, tmp_path):
     cube, fire, _ = make_cube()
-    arrays = MODELS[name].fit(cube, fire).arrays
+    arrays = MODELS[name].fit(cube, fire, ALL_ROWS).arrays
     np.savez(tmp_path / "model.npz", allow_pickle=False, **arrays)
     predicted = MODELS[name].predict(dict(np.load(tmp_path / "model.npz", allow_pickle=False)), cube)
     np.testing.assert_array_equal(predicted, MODELS[name].predict(arrays, cube))
     assert predicted.sum() == pytest.approx(fire.sum(), rel=0.02)
 
 
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("name", STATISTICAL)
 @pytest.mark.parametrize("fires", [0, 1, 3])
 def test_a_model_stays_finite_with_almost_no_fires(name, fires):
     cube, fire, _ = make_cube()
     fire[:] = 0
     fire[np.arange(fires) * 70, 5] = 1
-    predicted = MODELS[name].predict(MODELS[name].fit(cube, fire).arrays, cube)
+    predicted = MODELS[name].predict(MODELS[name].fit(cube, fire, ALL_ROWS).arrays, cube)
     assert np.isfinite(predicted).all()
     assert predicted.sum() == pytest.approx(fires, abs=0.6)
 
@@ -106,7 +109,7 @@ def test_a_training_rows_historical_rate_leaves_out_its_own_season():
     cube, fire, _ = make_cube()
     fire[:] = 0
     fire[:6, 0] = 1
-    in_training, afterwards = (special.expit(rates) for rates in logistic.historical_rates(cube, fire))
+    in_training, afterwards = (special.expit(rates) for rates in history.historical_rates(cube, fire))
     smallest = 6 / 240
     assert in_training[[0, 60], 0] == pytest.approx([smallest, 6 / 180 + smallest])
     assert afterwards[:2] == pytest.approx([2 * smallest, smallest])
@@ -124,13 +127,6 @@ def test_fires_per_burning_cell_and_the_spread_of_totals_are_recovered():
     np.testing.assert_array_equal(counts.count_range(mean, 0.5), expected)
 
 
-@pytest.fixture(scope="module")
-def calm_district(tmp_path_factory):
-    study = firemap.simulate_district(tmp_path_factory.mktemp("district"), seed=2, troubles=False)
-    study.write_text(study.read_text().replace('weather = ["ffmc", "dmc", "temp"]', 'models = ["gam"]'))
-    return firemap.build_study(study, study.parent / "results"), np.load(study.parent / "truth.npz")
-
-
 @pytest.mark.parametrize(
     ("term", "curve", "low", "high"),
     [
@@ -141,7 +137,7 @@ def calm_district(tmp_path_factory):
     ],
 )
 def test_the_gam_recovers_the_true_curves(calm_district, term, curve, low, high):
-    arrays = np.load(calm_district[0].contents / "models/gam-0.npz")
+    arrays = np.load(calm_district[0].contents / "models/gam/fit-0.npz")
     values, effect, _ = arrays["curves"][arrays["terms"].tolist().index(term)]
     common = (values >= low) & (values <= high)
     assert np.std(effect[common] - curve(values[common])) < 0.3 * np.std(curve(values[common]))
@@ -153,3 +149,23 @@ def test_the_gam_comes_close_to_the_true_probabilities(calm_district):
     predicted, true = results.probability("gam", "human", test), known["human"][test]
     assert predicted.sum() == pytest.approx(true.sum(), rel=0.05)
     assert np.corrcoef(predicted.ravel(), true.ravel())[0, 1] > 0.95
+
+
+def test_one_wild_value_in_a_layer_does_not_flatten_its_curve():
+    cube, fire, _ = make_cube(side=12)
+    usual = gam.predict(gam.fit(cube, fire, ALL_ROWS).arrays, cube)
+    cube["static"][0, 5] = -9999
+    assert (
+        np.corrcoef(usual.mean(axis=0), gam.predict(gam.fit(cube, fire, ALL_ROWS).arrays, cube).mean(axis=0))[0, 1]
+        > 0.97
+    )
+
+
+@pytest.mark.parametrize("name", ["logistic", "gam"])
+def test_undersampling_is_corrected_by_its_offset(name):
+    cube, fire, _ = make_cube(seasons=20)
+    whole, tenth = (
+        MODELS[name].predict(MODELS[name].fit(cube, fire, Job({"undersample": kept})).arrays, cube) for kept in (1, 0.1)
+    )
+    assert not np.allclose(whole, tenth, rtol=0.01)
+    assert tenth.sum() == pytest.approx(fire.sum(), rel=0.04)

@@ -23,7 +23,7 @@ def test_an_example_is_valid_and_credits_its_data(path):
 
 @pytest.mark.parametrize("name", TRIAL)
 def test_the_gam_on_the_trials_predictors_is_within_half_a_percent_of_mgcv(shared, tmp_path, name):
-    study = re.split(r"\[\[layers\]\]", (ROOT / "examples" / f"{name}.toml").read_text(encoding="utf-8"))[0]
+    study = re.split(r"\[\[layers|\[occurrence", (ROOT / "examples" / f"{name}.toml").read_text(encoding="utf-8"))[0]
     study += f'[occurrence]\nmodels = ["constant", "gam"]\n{TRIAL_PREDICTORS[name]}'
     (tmp_path / "study.toml").write_text(study, encoding="utf-8")
     results = firemap.build_study(tmp_path / "study.toml", tmp_path / "results", data_dir=shared / "data")

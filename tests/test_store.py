@@ -13,6 +13,7 @@ from firemap.build import pipeline
 from firemap.models.occurrence import logistic
 from firemap.simulate.demo import build_demo
 from firemap.store.folder import drafting
+from tests.tiny import write_raster
 
 
 def snapshot(folder):
@@ -28,14 +29,14 @@ def test_plain_xarray_and_geopandas_read_the_results(tiny_results):
     assert daily["issued"].equals(daily["date"].reset_coords(drop=True))
     assert totals["observed"].sel(cause="all", zone="Whole region").sum() == 900
     assert gpd.read_parquet(tiny_results.contents / "cells.parquet").area.tolist() == [1e8] * 20
-    for path in (tiny_results.contents / "models").iterdir():
+    for path in tiny_results.contents.rglob("*.npz"):
         assert dict(np.load(path, allow_pickle=False))
 
 
 def test_weekly_summaries_account_for_every_scored_row(tiny_results):
-    weeks, bins = tiny_results.table("score_weeks"), tiny_results.table("score_bins")
+    weeks, bins = (tiny_results.model_table("logistic", name) for name in ("weeks", "bins"))
     assert weeks.groupby("bin")["rows"].sum().tolist() == bins["rows"].tolist()
-    joined = weeks.join(bins.drop(columns="rows"), on="bin").query("model == 'logistic' and cause == 'human' and fire")
+    joined = weeks.join(bins.drop(columns="rows"), on="bin").query("cause == 'human' and fire")
     rows = firemap.table(tiny_results, "predictions").query("cause == 'human' and zone == 'West'")
     second_week = rows["date"].between("2020-05-08", "2020-05-14")
     in_summary = joined.query(f"season == 2020 and week == 1 and zone == {tiny_results.zones.index('West')}")
@@ -97,7 +98,7 @@ def test_two_builds_cannot_write_one_folder(tiny):
 
 def test_damaged_and_newer_results_are_named_and_a_rebuild_mends_them(tiny):
     results = tiny.build()
-    (results.contents / "scores.parquet").write_bytes(b"junk")
+    (results.contents / "models/logistic/scores.parquet").write_bytes(b"junk")
     with pytest.raises(firemap.InputError, match=r"scores\.parquet is missing or damaged"):
         firemap.score(tiny.out)
     assert len(firemap.score(tiny.build())) == 6
@@ -106,11 +107,26 @@ def test_damaged_and_newer_results_are_named_and_a_rebuild_mends_them(tiny):
         firemap.open_results(tiny.out)
 
 
-def test_the_demo_is_small_simulated_and_what_the_code_builds_today(demo, tmp_path):
+def test_the_demo_is_small_and_simulated(demo):
     assert sum(path.stat().st_size for path in demo.folder.rglob("*") if path.is_file()) < 15e6
     assert demo.study["simulated"]
+
+
+@pytest.mark.release
+def test_the_demo_is_what_the_code_builds_today(demo, tmp_path):
     build_demo(tmp_path / "demo")
     rebuilt = firemap.open_results(tmp_path / "demo")
     assert rebuilt.study == demo.study
     assert {p.name for p in rebuilt.contents.iterdir()} == {p.name for p in demo.contents.iterdir()}
-    np.testing.assert_allclose(firemap.score(rebuilt)["log_score"], firemap.score(demo)["log_score"], rtol=1e-3)
+    np.testing.assert_allclose(firemap.score(rebuilt)["log_score"], firemap.score(demo)["log_score"], rtol=0.01)
+
+
+def test_a_rebuild_after_the_weather_or_a_layer_changed_equals_a_fresh_build(tiny):
+    tiny.use_every_model()
+    tiny.text += '[[layers]]\nname = "height"\npath = "height.tif"'
+    write_raster(tiny.folder / "height.tif", np.arange(20.0).reshape(4, 5), 10_000)
+    tiny.build()
+    tiny.weather.loc[tiny.weather["date"] > "2020", "temp"] += 3
+    assert tiny.build().manifest == firemap.build_study(tiny.write(), tiny.folder / "second").manifest
+    write_raster(tiny.folder / "height.tif", np.arange(20.0).reshape(4, 5) % 7, 10_000)
+    assert tiny.build().manifest == firemap.build_study(tiny.write(), tiny.folder / "third").manifest

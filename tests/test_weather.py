@@ -124,3 +124,25 @@ def test_units_are_converted(tiny, tiny_results):
     results = tiny.build()
     for name in ("daily/temp", "daily/rain"):
         np.testing.assert_allclose(results.array(name), tiny_results.array(name), atol=0.02)
+
+
+def drought_code(results, date):
+    return firemap.table(results, "map", date=date)["dc"].mean()
+
+
+def test_codes_start_afresh_each_season_but_carry_on_in_a_year_round_study(tiny):
+    tiny.weather = tiny.weather.assign(rh=40, wind=10, rain=0)
+    assert drought_code(tiny.build(), "2020-05-01") < 25
+    tiny.edit('season = ["05-01", "06-30"]', "")
+    results = tiny.build()
+    assert drought_code(results, "2020-01-01") >= drought_code(results, "2019-12-31") > 1000
+
+
+def test_a_long_gap_does_not_make_a_dry_season_look_wet(tiny):
+    tiny.weather = tiny.weather.assign(rh=40, wind=10, rain=0)
+    whole = drought_code(tiny.build(), "2020-06-20")
+    tiny.weather = tiny.weather[~tiny.weather["date"].between("2020-05-01", "2020-06-19")]
+    results = tiny.build()
+    assert drought_code(results, "2020-06-20") == pytest.approx(whole, rel=0.1)
+    assert firemap.table(results, "map", date="2020-06-19")[["temp", "dc", "logistic"]].isna().all(axis=None)
+    assert results.dates[results.array("daily/after_gap")][[0, -1]].astype(str).tolist() == ["2020-06-20", "2020-06-30"]

@@ -93,6 +93,12 @@ class Tiny:
         assert old in self.text
         self.text = self.text.replace(old, new)
 
+    def use_every_model(self):
+        """With small ensembles."""
+        small = "settings.bagged_trees.trees = 20\nsettings.random_forest.trees = 20\n"
+        small += "settings.neural_nets = { networks = 3, epochs = 10, calibration = 'gam' }"
+        self.edit('models = ["constant", "climatology", "logistic"]', small)
+
     def write(self):
         self.fires.to_csv(self.folder / "fires.csv", index=False)
         self.weather.to_csv(self.folder / "weather.csv", index=False)

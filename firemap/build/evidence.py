@@ -48,6 +48,12 @@ def weigh_layers(sources: Sources, spec: Susceptibility) -> Evidence:
         for cause in dict.fromkeys([ALL, *sources.causes])
     }
 
+    if len(burnt[ALL]) > covered.sum() / 2:
+        sources.audit.notes.append(
+            "Most pixels of the evidence map have had a fire, and a pixel counts once however many it had, so "
+            "the busiest land is understated. Lower susceptibility.pixel_m if the fires' positions allow it."
+        )
+
     classes, counts = {}, []
     for name in sources.study.layers_of(spec):
         layer = sources.layers[name]

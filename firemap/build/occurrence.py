@@ -1,184 +1,134 @@
-"""The occurrence analysis: fit, predict season by season, and store."""
+"""The occurrence analysis: fit every candidate, choose among them if asked, and store the models."""
 
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from firemap.build import legend
-from firemap.build.fitting import Fitted, fire_counts, fit_models
-from firemap.build.predictors import Plan, Predictors
-from firemap.build.scorecard import Scorecard
-from firemap.build.sources import Sources
+from firemap.build.candidates import Candidate
+from firemap.build.findings import write_findings
+from firemap.build.fitting import Fitted, Trainer
+from firemap.build.predictors import Predictors
+from firemap.build.recording import COMPACT_BITS, Recorder
 from firemap.build.stages import Stages
-from firemap.build.totals import Totals
-from firemap.errors import choose
-from firemap.models.occurrence import MODELS
-from firemap.names import ALL, BASELINE, OTHER, WEATHER
-from firemap.store.arrays import ArrayWriter, keep_bits, writing_arrays
+from firemap.models.occurrence.learner import Learner
+from firemap.names import ALL, BASELINE, OTHER, UNCALIBRATED
+from firemap.store.arrays import writing_arrays
+from firemap.store.tables import write_table
 from firemap.study import Occurrence
 
-COMPACT_BITS = 7
-TRAINING_BITS = 10  # out-of-fold maps are looked at but not scored, and this halves their size
-
-
-def model_names(spec: Occurrence) -> list[str]:
-    wanted = [choose("occurrence model", name, MODELS) for name in spec.models or MODELS]
-    return [name for name in MODELS if name in wanted]
-
-
-class _Predictions:
-    """Writes each season's predictions, and gathers what the scores, totals and legend need."""
-
-    def __init__(self, predictors: Predictors, daily: ArrayWriter, mapped: list[int], bits: int | None) -> None:
-        self.predictors, self.daily, self.mapped, self.bits = predictors, daily, mapped, bits
-        self.sources = sources = predictors.sources
-        self.scorecard, self.totals = Scorecard(sources.land.zone), Totals(sources)
-        usable = sources.calendar.is_train & predictors.plan.has_weather
-        self.past_fires = sources.fires[usable[sources.fires["day"]]]
-        self.at_fires: dict[tuple[str, str], np.ndarray] = {}
-        self.training_loss: dict[str, float] = {}
-
-    def write_counts(self) -> None:
-        calendar = self.sources.calendar
-        for name, causes in (("fires", self.sources.causes), ("fires_of_other", [OTHER])):
-            if causes[0] not in self.sources.parts:
-                continue
-            array = self._create(name, causes[0], long_name="number of fires; NaN where unknown")
-            for cause in causes:
-                for season in calendar.used:
-                    days = calendar.span(season)
-                    counts = fire_counts(self.sources, cause, days)
-                    self.totals.add_fires(cause, days, counts)
-                    array[self._at(cause, days)] = np.where(counts < 0, np.float32(np.nan), counts)
-
-    def write_model(self, cause: str, fitted: Fitted) -> None:
-        sources, calendar, model = self.sources, self.sources.calendar, fitted.model
-        name = "probability_of_other" if cause == OTHER else model
-        if name not in self.daily.group:
-            self._create(name, cause, long_name="probability of at least one fire")
-        array: Any = self.daily.group[name]
-        at_fires = self.at_fires[cause, model] = np.empty(len(self.past_fires))
-        fire_day, fire_cell = (self.past_fires[column].to_numpy() for column in ("day", "cell"))
-        for season in calendar.used:
-            days, training = calendar.span(season), season in calendar.train
-            probability = fitted.predict(self.predictors.cube(season), training)
-            if bits := self.bits or (TRAINING_BITS if training else None):
-                probability = keep_bits(probability, bits).clip(max=1 - 2.0**-bits)
-            probability[~self.predictors.plan.has_weather[days]] = np.nan
-            probability[:, ~sources.land.covered] = np.nan
-            if season in self.mapped:
-                array[self._at(cause, days)] = probability
-            self.totals.add_probability(cause, model, days, probability)
-            here = (fire_day >= days.start) & (fire_day < days.stop)
-            at_fires[here] = probability[fire_day[here] - days.start, fire_cell[here]]
-            if cause == OTHER:
-                continue
-            counts = fire_counts(sources, cause, days)
-            if training:
-                likelihood = np.where(counts > 0, probability, 1 - probability)[sources.known_days[days]]
-                loss = -np.nansum(np.log(likelihood), dtype=float)
-                self.training_loss[model] = self.training_loss.get(model, 0) + loss
-            else:
-                self.scorecard.add_season(cause, model, season, calendar.dates[days], counts, probability)
-        self.scorecard.close_model(cause, model)
-
-    def _create(self, name: str, cause: str, **attributes: str) -> Any:
-        return self.daily.create(name, ("date", "cell") if cause == OTHER else ("cause", "date", "cell"), **attributes)
-
-    def _at(self, cause: str, days: slice) -> Any:
-        return days if cause == OTHER else (self.sources.causes.index(cause), days)
-
-    def at_past_fires(self, cause: str, model: str) -> np.ndarray:
-        """The probability that each training fire of a cause had, out of fold."""
-        if cause != ALL or self.sources.parts == [ALL]:
-            return self.at_fires[cause, model][self.past_fires["cause"] == cause]
-        parts = [self.at_fires[part, BASELINE if part == OTHER else model] for part in self.sources.parts]
-        return 1 - np.prod(1 - np.array(parts), axis=0)
+Fits = dict[str, dict[str, Fitted]]  # by model, then by cause
 
 
 def build_occurrence(
-    sources: Sources, spec: Occurrence, plan: Plan, folder: Path, stages: Stages, report: Callable[[str], None]
+    predictors: Predictors,
+    spec: Occurrence,
+    candidates: list[Candidate],
+    folder: Path,
+    stages: Stages,
+    report: Callable[[str], None],
 ) -> dict[str, Any]:
     """Write the analysis into `folder`, and return its part of the manifest."""
-    calendar, models = sources.calendar, model_names(spec)
-    predictors = Predictors(sources, plan, stages, report)
-    # Skill is always shown against climatology, so it is scored even when it is not asked for.
-    fits = fit_models(predictors, list(dict.fromkeys([*models, BASELINE])), stages, report)
-    mapped, bits = (calendar.test, COMPACT_BITS) if spec.compact else (calendar.used, None)
+    sources, plan, calendar = predictors.sources, predictors.plan, predictors.sources.calendar
+    trainer = Trainer(predictors, stages)
+    fits = _fit_and_choose(trainer, candidates, spec.choose, folder, report)
+    models = list(fits)
+    if BASELINE not in fits:  # skill is shown against it even when it is not asked for
+        fits[BASELINE] = {cause: trainer.fit(cause, Candidate.default(BASELINE)) for cause in sources.causes}
+    # Fires of unlisted causes get a climatology, for all-cause totals.
+    unlisted = {cause: trainer.fit(cause, Candidate.default(BASELINE)) for cause in sources.parts if cause == OTHER}
+    del trainer
 
+    # The lesson of calibration is shown on one forest or, failing that, on another learner.
+    calibrated = [name for name in models if any(fitted.calibration for fitted in fits[name].values())]
+    lesson = min(calibrated, key=lambda name: not name.startswith("random_forest"), default=None)
+    totals, at_fires, findings = {}, {}, {}
     coordinates = {"cause": np.array(sources.causes), "date": calendar.dates, "cell": np.arange(len(sources.land.grid))}
     with writing_arrays(folder / "daily.zarr", coordinates) as daily:
-        _write_days(daily, predictors)
-        predictions = _Predictions(predictors, daily, mapped, bits)
-        predictions.write_counts()
-        for (cause, model), fitted in fits.items():
-            report(f"Predicting {cause} fires with {model}")
-            predictions.write_model(cause, fitted)
-        report("Storing the weather")
-        _write_weather(daily, predictors, mapped, spec.compact)
+        report("Storing the fires and the weather")
+        recorder = Recorder(predictors, daily, spec.compact)
+        recorder.write_days()
+        recorder.write_counts()
+        recorder.write_weather()
+        other_sums, other_at_fires = recorder.write_model("probability_of_other", unlisted, None)
+        _save_fits(unlisted, sources.parts, folder / "models" / OTHER, spec.compact)
+        for name, by_cause in fits.items():
+            report(f"Storing {name}")
+            own = folder / "models" / name
+            sums, at_fires[name] = recorder.write_model(name, by_cause, own)
+            sums, at_fires[name] = np.fmax(sums, other_sums), at_fires[name] + other_at_fires
+            fitted = recorder.totals.fit(sums, recorder.burning, recorder.fires, calendar.is_train)
+            expected = recorder.totals.expected(fitted["fires_per_cell"], sums)
+            totals[name] = recorder.totals.with_ranges(expected, fitted["dispersion"], COMPACT_BITS * spec.compact)
+            np.savez(own / "totals.npz", allow_pickle=False, **fitted)
+            _save_fits(by_cause, sources.parts, own, spec.compact)
+            findings[name] = write_findings(by_cause, own)
+        if lesson:
+            recorder.score_uncalibrated(fits[lesson], folder / "models" / (lesson + UNCALIBRATED))
+    recorder.totals.write(folder, recorder.totals.with_sums(recorder.fires), {name: totals[name] for name in models})
+    np.savez(folder / "state.npz", allow_pickle=False, **predictors.state)
 
-    report("Adding up the zones")
-    predictions.scorecard.write(folder)
-    fitted_totals = predictions.totals.write(folder, models, bits)
-    (folder / "models").mkdir()
-    for (cause, model), fitted in fits.items():
-        np.savez(folder / "models" / f"{model}-{sources.parts.index(cause)}.npz", allow_pickle=False, **fitted.whole)
-    np.savez(folder / "models" / "totals.npz", allow_pickle=False, **fitted_totals)
-    np.savez(folder / "models" / "state.npz", allow_pickle=False, **predictors.state)
-
-    best = min(models, key=predictions.training_loss.__getitem__)
-    breaks = spec.legend or legend.choose_breaks(predictions.at_past_fires(ALL, best))
+    best = min(models, key=lambda name: sum(fitted.training_loss for fitted in fits[name].values()))
+    breaks = spec.legend or legend.choose_breaks(recorder.of_cause(at_fires[best], ALL))
     # With weather, the results reach as far as it does; without, as far as the fire records.
     reached = plan.has_weather if plan.weather else sources.known_days
+    static = [entry.name for entry in plan.static]
     return {
         "models": models,
+        "added": {},
         "default_model": best,
+        "settings": {name: {cause: f.candidate.settings for cause, f in fits[name].items()} for name in models},
+        "findings": {name: findings[name] for name in models},
+        "calibration_lesson": lesson,
         "days": int(np.flatnonzero(reached)[-1]) + 1,
-        "mapped_seasons": mapped,
-        "scored": bool(predictions.scorecard.scores),
+        "mapped_seasons": recorder.mapped,
+        "scored": bool((sources.known_days & plan.has_weather & ~calendar.is_train).any()),
         "weather": sources.weather and {**sources.weather.summary(), "variables": sources.weather.variables},
-        "predictors": {"weather": plan.weather, "static": list(plan.static)},
+        "predictors": {
+            "weather": plan.weather[: plan.gam_weather],
+            "static": static[: plan.gam_static],
+            "more": plan.weather[plan.gam_weather :] + static[plan.gam_static :],
+        },
         "legend": breaks,
         "fire_shares": {
-            cause: {model: legend.fire_shares(predictions.at_past_fires(cause, model), breaks) for model in models}
+            cause: {name: legend.fire_shares(recorder.of_cause(at_fires[name], cause), breaks) for name in models}
             for cause in dict.fromkeys([ALL, *sources.causes])
         },
         "warnings": [
-            {"cause": cause, "model": model, "warning": warning}
-            for (cause, model), fitted in fits.items()
+            {"cause": cause, "model": name, "warning": warning}
+            for name, by_cause in fits.items()
+            for cause, fitted in by_cause.items()
             for warning in fitted.warnings
         ],
     }
 
 
-def _write_days(daily: ArrayWriter, predictors: Predictors) -> None:
-    sources, calendar, weather = predictors.sources, predictors.sources.calendar, predictors.sources.weather
-    filled = weather.filled[weather.positions(calendar.dates)] if weather else np.zeros(len(calendar.dates), bool)
-    by_day = {
-        "season": calendar.season.astype(np.int16),
-        "out_of_fold": calendar.is_train,
-        "fires_known": sources.known_days,
-        "has_weather": predictors.plan.has_weather,
-        "weather_filled": filled & predictors.plan.has_weather,
-        # A day predicted from its own observed weather is issued on that day.
-        "issued": calendar.dates,
-        "lead": np.zeros(len(calendar.dates), np.int16),
-    }
-    for name, values in by_day.items():
-        daily.put(name, ("date",), values)
-    lon, lat = sources.land.grid.lon_lat
-    daily.put("lat", ("cell",), lat, units="degrees_north")
-    daily.put("lon", ("cell",), lon, units="degrees_east")
+def _fit_and_choose(
+    trainer: Trainer, candidates: list[Candidate], choose: bool, folder: Path, report: Callable[[str], None]
+) -> Fits:
+    """With `choose`, each model is, for each cause, its candidate with the best out-of-fold log score."""
+    fits: Fits = {}
+    tried = []
+    for candidate in candidates:
+        name = candidate.kind if choose else candidate.name
+        for cause in trainer.predictors.sources.causes:
+            report(f"Fitting {candidate.name} to {cause} fires")
+            fitted, rivals = trainer.fit(cause, candidate), fits.setdefault(name, {})
+            if cause not in rivals or fitted.training_loss < rivals[cause].training_loss:
+                rivals[cause] = fitted
+            tried.append((cause, name, candidate.name, fitted.training_loss))
+    table = pd.DataFrame(tried, columns=["cause", "model", "candidate", "training_log_score"])
+    kept = [fits[name][cause].candidate.name == candidate for cause, name, candidate, _ in tried]
+    write_table(table.assign(kept=kept), folder, "candidates")
+    return fits
 
 
-def _write_weather(daily: ArrayWriter, predictors: Predictors, seasons: list[int], compact: bool) -> None:
-    sources = predictors.sources
-    for name in sources.weather.variables if sources.weather else ():
-        array = daily.create(name, ("date", "cell"), long_name=WEATHER[name].label, units=WEATHER[name].unit)
-        for season in seasons:
-            field = predictors.fields(season, [name])[name].astype(np.float32)
-            if compact:  # whole numbers, but for the small values of rain and spread
-                field = np.where(np.abs(field) < 4, (field * 4).round() / 4, field.round())
-            array[sources.calendar.span(season)] = field
+def _save_fits(fits: dict[str, Fitted], parts: list[str], folder: Path, compact: bool) -> None:
+    for cause, fitted in fits.items():
+        model = fitted.candidate.model
+        if not isinstance(model, Learner) or (model.storable and not compact):
+            folder.mkdir(parents=True, exist_ok=True)
+            np.savez(folder / f"fit-{parts.index(cause)}.npz", allow_pickle=False, **fitted.whole | fitted.calibration)

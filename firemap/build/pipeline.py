@@ -1,43 +1,52 @@
 """From a study file to a results folder."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 import geopandas as gpd
 import numpy as np
+import pandas as pd
 import shapely
 from threadpoolctl import threadpool_limits
 
+from firemap.build.added import attach, carried_over
+from firemap.build.candidates import Candidate, list_candidates
 from firemap.build.drawing import grid_drawing, outline_drawing
 from firemap.build.evidence import weigh_layers, write_evidence
-from firemap.build.occurrence import build_occurrence, model_names
-from firemap.build.predictors import Plan, plan_predictors
+from firemap.build.occurrence import build_occurrence
+from firemap.build.predictors import Predictors, plan_predictors
 from firemap.build.sources import Sources, read_sources
 from firemap.build.stages import Stages, library_versions
+from firemap.cube.dataset import Plan
 from firemap.errors import InputError
-from firemap.store.folder import STAGES, check_destination, drafting
+from firemap.store.folder import MANIFEST, STAGES, check_destination, drafting, read_manifest
+from firemap.store.results import Results
 from firemap.store.tables import write_document, write_table
 from firemap.study import load_study
 
 
-def build(path: Path, out: Path, data_dir: Path, progress: Callable[[str], None]) -> None:
+def build(
+    path: Path, out: Path, data_dir: Path, classifiers: Mapping[str, Any], progress: Callable[[str], None]
+) -> None:
     spec = load_study(path)
     check_destination(out)
     progress("Reading the inputs")
     sources = read_sources(spec, path, data_dir)
     progress("Measuring the layers")
     try:
-        if spec.occurrence:
-            model_names(spec.occurrence)
-        plan = plan_predictors(sources, spec.occurrence) if spec.occurrence else None
+        if classifiers and not spec.occurrence:
+            raise InputError("classifiers are occurrence models, so the study needs an [occurrence] table.")
+        candidates = list_candidates(spec.occurrence, classifiers) if spec.occurrence else []
+        plan = plan_predictors(sources, spec.occurrence, candidates) if spec.occurrence else None
         evidence = weigh_layers(sources, spec.susceptibility) if spec.susceptibility else None
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
     # The fits run side by side on threads of their own, and one BLAS thread makes results repeatable.
     with drafting(out) as draft, threadpool_limits(1):
-        stages = Stages(out / STAGES)
+        stages, cells = Stages(out / STAGES), _cell_table(sources, plan)
+        added = _added_models(out, sources, plan, cells, candidates)
         manifest: dict[str, Any] = {
             "study": spec.model_dump(mode="json"),
             "seed": spec.seed,
@@ -49,33 +58,54 @@ def build(path: Path, out: Path, data_dir: Path, progress: Callable[[str], None]
             "zones": list(sources.land.zones["name"]),
         }
         if spec.occurrence and plan:
-            manifest["occurrence"] = build_occurrence(sources, spec.occurrence, plan, draft.contents, stages, progress)
+            predictors = Predictors(sources, plan, stages, progress)
+            manifest["occurrence"] = build_occurrence(
+                predictors, spec.occurrence, candidates, draft.contents, stages, progress
+            )
         if spec.susceptibility and evidence:
             manifest["susceptibility"] = write_evidence(evidence, spec.susceptibility, draft.contents)
         progress("Storing the results")
-        _write_inputs(sources, plan, draft.contents)
-        draft.publish(manifest | {"notes": sources.audit.notes})
+        _write_inputs(sources, cells, draft.contents)
+        for name, (probability, origin) in added.items():
+            manifest = attach(draft, manifest, name, probability, origin)
+        draft.publish(manifest | {"notes": sources.audit.notes, "cautions": sources.audit.cautions})
         stages.discard_unused()
 
 
-def _write_inputs(sources: Sources, plan: Plan | None, folder: Path) -> None:
+def _added_models(
+    out: Path, sources: Sources, plan: Plan | None, cells: pd.DataFrame, candidates: list[Candidate]
+) -> dict[str, tuple[np.ndarray, dict[str, Any]]]:
+    """The models that were added to the results being replaced, which a rebuild must keep."""
+    if not (out / MANIFEST).exists():
+        return {}
+    tested = ~sources.calendar.is_train
+    needed = np.outer((sources.known_days & (plan.has_weather if plan else False))[tested], sources.land.covered)
+    old, taken = Results(out, read_manifest(out)), [candidate.name for candidate in candidates]
+    return carried_over(old, sources.calendar.dates[tested], needed, sources.causes, cells, taken)
+
+
+def _cell_table(sources: Sources, plan: Plan | None) -> pd.DataFrame:
     land, grid = sources.land, sources.land.grid
-    zone = land.zones["name"].to_numpy()[land.zone]
     cells = {
         "cell": np.arange(len(grid)),
         "lat": grid.lon_lat[1].round(5),
         "lon": grid.lon_lat[0].round(5),
-        "zone": zone,
+        "zone": land.zones["name"].to_numpy()[land.zone],
         "inside": land.inside,
         "covered": land.covered,
     }
     if sources.weather:
         cells["station_km"] = sources.weather.sites.nearest_km(grid)
-    for name, values in plan.static.items() if plan else ():
-        cells[f"{name} (layer)" if name in (*cells, "geometry") else name] = values
+    for entry in plan.static[1:] if plan else ():
+        cells[f"{entry.name} (layer)" if entry.name in (*cells, "geometry") else entry.name] = entry.values
+    return pd.DataFrame(cells)
+
+
+def _write_inputs(sources: Sources, cells: pd.DataFrame, folder: Path) -> None:
+    grid = sources.land.grid
     write_table(gpd.GeoDataFrame(cells, geometry=grid.squares, crs=grid.crs), folder, "cells")
 
-    fires = sources.fires.assign(zone=zone[sources.fires["cell"]])
+    fires = sources.fires.assign(zone=cells["zone"].to_numpy()[sources.fires["cell"]])
     points = shapely.points(fires["lon"], fires["lat"])
     write_table(gpd.GeoDataFrame(fires, geometry=points, crs=4326), folder, "fires")
     write_table(sources.audit.table(), folder, "audit")

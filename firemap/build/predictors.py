@@ -1,57 +1,79 @@
 """A study's predictors, built season by season."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import xarray as xr
 
+from firemap.build.candidates import Candidate
 from firemap.build.sources import Sources
 from firemap.build.stages import Arrays, Stages, load
-from firemap.cube.dataset import season_cube
+from firemap.cube.dataset import SHARE_INSIDE, Plan, Static, blocks, season_cube
 from firemap.cube.layers import measure_cells
-from firemap.cube.weather import check_predictors, season_fields
+from firemap.cube.weather import StationWeather, check_predictors, season_fields
 from firemap.errors import InputError
+from firemap.inputs.audit import Audit
+from firemap.names import DAY_OF_SEASON, WEATHER
 from firemap.study import Occurrence
 
 MOST_STATIC = 100
+FEWEST_DAYS = 28  # a week for each fold
 STATE = "state_"
 
 
-@dataclass(frozen=True)
-class Plan:
-    """Which predictors the models get, and on which days."""
-
-    static: dict[str, np.ndarray]
-    weather: list[str]
-    has_weather: np.ndarray  # for each day of the calendar
-
-
-def plan_predictors(sources: Sources, spec: Occurrence) -> Plan:
-    audit, weather, dates = sources.audit, sources.weather, sources.calendar.dates
-    static: Arrays = {}
-    for name in sources.study.layers_of(spec):
+def _static(sources: Sources, spec: Occurrence, learners_take_all: bool) -> tuple[list[Static], list[Static]]:
+    """The GAM's static predictors, and the others."""
+    own = sources.study.layers_of(spec)
+    gam, more = [Static(SHARE_INSIDE, SHARE_INSIDE, sources.land.inside)], []
+    for name in dict.fromkeys([*own, *spec.more_layers * learners_take_all]):
         columns = measure_cells(sources.layers[name], sources.land.grid)
         if missing := int(np.isnan(next(iter(columns.values()))).sum()):
-            audit.notes.append(f"Layer {name!r} has no data in {missing:,} cells, which get its mean.")
-        static |= {key: np.nan_to_num(values, nan=np.nanmean(values)) for key, values in columns.items()}
-    if len(static) > MOST_STATIC:
+            sources.audit.notes.append(f"Layer {name!r} has no data in {missing:,} cells, which get its mean.")
+        # A layer may not pass for a weather variable, or for a term that every model has.
+        label = "{} (layer)".format if name in (*WEATHER, "position", SHARE_INSIDE, DAY_OF_SEASON) else str
+        entries = [Static(label(key), label(name), np.nan_to_num(v, nan=np.nanmean(v))) for key, v in columns.items()]
+        if len(entries) > 1 and np.allclose(sum(entry.values for entry in entries), 1, atol=1e-4):
+            # The commonest class follows from the rest, and is what their effects are measured against.
+            more.append(entries.pop(int(np.argmax([entry.values.sum() for entry in entries]))))
+        (gam if name in own else more).extend(entries)
+    if (count := len(gam) + len(more) - 1) > MOST_STATIC:
         raise InputError(
-            f"The layers give {len(static)} predictors, counting each class; the limit is {MOST_STATIC}. Merge "
+            f"The layers give {count} predictors, counting each class; the limit is {MOST_STATIC}. Merge "
             "classes by giving them the same name in labels, or list fewer layers in occurrence.layers."
         )
+    return gam, more
 
-    names = spec.weather if spec.weather is not None else weather.usual_predictors if weather else []
-    check_predictors(names, weather)
-    if not weather:
-        return Plan(static, names, np.ones(len(dates), bool))
-    has_weather = weather.usable(dates, names)
+
+def plan_predictors(sources: Sources, spec: Occurrence, candidates: list[Candidate]) -> Plan:
+    weather, dates = sources.weather, sources.calendar.dates
+    take_all = any(candidate.settings.get("predictors") == "all" for candidate in candidates)
+    static, more_static = _static(sources, spec, take_all)
+    own = spec.weather if spec.weather is not None else weather.usual_predictors if weather else []
+    check_predictors(own, weather)
+    names = list(dict.fromkeys([*own, *weather.variables])) if weather and own and take_all else own
+    has_weather = weather.usable(dates, names) if weather else np.ones(len(dates), bool)
+    usable = has_weather & sources.known_days & sources.calendar.is_train
+    lacking = set(sources.causes) - set(sources.fires["cause"][usable[sources.fires["day"]]])
+    if lacking or usable.sum() < FEWEST_DAYS:
+        shortage = f"none has a fire of cause {min(lacking)!r}" if lacking else f"it takes {FEWEST_DAYS}"
+        raise InputError(
+            f"{usable.sum():,} training days have {'both weather and ' * bool(names)}fire records, and {shortage}. "
+            f"Set period.train to seasons that have them. {' '.join(sources.audit.notes)}".strip()
+        )
+    if weather:
+        _note_gaps(weather, names, dates, has_weather, sources.audit)
+    return Plan(static + more_static, names, len(static), len(own), has_weather, blocks(sources.calendar, usable))
+
+
+def _note_gaps(
+    weather: StationWeather, names: list[str], dates: np.ndarray, has_weather: np.ndarray, audit: Audit
+) -> None:
     ended = np.cumsum(has_weather[::-1])[::-1] == 0
     for days, outcome in (
         (
-            has_weather & weather.filled[weather.positions(dates)],
+            has_weather & weather.filled_on(dates, names),
             "in short gaps in the weather, and get the last readings with no rain",
         ),
         (~has_weather & ~ended, "in longer gaps in the weather, and show as no data"),
@@ -60,13 +82,6 @@ def plan_predictors(sources: Sources, spec: Occurrence) -> Plan:
         if days.any():
             first = ", ".join(map(str, dates[days][:3]))
             audit.notes.append(f"{days.sum():,} days lie {outcome} (first: {first}).")
-    fires_with_weather = sources.fires[(has_weather & sources.calendar.is_train)[sources.fires["day"]]]
-    if lacking := set(sources.causes) - set(fires_with_weather["cause"]):
-        raise InputError(
-            f"No training day has both weather and a fire of cause {min(lacking)!r}. Give weather for the "
-            "training seasons, or remove [weather] to fit without it."
-        )
-    return Plan(static, names, has_weather)
 
 
 class Predictors:
@@ -84,7 +99,8 @@ class Predictors:
             report(f"Weather for {season}")
             dates = calendar.days_of(season)
             tables = {name: table[weather.positions(dates)] for name, table in weather.tables.items()}
-            inputs = [tables, weather.sites.xy, weather.methods, grid.x, grid.y, grid.lon_lat, dates, state]
+            gaps = {name: days[weather.positions(dates)] for name, days in weather.missing.items()}
+            inputs = [tables, gaps, weather.sites.xy, weather.methods, grid.x, grid.y, grid.lon_lat, dates, state]
             self.files[season] = stages.run("weather", inputs, partial(self._compute, dates, state))
             with np.load(self.files[season]) as file:
                 after = {name.removeprefix(STATE): file[name] for name in file.files if name.startswith(STATE)}
@@ -104,4 +120,4 @@ class Predictors:
 
     def cube(self, season: int) -> xr.Dataset:
         land, weather = self.sources.land, self.fields(season, self.plan.weather)
-        return season_cube(land.grid, land.inside, self.plan.static, weather, self.sources.calendar, season)
+        return season_cube(land.grid, self.plan, weather, self.sources.calendar, season)

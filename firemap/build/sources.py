@@ -12,7 +12,7 @@ from firemap.cube.grid import Grid, assign_zones, cell_grid, choose_crs
 from firemap.cube.known import known_days, note_empty_areas
 from firemap.cube.stations import merge_stations
 from firemap.cube.weather import StationWeather, plan_weather
-from firemap.errors import InputError
+from firemap.errors import InputError, listing
 from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
 from firemap.inputs.fires import read_fires
@@ -32,7 +32,7 @@ class Land:
     coverage: shapely.Geometry  # the part of the boundary that the fire records cover
     zones: gpd.GeoDataFrame
     grid: Grid
-    inside: np.ndarray  # each cell's share inside the boundary
+    inside: np.ndarray  # each cell's share inside the boundary and the coverage
     covered: np.ndarray
     zone: np.ndarray  # each cell's position in `zones`
 
@@ -61,7 +61,7 @@ class Sources:
 
 def read_sources(study: Study, study_path: Path, data_dir: Path) -> Sources:
     files, audit, calendar = Files(data_dir), Audit(), Calendar(study.period)
-    land = _read_land(study, study_path, files)
+    land = _read_land(study, study_path, files, audit)
     grid = land.grid
     if study.occurrence and (cell_days := len(grid) * len(calendar.dates)) > MOST_CELL_DAYS:
         raise InputError(
@@ -79,20 +79,22 @@ def read_sources(study: Study, study_path: Path, data_dir: Path) -> Sources:
         (x, y), (west, south, east, north) = grid.to_metres(lon, lat), grid.bounds
         return np.hypot(x - x.clip(west, east), y - y.clip(south, north)) <= STATION_REACH_KM * 1000
 
-    fires, recorded = read_fires(study, files, calendar, in_grid, covered, audit)
+    fires, recorded, unplaced = read_fires(study, files, calendar, in_grid, covered, audit)
     fires["cell"] = grid.locate(fires["lon"].to_numpy(), fires["lat"].to_numpy())
-    known = known_days(fires, recorded, study.fires, calendar, audit)
+    known = known_days(fires, recorded, unplaced, study.fires, calendar, audit)
     note_empty_areas(fires, grid, land.covered, audit)
 
     weather = None
     if study.weather and study.occurrence:
         readings = read_weather(study.weather, files, calendar, near, audit, study.timezone)
-        weather = plan_weather(merge_stations(readings, grid), study.weather, calendar, audit)
+        weather = plan_weather(
+            merge_stations(readings, grid, calendar.dates[calendar.is_train]), study.weather, calendar, audit
+        )
     layers = {spec.name: read_layer(spec, files, grid.crs) for spec in study.layers}
     return Sources(study, calendar, land, fires, known, weather, layers, audit, files.digests)
 
 
-def _read_land(study: Study, study_path: Path, files: Files) -> Land:
+def _read_land(study: Study, study_path: Path, files: Files, audit: Audit) -> Land:
     region = study.region
     outline = read_polygons(region.boundary, "region.boundary", files)
     try:
@@ -121,6 +123,12 @@ def _read_land(study: Study, study_path: Path, files: Files) -> Land:
                 f"is {MOST_ZONES}. Set region.zones.name to a column that names larger areas."
             )
         used, zone = np.unique(assign_zones(grid, zones), return_inverse=True)
+        if len(
+            empty := zones[zones.intersection(boundary).area > grid.size**2].drop(zones.index[used], errors="ignore")
+        ):
+            audit.notes.append(
+                f"These zones get no cell, since others overlap every cell more: {listing(empty['name'])}."
+            )
         zones = zones.iloc[used].reset_index(drop=True)
 
     coverage, covered = boundary, np.ones(len(grid), bool)
@@ -128,5 +136,6 @@ def _read_land(study: Study, study_path: Path, files: Files) -> Land:
         areas = project(read_polygons(region.coverage, "region.coverage", files), crs)
         require_overlap(areas, region.coverage, "region.coverage")
         coverage = areas.union_all().intersection(boundary)
-        covered = grid.share(coverage) >= inside / 2
+        whole, inside = inside, grid.share(coverage)
+        covered = inside >= whole / 2
     return Land(boundary, coverage, zones, grid, inside, covered, zone)

@@ -1,83 +1,78 @@
 """Observed and expected fires by day and zone, with ranges."""
 
+import shutil
 from pathlib import Path
 
 import numpy as np
 from scipy import sparse
 
-from firemap.build.sources import Sources
 from firemap.build.stages import Arrays
 from firemap.models.occurrence.counts import count_range, fires_per_cell, fit_dispersion, fit_fires_per_cell
-from firemap.names import ALL, BASELINE, OTHER, REGION
+from firemap.names import ALL, REGION
 from firemap.store.arrays import keep_bits, writing_arrays
 
 
 class Totals:
-    """Sums over the cells of each zone, as days x zones, gathered season by season."""
+    """Tables here are parts x days x zones, until `with_sums` puts all causes and the region first."""
 
-    def __init__(self, sources: Sources) -> None:
-        self.sources = sources
-        land = sources.land
-        cells = np.flatnonzero(land.covered)
-        shape = (len(land.zones), len(land.grid))
-        self.membership = sparse.csr_array((np.ones(len(cells)), (land.zone[cells], cells)), shape=shape)
+    def __init__(
+        self, zones: list[str], zone: np.ndarray, covered: np.ndarray, parts: list[str], dates: np.ndarray
+    ) -> None:
+        self.zones, self.parts, self.dates = zones, parts, dates
+        cells = np.flatnonzero(covered)
+        self.membership = sparse.csr_array((np.ones(len(cells)), (zone[cells], cells)), shape=(len(zones), len(zone)))
         self.cells = self.membership.sum(axis=1)
-        self.fires: dict[str, np.ndarray] = {}
-        self.burning: dict[str, np.ndarray] = {}
-        self.probability: dict[tuple[str, str], np.ndarray] = {}
 
-    def _add(self, tables: dict, key: object, days: slice, values: np.ndarray) -> None:
-        table = tables.setdefault(key, np.full((len(self.sources.calendar.dates), len(self.cells)), np.nan))
-        table[days] = np.where(self.cells > 0, (self.membership @ values.T).T, np.nan)
+    def blank(self) -> np.ndarray:
+        return np.full((len(self.parts), len(self.dates), len(self.zones)), np.nan)
 
-    def add_fires(self, cause: str, days: slice, counts: np.ndarray) -> None:
-        for tables, values in ((self.fires, counts), (self.burning, counts > 0)):
-            self._add(tables, cause, days, values)
-            tables[cause][~self.sources.known_days] = np.nan
+    def by_zone(self, values: np.ndarray) -> np.ndarray:
+        """Days x cells, summed to days x zones."""
+        return np.where(self.cells > 0, (self.membership @ values.T).T, np.nan)
 
-    def add_probability(self, cause: str, model: str, days: slice, probability: np.ndarray) -> None:
-        self._add(self.probability, (cause, model), days, probability)
-
-    def write(self, folder: Path, models: list[str], bits: int | None) -> Arrays:
-        """Store the totals, and return what was fitted for them on out-of-fold training predictions."""
-        sources, training = self.sources, self.sources.calendar.is_train
-        per_cell, by_part = {}, {}
-        for (cause, model), total in self.probability.items():
-            activity = total / np.maximum(self.cells, 1)
-            rows = training[:, None] & ~np.isnan(total + self.fires[cause])
-            per_cell[cause, model] = fit_fires_per_cell(
-                activity[rows], self.burning[cause][rows], self.fires[cause][rows]
-            )
-            by_part[cause, model] = total * fires_per_cell(per_cell[cause, model], activity)
-
-        keys = [[(cause, BASELINE if cause == OTHER else model) for cause in sources.parts] for model in models]
-        observed = self._with_sums(np.array([self.fires[cause] for cause in sources.parts]))
-        parts = [np.array([by_part[key] for key in row]).astype(np.float32) for row in keys]
-        expected = np.array([self._with_sums(keep_bits(part, bits) if bits else part) for part in parts])
-
-        dispersion = np.zeros(expected[:, :, 0].shape)
-        limits = np.empty((2, *expected.shape), np.float32)
-        for model, cause, zone in np.ndindex(dispersion.shape):
-            mean = expected[model, cause, :, zone].astype(float)
-            dispersion[model, cause, zone] = fit_dispersion(mean[training], observed[cause, training, zone])
-            limits[:, model, cause, :, zone] = count_range(mean, dispersion.item(model, cause, zone))
-
-        coordinates = {
-            "model": np.array(models),
-            "cause": np.array(list(dict.fromkeys([ALL, *sources.parts]))),
-            "date": sources.calendar.dates,
-            "zone": np.array(list(dict.fromkeys([REGION, *sources.land.zones["name"]]))),
-        }
-        with writing_arrays(folder / "totals.zarr", coordinates) as totals:
-            totals.put("observed", ("cause", "date", "zone"), observed.astype(np.float32), units="fires")
-            for name, values in (("expected", expected), ("low", limits[0]), ("high", limits[1])):
-                totals.put(name, tuple(coordinates), values, units="fires")
-        return {"fires_per_cell": np.array([[per_cell[key] for key in row] for row in keys]), "dispersion": dispersion}
-
-    def _with_sums(self, table: np.ndarray) -> np.ndarray:
-        """Put the sum over causes, and the sum over zones, first along their axes."""
-        if self.sources.parts != [ALL]:
+    def with_sums(self, table: np.ndarray) -> np.ndarray:
+        if self.parts != [ALL]:
             table = np.concatenate([table.sum(axis=0, keepdims=True), table])
-        if self.sources.study.region.zones:
+        if self.zones != [REGION]:
             table = np.concatenate([table[:, :, self.cells > 0].sum(axis=2, keepdims=True), table], axis=2)
-        return table
+        return table.astype(np.float32)
+
+    def fit(self, probability: np.ndarray, burning: np.ndarray, fires: np.ndarray, training: np.ndarray) -> Arrays:
+        """Fires per burning cell, and the spread of totals, from a model's out-of-fold predictions."""
+        activity, known = probability / np.maximum(self.cells, 1), training[:, None] & ~np.isnan(probability + fires)
+        per_cell = np.array(
+            [fit_fires_per_cell(*(t[n][rows] for t in (activity, burning, fires))) for n, rows in enumerate(known)]
+        )
+        expected, observed = (
+            self.with_sums(t)[:, training].astype(float) for t in (self.expected(per_cell, probability), fires)
+        )
+        dispersion = np.zeros(expected[:, 0].shape)
+        for cause, zone in np.ndindex(dispersion.shape):
+            dispersion[cause, zone] = fit_dispersion(expected[cause, :, zone], observed[cause, :, zone])
+        return {"fires_per_cell": per_cell, "dispersion": dispersion}
+
+    def expected(self, per_cell: np.ndarray, probability: np.ndarray) -> np.ndarray:
+        return probability * fires_per_cell(per_cell.T[:, :, None, None], probability / np.maximum(self.cells, 1))
+
+    def with_ranges(self, expected: np.ndarray, dispersion: np.ndarray, bits: int | None = None) -> np.ndarray:
+        """The expected, low and high totals, each as causes x days x zones."""
+        expected = self.with_sums(keep_bits(expected, bits) if bits else expected)
+        limits = np.empty((2, *expected.shape), np.float32)
+        for cause, zone in np.ndindex(dispersion.shape):
+            limits[:, cause, :, zone] = count_range(
+                expected[cause, :, zone].astype(float), dispersion.item(cause, zone)
+            )
+        return np.array([expected, *limits])
+
+    def write(self, folder: Path, observed: np.ndarray, by_model: Arrays) -> None:
+        coordinates = {
+            "model": np.array(list(by_model)),
+            "cause": np.array(list(dict.fromkeys([ALL, *self.parts]))),
+            "date": self.dates,
+            "zone": np.array(list(dict.fromkeys([REGION, *self.zones]))),
+        }
+        shutil.rmtree(folder / "totals.zarr", ignore_errors=True)
+        with writing_arrays(folder / "totals.zarr", coordinates) as totals:
+            totals.put("observed", ("cause", "date", "zone"), observed, units="fires")
+            for name, values in zip(("expected", "low", "high"), np.stack(list(by_model.values()), 1), strict=True):
+                totals.put(name, tuple(coordinates), values, units="fires")

@@ -1,58 +1,83 @@
 """The predictors as one day x cell dataset, which is all that an occurrence model sees."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import xarray as xr
 
 from firemap.cube.grid import Grid
-from firemap.names import RAIN_MEMORIES
+from firemap.names import LOGGED
 from firemap.seasons import Calendar
 
 FOLDS = 4
-SHARE_INSIDE = "share inside the boundary"
+SHARE_INSIDE = "share inside the boundary"  # always the first static predictor
 
 
-def blocks(calendar: Calendar) -> np.ndarray:
-    """For each day, the unit that is held out whole: its season or, given under four to train on, its week."""
-    if len(calendar.train) >= FOLDS:
-        return calendar.season - calendar.train[0]
+def blocks(calendar: Calendar, usable: np.ndarray) -> np.ndarray:
+    """For each day, the unit held out whole: its season or, if under four have `usable` training days, its week."""
+    seasons, days = np.unique(calendar.season[usable], return_counts=True)
+    if len(seasons := seasons[days >= days.max() / 2]) >= FOLDS:
+        return np.searchsorted(seasons, calendar.season)
     return (calendar.day_of_season // 7 + calendar.season) % (2 * FOLDS)
 
 
-def season_cube(
-    grid: Grid,
-    inside: np.ndarray,
-    static: dict[str, np.ndarray],
-    weather: dict[str, np.ndarray],
-    calendar: Calendar,
-    season: int,
-) -> xr.Dataset:
-    """`static` has a value per cell, and `weather` one per day and cell."""
+@dataclass(frozen=True)
+class Static:
+    name: str
+    layer: str
+    values: np.ndarray  # by cell
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Which predictors the models get, and on which days. The GAM's come first, and the learners' others follow."""
+
+    static: list[Static]
+    weather: list[str]
+    gam_static: int
+    gam_weather: int
+    has_weather: np.ndarray  # for each day of the calendar
+    blocks: np.ndarray
+
+
+def season_cube(grid: Grid, plan: Plan, weather: dict[str, np.ndarray], calendar: Calendar, season: int) -> xr.Dataset:
+    """`weather` has a days x cells table for each of the plan's variables."""
     days = calendar.span(season)
-    static = {SHARE_INSIDE: inside, **static}
     fields = np.empty((len(weather), days.stop - days.start, len(grid)), np.float32)
     for field, (name, values) in zip(fields, weather.items(), strict=True):
         field[:] = values
-        if name in ("rain", *RAIN_MEMORIES):  # the first millimetres matter most
+        if name in LOGGED:
             np.log1p(field, out=field)
     return xr.Dataset(
         {
             "weather": (("variable", "date", "cell"), fields),
-            "static": (("feature", "cell"), np.array(list(static.values()))),
+            "static": (("feature", "cell"), np.array([entry.values for entry in plan.static])),
         },
         coords={
             "variable": np.array(list(weather), str),
-            "feature": list(static),
+            "feature": [entry.name for entry in plan.static],
+            "layer": ("feature", [entry.layer for entry in plan.static]),
             "date": calendar.dates[days],
             "season": ("date", calendar.season[days]),
             "day_of_season": ("date", calendar.day_of_season[days]),
-            "block": ("date", blocks(calendar)[days]),
+            "block": ("date", plan.blocks[days]),
             "row": ("cell", grid.row),
             "column": ("cell", grid.column),
-            "inside": ("cell", inside),
+            "inside": ("cell", plan.static[0].values),
         },
-        attrs={"year_round": calendar.year_round, "season_days": calendar.longest_season},
+        attrs={
+            "year_round": calendar.year_round,
+            "season_days": calendar.longest_season,
+            "gam_static": plan.gam_static,
+            "gam_weather": plan.gam_weather,
+        },
     )
 
 
 def join_seasons(cubes: list[xr.Dataset]) -> xr.Dataset:
     return xr.concat(cubes, "date", data_vars="minimal", coords="minimal", compat="override", join="exact")
+
+
+def narrowed(cube: xr.Dataset) -> xr.Dataset:
+    """Only the GAM's predictors."""
+    return cube.isel(feature=slice(cube.attrs["gam_static"]), variable=slice(cube.attrs["gam_weather"]))

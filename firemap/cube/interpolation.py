@@ -66,7 +66,7 @@ def leave_one_out(table: np.ndarray, sites: np.ndarray, method: Method) -> np.nd
 
 
 def _scaled(points: np.ndarray, sites: np.ndarray) -> np.ndarray:
-    return (points - sites.mean(axis=0)) / UNIT_M
+    return (points - sites[0]) / UNIT_M
 
 
 def _inverse_distance(table: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -11,44 +11,81 @@ from firemap.study import Fires
 
 PLAUSIBLE_SILENCE = 2  # a stretch that usually has no more fires than this may truly have had none
 IMPLAUSIBLE_SEASON = 10  # fires in a usual season, from which an empty one means missing records
+IMPLAUSIBLE_CAUSE = 30  # the same for one cause, which varies more
+STRAY_SHARE = 0.05  # of the usual fires: fewer are stray records, not a quiet year
+YEAR = np.timedelta64(366, "D")
 LARGE_AREA_SHARE = 0.05
 
 
-def known_days(fires: pd.DataFrame, recorded: np.ndarray, spec: Fires, calendar: Calendar, audit: Audit) -> np.ndarray:
-    """Which of the calendar's days the records cover. `recorded` has every fire's date, in order."""
-    dates, day_of_season = calendar.dates, calendar.day_of_season
-    daily = np.bincount(fires["day"], minlength=len(dates))
-    totals = {season: daily[calendar.span(season)].sum() for season in calendar.used}
-    reference = [season for season in calendar.train if totals[season]]
+class _Usual:
+    """How many fires the training seasons usually have."""
 
-    def usual(days: np.ndarray) -> float:
-        """The median number of fires that the other training seasons have on these days of the season."""
-        others = [s for s in reference if s not in calendar.season[days]] or reference
+    def __init__(self, fire_days: pd.Series, calendar: Calendar) -> None:
+        self.calendar, self.daily = calendar, np.bincount(fire_days, minlength=len(calendar.dates))
+        totals = np.array([self.daily[calendar.span(season)].sum() for season in calendar.train])
+        typical = np.median(np.repeat(totals, totals))
+        self.seasons = np.array(calendar.train)[totals >= STRAY_SHARE * typical]
+
+    def on(self, days: np.ndarray) -> float:
+        """The median, over the other seasons with records, on the same days of the season."""
+        season, day_of_season = self.calendar.season, self.calendar.day_of_season
+        others = [year for year in self.seasons if year not in season[days]] or self.seasons
         same_days = np.isin(day_of_season, day_of_season[days])
-        return float(np.median([daily[same_days & (calendar.season == season)].sum() for season in others]))
+        return float(np.median([self.daily[same_days & (season == year)].sum() for year in others]))
 
-    known = np.ones(len(dates), bool)
+
+def _edges(recorded: np.ndarray) -> tuple[np.datetime64, np.datetime64]:
+    """The first and last dates, passing over mistyped ones: those with hardly any fires in the year inward."""
+    position = np.arange(len(recorded))
+    after = np.searchsorted(recorded, recorded + YEAR) - position
+    before = position + 1 - np.searchsorted(recorded, recorded - YEAR, side="right")
+    first, last = (recorded[count >= STRAY_SHARE * np.median(count)] for count in (after, before))
+    return first[0], last[-1]
+
+
+def known_days(
+    fires: pd.DataFrame, recorded: np.ndarray, unplaced: np.ndarray, spec: Fires, calendar: Calendar, audit: Audit
+) -> np.ndarray:
+    """Which of the calendar's days the records cover. The other dates are those that `read_fires` returns."""
+    usual, (first, last) = _Usual(fires["day"], calendar), _edges(recorded)
+    known = np.ones(len(calendar.dates), bool)
     for stated, edge, beyond, words in (
-        (spec.complete_from, recorded[0], np.less, "start on {}. Earlier days"),
-        (spec.complete_through, recorded[-1], np.greater, "end on {}. Later days"),
+        (spec.complete_from, first, np.less, "start on {}. Earlier days"),
+        (spec.complete_through, last, np.greater, "end on {}. Later days"),
     ):
         edge = np.datetime64(stated) if stated else edge
-        silent = beyond(dates, edge)
+        silent = beyond(calendar.dates, edge)
         if not stated and (day := calendar.locate(np.array([edge]))[0]) >= 0:
             rest_of_season = silent & (calendar.season == calendar.season[day])
-            if usual(rest_of_season) <= PLAUSIBLE_SILENCE:
+            if usual.on(rest_of_season) <= PLAUSIBLE_SILENCE:
                 silent &= ~rest_of_season
         if silent.any():
             audit.notes.append(f"The fire records {words.format(edge)} ({silent.sum():,}) are unknown, not fire-free.")
         known &= ~silent
 
-    for season, total in totals.items():
-        days = known & (calendar.season == season)
-        if not total and days.any():
-            missing = usual(days) >= IMPLAUSIBLE_SEASON and not (spec.complete_from and spec.complete_through)
-            verdict = "so it is left out as unknown" if missing else "and is taken as fire-free"
-            audit.notes.append(f"Season {season} is empty: it has no fire on record, {verdict}.")
-            known &= ~(days & missing)
+    by_cause = {cause: _Usual(fires["day"][fires["cause"] == cause], calendar) for cause in spec.causes}
+    vouched_for = spec.complete_from and spec.complete_through
+    for season in calendar.used:
+        if not (days := known & (calendar.season == season)).any():
+            continue
+        count, expected = usual.daily[days].sum(), usual.on(days)
+        absent = [
+            cause for cause, own in by_cause.items() if not own.daily[days].any() and own.on(days) >= IMPLAUSIBLE_CAUSE
+        ]
+        if not count or count < STRAY_SHARE * expected:
+            finding = f"is {'nearly ' * bool(count)}empty: it has {count or 'no'} fires where {expected:,.0f} are usual"
+            missing = expected >= IMPLAUSIBLE_SEASON
+        elif absent:
+            finding, missing = f"has no {absent[0]} fires where {by_cause[absent[0]].on(days):,.0f} are usual", True
+        elif (lost := np.isin(unplaced, calendar.dates[days]).sum()) > max(count, IMPLAUSIBLE_SEASON):
+            finding, missing = f"has {lost:,} fires with no position, and only {count:,} with one", count < expected / 2
+        else:
+            continue
+        missing = missing and not vouched_for
+        audit.notes.append(
+            f"Season {season} {finding}. It is {'left out as unknown' if missing else 'taken as complete'}."
+        )
+        known &= ~(days & missing)
     return known
 
 
@@ -63,7 +100,7 @@ def note_empty_areas(fires: pd.DataFrame, grid: Grid, covered: np.ndarray, audit
         # Where fires are sparse everywhere, a blank says nothing.
         if area and len(fires) * sizes[area] / covered.sum() >= 50:
             lon, lat = (np.median(degrees[areas == area]) for degrees in grid.lon_lat)
-            audit.notes.append(
+            audit.caution(
                 f"No fire is on record in {sizes[area] * (grid.size / 1000) ** 2:,.0f} km² around latitude "
                 f"{lat:.1f}, longitude {lon:.1f}. If the records do not cover that land, set region.coverage."
             )

@@ -13,6 +13,7 @@ from exactextract import exact_extract
 from exactextract.raster import RasterioRasterSource
 from rasterio.enums import Resampling
 from rasterio.features import rasterize
+from rasterio.vrt import WarpedVRT
 from rasterio.warp import reproject
 
 from firemap.cube.grid import Grid
@@ -149,10 +150,13 @@ def _open(layer: MapLayer) -> Iterator[rasterio.DatasetReader]:
     try:
         with ExitStack() as stack:
             if len(layer.paths) == 1:
-                yield stack.enter_context(rasterio.open(layer.paths[0]))
+                raster = stack.enter_context(rasterio.open(layer.paths[0]))
+                code = _undeclared_no_data(raster)
+                yield raster if code is None else stack.enter_context(WarpedVRT(raster, src_nodata=code, nodata=code))
                 return
             first = stack.enter_context(rasterio.open(layer.paths[0]))
             image, transform = rasterio.merge.merge(layer.paths, indexes=[1], dtype="float64", nodata=np.nan)
+            image[_is_no_data_code(image)] = np.nan
             image = image * first.scales[0] + first.offsets[0]
             memory = stack.enter_context(rasterio.MemoryFile())
             height, width = image.shape[1:]
@@ -161,6 +165,18 @@ def _open(layer: MapLayer) -> Iterator[rasterio.DatasetReader]:
             yield stack.enter_context(memory.open())
     except rasterio.errors.RasterioError as error:
         raise InputError(f"{layer.paths[0]}: the raster cannot be read ({error}). Save it as one GeoTIFF.") from None
+
+
+def _is_no_data_code(values: np.ndarray) -> np.ndarray:
+    return np.isin(values, (-9999, -32767, -32768)) | (values < -1e30)
+
+
+def _undeclared_no_data(raster: rasterio.DatasetReader) -> float | None:
+    """Rasters often mark no data with one of the usual codes, and lose the tag that says so."""
+    if raster.nodata is not None:
+        return None
+    lowest = np.fmin.reduce(raster.read(1, out_shape=tuple(min(size, 4000) for size in raster.shape)), axis=None)
+    return float(lowest) if _is_no_data_code(lowest) else None
 
 
 def _raster_cells(layer: MapLayer, grid: Grid, statistics: list[str]) -> pd.DataFrame:

@@ -35,17 +35,26 @@ class Sites:
         return KDTree(self.xy).query(np.column_stack([grid.x, grid.y]))[0] / 1000
 
 
-def merge_stations(weather: pd.DataFrame, grid: Grid) -> Sites:
-    by_place = weather.groupby(["lon", "lat"])
-    places = by_place.size().index.to_frame()
+def merge_stations(weather: pd.DataFrame, grid: Grid, training_days: np.ndarray) -> Sites:
+    """The training seasons' stations fix the sites. A later station joins a site near it, but never moves one."""
+    by_place = weather.assign(trained=weather["date"].isin(training_days)).groupby(["lon", "lat"])
+    places = by_place["trained"].any().reset_index()
     xy = np.column_stack(grid.to_metres(places["lon"].to_numpy(), places["lat"].to_numpy()))
+    trained, site = places["trained"].to_numpy(), np.zeros(len(xy), int)
+    site[trained] = _clusters(xy[trained])
+    distance, nearest = KDTree(xy[trained]).query(xy)
+    site, new = site[trained][nearest], distance > MERGE_WITHIN_M
+    if new.any():
+        site[new] = site.max() + 1 + _clusters(xy[new])
+    readings = weather.drop(columns=["lon", "lat"]).assign(site=site[by_place.ngroup()])
+    centres = pd.DataFrame(xy[trained | new]).groupby(site[trained | new]).mean().to_numpy()
+    return Sites(centres, readings.groupby(["date", "site"], as_index=False).mean())
+
+
+def _clusters(xy: np.ndarray) -> np.ndarray:
     close = KDTree(xy).query_pairs(MERGE_WITHIN_M, output_type="ndarray")
     links = coo_array((np.ones(len(close)), tuple(close.T)), shape=(len(xy), len(xy)))
-    site = connected_components(links, directed=False)[1]
-    readings = weather.drop(columns=["lon", "lat"]).assign(site=site[by_place.ngroup()])
-    return Sites(
-        pd.DataFrame(xy).groupby(site).mean().to_numpy(), readings.groupby(["date", "site"], as_index=False).mean()
-    )
+    return connected_components(links, directed=False)[1]
 
 
 def fill_short_gaps(table: np.ndarray, name: str, longest: int) -> tuple[np.ndarray, np.ndarray]:
@@ -63,3 +72,17 @@ def fill_short_gaps(table: np.ndarray, name: str, longest: int) -> tuple[np.ndar
             table[gap] = table[before] * (name != "rain")
             filled[gap] = True
     return table, filled
+
+
+def with_stand_ins(table: np.ndarray, dates: np.ndarray, training: np.ndarray) -> np.ndarray:
+    """Give each silent day before the last reading the same date's readings in the latest training year with any.
+
+    Moisture codes that merely waited through a long gap would come out of a dry summer looking like spring.
+    """
+    reported, month_day = ~np.isnan(table).all(axis=1), pd.DatetimeIndex(dates).strftime("%m-%d")
+    donors = pd.Series(np.flatnonzero(reported & training)).groupby(month_day[reported & training]).last()
+    donor = donors.reindex(month_day).to_numpy()
+    silent = ~reported & ~np.isnan(donor) & (np.arange(len(dates)) < np.flatnonzero(reported)[-1])
+    table = table.copy()
+    table[silent] = table[donor[silent].astype(int)]
+    return table

@@ -7,7 +7,7 @@ import numpy as np
 from firemap.cube.fire_weather import Arrays, fire_weather, rain_memory
 from firemap.cube.grid import Grid
 from firemap.cube.interpolation import Method, choose_method, describe, interpolate
-from firemap.cube.stations import Sites, fill_short_gaps
+from firemap.cube.stations import Sites, fill_short_gaps, with_stand_ins
 from firemap.errors import InputError
 from firemap.inputs.audit import Audit
 from firemap.names import FIRE_WEATHER, RAIN_MEMORIES, READINGS, WEATHER
@@ -16,16 +16,18 @@ from firemap.study import Weather
 
 # A reading that covers less of the days that the best one covers would blank too much of the study.
 LEAST_COVERAGE = 0.8
+LONGEST_MEMORY_DAYS = 53  # the Drought Code's time lag
 
 
 @dataclass(frozen=True)
 class StationWeather:
     sites: Sites
     dates: np.ndarray  # every day from the first season's start to the last season's end
-    tables: Arrays  # dates x sites, gaps filled
+    tables: Arrays  # dates x sites, gaps filled or stood in for
     methods: dict[str, Method]
     errors: dict[str, float | None]
-    filled: np.ndarray
+    filled: Arrays  # by reading: the days in short gaps
+    missing: Arrays  # and those in longer ones
 
     @property
     def variables(self) -> list[str]:
@@ -40,15 +42,25 @@ class StationWeather:
     def positions(self, dates: np.ndarray) -> np.ndarray:
         return (dates - self.dates[0]) // DAY
 
-    def usable(self, dates: np.ndarray, predictors: list[str]) -> np.ndarray:
-        """On which days all of `predictors` are known."""
-        needed = set(predictors) & set(READINGS)
-        needed |= set(READINGS) if set(predictors) & set(FIRE_WEATHER) else set()
+    def _any(self, flags: Arrays, dates: np.ndarray, predictors: list[str]) -> np.ndarray:
+        """The days that are flagged for a reading behind any of `predictors`."""
+        needed = set(READINGS) if set(predictors) & set(FIRE_WEATHER) else set(predictors) & set(READINGS)
         needed |= {"rain"} if set(predictors) & set(RAIN_MEMORIES) else set()
-        usable = np.ones(len(dates), bool)
-        for name in needed:
-            usable &= ~np.isnan(self.tables[name][self.positions(dates)]).all(axis=1)
-        return usable
+        return np.any([np.zeros(len(dates), bool), *(flags[name][self.positions(dates)] for name in needed)], axis=0)
+
+    def usable(self, dates: np.ndarray, predictors: list[str]) -> np.ndarray:
+        return ~self._any(self.missing, dates, predictors)
+
+    def filled_on(self, dates: np.ndarray, predictors: list[str]) -> np.ndarray:
+        return self._any(self.filled, dates, predictors) & self.usable(dates, predictors)
+
+    def after_gap(self, dates: np.ndarray) -> np.ndarray:
+        """The days of a season on which the FWI codes still remember a long gap: for as long again as it lasted."""
+        remembered, debt = np.zeros(len(dates), bool), 0
+        for day, usable in enumerate(self.usable(dates, self.variables) if "ffmc" in self.variables else ()):
+            remembered[day] = usable and debt > 0
+            debt = max(debt - 1, 0) if usable else min(debt + 1, LONGEST_MEMORY_DAYS)
+        return remembered
 
     def summary(self) -> dict[str, object]:
         return {
@@ -66,7 +78,7 @@ def plan_weather(sites: Sites, spec: Weather, calendar: Calendar, audit: Audit) 
     training = np.isin(dates, calendar.dates[calendar.is_train])
     raw = {name: sites.table(name, dates) for name in sites.variables}
     days = {name: int((~np.isnan(table[training]).all(axis=1)).sum()) for name, table in raw.items()}
-    tables, methods, errors, filled = {}, {}, {}, np.zeros(len(dates), bool)
+    tables, methods, errors, filled, missing = {}, {}, {}, {}, {}
     for name, table in raw.items():
         if days[name] < LEAST_COVERAGE * max(days.values()):
             audit.notes.append(
@@ -75,9 +87,10 @@ def plan_weather(sites: Sites, spec: Weather, calendar: Calendar, audit: Audit) 
             )
             continue
         methods[name], errors[name] = choose_method(table[training], sites.xy)
-        tables[name], gaps = fill_short_gaps(table, name, spec.max_gap_days)
-        filled |= gaps
-    return StationWeather(sites, dates, tables, methods, errors, filled)
+        table, filled[name] = fill_short_gaps(table, name, spec.max_gap_days)
+        missing[name] = np.isnan(table).all(axis=1)
+        tables[name] = with_stand_ins(table, dates, training)
+    return StationWeather(sites, dates, tables, methods, errors, filled, missing)
 
 
 def check_predictors(wanted: list[str], weather: StationWeather | None) -> None:
@@ -102,4 +115,7 @@ def season_fields(weather: StationWeather, grid: Grid, dates: np.ndarray, state:
         derived, state = fire_weather(fields, dates, grid.lon_lat[1], state)
     elif "rain" in fields:
         derived, state = rain_memory(fields["rain"], state)
-    return fields | derived, state
+    fields |= derived
+    for name, field in fields.items():  # stand-ins carry the codes through a gap, but are never shown or used
+        field[~weather.usable(dates, [name])] = np.nan
+    return fields, state

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+SPECK = 0.01  # of the pixels: a smaller class that expects under one fire is no evidence
+
 
 class Masses(NamedTuple):
     belief: np.ndarray
@@ -32,6 +34,9 @@ def class_masses(pixels: np.ndarray, with_fire: np.ndarray, discount: float) -> 
     """
     belief, disbelief, rescaled = np.zeros(len(pixels)), np.zeros(len(pixels)), np.zeros(len(pixels), bool)
     present = pixels > 0
+    if discount:
+        # One fire in a speck of a class would take nearly all of the layer's belief, only to have it discounted.
+        present &= (pixels * with_fire.sum() >= pixels.sum()) | (pixels >= SPECK * pixels.sum())
     n, d = pixels[present].astype(float), with_fire[present].astype(float)
     total, fires = n.sum(), d.sum()
     if len(n) < 2 or not 0 < fires < total:

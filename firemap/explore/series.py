@@ -11,20 +11,21 @@ from firemap.names import ALL, REGION
 from firemap.store.results import Results
 
 
+def _reached(results: Results) -> np.ndarray:
+    """The days up to the last that has either a prediction or fire records."""
+    last = max(results.analysis("occurrence")["days"] - 1, np.flatnonzero(results.array("daily/fires_known"))[-1])
+    return np.arange(last + 1)
+
+
 def seasons_of(results: Results) -> list[int]:
-    return np.unique(results.season[: results.analysis("occurrence")["days"]]).tolist()
-
-
-def held_out_seasons(results: Results) -> list[int]:
-    first, last = results.study["period"]["test"]
-    return list(range(first, last + 1))
+    return np.unique(results.season[_reached(results)]).tolist()
 
 
 def daily_totals(results: Results, seasons: Sequence[int], zone: str = REGION, cause: str = ALL) -> pd.DataFrame:
     """A row per day: `observed`, then each model's expected fires with its 90% range."""
     zones = results.array("totals/zone").tolist()
     at = zones.index(choose("zone", zone, zones))
-    days = np.concatenate([np.arange(len(results.dates))[results.span(season)] for season in seasons])
+    days = np.concatenate([_reached(results)[results.whole_span(season)] for season in seasons])
     columns = {"date": results.dates[days], "season": results.season[days], "zone": zone, "cause": cause}
     columns["observed"] = totals(results, "observed", cause)[days, at]
     for model in results.models:
@@ -35,16 +36,17 @@ def daily_totals(results: Results, seasons: Sequence[int], zone: str = REGION, c
 
 def daily_errors(series: pd.DataFrame, models: Sequence[str]) -> pd.DataFrame:
     """How far each model's daily totals were from the observed, on the days that have both."""
-    known = series.dropna()
+    predicted = [model for model in models if series[model].notna().any()]  # an added one has test seasons only
+    known = series.dropna(subset=["observed", *predicted])
     observed = known["observed"].astype(float)
     return pd.DataFrame(
         {
             "model": model,
             "days": len(known),
-            "observed": observed.sum(),
-            "expected": known[model].astype(float).sum(),
+            "observed": observed.sum(min_count=1),
+            "expected": known[model].astype(float).sum(min_count=1),
             "rmse": np.sqrt(((known[model] - observed) ** 2).mean()),
             "in_range": observed.between(known[f"{model}_low"], known[f"{model}_high"]).mean(),
         }
-        for model in models
+        for model in predicted or models
     )

@@ -2,20 +2,24 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from firemap.errors import InputError, choose
-from firemap.explore import days, evidence, scores, series
+from firemap.explore import comparison, curves, days, evidence, fits, misses, scores, series
+from firemap.explore.paired_test import paired_tests
+from firemap.explore.summaries import Selection, selections
 from firemap.names import ALL, REGION
 from firemap.store.results import Results
 
 
 @dataclass(frozen=True)
 class Choices:
-    """What a page's controls would choose. A table ignores those that do not concern it."""
+    """What a page's controls would choose."""
 
+    results: Results
     date: str | None = None
     season: int | None = None
     model: str | None = None
@@ -26,68 +30,131 @@ class Choices:
     beta: float = scores.BETA
     discount: float | None = None
 
+    @property
+    def day(self) -> int:
+        return days.find_day(self.results, self.date)
 
-def predictions(results: Results) -> Iterator[pd.DataFrame]:
+    @property
+    def one_model(self) -> str:
+        return self.model or self.results.analysis("occurrence")["default_model"]
+
+    @property
+    def seasons(self) -> list[int]:
+        return self.results.test_seasons if self.season is None else [self.season]
+
+
+@dataclass(frozen=True)
+class Table:
+    takes: str  # the choices that apply
+    make: Callable[[Choices], pd.DataFrame | Iterator[pd.DataFrame]]
+
+
+def _predictions(choices: Choices) -> Iterator[pd.DataFrame]:
     """The test seasons' cell-days with a known outcome, one season and cause at a time."""
+    results = choices.results
     cells = results.table("cells")[["cell", "lat", "lon", "zone"]].astype({"zone": "category"})
-    for season in series.held_out_seasons(results):
-        span = slice(*np.searchsorted(results.season, [season, season + 1]).tolist())
-        for number, cause in enumerate(results.causes):
-            fires = results.part("daily/fires", (number, span))
+    for season in choices.seasons:
+        choose("test season", str(season), map(str, results.test_seasons))
+        span = results.whole_span(season)
+        for cause in results.causes if choices.cause == ALL else [choose("cause", choices.cause, results.causes)]:
+            fires = results.part("daily/fires", (results.causes.index(cause), span))
             known = ~np.isnan(fires)
             day, cell = np.nonzero(known)
             table = cells.iloc[cell].reset_index(drop=True)
             table.insert(0, "date", results.dates[span].astype("datetime64[s]")[day])
-            table["cause"] = pd.Categorical.from_codes(np.full(len(cell), number), results.causes)
+            table["cause"] = pd.Categorical.from_codes(np.full(len(cell), results.causes.index(cause)), results.causes)
             table["fire"] = (fires[known] > 0).astype(np.int8)
             for model in results.models:
                 table[model] = results.probability(model, cause, span)[known]
             yield table
 
 
-def _zones(results: Results, choices: Choices) -> pd.DataFrame:
-    model = choices.model or results.analysis("occurrence")["default_model"]
-    return days.zone_table(results, days.find_day(results, choices.date), model, choices.cause)
+def _compared(takes: str, make: Callable[[Selection, Choices], pd.DataFrame]) -> Table:
+    """A table of the chosen test rows, for the chosen cause or for each."""
+
+    def table(choices: Choices) -> pd.DataFrame:
+        chosen = selections(choices.results, choices.cause, choices.season, choices.zone)
+        return pd.concat([make(selection, choices) for selection in chosen], ignore_index=True)
+
+    return Table(f"cause season zone {takes}", table)
 
 
-def _cell_season(results: Results, choices: Choices) -> pd.DataFrame:
+def _pairs(selection: Selection, choices: Choices) -> pd.DataFrame:
+    shape = choices.alpha, choices.beta
+    return comparison.pairs(selection, *shape).merge(paired_tests(selection, *shape))
+
+
+def _verdict(selection: Selection, choices: Choices) -> pd.DataFrame:
+    return pd.DataFrame(
+        {"cause": [selection.cause], "verdict": comparison.verdict(selection, choices.alpha, choices.beta)}
+    )
+
+
+def _findings(name: str) -> Table:
+    return Table("cause model", lambda c: fits.findings(c.results, name, c.cause, c.model))
+
+
+def _cell_season(choices: Choices) -> pd.DataFrame:
+    results = choices.results
     if choices.cell is None:
         raise InputError("The table cell_season needs a cell. Give its number with --cell.")
-    season = choices.season or int(results.season[days.find_day(results, choices.date)])
+    season = choices.season or int(results.season[choices.day])
     choose("season with maps", str(season), map(str, results.analysis("occurrence")["mapped_seasons"]))
     return days.cell_season(results, choices.cell, season, choices.cause)
 
 
-def _daily_totals(results: Results, choices: Choices) -> pd.DataFrame:
-    seasons = [choices.season] if choices.season else series.held_out_seasons(results)
-    return series.daily_totals(results, seasons, choices.zone, choices.cause)
+def _daily_totals(choices: Choices) -> pd.DataFrame:
+    return series.daily_totals(choices.results, choices.seasons, choices.zone, choices.cause)
 
 
-def _fires(results: Results, choices: Choices) -> pd.DataFrame:
-    fires = results.table("fires")
-    fires = fires[fires["cause"].isin(results.parts_of(choices.cause))]
-    if choices.date:
-        fires = fires[fires["day"] == days.find_day(results, choices.date)]
-    return fires.drop(columns="day")
+def _fires(choices: Choices) -> pd.DataFrame:
+    results = choices.results
+    span = slice(0, np.iinfo(np.int32).max) if choices.season is None else results.whole_span(choices.season)
+    fires = days.fires_of(results, span, choices.cause)
+    return (fires[fires["day"] == choices.day] if choices.date else fires).drop(columns="day")
 
 
-TABLES: dict[str, Callable[[Results, Choices], pd.DataFrame | Iterator[pd.DataFrame]]] = {
-    "predictions": lambda results, _: predictions(results),
-    "zones": _zones,
-    "map": lambda results, c: days.cell_table(results, days.find_day(results, c.date), c.cause),
-    "cell_season": _cell_season,
-    "daily_totals": _daily_totals,
-    "daily_errors": lambda results, c: series.daily_errors(_daily_totals(results, c), results.models),
-    "scores": lambda results, c: scores.score_table(results, c.alpha, c.beta),
-    "skill_by_cost": lambda results, c: scores.skill_by_cost(results, c.alpha),
-    "evidence_classes": lambda results, c: evidence.class_table(results, c.cause, c.discount),
-    "evidence_map": lambda results, c: evidence.pixel_table(results, c.cause, c.discount),
-    "fires": _fires,
-    "cells": lambda results, _: results.table("cells"),
-    "audit": lambda results, _: results.table("audit"),
+TABLES = {
+    "predictions": Table("cause season", _predictions),
+    "zones": Table("date model cause", lambda c: days.zone_table(c.results, c.day, c.one_model, c.cause)),
+    "map": Table("date cause", lambda c: days.cell_table(c.results, c.day, c.cause)),
+    "cell_season": Table("cell season cause", _cell_season),
+    "daily_totals": Table("season zone cause", _daily_totals),
+    "daily_errors": Table("season zone cause", lambda c: series.daily_errors(_daily_totals(c), c.results.models)),
+    "scores": _compared("alpha beta", lambda rows, c: scores.score_table(rows, c.alpha, c.beta)),
+    "leaderboard": _compared("alpha beta", lambda rows, c: comparison.leaderboard(rows, c.alpha, c.beta)),
+    "verdict": _compared("alpha beta", _verdict),
+    "pairs": _compared("alpha beta", _pairs),
+    "skill_by_cost": _compared("alpha", lambda rows, c: scores.skill_by_cost(rows, c.alpha)),
+    "ranking": _compared("", lambda rows, _: curves.ranking(rows)),
+    "reliability": _compared("", lambda rows, _: curves.reliability(rows)),
+    "murphy": _compared("", lambda rows, _: curves.murphy(rows)),
+    "by_season": Table("cause zone", _compared("", lambda rows, _: curves.by_season(rows)).make),
+    "calibration": _compared("alpha beta", lambda rows, c: curves.lesson(rows, c.alpha, c.beta)),
+    "calibration_curves": _compared("", lambda rows, _: curves.reliability(rows, curves.lesson_models(rows))),
+    "cell_sums": _compared("", lambda rows, _: misses.cell_sums(rows)),
+    "worst_days": _compared("model", lambda rows, c: misses.worst_days(rows, c.one_model)),
+    **{name: _findings(name) for name in ("effects", "coefficients", "term_tests", "importance")},
+    "candidates": Table("", lambda c: fits.candidates(c.results)),
+    "warnings": Table("", lambda c: fits.warnings(c.results)),
+    "interpolation": Table("", lambda c: fits.interpolation(c.results)),
+    "fires_by_day": Table("cause", lambda c: fits.fires_by_day(c.results, c.cause)),
+    "fires_by_cell": Table("cause", lambda c: fits.fires_by_cell(c.results, c.cause)),
+    "evidence_classes": Table("cause discount", lambda c: evidence.class_table(c.results, c.cause, c.discount)),
+    "evidence_map": Table("cause discount", lambda c: evidence.pixel_table(c.results, c.cause, c.discount)),
+    "fires": Table("date season cause", _fires),
+    "cells": Table("", lambda c: c.results.table("cells")),
+    "audit": Table("", lambda c: c.results.table("audit")),
 }
 
 
-def table_parts(results: Results, name: str, choices: Choices) -> Iterator[pd.DataFrame]:
-    table = TABLES[choose("table", name, TABLES)](results, choices)
-    return iter([table]) if isinstance(table, pd.DataFrame) else table
+def table_parts(results: Results, name: str, choices: dict[str, Any]) -> Iterator[pd.DataFrame]:
+    """A choice of None is the default."""
+    table = TABLES[choose("table", name, TABLES)]
+    given, takes = {key: value for key, value in choices.items() if value is not None}, table.takes.split()
+    if wrong := [key for key in given if key not in takes]:
+        raise InputError(
+            f"The table {name} has no choice of {wrong[0]}. Its choices are: {', '.join(takes) or 'none'}."
+        )
+    made = table.make(Choices(results, **given))
+    return iter([made]) if isinstance(made, pd.DataFrame) else made

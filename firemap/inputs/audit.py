@@ -1,6 +1,7 @@
 """The account of every input row: read = used + dropped, by reason."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,12 @@ EXAMPLES = 3
 class Audit:
     lines: list[tuple[str, str, str, int, str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    cautions: list[str] = field(default_factory=list)
+
+    def caution(self, note: str) -> None:
+        """A note that must also stand beside the maps."""
+        self.notes.append(note)
+        self.cautions.append(note)
 
     def add(self, source: str, outcome: str, reason: str, rows: int, examples: str = "") -> None:
         self.lines.append((source, outcome, reason, rows, examples))
@@ -24,7 +31,7 @@ class Ledger:
     """Tracks which rows of one table are still in use. A row is dropped once, for the first reason."""
 
     def __init__(self, audit: Audit, source: str, shown: pd.DataFrame) -> None:
-        """`shown` holds the columns to quote in examples, indexed by file name and row number."""
+        """`shown` holds the columns to quote in examples, indexed by file and row number."""
         self.audit, self.source, self.shown = audit, source, shown
         self.kept = np.ones(len(shown), bool)
         audit.add(source, "read", "", len(shown))
@@ -44,7 +51,8 @@ class Ledger:
     def examples(self, rows: np.ndarray) -> str:
         first = self.shown.iloc[np.flatnonzero(rows)[:EXAMPLES]]
         return "; ".join(
-            f"{file} row {number}: " + ", ".join("(blank)" if pd.isna(v) or v == "" else str(v)[:40] for v in values)
+            f"{Path(file).name} row {number}: "
+            + ", ".join("(blank)" if pd.isna(v) or v == "" else str(v)[:40] for v in values)
             for (file, number), *values in first.itertuples(name=None)
         )
 

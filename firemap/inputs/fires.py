@@ -13,15 +13,18 @@ from firemap.names import ALL, OTHER
 from firemap.seasons import Calendar
 from firemap.study import Study
 
+MOST_PLACES = 3  # that corrections may give one fire; an id with more is a placeholder, such as 0 or "Unknown"
+
 
 def read_fires(
     study: Study, files: Files, calendar: Calendar, in_grid: Within, covered: Within, audit: Audit
-) -> tuple[pd.DataFrame, np.ndarray]:
-    """Return the fires that count, and the dates of all fires in the region, in or out of season."""
+) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
+    """The fires that count; the dates of all in the region, in order; and the dates of those with no position."""
     spec = study.fires
     records = read_records(spec, "fires", ["cause"] if spec.causes else [], files, audit, study.timezone)
     ledger = records.ledger
     _drop_repeated_ids(records)
+    unplaced = records.date[ledger.kept & np.isnan(records.lat + records.lon)]
     records.keep_places(in_grid, "outside the region's cells")
     ledger.drop(~covered(records.lon, records.lat), "outside region.coverage")
     if not ledger.kept.any():
@@ -34,7 +37,7 @@ def read_fires(
     day = calendar.locate(records.date)
     outside_years = (records.date < calendar.dates[0]) | (records.date > calendar.dates[-1])
     ledger.drop(outside_years, "before the first season or after the last")
-    ledger.drop(day < 0, "between seasons")
+    ledger.drop(day < 0, "in no training or test season")
     if spec.complete_from:
         ledger.drop(records.date < np.datetime64(spec.complete_from), "before fires.complete_from")
     if spec.complete_through:
@@ -58,7 +61,7 @@ def read_fires(
         }
     )[ledger.kept]
     ledger.close()
-    return fires.sort_values(list(fires.columns), ignore_index=True), recorded
+    return fires.sort_values(list(fires.columns), ignore_index=True), recorded, unplaced
 
 
 def _drop_repeated_ids(records: Records) -> None:
@@ -66,10 +69,20 @@ def _drop_repeated_ids(records: Records) -> None:
     if columns.empty:
         return
     has_id = records.ledger.kept & ~np.any([values.is_blank(columns[name]) for name in columns], axis=0)
-    ids = columns[has_id].apply(values.text)
-    repeated, reused = np.zeros((2, len(columns)), bool)
-    repeated[has_id] = ids.duplicated()
-    reused[has_id] = repeated[has_id] & ~ids.assign(year=records.date[has_id].astype("M8[Y]").astype(int)).duplicated()
+    rows = pd.DataFrame({name: values.text(columns[name]).array for name in columns})[has_id]
+    rows = rows[rows.duplicated(keep=False)]
+    fire = rows.groupby(list(rows.columns)).ngroup()
+    year = pd.Series(records.date[rows.index].astype("M8[Y]").astype(int), rows.index)
+    place = pd.Series(
+        (records.lat * 10).round()[rows.index] * 10_000 + (records.lon * 10).round()[rows.index], rows.index
+    )
+    repeated, reused, placeholder = np.zeros((3, len(columns)), bool)
+    repeated[rows.index] = fire.duplicated()
+    placeholder[rows.index] = (
+        place.groupby([fire, year]).transform("nunique").groupby(fire).transform("max") > MOST_PLACES
+    )
+    reused[rows.index] = fire.duplicated() & ~pd.concat([fire, year], axis=1).duplicated()
+    reused &= ~placeholder
     # A few ids in two years are corrected dates. Many are a numbering that starts again each year.
     if reused.sum() > max(2, 0.01 * has_id.sum()):
         raise InputError(
@@ -77,7 +90,8 @@ def _drop_repeated_ids(records: Records) -> None:
             "so real fires would be dropped as duplicates. Name the columns that together identify a fire, "
             'as in columns = { id = ["year", "number"] }.'
         )
-    records.ledger.drop(repeated, "repeats an earlier row's id")
+    records.ledger.note(placeholder, "one id in many places, so taken as no id", outcome="kept")
+    records.ledger.drop(repeated & ~placeholder, "repeats an earlier row's id")
 
 
 def _causes(records: Records, causes: dict[str, list[str]], training: np.ndarray, audit: Audit) -> np.ndarray:

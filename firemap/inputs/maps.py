@@ -48,10 +48,21 @@ def read_polygons(pattern: str, setting: str, files: Files, name: str | None = N
     features = features[shapely.get_dimensions(features.geometry.array) == 2]
     if features.empty:
         raise InputError(f"{paths[0]}: there are no polygons in it. Point {setting} at a file of areas.")
+    if features.crs.is_geographic:
+        features = features.set_geometry(features.geometry.map(_short_way_round))
     if name is None:
         return features[["geometry"]]
     names = values.text(features[_column(features, name, paths[0], "region.zones.name")])
     return gpd.GeoDataFrame({"name": names.where(names != "", "Unnamed")}, geometry=features.geometry)
+
+
+def _short_way_round(area: shapely.Geometry) -> shapely.Geometry:
+    """An edge from 179 to -179 crosses the 180th meridian. It does not circle the globe."""
+    points, ring = shapely.get_coordinates(shapely.get_rings(shapely.get_parts(area)), return_index=True)
+    leaps = np.abs(np.diff(points[:, 0]))[np.diff(ring) == 0]
+    if not ((leaps > 180) & (leaps < 360)).any():
+        return area
+    return shapely.transform(area, lambda lon, lat: (lon % 360, lat), interleaved=False)
 
 
 def project(features: gpd.GeoDataFrame, crs: CRS) -> gpd.GeoDataFrame:

@@ -71,7 +71,9 @@ def read_records(
     source = str(paths[0] if len(paths) == 1 else files.folder / spec.path)
     rows, repeated = read_columns(paths, spec.columns.model_dump(), ["date", "lat", "lon", *required], table)
     ledger = Ledger(audit, table, rows)
-    date = values.dates(parts(rows, "date"), source, table, spec.date_format, timezone)
+    # Each file settles for itself whether the day or the month comes first.
+    by_file = parts(rows, "date").groupby(level=0, sort=False)
+    date = np.concatenate([values.dates(own, str(name), table, spec.date_format, timezone) for name, own in by_file])
     lat, lon = (values.numbers(rows[name], source) for name in ("lat", "lon"))
     records = Records(source, table, rows, ledger, date, lat, lon)
 

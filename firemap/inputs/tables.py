@@ -3,11 +3,13 @@
 import csv
 import gzip
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow.parquet as pq
 
 from firemap.errors import InputError, listing, suggest
 
@@ -17,18 +19,23 @@ Columns = Mapping[str, str | Sequence[str] | None]
 def read_columns(
     paths: Sequence[Path], columns: Columns, required: Sequence[str], table: str
 ) -> tuple[pd.DataFrame, np.ndarray]:
-    """Read files as one table with standard column names, indexed by file name and row number.
+    """Read files as one table with standard column names, indexed by file and row number.
 
     A role that spans several columns, such as a date, gets the names `date.0`, `date.1` and so on.
     Also returns which rows repeat an earlier row in every column of the file.
     """
     chosen, whole = [], []
     for path in paths:
-        frame = _read_table(path)
-        found = _find_columns(path, list(frame.columns), columns, required, table)
+        frame = read_table(path)
+        found = find_columns(path, list(frame.columns), columns, required, table)
         chosen.append(pd.DataFrame({role: frame[name] for role, name in found.items()}))
+        if lacking := [role for role in (*found, *chosen[0]) if (role in found) != (role in chosen[0])]:
+            raise InputError(
+                f"{path} and {paths[0].name}: only one of them has a column {lacking[0]!r}. Give all the files the "
+                "same column names."
+            )
         whole.append(frame.rename(columns=_fold))
-    rows = pd.concat(chosen, keys=[path.name for path in paths])
+    rows = pd.concat(chosen, keys=list(map(str, paths)))
     if rows.empty:
         raise InputError(f"{paths[0]}: the table has no rows. Point {table}.path at a file with records.")
     # Whole rows are compared only where the few columns in use already agree.
@@ -49,38 +56,55 @@ def _fold(name: object) -> str:
     return str(name).strip().casefold()
 
 
-def _read_table(path: Path) -> pd.DataFrame:
-    try:
-        if path.suffix.lower() in (".parquet", ".pq"):
-            frame = pd.read_parquet(path)
-            frame = frame.reset_index(drop=frame.index.names == [None])
-            first_row = 1
+def read_table(path: Path, only: list[str] | None = None) -> pd.DataFrame:
+    """A table indexed by row number: every column as written, or `only` some, with numbers parsed."""
+    with _reading(path):
+        if _is_parquet(path):
+            frame = pq.read_table(path, columns=only).to_pandas(ignore_metadata=True, date_as_object=False)
+            frame = frame.drop(columns="__index_level_0__", errors="ignore")
+        elif only:
+            frame = _read_csv(path, usecols=only, low_memory=False)
         else:
-            frame = _read_csv(path)
-            first_row = 2
+            # The header is read as a row, so that repeated names are not renamed and longer rows are errors.
+            frame = _read_csv(path, dtype=str, header=None, na_filter=False)
+            frame = frame.iloc[1:].set_axis(frame.iloc[0], axis=1).reset_index(drop=True)
+    frame.index += 1 if _is_parquet(path) else 2
+    return frame
+
+
+def read_header(path: Path) -> list[str]:
+    with _reading(path):
+        if _is_parquet(path):
+            return [name for name in pq.read_schema(path).names if name != "__index_level_0__"]
+        return _read_csv(path, dtype=str, header=None, na_filter=False, nrows=1).iloc[0].tolist()
+
+
+def _is_parquet(path: Path) -> bool:
+    return path.suffix.lower() in (".parquet", ".pq")
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
     except UnicodeDecodeError:
         raise InputError(f"{path}: the file is not UTF-8 text. Save it as CSV UTF-8, or as Parquet.") from None
     except (ValueError, OSError, EOFError, csv.Error, zlib.error) as error:
         raise InputError(
-            f"{path}: not readable as a table ({str(error).strip()}). Give a CSV file with the column "
-            "names on its first line and one record on each other line, or a Parquet file."
+            f"{path}: not readable as a table. Give a CSV file with the column names on its first line and one "
+            f"record on each other line, or a Parquet file. The reader said: {str(error).strip()}"
         ) from None
-    frame.index += first_row
-    return frame
 
 
-def _read_csv(path: Path) -> pd.DataFrame:
+def _read_csv(path: Path, **options: object) -> pd.DataFrame:
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     with opener(path, "rt", encoding="utf-8-sig", newline="") as file:
         separator = csv.Sniffer().sniff(file.readline(100_000), delimiters=",;\t|").delimiter
         file.seek(0)
-        # The header is read as a row, so that repeated names are not renamed and longer rows are errors.
-        frame = pd.read_csv(file, sep=separator, dtype=str, header=None, na_filter=False, skip_blank_lines=False)
-    frame.columns = frame.iloc[0]
-    return frame.iloc[1:].reset_index(drop=True)
+        return pd.read_csv(file, sep=separator, skip_blank_lines=False, **options)
 
 
-def _find_columns(
+def find_columns(
     path: Path, header: list[str], columns: Columns, required: Sequence[str], table: str
 ) -> dict[str, str]:
     found = {}

@@ -1,5 +1,7 @@
 """Text, numbers and dates from a table's columns. What cannot be read becomes missing."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -21,25 +23,27 @@ def text(column: pd.Series) -> pd.Series:
 def is_blank(column: pd.Series) -> np.ndarray:
     if pd.api.types.is_numeric_dtype(column):
         return column.isna().to_numpy()
-    codes, distinct = _distinct(column)
-    return distinct.str.lower().isin(BLANKS).to_numpy()[codes]
+    codes, written = distinct(column)
+    return written.str.lower().isin(BLANKS).to_numpy()[codes]
 
 
 def numbers(column: pd.Series, source: str) -> np.ndarray:
     """Floats, with a decimal point or comma."""
     if pd.api.types.is_numeric_dtype(column):
         return column.to_numpy(float, na_value=np.nan, copy=True)
-    codes, distinct = _distinct(column)
-    decimal_comma = distinct.str.fullmatch(r"[-+]?\d+,\d+")
-    commas = distinct[decimal_comma]
+    codes, written = distinct(column)
+    decimal_comma = written.str.fullmatch(r"[-+]?\d+,\d+(?:[eE][-+]?\d+)?")
+    commas = written[decimal_comma]
     could_be_thousands = commas.str.fullmatch(r"-?[1-9]\d{0,2},\d{3}").all()
     if len(commas) and could_be_thousands and column.name not in ("lat", "lon"):
         raise InputError(
             f"{source}: in the {column.name} column, the comma of {commas.iloc[0]!r} could mark decimals or "
             "thousands. Save the numbers with a decimal point and no thousands separator."
         )
-    distinct = distinct.where(~decimal_comma, distinct.str.replace(",", ".")).str.replace("−", "-")
-    values = pd.to_numeric(distinct, errors="coerce").to_numpy(float, na_value=np.nan)
+    written = written.where(~decimal_comma, written.str.replace(",", ".")).str.replace("−", "-")
+    grouped = written.str.fullmatch(r"-?\d{1,3}(?:(?:,\d{3})+\.\d+|(?:,\d{3}){2,})")
+    written = written.where(~grouped, written.str.replace(",", ""))
+    values = pd.to_numeric(written, errors="coerce").to_numpy(float, na_value=np.nan)
     return np.where(np.isfinite(values), values, np.nan)[codes]
 
 
@@ -47,22 +51,23 @@ def dates(columns: pd.DataFrame, source: str, table: str, form: str | None, time
     """Local dates from one column, or from three that hold year, month and day."""
     if columns.shape[1] == 3:
         return _assemble(*(numbers(columns[name], source) for name in columns))
-    codes, distinct = _distinct(columns.iloc[:, 0])
+    codes, written = distinct(columns.iloc[:, 0])
     if form:
         try:
-            parsed = pd.to_datetime(distinct, format=form, errors="coerce")
+            parsed = pd.to_datetime(written, format=form, errors="coerce", utc=bool(re.search("UTC|GMT|(?<!%)Z", form)))
         except ValueError as error:
             raise InputError(f"{source}: {table}.date_format cannot be used: {error}.") from None
-        distinct = text(parsed)
-    distinct = _to_local(distinct, source, timezone)
-    iso = distinct.str.extract(_YEAR_FIRST).astype(float)
+        written = text(parsed)
+    written = _to_local(written, source, timezone)
+    iso = written.str.extract(_YEAR_FIRST).astype(float)
     days = _assemble(iso["year"], iso["month"], iso["day"])
     if (unread := np.isnat(days)).any():
-        days[unread] = _year_last(distinct[unread], source, table)
+        days[unread] = _year_last(written[unread], source, table)
     return days[codes]
 
 
-def _distinct(column: pd.Series) -> tuple[np.ndarray, pd.Series]:
+def distinct(column: pd.Series) -> tuple[np.ndarray, pd.Series]:
+    """Each row's position among the column's distinct values, and those as text."""
     codes, values = pd.factorize(column, use_na_sentinel=False)
     return codes, text(pd.Series(values))
 

@@ -23,10 +23,17 @@ def auc_pr(observed: ArrayLike, predicted: ArrayLike) -> float:
     others = np.sort(probability[~fire])
     false_before = others.size - np.searchsorted(others, thresholds, side="right")
     false_after = others.size - np.searchsorted(others, thresholds, side="left")
-    true_before = np.cumsum(caught) - caught
+    return float(area_from_counts(caught, false_before, false_after - false_before))
 
-    slope = (false_after - false_before) / caught
-    offset = false_before - slope * true_before
+
+def area_from_counts(caught: np.ndarray, false_before: np.ndarray, false_tied: np.ndarray) -> np.ndarray:
+    """AUC-PR along the last axis, which runs through falling thresholds.
+
+    At each: the fires that it adds, the no-fire rows above it, and those level with it.
+    """
+    true_before = np.cumsum(caught, axis=-1) - caught
+    slope = false_tied / np.maximum(caught, 1)
     growth = np.log1p(caught * (1 + slope) / np.maximum(true_before + false_before, 1))
-    area = (caught - offset / (1 + slope) * growth) / (1 + slope)
-    return float(area.sum() / caught.sum())
+    area = (caught - (false_before - slope * true_before) / (1 + slope) * growth) / (1 + slope)
+    with np.errstate(invalid="ignore"):
+        return area.sum(axis=-1) / caught.sum(axis=-1)

@@ -14,7 +14,7 @@ def build_demo(out: Path) -> None:
         study = write_district(Path(scratch), seed=1, seasons=21, troubles=True)
         with study.open("a", encoding="utf-8") as file:
             file.write("compact = true\n")  # [occurrence] is the file's last table
-        build(study, out, study.parent, lambda step: None)
+        build(study, out, study.parent, {}, lambda step: None)
     strip(out)
 
 

@@ -10,15 +10,14 @@ import numpy as np
 import zarr
 from zarr.codecs import BloscCodec
 
+PROBABILITY = "probability of at least one fire"
 CHUNKS = {"date": 128, "cell": 8192, "cause": 1}
 
 
 class ArrayWriter:
-    def __init__(self, group: zarr.Group, coordinates: dict[str, np.ndarray]) -> None:
+    def __init__(self, group: zarr.Group) -> None:
         self.group = group
-        self.sizes = {name: len(values) for name, values in coordinates.items()}
-        for name, values in coordinates.items():
-            self.put(name, (name,), values)
+        self.sizes = {name: array.shape[0] for name, array in group.arrays() if array.ndim == 1}
 
     def create(self, name: str, dims: tuple[str, ...], dtype: Any = "float32", **attributes: Any) -> zarr.Array:
         """An array to fill in parts. Floats that are never written read as NaN, and take no space."""
@@ -44,7 +43,17 @@ class ArrayWriter:
 
 @contextmanager
 def writing_arrays(path: Path, coordinates: dict[str, np.ndarray]) -> Iterator[ArrayWriter]:
-    yield ArrayWriter(zarr.create_group(path, zarr_format=3), coordinates)
+    zarr.create_group(path, zarr_format=3)
+    with changing_arrays(path) as writer:
+        for name, values in coordinates.items():
+            writer.sizes[name] = len(values)
+            writer.put(name, (name,), values)
+        yield writer
+
+
+@contextmanager
+def changing_arrays(path: Path) -> Iterator[ArrayWriter]:
+    yield ArrayWriter(zarr.open_group(path, mode="r+", zarr_format=3, use_consolidated=False))
     # xarray warns without this index, and zarr warns that it is not yet in the specification.
     with warnings.catch_warnings(action="ignore"):
         zarr.consolidate_metadata(path)

@@ -84,7 +84,7 @@ class Draft:
             shutil.rmtree(target)
         if not target.exists():
             self.contents.rename(target)
-        text = json.dumps({"product": "firemap", "format": FORMAT, "contents": name, **manifest}, indent=1)
+        text = json.dumps({"product": "firemap", "format": FORMAT} | manifest | {"contents": name}, indent=1)
         with (self.folder / _DRAFT / MANIFEST).open("wb") as file:
             file.write(text.encode() + b"\n")
             file.flush()

@@ -32,6 +32,9 @@ class Results:
         self._whole: dict[str, np.ndarray] = {}
         self._documents: dict[str, Any] = {}
 
+    def __fspath__(self) -> str:
+        return str(self.folder)
+
     @contextmanager
     def _reading(self, name: str) -> Iterator[None]:
         try:
@@ -47,6 +50,9 @@ class Results:
                 columns = [column for column in file.schema_arrow.names if column != "geometry"]
                 self._tables[name] = file.read(columns).to_pandas(ignore_metadata=True, date_as_object=False)
         return self._tables[name].copy(deep=False)
+
+    def model_table(self, model: str, name: str) -> pd.DataFrame:
+        return self.table(f"models/{model}/{name}")
 
     def document(self, name: str) -> Any:
         if name not in self._documents:
@@ -100,13 +106,22 @@ class Results:
     @property
     def season(self) -> np.ndarray:
         """The season of each of `dates`."""
+        self.analysis("occurrence")
         return self.array("daily/season")
 
     def span(self, season: int) -> slice:
         """A season's place in `dates`, without the days after the latest one."""
+        whole = self.whole_span(season)
+        return slice(whole.start, min(whole.stop, self.analysis("occurrence")["days"]))
+
+    def whole_span(self, season: int) -> slice:
         choose("season", str(season), map(str, np.unique(self.season)))
-        first, after = np.searchsorted(self.season, [season, season + 1])
-        return slice(int(first), int(min(after, self.analysis("occurrence")["days"])))
+        return slice(*np.searchsorted(self.season, [season, season + 1]).tolist())
+
+    @property
+    def test_seasons(self) -> list[int]:
+        first, last = self.study["period"]["test"]
+        return list(range(first, last + 1))
 
     def probability(self, model: str, cause: str, days: slice, cells: slice = slice(None)) -> np.ndarray:
         """The chance of at least one fire, as days x cells. Causes are taken to be independent."""

@@ -14,17 +14,30 @@ from firemap.ui import text
 OBSERVED = "#8a97a8"
 FIRE_MARK = "#2f62c9"
 # From Okabe and Ito's palette, which colour-blind readers can tell apart.
-MODEL_COLOURS = {"constant": "#cc79a7", "climatology": "#0072b2", "logistic": "#009e73", "gam": "#d55e00"}
+MODEL_COLOURS = {
+    "constant": "#999999",
+    "climatology": "#0072b2",
+    "logistic": "#009e73",
+    "gam": "#d55e00",
+    "bagged_trees": "#e69f00",
+    "random_forest": "#cc79a7",
+    "neural_nets": "#56b4e9",
+}
 MODEL_DASHES = {"constant": "dot", "climatology": "dash"}
-SPARE_COLOURS = ("#e69f00", "#56b4e9", "#7f6fd1", "#8c6d31")
+SPARE_COLOURS = ("#7f5fd1", "#8c6d31", "#1b9aaa", "#c2185b", "#6b8e23", "#5c6f8a")
 
 
-def _colour(results: Results, model: str) -> str:
-    return MODEL_COLOURS.get(model, SPARE_COLOURS[results.models.index(model) % len(SPARE_COLOURS)])
+def colour_of(results: Results, model: str) -> str:
+    others = [name for name in (*results.models, model) if name not in MODEL_COLOURS]
+    return MODEL_COLOURS.get(model) or SPARE_COLOURS[others.index(model) % len(SPARE_COLOURS)]
+
+
+def translucent(colour: str) -> str:
+    return f"rgba{(*bytes.fromhex(colour[1:]), 0.15)}"
 
 
 def model_line(results: Results, model: str, x: Any, y: Any, **options: Any) -> go.Scatter:
-    line = {"color": _colour(results, model), "width": 2, "dash": MODEL_DASHES.get(model, "solid")}
+    line = {"color": colour_of(results, model), "width": 2, "dash": MODEL_DASHES.get(model, "solid")}
     return go.Scatter(x=x, y=y, name=text.escape(text.model_name(model)), line=line, **{"mode": "lines"} | options)
 
 
@@ -83,7 +96,9 @@ def totals(results: Results, series: pd.DataFrame, models: Sequence[str], cumula
     dates, first = _dates(series), models[0]
     if cumulative:
         # A day that lacks either number adds to no line, so that all lines cover the same days.
-        sums = series[["observed", *models]].dropna().astype(float).cumsum().reindex(series.index)
+        sums = (
+            series[["observed", *models]].dropna(axis=1, how="all").dropna().astype(float).cumsum().reindex_like(series)
+        )
         observed = go.Scatter(x=dates, y=sums["observed"], name="Observed", line={"color": OBSERVED, "width": 4})
         traces = [observed, *(model_line(results, m, dates, sums[m], hovertemplate="%{y:,.0f}") for m in models)]
     else:
@@ -93,7 +108,7 @@ def totals(results: Results, series: pd.DataFrame, models: Sequence[str], cumula
             y=series[f"{first}_high"] - series[f"{first}_low"],
             customdata=series[[f"{first}_low", f"{first}_high"]].to_numpy(),
             name=text.escape(f"{text.model_name(first)}, 90% range"),
-            marker={"color": f"rgba{(*bytes.fromhex(_colour(results, first)[1:]), 0.15)}", "line": {"width": 0}},
+            marker={"color": translucent(colour_of(results, first)), "line": {"width": 0}},
             hovertemplate="%{customdata[0]} to %{customdata[1]}",
         )
         observed = go.Bar(
@@ -115,7 +130,7 @@ def totals(results: Results, series: pd.DataFrame, models: Sequence[str], cumula
     return str(points[0]["x"])[:10] if points else None
 
 
-def skill_by_cost(results: Results, table: pd.DataFrame, ratio: float | None, key: str) -> None:
+def skill_by_cost(results: Results, table: pd.DataFrame, ratio: float | None) -> None:
     traces = [
         model_line(
             results,
@@ -148,4 +163,4 @@ def skill_by_cost(results: Results, table: pd.DataFrame, ratio: float | None, ke
         layout["shapes"] = [
             {"type": "line", "x0": ratio, "x1": ratio, "yref": "paper", "y0": 0, "y1": 1, "line": {"color": OBSERVED}}
         ]
-    draw(traces, key, 320, layout)
+    draw(traces, "skill_by_cost", 360, layout)

@@ -16,7 +16,7 @@ from firemap.ui.layout import Column
 def zones(results: Results, day: int, model: str, cause: str) -> None:
     table = days.zone_table(results, day, model, cause)
     columns = [
-        Column("zone", "Zone", words=True),
+        Column("zone", text.day(results.dates[day]), words=True),
         Column("expected", "Expected fires", text.fires, bar=True),
         Column("range", "90% range"),
         Column("observed", "Reported", text.count),
@@ -51,14 +51,16 @@ def cell(results: Results, day: int, number: int, layers: list[str], cause: str)
 
     position = text.position(place["lat"], place["lon"])
     rows = [
-        (f"Chance of fire, {text.model_name(name)}", _chance(results, values[at]))
+        (f"Chance on {text.day(results.dates[day])}, {text.model_name(name)}", _chance(results, values[at]))
         for name, values in probabilities.items()
     ]
     rows.append(("Fires reported", text.count(table["fires"].astype(float).iloc[at])))
     shown = [*results.analysis("occurrence")["predictors"]["weather"], *layers]
     for name in dict.fromkeys(name for name in shown if name in WEATHER):
         value = _season(results, name, "", season)[at, number]
-        rows.append((WEATHER[name].label, "No data" if np.isnan(value) else f"{value:.1f} {WEATHER[name].unit}"))
+        rows.append(
+            (WEATHER[name].label, "No data" if np.isnan(value) else f"{round(float(value), 1):g} {WEATHER[name].unit}")
+        )
     columns = [Column("what", f"Cell {number}, {place['zone']}", words=True), Column("value", position)]
     layout.table(pd.DataFrame(rows, columns=["what", "value"]), columns)
     charts.cell_season(results, table, models, results.dates[day])

@@ -17,11 +17,16 @@ def date(results: Results, day: int) -> None:
 
     def store(chosen: dt.date | None) -> None:
         if chosen:
-            address.update(date=mapped[np.abs(mapped - np.datetime64(chosen)).argmin()])
+            nearest = mapped[np.abs(mapped - np.datetime64(chosen)).argmin()]
+            address.update(date=nearest)
+            if nearest != np.datetime64(chosen):
+                st.toast(f"That date is out of season. The nearest map is of {text.day(nearest)}.")
         st.rerun()
 
     limits = {"min_value": mapped[0].item(), "max_value": mapped[-1].item()}
-    st.date_input("Date", format="YYYY-MM-DD", **limits, **address.bound("date", results.dates[day].item(), store))
+    st.date_input(
+        "Date", format="YYYY-MM-DD", **limits, **address.bound(f"date_{day}", results.dates[day].item(), store)
+    )
 
 
 def busiest(results: Results, cause: str) -> None:

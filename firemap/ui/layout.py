@@ -1,6 +1,7 @@
 """The pieces that pages are made of: a heading, notes, tables and downloads."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,6 +27,26 @@ def note(words: str) -> None:
         st.html(f'<p class="quiet">{escape(words)}</p>')
 
 
+def finding(words: str) -> None:
+    st.html(f'<p class="finding">{escape(words)}</p>')
+
+
+def panels() -> Callable[[str, str], AbstractContextManager[None]]:
+    """A maker of titled panels, which fill the page two abreast."""
+    free: list[Any] = []
+
+    @contextmanager
+    def panel(title: str, reading: str) -> Iterator[None]:
+        if not free:
+            free.extend(st.columns(2, gap="large"))
+        with free.pop(0):
+            st.subheader(title, anchor=False)
+            note(reading)
+            yield
+
+    return panel
+
+
 def controls() -> Any:
     """A row of pickers that wraps on a narrow screen."""
     return st.container(horizontal=True, vertical_alignment="bottom")
@@ -48,24 +69,35 @@ class Column:
     small: bool = False
     best: str | None = None  # "min" or "max": that value is bold
     bar: bool = False  # a bar behind each value, to the scale of the largest
+    beside: str | None = None  # a column of small text to follow each value
+    look: str | None = None  # a column of style classes
+
+    @property
+    def classes(self) -> str:
+        return "words" * self.words + " small" * self.small
 
 
-def table(rows: pd.DataFrame, columns: Sequence[Column], total: bool = False, height: int | None = None) -> None:
+def _cells(rows: pd.DataFrame, column: Column, total: bool) -> Iterator[str]:
+    values = rows[column.name]
+    best = values.agg(column.best) if column.best else None
+    longest = values.iloc[int(total) :].max() if column.bar else 0
+    for at, value in enumerate(values):
+        is_total = total and at == 0
+        classes = column.classes + " strong" * bool(is_total or (column.best and value == best))
+        classes += f" {rows[column.look].iloc[at]}" if column.look else ""
+        bar = f' bar" style="--share:{value / longest:.0%}' if longest > 0 and value > 0 and not is_total else ""
+        beside = f"<small>{escape(rows[column.beside].iloc[at])}</small>" if column.beside else ""
+        yield f'<td class="{classes}{bar}">{escape(column.format(value))}{beside}</td>'
+
+
+def table(
+    rows: pd.DataFrame, columns: Sequence[Column], total: bool = False, height: int | None = None, tight: bool = False
+) -> None:
     """With `total`, the first row is the sum of the others."""
-    head, body = "", [""] * len(rows)
-    for column in columns:
-        values, kind = rows[column.name], "words" * column.words + " small" * column.small
-        head += f'<th scope="col" class="{kind}">{escape(column.title)}</th>'
-        best = values.agg(column.best) if column.best else None
-        longest = values.iloc[int(total) :].max() if column.bar else 0
-        for at, value in enumerate(values):
-            is_total = total and at == 0
-            classes = kind + " strong" * bool(is_total or (column.best and value == best))
-            bar = f' bar" style="--share:{value / longest:.0%}' if longest > 0 and value > 0 and not is_total else ""
-            body[at] += f'<td class="{classes}{bar}">{escape(column.format(value))}</td>'
-    limit = f' style="max-height:{height}px" tabindex="0"' if height else ""
-    lines = "".join(f"<tr>{cells}</tr>" for cells in body)
-    st.html(f'<div class="table"{limit}><table><thead><tr>{head}</tr></thead><tbody>{lines}</tbody></table></div>')
+    head = "".join(f'<th scope="col" class="{column.classes}">{escape(column.title)}</th>' for column in columns)
+    lines = "".join(f"<tr>{''.join(row)}</tr>" for row in zip(*(_cells(rows, c, total) for c in columns), strict=True))
+    look = f'class="table{" tight" * tight}"' + (f' style="max-height:{height}px" tabindex="0"' if height else "")
+    st.html(f"<div {look}><table><thead><tr>{head}</tr></thead><tbody>{lines}</tbody></table></div>")
 
 
 def download(label: str, name: str, make: Callable[[], pd.DataFrame]) -> None:

@@ -4,7 +4,8 @@ import datetime as dt
 
 import streamlit as st
 
-from firemap.names import WEATHER
+from firemap.explore import fits
+from firemap.names import ALL, WEATHER
 from firemap.store.results import Results
 from firemap.ui import layout, text
 
@@ -14,20 +15,37 @@ def age(results: Results, day: int) -> str:
     return f"{days:,} days old: not a forecast" if days > 0 and not results.study["simulated"] else ""
 
 
-def about_day(results: Results, day: int) -> None:
+def about_day(results: Results, day: int, model: str) -> None:
+    if model in results.analysis("occurrence")["added"] and results.array("daily/out_of_fold")[day]:
+        st.warning("An added model has predictions for the test seasons only.")
     if not results.array("daily/has_weather")[day]:
         st.warning("No usable weather on this day, so there is no prediction. That is not low risk.")
     for flagged, words in (
-        (results.array("daily/weather_filled")[day], "No station reported: the last readings stand in, with no rain."),
+        (
+            results.array("daily/weather_filled")[day],
+            "A reading was missing at every station: the last one stands in, and missing rain counts as none.",
+        ),
+        (results.array("daily/after_gap")[day], "After a gap in the weather, the moisture codes are partly estimated."),
         (not results.array("daily/fires_known")[day], "The fire records do not cover this day."),
         (results.array("daily/out_of_fold")[day], "A training day, predicted by a fit that left it out."),
     ):
         layout.note(words if flagged else "")
 
 
-def about_weather(results: Results) -> str:
+def about_land(results: Results) -> None:
+    if not (covered := results.table("cells")["covered"]).all():
+        layout.note(f"Totals are of the {covered.sum():,} of {len(covered):,} cells that the fire records cover.")
+    for caution in results.manifest["cautions"]:
+        layout.note(f"Low may mean unrecorded. {caution}")
+
+
+def about_weather(results: Results, model: str) -> str:
     summary = results.analysis("occurrence")
     used = summary["predictors"]["weather"]
+    if model in summary["added"]:
+        return ""
+    if used and not summary["findings"][model]:
+        return f"{text.model_name(model)} uses no weather."
     if not used:
         return "The models use no weather: they run on place and season alone."
     if "ffmc" in summary["weather"]["variables"]:
@@ -37,10 +55,11 @@ def about_weather(results: Results) -> str:
 
 
 def fit_warnings(results: Results, models: list[str], cause: str) -> None:
+    warnings = fits.warnings(results)
+    warnings = warnings[warnings["model"].isin(models) & warnings["cause"].isin([ALL, *results.parts_of(cause)])]
     found = [
-        f"{text.model_name(entry['model'])}, {entry['cause']} fires: {entry['warning']}"
-        for entry in results.analysis("occurrence")["warnings"]
-        if entry["model"] in models and entry["cause"] in results.parts_of(cause)
+        ", ".join(map(text.model_name, names)) + f", {own_cause} fires" * (own_cause != ALL) + f": {warning}"
+        for (own_cause, warning), names in warnings.groupby(["cause", "warning"], sort=False)["model"]
     ]
     if found:
         st.warning("  \n".join(map(text.plain, found)), icon=":material/warning:")

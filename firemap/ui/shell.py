@@ -34,6 +34,10 @@ def show(page: st.Page, menu: list[Entry]) -> None:
         results = studies.choose()
         if credit := results.study["credit"]:
             st.sidebar.html(f'<p class="credit">{text.escape(credit)}</p>')
+        if (wanted := st.query_params.get("study")) and wanted not in studies.folders():
+            st.warning(
+                text.plain(f"This link is to a study {wanted!r}, which is not served here. This is {results.name}.")
+            )
         page.run()
     except InputError as error:
         st.info(text.plain(str(error)), icon=":material/info:")
@@ -57,7 +61,7 @@ def _study_picker() -> None:
 
     def store(study: str) -> None:
         # A day, cell, zone or list means something else in another study.
-        address.update(study=study, date=None, cell=None, season=None, zone=None, layers=None, models=None)
+        address.update(study=study, date=None, cell=None, season=None, zone=None, layers=None, models=None, lines=None)
 
     chosen = address.choice("study", list(folders))
     st.selectbox("Study", list(folders), format_func=labels.__getitem__, **address.bound("study", chosen, store))

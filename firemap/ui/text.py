@@ -3,15 +3,24 @@
 import datetime as dt
 import math
 import re
+from collections.abc import Callable
 from html import escape
 
 import numpy as np
 
-from firemap.names import ALL
+from firemap.names import ALL, LOGGED, VARIANT, WEATHER
 
 __all__ = ["escape"]
 
-MODEL_NAMES = {"gam": "GAM"}
+MODEL_NAMES = {
+    "constant": "Constant",
+    "climatology": "Climatology",
+    "logistic": "Logistic",
+    "gam": "GAM",
+    "bagged_trees": "Bagged trees",
+    "random_forest": "Random forest",
+    "neural_nets": "Neural nets",
+}
 
 
 def plain(text: str) -> str:
@@ -20,7 +29,16 @@ def plain(text: str) -> str:
 
 
 def model_name(model: str) -> str:
-    return MODEL_NAMES.get(model, model.replace("_", " ").capitalize())
+    kind, *settings = model.split(VARIANT)
+    details = ", ".join(settings).replace("_", " ").replace("gam ", "GAM ").replace("pc", "%")
+    return MODEL_NAMES.get(kind, kind) + f" ({details})" * bool(settings)
+
+
+def term_name(term: str, logged: bool = True) -> str:
+    if term not in WEATHER:
+        return term[:1].upper() + term[1:]
+    label, unit = WEATHER[term]
+    return f"{label}, as ln(1 + mm)" if logged and term in LOGGED else f"{label} ({unit})" if unit else label
 
 
 def cause_name(cause: str) -> str:
@@ -49,6 +67,18 @@ def significant(value: float, digits: int = 2) -> str:
 
 def chance(probability: float, digits: int = 2) -> str:
     return "No data" if math.isnan(probability) else f"{significant(100 * float(probability), digits)}%"
+
+
+def signed_percent(share: float) -> str:
+    return "–" if math.isnan(share) else f"{share:+.1%}"
+
+
+def fixed(places: int) -> Callable[[float], str]:
+    return lambda value: "–" if math.isnan(value) else f"{value:.{places}f}"
+
+
+def p_value(p: float) -> str:
+    return "<0.001" if p < 0.001 else fixed(3)(p)
 
 
 def fires(expected: float) -> str:

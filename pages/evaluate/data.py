@@ -1,11 +1,12 @@
 """What was read, what was left aside, and what were the models given?"""
 
-import pandas as pd
 import streamlit as st
 
-from firemap.names import ALL, WEATHER
-from firemap.ui import layout, notices, studies, text
+from firemap.explore import fits
+from firemap.names import ALL, DAY_OF_SEASON
+from firemap.ui import comparison_charts, layout, notices, pickers, studies, text
 from firemap.ui.layout import Column
+from firemap.ui.map import pictures, view
 
 results = studies.current()
 period, cells = results.study["period"], results.table("cells")
@@ -45,26 +46,55 @@ if notes := results.manifest["notes"]:
     st.subheader("Notes from the build", anchor=False)
     st.markdown("\n".join(f"- {text.plain(note)}" for note in notes))
 
-if summary := results.manifest.get("occurrence"):
-    st.subheader("Predictors", anchor=False)
-    notices.fit_warnings(results, results.models, ALL)
-    used = [WEATHER[name].label for name in summary["predictors"]["weather"]] + summary["predictors"]["static"]
-    layout.note("; ".join(["Day of the season", "position", "share inside the boundary", *used]) + ".")
-    if weather := summary["weather"]:
-        st.subheader(f"Weather, from {text.counted(weather['sites'], 'site')}", anchor=False)
-        methods = pd.DataFrame(
-            (
-                WEATHER[name].label,
-                entry["method"],
-                f"{entry['error']:.1f} {WEATHER[name].unit}" if entry["error"] else "–",
-            )
-            for name, entry in weather["interpolation"].items()
-        ).set_axis(["reading", "method", "error"], axis=1)
-        layout.table(
-            methods,
-            [
-                Column("reading", "Reading", words=True),
-                Column("method", "Interpolated by", words=True),
-                Column("error", "RMSE at a station left out"),
-            ],
-        )
+if "occurrence" not in results.manifest:
+    st.stop()
+
+st.subheader("The fires", anchor=False)
+cause = pickers.cause(results)
+by_day, by_cell = fits.fires_by_day(results, cause), fits.fires_by_cell(results, cause)
+left, right = st.columns(2, gap="large")
+with left:
+    comparison_charts.fires_by_day(by_day)
+with right:
+    picture = pictures.of_fire_counts(results, by_cell["training"], "Fires in the training seasons")
+    view.show("data", results, view.CELLS, [picture], 380)
+with layout.controls():
+    layout.download("By day of the year", "fires_by_day", lambda: by_day)
+    layout.download("By cell", "fires_by_cell", lambda: by_cell)
+
+st.subheader("The fits", anchor=False)
+notices.fit_warnings(results, results.models, ALL)
+layout.note("No fit gave a warning." * fits.warnings(results).empty)
+predictors = results.analysis("occurrence")["predictors"]
+own, more = [DAY_OF_SEASON, "position", *predictors["weather"], *predictors["static"]], predictors["more"]
+layout.note(f"The GAM’s predictors: {'; '.join(text.term_name(name, logged=False) for name in own)}.")
+layout.note(
+    f"Learners that take all predictors also get: {'; '.join(text.term_name(name, False) for name in more)}."
+    * bool(more)
+)
+for name, origin in results.analysis("occurrence")["added"].items():
+    layout.note(
+        f"{name} was fitted elsewhere, and added from {', '.join(origin['inputs'])}. What it has seen is not known."
+    )
+candidates = fits.candidates(results).sort_values(["cause", "training_log_score"])
+columns = [
+    Column("cause", "Cause", text.cause_name, words=True),
+    Column("candidate", "Model", text.model_name, words=True),
+    Column("training_log_score", "Log score on held-out training seasons", "{:.5f}".format),
+]
+chosen = [] if candidates["kept"].all() else [Column("kept", "Chosen", lambda kept: "Yes" * kept)]
+layout.table(candidates, columns + chosen)
+layout.download("Training scores", "candidates", lambda: candidates)
+
+if weather := results.analysis("occurrence")["weather"]:
+    st.subheader(f"Weather, from {text.counted(weather['sites'], 'site')}", anchor=False)
+    methods = fits.interpolation(results)
+    layout.table(
+        methods,
+        [
+            Column("reading", "Reading", lambda name: text.term_name(name, logged=False), words=True),
+            Column("method", "Interpolated by", words=True),
+            Column("rmse", "RMSE at a site left out", text.fixed(1)),
+        ],
+    )
+    layout.download("Interpolation", "interpolation", lambda: methods)

@@ -1,50 +1,45 @@
-"""Which model serves best, given what a missed fire costs?"""
+"""Which model serves best, given what a missed fire costs, and could that be luck?"""
 
 import streamlit as st
 
-from firemap.explore import scores
-from firemap.names import ALL
-from firemap.ui import charts, costs, layout, notices, pickers, studies, text
-from firemap.ui.layout import Column
+from firemap.explore import comparison, scores
+from firemap.explore.paired_test import paired_tests
+from firemap.ui import charts, costs, filters, layout, leaderboard, notices, studies, text
 
 results = studies.current()
-first, last = results.study["period"]["test"]
 layout.heading(
-    results,
-    "Scores",
-    f"Every model on the same cell-days of {first} to {last}, which no fit has seen, weighed by your costs.",
+    results, "Scores", "Every model on the same test cell-days, which no fit has seen, weighed by your costs."
 )
-results.analysis("occurrence")
 with layout.controls():
-    cause = pickers.cause(results)
-    alpha, beta = costs.choose()
-notices.fit_warnings(results, results.models, cause)
+    selection = filters.selection(results)
+alpha, beta = costs.choose()
+notices.fit_warnings(results, results.models, selection.cause)
 
-table, curves = scores.score_table(results, alpha, beta), scores.skill_by_cost(results, alpha)
-columns = [
-    Column("model", "Model", text.model_name, words=True),
-    Column("beta_score", "Beta score", "{:.3e}".format, best="min"),
-    Column("beta_skill", "Beta skill", "{:+.1%}".format, best="max"),
-    Column("log_score", "Log score", "{:.5f}".format, best="min"),
-    Column("log_skill", "Log skill", "{:+.1%}".format, best="max"),
-    Column("auc_pr", "AUC-PR", "{:.4f}".format, best="max"),
-    Column("predicted", "Predicted", text.count),
-]
-for number, name in enumerate(results.causes if cause == ALL else [cause]):
-    rows = table[table["cause"] == name].sort_values("beta_score")
-    numbers, chart = st.columns([6, 5], gap="medium")
-    with numbers:
-        st.subheader(text.plain(text.cause_name(name)), anchor=False)
-        layout.note(f"{rows['observed'].iloc[0]:,} of {rows['rows'].iloc[0]:,} cell-days had fire.")
-        layout.table(rows, columns)
-    with chart:
-        charts.skill_by_cost(results, curves[curves["cause"] == name], costs.ratio(alpha, beta), f"skill_{number}")
-
+board = comparison.leaderboard(selection, alpha, beta)
+layout.finding(comparison.verdict(selection, alpha, beta, text.model_name))
+leaderboard.table(board)
 layout.note(
-    "Lower scores are better, and so is a higher AUC-PR. Skill is the share of climatology’s score that a model "
-    "saves: unlike raw scores, it compares across costs. Where lines cross, the ranking changes. “Predicted” is "
-    "the number of cell-days with fire that a model expected. There are no intervals here: a small lead may be luck."
+    f"{board['observed'].iloc[0]:,} of {board['rows'].iloc[0]:,} cell-days had fire; “Predicted” is how many a model "
+    "expected. Lower scores are better, and higher AUC-PR. Skill is the share of climatology’s score that a model "
+    "saves. The 95% intervals come from resampling whole weeks."
 )
+
+st.subheader("How the ranking moves with the cost", anchor=False)
+by_cost = scores.skill_by_cost(selection, alpha)
+charts.skill_by_cost(results, by_cost, costs.ratio(alpha, beta))
+
+pairs = comparison.pairs(selection, alpha, beta).merge(paired_tests(selection, alpha, beta))
+if len(pairs):
+    by_weeks, by_rows = st.container(key="wide_columns").columns(2, gap="large")
+    with by_weeks:
+        st.subheader("Every pair, resampling weeks", anchor=False)
+        leaderboard.matrix(pairs, list(board["model"]), "gain", text.signed_percent, pairs["clear"])
+        layout.note("The row’s Beta skill minus the column’s, in bold where its 95% interval excludes zero.")
+    with by_rows:
+        st.subheader("Every pair, paired t-test", anchor=False)
+        leaderboard.matrix(pairs, list(board["model"]), "t_p_value", text.p_value, pairs["t_p_value"] < 0.05)
+        layout.note("The paper’s p-values. They take cell-days as independent, so they are too sure.")
 with layout.controls():
-    layout.download("Scores", "scores", lambda: table)
-    layout.download("Skill by cost", "skill_by_cost", lambda: curves)
+    layout.download("Leaderboard", "leaderboard", lambda: board)
+    layout.download("Skill by cost", "skill_by_cost", lambda: by_cost)
+    layout.download("Pairs", "pairs", lambda: pairs)

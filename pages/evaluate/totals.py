@@ -1,5 +1,6 @@
 """Did each model's daily totals follow the fires that happened?"""
 
+import numpy as np
 import streamlit as st
 
 from firemap.explore import days, series
@@ -11,13 +12,13 @@ MAP = "pages/plan/daily_map.py"
 
 results = studies.current()
 layout.heading(results, "Observed and predicted", "Fires each day, against the number that each model expected.")
-held_out, model = series.held_out_seasons(results), pickers.chosen_model(results)
+held_out, model = results.test_seasons, pickers.chosen_model(results)
 seasons = {"test": "All test seasons"} | {
     str(year): f"{year} ({'test' if year in held_out else 'training'})" for year in series.seasons_of(results)[::-1]
 }
 with layout.controls():
     season = address.select("Season", "season", seasons, str(results.season[pickers.chosen_day(results)]), width=170)
-    zone = address.select("Zone", "zone", {name: name for name in results.array("totals/zone").tolist()}, width=220)
+    zone = pickers.zone(results)
     cause = pickers.cause(results)
     usual = [name for name in results.models if name in (model, BASELINE)]
     models = address.select_many("Models", "models", pickers.model_names(results), usual, width=330)
@@ -29,12 +30,13 @@ table = series.daily_totals(results, held_out if season == "test" else [int(seas
 mapped = table[table["date"].isin(results.dates[days.has_map(results)])]
 clicked = charts.totals(results, table, models, cumulative)
 if clicked and (mapped["date"] == clicked).any():
-    st.switch_page(MAP, query_params=address.carried(date=clicked))
+    label = f"**Open the map of {text.day(np.datetime64(clicked))}**"
+    st.page_link(MAP, label=label, icon=":material/map:", query_params=address.carried(date=clicked))
 in_training = season != "test" and int(season) not in held_out
 layout.note(
-    ("Click a day to open its map. " if len(mapped) else "These results keep no maps of this season. ")
+    ("Click a day for a link to its map. " if len(mapped) else "These results keep no maps of this season. ")
     + "A training season, predicted by fits that left it out. " * in_training
-    + notices.about_weather(results)
+    + notices.about_weather(results, models[0])
 )
 
 left, right = st.columns([2, 1], gap="large")
@@ -47,7 +49,7 @@ with left:
             Column("model", "Model", text.model_name, words=True),
             Column("observed", "Observed fires", text.count),
             Column("expected", "Expected fires", text.count),
-            Column("rmse", "RMSE (fires a day)", lambda value: text.significant(value, 3), best="min"),
+            Column("rmse", "RMSE (fires a day)", text.fixed(2), best="min"),
             Column("in_range", "Days within the 90% range", lambda value: text.chance(value, 3)),
         ],
     )

@@ -30,7 +30,7 @@ season = results.span(int(results.season[day]))
 def panel() -> None:
     day, cell = pickers.chosen_day(results), pickers.chosen_cell(results)
     day_pickers.date(results, day)
-    notices.about_day(results, day)
+    notices.about_day(results, day, model)
     if cell is None:
         day_panel.zones(results, day, model, cause)
         layout.note(f"Expected by {text.model_name(model)}. Click a cell to see its season.")
@@ -50,6 +50,7 @@ with maps:
         pickers.chosen_cell(results),
         on_report=lambda: st.rerun([PANEL, shell.MENU]),
     )
-with side:
+with side, st.container(key="side_panel"):
     panel()
-layout.note(f"{notices.about_weather(results)} The legend’s shares are of the training seasons’ fires.")
+layout.note(f"{notices.about_weather(results, model)} The legend’s shares are of the training seasons’ fires.")
+notices.about_land(results)

@@ -44,9 +44,10 @@ with map_column:
     view.show("latest", results, view.CELLS, [picture], 520, view.Timeline(date, date, date))
 with side:
     st.subheader("Fires by zone", anchor=False)
-    notices.about_day(results, day)
+    notices.about_day(results, day, model)
     day_panel.zones(results, day, model, cause)
-    layout.note(notices.about_weather(results))
+    layout.note(notices.about_weather(results, model))
+    notices.about_land(results)
     st.page_link(
         "pages/plan/daily_map.py",
         label="Open this day on the daily map",

@@ -11,7 +11,7 @@ import pytest
 from tests.browser.driver import Map, server
 from tests.conftest import ROOT
 
-pytestmark = pytest.mark.install
+pytestmark = pytest.mark.release
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
@@ -29,6 +29,8 @@ def test_an_installed_firemap_serves_the_demo_and_builds_a_study(page, tmp_path,
 
     command = tmp_path / "env/bin/firemap"
     run(command, "simulate", "district")
+    with (tmp_path / "district/study.toml").open("a") as study:
+        study.write('models = ["gam", "random_forest"]\nsettings.random_forest.trees = 10\n')
     run(command, "build", "district/study.toml", "--out", "results")
     for folders, simulated_day in (([], "2026-05-01"), (["results"], "2010-05-01")):
         with server(command, "serve", *folders, cwd=tmp_path) as address:

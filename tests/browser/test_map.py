@@ -88,7 +88,7 @@ def test_hover_gives_a_value_and_a_click_reaches_the_panel(page, site, demo):
     expect(panel).to_be_visible()
 
 
-def test_play_runs_through_a_change_of_model_and_steps_add_no_history(page, site):
+def test_steps_add_no_history_and_a_change_of_model_stops_play_where_it_was(page, site):
     page.goto(f"{site}/map?date=2024-05-01")
     shown = Map(page)
     history = page.evaluate("history.length")
@@ -100,9 +100,10 @@ def test_play_runs_through_a_change_of_model_and_steps_add_no_history(page, site
 
     shown.frame.get_by_role("button", name="Play").click()
     expect(shown.frame.locator("output")).not_to_contain_text("3 May")
+    expect(page.locator(".st-key-side_panel")).to_have_css("opacity", "0.15")
     pick(page, "Model", "Logistic")
     shown.shows("Logistic")
-    shown.frame.get_by_role("button", name="Pause").click()
+    expect(shown.frame.get_by_role("button", name="Play")).to_be_visible()
     page.wait_for_url(lambda address: "date=2024-05-03" not in address)
     settle(page)
     assert query(page)["date"] > "2024-05-03"

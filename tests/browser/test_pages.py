@@ -16,7 +16,15 @@ from tests.conftest import ROOT
 from tests.tiny import write_shapes
 
 SERVE = (sys.executable, "-m", "firemap", "serve")
-DRAWN = {"": "iframe", "map": "iframe", "evidence": "iframe", "totals": ".barlayer", "scores": ".lines", "data": "td"}
+DRAWN = {
+    "": "iframe",
+    "map": "iframe",
+    "evidence": "iframe",
+    "totals": ".barlayer",
+    "scores": ".lines",
+    "data": "iframe",
+}
+DRAWN |= {"curves": ".lines", "misses": "iframe", "learned": ".lines"}
 
 
 @pytest.mark.parametrize("width", [1440, 800])
@@ -70,7 +78,7 @@ def test_a_new_cost_rescores_every_model(page, site, demo):
         page.get_by_role("spinbutton", name=name).fill(typed)
         page.keyboard.press("Enter")
         for score in firemap.score(demo, alpha=shape[0], beta=shape[1]).query("cause == 'human'")["beta_score"]:
-            expect(page.get_by_role("table")).to_contain_text(f"{score:.3e}")
+            expect(page.get_by_role("table").first).to_contain_text(f"{score:.3e}")
 
 
 def test_a_day_in_the_series_links_to_its_map(page, site):
@@ -83,6 +91,7 @@ def test_a_day_in_the_series_links_to_its_map(page, site):
     expect(page.locator(".hoverlayer")).to_contain_text("20 May 2025")
     page.mouse.down()
     page.mouse.up()
+    page.get_by_role("link", name="Open the map of 20 May 2025").click()
     Map(page).on("2025-05-20")
 
 
@@ -103,7 +112,7 @@ def test_nonsense_in_the_address_falls_back(page, site):
     nonsense = "date=x&model=x&cause=x&cell=1e9&alpha=nan&beta=-7&season=1&layers=9&discount=-1&study=x"
     for path in DRAWN:
         page.goto(f"{site}/{path}?{nonsense}")
-        expect(page.get_by_role("table").first).to_be_visible()
+        expect(page.locator(DRAWN[path]).first).to_be_attached()
         settle(page)
         assert page.get_by_test_id("stException").count() == 0
 
@@ -124,7 +133,7 @@ def test_several_studies_get_a_picker_and_names_stay_text(page, tiny, demo):
         expect(shown.frame.locator(".hover")).to_contain_text(name)
         expect(page.get_by_role("cell", name=name)).to_be_visible()
         page.get_by_role("link", name="Scores").click()
-        expect(page.get_by_role("heading", name=re.compile(r"<img src=x> \*\*a\*\* :.?red\[b\] \$c\$"))).to_be_visible()
+        expect(page.get_by_role("combobox", name="Cause")).to_have_value(name)
         page.get_by_role("link", name="Evidence").click()
         expect(page.get_by_text("no [susceptibility] table")).to_be_visible()
         page.get_by_role("link", name="Latest day").click()

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 import xarray as xr
 
-from firemap.models.occurrence.base import UNKNOWN, Arrays, Fit
-from firemap.models.occurrence.solver import CELL, DAY, LEVELS, MOST_STEPS, Rows, Term, solve
+from firemap.models.occurrence.base import UNKNOWN, Arrays, Fit, Job
+from firemap.models.occurrence.solver import CELL, DAY, LEVELS, MOST_STEPS, Rows, Solution, Term, solve
+from firemap.names import DAY_OF_SEASON
 
-DAY_OF_SEASON = "day of the season"
 CURVE_POINTS = 100
 
 # From a predictor's name and values, and its range in training, to a basis and its penalties.
@@ -18,12 +18,15 @@ Expansion = Callable[[str, np.ndarray, tuple[float, float]], tuple[np.ndarray, n
 def fit_additive(
     cube: xr.Dataset,
     fire: np.ndarray,
+    job: Job,
     daily: dict[str, np.ndarray],
     expand: Expansion,
     extra_terms: Sequence[Term] = (),
     smoothing: np.ndarray | None = None,
 ) -> Fit:
     """Fit a term for each static predictor, the day of the season, and each days x cells table in `daily`."""
+    if (kept := job.settings["undersample"]) < 1:
+        fire = np.where((fire == 0) & (job.random().random(fire.shape, np.float32) >= kept), np.int8(UNKNOWN), fire)
     known = fire != UNKNOWN
     known_days, known_cells = known.any(axis=1), known.any(axis=0)
     day = cube["day_of_season"].values
@@ -46,10 +49,10 @@ def fit_additive(
 
     terms, curves = [], []
     for name, index, values, sample in predictors:
-        limits = (float(values[0]), float(values[-1])) if index > DAY else _span(sample)
+        limits = (float(values[0]), float(values[-1])) if index > DAY else _usual_span(sample)
         if limits[0] < limits[1] and len(sample):
             grid = np.linspace(*limits, CURVE_POINTS)
-            points = np.concatenate([values.clip(*limits), grid, sample])
+            points = np.concatenate([values, grid, sample]).clip(*limits)
             basis, penalties = expand(name, points, limits)
             # Centred on the training rows, so that an effect reads as a departure from the usual.
             basis = basis - basis[-len(sample) :].mean(axis=0)
@@ -68,16 +71,32 @@ def fit_additive(
         )
     ]
     arrays = {
-        "cell_effect": effects[CELL] + solution.intercept,
+        "cell_effect": effects[CELL] + solution.intercept + np.log(kept),
         "day_effect": effects[DAY],
         "daily_effects": np.reshape(effects[2:], (-1, LEVELS)),
         "daily_ranges": ranges,
         "terms": np.array([term.name for term in terms], str),
         "degrees_of_freedom": np.array(solution.degrees_of_freedom),
         "curves": np.reshape(shapes, (-1, 3, CURVE_POINTS)),  # by term: value, effect, standard error
-        "log_likelihood": np.array(solution.log_likelihood),
     }
+    if job.explain:
+        layer_of = dict(zip(cube["feature"].values, cube["layer"].values, strict=True))
+        arrays |= _likelihood_ratios(terms, [str(layer_of.get(t.name, t.name)) for t in terms], rows, solution)
     return Fit(arrays, [] if solution.converged else [f"The fit did not converge in {MOST_STEPS} steps."])
+
+
+def _likelihood_ratios(terms: list[Term], groups: list[str], rows: Rows, full: Solution) -> Arrays:
+    """Refit without each group of terms, such as a layer's classes, keeping the others' smoothing."""
+    owner = np.repeat(groups, [len(term.penalties) for term in terms])
+    tests = []
+    for group in dict.fromkeys(groups):
+        others = [number for number, name in enumerate(groups) if name != group]
+        start = [full.coefficients[number] for number in others]
+        reduced = solve([terms[number] for number in others], rows, full.smoothing[owner != group], start)
+        # The dropped terms' own freedom: the others take up some of it, which a difference would hide.
+        freedom = sum(df for df, name in zip(full.degrees_of_freedom, groups, strict=True) if name == group)
+        tests.append((max(2 * (full.log_likelihood - reduced.log_likelihood), 0), max(freedom, 1)))
+    return {"tested": np.array(list(dict.fromkeys(groups)), str), "likelihood_ratios": np.reshape(tests, (-1, 2))}
 
 
 def predict_additive(arrays: Arrays, cube: xr.Dataset, daily: Iterable[np.ndarray]) -> np.ndarray:
@@ -102,6 +121,13 @@ def _scattered(cells: np.ndarray, days: np.ndarray) -> list[np.ndarray]:
 
 def _span(values: np.ndarray) -> tuple[float, float]:
     return (float(values.min()), float(values.max())) if values.size else (0.0, 0.0)
+
+
+def _usual_span(values: np.ndarray) -> tuple[float, float]:
+    """The range without wild outliers, one of which would squeeze all other cells between two knots."""
+    low, high = _span(values)
+    near, far = np.quantile(values, [0.02, 0.98], method="nearest") if values.size else (0, 0)
+    return (max(low, 2 * near - far), min(high, 2 * far - near)) if far > near else (low, high)
 
 
 def _range(values: np.ndarray, days: np.ndarray, cells: np.ndarray) -> tuple[float, float]:

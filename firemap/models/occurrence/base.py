@@ -1,12 +1,13 @@
 """What every occurrence model provides."""
 
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 import xarray as xr
 
 Arrays = dict[str, np.ndarray]
+Settings = dict[str, Any]
 
 UNKNOWN = -1  # in a table of outcomes, beside 0 for no fire and 1 for fire
 
@@ -17,12 +18,24 @@ class Fit:
     warnings: list[str] = field(default_factory=list)
 
 
+@dataclass(frozen=True)
+class Job:
+    settings: Settings
+    seed: tuple[int, ...] = (1,)
+    explain: bool = False  # also test each term, which is wanted of the final fit only
+
+    def random(self, *stream: int) -> np.random.Generator:
+        return np.random.default_rng([*self.seed, *stream])
+
+
 class Model(Protocol):
-    def fit(self, cube: xr.Dataset, fire: np.ndarray) -> Fit:
+    DEFAULTS: Settings  # the settings that it takes
+
+    def fit(self, cube: xr.Dataset, fire: np.ndarray, job: Job) -> Fit:
         """Learn from `fire`, a days x cells int8 table of 0, 1 and UNKNOWN."""
 
     def predict(self, arrays: Arrays, cube: xr.Dataset) -> np.ndarray:
-        """Probabilities as days x cells."""
+        """Days x cells of probabilities, which a model with a `calibration` setting leaves uncalibrated."""
 
 
 def base_rate(fire: np.ndarray) -> float:

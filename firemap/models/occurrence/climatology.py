@@ -9,8 +9,9 @@ import numpy as np
 import xarray as xr
 from scipy import ndimage
 
-from firemap.models.occurrence.base import UNKNOWN, Arrays, Fit, base_rate, tallies
+from firemap.models.occurrence.base import UNKNOWN, Arrays, Fit, Job, Settings, base_rate, tallies
 
+DEFAULTS: Settings = {}
 RADII_CELLS = (0.7, 1, 1.5, 2.2, 3.3, 5, 10)
 PRIOR_FIRES = (0.5, 1, 2, 4, 8, 16, 64)  # how many fires the neighbourhood's rate is worth
 REGION_FIRES = (0.03, 0.3, 3)  # how many the region's rate is worth to a neighbourhood
@@ -18,7 +19,7 @@ WIDTHS_DAYS = (3, 5, 8, 12, 18, 27, 60)
 HIGHEST = 0.95
 
 
-def fit(cube: xr.Dataset, fire: np.ndarray) -> Fit:
+def fit(cube: xr.Dataset, fire: np.ndarray, job: Job) -> Fit:
     block = np.unique(cube["block"], return_inverse=True)[1]
     rate = base_rate(fire)
 
@@ -32,7 +33,7 @@ def fit(cube: xr.Dataset, fire: np.ndarray) -> Fit:
 
     fires, days = tallies(fire, block)
     rates = _best(_rates(_leaving_out(fires), _leaving_out(days), rate, cube), fires, days)
-    rates *= rate * days.sum() / max(days.sum(axis=0) @ rates, 1e-300)
+    rates *= fires.sum() / max(days.sum(axis=0) @ rates, 1e-300)
     return Fit({"cell_rate": rates, "seasonal_curve": curve})
 
 

@@ -3,10 +3,12 @@
 import numpy as np
 import xarray as xr
 
-from firemap.models.occurrence.base import Arrays, Fit, base_rate
+from firemap.models.occurrence.base import Arrays, Fit, Job, Settings, base_rate
+
+DEFAULTS: Settings = {}
 
 
-def fit(cube: xr.Dataset, fire: np.ndarray) -> Fit:
+def fit(cube: xr.Dataset, fire: np.ndarray, job: Job) -> Fit:
     return Fit({"rate": np.array(base_rate(fire))})
 
 

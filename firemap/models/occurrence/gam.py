@@ -2,32 +2,34 @@
 
 import numpy as np
 import xarray as xr
-from scipy import linalg
 
-from firemap.models.occurrence.additive import DAY_OF_SEASON, fit_additive, predict_additive, weather_of
-from firemap.models.occurrence.base import Arrays, Fit
+from firemap.models.occurrence.additive import fit_additive, predict_additive, weather_of
+from firemap.models.occurrence.base import Arrays, Fit, Job, Settings
 from firemap.models.occurrence.solver import CELL, Term
+from firemap.models.occurrence.splines import spline
+from firemap.names import DAY_OF_SEASON
 
+DEFAULTS: Settings = {"undersample": 1.0}
 LAYER_SPLINES = 10
 DAILY_SPLINES = 20
 SURFACE_SPLINES = 300
 POSITION = "position"
 
 
-def fit(cube: xr.Dataset, fire: np.ndarray, smoothing: np.ndarray | None = None) -> Fit:
+def fit(cube: xr.Dataset, fire: np.ndarray, job: Job, smoothing: np.ndarray | None = None) -> Fit:
     """`smoothing` fixes λ: one for each layer, the day and each weather variable, then two for position."""
     weather = weather_of(cube)
 
     def expand(name: str, values: np.ndarray, limits: tuple[float, float]) -> tuple[np.ndarray, np.ndarray]:
         if name == DAY_OF_SEASON and cube.attrs["year_round"]:
-            basis, roughness = _spline(values, (0, 365.25), DAILY_SPLINES, cyclic=True)
+            basis, roughness = spline(values, (0, 365.25), DAILY_SPLINES, cyclic=True)
         else:
             daily = name == DAY_OF_SEASON or name in weather
-            basis, roughness = _spline(values, limits, DAILY_SPLINES if daily else LAYER_SPLINES)
+            basis, roughness = spline(values, limits, DAILY_SPLINES if daily else LAYER_SPLINES)
         return basis[:, 1:], roughness[None, 1:]
 
     surface = _surface(cube["column"].values.astype(float), cube["row"].values.astype(float))
-    return fit_additive(cube, fire, weather, expand, [surface], smoothing)
+    return fit_additive(cube, fire, job, weather, expand, [surface], smoothing)
 
 
 def predict(arrays: Arrays, cube: xr.Dataset) -> np.ndarray:
@@ -40,31 +42,11 @@ def surface_splines(width: float, height: float) -> tuple[int, int]:
     return max(5, round(width / spacing)), max(5, round(height / spacing))
 
 
-def _spline(
-    values: np.ndarray, limits: tuple[float, float], size: int, cyclic: bool = False
-) -> tuple[np.ndarray, np.ndarray]:
-    """pygam's P-spline, rotated so that its penalty is diagonal and its first column is constant."""
-    import pygam
-
-    term = pygam.s(0, n_splines=size, lam=1.0, basis="cp" if cyclic else "ps", edge_knots=list(limits))
-    if cyclic:  # pygam 0.12 wraps its periodic penalty wrongly, so that even a flat curve is penalised
-        second_difference = linalg.circulant(np.r_[1.0, -2, 1, np.zeros(size - 3)])
-        penalty = second_difference.T @ second_difference
-    else:
-        penalty = term.build_penalties().toarray()
-    varying = linalg.null_space(np.ones((1, size)))
-    roughness, directions = linalg.eigh(varying.T @ penalty @ varying)
-    rotation = np.column_stack([np.full(size, size**-0.5), varying @ directions])
-    distinct, position = np.unique(values, return_inverse=True)
-    basis = term.build_columns(distinct[:, None]) @ rotation
-    return basis[position], np.r_[0, np.where(roughness > 1e-10, roughness, 0)]
-
-
 def _surface(x: np.ndarray, y: np.ndarray) -> Term:
     """A tensor product of two splines, with a smoothing parameter for each direction."""
     sizes = surface_splines(np.ptp(x), np.ptp(y))
     (across, rough_across), (down, rough_down) = (
-        _spline(values, (values.min() - 0.5, values.max() + 0.5), size)
+        spline(values, (values.min() - 0.5, values.max() + 0.5), size)
         for values, size in zip((x, y), sizes, strict=True)
     )
     basis = (across[:, :, None] * down[:, None, :]).reshape(len(x), -1)[:, 1:]

@@ -111,13 +111,20 @@ class _Design:
 
 # At these sizes BLAS threads only get in each other's way, and one thread gives repeatable sums.
 @_threads.wrap(limits=1)
-def solve(terms: list[Term], rows: Rows, smoothing: np.ndarray | None = None) -> Solution:
-    """Fit the terms, with the given smoothing parameters or else by REML."""
+def solve(
+    terms: list[Term], rows: Rows, smoothing: np.ndarray | None = None, start: list[np.ndarray] | None = None
+) -> Solution:
+    """Fit the terms, with the given smoothing parameters or else by REML. `start` has coefficients by term."""
     design = _Design(terms, rows)
     updates = SMOOTHING_UPDATES if smoothing is None and len(design.penalties) else 0
     smoothing = np.full(len(design.penalties), 3.0) if smoothing is None else smoothing
     coefficients = np.zeros(design.width)
     coefficients[0] = special.logit(base_rate(rows.fire))
+    if start:
+        for columns, values in zip(design.term_columns, start, strict=True):
+            coefficients[columns] = values
+        # Keep the mean odds at the base rate's, so that the first steps are not spent on the level.
+        coefficients[0] -= sum(np.log(np.exp(effect).mean()) for effect in design.effects(np.r_[0, coefficients[1:]]))
 
     converged, distance = False, np.inf
     for _ in range(MOST_STEPS):

@@ -9,7 +9,24 @@ class Group extends EventTarget {
   playing = false;
   daysPerSecond = 4;
 
+  constructor() {
+    super();
+    // Reaching for anything else on the page stops play, and first tells Python where the map has got to.
+    const catchUp = () => {
+      if (this.playing) this.play(false);
+      if (this.pending) this.tellPython();
+    };
+    for (const name of ["pointerdown", "keydown"]) window.addEventListener(name, catchUp, { capture: true });
+  }
+
+  cancelReport() {
+    clearTimeout(this.pending);
+    this.pending = null;
+  }
+
   announce(name) {
+    // The side panel is of the day on which play began.
+    document.body.toggleAttribute("data-firemap-playing", this.playing);
     this.dispatchEvent(new Event(name));
   }
 
@@ -19,7 +36,7 @@ class Group extends EventTarget {
       this.report = report;
       // Only a new command moves the day, or a late rerun would pull it back.
       if (message.command !== this.command) {
-        clearTimeout(this.pending);
+        this.cancelReport();
         Object.assign(this, { command: message.command, day: message.day, cell: message.cell, playing: false });
       }
     }
@@ -29,8 +46,9 @@ class Group extends EventTarget {
   forget(channel) {
     delete this.channels[channel];
     if (channel === "view") {
-      clearTimeout(this.pending);
+      this.cancelReport();
       Object.assign(this, { command: null, playing: false });
+      this.announce("change");
     }
   }
 
@@ -38,7 +56,7 @@ class Group extends EventTarget {
     const { firstDay, lastDay } = this.channels.view;
     this.day = Math.min(Math.max(day, firstDay), lastDay);
     this.announce("change");
-    clearTimeout(this.pending);
+    this.cancelReport();
     if (!this.playing) this.pending = setTimeout(() => this.tellPython(), REPORT_DELAY_MS);
   }
 
@@ -67,7 +85,7 @@ class Group extends EventTarget {
   }
 
   tellPython() {
-    clearTimeout(this.pending);
+    this.cancelReport();
     const date = new Date(this.day * DAY_MS).toISOString().slice(0, 10);
     // Python writes the same address next. Finding it already there, Streamlit adds no history entry.
     const address = new URL(window.location);

@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 import numpy as np
+import pandas as pd
 
 from firemap.explore import days, evidence
 from firemap.names import ALL, WEATHER
@@ -30,7 +31,7 @@ def of_days(results: Results, layer: str, cause: str, start: int, stop: int, log
     span, summary = slice(start, stop), results.analysis("occurrence")
     if layer in results.models:
         values = results.probability(layer, cause, span)
-        classes = scales.classes(tuple(summary["legend"]), tuple(summary["fire_shares"][cause][layer]))
+        classes = scales.classes(tuple(summary["legend"]), tuple(summary["fire_shares"][cause].get(layer, ())))
         scale = scales.logarithmic() if log_scale else classes
         kind, size = "fire" if cause == ALL else f"{cause} fire", results.study["region"]["cell_km"]
         title = f"{text.model_name(layer)}: daily chance of {kind} in a {size:g} km cell"
@@ -62,3 +63,23 @@ def of_evidence(results: Results, cause: str, discount: float, layers: tuple[str
         name: view.picture(results, view.PIXELS, values, scales.fitted(values, MASS_RAMPS[name]), name.capitalize())
         for name, values in evidence.pixel_masses(results, cause, discount, layers).items()
     }
+
+
+def _of_cells(results: Results, values: pd.Series, scale: scales.Scale, title: str) -> view.Picture:
+    """`values` is indexed by cell, and may leave cells out."""
+    everywhere = values.reindex(range(len(results.table("cells")))).to_numpy(float, na_value=np.nan)
+    return view.picture(results, view.CELLS, everywhere, scale, title)
+
+
+def of_residuals(results: Results, sums: pd.DataFrame, model: str) -> view.Picture:
+    title = f"Observed minus {text.model_name(model)} (days with fire)"
+    return _of_cells(results, sums["observed"] - sums[model], scales.diverging((1, 3, 10)), title)
+
+
+def of_difference(results: Results, sums: pd.DataFrame, model: str, other: str) -> view.Picture:
+    title = f"{text.model_name(model)} minus {text.model_name(other)} (days with fire)"
+    return _of_cells(results, sums[model] - sums[other], scales.diverging((0.3, 1, 5)), title)
+
+
+def of_fire_counts(results: Results, counts: pd.Series, title: str) -> view.Picture:
+    return _of_cells(results, counts, scales.counts(int(counts.max())), title)

@@ -1,7 +1,7 @@
 """Colour scales. A value goes to the browser as one byte; Python says what each byte means."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import pairwise
 
@@ -18,6 +18,7 @@ FIRE = ("#fff6c9", "#fdd276", "#f9923f", "#d23a22", "#74092b")
 BLUE = ("#f4f9fc", "#bfdcec", "#6fb0d6", "#2f74b0", "#123a72")
 PURPLE = ("#f8f5fb", "#d8cbe8", "#a98fcb", "#7750a5", "#40196b")
 GREEN = ("#f6fbf1", "#c9e7c0", "#7cc49a", "#2d8f78", "#0b4a4a")
+BLUE_TO_RED = ("#123a72", "#4a8fc3", "#b5d5e8", "#fbfaf7", "#f9c79a", "#e0633a", "#74092b")
 LOG_STOPS = (1e-5, 1e-4, 1e-3, 1e-2, 1e-1, 1)
 
 RAIN_STOPS = (0, 0.5, 2, 5, 10, 25)
@@ -85,9 +86,10 @@ def classes(breaks: tuple[float, ...], fire_shares: tuple[float, ...]) -> Scale:
     labels = [f"{CLASS_NAMES[n]}: {label}" for n, label in zip(number, _labels(edges, text.chance), strict=True)]
     limits = [text.chance(value, 4) for value in breaks]
     ranges = [f"&lt; {limits[0]}", *(f"{low[:-1]}–{high}" for low, high in pairwise(limits)), f"≥ {limits[-1]}"]
+    shares = [f"<small>{share:.0%} of fires</small>" for share in fire_shares] or [""] * len(FIRE)
     keys = "".join(
-        f'<div><i style="background:{colour}"></i>{name}<small>{span}</small><small>{share:.0%} of fires</small></div>'
-        for colour, name, span, share in zip(FIRE, CLASS_NAMES, ranges, fire_shares, strict=True)
+        f'<div><i style="background:{colour}"></i>{name}<small>{span}</small>{share}</div>'
+        for colour, name, span, share in zip(FIRE, CLASS_NAMES, ranges, shares, strict=True)
     )
     return Scale(edges, [FIRE[n] for n in number], labels, keys)
 
@@ -118,3 +120,18 @@ def fitted(values: np.ndarray, ramp: Sequence[str]) -> Scale:
     first = np.floor(min(low, high) / step)
     stops = np.arange(first, max(np.ceil(high / step), first + 1) + 1) * step
     return linear(stops.tolist(), ramp, lambda value: text.significant(value, 3))
+
+
+def diverging(steps: Sequence[float]) -> Scale:
+    return linear([*(-step for step in steps[::-1]), 0, *steps], BLUE_TO_RED, "{:+.1f}".format)
+
+
+def counts(most: int) -> Scale:
+    """Exact for small counts, and by steps of about 5% for large ones."""
+    stops = [stop for stop in (0, 1, 3, 10, 30, 100, 300, 1000, 3000, 10_000) if stop < max(4 * most, 4)]
+    edges = np.unique(np.ceil(_through(stops)))[1:]
+    ranges = [f"{low:,.0f}" + f" to {high - 1:,.0f}" * bool(high - low > 1) for low, high in pairwise([0, *edges])]
+    colours = _blend(FIRE, np.interp([0, *edges], stops, np.linspace(0, 1, len(stops))))
+    return replace(
+        linear(stops, FIRE, str), edges=edges, colours=colours, labels=[*ranges, f"{edges[-1]:,.0f} or more"]
+    )

@@ -1,0 +1,106 @@
+"""Which model is best, and whether that could be luck."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from firemap.explore.scores import score_table
+from firemap.explore.summaries import Selection, summary
+from firemap.names import BASELINE
+from firemap.scoring import resampling
+from firemap.scoring.ranking import area_from_counts
+
+FEWEST_WEEKS = 8  # with fire; resampling fewer says nothing
+AUC_RESAMPLES = 400
+
+
+def weeks_with_fire(selection: Selection) -> int:
+    baseline = summary(selection, BASELINE)
+    return int(baseline.by_week[:, baseline.fire].any(axis=1).sum())
+
+
+@lru_cache(maxsize=32)
+def _weekly(selection: Selection, alpha: float, beta: float) -> tuple[np.ndarray, np.ndarray]:
+    """Summed scores: the models' as weeks x models, and climatology's."""
+    summaries = [summary(selection, model) for model in (*selection.results.models, BASELINE)]
+    sums = np.column_stack([own.by_week @ own.losses(alpha, beta) for own in summaries])
+    return sums[:, :-1], sums[:, -1]
+
+
+def _estimate(selection: Selection, saved: np.ndarray, baseline: np.ndarray) -> resampling.Estimate:
+    unknown = np.full(saved.shape[1], np.nan)
+    if not baseline.sum() > 0:
+        return resampling.Estimate(unknown, unknown, unknown)
+    estimate = resampling.ratio(saved, baseline)
+    return (
+        estimate if weeks_with_fire(selection) >= FEWEST_WEEKS else estimate._replace(margin=unknown, p_value=unknown)
+    )
+
+
+@lru_cache(maxsize=256)
+def _auc_interval(selection: Selection, model: str) -> np.ndarray:
+    if weeks_with_fire(selection) < FEWEST_WEEKS:
+        return np.full(2, np.nan)
+    own = summary(selection, model)
+    weights = resampling.week_weights(len(own.by_week))[:AUC_RESAMPLES].astype(np.float32)
+    low, high = np.nanquantile(
+        area_from_counts(*(weights @ own.ranked(own.by_week).astype(np.float32))), [0.025, 0.975]
+    )
+    exact = own.fixed_scores["auc_pr"]  # the resamples are of bins, which can hide a fire at the very top
+    return np.array([min(low, exact), max(high, exact)])
+
+
+def leaderboard(selection: Selection, alpha: float, beta: float) -> pd.DataFrame:
+    """The models from best Beta score to worst, with 95% intervals for their skill and AUC-PR."""
+    table = score_table(selection, alpha, beta)
+    for name, shape in (("beta_skill", (alpha, beta)), ("log_skill", (0, 0))):
+        sums, baseline = _weekly(selection, *shape)
+        margin = _estimate(selection, baseline[:, None] - sums, baseline).margin
+        table[f"{name}_low"], table[f"{name}_high"] = table[name] - margin, table[name] + margin
+    table[["auc_pr_low", "auc_pr_high"]] = [_auc_interval(selection, model) for model in table["model"]]
+    return table.sort_values("beta_score", kind="stable", ignore_index=True)
+
+
+def pairs(selection: Selection, alpha: float, beta: float) -> pd.DataFrame:
+    """For each ordered pair: how much more Beta skill `model` has than `other`, with its interval and p-value."""
+    models, (sums, baseline) = np.array(selection.results.models), _weekly(selection, alpha, beta)
+    first, second = np.array(list(combinations(range(len(models)), 2)), int).reshape(-1, 2).T
+    gain, margin, p_value = _estimate(selection, sums[:, second] - sums[:, first], baseline)
+    gain, margin = np.r_[gain, -gain], np.tile(margin, 2)
+    return pd.DataFrame(
+        {
+            "cause": selection.cause,
+            "model": models[np.r_[first, second]],
+            "other": models[np.r_[second, first]],
+            "gain": gain,
+            "low": gain - margin,
+            "high": gain + margin,
+            "p_value": np.tile(p_value, 2),
+            "clear": np.abs(gain) > margin,
+        }
+    )
+
+
+def verdict(selection: Selection, alpha: float, beta: float, name: Callable[[str], str] = str) -> str:
+    """The comparison in words, from the leader's pairs."""
+    order = score_table(selection, alpha, beta).sort_values("beta_score", kind="stable")["model"].tolist()
+    if len(order) == 1:
+        return f"{name(order[0])} is the only model."
+    if (weeks := weeks_with_fire(selection)) < FEWEST_WEEKS:
+        return f"No clear difference can be shown: only {weeks} of these weeks had fire, and it takes {FEWEST_WEEKS}."
+    table = pairs(selection, alpha, beta)
+    clear = table[table["model"] == order[0]].set_index("other")["clear"]
+    beaten, level = ([name(other) for other in order[1:] if clear[other] == wanted] for wanted in (True, False))
+    if not level:
+        return f"Best score: {name(order[0])}. It is clearly better than every other model at these costs."
+    words = f"Best score: {name(order[0])}, but there is no clear difference between it and {_either(level)}."
+    return words + (f" It is clearly better than {_either(beaten, 'and')}." if beaten else "")
+
+
+def _either(names: list[str], word: str = "or") -> str:
+    if len(names) > 6:
+        return f"{', '.join(names[:5])} {word} {len(names) - 5} more"
+    return f"{', '.join(names[:-1])} {word} {names[-1]}" if len(names) > 1 else names[0]
