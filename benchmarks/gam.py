@@ -1,4 +1,4 @@
-"""The GAM with nine smooths, against mgcv's bam(discrete = TRUE) with its default bases.
+"""The GAM with nine smooths, against mgcv's bam(discrete = TRUE) at the quickest of four bases and threadings.
 
 Needs R with mgcv and OpenBLAS: on Debian, r-cran-mgcv and libopenblas0-pthread.
 """
@@ -53,8 +53,8 @@ def write_rows(cube: xr.Dataset, fire: np.ndarray, path: Path) -> None:
     )
 
 
-def bam(folder: str, threads: int, blas_threads: int) -> tuple[float, float]:
-    command = ["Rscript", str(Path(__file__).with_name("baselines") / "bam.R"), folder, "30", str(threads)]
+def bam(folder: str, basis: str, threads: int, blas_threads: int) -> tuple[float, float]:
+    command = ["Rscript", str(Path(__file__).with_name("baselines") / "bam.R"), folder, basis, str(threads)]
     printed = subprocess.check_output(command, env=os.environ | {"OPENBLAS_NUM_THREADS": str(blas_threads)})
     took, score = map(float, printed.split())
     return took, score
@@ -70,7 +70,9 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             write_rows(*train, Path(folder, "train.bin"))
             write_rows(*test, Path(folder, "test.bin"))
-            baseline, theirs = min(bam(folder, *threads) for threads in ((1, 1), (2, 1), (1, 2)))
+            baseline, theirs = min(
+                bam(folder, *way) for way in (("tp", 1, 1), ("cr", 1, 1), ("cr", 2, 1), ("cr", 1, 2))
+            )
         what = f"{train[1].size:,} rows, {side * side:,} cells"
         report(what, seconds(partial(gam.fit, *train, ALL_ROWS)), baseline, "goal 20x at a million rows")
         print(f"  test log score {ours / theirs - 1:+.2%} against mgcv's")

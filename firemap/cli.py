@@ -117,6 +117,7 @@ def add_model(
 ) -> None:
     """Add your own model's predictions to every page."""
     changed = api.add_model(results, file, name=name, column=column, replace=replace)
+    print(f"Added {name}, from the column {changed.analysis('occurrence')['added'][name]['column']!r}.")
     _print_warnings(changed, [name])
     _print_scores(api.score(changed))
 

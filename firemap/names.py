@@ -42,7 +42,22 @@ WEATHER = {
 
 # A model's name is also a column and an array, beside these.
 COLUMNS = (
-    *("date", "cell", "lat", "lon", "zone", "cause", "fire", "fires", "season", "observed", "issued", "lead", "none"),
+    *(
+        "date",
+        "cell",
+        "lat",
+        "lon",
+        "zone",
+        "cause",
+        "fire",
+        "fires",
+        "season",
+        "observed",
+        "issued",
+        "lead",
+        "none",
+        "days",
+    ),
     *(
         "out_of_fold",
         "fires_known",
@@ -62,5 +77,5 @@ def check_model_name(name: str, taken: Iterable[str]) -> None:
             f"{name!r} cannot name a model. Use up to 40 letters, digits, spaces, dots, dashes and single "
             "underscores, with a letter or digit at each end, and do not end in _low or _high."
         )
-    if name.casefold() in {other.casefold() for other in (*taken, *COLUMNS)}:
+    if name.casefold().replace(" ", "_") in {other.casefold().replace(" ", "_") for other in (*taken, *COLUMNS)}:
         raise InputError(f"The name {name!r} is taken by another model or a column. Choose another.")

@@ -3,6 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from hypothesis import settings
+from sklearn.tree import DecisionTreeClassifier
 
 import firemap
 from tests.tiny import Tiny
@@ -27,13 +28,14 @@ def tiny_results(tmp_path_factory):
 def calm_district(tmp_path_factory):
     """The human fires of a simulated district with no trend, and the true probabilities."""
     study = firemap.simulate_district(tmp_path_factory.mktemp("district"), seed=2, troubles=False)
-    models = """models = ["gam", "bagged_trees", "random_forest", "neural_nets"]
-        settings.bagged_trees = { trees = 100, calibration = ["gam", "none"] }
+    models = """models = ["logistic", "gam", "bagged_trees", "random_forest", "neural_nets"]
+        settings.bagged_trees = { trees = 100, calibration = ["gam", "logistic", "none"] }
         settings.random_forest = { trees = 200, calibration = ["gam", "logistic", "none"] }
         settings.neural_nets = { networks = 20, calibration = ["formula", "none"] }"""
     text = study.read_text().replace('weather = ["ffmc", "dmc", "temp"]', models)
     study.write_text(text.replace(', lightning = ["Lightning"]', ""))
-    return firemap.build_study(study, study.parent / "results"), np.load(study.parent / "truth.npz")
+    own = {"own": DecisionTreeClassifier(min_samples_leaf=40)}
+    return firemap.build_study(study, study.parent / "results", classifiers=own), np.load(study.parent / "truth.npz")
 
 
 @pytest.fixture(scope="session")

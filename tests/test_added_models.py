@@ -67,7 +67,9 @@ def test_a_flawed_file_is_refused_with_counts_and_examples(folder, rows, spoil, 
     assert snapshot(folder) == before
 
 
-@pytest.mark.parametrize("name", ["gam", "Logistic", "fires", "temp", "../x", "=1", "a__b", "logistic_low", ""])
+@pytest.mark.parametrize(
+    "name", ["gam", "Logistic", "fires", "temp", "../x", "=1", "a__b", "logistic_low", "", "days", "Random forest"]
+)
 def test_a_name_that_would_collide_is_refused(folder, rows, name):
     with pytest.raises(firemap.InputError, match=r"is taken|cannot name a model"):
         add(folder, rows.assign(p=0.01), name)
@@ -83,6 +85,28 @@ def test_replacing_must_be_asked_for_and_removing_restores_the_results(folder, r
     assert firemap.remove_model(folder, name="mine").manifest == tiny_results.manifest
 
 
+def test_the_column_is_never_mistaken(folder, rows):
+    def stored(results):
+        return firemap.table(results, "predictions")["My model"].mean()
+
+    assert stored(add(folder, rows[["date", "cell", "cause", "logistic"]].assign(x=0.3), "My model")) == pytest.approx(
+        0.3
+    )
+    again = firemap.table(folder, "predictions").rename(columns={"My model": "My.model"})
+    with pytest.raises(firemap.InputError, match="not clear which column"):
+        add(folder, again.assign(p=0.2), "My model", replace=True)
+    assert stored(add(folder, again.assign(p=0.2), "My model", replace=True, column="p")) == pytest.approx(0.2)
+    assert stored(add(folder, again.assign(**{"My.model": 0.1}), "My model", replace=True)) == pytest.approx(0.1)
+
+
+def test_a_one_cause_study_takes_only_its_own_causes_rows(tiny, rows):
+    tiny.edit(', lightning = ["L"]', "")
+    tiny.build()
+    with pytest.raises(firemap.InputError, match="2,440 of the 2,440 scored rows are missing"):
+        add(tiny.out, rows.query("cause == 'lightning'").assign(p=0.1))
+    assert "mine" in add(tiny.out, rows.assign(p=0.1)).models
+
+
 def test_an_added_model_survives_a_rebuild_or_stops_it(tiny, rows):
     tiny.build()
     add(tiny.out, rows.assign(p=rows["cell"] / 100))
@@ -91,6 +115,7 @@ def test_an_added_model_survives_a_rebuild_or_stops_it(tiny, rows):
     np.testing.assert_allclose(kept["mine"], kept["cell"] / 100, atol=1e-8)
     for old, new, words in (
         ("test = [2020", "test = [2019", "no probability for 2,440"),
+        ('["H"]', '["H", "U"]', "causes have"),
         ("km = 10", "km = 5", "cells have"),
     ):
         tiny.edit(old, new)

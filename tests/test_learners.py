@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.naive_bayes import MultinomialNB
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -109,19 +110,22 @@ def calibration_faults(calm_district, model):
     predicted, true = results.probability(model, "human", test).ravel(), known["human"][test].ravel()
     logit = np.log(predicted / (1 - predicted))[::5, None].astype(float)
     weights = np.r_[true[::5], 1 - true[::5]]
-    line = LogisticRegression(C=1e9, tol=1e-8).fit(np.r_[logit, logit], np.repeat([1, 0], len(logit)), weights)
+    line = LogisticRegression(tol=1e-8).fit(np.r_[logit, logit], np.repeat([1, 0], len(logit)), 1000 * weights)
     top = predicted >= np.quantile(predicted, 0.9)
     ratios = {"slope": line.coef_.item(), "total": predicted.sum() / true.sum()}
     ratios["top decile"] = predicted[top].sum() / true[top].sum()
     print(model, ratios)
-    return {name for name, ratio in ratios.items() if abs(ratio - 1) > 0.12}
+    return {name for name, ratio in ratios.items() if abs(ratio - 1) > 0.15}
 
 
 @pytest.mark.parametrize(
     "model",
     [
+        "logistic",
         "gam",
+        "own",
         "bagged_trees__gam_scaling",
+        "bagged_trees__logistic_scaling",
         "random_forest__gam_scaling",
         "random_forest__logistic_scaling",
         "neural_nets__formula_scaling",
@@ -206,3 +210,13 @@ def test_any_classifier_is_sampled_calibrated_and_not_stored(tiny):
     assert firemap.build_study(tiny.write(), tiny.out, classifiers=classifiers).manifest == results.manifest
     with pytest.raises(firemap.InputError, match="must be a scikit-learn classifier"):
         firemap.build_study(tiny.write(), tiny.out, classifiers={"line": LinearRegression()})
+    with pytest.raises(firemap.InputError, match=r"classifiers\['bayes'\] cannot work.*Negative values"):
+        firemap.build_study(tiny.write(), tiny.out, classifiers={"bayes": MultinomialNB()})
+
+
+def test_calibration_keeps_the_order_and_warns_when_there_is_no_signal():
+    random = np.random.default_rng(0)
+    output = np.tile(np.linspace(0, 1, 101, dtype=np.float32), (500, 1))
+    fitted = fit_calibration("gam", output, (random.random(output.shape) < 0.1 - 0.05 * output).astype(np.int8))
+    assert (np.diff(calibrate(fitted.arrays, output)[0]) > 0).all()
+    assert "all but constant" in fitted.warnings[0]

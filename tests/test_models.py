@@ -66,7 +66,7 @@ def test_reml_straightens_a_line_and_lets_a_wave_bend():
     cube, fire, _ = make_cube(seasons=20)
     arrays = gam.fit(cube, fire, ALL_ROWS).arrays
     freedom = dict(zip(arrays["terms"], arrays["degrees_of_freedom"], strict=True))
-    assert freedom["temp"] < 2.5
+    assert freedom["temp"] < 3
     assert 5 < freedom["ffmc"] < 12
 
 

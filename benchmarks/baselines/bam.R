@@ -1,4 +1,4 @@
-# Usage: Rscript bam.R FOLDER K_OF_SURFACE THREADS. Prints the seconds that the fit took, and the test log score.
+# Usage: Rscript bam.R FOLDER BASIS THREADS. Prints the seconds that the fit took, and the test log score.
 suppressMessages(library(mgcv))
 arguments <- commandArgs(trailingOnly = TRUE)
 columns <- c("fire", "ffmc", "day", paste0("layer", 1:6), "x", "y")
@@ -9,7 +9,7 @@ read <- function(name) {
 }
 train <- read("train.bin")
 test <- read("test.bin")
-terms <- c("s(ffmc)", "s(day)", sprintf("s(layer%d)", 1:6), sprintf("s(x, y, k = %s)", arguments[2]))
+terms <- c(sprintf("s(%s, bs = '%s')", columns[2:9], arguments[2]), "s(x, y)")
 took <- system.time(
   fit <- bam(reformulate(terms, "fire"), binomial, train, discrete = TRUE, nthreads = as.integer(arguments[3]))
 )

@@ -16,7 +16,7 @@ from firemap.errors import InputError, choose
 from firemap.inputs.files import Files
 from firemap.inputs.predictions import read_predictions
 from firemap.models.occurrence import MODELS
-from firemap.names import OTHER, check_model_name
+from firemap.names import ALL, OTHER, check_model_name
 from firemap.store.arrays import PROBABILITY, changing_arrays
 from firemap.store.folder import Draft, drafting, read_manifest
 from firemap.store.results import Results
@@ -36,15 +36,14 @@ def add_model(folder: Path, path: Path, name: str, column: str | None, replace: 
         needed = scored_rows(results)
         if not needed.any():
             raise InputError(f"{folder}: its test seasons have no scored rows, so no model can be added.")
-        ours = ["date", "cell", "lat", "lon", "zone", "cause", "fire", *results.models]
-        probability = read_predictions(
-            path, name, column, results.causes, results.dates[held_out_days(results)], needed, ours
+        probability, used = read_predictions(
+            path, name, column, results.causes, results.dates[held_out_days(results)], needed, results.models
         )
         files = Files(path.parent)
         files.find(path.name, "FILE")
         shutil.copytree(results.contents, draft.contents, dirs_exist_ok=True)
         manifest = _detach(draft, results.manifest, name) if name in summary["added"] else results.manifest
-        return attach(draft, manifest, name, probability, {"inputs": files.digests})
+        return attach(draft, manifest, name, probability, {"inputs": files.digests, "column": used})
 
     _publish_change(folder, change)
 
@@ -127,7 +126,12 @@ def _detach(draft: Draft, manifest: Manifest, name: str) -> Manifest:
 
 
 def carried_over(
-    old: Results, dates: np.ndarray, needed: np.ndarray, causes: list[str], cells: pd.DataFrame, taken: list[str]
+    old: Results,
+    dates: np.ndarray,
+    needed: np.ndarray,
+    causes: dict[str, list[str]],
+    cells: pd.DataFrame,
+    taken: list[str],
 ) -> dict[str, tuple[np.ndarray, dict[str, Any]]]:
     """Each added model's probabilities on a rebuild's test `dates`, and its origin. `needed` is dates x cells."""
     kept = {}
@@ -140,11 +144,11 @@ def carried_over(
             problem = "the study now has no scored rows"
         elif not old.table("cells")[["lat", "lon"]].equals(cells[["lat", "lon"]]):
             problem = "the cells have changed"
-        elif not set(causes) <= set(old.causes):
+        elif _definitions(causes) - _definitions(old.study["fires"]["causes"]):
             problem = "the causes have changed"
         else:
             probability = np.where(
-                day[:, None] >= 0, stored[[old.causes.index(cause) for cause in causes]][:, day], np.nan
+                day[:, None] >= 0, stored[[old.causes.index(cause) for cause in causes or [ALL]]][:, day], np.nan
             )
             if not (lacking := np.count_nonzero(np.isnan(probability) & needed)):
                 kept[name] = probability, origin
@@ -155,6 +159,10 @@ def carried_over(
             f"folder, or first run: firemap remove-model {old.folder} --name '{name}'"
         )
     return kept
+
+
+def _definitions(causes: dict[str, list[str]]) -> set[tuple[str, frozenset[str]]]:
+    return {(name, frozenset(values)) for name, values in (causes or {ALL: []}).items()}
 
 
 def _view(draft: Draft, manifest: Manifest) -> Results:

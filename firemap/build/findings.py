@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import stats
 
 from firemap.build.fitting import Fitted
+from firemap.models.occurrence.history import HISTORICAL_RATE
 from firemap.names import LOGGED
 from firemap.store.tables import write_table
 
@@ -32,7 +33,9 @@ def _findings(fitted: Fitted) -> Iterator[tuple[str, pd.DataFrame]]:
         return
     chi_squared, freedom = arrays["likelihood_ratios"].T
     tests = {"term": arrays["tested"], "chi_squared": chi_squared, "df": freedom}
-    yield "term_tests", pd.DataFrame(tests | {"p_value": stats.chi2.sf(chi_squared, freedom)})
+    # Each pair of a cell's fires enters its historical rate from both sides, which doubles χ² under no effect.
+    scale = np.where(arrays["tested"] == HISTORICAL_RATE, 2, 1)
+    yield "term_tests", pd.DataFrame(tests | {"p_value": stats.chi2.sf(chi_squared / scale, freedom)})
 
     value, effect, error = arrays["curves"].transpose(1, 0, 2)
     terms = arrays["terms"][: len(value)]

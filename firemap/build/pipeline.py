@@ -81,7 +81,7 @@ def _added_models(
     tested = ~sources.calendar.is_train
     needed = np.outer((sources.known_days & (plan.has_weather if plan else False))[tested], sources.land.covered)
     old, taken = Results(out, read_manifest(out)), [candidate.name for candidate in candidates]
-    return carried_over(old, sources.calendar.dates[tested], needed, sources.causes, cells, taken)
+    return carried_over(old, sources.calendar.dates[tested], needed, sources.study.fires.causes, cells, taken)
 
 
 def _cell_table(sources: Sources, plan: Plan | None) -> pd.DataFrame:

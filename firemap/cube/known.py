@@ -14,6 +14,7 @@ IMPLAUSIBLE_SEASON = 10  # fires in a usual season, from which an empty one mean
 IMPLAUSIBLE_CAUSE = 30  # the same for one cause, which varies more
 STRAY_SHARE = 0.05  # of the usual fires: fewer are stray records, not a quiet year
 YEAR = np.timedelta64(366, "D")
+LEFT_OUT = "It is left out as unknown; if its records are whole, set fires.complete_from and complete_through."
 LARGE_AREA_SHARE = 0.05
 
 
@@ -82,9 +83,7 @@ def known_days(
         else:
             continue
         missing = missing and not vouched_for
-        audit.notes.append(
-            f"Season {season} {finding}. It is {'left out as unknown' if missing else 'taken as complete'}."
-        )
+        audit.notes.append(f"Season {season} {finding}. {LEFT_OUT if missing else 'It is taken as complete.'}")
         known &= ~(days & missing)
     return known
 

@@ -15,6 +15,7 @@ from firemap.scoring.ranking import area_from_counts
 
 FEWEST_WEEKS = 8  # with fire; resampling fewer says nothing
 AUC_RESAMPLES = 400
+SMALLEST_GAIN = 1e-6  # anything less is rounding
 
 
 def weeks_with_fire(selection: Selection) -> int:
@@ -59,7 +60,7 @@ def leaderboard(selection: Selection, alpha: float, beta: float) -> pd.DataFrame
     for name, shape in (("beta_skill", (alpha, beta)), ("log_skill", (0, 0))):
         sums, baseline = _weekly(selection, *shape)
         margin = _estimate(selection, baseline[:, None] - sums, baseline).margin
-        table[f"{name}_low"], table[f"{name}_high"] = table[name] - margin, table[name] + margin
+        table[f"{name}_low"], table[f"{name}_high"] = table[name] - margin, (table[name] + margin).clip(upper=1)
     table[["auc_pr_low", "auc_pr_high"]] = [_auc_interval(selection, model) for model in table["model"]]
     return table.sort_values("beta_score", kind="stable", ignore_index=True)
 
@@ -79,7 +80,7 @@ def pairs(selection: Selection, alpha: float, beta: float) -> pd.DataFrame:
             "low": gain - margin,
             "high": gain + margin,
             "p_value": np.tile(p_value, 2),
-            "clear": np.abs(gain) > margin,
+            "clear": np.abs(gain) > np.maximum(margin, SMALLEST_GAIN),
         }
     )
 
@@ -87,10 +88,15 @@ def pairs(selection: Selection, alpha: float, beta: float) -> pd.DataFrame:
 def verdict(selection: Selection, alpha: float, beta: float, name: Callable[[str], str] = str) -> str:
     """The comparison in words, from the leader's pairs."""
     order = score_table(selection, alpha, beta).sort_values("beta_score", kind="stable")["model"].tolist()
-    if len(order) == 1:
-        return f"{name(order[0])} is the only model."
+    if order == [BASELINE]:
+        return f"{name(BASELINE)} is the only model."
     if (weeks := weeks_with_fire(selection)) < FEWEST_WEEKS:
         return f"No clear difference can be shown: only {weeks} of these weeks had fire, and it takes {FEWEST_WEEKS}."
+    if len(order) == 1:
+        only = leaderboard(selection, alpha, beta).iloc[0]
+        side = "better" if only["beta_skill_low"] > 0 else "worse" if only["beta_skill_high"] < 0 else None
+        finding = f"It is clearly {side} than" if side else "There is no clear difference between it and"
+        return f"{name(order[0])} is the only model. {finding} {name(BASELINE)}."
     table = pairs(selection, alpha, beta)
     clear = table[table["model"] == order[0]].set_index("other")["clear"]
     beaten, level = ([name(other) for other in order[1:] if clear[other] == wanted] for wanted in (True, False))

@@ -27,7 +27,7 @@ class Selection:
         if not self.results.analysis("occurrence")["scored"]:
             raise InputError(
                 "No day of the test seasons has both fire records and weather, so there is nothing to score. "
-                "Set period.test to seasons that have both."
+                "Set period.test to seasons that have both; the build's notes say what was left out."
             )
         choose("cause", self.cause, self.results.causes)
         choose("zone", self.zone, dict.fromkeys([REGION, *self.results.zones]))

@@ -1,5 +1,7 @@
 """Another model's probabilities, in the shape that `firemap export predictions` writes."""
 
+import re
+from itertools import dropwhile
 from pathlib import Path
 
 import numpy as np
@@ -10,25 +12,33 @@ from firemap.inputs import values
 from firemap.inputs.tables import find_columns, read_header, read_table
 
 EXAMPLES = 3
+EXPORTED = ("date", "cell", "lat", "lon", "zone", "cause", "fire")
 
 
 def read_predictions(
-    path: Path, name: str, column: str | None, causes: list[str], dates: np.ndarray, needed: np.ndarray, ours: list[str]
-) -> np.ndarray:
-    """Probabilities in the shape of `needed`, which is causes x dates x cells. Other rows are ignored.
+    path: Path,
+    name: str,
+    column: str | None,
+    causes: list[str],
+    dates: np.ndarray,
+    needed: np.ndarray,
+    models: list[str],
+) -> tuple[np.ndarray, str]:
+    """Probabilities in the shape of `needed`, which is causes x dates x cells, and their column.
 
-    `ours` are the columns of firemap's own export, which cannot be the new model's.
+    Other rows are ignored. `models` are those that the results already have.
     """
     header = read_header(path)
-    keys = ["date", "cell", "cause"] if len(causes) > 1 else ["date", "cell"]
-    if lacking := [key for key in keys if key not in {str(title).strip().casefold() for title in header}]:
+    present = {title.strip().casefold() for title in header}
+    keys = ["date", "cell", "cause"] if len(causes) > 1 or "cause" in present else ["date", "cell"]
+    if lacking := [key for key in keys if key not in present]:
         raise InputError(
             f"{path}: there is no column {lacking[0]!r}. Start from the file that `firemap export RESULTS "
             f"predictions` writes, and keep {', '.join(keys)}. The columns are {listing(header, 40)}."
         )
     if column and column not in header:
         raise InputError(f"{path}: there is no column {column!r}. {suggest(column, header)}")
-    wanted = dict.fromkeys(keys) | {"probability": column or _own_column(path, header, name, ours)}
+    wanted = dict.fromkeys(keys) | {"probability": column or _own_column(path, header, name, models)}
     found = find_columns(path, header, wanted, keys, "")
     table = read_table(path, list(dict.fromkeys(found.values())))
     rows = pd.DataFrame({role: table[title] for role, title in found.items()})
@@ -72,23 +82,25 @@ def read_predictions(
         )
     result = np.full(needed.size, np.nan, np.float32)
     result[index[used]] = probability[used]
-    return result.reshape(needed.shape)
+    return result.reshape(needed.shape), found["probability"]
 
 
-def _own_column(path: Path, header: list[str], name: str, ours: list[str]) -> str:
-    """The column named after the model, or else the only one that firemap did not write."""
-    folded = {str(title).strip().casefold(): title for title in header}
-    # R and pandas write row numbers in a column with no name, and read it back under these.
-    spare = [
-        title for key, title in folded.items() if key not in (*map(str.casefold, ours), "", "x", "...1", "unnamed: 0")
-    ]
-    if name.casefold() in folded:
-        return folded[name.casefold()]
-    if not spare:  # a copy of the export, cut down to one model's column
-        spare = [title for title in header if title in ours[ours.index("fire") + 1 :]]
-    if len(spare) != 1:
+def _own_column(path: Path, header: list[str], name: str, models: list[str]) -> str:
+    """The column that firemap did not write: the one named after the model, or else the only one."""
+
+    def plain(title: str) -> str:
+        return re.sub(r"\W", ".", title.strip().casefold())  # as R rewrites names
+
+    # R and pandas write row numbers first, under no name, and read them back under one of these.
+    titles = list(dropwhile(re.compile(r"(X(\.\d+)?|\.\.\.\d+|Unnamed: [\d.]+)?").fullmatch, header))
+    titles = [title for title in titles if plain(title) not in EXPORTED]
+    new = [title for title in titles if plain(title) not in map(plain, models)]
+    named = [title for title in titles if plain(title) == plain(name)]
+    # When a model is replaced, a column of its name may be the old one, exported with the rest.
+    choices = (named + new if name in models else named or new) or titles
+    if len(choices) != 1:
         raise InputError(
             f"{path}: it is not clear which column holds the probabilities. Name it with --column: "
             f"the columns are {listing(header, 40)}."
         )
-    return spare[0]
+    return choices[0]

@@ -85,7 +85,7 @@ def cell_season(results: Results, season: pd.DataFrame, models: Sequence[str], d
         "line": {"color": OBSERVED},
     }
     axes = {
-        "xaxis": {"tickformat": "%b", "hoverformat": "%e %b %Y"},
+        "xaxis": {"tickformat": "%e %b", "hoverformat": "%e %b %Y"},
         "yaxis": {"ticksuffix": "%", "rangemode": "tozero"},
     }
     draw(traces, "cell_season", 220, {**axes, "shapes": [today]})
@@ -155,7 +155,7 @@ def skill_by_cost(results: Results, table: pd.DataFrame, ratio: float | None) ->
         },
         "yaxis": {
             "title": "Skill against climatology",
-            "tickformat": "+.0%",
+            "tickformat": "+.1~%",
             "range": [1.1 * max(lowest, -1.5 * highest), 1.1 * highest],
         },
     }

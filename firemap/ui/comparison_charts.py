@@ -79,7 +79,10 @@ def effect(results: Results, model: str, curve: pd.DataFrame, limits: tuple[floa
     """One term's effect on the odds of fire, with its 95% band. `limits` are shared, so that sizes compare."""
     term, x, axis = curve["term"].iloc[0], curve["value"], dict[str, Any]()
     if term == DAY_OF_SEASON:
-        x, axis = pd.Timestamp(results.dates[0]) + pd.to_timedelta(x, "D"), {"tickformat": "%b", "hoverformat": "%e %b"}
+        x, axis = (
+            pd.Timestamp(results.dates[0]) + pd.to_timedelta(x, "D"),
+            {"tickformat": "%e %b", "hoverformat": "%e %b"},
+        )
     odds, colour = np.exp(curve[["effect", "low", "high"]].astype(float)), colour_of(results, model)
     edge = {"mode": "lines", "line": {"width": 0}, "hoverinfo": "skip"}
     traces = [
@@ -108,7 +111,7 @@ def fires_by_day(table: pd.DataFrame) -> None:
         go.Scatter(x=dates, y=table["test"], name="Test seasons", line={"color": FIRE_MARK, "width": 1}),
     ]
     axes = {
-        "xaxis": {"tickformat": "%b", "hoverformat": "%e %b"},
+        "xaxis": {"tickformat": "%e %b", "hoverformat": "%e %b"},
         "yaxis": {"title": "Mean fires a day", "hoverformat": ".1f"},
     }
     draw(traces, "fires_by_day", 420, axes | {"bargap": 0})

@@ -7,9 +7,7 @@ from firemap.explore.paired_test import paired_tests
 from firemap.ui import charts, costs, filters, layout, leaderboard, notices, studies, text
 
 results = studies.current()
-layout.heading(
-    results, "Scores", "Every model on the same test cell-days, which no fit has seen, weighed by your costs."
-)
+layout.heading(results, "Scores", "Every model on the same test cell-days, weighed by your costs.")
 with layout.controls():
     selection = filters.selection(results)
 alpha, beta = costs.choose()
@@ -23,6 +21,8 @@ layout.note(
     "expected. Lower scores are better, and higher AUC-PR. Skill is the share of climatology’s score that a model "
     "saves. The 95% intervals come from resampling whole weeks."
 )
+if added := results.analysis("occurrence")["added"]:
+    layout.note(f"firemap’s own fits never saw these seasons. It cannot tell whether {' or '.join(added)} did.")
 
 st.subheader("How the ranking moves with the cost", anchor=False)
 by_cost = scores.skill_by_cost(selection, alpha)

@@ -8,6 +8,7 @@ from firemap.models.occurrence.solver import LEVELS, Rows, Term, solve
 from firemap.models.occurrence.splines import spline
 
 SPLINES = 12
+TILT = 1e-4  # a level: keeps the order of cell-days where the curve is flat
 MARGIN = 0.001  # half a vote in 500: keeps the logit of a unanimous vote finite
 WIDEST = float(special.logit((1 + MARGIN) / (1 + 2 * MARGIN)))
 
@@ -38,6 +39,9 @@ def fit_calibration(method: str, output: np.ndarray, fire: np.ndarray) -> Fit:
     logit = solution.intercept + term.basis @ solution.coefficients[0]
     logit = optimize.isotonic_regression(logit, weights=rows * special.expit(logit) + 1e-9).x
     warnings = [] if solution.converged else ["The calibration did not converge."]
+    if np.ptp(logit) < 0.1:
+        warnings.append("Its output told nothing about held-out fires, so calibration has made it all but constant.")
+    logit += TILT * (levels - np.average(levels, weights=rows))
     return Fit({"calibration": logit, "bent": np.array(bent)}, warnings)
 
 

@@ -1,5 +1,6 @@
 """A user's scikit-learn classifier, given the same balanced samples and calibration as the built-in learners."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -19,7 +20,17 @@ def from_classifier(name: str, classifier: Any) -> Learner:
     if not (isinstance(classifier, BaseEstimator) and is_classifier(classifier)):
         raise InputError(f"classifiers[{name!r}] must be a scikit-learn classifier, but is {classifier!r}.")
     defaults = {"predictors": "gam", "historical_rate": True, "calibration": "gam", "samples": 5}
-    return Learner(partial(_train, classifier), _mean_output, defaults, storable=False)
+    return Learner(_blaming(name, partial(_train, classifier)), _blaming(name, _mean_output), defaults, storable=False)
+
+
+def _blaming(name: str, step: Callable[..., Any]) -> Callable[..., Any]:
+    def guarded(*arguments: Any) -> Any:
+        try:
+            return step(*arguments)
+        except ValueError as error:
+            raise InputError(f"classifiers[{name!r}] cannot work on this study's predictors: {error}") from error
+
+    return guarded
 
 
 def _train(classifier: Any, rows: Training, job: Job) -> Arrays:

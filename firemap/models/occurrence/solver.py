@@ -144,7 +144,9 @@ def solve(
             break
 
     covariance = linalg.cho_solve(factor, np.eye(design.width), check_finite=False)
-    freedom = 1 - np.diag(covariance) * penalty
+    influence = np.eye(design.width) - covariance * penalty
+    # tr(2F - F²), which suits a test better than tr F does, as it allows for the smoothing's bias.
+    freedom = 2 * np.diag(influence) - np.einsum("ij,ji->i", influence, influence)
     return Solution(
         float(coefficients[0]),
         [coefficients[at] for at in design.term_columns],
