@@ -41,7 +41,7 @@ def fit_calibration(method: str, output: np.ndarray, fire: np.ndarray) -> Fit:
     warnings = [] if solution.converged else ["The calibration did not converge."]
     if np.ptp(logit) < 0.1:
         warnings.append("Its output told nothing about held-out fires, so calibration has made it all but constant.")
-    logit += TILT * (levels - np.average(levels, weights=rows))
+    logit += TILT * (levels - np.average(levels, weights=rows * special.expit(logit)))
     return Fit({"calibration": logit, "bent": np.array(bent)}, warnings)
 
 
