@@ -34,7 +34,7 @@ def cause(results: Results) -> str:
 
 def zone(results: Results) -> str:
     zones = results.array("totals/zone").tolist()
-    return address.select("Zone", "zone", {name: name for name in zones}, width=220) if len(zones) > 1 else zones[0]
+    return address.select("Zone", "zone", {name: name for name in zones}, width=195) if len(zones) > 1 else zones[0]
 
 
 def chosen_day(results: Results) -> int:

@@ -33,9 +33,9 @@ if (effects := tables.get("effects")) is not None:
     layout.note("Each predictor’s effect with the others held still, with a 95% band. ×1 is the average cell-day.")
     limits = max(effects["effect"].min() - 0.3, -4.7), min(effects["effect"].max() + 0.3, 3.5)
     for number, (_, curve) in enumerate(effects.groupby("term", sort=False)):
-        if number % 3 == 0:
-            columns = st.container(key=f"narrow_columns_{number}").columns(3)
-        with columns[number % 3]:
+        if number % 4 == 0:
+            columns = st.container(key=f"narrow_columns_{number}").columns(4)
+        with columns[number % 4]:
             comparison_charts.effect(results, model, curve, limits, f"effect_{number}")
 
 if (coefficients := tables.get("coefficients")) is not None:
