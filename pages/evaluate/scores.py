@@ -26,11 +26,15 @@ if added := results.analysis("occurrence")["added"]:
 
 st.subheader("How the ranking moves with the cost", anchor=False)
 by_cost = scores.skill_by_cost(selection, alpha)
-charts.skill_by_cost(results, by_cost, costs.ratio(alpha, beta))
+crowded = len(board) > filters.MOST_LINES
+leaders = by_cost[by_cost["model"].isin(board["model"][: filters.MOST_LINES])]
+charts.skill_by_cost(results, leaders, costs.ratio(alpha, beta))
+layout.note(f"The best {filters.MOST_LINES} at your costs. The download has them all." * crowded)
 
 pairs = comparison.pairs(selection, alpha, beta).merge(paired_tests(selection, alpha, beta))
 if len(pairs):
-    by_weeks, by_rows = st.container(key="wide_columns").columns(2, gap="large")
+    place = st.container(key="wide_columns")
+    by_weeks, by_rows = (place, place) if crowded else place.columns(2, gap="large")
     with by_weeks:
         st.subheader("Every pair, resampling weeks", anchor=False)
         leaderboard.matrix(pairs, list(board["model"]), "gain", text.signed_percent, pairs["clear"])
