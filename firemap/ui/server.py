@@ -3,12 +3,17 @@
 import json
 import os
 import socket
+import threading
+import time
+import webbrowser
 from pathlib import Path
 
 from firemap.errors import InputError
 from firemap.store.folder import read_manifest
 
 FOLDERS_VARIABLE = "FIREMAP_RESULTS"
+ADDRESS = "127.0.0.1"
+USUAL_PORTS = range(8501, 8601)
 
 
 def dashboard_folder() -> Path:
@@ -21,20 +26,35 @@ def served_folders() -> list[Path]:
     return [Path(name) for name in json.loads(os.environ.get(FOLDERS_VARIABLE, "[]"))] or [dashboard_folder() / "data"]
 
 
+def _free_port(wanted: int | None) -> int:
+    for port in [wanted] if wanted else USUAL_PORTS:
+        try:
+            socket.create_server((ADDRESS, port)).close()
+            return port
+        except OSError as error:
+            reason = os.strerror(error.errno or 0)
+    raise InputError(f"Port {port} cannot be used ({reason}). Choose another with --port.")
+
+
+def _open_when_ready(port: int) -> None:
+    for _ in range(600):
+        with socket.socket() as probe:
+            ready = probe.connect_ex((ADDRESS, port)) == 0
+        if ready:
+            webbrowser.open(f"http://{ADDRESS}:{port}")
+            return
+        time.sleep(0.1)
+
+
 def run(folders: list[Path], port: int | None, open_browser: bool) -> None:
     for folder in folders:
         read_manifest(folder)
-    if port:
-        try:
-            socket.create_server(("127.0.0.1", port)).close()
-        except OSError as error:
-            reason = os.strerror(error.errno or 0)
-            raise InputError(f"Port {port} cannot be used ({reason}). Choose another with --port.") from None
+    port = _free_port(port)
     os.environ[FOLDERS_VARIABLE] = json.dumps([str(folder.resolve()) for folder in folders])
+    if open_browser:  # Streamlit would do it only in a mode that also prompts and prints advice of its own
+        threading.Thread(target=_open_when_ready, args=[port], daemon=True).start()
 
     from streamlit.web.cli import main
 
-    options = [f"--server.port={port}"] if port else []
-    if open_browser:
-        options += ["--server.headless=false", "--server.showEmailPrompt=false"]
-    main(["run", str(dashboard_folder() / "app.py"), *options], prog_name="streamlit", standalone_mode=False)
+    arguments = ["run", str(dashboard_folder() / "app.py"), f"--server.port={port}"]
+    main(arguments, prog_name="streamlit", standalone_mode=False)
