@@ -40,34 +40,13 @@ WEATHER = {
     "fwi": Variable("Fire Weather Index (FWI)", ""),
 }
 
+PREDICTION_COLUMNS = ("date", "cell", "lat", "lon", "zone", "cause", "fire")
 # A model's name is also a column and an array, beside these.
 COLUMNS = (
-    *(
-        "date",
-        "cell",
-        "lat",
-        "lon",
-        "zone",
-        "cause",
-        "fire",
-        "fires",
-        "season",
-        "observed",
-        "issued",
-        "lead",
-        "none",
-        "days",
-    ),
-    *(
-        "out_of_fold",
-        "fires_known",
-        "has_weather",
-        "weather_filled",
-        "after_gap",
-        "fires_of_other",
-        "probability_of_other",
-    ),
-    *("station_km", "zarr.json", OTHER, *WEATHER),
+    *PREDICTION_COLUMNS,
+    *("fires", "season", "observed", "issued", "lead", "none", "days", "station_km", "zarr.json", OTHER),
+    *("out_of_fold", "fires_known", "has_weather", "weather_filled", "after_gap"),
+    *("fires_of_other", "probability_of_other", *WEATHER),
 )
 
 

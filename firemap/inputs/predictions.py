@@ -10,9 +10,9 @@ import pandas as pd
 from firemap.errors import InputError, listing, suggest
 from firemap.inputs import values
 from firemap.inputs.tables import find_columns, read_header, read_table
+from firemap.names import PREDICTION_COLUMNS
 
 EXAMPLES = 3
-EXPORTED = ("date", "cell", "lat", "lon", "zone", "cause", "fire")
 
 
 def read_predictions(
@@ -93,7 +93,7 @@ def _own_column(path: Path, header: list[str], name: str, models: list[str]) -> 
 
     # R and pandas write row numbers first, under no name, and read them back under one of these.
     titles = list(dropwhile(re.compile(r"(X(\.\d+)?|\.\.\.\d+|Unnamed: [\d.]+)?").fullmatch, header))
-    titles = [title for title in titles if plain(title) not in EXPORTED]
+    titles = [title for title in titles if plain(title) not in PREDICTION_COLUMNS]
     new = [title for title in titles if plain(title) not in map(plain, models)]
     named = [title for title in titles if plain(title) == plain(name)]
     # When a model is replaced, a column of its name may be the old one, exported with the rest.
