@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from enum import IntEnum
 from typing import NamedTuple
 
 from firemap.errors import InputError
@@ -12,6 +13,8 @@ DAY_OF_SEASON = "day of the season"
 EVERY = -1  # in stored scores, for a season's or a zone's number: all of them
 REGION = "Whole region"
 BASELINE = "climatology"
+ADAPTIVE = "adaptive"
+FORECAST_DAYS = 14
 VARIANT = "__"  # joins a model's name to the settings that tell its candidates apart
 UNCALIBRATED = f"{VARIANT}before_calibration"
 
@@ -39,6 +42,30 @@ WEATHER = {
     "bui": Variable("Buildup Index (BUI)", ""),
     "fwi": Variable("Fire Weather Index (FWI)", ""),
 }
+
+
+class Reason(IntEnum):
+    """What the adaptive model's logit is split into."""
+
+    PLACE, SEASON, HEAT, DRYNESS, WIND, CALENDAR, NEARBY, REGION = range(8)
+
+
+REASON_STEP = 0.1  # on the logit, as reasons are stored
+REASON_LABELS = {
+    Reason.PLACE: "This place and its fire record",
+    Reason.SEASON: "The time of year",
+    Reason.HEAT: "Temperature",
+    Reason.DRYNESS: "Dryness and rain",
+    Reason.WIND: "Wind",
+    Reason.CALENDAR: "The day of the week",
+    Reason.NEARBY: "Recent fires nearby",
+    Reason.REGION: "Recent fires farther off",
+}
+
+
+def reason_of(weather_variable: str) -> Reason:
+    return {"temp": Reason.HEAT, "wind": Reason.WIND, "isi": Reason.WIND}.get(weather_variable, Reason.DRYNESS)
+
 
 PREDICTION_COLUMNS = ("date", "cell", "lat", "lon", "zone", "cause", "fire")
 # A model's name is also a column and an array, beside these.

@@ -81,6 +81,7 @@ class FireColumns(Table):
     size: str | None = None
     cause: str | None = None
     id: str | Annotated[list[str], Field(min_length=1)] | None = None
+    reported: str | None = None
 
 
 class Fires(Table):
@@ -176,8 +177,8 @@ class Occurrence(Table):
 
     @field_validator("weather")
     @classmethod
-    def _known_weather(cls, names: list[str]) -> list[str]:
-        return [choose("weather predictor", name, WEATHER) for name in dict.fromkeys(names)]
+    def _known_weather(cls, names: list[str] | None) -> list[str] | None:
+        return names and [choose("weather predictor", name, WEATHER) for name in dict.fromkeys(names)]
 
 
 class Susceptibility(Table):
@@ -193,6 +194,7 @@ class Study(Table):
     credit: str = ""
     simulated: bool = False
     timezone: str | None = None
+    holidays: str | None = None
     region: Region
     period: Period
     fires: Fires
@@ -210,10 +212,24 @@ class Study(Table):
 
     @field_validator("timezone")
     @classmethod
-    def _known_zone(cls, zone: str) -> str:
+    def _known_zone(cls, zone: str | None) -> str | None:
         import zoneinfo
 
-        return choose("time zone", zone, sorted(zoneinfo.available_timezones()))
+        return zone and choose("time zone", zone, sorted(zoneinfo.available_timezones()))
+
+    @field_validator("holidays")
+    @classmethod
+    def _known_place(cls, place: str | None) -> str | None:
+        if place is None:
+            return None
+        import holidays
+
+        country, _, part = place.partition("-")
+        known = holidays.list_supported_countries()
+        if country.upper() not in known:
+            raise ValueError(f'{country!r} is not a country code. Write one like "FR", or with a part, like "CA-BC".')
+        parts = {name.upper(): name for name in known[country.upper()]}
+        return country.upper() + (f"-{parts[choose('part', part.upper(), parts)]}" if part else "")
 
     @model_validator(mode="after")
     def _layers_exist(self) -> Self:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from firemap.build.fitting import PROBABILITY_LIMITS
+from firemap.build.fitted import PROBABILITY_LIMITS
 from firemap.build.scorecard import Scorecard
 from firemap.build.stages import load
 from firemap.build.totals import Totals

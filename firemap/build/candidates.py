@@ -7,8 +7,9 @@ from typing import Any
 
 from firemap.errors import InputError, choose, suggest
 from firemap.models.occurrence import MODELS
-from firemap.models.occurrence.base import Model, Settings
+from firemap.models.occurrence.base import Settings
 from firemap.models.occurrence.classifier import from_classifier
+from firemap.models.occurrence.learner import Learner
 from firemap.names import VARIANT, check_model_name
 from firemap.study import Occurrence
 
@@ -25,8 +26,12 @@ TOKENS = {
 class Candidate:
     name: str
     kind: str
-    model: Model
+    model: Any
     settings: Settings
+
+    @property
+    def storable(self) -> bool:
+        return not isinstance(self.model, Learner) or self.model.storable
 
     @classmethod
     def default(cls, kind: str) -> "Candidate":
@@ -36,7 +41,7 @@ class Candidate:
 def list_candidates(spec: Occurrence, classifiers: Mapping[str, Any]) -> list[Candidate]:
     """One per model, or one for each combination where its settings list several values."""
     wanted = [choose("occurrence model", name, MODELS) for name in spec.models or MODELS]
-    models: dict[str, Model] = {name: model for name, model in MODELS.items() if name in wanted}
+    models: dict[str, Any] = {name: model for name, model in MODELS.items() if name in wanted}
     for name, classifier in classifiers.items():
         check_model_name(name, [*MODELS, *models])
         models[name] = from_classifier(name, classifier)

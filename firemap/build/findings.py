@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from firemap.build.fitting import Fitted
+from firemap.build.fitted import Fitted
 from firemap.models.occurrence.history import HISTORICAL_RATE
 from firemap.names import LOGGED
 from firemap.store.tables import write_table

@@ -10,7 +10,8 @@ import pandas as pd
 from firemap.build import legend
 from firemap.build.candidates import Candidate
 from firemap.build.findings import write_findings
-from firemap.build.fitting import Fitted, Trainer
+from firemap.build.fitted import Fitted
+from firemap.build.fitting import Trainer
 from firemap.build.predictors import Predictors
 from firemap.build.recording import COMPACT_BITS, Recorder
 from firemap.build.stages import Stages

@@ -55,7 +55,7 @@ def build(
             "crs": sources.land.grid.crs.to_string(),
             "causes": sources.causes,
             "parts": sources.parts,
-            "zones": list(sources.land.zones["name"]),
+            "zones": sources.land.zone_names,
         }
         if spec.occurrence and plan:
             predictors = Predictors(sources, plan, stages, progress)

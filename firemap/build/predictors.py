@@ -8,9 +8,9 @@ import numpy as np
 import xarray as xr
 
 from firemap.build.candidates import Candidate
-from firemap.build.sources import Sources
+from firemap.build.sources import Record, Sources
 from firemap.build.stages import Arrays, Stages, load
-from firemap.cube.dataset import SHARE_INSIDE, Plan, Static, blocks, season_cube
+from firemap.cube.dataset import SHARE_INSIDE, Plan, Static, blocks, public_holidays, season_cube
 from firemap.cube.layers import measure_cells
 from firemap.cube.weather import StationWeather, check_predictors, season_fields
 from firemap.errors import InputError
@@ -64,7 +64,8 @@ def plan_predictors(sources: Sources, spec: Occurrence, candidates: list[Candida
         )
     if weather:
         _note_gaps(weather, names, dates, has_weather, sources.audit)
-    return Plan(static + more_static, names, len(static), len(own), has_weather, blocks(sources.calendar, usable))
+    by_day = has_weather, blocks(sources.calendar, usable), public_holidays(sources.study.holidays, dates)
+    return Plan(static + more_static, names, len(static), len(own), *by_day)
 
 
 def _note_gaps(
@@ -87,7 +88,7 @@ def _note_gaps(
 class Predictors:
     """Each season's weather lies in a stage file, so only the seasons in use are in memory."""
 
-    def __init__(self, sources: Sources, plan: Plan, stages: Stages, report: Callable[[str], None]) -> None:
+    def __init__(self, sources: Record, plan: Plan, stages: Stages, report: Callable[[str], None]) -> None:
         self.sources, self.plan = sources, plan
         self.files: dict[int, Path] = {}
         self.state: Arrays = {}  # after the last day with weather

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from firemap.build.fitting import PROBABILITY_LIMITS, Fitted, fire_counts
+from firemap.build.fitted import PROBABILITY_LIMITS, Fitted, fire_counts
 from firemap.build.predictors import Predictors
 from firemap.build.scorecard import Scorecard
 from firemap.build.totals import Totals
@@ -22,7 +22,7 @@ class Recorder:
         self.sources = sources = predictors.sources
         self.calendar, land = sources.calendar, sources.land
         self.mapped = self.calendar.test if compact else self.calendar.used
-        self.totals = Totals(list(land.zones["name"]), land.zone, land.covered, sources.parts, self.calendar.dates)
+        self.totals = Totals(land.zone_names, land.zone, land.covered, sources.parts, self.calendar.dates)
         self.fires, self.burning = self.totals.blank(), self.totals.blank()
         usable = self.calendar.is_train & predictors.plan.has_weather & sources.known_days
         self.past_fires = sources.fires[usable[sources.fires["day"]]]

@@ -27,27 +27,41 @@ MOST_ZONES = 500
 
 
 @dataclass(frozen=True)
-class Land:
-    boundary: shapely.Geometry
-    coverage: shapely.Geometry  # the part of the boundary that the fire records cover
-    zones: gpd.GeoDataFrame
+class Cells:
     grid: Grid
     inside: np.ndarray  # each cell's share inside the boundary and the coverage
     covered: np.ndarray
-    zone: np.ndarray  # each cell's position in `zones`
+    zone: np.ndarray  # each cell's position in `zone_names`
+    zone_names: list[str]
+
+    def in_grid(self, lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
+        return self.grid.locate(lon, lat) >= 0
+
+    def is_covered(self, lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
+        return self.covered[self.grid.locate(lon, lat)]
+
+    def is_near(self, lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
+        (x, y), (west, south, east, north) = self.grid.to_metres(lon, lat), self.grid.bounds
+        return np.hypot(x - x.clip(west, east), y - y.clip(south, north)) <= STATION_REACH_KM * 1000
 
 
 @dataclass(frozen=True)
-class Sources:
+class Land(Cells):
+    boundary: shapely.Geometry
+    coverage: shapely.Geometry  # the part of the boundary that the fire records cover
+    zones: gpd.GeoDataFrame
+
+
+@dataclass(frozen=True)
+class Record:
+    """What happened on the days of a calendar: a study's, or that of the forecasts which follow it."""
+
     study: Study
     calendar: Calendar
-    land: Land
+    land: Cells
     fires: pd.DataFrame
     known_days: np.ndarray
     weather: StationWeather | None
-    layers: dict[str, MapLayer]
-    audit: Audit
-    digests: dict[str, str]
 
     @property
     def causes(self) -> list[str]:
@@ -57,6 +71,14 @@ class Sources:
     def parts(self) -> list[str]:
         """The causes that add up to all fires."""
         return [*self.causes, OTHER] if (self.fires["cause"] == OTHER).any() else self.causes
+
+
+@dataclass(frozen=True)
+class Sources(Record):
+    land: Land
+    layers: dict[str, MapLayer]
+    audit: Audit
+    digests: dict[str, str]
 
 
 def read_sources(study: Study, study_path: Path, data_dir: Path) -> Sources:
@@ -69,24 +91,14 @@ def read_sources(study: Study, study_path: Path, data_dir: Path) -> Sources:
             "region.cell_km, or use fewer seasons."
         )
 
-    def in_grid(lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
-        return grid.locate(lon, lat) >= 0
-
-    def covered(lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
-        return land.covered[grid.locate(lon, lat)]
-
-    def near(lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
-        (x, y), (west, south, east, north) = grid.to_metres(lon, lat), grid.bounds
-        return np.hypot(x - x.clip(west, east), y - y.clip(south, north)) <= STATION_REACH_KM * 1000
-
-    fires, recorded, unplaced = read_fires(study, files, calendar, in_grid, covered, audit)
+    fires, recorded, unplaced = read_fires(study, files, calendar, land.in_grid, land.is_covered, audit)
     fires["cell"] = grid.locate(fires["lon"].to_numpy(), fires["lat"].to_numpy())
     known = known_days(fires, recorded, unplaced, study.fires, calendar, audit)
     note_empty_areas(fires, grid, land.covered, audit)
 
     weather = None
     if study.weather and study.occurrence:
-        readings = read_weather(study.weather, files, calendar, near, audit, study.timezone)
+        readings = read_weather(study.weather, files, calendar, land.is_near, audit, study.timezone)
         weather = plan_weather(
             merge_stations(readings, grid, calendar.dates[calendar.is_train]), study.weather, calendar, audit
         )
@@ -138,4 +150,4 @@ def _read_land(study: Study, study_path: Path, files: Files, audit: Audit) -> La
         coverage = areas.union_all().intersection(boundary)
         whole, inside = inside, grid.share(coverage)
         covered = inside >= whole / 2
-    return Land(boundary, coverage, zones, grid, inside, covered, zone)
+    return Land(grid, inside, covered, zone, list(zones["name"]), boundary, coverage, zones)

@@ -12,7 +12,19 @@ import numpy as np
 
 Arrays = dict[str, np.ndarray]
 
-LIBRARIES = ("firemap", "numpy", "scipy", "pandas", "xclim", "pygam", "numba", "shapely", "rasterio", "zarr")
+LIBRARIES = (
+    "firemap",
+    "numpy",
+    "scipy",
+    "pandas",
+    "xclim",
+    "pygam",
+    "lightgbm",
+    "numba",
+    "shapely",
+    "rasterio",
+    "zarr",
+)
 
 
 @cache

@@ -21,6 +21,17 @@ def blocks(calendar: Calendar, usable: np.ndarray) -> np.ndarray:
     return (calendar.day_of_season // 7 + calendar.season) % (2 * FOLDS)
 
 
+def public_holidays(place: str | None, dates: np.ndarray) -> np.ndarray:
+    """Which dates are holidays in a country, or in a part of one such as "CA-BC"."""
+    if place is None:
+        return np.zeros(len(dates), bool)
+    import holidays
+
+    country, _, part = place.partition("-")
+    years = range(dates[0].item().year, dates[-1].item().year + 1)
+    return np.isin(dates, np.array(list(holidays.country_holidays(country, part or None, years)), "datetime64[D]"))
+
+
 @dataclass(frozen=True)
 class Static:
     name: str
@@ -38,6 +49,7 @@ class Plan:
     gam_weather: int
     has_weather: np.ndarray  # for each day of the calendar
     blocks: np.ndarray
+    holidays: np.ndarray
 
 
 def season_cube(grid: Grid, plan: Plan, weather: dict[str, np.ndarray], calendar: Calendar, season: int) -> xr.Dataset:
@@ -61,6 +73,7 @@ def season_cube(grid: Grid, plan: Plan, weather: dict[str, np.ndarray], calendar
             "season": ("date", calendar.season[days]),
             "day_of_season": ("date", calendar.day_of_season[days]),
             "block": ("date", plan.blocks[days]),
+            "holiday": ("date", plan.holidays[days]),
             "row": ("cell", grid.row),
             "column": ("cell", grid.column),
             "inside": ("cell", plan.static[0].values),
@@ -68,6 +81,7 @@ def season_cube(grid: Grid, plan: Plan, weather: dict[str, np.ndarray], calendar
         attrs={
             "year_round": calendar.year_round,
             "season_days": calendar.longest_season,
+            "cell_km": grid.size / 1000,
             "gam_static": plan.gam_static,
             "gam_weather": plan.gam_weather,
         },

@@ -1,9 +1,10 @@
 """Models of whether a cell has at least one fire on a day. To add one, write a module and list it here."""
 
-from firemap.models.occurrence import climatology, constant, forests, gam, logistic, networks
-from firemap.models.occurrence.base import Model
+from typing import Any
 
-MODELS: dict[str, Model] = {
+from firemap.models.occurrence import adaptive, climatology, constant, forests, gam, logistic, networks
+
+MODELS: dict[str, Any] = {
     "constant": constant,
     "climatology": climatology,
     "logistic": logistic,
@@ -11,4 +12,5 @@ MODELS: dict[str, Model] = {
     "bagged_trees": forests.BAGGED_TREES,
     "random_forest": forests.RANDOM_FOREST,
     "neural_nets": networks.NEURAL_NETS,
+    "adaptive": adaptive,  # not a `Model`: its days depend on those before, so it is taken through them in order
 }

@@ -1,6 +1,6 @@
 """What the logistic model and the GAM share: a logit that is a sum of effects, stored as look-up tables."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 import xarray as xr
@@ -100,13 +100,18 @@ def _likelihood_ratios(terms: list[Term], groups: list[str], rows: Rows, full: S
 
 
 def predict_additive(arrays: Arrays, cube: xr.Dataset, daily: Iterable[np.ndarray]) -> np.ndarray:
-    """Beyond the range seen in training, an effect stays at its last value."""
     logit = arrays["day_effect"][cube["day_of_season"].values, None] + arrays["cell_effect"]
+    for effect in daily_effects(arrays, daily):
+        logit += effect
+    return 1 / (1 + np.exp(-logit))
+
+
+def daily_effects(arrays: Arrays, daily: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
+    """Beyond the range seen in training, an effect stays at its last value."""
     for values, effect, (low, high) in zip(daily, arrays["daily_effects"], arrays["daily_ranges"], strict=True):
         position = _position(values, low, high)
         level = np.nan_to_num(position).astype(np.intp)
-        logit += effect[level] + np.diff(effect, append=effect[-1])[level] * (position - level)
-    return 1 / (1 + np.exp(-logit))
+        yield effect[level] + np.diff(effect, append=effect[-1])[level] * (position - level)
 
 
 def weather_of(cube: xr.Dataset) -> dict[str, np.ndarray]:

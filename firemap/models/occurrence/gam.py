@@ -1,5 +1,7 @@
 """The logistic GAM: smooths of weather, day of the season and each layer, and a surface over position."""
 
+from functools import partial
+
 import numpy as np
 import xarray as xr
 
@@ -19,17 +21,19 @@ POSITION = "position"
 def fit(cube: xr.Dataset, fire: np.ndarray, job: Job, smoothing: np.ndarray | None = None) -> Fit:
     """`smoothing` fixes λ: one for each layer, the day and each weather variable, then two for position."""
     weather = weather_of(cube)
-
-    def expand(name: str, values: np.ndarray, limits: tuple[float, float]) -> tuple[np.ndarray, np.ndarray]:
-        if name == DAY_OF_SEASON and cube.attrs["year_round"]:
-            basis, roughness = spline(values, (0, 365.25), DAILY_SPLINES, cyclic=True)
-        else:
-            daily = name == DAY_OF_SEASON or name in weather
-            basis, roughness = spline(values, limits, DAILY_SPLINES if daily else LAYER_SPLINES)
-        return basis[:, 1:], roughness[None, 1:]
-
+    expand = partial(smooth, cube, dict.fromkeys(weather, DAILY_SPLINES))
     surface = _surface(cube["column"].values.astype(float), cube["row"].values.astype(float))
     return fit_additive(cube, fire, job, weather, expand, [surface], smoothing)
+
+
+def smooth(
+    cube: xr.Dataset, sizes: dict[str, int], name: str, values: np.ndarray, limits: tuple[float, float]
+) -> tuple[np.ndarray, np.ndarray]:
+    """A predictor's basis and penalty. `sizes` has the number of splines for each weather variable."""
+    cyclic = name == DAY_OF_SEASON and cube.attrs["year_round"]
+    size = DAILY_SPLINES if name == DAY_OF_SEASON else sizes.get(name, LAYER_SPLINES)
+    basis, roughness = spline(values, (0, 365.25) if cyclic else limits, size, cyclic)
+    return basis[:, 1:], roughness[None, 1:]
 
 
 def predict(arrays: Arrays, cube: xr.Dataset) -> np.ndarray:

@@ -1,0 +1,67 @@
+"""The mean of the trees and the network, learned from a sample that favours likely cell-days."""
+
+import numpy as np
+
+from firemap.models.occurrence.adaptive import boosting, memory, network
+from firemap.models.occurrence.adaptive.predictors import START
+from firemap.models.occurrence.base import Arrays
+from firemap.names import Reason
+
+QUIET_ROWS_A_FIRE, MOST_ROWS = 14, 600_000
+# A rough model, which decides only which rows are looked at.
+HINTS = {
+    memory.position(memory.AROUND, 5): 0.6,
+    memory.position(memory.CELL, 30): 0.4,
+    memory.position(memory.REGION, 1): 0.3,
+    len(memory.REASONS) - 2: 0.5,
+}
+FEWEST_FIRES = 5
+ROWS_TO_SHUFFLE = 20_000
+
+
+def sampling_chance(background: Arrays, predictors: np.ndarray) -> np.ndarray:
+    """The chance that each cell's row is kept if it has no fire. Rows with fire are all kept."""
+    rough = predictors[START].sum(axis=0) + np.float32(list(HINTS.values())) @ predictors[list(HINTS)]
+    rate, per_fire = float(background["rate"]), min(QUIET_ROWS_A_FIRE, MOST_ROWS / max(int(background["fires"]), 1))
+    return np.minimum(per_fire * (rate**0.2 * np.exp(0.8 * rough) + 0.1 * rate), 1)
+
+
+def fit(rows: Arrays, reasons: np.ndarray, random: np.random.Generator) -> Arrays:
+    """`rows` has `predictors`, `fire` and `chance`. With next to no fires, nothing is added to the start."""
+    predictors, fire = rows["predictors"], rows["fire"].astype(np.float32)
+    if fire.sum() < FEWEST_FIRES:
+        return {"reasons": reasons}
+    # Sampling multiplies a row's odds by 1 / chance. Starting from there undoes it exactly.
+    start = predictors[:, START].sum(axis=1) - np.log(rows["chance"])
+    trees = boosting.as_arrays(boosting.grow(predictors, fire, start, int(random.integers(2**31))), reasons)
+    return trees | network.train(predictors, fire, start, random) | {"reasons": reasons}
+
+
+def logit(arrays: Arrays, predictors: np.ndarray, explain: bool = False) -> tuple[np.ndarray, np.ndarray]:
+    """Each cell's logit and, if asked, its parts as reasons x cells. They add up to it, but for a constant."""
+    total, parts = predictors[START].sum(axis=0), np.empty(0)
+    if explain:
+        membership = (arrays["reasons"] == np.arange(len(Reason))[:, None]).astype(np.float32)
+        parts = membership[:, START] @ predictors[START]
+    if "splits" in arrays:
+        (trees, by_reason), (net, by_predictor) = (m.logit(arrays, predictors, explain) for m in (boosting, network))
+        total += (trees + net) / 2
+        if explain:
+            parts += (by_reason + membership @ by_predictor) / 2
+    return total, parts
+
+
+def shuffled_losses(arrays: Arrays, rows: Arrays, random: np.random.Generator) -> np.ndarray:
+    """The summed log score of held-out rows: as they are, then with each reason's predictors shuffled."""
+    if not len(rows["fire"]):
+        return np.zeros(len(Reason) + 1)
+    chosen = random.permutation(len(rows["fire"]))[:ROWS_TO_SHUFFLE]
+    fire, table = rows["fire"][chosen], np.ascontiguousarray(rows["predictors"][chosen].T)
+    weight = np.where(fire, 1, 1 / rows["chance"][chosen].astype(float))
+    stand_ins = table[:, random.choice(len(fire), len(fire), p=weight / weight.sum())]
+
+    def loss(reason: int) -> float:
+        own = logit(arrays, np.ascontiguousarray(np.where((arrays["reasons"] == reason)[:, None], stand_ins, table)))[0]
+        return float(weight @ np.logaddexp(0, np.where(fire, -own, own))) * len(rows["fire"]) / len(fire)
+
+    return np.array([loss(reason) for reason in (-1, *Reason)])
