@@ -6,11 +6,12 @@ from firemap.ui import startup
 
 # (section, file, address, title, icon); the first is the home page.
 PAGES = [
-    ("Plan", "plan/latest.py", "latest", "Latest day", "today"),
+    ("Plan", "plan/briefing.py", "latest", "Briefing", "today"),
     ("Plan", "plan/daily_map.py", "map", "Daily map", "map"),
     ("Plan", "plan/evidence.py", "evidence", "Evidence", "layers"),
     ("Evaluate", "evaluate/totals.py", "totals", "Observed and predicted", "bar_chart"),
     ("Evaluate", "evaluate/scores.py", "scores", "Scores", "balance"),
+    ("Evaluate", "evaluate/ahead.py", "ahead", "Days ahead", "date_range"),
     ("Evaluate", "evaluate/curves.py", "curves", "Calibration and ranking", "show_chart"),
     ("Evaluate", "evaluate/misses.py", "misses", "Misses", "troubleshoot"),
     ("Evaluate", "evaluate/learned.py", "learned", "What models learned", "psychology"),

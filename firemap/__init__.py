@@ -2,8 +2,10 @@
 
 from firemap.api import (
     add_model,
+    briefing,
     build_study,
     export,
+    forecast,
     open_results,
     remove_model,
     score,
@@ -16,8 +18,10 @@ from firemap.errors import InputError
 __all__ = [
     "InputError",
     "add_model",
+    "briefing",
     "build_study",
     "export",
+    "forecast",
     "open_results",
     "remove_model",
     "score",

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import datetime as dt
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from firemap.store.results import Results
 
 AnyPath = str | os.PathLike[str]
+Date = str | dt.date
 
 
 def build_study(
@@ -53,6 +55,44 @@ def remove_model(results: AnyPath, *, name: str) -> Results:
     return open_results(results)
 
 
+def forecast(
+    results: AnyPath,
+    *,
+    weather: AnyPath | Sequence[AnyPath] = (),
+    fires: AnyPath | None = None,
+    issued: Date | None = None,
+    fires_through: Date | None = None,
+    replace: tuple[Date, Date] | None = None,
+    allow_gaps: bool = False,
+    progress: Callable[[str], None] = lambda step: None,
+) -> Results:
+    """Take new weather and fire reports, and issue up to 14 days of maps on the morning `issued`, by default today.
+
+    `fires_through` is the date through which the reports are complete, or "yesterday". `replace` has the first
+    and last dates on which `fires` takes the place of all stored fires.
+    """
+    from firemap.build.forecast import run
+
+    paths = [Path(weather)] if isinstance(weather, str | os.PathLike) else [Path(path) for path in weather or ()]
+    request = run.Request(paths, None if fires is None else Path(fires), issued, fires_through, replace, allow_gaps)
+    run.forecast(Path(results), request, progress)
+    return open_results(results)
+
+
+def briefing(
+    results: AnyPath | Results,
+    out: AnyPath,
+    *,
+    date: Date | None = None,
+    model: str | None = None,
+    cause: str | None = None,
+) -> None:
+    """Write the briefing as one self-contained HTML page, which prints on one sheet."""
+    from firemap.ui.sheet import write_sheet
+
+    write_sheet(open_results(results).current, Path(out), date, model, cause)
+
+
 def open_results(results: AnyPath | Results) -> Results:
     """Open the current results in a folder that a build wrote."""
     from firemap.store.folder import read_manifest
@@ -67,7 +107,7 @@ def score(results: AnyPath | Results, *, alpha: float = 1, beta: float = 99) -> 
 
 
 def table(results: AnyPath | Results, name: str, **choices: Any) -> pd.DataFrame:
-    """A table that a page shows. `choices` are date, season, model, cause, zone, cell, alpha, beta, discount."""
+    """A table that a page shows. `choices` are those of its controls, such as date, model and cause."""
     import pandas as pd
 
     from firemap.explore.tables import table_parts
@@ -76,11 +116,12 @@ def table(results: AnyPath | Results, name: str, **choices: Any) -> pd.DataFrame
 
 
 def export(results: AnyPath | Results, name: str, out: AnyPath, **choices: Any) -> None:
-    """Write a table to `out`, as CSV or Parquet by its ending."""
+    """Write a table to `out`, as CSV, Parquet, GeoTIFF or GeoPackage by its ending."""
     from firemap.explore.files import save
     from firemap.explore.tables import table_parts
 
-    save(table_parts(open_results(results), name, choices), Path(out))
+    opened = open_results(results)
+    save(opened.current, table_parts(opened, name, choices), Path(out))
 
 
 def serve(*results: AnyPath, port: int | None = None, open_browser: bool = False) -> None:

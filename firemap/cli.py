@@ -5,17 +5,12 @@ from __future__ import annotations
 import json
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from firemap import api
+from firemap import api, printing
 from firemap.errors import InputError
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from firemap.store.results import Results
 
 app = typer.Typer(
     help="Daily wildfire probability maps, and how far to trust each model.",
@@ -39,13 +34,64 @@ def build(
     ] = None,
 ) -> None:
     """Fit a study's models and store the results."""
-    from rich.console import Console
-    from rich.text import Text
-
-    with Console(stderr=True).status("Starting") as status:
-        results = api.build_study(study, out, data_dir=data_dir, progress=lambda step: status.update(Text(step)))
-    _report(results)
+    with printing.progress() as step:
+        results = api.build_study(study, out, data_dir=data_dir, progress=step)
+    printing.build(results)
     print(f"\nStored in {out}. See it with: firemap serve {out}")
+
+
+@app.command()
+def forecast(
+    results: Folder,
+    weather: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Readings, and forecasts from the day of issue on. May be repeated."),
+    ] = None,
+    fires: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Newly reported fires; old ones may be among them.")
+    ] = None,
+    issued: Annotated[str | None, typer.Option(metavar="DATE", help="The morning of issue; by default today.")] = None,
+    fires_through: Annotated[
+        str | None,
+        typer.Option(
+            metavar="DATE",
+            help="The date through which fire reports are complete, or 'yesterday'; by default the last fire's.",
+        ),
+    ] = None,
+    replace: Annotated[
+        tuple[str, str] | None,
+        typer.Option(metavar="FIRST LAST", help="On these dates, the file's fires replace all that are stored."),
+    ] = None,
+    allow_gaps: Annotated[
+        bool, typer.Option("--allow-gaps", help="Go on through days for which no weather exists.")
+    ] = False,
+) -> None:
+    """Take new weather and fires, and issue up to 14 days of maps."""
+    before = api.open_results(results)
+    with printing.progress() as step:
+        after = api.forecast(
+            results,
+            weather=weather or (),
+            fires=fires,
+            issued=issued,
+            fires_through=fires_through,
+            replace=replace,
+            allow_gaps=allow_gaps,
+            progress=step,
+        )
+    printing.forecast(after, changed=after.manifest != before.manifest)
+
+
+@app.command()
+def briefing(
+    results: Folder,
+    out: Annotated[Path, typer.Option(metavar="FILE.html", help="The page to write.")],
+    date: Annotated[str | None, typer.Option(help="A day of the latest forecast; by default its first.")] = None,
+    model: Annotated[str | None, typer.Option(help="By default the best in training.")] = None,
+    cause: Annotated[str | None, typer.Option(help="By default all.")] = None,
+) -> None:
+    """Write the briefing as one page that needs nothing else and prints on one sheet."""
+    api.briefing(results, out, date=date, model=model, cause=cause)
 
 
 @app.command()
@@ -70,7 +116,7 @@ def score(
     if as_json:
         print(json.dumps(scores.astype(object).where(scores.notna(), None).to_dict("records"), indent=1))
     else:
-        _print_scores(scores)
+        printing.scores(scores)
         for cause, verdict in api.table(results, "verdict", alpha=alpha, beta=beta).itertuples(index=False):
             print(f"{cause}: {verdict}")
 
@@ -78,17 +124,18 @@ def score(
 @app.command()
 def export(
     results: Folder,
-    table: Annotated[str, typer.Argument(help="Such as predictions, scores, zones, map or audit.")],
-    out: Annotated[Path, typer.Option(metavar="FILE", help="A .csv or .parquet file.")],
+    table: Annotated[str, typer.Argument(help="Such as predictions, scores, zones, day or audit.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="A .csv or .parquet file, or for a map .tif or .gpkg.")],
     date: Annotated[str | None, typer.Option(help="YYYY-MM-DD; by default the latest day.")] = None,
     season: Annotated[int | None, typer.Option(help="By default the test seasons.")] = None,
     model: Annotated[str | None, typer.Option(help="By default the best in training.")] = None,
     cause: Annotated[str | None, typer.Option(help="By default all.")] = None,
     zone: Annotated[str | None, typer.Option(help="By default the whole region.")] = None,
-    cell: Annotated[int | None, typer.Option(help="For cell_season.")] = None,
+    cell: Annotated[int | None, typer.Option(help="For cell_season and reasons.")] = None,
     alpha: Annotated[float | None, typer.Option(help="By default 1.")] = None,
     beta: Annotated[float | None, typer.Option(help="By default 99.")] = None,
     discount: Annotated[float | None, typer.Option(help="For the evidence tables; by default the study's.")] = None,
+    more_than: Annotated[int | None, typer.Option(help="For zones and outlook: give the chance of more fires.")] = None,
 ) -> None:
     """Write any table that a page shows."""
     api.export(
@@ -104,6 +151,7 @@ def export(
         alpha=alpha,
         beta=beta,
         discount=discount,
+        more_than=more_than,
     )
 
 
@@ -118,8 +166,8 @@ def add_model(
     """Add your own model's predictions to every page."""
     changed = api.add_model(results, file, name=name, column=column, replace=replace)
     print(f"Added {name}, from the column {changed.analysis('occurrence')['added'][name]['column']!r}.")
-    _print_warnings(changed, [name])
-    _print_scores(api.score(changed))
+    printing.warnings(changed, [name])
+    printing.scores(api.score(changed))
 
 
 @app.command()
@@ -136,40 +184,6 @@ def simulate(
     """Write the input files and study file of a fictional district, to try or to copy from."""
     study = api.simulate_district(folder, seed=seed)
     print(f"Build it with: firemap build {study} --out {Path('results', folder.resolve().name)}")
-
-
-def _report(results: Results) -> None:
-    for source, outcome, reason, rows, _ in results.table("audit").itertuples(index=False):
-        print(f"{source if outcome == 'read' else '':8}{rows:>10,} {outcome}{': ' if reason else ''}{reason}")
-    for note in results.manifest["notes"]:
-        print(f"Note: {note}")
-    if "occurrence" in results.manifest:
-        _print_warnings(results, results.models)
-        if results.analysis("occurrence")["scored"]:
-            print()
-            _print_scores(api.score(results))
-        else:
-            print("Nothing is scored: no day of the test seasons has both fire records and weather.")
-
-
-def _print_warnings(results: Results, models: list[str]) -> None:
-    for cause, model, warning in api.table(results, "warnings").itertuples(index=False):
-        if model in models:
-            print(f"Warning: {model}, {cause} fires: {warning}")
-
-
-def _print_scores(scores: pd.DataFrame) -> None:
-    forms = {
-        "rows": ",",
-        "observed": ",",
-        "predicted": ",.0f",
-        "auc_pr": ".4f",
-        "log_score": ".5g",
-        "beta_score": ".5g",
-    }
-    forms |= {"log_skill": "+.1%", "beta_skill": "+.1%"}
-    print(scores.to_string(index=False, formatters={name: f"{{:{form}}}".format for name, form in forms.items()}))
-    print("Rows are test cell-days. Skill is against climatology; lower scores and higher AUC-PR are better.")
 
 
 def main() -> None:

@@ -21,6 +21,7 @@ class Calendar:
     """Every in-season day from the study's first season to its last. A season bears its first year."""
 
     period: Period
+    following: tuple[int, int] | None = None  # for forecasts: these seasons instead, none of them for training
 
     def days_of(self, season: int) -> np.ndarray:
         start, end = map(_month_day, self.period.season)
@@ -33,16 +34,16 @@ class Calendar:
 
     @cached_property
     def seasons(self) -> list[int]:
-        years = (*self.period.train, *self.period.test)
+        years = self.following or (*self.period.train, *self.period.test)
         return list(range(min(years), max(years) + 1))
 
     @cached_property
     def train(self) -> list[int]:
-        return list(range(self.period.train[0], self.period.train[1] + 1))
+        return [] if self.following else list(range(self.period.train[0], self.period.train[1] + 1))
 
     @cached_property
     def test(self) -> list[int]:
-        return list(range(self.period.test[0], self.period.test[1] + 1))
+        return self.seasons if self.following else list(range(self.period.test[0], self.period.test[1] + 1))
 
     @cached_property
     def year_round(self) -> bool:
@@ -73,6 +74,11 @@ class Calendar:
     @cached_property
     def longest_season(self) -> int:
         return max(len(self.days_of(year)) for year in (2003, 2004))
+
+    def season_from(self, date: np.datetime64) -> int:
+        """The season that a date lies in, or else the next one."""
+        year = int(str(date)[:4])
+        return next(season for season in range(year - 1, year + 2) if self.days_of(season)[-1] >= date)
 
     def span(self, season: int) -> slice:
         """Where a season lies in `dates`."""

@@ -5,7 +5,16 @@ import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from firemap.errors import InputError, choose, suggest
 from firemap.names import ALL, OTHER, WEATHER
@@ -124,11 +133,19 @@ class WeatherUnits(Table):
 
 
 class Weather(Table):
-    path: str
+    path: str | None = None
+    source: Literal["open-meteo"] | None = None
+    points: int = Field(16, ge=1, le=200)
     columns: WeatherColumns = WeatherColumns()
     units: WeatherUnits = WeatherUnits()
     date_format: str | None = None
     max_gap_days: int = Field(3, ge=0, le=10)
+
+    @model_validator(mode="after")
+    def _one_origin(self) -> Self:
+        if (self.path is None) == (self.source is None):
+            raise ValueError('give either a path, or source = "open-meteo".')
+        return self
 
 
 class Layer(Table):
@@ -188,6 +205,24 @@ class Susceptibility(Table):
     discount: float = Field(5, ge=0, le=1e6)
 
 
+Limits = Annotated[list[Annotated[float, Field(gt=0)]], Field(min_length=1, max_length=7), AfterValidator(_rising)]
+
+
+class Briefing(Table):
+    levels: Annotated[list[Name], Field(min_length=2, max_length=8)] | None = None
+    limits: Limits | None = None
+    zone_limits: dict[str, Limits] = {}
+    more_than: int | None = Field(default=None, ge=0)
+
+    @model_validator(mode="after")
+    def _one_limit_between_levels(self) -> Self:
+        lists = [*([self.limits] if self.limits else []), *self.zone_limits.values()]
+        levels = len(self.levels) if self.levels else len(self.limits) + 1 if self.limits else 5
+        if any(len(limits) != levels - 1 for limits in lists):
+            raise ValueError(f"{levels} levels need {levels - 1} limits, for the study and for each zone.")
+        return self
+
+
 class Study(Table):
     name: Name
     seed: int = Field(1, ge=0)
@@ -202,6 +237,7 @@ class Study(Table):
     layers: list[Layer] = []
     occurrence: Occurrence | None = None
     susceptibility: Susceptibility | None = None
+    briefing: Briefing = Briefing()
 
     @model_validator(mode="before")
     @classmethod

@@ -10,13 +10,12 @@ import pandas as pd
 
 from firemap.build.fitted import PROBABILITY_LIMITS
 from firemap.build.scorecard import Scorecard
-from firemap.build.stages import load
 from firemap.build.totals import Totals
 from firemap.errors import InputError, choose
 from firemap.inputs.files import Files
 from firemap.inputs.predictions import read_predictions
 from firemap.models.occurrence import MODELS
-from firemap.names import ALL, OTHER, check_model_name
+from firemap.names import ALL, OTHER, TOTALS, check_model_name
 from firemap.store.arrays import PROBABILITY, changing_arrays
 from firemap.store.folder import Draft, drafting, read_manifest
 from firemap.store.results import Results
@@ -79,7 +78,7 @@ def scored_rows(results: Results) -> np.ndarray:
 
 def attach(draft: Draft, manifest: Manifest, name: str, probability: np.ndarray, origin: dict[str, Any]) -> Manifest:
     """Add causes x test days x cells of probabilities to a whole draft, and return its new manifest."""
-    results = _view(draft, manifest)
+    results = draft.results(manifest)
     summary, tested, totals = results.analysis("occurrence"), held_out_days(results), _totals(results)
     probability = np.where(scored_rows(results), probability, np.float32(np.nan))
     certain = int(((probability < np.float32(LIMITS[0])) | (probability > np.float32(LIMITS[1]))).sum())
@@ -99,21 +98,18 @@ def attach(draft: Draft, manifest: Manifest, name: str, probability: np.ndarray,
     scorecard.write(draft.contents / "models" / name)
 
     # With no training predictions of its own, it borrows the default model's step from cells to fires.
-    fitted, by_model = (
-        load(draft.contents / "models" / summary["default_model"] / "totals.npz"),
-        _stored_totals(results),
-    )
+    fitted, by_model = results.totals_fit(summary["default_model"]), _stored_totals(results)
     expected = totals.expected(fitted["fires_per_cell"], sums)
     if OTHER in results.parts:
         expected[-1] = by_model[summary["default_model"]][0, -1, :, -len(results.zones) :]
-    by_model[name] = totals.with_ranges(expected, fitted["dispersion"])
+    by_model[name] = totals.with_ranges(expected, fitted)
     totals.write(draft.contents, results.array("totals/observed"), by_model)
     changes = {"models": [*results.models, name], "added": summary["added"] | {name: origin}}
     return manifest | {"occurrence": summary | changes}
 
 
 def _detach(draft: Draft, manifest: Manifest, name: str) -> Manifest:
-    results = _view(draft, manifest)
+    results = draft.results(manifest)
     summary, by_model = results.analysis("occurrence"), _stored_totals(results)
     check_model_name(name, ())
     del by_model[name]
@@ -165,10 +161,6 @@ def _definitions(causes: dict[str, list[str]]) -> set[tuple[str, frozenset[str]]
     return {(name, frozenset(values)) for name, values in (causes or {ALL: []}).items()}
 
 
-def _view(draft: Draft, manifest: Manifest) -> Results:
-    return Results(draft.folder, manifest | {"contents": str(draft.contents.relative_to(draft.folder))})
-
-
 def _zone_numbers(results: Results) -> np.ndarray:
     return pd.Index(results.zones).get_indexer(results.table("cells")["zone"])
 
@@ -179,5 +171,5 @@ def _totals(results: Results) -> Totals:
 
 
 def _stored_totals(results: Results) -> dict[str, np.ndarray]:
-    stacked = np.stack([results.array(f"totals/{name}") for name in ("expected", "low", "high")], axis=1)
+    stacked = np.stack([results.array(f"totals/{name}") for name in TOTALS], axis=1)
     return dict(zip(results.models, stacked, strict=True))

@@ -12,11 +12,14 @@ from firemap.build.candidates import Candidate
 from firemap.build.findings import write_findings
 from firemap.build.fitted import Fitted
 from firemap.build.fitting import Trainer
+from firemap.build.leads import write_leads
 from firemap.build.predictors import Predictors
 from firemap.build.recording import COMPACT_BITS, Recorder
+from firemap.build.refit import write_refit
+from firemap.build.sources import Sources
 from firemap.build.stages import Stages
 from firemap.models.occurrence.learner import Learner
-from firemap.names import ALL, BASELINE, OTHER, UNCALIBRATED
+from firemap.names import ADAPTIVE, ALL, BASELINE, OTHER, UNCALIBRATED
 from firemap.store.arrays import writing_arrays
 from firemap.store.tables import write_table
 from firemap.study import Occurrence
@@ -25,6 +28,7 @@ Fits = dict[str, dict[str, Fitted]]  # by model, then by cause
 
 
 def build_occurrence(
+    sources: Sources,
     predictors: Predictors,
     spec: Occurrence,
     candidates: list[Candidate],
@@ -33,7 +37,7 @@ def build_occurrence(
     report: Callable[[str], None],
 ) -> dict[str, Any]:
     """Write the analysis into `folder`, and return its part of the manifest."""
-    sources, plan, calendar = predictors.sources, predictors.plan, predictors.sources.calendar
+    plan, calendar = predictors.plan, sources.calendar
     trainer = Trainer(predictors, stages)
     fits = _fit_and_choose(trainer, candidates, spec.choose, folder, report)
     models = list(fits)
@@ -46,6 +50,8 @@ def build_occurrence(
     # The lesson of calibration is shown on one forest or, failing that, on another learner.
     calibrated = [name for name in models if any(fitted.calibration for fitted in fits[name].values())]
     lesson = min(calibrated, key=lambda name: not name.startswith("random_forest"), default=None)
+    ranked = sorted(models, key=lambda name: sum(fitted.training_loss for fitted in fits[name].values()))
+    explained = next((name for name in ranked if fits[name][sources.causes[0]].candidate.kind == ADAPTIVE), None)
     totals, at_fires, findings = {}, {}, {}
     coordinates = {"cause": np.array(sources.causes), "date": calendar.dates, "cell": np.arange(len(sources.land.grid))}
     with writing_arrays(folder / "daily.zarr", coordinates) as daily:
@@ -62,22 +68,28 @@ def build_occurrence(
             sums, at_fires[name] = recorder.write_model(name, by_cause, own)
             sums, at_fires[name] = np.fmax(sums, other_sums), at_fires[name] + other_at_fires
             fitted = recorder.totals.fit(sums, recorder.burning, recorder.fires, calendar.is_train)
-            expected = recorder.totals.expected(fitted["fires_per_cell"], sums)
-            totals[name] = recorder.totals.with_ranges(expected, fitted["dispersion"], COMPACT_BITS * spec.compact)
+            totals[name] = recorder.totals.of(sums, fitted, COMPACT_BITS * spec.compact)
             np.savez(own / "totals.npz", allow_pickle=False, **fitted)
             _save_fits(by_cause, sources.parts, own, spec.compact)
             findings[name] = write_findings(by_cause, own)
+        if explained:
+            report("Scoring the days ahead")
+            recorder.write_reasons(fits[explained])
+            write_leads(recorder, fits[explained], fits[BASELINE], other_sums, folder / "models" / explained)
         if lesson:
             recorder.score_uncalibrated(fits[lesson], folder / "models" / (lesson + UNCALIBRATED))
     recorder.totals.write(folder, recorder.totals.with_sums(recorder.fires), {name: totals[name] for name in models})
     np.savez(folder / "state.npz", allow_pickle=False, **predictors.state)
 
-    best = min(models, key=lambda name: sum(fitted.training_loss for fitted in fits[name].values()))
+    best = ranked[0]
     breaks = spec.legend or legend.choose_breaks(recorder.of_cause(at_fires[best], ALL))
     # With weather, the results reach as far as it does; without, as far as the fire records.
     reached = plan.has_weather if plan.weather else sources.known_days
     static = [entry.name for entry in plan.static]
+    chosen = {name: {cause: fitted.candidate for cause, fitted in fits[name].items()} for name in ranked}
     return {
+        "refit": write_refit(sources, predictors, chosen, explained, folder, stages, report),
+        "explained": explained,
         "models": models,
         "added": {},
         "default_model": best,
@@ -129,7 +141,7 @@ def _fit_and_choose(
 
 def _save_fits(fits: dict[str, Fitted], parts: list[str], folder: Path, compact: bool) -> None:
     for cause, fitted in fits.items():
-        model = fitted.candidate.model
-        if not isinstance(model, Learner) or (model.storable and not compact):
+        bulky = isinstance(fitted.candidate.model, Learner) or fitted.candidate.kind == ADAPTIVE
+        if fitted.candidate.storable and not (compact and bulky):
             folder.mkdir(parents=True, exist_ok=True)
             np.savez(folder / f"fit-{parts.index(cause)}.npz", allow_pickle=False, **fitted.whole | fitted.calibration)

@@ -14,6 +14,7 @@ from firemap.build.added import attach, carried_over
 from firemap.build.candidates import Candidate, list_candidates
 from firemap.build.drawing import grid_drawing, outline_drawing
 from firemap.build.evidence import weigh_layers, write_evidence
+from firemap.build.forecast import survival
 from firemap.build.occurrence import build_occurrence
 from firemap.build.predictors import Predictors, plan_predictors
 from firemap.build.sources import Sources, read_sources
@@ -46,11 +47,14 @@ def build(
     # The fits run side by side on threads of their own, and one BLAS thread makes results repeatable.
     with drafting(out) as draft, threadpool_limits(1):
         stages, cells = Stages(out / STAGES), _cell_table(sources, plan)
-        added = _added_models(out, sources, plan, cells, candidates)
+        old = Results(out, read_manifest(out)) if (out / MANIFEST).exists() else None
+        added = _added_models(old, sources, plan, cells, candidates) if old else {}
+        if old and "forecast" in old.manifest:
+            survival.check(old, sources, cells)
         manifest: dict[str, Any] = {
             "study": spec.model_dump(mode="json"),
             "seed": spec.seed,
-            "inputs": sources.digests,
+            "inputs": sources.files.digests,
             "libraries": library_versions(),
             "crs": sources.land.grid.crs.to_string(),
             "causes": sources.causes,
@@ -60,7 +64,7 @@ def build(
         if spec.occurrence and plan:
             predictors = Predictors(sources, plan, stages, progress)
             manifest["occurrence"] = build_occurrence(
-                predictors, spec.occurrence, candidates, draft.contents, stages, progress
+                sources, predictors, spec.occurrence, candidates, draft.contents, stages, progress
             )
         if spec.susceptibility and evidence:
             manifest["susceptibility"] = write_evidence(evidence, spec.susceptibility, draft.contents)
@@ -68,19 +72,20 @@ def build(
         _write_inputs(sources, cells, draft.contents)
         for name, (probability, origin) in added.items():
             manifest = attach(draft, manifest, name, probability, origin)
+        if old and "forecast" in old.manifest:
+            progress("Carrying the forecasts over")
+            manifest["forecast"] = survival.carry_over(old, draft, manifest)
         draft.publish(manifest | {"notes": sources.audit.notes, "cautions": sources.audit.cautions})
         stages.discard_unused()
 
 
 def _added_models(
-    out: Path, sources: Sources, plan: Plan | None, cells: pd.DataFrame, candidates: list[Candidate]
+    old: Results, sources: Sources, plan: Plan | None, cells: pd.DataFrame, candidates: list[Candidate]
 ) -> dict[str, tuple[np.ndarray, dict[str, Any]]]:
     """The models that were added to the results being replaced, which a rebuild must keep."""
-    if not (out / MANIFEST).exists():
-        return {}
     tested = ~sources.calendar.is_train
     needed = np.outer((sources.known_days & (plan.has_weather if plan else False))[tested], sources.land.covered)
-    old, taken = Results(out, read_manifest(out)), [candidate.name for candidate in candidates]
+    taken = [candidate.name for candidate in candidates]
     return carried_over(old, sources.calendar.dates[tested], needed, sources.study.fires.causes, cells, taken)
 
 

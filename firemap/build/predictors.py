@@ -88,14 +88,18 @@ def _note_gaps(
 class Predictors:
     """Each season's weather lies in a stage file, so only the seasons in use are in memory."""
 
-    def __init__(self, sources: Record, plan: Plan, stages: Stages, report: Callable[[str], None]) -> None:
+    def __init__(
+        self, sources: Record, plan: Plan, stages: Stages, report: Callable[[str], None], start: Arrays | None = None
+    ) -> None:
+        """`start` has the moisture codes that a year-round calendar's first day follows on from."""
         self.sources, self.plan = sources, plan
         self.files: dict[int, Path] = {}
         self.state: Arrays = {}  # after the last day with weather
+        self.carried: dict[int, Arrays] = {}  # by season: what the next one starts from
         weather, calendar, grid = sources.weather, sources.calendar, sources.land.grid
         if not weather:
             return
-        state: Arrays = {}
+        state = start or {}
         for season in calendar.seasons if calendar.year_round else calendar.used:
             report(f"Weather for {season}")
             dates = calendar.days_of(season)
@@ -105,7 +109,7 @@ class Predictors:
             self.files[season] = stages.run("weather", inputs, partial(self._compute, dates, state))
             with np.load(self.files[season]) as file:
                 after = {name.removeprefix(STATE): file[name] for name in file.files if name.startswith(STATE)}
-            state = after if calendar.year_round else {}
+            state = self.carried[season] = after if calendar.year_round else {}
             if (usable := weather.usable(dates, weather.variables)).any():
                 self.state = after | {"date": dates[usable][-1:]}
 

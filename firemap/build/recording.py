@@ -9,7 +9,7 @@ from firemap.build.fitted import PROBABILITY_LIMITS, Fitted, fire_counts
 from firemap.build.predictors import Predictors
 from firemap.build.scorecard import Scorecard
 from firemap.build.totals import Totals
-from firemap.names import ALL, OTHER, WEATHER
+from firemap.names import ALL, OTHER, REASON_LABELS, REASON_STEP, REASONS, WEATHER, Reason
 from firemap.store.arrays import PROBABILITY, ArrayWriter, keep_bits
 
 COMPACT_BITS = 7
@@ -17,11 +17,15 @@ TRAINING_BITS = 10  # out-of-fold maps are looked at but not scored, and this ha
 
 
 class Recorder:
-    def __init__(self, predictors: Predictors, daily: ArrayWriter, compact: bool) -> None:
-        self.predictors, self.daily, self.compact = predictors, daily, compact
+    def __init__(self, predictors: Predictors, daily: ArrayWriter, compact: bool, first_map: int = 0) -> None:
+        """Days before `first_map` count towards totals, but no maps of them are stored."""
+        self.predictors, self.daily, self.compact, self.first_map = predictors, daily, compact, first_map
         self.sources = sources = predictors.sources
         self.calendar, land = sources.calendar, sources.land
         self.mapped = self.calendar.test if compact else self.calendar.used
+        self.predicted = [
+            year for year in self.calendar.used if predictors.plan.has_weather[self.calendar.span(year)].any()
+        ]
         self.totals = Totals(land.zone_names, land.zone, land.covered, sources.parts, self.calendar.dates)
         self.fires, self.burning = self.totals.blank(), self.totals.blank()
         usable = self.calendar.is_train & predictors.plan.has_weather & sources.known_days
@@ -32,7 +36,12 @@ class Recorder:
         if name not in self._arrays:
             dims = ("date", "cell") if cause == OTHER else ("cause", "date", "cell")
             self._arrays[name] = self.daily.create(name, dims, long_name=meaning)
+        days, values = self._stored(days, values)
         self._arrays[name][days if cause == OTHER else (self.sources.causes.index(cause), days)] = values
+
+    def _stored(self, days: slice, values: np.ndarray) -> tuple[slice, np.ndarray]:
+        start = min(max(days.start, self.first_map), days.stop)
+        return slice(start, days.stop), values[..., start - days.start :, :]
 
     def write_counts(self) -> None:
         for part, cause in enumerate(self.sources.parts):
@@ -56,7 +65,7 @@ class Recorder:
         scorecard = Scorecard(self.sources.land.zone)
         for cause, fitted in fits.items():
             part = self.sources.parts.index(cause)
-            for season in self.calendar.used:
+            for season in self.predicted:
                 days, training = self.calendar.span(season), season in self.calendar.train
                 probability = fitted.probability(fitted.output(season))
                 if bits := COMPACT_BITS if self.compact else TRAINING_BITS * training:
@@ -73,6 +82,16 @@ class Recorder:
         if folder:
             scorecard.write(folder)
         return sums, at_fires
+
+    def write_reasons(self, fits: dict[str, Fitted]) -> None:
+        """Why the adaptive model gave each probability. Compact results keep this for their last season only."""
+        self.daily.sizes["reason"] = len(Reason)
+        about = {"long_name": "part of the logit", "step": REASON_STEP, "reasons": list(REASON_LABELS.values())}
+        array = self.daily.create(REASONS, ("cause", "reason", "date", "cell"), "int8", **about)
+        for cause, fitted in fits.items():
+            for season in self.predicted[-1:] if self.compact else self.predicted:
+                days, values = self._stored(self.calendar.span(season), fitted.staged(season, "reasons"))
+                array[self.sources.causes.index(cause), :, days] = values * self.predictors.plan.has_weather[days, None]
 
     def score_uncalibrated(self, fits: dict[str, Fitted], folder: Path) -> None:
         scorecard = Scorecard(self.sources.land.zone)
@@ -94,13 +113,15 @@ class Recorder:
             return 1 - np.prod(1 - at_fires, axis=0)
         return at_fires[self.sources.parts.index(cause), self.past_fires["cause"] == cause]
 
-    def write_days(self) -> None:
+    def write_days(self, issued: np.datetime64 | None = None) -> None:
         calendar, weather, has_weather = self.calendar, self.sources.weather, self.predictors.plan.has_weather
         filled = after_gap = np.zeros(len(calendar.dates), bool)
         if weather:
             filled = weather.filled_on(calendar.dates, self.predictors.plan.weather)
             runs = [calendar.dates] if calendar.year_round else map(calendar.days_of, calendar.used)
             after_gap = np.concatenate([weather.after_gap(dates) for dates in runs])
+        # A day predicted from its own observed weather is issued on that day.
+        mornings = calendar.dates if issued is None else np.minimum(calendar.dates, issued)
         by_day = {
             "season": calendar.season.astype(np.int16),
             "out_of_fold": calendar.is_train,
@@ -108,9 +129,8 @@ class Recorder:
             "has_weather": has_weather,
             "weather_filled": filled,
             "after_gap": after_gap,
-            # A day predicted from its own observed weather is issued on that day.
-            "issued": calendar.dates,
-            "lead": np.zeros(len(calendar.dates), np.int16),
+            "issued": mornings,
+            "lead": (calendar.dates - mornings).astype(np.int16),
         }
         for name, values in by_day.items():
             self.daily.put(name, ("date",), values)
@@ -125,4 +145,5 @@ class Recorder:
                 field = self.predictors.fields(season, [name])[name].astype(np.float32)
                 if self.compact:  # whole numbers, but for the small values of rain and spread
                     field = np.where(np.abs(field) < 4, (field * 4).round() / 4, field.round())
-                array[self.calendar.span(season)] = field
+                days, field = self._stored(self.calendar.span(season), field)
+                array[days] = field

@@ -7,12 +7,15 @@ import geopandas as gpd
 import numpy as np
 import pandas as pd
 import shapely
+from scipy.cluster.vq import kmeans2
+from scipy.spatial import KDTree
 
 from firemap.cube.grid import Grid, assign_zones, cell_grid, choose_crs
 from firemap.cube.known import known_days, note_empty_areas
 from firemap.cube.stations import merge_stations
 from firemap.cube.weather import StationWeather, plan_weather
-from firemap.errors import InputError, listing
+from firemap.errors import InputError, listing, suggest
+from firemap.inputs import open_meteo
 from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
 from firemap.inputs.fires import read_fires
@@ -78,13 +81,15 @@ class Sources(Record):
     land: Land
     layers: dict[str, MapLayer]
     audit: Audit
-    digests: dict[str, str]
+    files: Files
 
 
 def read_sources(study: Study, study_path: Path, data_dir: Path) -> Sources:
     files, audit, calendar = Files(data_dir), Audit(), Calendar(study.period)
     land = _read_land(study, study_path, files, audit)
     grid = land.grid
+    for zone in study.briefing.zone_limits.keys() - {REGION, *land.zone_names}:
+        raise InputError(f"{study_path}: briefing.zone_limits names no zone {zone!r}. {suggest(zone, land.zone_names)}")
     if study.occurrence and (cell_days := len(grid) * len(calendar.dates)) > MOST_CELL_DAYS:
         raise InputError(
             f"{study_path}: the study has {cell_days:,} cell-days; the limit is {MOST_CELL_DAYS:,}. Raise "
@@ -98,12 +103,24 @@ def read_sources(study: Study, study_path: Path, data_dir: Path) -> Sources:
 
     weather = None
     if study.weather and study.occurrence:
-        readings = read_weather(study.weather, files, calendar, land.is_near, audit, study.timezone)
+        if study.weather.source:
+            seasons = [calendar.days_of(season) for season in calendar.seasons]
+            readings = open_meteo.study_weather(spread_points(land, study.weather.points), seasons, study, audit)
+        else:
+            readings = read_weather(study.weather, files, calendar, land.is_near, audit, study.timezone)
         weather = plan_weather(
             merge_stations(readings, grid, calendar.dates[calendar.is_train]), study.weather, calendar, audit
         )
     layers = {spec.name: read_layer(spec, files, grid.crs) for spec in study.layers}
-    return Sources(study, calendar, land, fires, known, weather, layers, audit, files.digests)
+    return Sources(study, calendar, land, fires, known, weather, layers, audit, files)
+
+
+def spread_points(land: Cells, count: int) -> np.ndarray:
+    """Rows of (lon, lat): the centres of cells that each stand for about as much of the land."""
+    xy = np.column_stack([land.grid.x, land.grid.y])
+    inland = np.flatnonzero(land.covered & (land.inside >= min(0.5, land.inside[land.covered].max())))
+    centres = kmeans2(xy[inland], min(count, len(inland)), 30, minit="++", rng=0)[0]
+    return np.column_stack(land.grid.lon_lat)[np.unique(inland[KDTree(xy[inland]).query(centres)[1]])].round(3)
 
 
 def _read_land(study: Study, study_path: Path, files: Files, audit: Audit) -> Land:

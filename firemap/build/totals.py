@@ -7,8 +7,9 @@ import numpy as np
 from scipy import sparse
 
 from firemap.build.stages import Arrays
-from firemap.models.occurrence.counts import count_range, fires_per_cell, fit_dispersion, fit_fires_per_cell
-from firemap.names import ALL, REGION
+from firemap.models.occurrence.counts import fires_per_cell, fit_dispersion, fit_fires_per_cell, stepped
+from firemap.names import ALL, REGION, TOTALS
+from firemap.scoring.ranges import count_range
 from firemap.store.arrays import keep_bits, writing_arrays
 
 
@@ -46,23 +47,37 @@ class Totals:
         expected, observed = (
             self.with_sums(t)[:, training].astype(float) for t in (self.expected(per_cell, probability), fires)
         )
-        dispersion = np.zeros(expected[:, 0].shape)
-        for cause, zone in np.ndindex(dispersion.shape):
-            dispersion[cause, zone] = fit_dispersion(expected[cause, :, zone], observed[cause, :, zone])
-        return {"fires_per_cell": per_cell, "dispersion": dispersion}
+        spread = np.zeros((2, *expected[:, 0].shape))
+        for cause in reversed(range(len(expected))):
+            shape = self._mixture(expected, *spread) if cause == 0 else np.ones_like(expected[0])
+            for zone in range(expected.shape[2]):
+                spread[:, cause, zone] = fit_dispersion(
+                    *(t[:, zone] for t in (expected[cause], observed[cause], shape))
+                )
+        return {"fires_per_cell": per_cell, "dispersion": spread[0], "dispersion_power": spread[1]}
+
+    def _mixture(self, expected: np.ndarray, scale: np.ndarray, power: np.ndarray) -> np.ndarray:
+        """The dispersion of all fires if causes were independent: high on the days of an erratic one."""
+        if self.parts == [ALL]:
+            return np.ones_like(expected[0])
+        return (scale[1:, None] * expected[1:] ** (2 + power[1:, None])).sum(axis=0) / expected[0] ** 2
 
     def expected(self, per_cell: np.ndarray, probability: np.ndarray) -> np.ndarray:
         return probability * fires_per_cell(per_cell.T[:, :, None, None], probability / np.maximum(self.cells, 1))
 
-    def with_ranges(self, expected: np.ndarray, dispersion: np.ndarray, bits: int | None = None) -> np.ndarray:
-        """The expected, low and high totals, each as causes x days x zones."""
-        expected = self.with_sums(keep_bits(expected, bits) if bits else expected)
-        limits = np.empty((2, *expected.shape), np.float32)
-        for cause, zone in np.ndindex(dispersion.shape):
-            limits[:, cause, :, zone] = count_range(
-                expected[cause, :, zone].astype(float), dispersion.item(cause, zone)
-            )
-        return np.array([expected, *limits])
+    def with_ranges(self, expected: np.ndarray, fitted: Arrays, bits: int | None = None) -> np.ndarray:
+        """TOTALS x causes x days x zones."""
+        expected = self.with_sums(keep_bits(expected, bits) if bits else expected).astype(float)
+        # Results that were built with one dispersion for all days have no power.
+        scale, power = fitted["dispersion"], fitted.get("dispersion_power")
+        dispersion = scale[:, None] * expected ** (0 if power is None else power[:, None])
+        if power is not None:
+            dispersion[0] *= self._mixture(expected, scale, power)
+        dispersion = stepped(dispersion).astype(np.float32)
+        return np.array([expected, *count_range(expected, dispersion), dispersion], np.float32)
+
+    def of(self, probability: np.ndarray, fitted: Arrays, bits: int | None = None) -> np.ndarray:
+        return self.with_ranges(self.expected(fitted["fires_per_cell"], probability), fitted, bits)
 
     def write(self, folder: Path, observed: np.ndarray, by_model: Arrays) -> None:
         coordinates = {
@@ -74,5 +89,5 @@ class Totals:
         shutil.rmtree(folder / "totals.zarr", ignore_errors=True)
         with writing_arrays(folder / "totals.zarr", coordinates) as totals:
             totals.put("observed", ("cause", "date", "zone"), observed, units="fires")
-            for name, values in zip(("expected", "low", "high"), np.stack(list(by_model.values()), 1), strict=True):
-                totals.put(name, tuple(coordinates), values, units="fires")
+            for name, values in zip(TOTALS, np.stack(list(by_model.values()), 1), strict=True):
+                totals.put(name, tuple(coordinates), values, units="" if name == "dispersion" else "fires")

@@ -103,3 +103,20 @@ def note_empty_areas(fires: pd.DataFrame, grid: Grid, covered: np.ndarray, audit
                 f"No fire is on record in {sizes[area] * (grid.size / 1000) ** 2:,.0f} km² around latitude "
                 f"{lat:.1f}, longitude {lon:.1f}. If the records do not cover that land, set region.coverage."
             )
+
+
+def runs(flags: np.ndarray) -> list[slice]:
+    """The stretches of consecutive true values."""
+    return [
+        slice(*edges) for edges in np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2).tolist()
+    ]
+
+
+def silence_limit(fires: np.ndarray, known: np.ndarray, calendar: Calendar) -> tuple[np.ndarray, float]:
+    """The usual fires by day of the season, and how many of them a stretch with none may pass over and be believed."""
+    day = calendar.day_of_season
+    sums = [np.bincount(day[known], weights, calendar.longest_season) * 1.0 for weights in (fires[known], None)]
+    seen, days = ndimage.gaussian_filter1d(sums, 7, mode="nearest")
+    usual = seen / np.maximum(days, 1e-9)
+    longest = max((usual[day[run]].sum() for run in runs(known & (fires == 0))), default=0)
+    return usual, float(max(IMPLAUSIBLE_SEASON, 1.5 * longest))

@@ -20,6 +20,7 @@ class Sites:
 
     xy: np.ndarray  # sites x 2, in metres
     readings: pd.DataFrame  # a row per date and site
+    rows: pd.DataFrame  # the stations' own, each with its `site`
 
     @property
     def variables(self) -> list[str]:
@@ -46,9 +47,10 @@ def merge_stations(weather: pd.DataFrame, grid: Grid, training_days: np.ndarray)
     site, new = site[trained][nearest], distance > MERGE_WITHIN_M
     if new.any():
         site[new] = site.max() + 1 + _clusters(xy[new])
-    readings = weather.drop(columns=["lon", "lat"]).assign(site=site[by_place.ngroup()])
+    rows = weather.assign(site=site[by_place.ngroup()])
+    readings = rows[["date", "site", *(name for name in READINGS if name in rows)]]
     centres = pd.DataFrame(xy[trained | new]).groupby(site[trained | new]).mean().to_numpy()
-    return Sites(centres, readings.groupby(["date", "site"], as_index=False).mean())
+    return Sites(centres, readings.groupby(["date", "site"], as_index=False).mean(), rows)
 
 
 def _clusters(xy: np.ndarray) -> np.ndarray:
@@ -74,14 +76,19 @@ def fill_short_gaps(table: np.ndarray, name: str, longest: int) -> tuple[np.ndar
     return table, filled
 
 
+def donor_days(dates: np.ndarray, eligible: np.ndarray) -> np.ndarray:
+    """For each date, the position of the latest eligible one with its month and day, or NaN."""
+    month_day = pd.DatetimeIndex(dates).strftime("%m-%d")
+    return pd.Series(np.flatnonzero(eligible)).groupby(month_day[eligible]).last().reindex(month_day).to_numpy(float)
+
+
 def with_stand_ins(table: np.ndarray, dates: np.ndarray, training: np.ndarray) -> np.ndarray:
     """Give each silent day before the last reading the same date's readings in the latest training year with any.
 
     Moisture codes that merely waited through a long gap would come out of a dry summer looking like spring.
     """
-    reported, month_day = ~np.isnan(table).all(axis=1), pd.DatetimeIndex(dates).strftime("%m-%d")
-    donors = pd.Series(np.flatnonzero(reported & training)).groupby(month_day[reported & training]).last()
-    donor = donors.reindex(month_day).to_numpy()
+    reported = ~np.isnan(table).all(axis=1)
+    donor = donor_days(dates, reported & training)
     silent = ~reported & ~np.isnan(donor) & (np.arange(len(dates)) < np.flatnonzero(reported)[-1])
     table = table.copy()
     table[silent] = table[donor[silent].astype(int)]

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from firemap.cube.fire_weather import Arrays, fire_weather, rain_memory
 from firemap.cube.grid import Grid
 from firemap.cube.interpolation import Method, choose_method, describe, interpolate
-from firemap.cube.stations import Sites, fill_short_gaps, with_stand_ins
+from firemap.cube.stations import Sites, donor_days, fill_short_gaps, merge_stations, with_stand_ins
 from firemap.errors import InputError
 from firemap.inputs.audit import Audit
 from firemap.names import FIRE_WEATHER, RAIN_MEMORIES, READINGS, WEATHER
@@ -91,6 +92,32 @@ def plan_weather(sites: Sites, spec: Weather, calendar: Calendar, audit: Audit) 
         missing[name] = np.isnan(table).all(axis=1)
         tables[name] = with_stand_ins(table, dates, training)
     return StationWeather(sites, dates, tables, methods, errors, filled, missing)
+
+
+def lasting_rows(sites: Sites, training_days: np.ndarray) -> pd.DataFrame:
+    """The few training rows that later weather needs: those that fix the sites, and those that stand in."""
+    rows = sites.rows[sites.rows["date"].isin(training_days)]
+    donors = [
+        donor_days(training_days, np.isin(training_days, rows["date"][rows[name].notna()].to_numpy("datetime64[D]")))
+        for name in sites.variables
+    ]
+    days = training_days[np.unique(np.concatenate([own[~np.isnan(own)] for own in donors])).astype(int)]
+    return rows[rows["date"].isin(days) | ~rows.duplicated(["lon", "lat"], keep="last")].drop(columns="site")
+
+
+def following_weather(
+    lasting: pd.DataFrame, later: pd.DataFrame, methods: dict[str, Method], grid: Grid, dates: np.ndarray, max_gap: int
+) -> StationWeather:
+    """The weather on `dates`, after a study's seasons, at the study's sites and spread by its methods."""
+    earlier = np.unique(lasting["date"].to_numpy("datetime64[D]"))
+    sites, both = merge_stations(pd.concat([lasting, later], ignore_index=True), grid, earlier), np.r_[earlier, dates]
+    tables, filled, missing = {}, {}, {}
+    for name in methods:
+        table, filled[name] = fill_short_gaps(sites.table(name, dates), name, max_gap)
+        missing[name] = np.isnan(table).all(axis=1)
+        table = with_stand_ins(np.vstack([sites.table(name, earlier), table]), both, both < dates[0])
+        tables[name] = table[len(earlier) :]
+    return StationWeather(sites, dates, tables, methods, {}, filled, missing)
 
 
 def check_predictors(wanted: list[str], weather: StationWeather | None) -> None:

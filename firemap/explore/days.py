@@ -5,6 +5,7 @@ import datetime as dt
 import numpy as np
 import pandas as pd
 
+from firemap.dates import read_date
 from firemap.errors import InputError, choose
 from firemap.names import ALL
 from firemap.store.results import Results
@@ -20,23 +21,23 @@ def has_map(results: Results) -> np.ndarray:
 
 
 def latest_day(results: Results) -> int:
+    """The first day of the latest forecast, or else the last day with a map."""
     mapped = np.flatnonzero(has_map(results))
     if not len(mapped):
         raise InputError("The test seasons have no weather or fire records, so there is no day to show.")
-    return int(mapped[-1])
+    first = np.searchsorted(results.dates, np.datetime64(results.forecast["issued"])) if results.forecast else np.inf
+    return int(min(first, mapped[-1]))
 
 
 def find_day(results: Results, date: str | dt.date | None) -> int:
     """A date's position in `results.dates`; by default the latest day's."""
     if date is None:
         return latest_day(results)
-    try:
-        wanted = np.datetime64(dt.date.fromisoformat(str(date)[:10]))
-    except ValueError:
-        raise InputError(f"{date!r} is not a date. Write it like 2020-07-31.") from None
+    wanted = read_date(date)
     found = np.flatnonzero((results.dates == wanted) & has_map(results))
     if not len(found):
-        latest, (start, end) = results.dates[latest_day(results)], results.study["period"]["season"]
+        latest_day(results)
+        latest, (start, end) = results.dates[has_map(results)][-1], results.study["period"]["season"]
         raise InputError(
             f"There is no map for {wanted}. Maps run from {results.dates[has_map(results)][0]} to {latest}, "
             f"in seasons from {start} to {end}."
@@ -59,18 +60,10 @@ def totals(results: Results, name: str, cause: str, model: str | None = None) ->
     return results.array(f"totals/{name}")[results.models.index(choose("model", model, results.models)), at]
 
 
-def zone_table(results: Results, day: int, model: str, cause: str = ALL) -> pd.DataFrame:
-    """Expected and observed fires: the whole region first, then its zones from the busiest down."""
-    table = pd.DataFrame({"date": results.dates[day], "zone": results.array("totals/zone").tolist(), "cause": cause})
-    for name in ("expected", "low", "high"):
-        table[name] = totals(results, name, cause, model)[day]
-    table["observed"] = totals(results, "observed", cause)[day]
-    return pd.concat([table[:1], table[1:].sort_values("expected", ascending=False)], ignore_index=True)
-
-
 def fires_of(results: Results, days: slice, cause: str = ALL) -> pd.DataFrame:
     fires = results.table("fires")
-    return fires[fires["day"].between(days.start, days.stop - 1) & fires["cause"].isin(results.parts_of(cause))]
+    of_cause = fires["cause"].isin(results.parts_of(cause)) | (cause == ALL)
+    return fires[fires["day"].between(days.start, days.stop - 1) & of_cause]
 
 
 def weather_variables(results: Results) -> list[str]:
@@ -94,11 +87,15 @@ def cell_table(results: Results, day: int, cause: str = ALL) -> pd.DataFrame:
     return table
 
 
+def check_cell(results: Results, cell: int) -> None:
+    if not 0 <= cell < (cells := len(results.table("cells"))):
+        raise InputError(f"There is no cell {cell}. Cells are numbered from 0 to {cells - 1}.")
+
+
 def cell_fires(results: Results, cell: int, season: int, cause: str = ALL) -> pd.DataFrame:
     """One cell's fires on each day of a season."""
     days, cells = results.span(season), results.table("cells")
-    if not 0 <= cell < len(cells):
-        raise InputError(f"There is no cell {cell}. Cells are numbered from 0 to {len(cells) - 1}.")
+    check_cell(results, cell)
     fires = fires_of(results, days, cause)
     counts = np.bincount(fires["day"][fires["cell"] == cell] - days.start, minlength=len(results.dates[days]))
     known = results.array("daily/fires_known")[days] & cells["covered"].iloc[cell]

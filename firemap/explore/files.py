@@ -1,8 +1,8 @@
-"""Tables as CSV or Parquet files."""
+"""Tables as files."""
 
 import io
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
@@ -14,6 +14,8 @@ import pyarrow.csv
 import pyarrow.parquet
 
 from firemap.errors import InputError
+from firemap.explore import gis
+from firemap.store.results import Results
 
 # A spreadsheet runs a cell that starts with one of these as a formula, unless it is just a number.
 _FORMULA = r"^([=@\t\r]|[+-].*[^0-9.]|[+-]$)"
@@ -25,16 +27,27 @@ def csv_bytes(table: pd.DataFrame) -> bytes:
     return buffer.getvalue()
 
 
-def save(parts: Iterable[pd.DataFrame], path: Path) -> None:
-    """Write a table that comes in parts. An existing file is replaced only by a whole one."""
-    if (ending := path.suffix.lower()) not in (".csv", ".parquet"):
-        raise InputError(f"{path}: the ending chooses the format, so end the name with .csv or .parquet.")
+def save(results: Results, parts: Iterable[pd.DataFrame], path: Path) -> None:
+    """Write a table that comes in parts."""
+    if (ending := path.suffix.lower()) in gis.ENDINGS:
+        content = gis.gis_bytes(results, next(iter(parts)), ending)
+        write_whole(path, lambda file: file.write(content))
+    elif ending in (".csv", ".parquet"):
+        write_whole(path, lambda file: _write(parts, file, ending))
+    else:
+        raise InputError(
+            f"{path}: the ending chooses the format, so end the name with .csv or .parquet, or for a map .tif or .gpkg."
+        )
+
+
+def write_whole(path: Path, write: Callable[[BinaryIO], object]) -> None:
+    """An existing file is replaced only by a whole one."""
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with draft.open("wb") as file:
-                _write(parts, file, ending)
+                write(file)
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)

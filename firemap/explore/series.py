@@ -17,6 +17,11 @@ def _reached(results: Results) -> np.ndarray:
     return np.arange(last + 1)
 
 
+def source(results: Results, season: int | None) -> Results:
+    """One season goes on into its forecasts. The test seasons together are only as they were scored."""
+    return results.built if season is None or season not in results.current.season else results.current
+
+
 def seasons_of(results: Results) -> list[int]:
     return np.unique(results.season[_reached(results)]).tolist()
 

@@ -8,8 +8,22 @@ import numpy as np
 import pandas as pd
 
 from firemap.errors import InputError, choose
-from firemap.explore import comparison, curves, days, evidence, fits, misses, scores, series
+from firemap.explore import (
+    comparison,
+    coverage,
+    curves,
+    days,
+    evidence,
+    fits,
+    leads,
+    misses,
+    outlook,
+    scores,
+    series,
+    why,
+)
 from firemap.explore.paired_test import paired_tests
+from firemap.explore.standing import standing
 from firemap.explore.summaries import Selection, selections
 from firemap.names import ALL, REGION
 from firemap.store.results import Results
@@ -29,6 +43,7 @@ class Choices:
     alpha: float = scores.ALPHA
     beta: float = scores.BETA
     discount: float | None = None
+    more_than: int | None = None
 
     @property
     def day(self) -> int:
@@ -39,6 +54,12 @@ class Choices:
         return self.model or self.results.analysis("occurrence")["default_model"]
 
     @property
+    def one_cell(self) -> int:
+        if self.cell is None:
+            raise InputError("This table needs a cell. Give its number with --cell.")
+        return self.cell
+
+    @property
     def seasons(self) -> list[int]:
         return self.results.test_seasons if self.season is None else [self.season]
 
@@ -47,6 +68,7 @@ class Choices:
 class Table:
     takes: str  # the choices that apply
     make: Callable[[Choices], pd.DataFrame | Iterator[pd.DataFrame]]
+    with_forecasts: bool = False
 
 
 def _predictions(choices: Choices) -> Iterator[pd.DataFrame]:
@@ -96,15 +118,15 @@ def _findings(name: str) -> Table:
 
 def _cell_season(choices: Choices) -> pd.DataFrame:
     results = choices.results
-    if choices.cell is None:
-        raise InputError("The table cell_season needs a cell. Give its number with --cell.")
     season = choices.season or int(results.season[choices.day])
     choose("season with maps", str(season), map(str, results.analysis("occurrence")["mapped_seasons"]))
-    return days.cell_season(results, choices.cell, season, choices.cause)
+    return days.cell_season(results, choices.one_cell, season, choices.cause)
 
 
 def _daily_totals(choices: Choices) -> pd.DataFrame:
-    return series.daily_totals(choices.results, choices.seasons, choices.zone, choices.cause)
+    return series.daily_totals(
+        series.source(choices.results, choices.season), choices.seasons, choices.zone, choices.cause
+    )
 
 
 def _fires(choices: Choices) -> pd.DataFrame:
@@ -116,10 +138,32 @@ def _fires(choices: Choices) -> pd.DataFrame:
 
 TABLES = {
     "predictions": Table("cause season", _predictions),
-    "zones": Table("date model cause", lambda c: days.zone_table(c.results, c.day, c.one_model, c.cause)),
-    "map": Table("date cause", lambda c: days.cell_table(c.results, c.day, c.cause)),
-    "cell_season": Table("cell season cause", _cell_season),
+    "zones": Table(
+        "date model cause more_than",
+        lambda c: outlook.zone_table(c.results, c.day, c.one_model, c.cause, c.more_than),
+        True,
+    ),
+    "outlook": Table(
+        "model cause more_than",
+        lambda c: outlook.ahead(c.results, standing(c.results).span, c.one_model, c.cause, c.more_than),
+        True,
+    ),
+    "yesterday": Table("date model cause", lambda c: outlook.yesterday(c.results, c.day, c.one_model, c.cause), True),
+    "levels": Table("", lambda c: outlook.level_table(c.results)),
+    "day": Table("date model cause", lambda c: why.day_table(c.results, c.day, c.one_model, c.cause), True),
+    "map": Table("date cause", lambda c: days.cell_table(c.results, c.day, c.cause), True),
+    "reasons": Table("date cell cause", lambda c: why.reasons(c.results, c.day, c.one_cell, c.cause), True),
+    "cell_season": Table("cell season cause", _cell_season, True),
     "daily_totals": Table("season zone cause", _daily_totals),
+    "ranges": Table(
+        "season zone cause",
+        lambda c: coverage.range_table(series.source(c.results, c.season), c.seasons, c.zone, c.cause),
+    ),
+    "leads": Table("cause", lambda c: leads.on_test_seasons(c.results, c.cause)),
+    "issued": Table("cause zone", lambda c: leads.issued_totals(c.results, c.cause, c.zone)),
+    "issued_skill": Table("cause", lambda c: leads.issued_skill(c.results, c.cause)),
+    "fed_weather": Table("", lambda c: leads.fed(c.results, "weather")),
+    "fed_fires": Table("", lambda c: leads.fed(c.results, "fires")),
     "daily_errors": Table("season zone cause", lambda c: series.daily_errors(_daily_totals(c), c.results.models)),
     "scores": _compared("alpha beta", lambda rows, c: scores.score_table(rows, c.alpha, c.beta)),
     "leaderboard": _compared("alpha beta", lambda rows, c: comparison.leaderboard(rows, c.alpha, c.beta)),
@@ -142,7 +186,7 @@ TABLES = {
     "fires_by_cell": Table("cause", lambda c: fits.fires_by_cell(c.results, c.cause)),
     "evidence_classes": Table("cause discount", lambda c: evidence.class_table(c.results, c.cause, c.discount)),
     "evidence_map": Table("cause discount", lambda c: evidence.pixel_table(c.results, c.cause, c.discount)),
-    "fires": Table("date season cause", _fires),
+    "fires": Table("date season cause", _fires, True),
     "cells": Table("", lambda c: c.results.table("cells")),
     "audit": Table("", lambda c: c.results.table("audit")),
 }
@@ -156,5 +200,5 @@ def table_parts(results: Results, name: str, choices: dict[str, Any]) -> Iterato
         raise InputError(
             f"The table {name} has no choice of {wrong[0]}. Its choices are: {', '.join(takes) or 'none'}."
         )
-    made = table.make(Choices(results, **given))
+    made = table.make(Choices(results.current if table.with_forecasts else results.built, **given))
     return iter([made]) if isinstance(made, pd.DataFrame) else made

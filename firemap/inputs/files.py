@@ -14,6 +14,8 @@ class Files:
 
     folder: Path
     digests: dict[str, str] = field(default_factory=dict)
+    # By table: whether its dates have put the day first. It settles later files that are too short to tell.
+    day_first: dict[str, bool] = field(default_factory=dict)
 
     def find(self, pattern: str, setting: str) -> list[Path]:
         path = self.folder / Path(pattern).expanduser()

@@ -13,6 +13,7 @@ from firemap.names import ALL, OTHER
 from firemap.seasons import Calendar
 from firemap.study import Study
 
+LATEST_REPORT = np.timedelta64(366, "D")
 MOST_PLACES = 3  # that corrections may give one fire; an id with more is a placeholder, such as 0 or "Unknown"
 
 
@@ -23,7 +24,7 @@ def read_fires(
     spec = study.fires
     records = read_records(spec, "fires", ["cause"] if spec.causes else [], files, audit, study.timezone)
     ledger = records.ledger
-    _drop_repeated_ids(records)
+    drop_repeated_ids(records)
     unplaced = records.date[ledger.kept & np.isnan(records.lat + records.lon)]
     records.keep_places(in_grid, "outside the region's cells")
     ledger.drop(~covered(records.lon, records.lat), "outside region.coverage")
@@ -57,17 +58,19 @@ def read_fires(
             "lat": records.lat,
             "lon": records.lon,
             "cause": _causes(records, spec.causes, training, audit),
-            "size_ha": _sizes(records),
+            "size_ha": sizes(records),
+            **report_dates(records, study, files),
         }
     )[ledger.kept]
     ledger.close()
     return fires.sort_values(list(fires.columns), ignore_index=True), recorded, unplaced
 
 
-def _drop_repeated_ids(records: Records) -> None:
+def drop_repeated_ids(records: Records) -> np.ndarray:
+    """Returns which rows have an id that can be believed."""
     columns = parts(records.rows, "id")
     if columns.empty:
-        return
+        return np.zeros(len(columns), bool)
     has_id = records.ledger.kept & ~np.any([values.is_blank(columns[name]) for name in columns], axis=0)
     rows = pd.DataFrame({name: values.text(columns[name]).array for name in columns})[has_id]
     rows = rows[rows.duplicated(keep=False)]
@@ -92,15 +95,14 @@ def _drop_repeated_ids(records: Records) -> None:
         )
     records.ledger.note(placeholder, "one id in many places, so taken as no id", outcome="kept")
     records.ledger.drop(repeated & ~placeholder, "repeats an earlier row's id")
+    return has_id & ~placeholder
 
 
 def _causes(records: Records, causes: dict[str, list[str]], training: np.ndarray, audit: Audit) -> np.ndarray:
     if not causes:
         return np.full(len(training), ALL)
     written = values.text(records.rows["cause"])
-    folded = written.str.casefold()
-    names = {value.strip().casefold(): cause for cause, listed in causes.items() for value in listed}
-    cause = folded.map(names).fillna(OTHER).to_numpy()
+    cause = named_causes(written, causes)
     for name, listed in causes.items():
         if not (training & (cause == name)).any():
             raise InputError(
@@ -108,13 +110,33 @@ def _causes(records: Records, causes: dict[str, list[str]], training: np.ndarray
                 f"seasons. Their causes are {listing(written[training].value_counts().index)}: correct "
                 "fires.causes."
             )
-    if unseen := sorted(names.keys() - set(folded.unique())):
+    every = {value.strip().casefold() for listed in causes.values() for value in listed}
+    if unseen := sorted(every - set(written.str.casefold().unique())):
         audit.notes.append(f"fires.causes lists {listing(unseen)}, which no record has. Check the spelling.")
     records.ledger.note(cause == OTHER, f"cause not listed: counted as {OTHER!r}", outcome="kept")
     return cause
 
 
-def _sizes(records: Records) -> np.ndarray:
+def report_dates(records: Records, study: Study, files: Files) -> dict[str, np.ndarray]:
+    """The `reported` column, if there is one: never before the fire's own date, which also stands in for a blank."""
+    if "reported" not in records.rows:
+        return {}
+    column, habit = records.rows[["reported"]], files.day_first.get("fires")
+    reported = values.dates(column, records.source, "fires", study.fires.date_format, study.timezone, habit)
+    usable, blank = np.abs(reported - records.date) <= LATEST_REPORT, values.is_blank(column["reported"])
+    if study.fires.columns.reported:
+        remedy = "Write it as the fire's date is written, or correct fires.columns.reported."
+        records.refuse_if_common(np.isnat(reported) & ~blank, ~blank, "a reported date that cannot be read", remedy)
+    records.ledger.note(~usable & ~blank, "reported date is unreadable, or over a year from the fire's")
+    return {"reported": np.where(usable, np.maximum(reported, records.date), records.date)}
+
+
+def named_causes(written: pd.Series, causes: dict[str, list[str]]) -> np.ndarray:
+    names = {value.strip().casefold(): cause for cause, listed in causes.items() for value in listed}
+    return written.str.casefold().map(names).fillna(OTHER if causes else ALL).to_numpy(object)
+
+
+def sizes(records: Records) -> np.ndarray:
     if "size" not in records.rows:
         return np.full(len(records.date), np.nan)
     size = values.numbers(records.rows["size"], records.source)

@@ -28,6 +28,7 @@ class Records:
     date: np.ndarray
     lat: np.ndarray
     lon: np.ndarray
+    others: list[pd.DataFrame]  # each file's columns that have no role
 
     def refuse_if_common(self, bad: np.ndarray, among: np.ndarray, problem: str, remedy: str) -> None:
         bad, among = bad & self.ledger.kept, among & self.ledger.kept
@@ -63,19 +64,28 @@ class Records:
         self.ledger.drop(~inside, reason)
 
 
+class NoRows(InputError):
+    """A table with a header and nothing else."""
+
+
 def read_records(
     spec: Fires | Weather, table: str, required: list[str], files: Files, audit: Audit, timezone: str | None
 ) -> Records:
     """Read a table and drop its blank, repeated and undated rows."""
-    paths = files.find(spec.path, f"{table}.path")
-    source = str(paths[0] if len(paths) == 1 else files.folder / spec.path)
-    rows, repeated = read_columns(paths, spec.columns.model_dump(), ["date", "lat", "lon", *required], table)
+    paths = files.find(str(spec.path), f"{table}.path")
+    source = str(paths[0] if len(paths) == 1 else files.folder / str(spec.path))
+    rows, repeated, others = read_columns(paths, spec.columns.model_dump(), ["date", "lat", "lon", *required], table)
+    if rows.empty:
+        raise NoRows(f"{paths[0]}: the table has no rows. Point {table}.path at a file with records.")
     ledger = Ledger(audit, table, rows)
     # Each file settles for itself whether the day or the month comes first.
     by_file = parts(rows, "date").groupby(level=0, sort=False)
-    date = np.concatenate([values.dates(own, str(name), table, spec.date_format, timezone) for name, own in by_file])
+    habit = files.day_first.get(table)
+    date = np.concatenate([values.dates(t, str(name), table, spec.date_format, timezone, habit) for name, t in by_file])
+    if "date" in rows and (shown := values.day_comes_first(rows["date"])) is not None:
+        files.day_first[table] = shown
     lat, lon = (values.numbers(rows[name], source) for name in ("lat", "lon"))
-    records = Records(source, table, rows, ledger, date, lat, lon)
+    records = Records(source, table, rows, ledger, date, lat, lon, others)
 
     blank = {name: values.is_blank(rows[name]) for name in rows}
     ledger.drop(np.all(list(blank.values()), axis=0), "blank row")

@@ -18,13 +18,13 @@ Columns = Mapping[str, str | Sequence[str] | None]
 
 def read_columns(
     paths: Sequence[Path], columns: Columns, required: Sequence[str], table: str
-) -> tuple[pd.DataFrame, np.ndarray]:
+) -> tuple[pd.DataFrame, np.ndarray, list[pd.DataFrame]]:
     """Read files as one table with standard column names, indexed by file and row number.
 
     A role that spans several columns, such as a date, gets the names `date.0`, `date.1` and so on.
-    Also returns which rows repeat an earlier row in every column of the file.
+    Also returns which rows repeat an earlier row in every column of the file, and each file's other columns.
     """
-    chosen, whole = [], []
+    chosen, whole, others = [], [], []
     for path in paths:
         frame = read_table(path)
         found = find_columns(path, list(frame.columns), columns, required, table)
@@ -35,21 +35,24 @@ def read_columns(
                 "same column names."
             )
         whole.append(frame.rename(columns=_fold))
+        others.append(frame.drop(columns=list(found.values())).rename(columns=_fold))
     rows = pd.concat(chosen, keys=list(map(str, paths)))
-    if rows.empty:
-        raise InputError(f"{paths[0]}: the table has no rows. Point {table}.path at a file with records.")
     # Whole rows are compared only where the few columns in use already agree.
     repeated = rows.duplicated(keep=False).to_numpy().copy()
     if repeated.any():
         suspects = np.split(repeated, np.cumsum([len(frame) for frame in whole])[:-1])
         candidates = [frame.loc[mask, ~frame.columns.duplicated()] for frame, mask in zip(whole, suspects, strict=True)]
         repeated[repeated.copy()] = pd.concat(candidates).duplicated().to_numpy()
-    return rows, repeated
+    return rows, repeated, others
 
 
 def parts(rows: pd.DataFrame, role: str) -> pd.DataFrame:
     """The one or more columns of a role."""
     return rows[[name for name in rows.columns if name.split(".")[0] == role]]
+
+
+def has_columns(path: Path, names: Sequence[str]) -> bool:
+    return set(map(_fold, names)) <= set(map(_fold, read_header(path)))
 
 
 def _fold(name: object) -> str:

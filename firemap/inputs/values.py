@@ -47,8 +47,13 @@ def numbers(column: pd.Series, source: str) -> np.ndarray:
     return np.where(np.isfinite(values), values, np.nan)[codes]
 
 
-def dates(columns: pd.DataFrame, source: str, table: str, form: str | None, timezone: str | None) -> np.ndarray:
-    """Local dates from one column, or from three that hold year, month and day."""
+def dates(
+    columns: pd.DataFrame, source: str, table: str, form: str | None, timezone: str | None, habit: bool | None = None
+) -> np.ndarray:
+    """Local dates from one column, or from three that hold year, month and day.
+
+    `habit` says whether the day comes first where no date shows it.
+    """
     if columns.shape[1] == 3:
         return _assemble(*(numbers(columns[name], source) for name in columns))
     codes, written = distinct(columns.iloc[:, 0])
@@ -62,8 +67,15 @@ def dates(columns: pd.DataFrame, source: str, table: str, form: str | None, time
     iso = written.str.extract(_YEAR_FIRST).astype(float)
     days = _assemble(iso["year"], iso["month"], iso["day"])
     if (unread := np.isnat(days)).any():
-        days[unread] = _year_last(written[unread], source, table)
+        days[unread] = _year_last(written[unread], source, table, habit)
     return days[codes]
+
+
+def day_comes_first(column: pd.Series) -> bool | None:
+    """Whether the dates that end with their year show that they start with their day."""
+    fields = distinct(column)[1].str.extract(_YEAR_LAST).astype(float)
+    day_first, month_first = bool((fields["first"] > 12).any()), bool((fields["second"] > 12).any())
+    return None if day_first == month_first else day_first
 
 
 def distinct(column: pd.Series) -> tuple[np.ndarray, pd.Series]:
@@ -102,10 +114,10 @@ def _to_local(stamps: pd.Series, source: str, timezone: str | None) -> pd.Series
     return stamps
 
 
-def _year_last(stamps: pd.Series, source: str, table: str) -> np.ndarray:
+def _year_last(stamps: pd.Series, source: str, table: str, habit: bool | None) -> np.ndarray:
     fields = stamps.str.extract(_YEAR_LAST).astype(float)
-    day_first, month_first = (fields["first"] > 12).any(), (fields["second"] > 12).any()
-    if day_first == month_first and fields["year"].notna().any():
+    day_first = day_comes_first(stamps) if (fields[["first", "second"]] > 12).any(axis=None) else habit
+    if day_first is None and fields["year"].notna().any():
         raise InputError(
             f"{source}: dates such as {stamps[fields['year'].notna()].iloc[0]!r} could put the day or the "
             f'month first. Say which under [{table}], as in date_format = "%d/%m/%Y".'

@@ -32,8 +32,20 @@ POSSIBLE = {"temp": (-70, 58), "rh": (0, 105), "wind": (0, 250), "rain": (0, 750
 def read_weather(
     spec: Weather, files: Files, calendar: Calendar, near: Within, audit: Audit, timezone: str | None
 ) -> pd.DataFrame:
-    """Return `date, lat, lon` and a column for each kind of reading that the file has."""
+    """Return `date, lat, lon, station` and a column for each kind of reading that the file has."""
     records = read_records(spec, "weather", [], files, audit, timezone)
+    in_season = np.concatenate([calendar.days_of(season) for season in calendar.seasons])
+    table = station_days(records, spec, near, np.isin(records.date, in_season))
+    if not table["date"].isin(calendar.dates[calendar.is_train]).any():
+        raise InputError(
+            f"{records.source}: no station within {STATION_REACH_KM} km of the region has a reading in the "
+            f"training seasons, {calendar.train[0]} to {calendar.train[-1]}. Give weather for them, or "
+            "remove [weather] to fit without it."
+        )
+    return table
+
+
+def station_days(records: Records, spec: Weather, near: Within, in_season: np.ndarray | None = None) -> pd.DataFrame:
     ledger = records.ledger
     present = [name for name in READINGS if name in records.rows]
     if not present:
@@ -42,17 +54,12 @@ def read_weather(
             'has under [weather], as in columns = { temp = "...", rain = "..." }.'
         )
     records.keep_places(near, f"over {STATION_REACH_KM} km from the region")
-    in_season = np.concatenate([calendar.days_of(season) for season in calendar.seasons])
-    ledger.drop(~np.isin(records.date, in_season), "outside the study's seasons")
+    if in_season is not None:
+        ledger.drop(~in_season, "outside the study's seasons")
     readings = {name: _readings(records, name, getattr(spec.units, name)) for name in present}
     ledger.drop(np.isnan(list(readings.values())).all(axis=0), "no usable reading")
-    if not (ledger.kept & np.isin(records.date, calendar.dates[calendar.is_train])).any():
-        raise InputError(
-            f"{records.source}: no station within {STATION_REACH_KM} km of the region has a reading in the "
-            f"training seasons, {calendar.train[0]} to {calendar.train[-1]}. Give weather for them, or "
-            "remove [weather] to fit without it."
-        )
-    table = pd.DataFrame({"date": records.date, "lat": records.lat, "lon": records.lon, **readings})
+    station = values.text(records.rows["station"]).to_numpy() if "station" in records.rows else ""
+    table = pd.DataFrame({"date": records.date, "lat": records.lat, "lon": records.lon, **readings, "station": station})
     _refuse_hourly(records, table)
     ledger.close()
     return table[ledger.kept].sort_values(list(table.columns), ignore_index=True)
@@ -85,9 +92,7 @@ def _readings(records: Records, name: str, unit: str) -> np.ndarray:
 
 def _refuse_hourly(records: Records, table: pd.DataFrame) -> None:
     """Averaging hourly rows would pass for noon readings and shrink the day's rain."""
-    keys = table[["date", "lat", "lon"]]
-    if "station" in records.rows:
-        keys = keys.assign(station=values.text(records.rows["station"]).to_numpy())
+    keys = table[["date", "lat", "lon", "station"]]
     again = np.zeros(len(table), bool)
     again[records.ledger.kept] = keys[records.ledger.kept].duplicated()
     records.refuse_if_common(

@@ -1,21 +1,36 @@
 """Rebuilding the bundled demo: `python -m firemap.simulate.demo FOLDER`."""
 
+import json
+import shutil
 import sys
 import tempfile
 from pathlib import Path
 
+from firemap.build.forecast.run import Request, forecast
 from firemap.build.pipeline import build
 from firemap.simulate.district import write_district
-from firemap.store.folder import strip
+from firemap.store.folder import MANIFEST, read_manifest, strip
 
 
 def build_demo(out: Path) -> None:
+    if out.exists():
+        read_manifest(out)  # nothing but results is ever replaced
     with tempfile.TemporaryDirectory() as scratch:
-        study = write_district(Path(scratch), seed=1, seasons=21, troubles=True)
+        study, results = (
+            write_district(Path(scratch, "district"), seed=1, seasons=21, troubles=True),
+            Path(scratch, "out"),
+        )
         with study.open("a", encoding="utf-8") as file:
             file.write("compact = true\n")  # [occurrence] is the file's last table
-        build(study, out, study.parent, {}, lambda step: None)
-    strip(out)
+        build(study, results, study.parent, {}, lambda step: None)
+        for morning in sorted((study.parent / "mornings").iterdir()):
+            request = Request([morning / "weather.csv"], morning / "fires.csv", morning.name, "yesterday")
+            forecast(results, request, lambda step: None)
+        strip(results)
+        # The demo has a today of its own, so that its forecast never goes stale.
+        (results / MANIFEST).write_text(json.dumps(read_manifest(results) | {"today": morning.name}, indent=1) + "\n")
+        shutil.rmtree(out, ignore_errors=True)
+        shutil.copytree(results, out)
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ from firemap.errors import InputError
 from firemap.names import READINGS
 from firemap.simulate.history import History
 from firemap.simulate.land import PIXELS, PROJECTION, TOWNS, TRANSFORM, ZONES, Land, make_land
+from firemap.simulate.mornings import write_mornings
 
 LAST_SEASON = 2026
 LAST_DAY = "2026-07-16"  # the last season is still going on
@@ -42,6 +43,8 @@ def write_district(folder: Path, seed: int, seasons: int, troubles: bool) -> Pat
     for name, table in (("fires", fires), ("weather", readings), ("lightning", strikes)):
         table = table[table["date"].dt.normalize() <= LAST_DAY] if troubles else table
         table.to_csv(folder / f"{name}.csv", index=False, lineterminator="\n")
+    if troubles:
+        write_mornings(random, fires, readings, happened[-1].readings, pd.Timestamp(LAST_DAY), folder / "mornings")
     _write_land(land, folder)
     truth = {name: np.concatenate([season.truth[name] for season in happened]) for name in happened[0].truth}
     truth = {name: values.astype("datetime64[D]" if name == "date" else "float32") for name, values in truth.items()}

@@ -13,9 +13,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from firemap.errors import InputError
+
+if TYPE_CHECKING:
+    from firemap.store.results import Results
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -23,6 +26,16 @@ STAGES = ".stages"
 _LOCK = ".lock"
 _DRAFT = ".draft"
 _VERSION = re.compile(r"v-[0-9a-f]{16}")
+
+
+def dashboard_folder() -> Path:
+    """Where `app.py` and the demo are: inside the package once installed, beside it in a checkout."""
+    package = Path(__file__).parents[1]
+    return package / "dashboard" if (package / "dashboard").is_dir() else package.parent
+
+
+def demo_folder() -> Path:
+    return dashboard_folder() / "data"
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
@@ -53,6 +66,11 @@ def _parse(path: Path) -> dict[str, Any] | None:
 
 def check_destination(folder: Path) -> None:
     """Refuse a folder that holds anything but firemap's own results or an unfinished build of them."""
+    if folder.resolve().is_relative_to(demo_folder().resolve()):
+        raise InputError(
+            f"{folder}: this is the bundled demo, which cannot be altered. Make a district of your own with: "
+            "firemap simulate FOLDER"
+        )
     if not folder.exists():
         return
     if folder.is_dir():
@@ -75,6 +93,26 @@ class Draft:
     @property
     def contents(self) -> Path:
         return self.folder / _DRAFT / "contents"
+
+    def results(self, manifest: dict[str, Any]) -> "Results":
+        """What has been written so far."""
+        from firemap.store.results import Results
+
+        return Results(self.folder, manifest | {"contents": str(self.contents.relative_to(self.folder))})
+
+    def share(self, contents: Path, but: str) -> None:
+        """Start from a version's files, linked and not copied, so none of them may be written to."""
+
+        def link(source: str, target: str) -> None:
+            try:
+                os.link(source, target)
+            except OSError:  # some file systems have no links
+                shutil.copy(source, target)
+
+        def left_out(folder: str, names: list[str]) -> list[str]:
+            return [name for name in names if Path(folder, name) == contents / but]
+
+        shutil.copytree(contents, self.contents, ignore=left_out, copy_function=link, dirs_exist_ok=True)
 
     def publish(self, manifest: dict[str, Any]) -> None:
         previous = _parse(self.folder / MANIFEST)
@@ -111,7 +149,7 @@ def drafting(folder: Path) -> Iterator[Draft]:
             finally:
                 shutil.rmtree(folder / _DRAFT, ignore_errors=True)
     except filelock.Timeout:
-        raise InputError(f"{folder}: another build is writing here. Wait for it, or choose another --out.") from None
+        raise InputError(f"{folder}: another build or forecast is writing here. Wait for it to end.") from None
     except OSError as error:
         raise InputError(
             f"{folder}: the results cannot be written ({error.strerror or error}). Free some space or choose "

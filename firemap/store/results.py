@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ import pyarrow.parquet as pq
 import zarr
 
 from firemap.errors import InputError, choose
-from firemap.names import ALL, OTHER
+from firemap.names import ALL, BASELINE, OTHER
 
 
 class Results:
@@ -27,6 +28,7 @@ class Results:
             self.name: str = self.study["name"]
             self.causes: list[str] = manifest["causes"]  # those with models of their own
             self.zones: list[str] = manifest["zones"]
+        self.built = self  # without the days of any forecasts
         self._tables: dict[str, pd.DataFrame] = {}
         self._arrays: dict[str, zarr.Array] = {}
         self._whole: dict[str, np.ndarray] = {}
@@ -39,7 +41,7 @@ class Results:
     def _reading(self, name: str) -> Iterator[None]:
         try:
             yield
-        except (OSError, ValueError, KeyError, RuntimeError) as error:
+        except (OSError, ValueError, KeyError, RuntimeError, BadZipFile) as error:
             raise InputError(
                 f"{self.folder}: {name} is missing or damaged. Copy the whole folder again, or rebuild the study."
             ) from error
@@ -60,22 +62,63 @@ class Results:
                 self._documents[name] = json.loads((self.contents / f"{name}.json").read_bytes())
         return self._documents[name]
 
+    @cached_property
+    def current(self) -> "Results":
+        """With the days of its forecasts, if it has any."""
+        from firemap.store.current import Current
+
+        return Current(self) if self.forecast else self
+
+    @property
+    def forecast(self) -> dict[str, Any] | None:
+        """How the latest forecast stands. None if there is none, or if a rebuilt study now reaches further."""
+        summary = self.manifest.get("forecast")
+        return summary if summary and summary["first"] else None
+
+    def is_later(self, day: int) -> bool:
+        """Whether a day's maps are by the models that were fitted again for forecasts."""
+        return False
+
+    def has_array(self, name: str) -> bool:
+        return (self.contents / name.replace("/", ".zarr/")).is_dir()
+
+    def _open(self, name: str) -> Any:
+        if name not in self._arrays:
+            with self._reading(path := name.replace("/", ".zarr/")):
+                # Format 2 would allow a pickle codec, and opening results must not run code.
+                self._arrays[name] = zarr.open_array(self.contents / path, mode="r", zarr_format=3)
+        return self._arrays[name]
+
+    def dimensions(self, name: str) -> tuple[str, ...]:
+        return self._open(name).metadata.dimension_names
+
     def part(self, name: str, selection: Any) -> np.ndarray:
         """Part of the array `group/variable`."""
-        group, variable = name.split("/")
-        with self._reading(f"{group}.zarr/{variable}"):
-            if name not in self._arrays:
-                # Format 2 would allow a pickle codec, and opening results must not run code.
-                path = self.contents / f"{group}.zarr" / variable
-                self._arrays[name] = zarr.open_array(path, mode="r", zarr_format=3)
-            return np.asarray(self._arrays[name][selection])
+        array = self._open(name)
+        with self._reading(name.replace("/", ".zarr/")):
+            return np.asarray(array[selection])
 
     def array(self, name: str) -> np.ndarray:
         """The whole of a small array."""
         if name not in self._whole:
-            self._whole[name] = self.part(name, ...)
+            lacking = name == "totals/dispersion" and not self.has_array(name)
+            self._whole[name] = self._steady_dispersion() if lacking else self.part(name, ...)
             self._whole[name].flags.writeable = False
         return self._whole[name]
+
+    def _steady_dispersion(self) -> np.ndarray:
+        """For results that were built with one dispersion for all of a zone's days."""
+        by_model = np.array([self.totals_fit(model)["dispersion"] for model in self.models], np.float32)
+        return np.broadcast_to(by_model[:, :, None], self.array("totals/expected").shape)
+
+    def totals_fit(self, model: str) -> dict[str, np.ndarray]:
+        """The step from cells to fires. An added model borrows the default's."""
+        summary = self.analysis("occurrence")
+        return self.arrays(f"models/{summary['default_model'] if model in summary['added'] else model}/totals")
+
+    def arrays(self, name: str) -> dict[str, np.ndarray]:
+        with self._reading(f"{name}.npz"), np.load(self.contents / f"{name}.npz", allow_pickle=False) as file:
+            return dict(file)
 
     def analysis(self, name: str) -> dict[str, Any]:
         if name not in self.manifest:
@@ -125,7 +168,7 @@ class Results:
 
     def probability(self, model: str, cause: str, days: slice, cells: slice = slice(None)) -> np.ndarray:
         """The chance of at least one fire, as days x cells. Causes are taken to be independent."""
-        choose("model", model, self.models)
+        choose("model", model, dict.fromkeys([*self.models, BASELINE]))
         total = None
         for part in self.parts_of(cause):
             if part == OTHER:

@@ -12,6 +12,7 @@ from firemap.store.results import Results
 from firemap.ui import text
 
 OBSERVED = "#8a97a8"
+MOST_MORNINGS = 45
 FIRE_MARK = "#2f62c9"
 # From Okabe and Ito's palette, which colour-blind readers can tell apart.
 MODEL_COLOURS = {
@@ -22,6 +23,7 @@ MODEL_COLOURS = {
     "bagged_trees": "#e69f00",
     "random_forest": "#cc79a7",
     "neural_nets": "#56b4e9",
+    "adaptive": "#9d1f45",
 }
 MODEL_DASHES = {"constant": "dot", "climatology": "dash"}
 SPARE_COLOURS = ("#7f5fd1", "#8c6d31", "#1b9aaa", "#c2185b", "#6b8e23", "#5c6f8a")
@@ -128,6 +130,25 @@ def totals(results: Results, series: pd.DataFrame, models: Sequence[str], cumula
     }
     points = draw(traces, "totals", 380, layout, on_select="rerun", selection_mode="points").selection.points
     return str(points[0]["x"])[:10] if points else None
+
+
+def issued(results: Results, totals: pd.DataFrame) -> None:
+    """The latest forecasts as lines, over the fires reported."""
+    totals = totals[totals["issued"] > totals["issued"].max() - np.timedelta64(MOST_MORNINGS, "D")]
+    totals = totals.drop_duplicates(["issued", "date"], keep="last")
+    reported = totals.drop_duplicates("date")
+    traces = [go.Bar(x=_dates(reported), y=reported["observed"], name="Reported", marker={"color": OBSERVED})]
+    for morning, rows in totals.groupby("issued"):
+        latest, look = morning == totals["issued"].max(), {"hovertemplate": "%{y:.1f}", "mode": "lines+markers"}
+        line = model_line(results, rows["model"].iloc[0], _dates(rows), rows["expected"], **look)
+        line.update(name=f"Issued {morning.day} {morning:%b}", opacity=1 if latest else 0.35, showlegend=bool(latest))
+        traces.append(line.update(marker={"size": [8] + [0] * (len(rows) - 1)}))
+    draw(
+        traces,
+        "issued",
+        320,
+        {"yaxis": {"title": "Fires a day"}, "xaxis": {"tickformat": "%e %b"}, "hovermode": "closest"},
+    )
 
 
 def skill_by_cost(results: Results, table: pd.DataFrame, ratio: float | None) -> None:

@@ -1,20 +1,21 @@
 """What stands beside a map: the day's zones, or a clicked cell."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 
-from firemap.explore import days
-from firemap.names import WEATHER
+from firemap.explore import days, gis, outlook, why
+from firemap.names import BASELINE, WEATHER
 from firemap.store.results import Results
-from firemap.ui import address, layout, text
-from firemap.ui.layout import Column
+from firemap.ui import address, layout, reasons, text
+from firemap.ui.briefing import Briefing
+from firemap.ui.markup import Column
 
 
 def zones(results: Results, day: int, model: str, cause: str) -> None:
-    table = days.zone_table(results, day, model, cause)
+    table = outlook.zone_table(results, day, model, cause)
     columns = [
         Column("zone", text.day(results.dates[day]), words=True),
         Column("expected", "Expected fires", text.fires, bar=True),
@@ -23,8 +24,8 @@ def zones(results: Results, day: int, model: str, cause: str) -> None:
     ]
     layout.table(table.assign(range=list(map(text.between, table["low"], table["high"]))), columns, True, 540)
     with layout.controls():
-        layout.download("Zones", f"zones-{results.dates[day]}", lambda: table)
-        layout.download("Cells", f"map-{results.dates[day]}", lambda: days.cell_table(results, day, cause))
+        downloads(results, day, model, cause, table)
+        layout.download("All models", f"map-{results.dates[day]}", lambda: days.cell_table(results, day, cause))
         layout.download(
             "Fires",
             f"fires-{results.dates[day]}",
@@ -32,17 +33,41 @@ def zones(results: Results, day: int, model: str, cause: str) -> None:
         )
 
 
+def downloads(results: Results, day: int, model: str, cause: str, zones: pd.DataFrame) -> None:
+    name, table = f"day-{results.dates[day]}", partial(why.day_table, results, day, model, cause)
+    layout.download("Zones", f"zones-{results.dates[day]}", lambda: zones)
+    layout.download("Cells", name, table)
+    layout.download_file("GeoTIFF", f"{name}.tif", "image/tiff", lambda: gis.gis_bytes(results, table(), ".tif"))
+    kind = "application/geopackage+sqlite3"
+    layout.download_file("GeoPackage", f"{name}.gpkg", kind, lambda: gis.gis_bytes(results, table(), ".gpkg"))
+
+
+def print_version(briefing: Briefing) -> None:
+    def make() -> bytes:
+        from firemap.ui.sheet import sheet
+
+        return sheet(briefing).encode()
+
+    layout.download_file("Sheet to print", f"briefing-{briefing.date}.html", "text/html", make, "print")
+
+
 @lru_cache(maxsize=24)
 def _season(results: Results, name: str, cause: str, season: int) -> np.ndarray:
     """A season stays in memory, so that the next click reads nothing from disk."""
     span = results.span(season)
-    return results.probability(name, cause, span) if name in results.models else results.part(f"daily/{name}", span)
+    if name in (*results.models, BASELINE):
+        return results.probability(name, cause, span)
+    return results.part(f"daily/{name}", span)
 
 
-def cell(results: Results, day: int, number: int, layers: list[str], cause: str) -> None:
+@lru_cache(maxsize=16)
+def _weather(results: Results, day: int) -> dict[str, np.ndarray]:
+    wanted = {name for forms in reasons.READINGS.values() for name in forms}
+    return {name: results.part(f"daily/{name}", day) for name in days.weather_variables(results) if name in wanted}
+
+
+def cell(results: Results, day: int, number: int, layers: list[str], cause: str, with_season: bool = True) -> None:
     """`layers` are the models, and perhaps the weather variable, on the maps."""
-    from firemap.ui import charts
-
     season = int(results.season[day])
     at, place = day - results.span(season).start, results.table("cells").iloc[number]
     models = [name for name in layers if name in results.models]
@@ -54,8 +79,14 @@ def cell(results: Results, day: int, number: int, layers: list[str], cause: str)
         (f"Chance on {text.day(results.dates[day])}, {text.model_name(name)}", _chance(results, values[at]))
         for name, values in probabilities.items()
     ]
+    own, normal = probabilities[models[0]], _season(results, BASELINE, cause, season)[at, number]
+    if not np.isnan(own[at] + normal):
+        rows.append((f"Normal for the place and date: {text.chance(normal)}", text.times_normal(own[at] / normal)))
+    if at and not np.isnan(own[at - 1]):
+        rows.append(("The day before", _chance(results, own[at - 1])))
     rows.append(("Fires reported", text.count(table["fires"].astype(float).iloc[at])))
-    shown = [*results.analysis("occurrence")["predictors"]["weather"], *layers]
+    summary = results.analysis("occurrence")
+    shown = layers if summary.get("explained") else [*summary["predictors"]["weather"], *layers]
     for name in dict.fromkeys(name for name in shown if name in WEATHER):
         value = _season(results, name, "", season)[at, number]
         rows.append(
@@ -63,7 +94,13 @@ def cell(results: Results, day: int, number: int, layers: list[str], cause: str)
         )
     columns = [Column("what", f"Cell {number}, {place['zone']}", words=True), Column("value", position)]
     layout.table(pd.DataFrame(rows, columns=["what", "value"]), columns)
-    charts.cell_season(results, table, models, results.dates[day])
+    if not np.isnan(own[at]):
+        weather = {name: float(values[number]) for name, values in _weather(results, day).items()}
+        st.html(reasons.reasons_table(results, day, number, models[0], cause, weather))
+    if with_season:
+        from firemap.ui import charts
+
+        charts.cell_season(results, table, models, results.dates[day])
     with layout.controls():
         layout.download("Season", f"cell-{number}-{season}", lambda: days.cell_season(results, number, season, cause))
         st.button("Back to zones", icon=":material/close:", type="tertiary", on_click=_clear_cell)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import pandas as pd
 
 from firemap.ui import layout, text
-from firemap.ui.layout import Column
+from firemap.ui.markup import Column
 
 
 def table(board: pd.DataFrame) -> None:

@@ -1,7 +1,6 @@
 """What a viewer must know about a study or a day before trusting its numbers."""
 
-import datetime as dt
-
+import numpy as np
 import streamlit as st
 
 from firemap.explore import fits
@@ -10,14 +9,14 @@ from firemap.store.results import Results
 from firemap.ui import layout, text
 
 
-def age(results: Results, day: int) -> str:
-    days = (dt.date.today() - results.dates[day].item()).days
-    return f"{days:,} days old: not a forecast" if days > 0 and not results.study["simulated"] else ""
-
-
 def about_day(results: Results, day: int, model: str) -> None:
     if model in results.analysis("occurrence")["added"] and results.array("daily/out_of_fold")[day]:
         st.warning("An added model has predictions for the test seasons only.")
+    summary, origin = results.analysis("occurrence"), (results.forecast or {}).get("forecast_weather", {})
+    if results.is_later(day) and model not in summary["refit"]["models"]:
+        st.warning("This model makes no forecasts. Choose the default.")
+    if origin := origin.get(str(results.dates[day])):
+        layout.note(f"A forecast, with the weather as it was forecast on {text.day(np.datetime64(origin))}.")
     if not results.array("daily/has_weather")[day]:
         st.warning("No usable weather on this day, so there is no prediction. That is not low risk.")
     for flagged, words in (
@@ -49,9 +48,12 @@ def about_weather(results: Results, model: str) -> str:
     if not used:
         return "The models use no weather: they run on place and season alone."
     if "ffmc" in summary["weather"]["variables"]:
-        return "Predicted with each day’s observed weather."
+        return "Past days are predicted with observed weather."
     names = ", ".join(WEATHER[name].label.lower() for name in used)
-    return f"The weather records are too partial for the FWI codes, so the models use what was observed of: {names}."
+    return (
+        f"The weather records are too partial for the FWI codes, so the models use: {names}. "
+        "Past days are predicted with observed weather."
+    )
 
 
 def fit_warnings(results: Results, models: list[str], cause: str) -> None:

@@ -19,9 +19,17 @@ def chosen_model(results: Results) -> str:
     return address.choice("model", results.models, results.analysis("occurrence")["default_model"])
 
 
-def model(results: Results) -> str:
+def model(results: Results, among: list[str] | None = None) -> str:
     explanation = "The default did best on training seasons that it had not seen."
-    return address.select("Model", "model", model_names(results), chosen_model(results), width=WIDTH, help=explanation)
+    names = {name: label for name, label in model_names(results).items() if among is None or name in among}
+    default = results.analysis("occurrence")["default_model"]
+    return address.select("Model", "model", names, default, width=WIDTH, help=explanation)
+
+
+def more_than(default: int) -> int:
+    value = int(address.number("over", default, 0, 100_000))
+    st.number_input("Chance of over", 0, 100_000, width=115, **address.bound("over", value))
+    return value
 
 
 def cause(results: Results) -> str:

@@ -9,21 +9,15 @@ import webbrowser
 from pathlib import Path
 
 from firemap.errors import InputError
-from firemap.store.folder import read_manifest
+from firemap.store.folder import dashboard_folder, demo_folder, read_manifest
 
 FOLDERS_VARIABLE = "FIREMAP_RESULTS"
 ADDRESS = "127.0.0.1"
 USUAL_PORTS = range(8501, 8601)
 
 
-def dashboard_folder() -> Path:
-    """Where `app.py` and the demo are: inside the package once installed, beside it in a checkout."""
-    package = Path(__file__).parents[1]
-    return package / "dashboard" if (package / "dashboard").is_dir() else package.parent
-
-
 def served_folders() -> list[Path]:
-    return [Path(name) for name in json.loads(os.environ.get(FOLDERS_VARIABLE, "[]"))] or [dashboard_folder() / "data"]
+    return [Path(name) for name in json.loads(os.environ.get(FOLDERS_VARIABLE, "[]"))] or [demo_folder()]
 
 
 def _free_port(wanted: int | None) -> int:

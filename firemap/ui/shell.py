@@ -7,10 +7,10 @@ from typing import NamedTuple
 import streamlit as st
 
 from firemap.errors import InputError
-from firemap.ui import address, studies, text
+from firemap.ui import address, markup, studies, text
 
 MENU = "menu"
-STYLE = f"<style>{Path(__file__).with_name('pages.css').read_text(encoding='utf-8')}</style>"
+STYLE = markup.style("pages.css")
 ICON = (
     "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 16 16'><path fill='#fdd276' d='M0 0h8v8H0z'/>"
     "<path fill='#f9923f' d='M8 0h8v8H8zM0 8h8v8H0z'/><path fill='#b8391f' d='M8 8h8v8H8z'/></svg>"
@@ -32,7 +32,7 @@ def show(page: st.Page, menu: list[Entry]) -> None:
         _menu(menu)
     try:
         results = studies.choose()
-        if credit := results.study["credit"]:
+        if credit := text.credit(results.study):
             st.sidebar.html(f'<p class="credit">{text.escape(credit)}</p>')
         if (wanted := st.query_params.get("study")) and wanted not in studies.folders():
             st.warning(

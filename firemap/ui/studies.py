@@ -5,10 +5,13 @@ from pathlib import Path
 
 import streamlit as st
 
+from firemap.explore.standing import today
 from firemap.store.folder import MANIFEST, read_manifest
 from firemap.store.results import Results
 from firemap.ui import address
 from firemap.ui.server import served_folders
+
+WATCH_SECONDS = 10
 
 
 @lru_cache(maxsize=16)
@@ -35,6 +38,18 @@ def choose() -> Results:
     named = folders()
     st.session_state["results"] = open_study(named[address.choice("study", list(named))])
     return current()
+
+
+def watch(results: Results) -> None:
+    """Run the page again by itself once there are new results, or once it is another day."""
+    shown = results.built, today(results)
+
+    @st.fragment(run_every=WATCH_SECONDS)
+    def look() -> None:
+        if (open_study(results.folder), today(results)) != shown:
+            st.rerun()
+
+    look()
 
 
 def current() -> Results:

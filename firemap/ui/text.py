@@ -20,6 +20,7 @@ MODEL_NAMES = {
     "bagged_trees": "Bagged trees",
     "random_forest": "Random forest",
     "neural_nets": "Neural nets",
+    "adaptive": "Adaptive",
 }
 
 
@@ -50,6 +51,20 @@ def day(date: np.datetime64, weekday: bool = False) -> str:
     return f"{when:%A} {when.day} {when:%B %Y}" if weekday else f"{when.day} {when:%b %Y}"
 
 
+def short_day(date: np.datetime64) -> str:
+    return day(date).rsplit(" ", 1)[0]
+
+
+def credit(study: dict) -> str:
+    fetched = (study["weather"] or {}).get("source") == "open-meteo"
+    return (study["credit"] + " Weather data by Open-Meteo.com (CC BY 4.0)." * fetched).strip()
+
+
+def chance_title(study: dict, model: str, cause: str) -> str:
+    kind = "fire" if cause == ALL else f"{cause} fire"
+    return f"{model_name(model)}: daily chance of {kind} in a {study['region']['cell_km']:g} km cell"
+
+
 def month_day(setting: str) -> str:
     when = dt.datetime.strptime(f"2000-{setting}", "%Y-%m-%d")
     return f"{when.day} {when:%b}"
@@ -67,6 +82,14 @@ def significant(value: float, digits: int = 2) -> str:
 
 def chance(probability: float, digits: int = 2) -> str:
     return "No data" if math.isnan(probability) else f"{significant(100 * float(probability), digits)}%"
+
+
+def whole_percent(share: float) -> str:
+    return "–" if math.isnan(share) else "<1%" if 0 < share < 0.005 else ">99%" if 0.995 < share < 1 else f"{share:.0%}"
+
+
+def times_normal(ratio: float) -> str:
+    return "No data" if math.isnan(ratio) else f"{significant(ratio)} × normal"
 
 
 def signed_percent(share: float) -> str:

@@ -5,7 +5,7 @@ import streamlit as st
 from firemap.explore import curves
 from firemap.ui import comparison_charts as charts
 from firemap.ui import filters, layout, notices, studies, text
-from firemap.ui.layout import Column
+from firemap.ui.markup import Column
 
 results = studies.current()
 layout.heading(results, "Calibration and ranking", "Do the probabilities come true, and are fires ranked first?")

@@ -5,8 +5,8 @@ import streamlit as st
 from firemap.explore import fits
 from firemap.names import ALL, DAY_OF_SEASON
 from firemap.ui import comparison_charts, layout, notices, pickers, studies, text
-from firemap.ui.layout import Column
 from firemap.ui.map import pictures, view
+from firemap.ui.markup import Column
 
 results = studies.current()
 period, cells = results.study["period"], results.table("cells")

@@ -7,7 +7,7 @@ import streamlit as st
 
 from firemap.explore import fits
 from firemap.ui import comparison_charts, filters, layout, notices, pickers, studies, text
-from firemap.ui.layout import Column
+from firemap.ui.markup import Column
 
 TERM = Column("term", "Predictor", text.term_name, words=True)
 

@@ -1,23 +1,26 @@
 """Did each model's daily totals follow the fires that happened?"""
 
+from functools import partial
+
 import numpy as np
 import streamlit as st
 
-from firemap.explore import days, series
+from firemap.explore import coverage, days, series
 from firemap.names import BASELINE
 from firemap.ui import address, charts, layout, notices, pickers, studies, text
-from firemap.ui.layout import Column
+from firemap.ui.markup import Column
 
 MAP = "pages/plan/daily_map.py"
 
 results = studies.current()
 layout.heading(results, "Observed and predicted", "Fires each day, against the number that each model expected.")
-held_out, model = results.test_seasons, pickers.chosen_model(results)
+current, held_out, model = results.current, results.test_seasons, pickers.chosen_model(results)
 seasons = {"test": "All test seasons"} | {
-    str(year): f"{year} ({'test' if year in held_out else 'training'})" for year in series.seasons_of(results)[::-1]
+    str(year): f"{year} ({'test' if year in held_out else 'training' if year in results.season else 'forecast'})"
+    for year in series.seasons_of(current)[::-1]
 }
 with layout.controls():
-    season = address.select("Season", "season", seasons, str(results.season[pickers.chosen_day(results)]), width=170)
+    season = address.select("Season", "season", seasons, str(current.season[pickers.chosen_day(current)]), width=170)
     zone = pickers.zone(results)
     cause = pickers.cause(results)
     usual = [name for name in results.models if name in (model, BASELINE)]
@@ -26,17 +29,23 @@ with layout.controls():
 models.sort(key=lambda name: name != model)
 notices.fit_warnings(results, models, cause)
 
-table = series.daily_totals(results, held_out if season == "test" else [int(season)], zone, cause)
-mapped = table[table["date"].isin(results.dates[days.has_map(results)])]
+shown, years = (results, held_out) if season == "test" else (series.source(results, int(season)), [int(season)])
+table = series.daily_totals(shown, years, zone, cause)
+mapped = table[table["date"].isin(current.dates[days.has_map(current)])]
 clicked = charts.totals(results, table, models, cumulative)
 if clicked and (mapped["date"] == clicked).any():
     label = f"**Open the map of {text.day(np.datetime64(clicked))}**"
     st.page_link(MAP, label=label, icon=":material/map:", query_params=address.carried(date=clicked))
-in_training = season != "test" and int(season) not in held_out
+in_training = season != "test" and int(season) not in held_out and int(season) in results.season
 layout.note(
     ("Click a day for a link to its map. " if len(mapped) else "These results keep no maps of this season. ")
     + "A training season, predicted by fits that left it out. " * in_training
     + notices.about_weather(results, models[0])
+    + (
+        f" From {text.day(np.datetime64(shown.forecast['first']))} the models are those fitted again for forecasts."
+        if shown.forecast and shown.is_later(shown.span(years[0]).stop - 1)
+        else ""
+    )
 )
 
 left, right = st.columns([2, 1], gap="large")
@@ -50,12 +59,26 @@ with left:
             Column("observed", "Observed fires", text.count),
             Column("expected", "Expected fires", text.count),
             Column("rmse", "RMSE (fires a day)", text.fixed(2), best="min"),
-            Column("in_range", "Days within the 90% range", lambda value: text.chance(value, 3)),
         ],
     )
+    if len(ranges := coverage.range_table(shown, years, zone, cause, models)):
+        st.subheader("Did the 90% ranges hold?", anchor=False)
+        layout.table(
+            ranges.assign(held=[f"held {text.chance(share, 3)}" for share in ranges["independent_in_range"]]),
+            [
+                Column("model", "Model", text.model_name, words=True),
+                Column("in_range", "Days within", partial(text.chance, digits=3)),
+                Column("in_range_busiest", "Of the busiest predicted tenth", partial(text.chance, digits=3)),
+                Column("width", "Mean width (fires)", text.fixed(1)),
+                Column("interval_score", "Interval score", text.fixed(2), best="min"),
+                Column("independent_interval_score", "If cells were independent", text.fixed(2), beside="held"),
+            ],
+        )
+        layout.note("The interval score is a range’s width plus 20 for each fire that it missed by. Lower is better.")
     with layout.controls():
         layout.download("Daily totals", "daily_totals", lambda: table)
         layout.download("Errors", "daily_errors", lambda: errors)
+        layout.download("Ranges", "ranges", lambda: ranges)
 if len(busiest := mapped[mapped["observed"] > 0].nlargest(5, "observed")):
     with right, st.container(gap="xxsmall"):
         st.subheader("Busiest days", anchor=False)

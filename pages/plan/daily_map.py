@@ -7,13 +7,13 @@ from firemap.ui.map import pictures, view
 
 PANEL = "panel"
 
-results = studies.current()
+results = studies.current().current
 layout.heading(results, "Daily map")
 weather = pictures.weather_layers(results)
 with layout.controls():
     model, cause = pickers.model(results), pickers.cause(results)
-    views = {"classes": "Chance, in classes", "log": "Chance, log scale", **weather}
-    layer = address.select("Show", "layer", views, width=200)
+    views = {"classes": "Chance, in classes", "log": "Chance, log scale", **pictures.COMPARISONS, **weather}
+    layer = address.select("Show", "layer", views, width=215)
     others = {"none": "Nothing", **pickers.model_names(results), **weather}
     beside = address.select("Side by side with", "beside", others, width=200)
     day_pickers.busiest(results, cause)
@@ -33,7 +33,7 @@ def panel() -> None:
     notices.about_day(results, day, model)
     if cell is None:
         day_panel.zones(results, day, model, cause)
-        layout.note(f"Expected by {text.model_name(model)}. Click a cell to see its season.")
+        layout.note(f"Expected by {text.model_name(model)}. Click a cell to see why, and its season.")
     else:
         day_panel.cell(results, day, cell, list(dict.fromkeys([model, *shown])), cause)
 
@@ -44,7 +44,7 @@ with maps:
         "daily",
         results,
         view.CELLS,
-        [pictures.of_days(results, name, cause, season.start, season.stop, layer == "log") for name in shown],
+        [pictures.of_days(results, name, cause, season.start, season.stop, layer) for name in shown],
         560 if beside == "none" else 440,
         view.Timeline(results.dates[season.start], results.dates[season.stop - 1], results.dates[day]),
         pickers.chosen_cell(results),

@@ -4,8 +4,8 @@ import streamlit as st
 
 from firemap.explore import evidence
 from firemap.ui import address, layout, pickers, studies, text
-from firemap.ui.layout import Column
 from firemap.ui.map import pictures, view
+from firemap.ui.markup import Column
 
 PAIRS = {"belief": ("belief", "uncertainty"), "disbelief": ("disbelief", "plausibility")}
 MEANINGS = {

@@ -1,9 +1,7 @@
 """From cells with fire to numbers of fires, and the spread of daily totals."""
 
 import numpy as np
-from scipy import optimize, special, stats
-
-RANGE = (0.05, 0.95)
+from scipy import optimize, special
 
 
 def fit_fires_per_cell(activity: np.ndarray, burning: np.ndarray, fires: np.ndarray) -> np.ndarray:
@@ -33,28 +31,30 @@ def fires_per_cell(parameters: np.ndarray, activity: np.ndarray) -> np.ndarray:
     return 1 + scale * activity**power
 
 
-def fit_dispersion(expected: np.ndarray, observed: np.ndarray) -> float:
-    """The a of a negative binomial with variance μ + aμ², by maximum likelihood."""
+def fit_dispersion(expected: np.ndarray, observed: np.ndarray, shape: np.ndarray | float = 1) -> np.ndarray:
+    """The a and b of a negative binomial with variance μ + a·shape·μ^(2+b), by maximum likelihood.
+
+    b lies from -1 to 0: surprises are a smaller share of a busy day than of a quiet one, or else the same.
+    """
     known = (expected > 0) & ~np.isnan(observed)
     mean, count = expected[known], observed[known]
-    some = count[count > 0]
+    log_mean, log_shape = np.log(mean), np.log(np.broadcast_to(shape, known.shape)[known])
+    some = count > 0
 
-    def loss(log_a: float) -> float:
-        size = np.exp(-log_a)
-        ways = (special.gammaln(some + size) - special.gammaln(size) + some * log_a).sum()
-        return ((size + count) * np.log1p(mean / size)).sum() - ways
+    def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
+        size = np.exp(-(parameters[0] + parameters[1] * log_mean + log_shape))
+        excess, burning = np.log1p(mean / size), size[some]
+        ways = special.gammaln(count[some] + burning) - special.gammaln(burning) - count[some] * np.log(burning)
+        by_size = (count - mean) / (size + mean) + excess
+        by_size[some] -= special.digamma(count[some] + burning) - special.digamma(burning)
+        slopes = -size * by_size
+        return ((size + count) * excess).sum() - ways.sum(), np.array([slopes.sum(), slopes @ log_mean])
 
-    return float(np.exp(optimize.minimize_scalar(loss, bounds=(-8, 4), options={"xatol": 0.01}).x))
+    start, bounds = np.array([-1, -0.2]), [(-8, 4), (-1, 0)]
+    log_a, power = optimize.minimize(loss, start, jac=True, bounds=bounds, tol=1e-7).x
+    return np.array([np.exp(log_a), power])
 
 
-def count_range(expected: np.ndarray, dispersion: float) -> np.ndarray:
-    """The 5th and 95th percentiles of each day's number of fires, as 2 x days."""
-    size, most = 1 / dispersion, np.nanmax(expected, initial=0)
-    counts = np.arange(stats.nbinom.ppf(RANGE[1], size, size / (size + most)) + 1)
-    limits = np.full((2, len(expected)), np.nan)
-    known = ~np.isnan(expected)
-    for limit, level in zip(limits, RANGE, strict=True):
-        # The mean at which each count stops being the percentile: one inversion per count, not per day.
-        steps = size * (1 / special.betaincinv(size, counts + 1, level) - 1)
-        limit[known] = np.searchsorted(steps, expected[known])
-    return limits
+def stepped(dispersion: np.ndarray) -> np.ndarray:
+    """Rounded to steps of a tenth of itself, which no range can tell apart."""
+    return np.exp(np.log(dispersion).clip(-8, 8).round(1))

@@ -5,13 +5,14 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
-from firemap.explore import days, evidence
+from firemap.explore import days, evidence, why
 from firemap.names import ALL, WEATHER
 from firemap.store.results import Results
 from firemap.ui import text
 from firemap.ui.map import scales, view
 
 STATION_DISTANCE = "station_km"
+COMPARISONS = {"normal": "Compared with normal", "change": "Change since yesterday"}
 MASS_RAMPS = {
     "belief": scales.FIRE,
     "disbelief": scales.BLUE,
@@ -26,15 +27,20 @@ def weather_layers(results: Results) -> dict[str, str]:
 
 
 @lru_cache(maxsize=24)
-def of_days(results: Results, layer: str, cause: str, start: int, stop: int, log_scale: bool = False) -> view.Picture:
-    """A model's probabilities or a weather layer, with the fires of those days."""
+def of_days(results: Results, layer: str, cause: str, start: int, stop: int, way: str = "classes") -> view.Picture:
+    """A model's probabilities, shown in some `way`, or a weather layer; with the fires of those days."""
     span, summary = slice(start, stop), results.analysis("occurrence")
-    if layer in results.models:
+    if layer in results.models and way == "normal":
+        values, scale = np.log2(why.times_normal(results, layer, cause, span)), scales.ratios()
+        title = f"{text.model_name(layer)}: chance compared with normal for the place and date"
+    elif layer in results.models and way == "change":
+        values, scale = 100 * why.change(results, layer, cause, span), scales.changes(tuple(summary["legend"]))
+        title = f"{text.model_name(layer)}: change in the chance since the day before (percentage points)"
+    elif layer in results.models:
         values = results.probability(layer, cause, span)
         classes = scales.classes(tuple(summary["legend"]), tuple(summary["fire_shares"][cause].get(layer, ())))
-        scale = scales.logarithmic() if log_scale else classes
-        kind, size = "fire" if cause == ALL else f"{cause} fire", results.study["region"]["cell_km"]
-        title = f"{text.model_name(layer)}: daily chance of {kind} in a {size:g} km cell"
+        scale = scales.logarithmic() if way == "log" else classes
+        title = text.chance_title(results.study, layer, cause)
     elif layer == STATION_DISTANCE:
         values = np.tile(results.table("cells")[layer].to_numpy(), (stop - start, 1))
         scale = scales.linear((0, 10, 25, 50, 100, 250, 500), scales.PURPLE, "{:.0f} km".format)

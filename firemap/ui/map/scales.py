@@ -126,6 +126,23 @@ def diverging(steps: Sequence[float]) -> Scale:
     return linear([*(-step for step in steps[::-1]), 0, *steps], BLUE_TO_RED, "{:+.1f}".format)
 
 
+@cache
+def ratios() -> Scale:
+    """For the base-2 logarithm of a chance over the normal one."""
+    ticks = ["÷8", "÷4", "÷2", "normal", "×2", "×4", "×8"]
+    return _continuous(
+        _through([-3, -2, -1, 0, 1, 2, 3]), BLUE_TO_RED, ticks, lambda power: text.times_normal(2**power)
+    )
+
+
+@cache
+def changes(breaks: tuple[float, ...]) -> Scale:
+    """In percentage points, on the scale of the study's classes."""
+    steps = [float(f"{100 * limit:.3g}") for limit in breaks[:3]]
+    stops = [*(-step for step in steps[::-1]), 0, *steps]
+    return linear(stops, BLUE_TO_RED, lambda value: "+" * bool(value > 0) + f"{text.significant(value)} points")
+
+
 def counts(most: int) -> Scale:
     """Exact for small counts, and by steps of about 5% for large ones."""
     stops = [stop for stop in (0, 1, 3, 10, 30, 100, 300, 1000, 3000, 10_000) if stop < max(4 * most, 4)]

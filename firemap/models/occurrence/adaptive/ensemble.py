@@ -21,7 +21,7 @@ ROWS_TO_SHUFFLE = 20_000
 
 def sampling_chance(background: Arrays, predictors: np.ndarray) -> np.ndarray:
     """The chance that each cell's row is kept if it has no fire. Rows with fire are all kept."""
-    rough = predictors[START].sum(axis=0) + np.float32(list(HINTS.values())) @ predictors[list(HINTS)]
+    rough = predictors[START].sum(axis=0) + np.array(list(HINTS.values()), "f4") @ predictors[list(HINTS)]
     rate, per_fire = float(background["rate"]), min(QUIET_ROWS_A_FIRE, MOST_ROWS / max(int(background["fires"]), 1))
     return np.minimum(per_fire * (rate**0.2 * np.exp(0.8 * rough) + 0.1 * rate), 1)
 

@@ -28,17 +28,14 @@ class Sum(NamedTuple):
 # From wide to narrow, each shrunk towards the one before. Their result is the cell's long-run record.
 LONG_RUN = [Sum(reach, LONG_RUN_DAYS, prior) for reach, prior in ((WIDE, 2), (AROUND, 1.5), (NEAR, 1.5), (CELL, 1.5))]
 # These are against the background times that record.
-RECENT = [
-    Sum(reach, days, prior)
-    for reach, priors in {
-        CELL: {1: 0.1, 5: 0.3, 30: 0.7, 120: 1, 400: 2},
-        NEAR: {1: 0.2, 5: 0.5, 30: 1.5, 120: 2},
-        AROUND: {1: 0.4, 5: 1, 30: 3},
-        WIDE: {1: 0.7, 5: 2, 30: 5},
-        REGION: {1: 1, 5: 4, 30: 10},
-    }.items()
-    for days, prior in priors.items()
-]
+RECENT_PRIORS: dict[int, dict[int, float]] = {
+    CELL: {1: 0.1, 5: 0.3, 30: 0.7, 120: 1, 400: 2},
+    NEAR: {1: 0.2, 5: 0.5, 30: 1.5, 120: 2},
+    AROUND: {1: 0.4, 5: 1, 30: 3},
+    WIDE: {1: 0.7, 5: 2, 30: 5},
+    REGION: {1: 1, 5: 4, 30: 10},
+}
+RECENT = [Sum(reach, days, prior) for reach, priors in RECENT_PRIORS.items() for days, prior in priors.items()]
 BY_KIND_OF_DAY = [Sum(NEAR, LONG_RUN_DAYS, 8)] * 2  # working days, and days off
 REPEATS = Sum(CELL, LONG_RUN_DAYS, 1)  # fires beyond a cell's first of the day
 SUMS = [*LONG_RUN, *RECENT, *BY_KIND_OF_DAY, REPEATS]
@@ -88,7 +85,7 @@ class Memory:
         self._knots = round(cube.attrs["season_days"] / KNOT_DAYS) + 2
         cells, first = len(self._row), cube["date"].values[0].astype("datetime64[D]")
         if state:
-            self.morning = Morning(state["date"][()], state["sums"], int(state["unreported"]))
+            self.morning = Morning(np.datetime64(state["date"].item()), state["sums"], int(state["unreported"]))
             self._by_date = state["by_date"] * np.float32(KEPT_A_SEASON)
         else:
             self.morning = Morning(first, np.zeros((2, len(SUMS), cells), np.float32), 0)

@@ -76,7 +76,7 @@ class Walk:
                 for morning in mornings[:, day][mornings[:, day] >= 0].tolist():
                     unreported = kept[morning].unreported + day - morning
                     gap = min(unreported, LONGEST_GAP)
-                    numbers = np.float32([at, weekday[day], holiday[day], day_off, np.log1p(gap), 1 / (1 + gap)])
+                    numbers = np.array([at, weekday[day], holiday[day], day_off, np.log1p(gap), 1 / (1 + gap)], "f4")
                     history = self.memory.predictors(kept[morning], date, at, day_off)
                     everywhere = np.broadcast_to(numbers[:, None], (len(numbers), len(place)))
                     views.append(Day(np.concatenate([history, common, everywhere]), unreported))

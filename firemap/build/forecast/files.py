@@ -1,0 +1,70 @@
+"""Reading one run's files: in the study's own form, or else with the standard column names."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+
+from firemap.build.refit import Refit
+from firemap.errors import InputError
+from firemap.inputs import open_meteo
+from firemap.inputs.audit import Audit
+from firemap.inputs.files import Files
+from firemap.inputs.records import NoRows, read_records
+from firemap.inputs.reports import read_reports
+from firemap.inputs.tables import has_columns
+from firemap.inputs.weather import station_days
+from firemap.names import FORECAST_DAYS
+from firemap.seasons import DAY, Calendar
+from firemap.study import Fires, Weather, WeatherUnits
+
+Spec = TypeVar("Spec", Fires, Weather)
+
+
+def _spec_for(path: Path, spec: Spec) -> Spec:
+    if not path.is_file():
+        raise InputError(f"{path}: no such file.")
+    columns = {}
+    for role, given in spec.columns.model_dump(exclude_none=True).items():
+        own = has_columns(path, [given] if isinstance(given, str) else given)
+        # Under a standard name, a reading would be in the standard unit, and not surely in the study's.
+        converted = isinstance(spec, Weather) and getattr(spec.units, role, None) != getattr(WeatherUnits(), role, None)
+        standard = has_columns(path, [role]) and not converted
+        columns[role] = given if own or not (standard or role in ("station", "size")) else None
+    form = None if "date" in columns and not columns["date"] else spec.date_format
+    return spec.model_copy(
+        update={"path": str(path.resolve()), "columns": type(spec.columns)(**columns), "date_format": form}
+    )
+
+
+def new_fires(refit: Refit, path: Path, files: Files, audit: Audit) -> pd.DataFrame:
+    return read_reports(_spec_for(path, refit.study.fires), refit.study, files, refit.land.in_grid, audit)
+
+
+def new_weather(refit: Refit, paths: Sequence[Path], issued: np.datetime64, files: Files, audit: Audit) -> pd.DataFrame:
+    """Where several files give a place and date, the last one stands."""
+    study, tables = refit.study, []
+    if not (study.weather and refit.results.analysis("occurrence")["weather"]):
+        if paths:
+            raise InputError("This study was built without weather, so its models take none. Leave --weather out.")
+        return pd.DataFrame()
+    if study.weather.source and not paths:
+        calendar, points = Calendar(study.period), refit.table("stations")[["lon", "lat"]].sort_values(["lon", "lat"])
+        # The last weeks of the season before may still be waiting for their readings.
+        dates = np.concatenate([calendar.days_of(calendar.season_from(issued) + step) for step in (-1, 0, 1)])
+        first = max(min(calendar.days_of(calendar.season_from(issued))[0], issued - 45 * DAY), refit.start)
+        dates = dates[(dates >= first) & (dates < issued + FORECAST_DAYS * DAY)]
+        return open_meteo.noon_weather(points.to_numpy(), dates, study.timezone)
+    for number, path in enumerate(paths):
+        spec = _spec_for(path, study.weather)
+        try:
+            records = read_records(spec, "weather", [], files, audit, study.timezone)
+        except NoRows:
+            continue
+        tables.append(station_days(records, spec, refit.land.is_near).assign(file=number))
+    if not tables:
+        return pd.DataFrame()
+    rows = pd.concat(tables, ignore_index=True)
+    return rows[rows["file"] == rows.groupby(["date", "lat", "lon"])["file"].transform("max")]

@@ -1,0 +1,74 @@
+"""The days after the refitted models' seasons, as what has been fed in now has them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from firemap.build.forecast import fires, weather
+from firemap.build.forecast.fed import Fed, day
+from firemap.build.refit import Refit
+from firemap.build.sources import Record
+from firemap.cube.dataset import Plan, public_holidays
+from firemap.cube.weather import following_weather
+from firemap.names import FORECAST_DAYS
+from firemap.seasons import DAY, Calendar
+
+
+@dataclass(frozen=True)
+class Later(Record):
+    plan: Plan
+    built_parts: list[str]
+    summary: dict[str, Any]  # for the manifest
+
+    @property
+    def parts(self) -> list[str]:
+        return self.built_parts
+
+
+def assemble(refit: Refit, fed: Fed) -> Later:
+    study, issued, names = refit.study, fed.issued, refit.summary["weather"]
+    horizon, whole = issued + (FORECAST_DAYS - 1) * DAY, Calendar(study.period)
+    last_season = max(whole.season_from(horizon if whole.year_round else issued), refit.first_season)
+    calendar = Calendar(study.period, (refit.first_season, last_season))
+    dates = calendar.dates
+
+    stated = [run["fires_through"] for run in fed.runs if run["fires_through"]]
+    through = min(max(map(day, [refit.summary["fires_through"], *stated[-1:]])), issued - DAY)
+    counted = fires.counted(fires.current(fed, refit), refit, calendar)
+    known, notes = fires.known_days(fed, refit, counted, through, calendar)
+    summary: dict[str, Any] = {"issued": str(issued), "fires_through": str(through)}
+
+    stations, has_weather = None, dates <= horizon
+    if own := refit.results.analysis("occurrence")["weather"]:
+        assert study.weather
+        rows = weather.current(fed, refit, dates[has_weather])
+        methods = {name: entry["smoothing"] for name, entry in own["interpolation"].items()}
+        every_day, max_gap = np.arange(dates[0], dates[-1] + DAY), study.weather.max_gap_days
+        stations = following_weather(refit.table("lasting_weather"), rows, methods, refit.land.grid, every_day, max_gap)
+        has_weather &= stations.usable(dates, names)
+        summary["forecast_weather"] = forecasts = weather.forecast_dates(rows, list(methods))
+        summary["silent"] = weather.silent_stations(stations, refit, issued, calendar)
+        this_season = dates[
+            (calendar.season == whole.season_from(issued)) & (dates > day(refit.summary["weather_through"] or "1800"))
+        ]
+        notes += weather.gap_notes(stations, names, this_season, forecasts, issued)
+    if not names:  # nothing else would stop maps being drawn of the years in which nobody asked
+        has_weather &= np.isin(calendar.season, calendar.season[known | (dates >= issued)])
+
+    predictors = refit.results.analysis("occurrence")["predictors"]
+    by_day = has_weather, np.zeros(len(dates), int), public_holidays(study.holidays, dates)
+    plan = Plan(refit.static, names, len(predictors["static"]), len(predictors["weather"]), *by_day)
+    summary |= {"notes": notes, "first": str(_first_changed(refit, fed))}
+    counted = counted[known[counted["day"]]]
+    return Later(study, calendar, refit.land, counted, known, stations, plan, refit.results.parts, summary)
+
+
+def _first_changed(refit: Refit, fed: Fed) -> np.datetime64:
+    """From this day on the study's own maps give way to these."""
+    own = refit.table("fires")
+    corrected = own["date"][np.isin(np.arange(len(own)), fires.match(own, fed.fires))]
+    changed = pd.concat([fed.weather["date"], fed.fires["date"], corrected]).to_numpy("datetime64[D]")
+    stated = [run["issued"] for run in fed.runs] + [first for first, _ in fed.ranges("replaced")]
+    return max(min([refit.reach + DAY, *map(day, stated), *changed[changed >= refit.start]]), refit.start)

@@ -1,0 +1,80 @@
+"""The maps and totals of the later days."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from firemap.build import adaptive
+from firemap.build.fitted import Fitted
+from firemap.build.forecast.fed import day
+from firemap.build.forecast.later import Later
+from firemap.build.leads import band_of
+from firemap.build.predictors import Predictors
+from firemap.build.recording import COMPACT_BITS, Recorder
+from firemap.build.refit import Refit
+from firemap.build.stages import Stages
+from firemap.names import ADAPTIVE, OTHER
+from firemap.store.arrays import writing_arrays
+from firemap.store.tables import write_table
+
+
+def write_maps(
+    refit: Refit, later: Later, folder: Path, stages: Stages, report: Callable[[str], None]
+) -> dict[str, Any]:
+    """Returns the manifest's `forecast`."""
+    calendar, results, land = later.calendar, refit.results, later.land
+    predictors = Predictors(later, later.plan, stages, report, refit.moisture)
+    compact, explained = results.study["occurrence"]["compact"], results.analysis("occurrence")["explained"]
+
+    def fits(name: str) -> dict[str, Fitted]:
+        by_cause = {}
+        for cause in refit.summary["models"].get(name, ()):
+            candidate, arrays, calibration = refit.fit(name, cause)
+            by_cause[cause] = fitted = Fitted(candidate, predictors, arrays, calibration=calibration)
+            if candidate.kind == ADAPTIVE:
+                by_cause[cause] = replace(fitted, outputs=dict(adaptive.follow(fitted, cause, calendar.used, stages)))
+        return by_cause
+
+    totals, first = {}, int(np.searchsorted(calendar.dates, day(later.summary["first"])))
+    coordinates = {"cause": np.array(later.causes), "date": calendar.dates, "cell": np.arange(len(land.grid))}
+    with writing_arrays(folder / "daily.zarr", coordinates) as daily:
+        recorder = Recorder(predictors, daily, compact, first)
+        recorder.write_days(day(later.summary["issued"]))
+        recorder.write_counts()
+        recorder.write_weather()
+        other_sums = recorder.write_model("probability_of_other", fits(OTHER), None)[0]
+        for name in (name for name in refit.summary["models"] if name != OTHER):
+            report(f"Maps of {name}")
+            by_cause = fits(name)
+            sums = np.fmax(recorder.write_model(name, by_cause, None)[0], other_sums)
+            totals[name] = recorder.totals.of(sums, results.totals_fit(name), COMPACT_BITS * compact)
+            if name == explained:
+                recorder.write_reasons(by_cause)
+                own, bands = by_cause[later.causes[0]], results.arrays(f"models/{name}/bands")
+                band = band_of(np.concatenate([own.staged(season, "unreported")[0] for season in calendar.used]))
+                for number in np.unique(band[band > 0]):
+                    fitted = {key: values[number] for key, values in bands.items()}
+                    wider = recorder.totals.of(sums, fitted, COMPACT_BITS * compact)
+                    totals[name][:, :, band == number] = wider[:, :, band == number]
+
+    # A cause that the study never had, such as one under investigation, still counts among all fires.
+    strangers = later.fires[~later.fires["cause"].isin(later.parts)]
+    counts = recorder.fires.copy()
+    np.add.at(counts[0], (strangers["day"], land.zone[strangers["cell"]]), 1)
+    observed = recorder.totals.with_sums(recorder.fires)
+    observed[0] = recorder.totals.with_sums(counts)[0]
+    recorder.totals.write(folder, observed, totals)
+    fires = later.fires.assign(zone=np.array(land.zone_names)[land.zone[later.fires["cell"]]])
+    write_table(fires.drop(columns="day"), folder, "fires")
+
+    mapped = calendar.dates[first:][later.plan.has_weather[first:]]
+    shown = np.unique(calendar.season[first:][(later.plan.has_weather | later.known_days)[first:]]).tolist()
+    return later.summary | {
+        "model": refit.summary["model"],
+        "seasons": shown,
+        "mapped_seasons": [season for season in shown if season in recorder.predicted],
+        "last": str(mapped[-1]) if len(mapped) else None,
+    }

@@ -1,0 +1,142 @@
+"""One run of `firemap forecast`."""
+
+import datetime as dt
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from firemap.build.forecast import files, fires, weather
+from firemap.build.forecast.fed import Fed, day
+from firemap.build.forecast.later import Later, assemble
+from firemap.build.forecast.storing import store
+from firemap.build.refit import Refit
+from firemap.build.stages import digest
+from firemap.dates import read_date, today
+from firemap.errors import InputError
+from firemap.inputs.audit import Audit
+from firemap.inputs.files import Files
+from firemap.inputs.reports import no_reports
+from firemap.seasons import DAY
+from firemap.store.current import FORECAST
+from firemap.store.folder import drafting, read_manifest
+from firemap.store.results import Results
+
+Date = str | dt.date
+MOST_SEASONS = 30  # between the study's last and a forecast
+
+
+@dataclass(frozen=True)
+class Request:
+    weather: Sequence[Path] = ()
+    fires: Path | None = None
+    issued: Date | None = None
+    fires_through: Date | None = None
+    replace: tuple[Date, Date] | None = None
+    allow_gaps: bool = False
+
+
+def forecast(folder: Path, request: Request, report: Callable[[str], None]) -> bool:
+    """Returns whether anything changed."""
+    read_manifest(folder)
+    with drafting(folder) as draft, threadpool_limits(1):
+        results = Results(folder, read_manifest(folder))
+        refit = Refit(results)
+        report("Reading the new weather and fires")
+        if not (fed := _feed(refit, Fed.of(results), request)):
+            return False
+        later = _check_gaps(refit, fed, request.allow_gaps)
+        draft.share(results.contents, but=FORECAST)
+        summary = store(results, draft, refit, fed, later, True, report)
+        # A copy of the demo lives in real time from its first forecast on.
+        draft.publish({key: value for key, value in results.manifest.items() if key != "today"} | {FORECAST: summary})
+        return True
+
+
+def _feed(refit: Refit, before: Fed, request: Request) -> Fed | None:
+    """What has been fed in, with this run; or None if it brings nothing new."""
+    issued = read_date(request.issued, "--issued") if request.issued else today(refit.study.timezone)
+    replaced, stated = _replaced(request), _stated_through(request, issued)
+    _check_issued(refit, issued)
+    found, audit = Files(Path.cwd(), day_first=dict(refit.summary["day_first"])), Audit()
+    new_weather = files.new_weather(refit, request.weather, issued, found, audit)
+    new_fires = files.new_fires(refit, request.fires, found, audit) if request.fires else no_reports()
+
+    signature = digest(str(issued), list(found.digests.values()), replaced, str(stated))
+    latest = refit.results.manifest.get(FORECAST, {}).get("latest_issue")
+    # A morning that has not come yet was a slip, and must not lock the true ones out.
+    if latest and issued < day(latest) <= today(refit.study.timezone) + DAY:
+        if any(run["signature"] == signature for run in before.runs):
+            return None
+        raise InputError(
+            f"A forecast has been issued for {latest}, so none can now be issued for {issued}. To correct earlier "
+            f"readings or fires, feed them in with --issued {latest} or later."
+        )
+
+    fed_fires, notes = fires.merge(before, refit, new_fires, replaced)
+    fed = Fed(weather.merge(before, new_weather, issued), fed_fires)
+    through = before.runs[-1]["fires_through"] if before.runs else None
+    if request.fires:
+        standing = fires.current(replace(fed, runs=before.runs), refit)
+        reach = [
+            through,
+            fires.evident_through(standing, issued),
+            *(min(day(last), issued - DAY) for _, last in replaced),
+        ]
+        through = max((str(date) for date in reach if date is not None), default=None)
+    run = {"issued": str(issued), "fires_through": through if stated is None else str(stated)}
+    same = len(fed.weather) == len(before.weather) and fed.fires["replaced_in"].equals(before.fires["replaced_in"])
+    same &= all(dates in before.ranges("replaced") for dates in replaced)
+    if same and before.runs and all(before.runs[-1][key] == value for key, value in run.items()):
+        return None
+    details = {
+        "replaced": replaced,
+        "allowed_gaps": [],
+        "inputs": {Path(name).name: own for name, own in found.digests.items()},
+        "signature": signature,
+        "audit": [line for line in audit.lines if line[1] not in ("read", "used")],
+        "notes": notes if request.fires else [],
+    }
+    return replace(fed, runs=[*before.runs, run | details])
+
+
+def _check_issued(refit: Refit, issued: np.datetime64) -> None:
+    first, last = refit.summary["seasons"]
+    if int(str(issued)[:4]) > last + MOST_SEASONS:
+        raise InputError(f"{issued} is over {MOST_SEASONS} years after the study's last season. Correct --issued.")
+    if issued <= refit.end:
+        raise InputError(
+            f"The forecast models have learned from the seasons {first} to {last}, so a forecast for {issued} would "
+            f"know its own fires. Give --issued a date from {refit.start} on; the daily map has the earlier days."
+        )
+
+
+def _replaced(request: Request) -> list[list[str]]:
+    if not request.replace:
+        return []
+    first, last = (read_date(date, "--replace") for date in request.replace)
+    if not request.fires:
+        raise InputError("--replace puts the fires of --fires in the place of those stored. Give --fires too.")
+    if first > last:
+        raise InputError(f"--replace runs backwards. Write --replace {last} {first}.")
+    return [[str(first), str(last)]]
+
+
+def _stated_through(request: Request, issued: np.datetime64) -> np.datetime64 | None:
+    if request.fires_through is None:
+        return None
+    if str(request.fires_through).casefold() == "yesterday":
+        return issued - DAY
+    return min(read_date(request.fires_through, "--fires-through"), issued - DAY)
+
+
+def _check_gaps(refit: Refit, fed: Fed, allowed: bool) -> Later:
+    later = assemble(refit, fed)
+    if later.weather and refit.summary["weather"]:
+        for gap in weather.long_gaps(later.weather, refit, fed, later.calendar):
+            if not allowed or gap[-1] == fed.issued:
+                raise weather.refusal(later.weather, gap, fed.issued, later.calendar)
+            fed.runs[-1]["allowed_gaps"].append([str(gap[0]), str(gap[-1])])
+    return later

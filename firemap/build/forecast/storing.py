@@ -1,0 +1,37 @@
+"""Writing a results folder's `forecast/` anew, around the forecasts already issued."""
+
+import shutil
+from collections.abc import Callable
+from typing import Any
+
+from firemap.build.forecast import issues
+from firemap.build.forecast.fed import Fed
+from firemap.build.forecast.later import Later
+from firemap.build.forecast.maps import write_maps
+from firemap.build.refit import Refit
+from firemap.build.stages import Stages
+from firemap.store.current import FORECAST
+from firemap.store.folder import Draft
+from firemap.store.results import Results
+
+
+def store(
+    old: Results, draft: Draft, refit: Refit, fed: Fed, later: Later, issue: bool, report: Callable[[str], None]
+) -> dict[str, Any]:
+    """Returns the manifest's `forecast`."""
+    folder, scratch = draft.contents / FORECAST, draft.contents.with_name("stages")
+    folder.mkdir()
+    scratch.mkdir()
+    if (kept := old.contents / FORECAST / issues.FOLDER).exists():
+        shutil.copytree(kept, folder / issues.FOLDER)
+    fed.write(folder)
+    summary: dict[str, Any] = {"issued": str(fed.issued), "first": None}
+    if issue or fed.issued > refit.reach:
+        summary = write_maps(refit, later, folder, Stages(scratch), report)
+    report("Scoring the issued forecasts")
+    current = draft.results(refit.results.manifest | {FORECAST: summary}).current
+    if issue:
+        issues.issue(current, summary, folder)
+    issues.score(current, folder)
+    mornings = [str(morning) for morning, _, _ in issues.listed(folder)]
+    return summary | {"latest_issue": max(mornings, default=None), "revision": mornings.count(summary["issued"])}

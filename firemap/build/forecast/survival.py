@@ -1,0 +1,34 @@
+"""A rebuild keeps what forecasts were fed and what they issued, or it stops."""
+
+from typing import Any
+
+import pandas as pd
+
+from firemap.build.forecast.fed import Fed
+from firemap.build.forecast.later import assemble
+from firemap.build.forecast.storing import store
+from firemap.build.refit import Refit
+from firemap.build.sources import Sources
+from firemap.errors import InputError
+from firemap.store.folder import Draft
+from firemap.store.results import Results
+
+
+def check(old: Results, sources: Sources, cells: pd.DataFrame) -> None:
+    if not sources.study.occurrence:
+        problem = "the study has no [occurrence] table"
+    elif not old.table("cells")[["lat", "lon"]].equals(cells[["lat", "lon"]]):
+        problem = "the cells have changed"
+    elif old.table("cells")["zone"].tolist() != cells["zone"].tolist():
+        problem = "the zones have changed"
+    elif old.causes != sources.causes:
+        problem = "the causes have changed"
+    else:
+        return
+    raise InputError(f"{old.folder}: its issued forecasts would be lost, because {problem}. Build into another folder.")
+
+
+def carry_over(old: Results, draft: Draft, manifest: dict[str, Any]) -> dict[str, Any]:
+    """The later days are worked out again with the new models. Nothing is issued."""
+    refit, fed = Refit(draft.results(manifest)), Fed.of(old)
+    return store(old, draft, refit, fed, assemble(refit, fed), False, lambda step: None)

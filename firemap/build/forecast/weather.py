@@ -1,0 +1,120 @@
+"""Merging new weather with the old. A row dated on or after its run's morning of issue is a forecast."""
+
+import numpy as np
+import pandas as pd
+
+from firemap.build.forecast.fed import WEATHER_COLUMNS, Fed, day
+from firemap.build.refit import Refit
+from firemap.cube.known import runs
+from firemap.cube.stations import MERGE_WITHIN_M
+from firemap.cube.weather import StationWeather
+from firemap.errors import InputError
+from firemap.names import READINGS, WEATHER
+from firemap.seasons import DAY, Calendar
+
+PLACE = ["date", "lat", "lon", "station"]
+OBSERVED = np.datetime64("9999-12-31", "s")  # as a time of issue, so that a reading outranks every forecast
+
+
+def _standing(log: pd.DataFrame) -> pd.DataFrame:
+    """A row for each place, date and `origin`, from the last run that gave one."""
+    log = log.assign(origin=log["issued"].where(log["date"] >= log["issued"], OBSERVED))
+    # A run speaks for a whole position, so that a file with no station ids can correct one with them.
+    last = log.groupby(["date", "lat", "lon", "origin"])["run"].transform("max")
+    return log[log["run"] == last]
+
+
+def merge(fed: Fed, new: pd.DataFrame, issued: np.datetime64) -> pd.DataFrame:
+    """The stored rows, and those of the new that say something else."""
+    new = new.assign(issued=issued, run=len(fed.runs) + 1).reindex(columns=list(WEATHER_COLUMNS))
+    new = _standing(new.astype(WEATHER_COLUMNS))
+    old, position = (
+        _standing(fed.weather[fed.weather["issued"] <= issued].astype(WEATHER_COLUMNS)),
+        [*PLACE[:3], "origin"],
+    )
+    compared = [*PLACE, *READINGS, "origin"]
+    differs = new[compared].merge(old[compared].drop_duplicates(), "left", indicator=True)["_merge"] == "left_only"
+    changed = new.assign(differs=differs.to_numpy()).groupby(position)["differs"].transform("any")
+    return pd.concat([fed.weather, new[changed].drop(columns="origin")], ignore_index=True).astype(WEATHER_COLUMNS)
+
+
+def current(fed: Fed, refit: Refit, dates: np.ndarray) -> pd.DataFrame:
+    """For each of `dates` and each kind of reading: the readings if there are any, and else the latest forecast."""
+    own = refit.table("weather").assign(issued=OBSERVED, run=0).reindex(columns=list(WEATHER_COLUMNS))
+    rows = pd.concat([own, fed.weather[fed.weather["issued"] <= fed.issued]]).astype(WEATHER_COLUMNS)
+    rows = _standing(rows[rows["date"].isin(dates)].reset_index(drop=True))
+    for name in READINGS:
+        best = rows["origin"].where(rows[name].notna()).groupby(rows["date"]).transform("max")
+        rows[name] = rows[name].where(rows["origin"] == best)
+    rows = rows.dropna(subset=list(READINGS), how="all").drop(columns=["issued", "run"])
+    return rows.sort_values(list(rows.columns), ignore_index=True)
+
+
+def forecast_dates(rows: pd.DataFrame, names: list[str]) -> dict[str, str]:
+    """For each day whose weather is still a forecast, the morning on which that was given."""
+    oldest = rows.dropna(subset=names, how="all").groupby("date")["origin"].min()
+    return {str(date.date()): str(origin.date()) for date, origin in oldest[oldest < OBSERVED].items()}
+
+
+def silent_stations(weather: StationWeather, refit: Refit, issued: np.datetime64, calendar: Calendar) -> list[dict]:
+    """The sites that reported in this season or the last, but not yesterday."""
+    rows, yesterday = weather.sites.rows, issued - DAY
+    if calendar.locate(np.array([yesterday]))[0] < 0:
+        return []
+    heard = pd.concat([refit.table("stations"), rows[(rows["origin"] == OBSERVED) & (rows["date"] <= yesterday)]])
+    heard = heard[heard["date"].between(calendar.days_of(calendar.season_from(issued) - 1)[0], yesterday)]
+    heard = heard.sort_values("date", kind="stable").drop_duplicates(["lon", "lat"], keep="last")
+    xy = np.column_stack(refit.land.grid.to_metres(heard["lon"].to_numpy(), heard["lat"].to_numpy()))
+    # Of stations that stand together, the last to report speaks for all.
+    succeeded = np.triu(np.linalg.norm(xy[:, None] - xy, axis=2) <= MERGE_WITHIN_M, 1).any(axis=1)
+    return [
+        {"station": row.station, "lat": row.lat, "lon": row.lon, "last": str(row.date.date())}
+        for row in heard[~succeeded & (heard["date"] < yesterday)][::-1].itertuples()
+    ]
+
+
+def _span(dates: np.ndarray) -> str:
+    return f"on {dates[0]}" if len(dates) == 1 else f"from {dates[0]} to {dates[-1]}"
+
+
+def _lacking(weather: StationWeather, dates: np.ndarray) -> str:
+    names = [name for name, missing in weather.missing.items() if missing[weather.positions(dates)].any()]
+    return "weather" if len(names) == len(weather.missing) else " or ".join(WEATHER[n].label.lower() for n in names)
+
+
+def long_gaps(weather: StationWeather, refit: Refit, fed: Fed, calendar: Calendar) -> list[np.ndarray]:
+    """Those of this season, up to the morning of issue, that neither the build nor an earlier run has let pass."""
+    dates = calendar.days_of(calendar.season_from(fed.issued))
+    dates = dates[dates <= fed.issued]
+    new = (dates > day(refit.summary["weather_through"])) & ~fed.within("allowed_gaps", dates)
+    return [dates[gap] for gap in runs(new & ~weather.usable(dates, refit.summary["weather"]))]
+
+
+def refusal(weather: StationWeather, gap: np.ndarray, issued: np.datetime64, calendar: Calendar) -> InputError:
+    problem = f"There is no {_lacking(weather, gap)} {_span(gap)}."
+    if gap[0] == calendar.days_of(calendar.season_from(issued))[0] and gap[0] < issued:
+        problem += f" The moisture codes need weather from the season's start, {gap[0]}."
+    if gap[-1] == issued:
+        remedy = f"Give readings up to the day before {issued} and a forecast from that day on, or another --issued."
+    else:
+        remedy = "Feed those days in. If no readings exist, add --allow-gaps, and an earlier year's will stand in."
+    return InputError(f"{problem} {remedy} Nothing was changed.")
+
+
+def gap_notes(
+    weather: StationWeather, names: list[str], dates: np.ndarray, forecasts: dict[str, str], issued: np.datetime64
+) -> list[str]:
+    """What is amiss with the weather on a season's `dates`."""
+    usable = weather.usable(dates, names)
+    before_last = np.cumsum(usable[::-1])[::-1] > 0
+    notes = [
+        f"There is no {_lacking(weather, dates[gap])} {_span(dates[gap])}: those days have no map, and an earlier "
+        "year's readings carry the moisture codes through them."
+        for gap in runs(~usable & before_last)
+    ]
+    notes += [
+        f"No station has a reading {_span(dates[gap])}: the last one stands in, with no rain."
+        for gap in runs(weather.filled_on(dates, names))
+    ]
+    unread = np.isin(dates.astype(str), list(forecasts)) & (dates < issued)
+    return notes + [f"Readings have not yet replaced the forecast {_span(dates[gap])}." for gap in runs(unread)]

@@ -1,0 +1,186 @@
+"""What forecasts start from: the models fitted again on every complete season, and the land they were fitted on.
+
+It lies in `refit/`, apart from the scored models, and nothing that is scored reads it.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pyproj import CRS
+
+from firemap.build.candidates import Candidate
+from firemap.build.fitting import Trainer
+from firemap.build.predictors import Predictors
+from firemap.build.sources import Cells, Sources
+from firemap.build.stages import Arrays, Stages
+from firemap.cube.dataset import Static
+from firemap.cube.grid import Grid
+from firemap.cube.known import silence_limit
+from firemap.cube.weather import lasting_rows
+from firemap.errors import InputError
+from firemap.inputs.audit import Audit
+from firemap.inputs.reports import no_reports, read_reports
+from firemap.models.occurrence import MODELS
+from firemap.models.occurrence.adaptive.seasons import prefixed, section
+from firemap.models.occurrence.learner import Learner
+from firemap.names import ADAPTIVE, BASELINE, OTHER
+from firemap.seasons import Calendar
+from firemap.store.results import Results
+from firemap.store.tables import write_table
+from firemap.study import Study
+
+FOLDER = "refit"
+CALIBRATION, MOISTURE = "calibrated_", "moisture_"
+
+
+def write_refit(
+    sources: Sources,
+    predictors: Predictors,
+    ranked: dict[str, dict[str, Candidate]],
+    explained: str | None,
+    contents: Path,
+    stages: Stages,
+    report: Callable[[str], None],
+) -> dict[str, Any] | None:
+    """`ranked` has each model's candidate by cause, best first. Returns None if nothing can make forecasts."""
+    calendar, plan, weather, land = sources.calendar, predictors.plan, sources.weather, sources.land
+    reach = min(np.flatnonzero(days)[-1] for days in (sources.known_days, plan.has_weather))
+    seasons = [season for season in calendar.used if calendar.span(season).stop <= reach + 1]
+    first = {name: by_cause[sources.causes[0]] for name, by_cause in ranked.items()}
+    lead = next((name for name, candidate in first.items() if candidate.storable), None)
+    if not lead or not set(seasons) & set(calendar.train):
+        return None
+    # The costly models are fitted again only where they lead or explain.
+    quick = [name for name, own in first.items() if not isinstance(own.model, Learner) and own.kind != ADAPTIVE]
+    chosen = {name: ranked[name] for name in ranked if name in (lead, explained, *quick)}
+    chosen.setdefault(BASELINE, dict.fromkeys(sources.causes, Candidate.default(BASELINE)))
+    if OTHER in sources.parts:
+        chosen[OTHER] = {OTHER: Candidate.default(BASELINE)}
+
+    folder, trainer = contents / FOLDER, Trainer(predictors, stages, seasons)
+    folder.mkdir()
+    for name, by_cause in chosen.items():
+        report(f"Fitting {name} again for forecasts, on {seasons[0]} to {seasons[-1]}")
+        for cause, candidate in by_cause.items():
+            fitted = trainer.fit(cause, candidate)
+            arrays = fitted.whole | prefixed(CALIBRATION, fitted.calibration)
+            np.savez_compressed(folder / f"{name}-{sources.parts.index(cause)}.npz", allow_pickle=False, **arrays)
+
+    start, last_known = calendar.days_of(seasons[-1] + 1)[0], calendar.dates[sources.known_days][-1]
+    fires_by_day = np.bincount(sources.fires["day"], minlength=len(calendar.dates))
+    usual, limit = silence_limit(fires_by_day, sources.known_days & (calendar.dates < start), calendar)
+    arrays = {
+        "mask": land.grid.mask,
+        "corner": np.array([land.grid.west, land.grid.north]),
+        "static": np.array([entry.values for entry in plan.static]),
+        "known_dates": calendar.dates[sources.known_days & (calendar.dates >= start)],
+        "usual_fires": usual,
+    }
+    arrays |= prefixed(MOISTURE, predictors.carried.get(seasons[-1], {}))
+    np.savez_compressed(folder / "land.npz", allow_pickle=False, **arrays)
+    reports = no_reports()
+    if last_known >= start:
+        reports = read_reports(sources.study.fires, sources.study, sources.files, land.in_grid, Audit())
+    write_table(reports[reports["date"].between(start, last_known)], folder, "fires")
+    if weather:
+        write_table(
+            lasting_rows(weather.sites, calendar.dates[calendar.is_train & (calendar.dates < start)]),
+            folder,
+            "lasting_weather",
+        )
+        rows = weather.sites.rows.drop(columns="site")
+        write_table(rows[rows["date"] >= start], folder, "weather")
+        stations = weather.sites.rows.drop_duplicates(["lon", "lat"], keep="last")
+        write_table(stations[["date", "lat", "lon", "station"]], folder, "stations")
+    return {
+        "seasons": [seasons[0], seasons[-1]],
+        "model": lead,
+        "models": {
+            name: {cause: {"kind": own.kind, "settings": own.settings} for cause, own in by_cause.items()}
+            for name, by_cause in chosen.items()
+        },
+        "static": [[entry.name, entry.layer] for entry in plan.static],
+        "weather": plan.weather,
+        "fires_through": str(last_known),
+        "weather_through": str(calendar.dates[plan.has_weather][-1]) if plan.weather else None,
+        "silence_limit": limit,
+        "day_first": sources.files.day_first,
+    }
+
+
+@dataclass(frozen=True)
+class Refit:
+    """What `write_refit` stored."""
+
+    results: Results
+
+    @cached_property
+    def summary(self) -> dict[str, Any]:
+        if not (summary := self.results.analysis("occurrence").get("refit")):
+            raise InputError(
+                f"{self.results.folder}: these results hold no models to forecast with. Build the study again, "
+                "with at least one whole training season and one of firemap's own models."
+            )
+        return summary
+
+    @cached_property
+    def study(self) -> Study:
+        return Study.model_validate(self.results.study)
+
+    @cached_property
+    def arrays(self) -> Arrays:
+        return self.results.arrays(f"{FOLDER}/land")
+
+    @property
+    def first_season(self) -> int:
+        """The first that no model has learned from."""
+        return self.summary["seasons"][1] + 1
+
+    @cached_property
+    def start(self) -> np.datetime64:
+        return Calendar(self.study.period).days_of(self.first_season)[0]
+
+    @property
+    def end(self) -> np.datetime64:
+        """The last day that they have learned from."""
+        return Calendar(self.study.period).days_of(self.first_season - 1)[-1]
+
+    @property
+    def reach(self) -> np.datetime64:
+        """The last day for which the study has both fires and weather."""
+        return np.datetime64(min(filter(None, (self.summary["fires_through"], self.summary["weather_through"]))))
+
+    @cached_property
+    def land(self) -> Cells:
+        crs, cells = CRS(self.results.manifest["crs"]), self.results.table("cells")
+        west, north = self.arrays["corner"].tolist()
+        grid = Grid(crs, self.study.region.cell_km * 1000, west, north, self.arrays["mask"])
+        zone = pd.Index(self.results.zones).get_indexer(cells["zone"])
+        return Cells(grid, cells["inside"].to_numpy(), cells["covered"].to_numpy(), zone, self.results.zones)
+
+    @property
+    def static(self) -> list[Static]:
+        entries = zip(self.summary["static"], self.arrays["static"], strict=True)
+        return [Static(name, layer, values) for (name, layer), values in entries]
+
+    @property
+    def moisture(self) -> Arrays:
+        return section(MOISTURE, self.arrays)
+
+    def table(self, name: str) -> pd.DataFrame:
+        return self.results.table(f"{FOLDER}/{name}")
+
+    def fit(self, name: str, cause: str) -> tuple[Candidate, Arrays, Arrays]:
+        """A model's candidate, arrays and calibration."""
+        entry = self.summary["models"][name][cause]
+        arrays = self.results.arrays(f"{FOLDER}/{name}-{self.results.parts.index(cause)}")
+        return (
+            Candidate(name, entry["kind"], MODELS[entry["kind"]], entry["settings"]),
+            arrays,
+            section(CALIBRATION, arrays),
+        )

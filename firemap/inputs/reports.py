@@ -1,0 +1,93 @@
+"""Fire reports as they come in, each with what tells it from every other."""
+
+import re
+import zlib
+
+import numpy as np
+import pandas as pd
+
+from firemap.inputs import values
+from firemap.inputs.audit import Audit
+from firemap.inputs.files import Files
+from firemap.inputs.fires import drop_repeated_ids, report_dates, sizes
+from firemap.inputs.records import NoRows, Records, Within, read_records
+from firemap.inputs.tables import parts
+from firemap.study import Fires, Study
+
+PLACEHOLDER = re.compile(r"0+|9{3,}|-1|\?+|unk(nown)?|tb[acd]|pending|unassigned", re.IGNORECASE)
+COLUMNS = {
+    **dict.fromkeys(("date", "reported"), "datetime64[s]"),
+    **dict.fromkeys(("lat", "lon", "size_ha"), float),
+    **dict.fromkeys(("cause", "id"), str),
+    "row": object,
+}
+
+
+def no_reports() -> pd.DataFrame:
+    return pd.DataFrame({name: pd.Series(dtype=kind) for name, kind in COLUMNS.items()})
+
+
+def read_reports(spec: Fires, study: Study, files: Files, in_grid: Within, audit: Audit) -> pd.DataFrame:
+    """Every dated fire, with its cause as written. One with no place is kept too: it may correct an earlier report."""
+    try:
+        records = read_records(spec, "fires", ["cause"] if spec.causes else [], files, audit, study.timezone)
+    except NoRows:
+        return no_reports()
+    has_id, ids = drop_repeated_ids(records), [values.text(own) for _, own in parts(records.rows, "id").items()]
+    table = pd.DataFrame({"date": records.date, "reported": records.date, "lat": records.lat, "lon": records.lon})
+    table = table.assign(
+        **report_dates(records, study.model_copy(update={"fires": spec}), files),
+        size_ha=sizes(records),
+        cause=values.text(records.rows["cause"]).to_numpy() if "cause" in records.rows else "",
+        id="",
+        row=_fingerprints(records),
+    )
+    if ids:
+        has_id &= ~np.any([own.str.fullmatch(PLACEHOLDER) for own in ids], axis=0)
+        table["id"] = np.where(has_id, ["/".join(own) for own in zip(*map(_plain, ids), strict=True)], "")
+    dated = records.ledger.kept.copy()
+    records.keep_places(in_grid, "outside the region's cells")
+    records.ledger.close()
+    return table[dated].astype(COLUMNS).reset_index(drop=True)
+
+
+def _plain(written: pd.Series) -> pd.Series:
+    """As it would read after a spreadsheet had saved it again."""
+    return written.str.casefold().str.replace(r"^0+(\d+)$", r"\1", regex=True)
+
+
+def _fingerprints(records: Records) -> list[bytes]:
+    """For each row, a hash of each column's name and of its value, but for the date, position and id.
+
+    So whole rows can be compared on the columns that two files share, and what they hold stays private.
+    """
+    rows, prints, start = records.rows, list[bytes](), 0
+    for others in records.others:
+        own, start = rows.iloc[start : start + len(others)], start + len(others)
+        columns = dict(others.items()) | {
+            f"\0{role}": own[role] for role in ("size", "cause", "reported") if role in own
+        }
+        if "date" in own:
+            clock = values.text(own["date"]).str.extract(r"(\d\d?):(\d\d)").fillna("0").astype(int) @ [60, 1]
+            columns |= {"\0clock": clock} if clock.any() else {}
+        # A row's number in an export says nothing of the fire.
+        columns = {name: column for name, column in columns.items() if name}
+        hashes = np.zeros((len(own), len(columns), 2), "<u4")
+        for number, name in enumerate(sorted(columns)):
+            codes, written = values.distinct(columns[name])
+            hashes[:, number, 0], hashes[:, number, 1] = zlib.crc32(name.encode()), _hashes(written)[codes]
+        prints += [row.tobytes() for row in hashes]
+    return prints
+
+
+def _hashes(written: pd.Series) -> np.ndarray:
+    number = pd.to_numeric(written.str.replace(",", "."), errors="coerce").astype(float).round(6)
+    same = written.str.casefold().where(number.isna(), number.astype(str)).where(~values.is_blank(written), "")
+    return np.array([zlib.crc32(text.encode()) for text in same], "<u4")
+
+
+def same_row(one: bytes, other: bytes) -> bool:
+    if one == other:
+        return True
+    first, second = (dict(np.frombuffer(row, "<u4").reshape(-1, 2).tolist()) for row in (one, other))
+    return all(second.get(name, value) == value for name, value in first.items())

@@ -1,0 +1,80 @@
+"""What the commands print."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from firemap import api
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from firemap.store.results import Results
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[str], None]]:
+    from rich.console import Console
+    from rich.text import Text
+
+    with Console(stderr=True).status("Starting") as status:
+        yield lambda step: status.update(Text(step))
+
+
+def build(results: Results) -> None:
+    for source, outcome, reason, rows, _ in results.table("audit").itertuples(index=False):
+        print(f"{source if outcome == 'read' else '':8}{rows:>10,} {outcome}{': ' if reason else ''}{reason}")
+    for note in results.manifest["notes"]:
+        print(f"Note: {note}")
+    if "occurrence" in results.manifest:
+        warnings(results, results.models)
+        if results.analysis("occurrence")["scored"]:
+            print()
+            scores(api.score(results))
+        else:
+            print("Nothing is scored: no day of the test seasons has both fire records and weather.")
+
+
+def warnings(results: Results, models: list[str]) -> None:
+    for cause, model, warning in api.table(results, "warnings").itertuples(index=False):
+        if model in models:
+            print(f"Warning: {model}, {cause} fires: {warning}")
+
+
+def scores(table: pd.DataFrame) -> None:
+    forms = {
+        "rows": ",",
+        "observed": ",",
+        "predicted": ",.0f",
+        "auc_pr": ".4f",
+        "log_score": ".5g",
+        "beta_score": ".5g",
+    }
+    forms |= {"log_skill": "+.1%", "beta_skill": "+.1%"}
+    print(table.to_string(index=False, formatters={name: f"{{:{form}}}".format for name, form in forms.items()}))
+    print("Rows are test cell-days, with observed weather.")
+    print("Skill is against climatology; lower scores and higher AUC-PR are better.")
+
+
+def forecast(results: Results, changed: bool) -> None:
+    if not changed:
+        print("Nothing is new, so nothing was changed.")
+        return
+    summary, run = results.manifest["forecast"], results.document("forecast/runs")[-1]
+    for source, outcome, reason, rows, examples in run["audit"]:
+        print(f"{source:8}{rows:>10,} {outcome}: {reason} ({examples})")
+    for note in (*run["notes"], *summary["notes"]):
+        print(note)
+    for own in summary.get("silent", ()):
+        print(f"Silent since {own['last']}: {own['station'] or 'the station'} at {own['lat']:.2f}, {own['lon']:.2f}.")
+    print(f"Fire reports are complete through {summary['fires_through']}; later days are unknown.")
+    if not summary["revision"]:
+        print(f"{summary['issued']} is out of season, so no forecast was issued. What was fed in is kept.")
+        return
+    days = api.table(results, "outlook").drop_duplicates("date")
+    revision = f", revision {summary['revision']}" * (summary["revision"] > 1)
+    print(f"\nIssued {summary['issued']}{revision}, by the model {summary['model']}. Fires in the whole region:")
+    forms = {"expected": "{:,.1f}".format, "low": "{:,.0f}".format, "high": "{:,.0f}".format}
+    print(days[["date", "expected", "low", "high", "level"]].to_string(index=False, formatters=forms))
