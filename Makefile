@@ -7,11 +7,11 @@ run: .venv/installed
 	$(BIN)/firemap serve --open
 
 test: .venv/installed-dev
-	$(BIN)/pytest
+	$(BIN)/pytest -n 2 --dist loadfile
 
 # Rebuilds the demo, and installs a wheel and the last commit in new environments outside the checkout.
 test-release: .venv/installed-dev
-	$(BIN)/pytest -m release
+	$(BIN)/pytest -n 2 -m release
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -23,7 +23,7 @@ demo: .venv/installed
 	$(BIN)/python -m firemap.simulate.demo data
 
 benchmarks: .venv/installed-dev
-	for name in rescore gam forest networks startup map comparison; do $(BIN)/python -m benchmarks.$$name || exit 1; done
+	for name in rescore gam forest networks startup map comparison forecast; do $(BIN)/python -m benchmarks.$$name || exit 1; done
 
 requirements: $(BIN)/uv
 	$(BIN)/uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-annotate \

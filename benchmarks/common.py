@@ -19,12 +19,13 @@ region = {{ boundary = "zones.gpkg", zones = {{ path = "zones.gpkg" }}, crs = "E
 period = {{ season = ["04-01", "10-31"], train = [2016, 2019], test = [2020, {last}] }}
 fires = {{ path = "fires.csv", causes = {{ human = ["H"], lightning = ["L"] }} }}
 weather = {{ path = "weather.csv" }}
-occurrence = {{ models = ["constant", "climatology", "logistic", "gam"] }}
+occurrence = {{ models = {models} }}
 """
+MODELS = ("constant", "climatology", "logistic", "gam")
 SIDE_M = 1_000_000
 
 
-def square_study(folder: Path, cells: int, test_seasons: int) -> Results:
+def square_study(folder: Path, cells: int, test_seasons: int, models: tuple[str, ...] = MODELS) -> Results:
     """A region of 1,000 km square with about `cells` cells, six zones, and 1,500 fires a season."""
     folder.mkdir(exist_ok=True)
     random, side = np.random.default_rng(1), round(cells**0.5)
@@ -45,7 +46,7 @@ def square_study(folder: Path, cells: int, test_seasons: int) -> Results:
     stations = pd.DataFrame(places(random.random((2, 10)))).merge(pd.DataFrame({"date": days, "temp": heat}), "cross")
     stations["temp"] += random.normal(0, 3, len(stations))
     stations.to_csv(folder / "weather.csv", index=False)
-    (folder / "study.toml").write_text(STUDY.format(cell_km=size / 1000, last=2019 + test_seasons))
+    (folder / "study.toml").write_text(STUDY.format(cell_km=size / 1000, last=2019 + test_seasons, models=list(models)))
     return firemap.build_study(folder / "study.toml", folder / "results")
 
 

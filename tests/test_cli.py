@@ -85,7 +85,7 @@ def test_a_busy_port_is_named():
 
 @pytest.mark.parametrize("name", TABLES)
 def test_every_table_exports(demo, tmp_path, name):
-    choices = {"cell": 7} if name == "cell_season" else {}
+    choices = {"cell": 7} if name in ("cell_season", "reasons") else {}
     firemap.export(demo, name, tmp_path / "table.parquet", **choices)
     assert len(pd.read_parquet(tmp_path / "table.parquet")) == len(firemap.table(demo, name, **choices))
     assert name == "warnings" or len(pd.read_parquet(tmp_path / "table.parquet")) > 0

@@ -6,6 +6,7 @@ from scipy import special, stats
 
 from firemap.models.occurrence import MODELS, counts, gam, history, solver
 from firemap.models.occurrence.base import UNKNOWN, Job
+from firemap.scoring import ranges
 from firemap.simulate import fires as truth
 
 ALL_ROWS = Job({"undersample": 1})
@@ -122,9 +123,16 @@ def test_fires_per_burning_cell_and_the_spread_of_totals_are_recovered():
     assert counts.fit_fires_per_cell(activity, burning, fires) == pytest.approx([2, 0.5], rel=0.1)
 
     mean = random.uniform(0.01, 40, 5000)
-    assert counts.fit_dispersion(mean, random.negative_binomial(2, 2 / (2 + mean))) == pytest.approx(0.5, rel=0.1)
-    expected = stats.nbinom.ppf([[0.05], [0.95]], 2, 2 / (2 + mean))
-    np.testing.assert_array_equal(counts.count_range(mean, 0.5), expected)
+    for power in (0, -0.5):
+        size = 2 / mean**power
+        fitted = counts.fit_dispersion(mean, random.negative_binomial(size, size / (size + mean)))
+        assert fitted == pytest.approx([0.5, power], abs=0.1)
+    size = 1 / (dispersion := counts.stepped(0.5 * mean**-0.5))
+    expected = stats.nbinom.ppf([[0.05], [0.95]], size, size / (size + mean))
+    np.testing.assert_array_equal(ranges.count_range(mean, dispersion), expected)
+    np.testing.assert_allclose(
+        ranges.chance_of_more(3, mean, dispersion), stats.nbinom.sf(3, size, size / (size + mean))
+    )
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import warnings
 
 import geopandas as gpd
 import numpy as np
+import pandas as pd
 import pytest
 import xarray as xr
 
@@ -13,6 +14,7 @@ from firemap.build import pipeline
 from firemap.models.occurrence import logistic
 from firemap.simulate.demo import build_demo
 from firemap.store.folder import drafting
+from tests.conftest import ROOT
 from tests.tiny import write_raster
 
 
@@ -130,3 +132,22 @@ def test_a_rebuild_after_the_weather_or_a_layer_changed_equals_a_fresh_build(tin
     assert tiny.build().manifest == firemap.build_study(tiny.write(), tiny.folder / "second").manifest
     write_raster(tiny.folder / "height.tif", np.arange(20.0).reshape(4, 5) % 7, 10_000)
     assert tiny.build().manifest == firemap.build_study(tiny.write(), tiny.folder / "third").manifest
+
+
+def test_results_of_the_first_release_open_whole(tmp_path):
+    shutil.unpack_archive(ROOT / "tests/stored/format-1.zip", tmp_path / "old")
+    old = firemap.open_results(tmp_path / "old")
+    assert firemap.score(old)["log_score"].tolist() == pytest.approx([0.2414458, 0.2408549, 0.1906282, 0.1888753])
+    zones = firemap.table(old, "zones")
+    assert zones["expected"].tolist() == pytest.approx([3.1098049, 1.828419, 1.2813859])
+    assert zones["high"].tolist() == [6, 4, 3]
+    assert zones["chance_of_more"].between(0, 1).all()
+    for name in ("predictions", "day", "map", "outlook", "yesterday", "ranges", "daily_totals", "leaderboard"):
+        assert len(firemap.table(old, name))
+    firemap.briefing(old, tmp_path / "briefing.html")
+
+    firemap.table(old, "predictions").rename(columns={"logistic": "mine"}).to_csv(tmp_path / "mine.csv", index=False)
+    added = firemap.add_model(tmp_path / "old", tmp_path / "mine.csv", name="mine")
+    pd.testing.assert_frame_equal(firemap.table(added, "zones"), zones)
+    with pytest.raises(firemap.InputError, match="Build the study again"):
+        firemap.forecast(tmp_path / "old", issued="2021-05-01")

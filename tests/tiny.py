@@ -99,6 +99,11 @@ class Tiny:
         small += "settings.neural_nets = { networks = 3, epochs = 10, calibration = 'gam' }"
         self.edit('models = ["constant", "climatology", "logistic"]', small)
 
+    def season_after(self, year=2021):
+        """The weather and fires of a season after the study's."""
+        tables = (table[table["date"].between("2016-05-01", "2016-06-30")] for table in (self.weather, self.fires))
+        return [table.assign(date=table["date"].str.replace("2016", str(year))) for table in tables]
+
     def write(self):
         self.fires.to_csv(self.folder / "fires.csv", index=False)
         self.weather.to_csv(self.folder / "weather.csv", index=False)

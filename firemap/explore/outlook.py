@@ -12,9 +12,9 @@ from firemap.scoring.ranges import chance_of_more
 from firemap.seasons import DAY
 from firemap.store.results import Results
 
-# By default the second level starts at a zone's median training day, and the last at its busiest hundredth.
-SHARES_ABOVE = (0.5, 0.01)
-LEAST_LIMITS = (0.2, 2)  # fires, so that a quiet zone is not put on alert for a fraction of one
+# By default the second level starts at a zone's busiest 40% of training days, and the last at its busiest 1%.
+SHARES_ABOVE = (0.4, 0.01)
+LEAST_LIMITS = (0.3, 2)  # fires, so that a quiet zone is not put on alert for a fraction of one
 BUSY_SHARE = 0.1
 
 

@@ -53,7 +53,7 @@ def _of_day(results: Results, day: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def reasons(results: Results, day: int, cell: int, cause: str = ALL) -> pd.DataFrame:
-    """By how much each reason multiplies the odds, against a typical cell and day. The likeliest cause comes first."""
+    """By how much each reason multiplies the odds. The likeliest cause comes first."""
     days.check_cell(results, cell)
     steps, probability = (table[..., cell] for table in _of_day(results, day))
     entries = [

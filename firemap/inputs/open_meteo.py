@@ -3,10 +3,10 @@
 import datetime as dt
 import hashlib
 import os
-import time
 import zoneinfo
 from contextlib import suppress
 from pathlib import Path
+from time import sleep, time
 from typing import Any
 from zipfile import BadZipFile
 
@@ -95,7 +95,7 @@ def _cached(service: str, points: np.ndarray, first: np.datetime64, last: np.dat
     folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "firemap" / "open-meteo"
     path = folder / f"{service}-{hashlib.sha256(repr([url, query]).encode()).hexdigest()[:24]}.npz"
     with suppress(OSError, ValueError, EOFError, BadZipFile), np.load(path) as file:
-        hourly, fresh = file["hourly"], time.time() - path.stat().st_mtime < FORECAST_KEPT_SECONDS
+        hourly, fresh = file["hourly"], time() - path.stat().st_mtime < FORECAST_KEPT_SECONDS
         if fresh or (service == "archive" and not np.isnan(hourly).any()):
             return hourly
     hourly = _hourly(_get(url, query | ({"apikey": key} if key else {})), len(points), first, last)
@@ -103,7 +103,7 @@ def _cached(service: str, points: np.ndarray, first: np.datetime64, last: np.dat
         folder.mkdir(parents=True, exist_ok=True)
         np.savez_compressed(path, hourly=hourly)
         for old in folder.glob("forecast-*.npz"):
-            if time.time() - old.stat().st_mtime > FORECAST_KEPT_SECONDS:
+            if time() - old.stat().st_mtime > FORECAST_KEPT_SECONDS:
                 old.unlink()
     return hourly
 
@@ -129,7 +129,7 @@ def _get(url: str, query: dict[str, str]) -> Any:
                 wait = wait and MINUTELY_WAIT_SECONDS
             elif response.is_client_error and (response.status_code != 429 or reason.startswith(("Hourly", "Daily"))):
                 break
-        time.sleep(wait)
+        sleep(wait)
     raise InputError(f"Open-Meteo gave no weather: {problem}. What has been fetched is kept, so run this again later.")
 
 

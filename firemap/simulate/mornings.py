@@ -8,10 +8,10 @@ import pandas as pd
 from firemap.names import FORECAST_DAYS, READINGS
 from firemap.simulate.weather import persistent
 
-MORNINGS = 7
+MORNINGS = 27
 DAY = pd.Timedelta(days=1)
 DAYS_OF_SKILL = 9  # in which a weather forecast's grasp of the truth falls by e
-SILENT_STATION, SILENT_FROM = "W07", 4
+SILENT_STATION, SILENT_FROM = "W07", 24
 
 
 def write_mornings(

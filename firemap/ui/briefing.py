@@ -27,6 +27,7 @@ class Briefing:
     model: str
     cause: str
     more_than: int
+    printed: bool = False  # then it may be read on another day, so it never says "today"
 
     @property
     def date(self) -> np.datetime64:
@@ -50,9 +51,11 @@ class Briefing:
         when = {0: "today", 1: "tomorrow"}.get(
             away, f"{text.counted(abs(away), 'day')} {'ago' if away < 0 else 'ahead'}"
         )
-        kind = "The latest day in these results" if self.standing.issued is None else "Fire occurrence forecast"
+        kind = "The latest map" if self.standing.issued is None else "Fire occurrence forecast"
         causes = f", {self.cause} fires" * (self.cause != ALL)
-        return markup.heading(self.results, text.day(self.date, weekday=True), f"{kind}{causes}: {when}.")
+        return markup.heading(
+            self.results, text.day(self.date, weekday=True), kind + causes + ("." if self.printed else f", for {when}.")
+        )
 
     def warnings(self) -> list[str]:
         own, found = self.standing, []
@@ -88,7 +91,7 @@ class Briefing:
         parts = (
             f'<div class="{"amiss" * bool(bad)}"><b>{name}</b> {escape(words)}</div>' for name, words, bad in entries
         )
-        alerts = "".join(f'<p class="alert" role="alert">{escape(words)}</p>' for words in self.warnings())
+        alerts = f'<p class="alert" role="alert">{escape(" ".join(self.warnings()))}</p>' * bool(self.warnings())
         return f'{alerts}<div class="status">{"".join(parts)}</div>'
 
     def _weather(self) -> str:
@@ -131,7 +134,11 @@ class Briefing:
 
     def _day_before(self) -> str:
         date = self.results.dates[self.standing.span.start] - 1
-        return "yesterday" if days_between(date, self.standing.today) == 1 else f"on {text.short_day(date)}"
+        return (
+            "yesterday"
+            if days_between(date, self.standing.today) == 1 and not self.printed
+            else f"on {text.short_day(date)}"
+        )
 
     def _shade(self, levels: pd.Series) -> list[str]:
         names = outlook.level_names(self.results)
@@ -148,11 +155,11 @@ class Briefing:
             Column("level", "Level" + ", all causes" * (self.cause != ALL), look="look"),
             Column("expected", "Expected fires", text.fires, bar=True),
             Column("range", "90% range"),
-            Column("chance_of_more", f"Chance of over {self.more_than}", text.whole_percent),
+            Column("chance_of_more", f"Over {text.counted(self.more_than, 'fire')}", text.whole_percent),
         ]
         if len(self.yesterday):
             before = self.yesterday.set_index("zone").reindex(table["zone"])
-            predicted = [f"predicted {text.fires(value)}" for value in before["expected"]]
+            predicted = [f"predicted {_tenths(value)}" for value in before["expected"]]
             table = table.assign(before=before["observed"].to_numpy(), predicted=predicted)
             columns.append(Column("before", f"Reported {self._day_before()}", text.count, beside="predicted"))
         return markup.table(table, columns, True, height, tight=True) + self._left_out(most)
@@ -171,7 +178,7 @@ class Briefing:
             table[name], table[f"{name} look"] = rows["expected"].to_numpy(), self._shade(rows["level"])
             table[f"{name} range"] = [spread, *[""] * (len(zones) - 1)]
             title = f"{date:%a} {date.day}"
-            columns.append(Column(name, title, text.fixed(1), beside=f"{name} range", look=f"{name} look"))
+            columns.append(Column(name, title, _tenths, beside=f"{name} range", look=f"{name} look"))
         names = pd.Series(outlook.level_names(self.results))
         keys = "".join(
             f'<i class="{look}">{escape(name)}</i>' for name, look in zip(names, self._shade(names), strict=True)
@@ -188,6 +195,10 @@ class Briefing:
         if not cells["covered"].all():
             own.append(f"Totals are of the {cells['covered'].sum():,} of {len(cells):,} cells that the records cover.")
         return own + [f"Low may mean unrecorded. {caution}" for caution in self.results.manifest["cautions"]]
+
+
+def _tenths(expected: float) -> str:
+    return "<0.1" if expected < 0.05 else text.fixed(1)(expected)
 
 
 def models_on_offer(results: Results, standing: Standing) -> list[str]:

@@ -28,7 +28,7 @@ def model(results: Results, among: list[str] | None = None) -> str:
 
 def more_than(default: int) -> int:
     value = int(address.number("over", default, 0, 100_000))
-    st.number_input("Chance of over", 0, 100_000, width=115, **address.bound("over", value))
+    st.number_input("More than (fires)", 0, 100_000, width=125, **address.bound("over", value))
     return value
 
 

@@ -43,11 +43,12 @@ def reasons_table(results: Results, day: int, cell: int, model: str, cause: str,
     )
     columns = [
         Column("reason", title, words=True, beside="fact"),
-        Column("effect", "Against a typical cell and day", look="look"),
+        Column("effect", "Effect on the odds", look="look"),
     ]
     if rows.empty:
-        return markup.note("Nothing here is far from a typical cell and day.")
-    return f'<div class="why">{markup.table(rows, columns)}</div>'
+        return markup.note("Nothing here is far from the average.")
+    against = markup.note("Weather is set against what is usual for the date, and the rest against the average.")
+    return f'<div class="why">{markup.table(rows, columns)}</div>{against}'
 
 
 def _facts(results: Results, day: int, cell: int, cause: str, weather: dict[str, float]) -> dict[str, str]:

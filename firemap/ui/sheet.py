@@ -1,6 +1,7 @@
 """The briefing as one HTML file that needs nothing else, and prints on one sheet."""
 
 import datetime as dt
+from dataclasses import replace
 from pathlib import Path
 
 from firemap.errors import InputError, choose
@@ -13,14 +14,15 @@ from firemap.ui import markup, text
 from firemap.ui.briefing import Briefing, models_on_offer
 from firemap.ui.map.still import still_map
 
-MOST_ROWS, MOST_ROWS_AHEAD, MOST_NOTES = 15, 9, 4  # that fit the sheet
+MOST_ROWS, MOST_ROWS_AHEAD, MOST_NOTES = 15, 8, 4  # that fit the sheet
 
 
 def sheet(briefing: Briefing) -> str:
+    briefing = replace(briefing, printed=True)
     results, notes = briefing.results, briefing.notes()
     notes[MOST_NOTES:] = [f"The dashboard has {len(notes) - MOST_NOTES} more notes."] * (len(notes) > MOST_NOTES)
     ahead = f"<h2>The days ahead</h2>{briefing.days_ahead(MOST_ROWS_AHEAD)}" * (briefing.ahead["date"].nunique() > 1)
-    source = f"Made by firemap, with the model {text.model_name(briefing.model)}. {text.credit(results.study)}"
+    source = f"Made by firemap on {text.day(briefing.standing.today)}. {text.credit(results.study)}"
     return (
         '<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">'
         f"<title>{text.escape(results.name)}, {text.day(briefing.date)}</title>{markup.style('pages.css', 'sheet.css')}"

@@ -14,7 +14,7 @@ if "occurrence" not in results.manifest:
 now, day, cell = standing(results), pickers.chosen_day(results), pickers.chosen_cell(results)
 day = day if now.span.start <= day < now.span.stop else now.span.start
 
-title, choices = st.columns([2, 3], vertical_alignment="bottom")
+title, choices = st.columns([5, 9], vertical_alignment="bottom")
 with choices, layout.controls("right"):
     model, cause = pickers.model(results, models_on_offer(results, now)), pickers.cause(results)
     layer = address.select("Show", "layer", {"classes": "Chance of fire", **pictures.COMPARISONS}, width=215)

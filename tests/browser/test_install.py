@@ -32,6 +32,10 @@ def test_an_installed_firemap_serves_the_demo_and_builds_a_study(page, tmp_path,
     with (tmp_path / "district/study.toml").open("a") as study:
         study.write('models = ["gam", "random_forest"]\nsettings.random_forest.trees = 10\n')
     run(command, "build", "district/study.toml", "--out", "results")
+    morning = "district/mornings/2026-07-17"
+    run(command, "forecast", "results", "--weather", f"{morning}/weather.csv", "--issued", "2026-07-17")
+    run(command, "briefing", "results", "--out", "briefing.html")
+    assert "Friday 17 July 2026" in (tmp_path / "briefing.html").read_text(encoding="utf-8")
     for folders, simulated_day in (([], "2026-05-01"), (["results"], "2010-05-01")):
         with server(command, "serve", *folders, cwd=tmp_path) as address:
             page.goto(f"{address}/map?date={simulated_day}")

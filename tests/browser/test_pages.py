@@ -24,7 +24,7 @@ DRAWN = {
     "scores": ".lines",
     "data": "iframe",
 }
-DRAWN |= {"curves": ".lines", "misses": "iframe", "learned": ".lines"}
+DRAWN |= {"curves": ".lines", "misses": "iframe", "learned": ".lines", "ahead": ".lines"}
 
 
 @pytest.mark.parametrize("width", [1440, 800])
@@ -45,7 +45,7 @@ def test_the_first_page_and_its_download_agree_with_the_export(page, site, demo)
     page.goto(site)
     zones = firemap.table(demo, "zones")
     for zone in zones.itertuples():
-        expect(page.get_by_role("row").filter(has_text=zone.zone)).to_contain_text(f"{zone.expected:.1f}")
+        expect(page.get_by_role("row").filter(has_text=zone.zone).first).to_contain_text(f"{zone.expected:.1f}")
     with page.expect_download() as download:
         page.get_by_role("button", name="Zones").click()
     assert pd.read_csv(download.value.path())["expected"].tolist() == pytest.approx(zones["expected"].tolist())
@@ -109,7 +109,7 @@ def test_evidence_shows_all_four_masses_and_the_table(page, site, demo):
 
 
 def test_nonsense_in_the_address_falls_back(page, site):
-    nonsense = "date=x&model=x&cause=x&cell=1e9&alpha=nan&beta=-7&season=1&layers=9&discount=-1&study=x"
+    nonsense = "date=x&model=x&cause=x&cell=1e9&alpha=nan&beta=-7&season=1&layers=9&discount=-1&study=x&over=-3&layer=x"
     for path in DRAWN:
         page.goto(f"{site}/{path}?{nonsense}")
         expect(page.locator(DRAWN[path]).first).to_be_attached()
@@ -125,7 +125,7 @@ def test_several_studies_get_a_picker_and_names_stay_text(page, tiny, demo):
     cell = tiny.build().table("cells").iloc[7]
     with server(*SERVE, demo.folder, tiny.out) as address:
         page.goto(f"{address}/map")
-        Map(page).on("2026-07-16")
+        Map(page).on("2026-08-12")
         pick(page, "Study", name)
         shown = Map(page)
         shown.on("2020-06-30")
@@ -136,7 +136,7 @@ def test_several_studies_get_a_picker_and_names_stay_text(page, tiny, demo):
         expect(page.get_by_role("combobox", name="Cause")).to_have_value(name)
         page.get_by_role("link", name="Evidence").click()
         expect(page.get_by_text("no [susceptibility] table")).to_be_visible()
-        page.get_by_role("link", name="Latest day").click()
+        page.get_by_role("link", name="Briefing").click()
         expect(page.get_by_text("not a forecast")).to_be_visible()
 
         tiny.edit(f'name = "{name}"', 'name = "Rebuilt"')

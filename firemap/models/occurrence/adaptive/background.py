@@ -10,10 +10,12 @@ from scipy import ndimage
 from firemap.models.occurrence.additive import daily_effects, fit_additive, weather_of
 from firemap.models.occurrence.base import UNKNOWN, Arrays, Fit, Job, base_rate
 from firemap.models.occurrence.gam import smooth
+from firemap.names import Reason, reason_of
 
+KINDS_OF_WEATHER = (Reason.HEAT, Reason.DRYNESS, Reason.WIND)
 WEATHER_SPLINES = 8
 REDUNDANT = ("isi", "bui")  # the FWI is made of them
-USUAL_WITHIN_DAYS = 10
+USUAL_WITHIN_DAYS, CELLS_FOR_THE_USUAL = 10, 200
 
 
 def _weather(cube: xr.Dataset) -> Arrays:
@@ -27,17 +29,33 @@ def fit(cube: xr.Dataset, fire: np.ndarray, job: Job) -> Fit:
     fitted = fit_additive(cube, fire, replace(job, settings={"undersample": 1}, explain=False), weather, expand)
     arrays = {name: fitted.arrays[name] for name in ("cell_effect", "day_effect", "daily_effects", "daily_ranges")}
 
-    sums = np.zeros((2, cube.attrs["season_days"]))
-    for day in np.flatnonzero((fire != UNKNOWN).any(axis=1)):
-        effect = sum(daily_effects(arrays, [values[day] for values in weather.values()]), np.zeros(1))
-        sums[:, cube["day_of_season"].values[day]] += np.exp(effect).mean(), 1
-    odds, days = ndimage.gaussian_filter1d(sums, USUAL_WITHIN_DAYS, mode="nearest") + 1e-6
-    arrays |= {"usual_weather": np.log(odds / days), "rate": np.array(base_rate(fire))}
+    known, some = (fire != UNKNOWN).any(axis=1), slice(None, None, -(-fire.shape[1] // CELLS_FOR_THE_USUAL))
+    effects = weather_effects(arrays, cube.isel(cell=some).isel(date=known))
+    by_day = np.exp([*effects, effects.sum(axis=0)]).mean(axis=2)
+    day, length = cube["day_of_season"].values[known], cube.attrs["season_days"]
+    sums = np.array([np.bincount(day, weights, length) for weights in (*by_day, None)], float)
+    *odds, days = ndimage.gaussian_filter1d(sums, USUAL_WITHIN_DAYS, mode="nearest") + 1e-6
+    usual = np.log(np.array(odds) / days)
+    arrays |= {"usual_by_kind": usual[:-1], "usual_weather": usual[-1], "rate": np.array(base_rate(fire))}
     return Fit(arrays | {"fires": np.array(np.count_nonzero(fire == 1))}, fitted.warnings)
 
 
-def weather_effects(arrays: Arrays, cube: xr.Dataset) -> Arrays:
-    """Each variable's effect on the logit, as days x cells."""
+def weather_effects(arrays: Arrays, cube: xr.Dataset) -> np.ndarray:
+    """The effects on the logit, as KINDS_OF_WEATHER x days x cells."""
     weather = _weather(cube)
-    effects = daily_effects(arrays, weather.values())
-    return {name: effect.astype(np.float32) for name, effect in zip(weather, effects, strict=True)}
+    by_kind = np.zeros((len(KINDS_OF_WEATHER), cube.sizes["date"], cube.sizes["cell"]), np.float32)
+    for name, effect in zip(weather, daily_effects(arrays, weather.values()), strict=True):
+        by_kind[KINDS_OF_WEATHER.index(reason_of(name))] += effect
+    return by_kind
+
+
+def usual_parts(arrays: Arrays) -> np.ndarray:
+    """Reasons x days of the season: what to take from the logit's parts, so that each reads as a departure.
+
+    The weather departs from what is usual for the date, the date from the average day, and a place from the average.
+    """
+    usual, by_kind = np.zeros((len(Reason), len(arrays["day_effect"]))), arrays["usual_by_kind"]
+    usual[list(KINDS_OF_WEATHER)] = by_kind
+    usual[Reason.SEASON] = np.log(np.exp(arrays["day_effect"] + by_kind.sum(axis=0)).mean()) - by_kind.sum(axis=0)
+    usual[Reason.PLACE] = np.log(np.exp(arrays["cell_effect"]).mean())
+    return usual

@@ -9,10 +9,10 @@ from firemap.errors import InputError
 from firemap.models.occurrence.base import Arrays
 from firemap.names import Reason
 
-TREES, LEAVES = 192, 16
+MOST_TREES, FIRES_A_TREE, LEAVES = 384, 10, 16
 SETTINGS = {
     "objective": "binary",
-    "learning_rate": 0.08,
+    "learning_rate": 0.06,
     "num_leaves": LEAVES,
     "extra_trees": True,
     "feature_fraction": 0.4,
@@ -38,7 +38,8 @@ def grow(predictors: np.ndarray, fire: np.ndarray, start: np.ndarray, seed: int)
             f"The adaptive model needs LightGBM, which did not load ({error}). Install OpenMP: libgomp1 on Linux, "
             "or `brew install libomp` on macOS. Or leave adaptive out of occurrence.models."
         ) from None
-    return lightgbm.train(SETTINGS | {"seed": seed}, lightgbm.Dataset(predictors, fire, init_score=start), TREES)
+    trees = min(MOST_TREES, 1 + int(fire.sum()) // FIRES_A_TREE)
+    return lightgbm.train(SETTINGS | {"seed": seed}, lightgbm.Dataset(predictors, fire, init_score=start), trees)
 
 
 def as_arrays(booster: Any, reasons: np.ndarray) -> Arrays:

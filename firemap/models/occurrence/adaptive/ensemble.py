@@ -34,7 +34,7 @@ def fit(rows: Arrays, reasons: np.ndarray, random: np.random.Generator) -> Array
     # Sampling multiplies a row's odds by 1 / chance. Starting from there undoes it exactly.
     start = predictors[:, START].sum(axis=1) - np.log(rows["chance"])
     trees = boosting.as_arrays(boosting.grow(predictors, fire, start, int(random.integers(2**31))), reasons)
-    return trees | network.train(predictors, fire, start, random) | {"reasons": reasons}
+    return trees | network.train(predictors, fire, start, memory.RISING, random) | {"reasons": reasons}
 
 
 def logit(arrays: Arrays, predictors: np.ndarray, explain: bool = False) -> tuple[np.ndarray, np.ndarray]:

@@ -54,6 +54,8 @@ REASONS = [
     *(Reason.REGION if s.reach >= WIDE else Reason.NEARBY if s.days <= 30 else Reason.PLACE for s in RECENT),
     *[Reason.SEASON] * len(TIME_OF_YEAR),
 ]
+# More fires may not make fire less likely. The record itself may be weighed down, since the logit starts from it.
+RISING = np.setdiff1d(np.arange(len(REASONS)), [RECORD, len(LONG_RUN) + 1])
 
 
 def position(reach: int, days: float) -> int:

@@ -10,17 +10,24 @@ FEWEST_STEPS, MOST_STEPS, EPOCHS = 200, 2500, 40
 LEARNING_RATE = 4e-3
 # Precisions of normal priors, so the fewer the fires, the nearer the fit stays to its start.
 PRIORS = {"inner": 70, "inner_bias": 0, "outer": 70, "linear": 30, "bias": 0}
-FARTHEST = 6  # standard deviations
+FARTHEST = 6  # standard deviations; beyond that, or beyond what training had, a predictor has no more effect
 
 
-def train(predictors: np.ndarray, fire: np.ndarray, start: np.ndarray, random: np.random.Generator) -> Arrays:
-    """By Adam, with a step that falls to nothing. `predictors` is rows x predictors."""
+def train(
+    predictors: np.ndarray, fire: np.ndarray, start: np.ndarray, rising: np.ndarray, random: np.random.Generator
+) -> Arrays:
+    """By Adam, with a step that falls to nothing. `predictors` is rows x predictors.
+
+    The output never falls as one of the `rising` predictors rises: half the units only add, and half only take away.
+    """
     rows, width = predictors.shape
     spread = predictors.std(axis=0, dtype=float)
     scaling = {
         "centre": predictors.mean(axis=0, dtype=float).astype(np.float32),
         "scale": np.divide(1, spread, out=np.zeros(width), where=spread > 1e-6).astype(np.float32),
     }
+    extremes = (np.array([predictors.min(axis=0), predictors.max(axis=0)]) - scaling["centre"]) * scaling["scale"]
+    scaling["extremes"], sign = extremes.clip(-FARTHEST, FARTHEST), np.resize(np.array([1, -1], "f4"), HIDDEN)
     shapes = {"inner": (width, HIDDEN), "inner_bias": HIDDEN, "outer": HIDDEN, "linear": width, "bias": 1}
     weights, momentum, energy = ({name: np.zeros(s, np.float32) for name, s in shapes.items()} for _ in range(3))
     weights["inner"] += random.normal(0, 0.5 / np.sqrt(width), (width, HIDDEN))
@@ -37,6 +44,9 @@ def train(predictors: np.ndarray, fire: np.ndarray, start: np.ndarray, random: n
             momentum[name] += 0.1 * (slope - momentum[name])
             energy[name] += 0.01 * (slope**2 + 1e-20 - energy[name])
             weights[name] -= LEARNING_RATE * (1 - step / steps) * momentum[name] / (np.sqrt(energy[name]) + 1e-8)
+        weights["inner"][rising] = np.maximum(weights["inner"][rising] * sign, 0) * sign
+        weights["outer"] = np.maximum(weights["outer"] * sign, 0) * sign
+        weights["linear"][rising] = np.maximum(weights["linear"][rising], 0)
     # Weights that the prior has all but removed would be slow to multiply.
     return scaling | {name: values * (np.abs(values) > 1e-7) for name, values in weights.items()}
 
@@ -56,7 +66,7 @@ def logit(arrays: Arrays, predictors: np.ndarray, explain: bool) -> tuple[np.nda
 def _standard(scaling: Arrays, rows: np.ndarray) -> np.ndarray:
     inputs = rows - scaling["centre"]
     inputs *= scaling["scale"]
-    return inputs.clip(-FARTHEST, FARTHEST, out=inputs)
+    return np.minimum(np.maximum(inputs, scaling["extremes"][0], out=inputs), scaling["extremes"][1], out=inputs)
 
 
 def _forward(weights: Arrays, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

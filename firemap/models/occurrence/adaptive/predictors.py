@@ -15,7 +15,6 @@ from firemap.names import Reason, reason_of
 # Today's value is set against its mean over about so many days before.
 CHANGES = (("temp", 1), ("temp", 7), ("rh", 1), ("wind", 1), ("rain", 1), ("ffmc", 1))
 LONGEST_GAP = 40  # after so many days with no records, more make no difference
-KINDS_OF_WEATHER = (Reason.HEAT, Reason.DRYNESS, Reason.WIND)
 SATURDAY = 5
 # The predictors that add up to the starting logit: the cell's record, and the background's five effects.
 START = [memory.RECORD, *range(len(memory.REASONS), len(memory.REASONS) + 5)]
@@ -33,7 +32,7 @@ def reasons(cube: xr.Dataset) -> np.ndarray:
     return np.array(
         [
             *memory.REASONS,
-            *(Reason.PLACE, Reason.SEASON, *KINDS_OF_WEATHER),
+            *(Reason.PLACE, Reason.SEASON, *background.KINDS_OF_WEATHER),
             *map(reason_of, [*weather, *(name for name, _ in CHANGES if name in weather)]),
             *[Reason.PLACE] * cube.sizes["feature"],
             *(Reason.SEASON, *[Reason.CALENDAR] * 3, Reason.REGION, Reason.REGION),
@@ -66,9 +65,7 @@ class Walk:
         for day, (date, at, day_off) in enumerate(zip(dates, day_of_season.tolist(), days_off, strict=True)):
             kept = {number: morning for number, morning in kept.items() if last_use.get(number, -1) >= day}
             kept[day] = self.memory.morning
-            by_kind = np.zeros((len(KINDS_OF_WEATHER), len(place)), np.float32)
-            for name, effect in effects.items():
-                by_kind[KINDS_OF_WEATHER.index(reason_of(name))] += effect[day]
+            by_kind = effects[:, day]
             season, today = np.full_like(place, fitted["day_effect"][at]), [v[day] for v in self.weather.values()]
             if has_weather := not any(np.isnan(values[0]) for values in today):
                 common = np.array([place, season, *by_kind, *today, *self._changes(day), *static], np.float32)

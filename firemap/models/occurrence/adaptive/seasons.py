@@ -12,6 +12,7 @@ import xarray as xr
 from scipy import special
 
 from firemap.models.occurrence.adaptive import ensemble
+from firemap.models.occurrence.adaptive.background import usual_parts
 from firemap.models.occurrence.adaptive.predictors import LONGEST_GAP, Day, Walk, reasons
 from firemap.models.occurrence.base import UNKNOWN, Arrays
 from firemap.names import REASON_STEP, Reason
@@ -20,7 +21,7 @@ from firemap.threads import in_parallel
 FRESH, STALE = KINDS = ("fresh", "stale")
 STATE = "state_"
 # All odds are scaled by reported / predicted fires over about so many days of the season, shrunk by a prior.
-LEVEL_DAYS, LEVEL_PRIOR_FIRES = 100, 100
+LEVEL_DAYS, LEVEL_PRIOR_FIRES = 100, 50
 CELL_DAYS_AT_ONCE = 100_000
 
 
@@ -96,8 +97,7 @@ def predict(
 
     level, sums = _levels(special.expit(logits), reported, state.get("level", np.zeros(2)))
     ahead += level[earlier][:, :, None].astype(np.float16)
-    # The background's level is no reason: it is the typical cell-day that the others depart from.
-    parts[Reason.PLACE] -= np.float16(np.average(background["cell_effect"]))
+    parts -= usual_parts(background)[:, cube["day_of_season"].values, None].astype(np.float16)
     parts[Reason.REGION] += level[:, None].astype(np.float16)
     return {
         "output": special.expit(logits + level[:, None]),

@@ -1,0 +1,58 @@
+import re
+import sys
+
+import numpy as np
+import pytest
+import shapely
+from playwright.sync_api import expect
+
+import firemap
+from tests.browser.driver import Map, pick, server, settle
+from tests.tiny import write_shapes
+
+
+def test_a_click_says_why_and_the_days_ahead_can_be_shown(page, site, demo):
+    page.goto(site)
+    shown, hottest = Map(page), firemap.table(demo, "day").nlargest(1, "probability").iloc[0]
+    settle(page)
+    shown.element.click(position=shown.point(hottest["lat"], hottest["lon"]))
+    strongest = firemap.table(demo, "reasons", cell=int(hottest["cell"])).iloc[0]
+    expect(page.locator(".why tr").nth(1)).to_contain_text(re.compile(f"{strongest['reason']}.*raises"))
+    expect(page.get_by_text("× normal")).to_be_visible()
+    shown.slider.press("ArrowRight")
+    expect(page.locator("h1")).to_have_text("Thursday 13 August 2026")
+
+
+@pytest.mark.parametrize(
+    ("layer", "column"), [("Compared with normal", "times_normal"), ("Change since yesterday", "change")]
+)
+def test_the_comparing_layers_are_reddest_where_they_are_highest(page, site, demo, layer, column):
+    page.goto(f"{site}/map")
+    pick(page, "Show", layer)
+    Map(page).shows("Adaptive: chance compared" if column == "times_normal" else "Adaptive: change in")
+    cells = firemap.table(demo, "day").sort_values(column).iloc[[0, -1]]
+    low, high = (bytes.fromhex(colour[1:]) for colour in Map(page).colours(cells["lat"], cells["lon"]))
+    assert high[0] / high[2] > 1.2 * low[0] / low[2]
+
+
+def test_an_open_page_shows_a_new_forecast_and_a_crowded_sheet_prints_on_one_page(page, tiny):
+    column, row = np.divmod(np.arange(20), 4)
+    names = [f"The long-named forest district number {number}" for number in range(20)]
+    write_shapes(tiny.folder / "zones.gpkg", shapely.box(column, row, column + 1, row + 1), name=names)
+    tiny.build()
+    weather = tiny.season_after()[0]
+    weather = weather[~weather["date"].str.endswith(("03", "06", "09", "12", "15")) & (weather["station"] == "A")]
+    weather.to_csv(tiny.folder / "new.csv", index=False)
+    with server(sys.executable, "-m", "firemap", "serve", tiny.out) as address:
+        page.goto(address)
+        Map(page).on("2020-06-30")
+        firemap.forecast(tiny.out, weather=tiny.folder / "new.csv", issued="2021-05-20")
+        expect(page.locator("h1")).to_have_text("Thursday 20 May 2021")
+        Map(page).on("2021-05-20")
+        with page.expect_download() as download:
+            page.get_by_role("button", name="Sheet to print").click()
+        page.goto("about:blank")
+    page.set_content(download.value.path().read_text(encoding="utf-8"))
+    expect(page.locator("svg")).to_be_visible()
+    for paper in ("A4", "Letter"):
+        assert len(re.findall(rb"/Type\s*/Page\b", page.pdf(format=paper))) == 1
