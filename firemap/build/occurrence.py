@@ -54,7 +54,7 @@ def build_occurrence(
     explained = next((name for name in ranked if fits[name][sources.causes[0]].candidate.kind == ADAPTIVE), None)
     totals, at_fires, findings = {}, {}, {}
     coordinates = {"cause": np.array(sources.causes), "date": calendar.dates, "cell": np.arange(len(sources.land.grid))}
-    with writing_arrays(folder / "daily.zarr", coordinates) as daily:
+    with writing_arrays(folder / "daily.zarr", coordinates, spec.compact) as daily:
         report("Storing the fires and the weather")
         recorder = Recorder(predictors, daily, spec.compact)
         recorder.write_days()

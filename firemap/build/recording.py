@@ -12,7 +12,7 @@ from firemap.build.totals import Totals
 from firemap.names import ALL, OTHER, REASON_LABELS, REASON_STEP, REASONS, WEATHER, Reason
 from firemap.store.arrays import PROBABILITY, ArrayWriter, keep_bits
 
-COMPACT_BITS = 7
+COMPACT_BITS = 5
 TRAINING_BITS = 10  # out-of-fold maps are looked at but not scored, and this halves their size
 
 

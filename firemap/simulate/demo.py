@@ -28,7 +28,9 @@ def build_demo(out: Path) -> None:
             forecast(results, request, lambda step: None)
         strip(results)
         # The demo has a today of its own, so that its forecast never goes stale.
-        (results / MANIFEST).write_text(json.dumps(read_manifest(results) | {"today": morning.name}, indent=1) + "\n")
+        (results / MANIFEST).write_text(
+            json.dumps(read_manifest(results) | {"today": morning.name}, indent=1) + "\n", newline="\n"
+        )
         shutil.rmtree(out, ignore_errors=True)
         shutil.copytree(results, out)
 

@@ -15,8 +15,8 @@ CHUNKS = {"date": 128, "cell": 8192, "cause": 1}
 
 
 class ArrayWriter:
-    def __init__(self, group: zarr.Group) -> None:
-        self.group = group
+    def __init__(self, group: zarr.Group, compact: bool) -> None:
+        self.group, self.effort = group, 9 if compact else 3
         self.sizes = {name: array.shape[0] for name, array in group.arrays() if array.ndim == 1}
 
     def create(self, name: str, dims: tuple[str, ...], dtype: Any = "float32", **attributes: Any) -> zarr.Array:
@@ -29,7 +29,7 @@ class ArrayWriter:
             dtype=dtype,
             chunks=tuple(max(1, min(n, largest.get(dim, n))) for dim, n in zip(dims, shape, strict=True)),
             fill_value=np.nan if np.dtype(dtype).kind == "f" else None,
-            compressors=BloscCodec(cname="zstd", clevel=3, shuffle="shuffle"),
+            compressors=BloscCodec(cname="zstd", clevel=self.effort, shuffle="shuffle"),
             dimension_names=dims,
             attributes=attributes,
         )
@@ -42,9 +42,9 @@ class ArrayWriter:
 
 
 @contextmanager
-def writing_arrays(path: Path, coordinates: dict[str, np.ndarray]) -> Iterator[ArrayWriter]:
+def writing_arrays(path: Path, coordinates: dict[str, np.ndarray], compact: bool = False) -> Iterator[ArrayWriter]:
     zarr.create_group(path, zarr_format=3)
-    with changing_arrays(path) as writer:
+    with changing_arrays(path, compact) as writer:
         for name, values in coordinates.items():
             writer.sizes[name] = len(values)
             writer.put(name, (name,), values)
@@ -52,8 +52,8 @@ def writing_arrays(path: Path, coordinates: dict[str, np.ndarray]) -> Iterator[A
 
 
 @contextmanager
-def changing_arrays(path: Path) -> Iterator[ArrayWriter]:
-    yield ArrayWriter(zarr.open_group(path, mode="r+", zarr_format=3, use_consolidated=False))
+def changing_arrays(path: Path, compact: bool = False) -> Iterator[ArrayWriter]:
+    yield ArrayWriter(zarr.open_group(path, mode="r+", zarr_format=3, use_consolidated=False), compact)
     # xarray warns without this index, and zarr warns that it is not yet in the specification.
     with warnings.catch_warnings(action="ignore"):
         zarr.consolidate_metadata(path)

@@ -8,7 +8,11 @@ from firemap.ui import filters, layout, notices, studies, text
 from firemap.ui.markup import Column
 
 results = studies.current()
-layout.heading(results, "Calibration and ranking", "Do the probabilities come true, and are fires ranked first?")
+layout.heading(
+    results,
+    "Calibration and ranking",
+    "Do the probabilities come true, and are fires ranked first? With observed weather.",
+)
 with layout.controls():
     selection = filters.selection(results)
 models = filters.models(results)

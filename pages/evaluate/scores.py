@@ -7,7 +7,9 @@ from firemap.explore.paired_test import paired_tests
 from firemap.ui import charts, costs, filters, layout, leaderboard, notices, studies, text
 
 results = studies.current()
-layout.heading(results, "Scores", "Every model on the same test cell-days, weighed by your costs.")
+layout.heading(
+    results, "Scores", "Every model on the same test cell-days, with observed weather, weighed by your costs."
+)
 with layout.controls():
     selection = filters.selection(results)
 alpha, beta = costs.choose()

@@ -40,7 +40,7 @@ def write_maps(
 
     totals, first = {}, int(np.searchsorted(calendar.dates, day(later.summary["first"])))
     coordinates = {"cause": np.array(later.causes), "date": calendar.dates, "cell": np.arange(len(land.grid))}
-    with writing_arrays(folder / "daily.zarr", coordinates) as daily:
+    with writing_arrays(folder / "daily.zarr", coordinates, compact) as daily:
         recorder = Recorder(predictors, daily, compact, first)
         recorder.write_days(day(later.summary["issued"]))
         recorder.write_counts()

@@ -56,5 +56,6 @@ def fit_dispersion(expected: np.ndarray, observed: np.ndarray, shape: np.ndarray
 
 
 def stepped(dispersion: np.ndarray) -> np.ndarray:
-    """Rounded to steps of a tenth of itself, which no range can tell apart."""
-    return np.exp(np.log(dispersion).clip(-8, 8).round(1))
+    """Rounded to within 6%, which hardly moves a range, so that there are few values to work out and to store."""
+    digits, power = np.frexp(dispersion.clip(2.0**-12, 2.0**12))
+    return np.ldexp((digits * 16).round() / 16, power)
