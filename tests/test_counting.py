@@ -118,11 +118,14 @@ def test_the_test_seasons_change_nothing_that_is_fitted(tiny):
 
     same_weather = slice(0, before.span(2019).stop)
     assert not np.array_equal(before.array("daily/fires"), after.array("daily/fires"))
-    for model in before.models:
-        np.testing.assert_array_equal(*(r.probability(model, "all", same_weather) for r in (before, after)))
-    for name in ("expected", "high"):
-        np.testing.assert_array_equal(*(r.array(f"totals/{name}")[:, :, same_weather] for r in (before, after)))
-    assert before.manifest["occurrence"] == after.manifest["occurrence"]
+    for number, model in enumerate(before.models):
+        days = slice(0, before.span(2019).start + 1) if model == "adaptive" else same_weather  # it follows the fires
+        np.testing.assert_array_equal(*(r.probability(model, "all", days) for r in (before, after)))
+        for name in ("expected", "high"):
+            np.testing.assert_array_equal(*(r.array(f"totals/{name}")[number, :, days] for r in (before, after)))
+    for name in ("fit-0", "fit-1", "totals", "bands"):
+        np.testing.assert_equal(*(r.arrays(f"models/adaptive/{name}") for r in (before, after)))
+    assert before.manifest["occurrence"] | {"refit": None} == after.manifest["occurrence"] | {"refit": None}
 
 
 def test_a_training_season_is_predicted_without_its_own_fires(tiny, tiny_results):

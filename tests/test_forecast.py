@@ -198,7 +198,8 @@ def test_a_gap_is_named_and_a_late_start_needs_the_seasons_weather(desk):
 
 def test_a_season_starts_by_itself_years_later_and_the_years_between_are_unknown(study, tmp_path):
     desk = Desk(study, tmp_path, 2026)
-    assert desk.run("2026-01-10", weather=None, fires=None).forecast["latest_issue"] is None
+    assert desk.run("2026-01-10", weather=None, fires=None).forecast is None
+    assert desk.run("2026-01-10", fires=None).forecast["latest_issue"] is None
     results = desk.run("2026-05-20")
     assert np.unique(results.current.season)[-2:].tolist() == [2020, 2026]
     assert "No fire is reported from 2021-05-01" in results.forecast["notes"][0]
@@ -274,3 +275,51 @@ def test_the_command_prints_the_days_and_refuses_what_it_cannot_do(desk, demo):
     ):
         with pytest.raises(InputError, match=words):
             desk.run(**options)
+
+
+def known_days(results):
+    totals = firemap.table(results, "daily_totals", season=2021).dropna(subset="observed")
+    return totals["date"].dt.day[totals["date"] < "2021-06"].tolist()
+
+
+def test_missed_mornings_are_unknown_until_their_fires_come(desk):
+    dates = desk.fires["date"]
+    desk.run("2021-05-15", fires_through="yesterday")
+    results = desk.run(fires=desk.fires[dates.between("2021-05-18", "2021-05-19")], fires_through="yesterday")
+    assert known_days(results) == [*range(1, 15), 18, 19]
+    assert "2021-05-15 to 2021-05-17" in " ".join(results.forecast["notes"])
+    assert known_days(desk.run()) == list(range(1, 20))
+
+
+def test_slips_make_no_day_complete(desk):
+    desk.run("2021-05-15", fires_through="yesterday")
+    desk.run("2021-12-05", fires_through="yesterday", weather=None, fires=None)
+    strays = pd.concat([desk.fires[:3].assign(date="2021-05-30"), desk.fires[:1].assign(date="2021-05-19", lat=10)])
+    results = desk.run(fires=pd.concat([desk.fires[:5], strays]))
+    assert known_days(results) == list(range(1, 15))
+    results = desk.run(fires=desk.fires[:0], replace=("2021-05-19", "2021-05-19"))
+    assert known_days(results) == [*range(1, 15), 19]
+    assert len(later_fires(desk.run("2021-06-02"))) == (desk.fires["date"] < "2021-06-02").sum()
+
+
+def test_rounded_positions_placeholders_and_updates_neither_double_nor_drop(desk):
+    known = desk.fires[desk.fires["date"] < MORNING].assign(id="TBD")
+    desk.run(fires=known)
+    numbered = known[:1].assign(id="7")
+    desk.run(fires=pd.concat([numbered, known[1:].round({"lat": 3, "lon": 3})]))
+    results = desk.run(fires=pd.concat([numbered.assign(size=5.0), numbered.assign(size=999.0, lat=None, lon=None)]))
+    assert len(later_fires(results)) == len(known)
+    assert later_fires(results)["size_ha"].max() == 999
+
+
+def test_a_rebuilt_studys_own_rows_take_the_place_of_those_fed_in(tiny):
+    whole, weather = tiny.fires[tiny.fires["date"] < "2020-06-05"], tiny.weather
+    tiny.fires, new = whole[whole["date"] < "2020-05-28"], whole[whole["date"] >= "2020-05-28"]
+    tiny.build()
+    new.assign(cause="U", size=0.0).to_csv(tiny.folder / "new.csv", index=False)
+    weather[weather["date"] == "2020-06-01"].assign(temp=40).to_csv(tiny.folder / "hot.csv", index=False)
+    firemap.forecast(tiny.out, fires=tiny.folder / "new.csv", weather=tiny.folder / "hot.csv", issued="2020-06-10")
+    tiny.fires, tiny.weather = whole, weather.assign(temp=weather["temp"].mask(weather["date"] == "2020-06-01", 5))
+    results = tiny.build()
+    assert sorted(firemap.table(results, "fires")["size_ha"]) == sorted(whole["size"])
+    assert set(firemap.table(results.folder, "map", date="2020-06-01")["temp"]) == {5}

@@ -85,7 +85,7 @@ def write_refit(
     np.savez_compressed(folder / "land.npz", allow_pickle=False, **arrays)
     reports = no_reports()
     if last_known >= start:
-        reports = read_reports(sources.study.fires, sources.study, sources.files, land.in_grid, Audit())
+        reports = read_reports(sources.study.fires, sources.study, sources.files, land.in_grid, Audit(), "first")
     write_table(reports[reports["date"].between(start, last_known)], folder, "fires")
     if weather:
         write_table(

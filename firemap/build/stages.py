@@ -36,6 +36,7 @@ def library_versions() -> dict[str, str]:
 def _code_digest() -> str:
     package = Path(__file__).parents[1]
     sources = [path for part in ("cube", "models", "build") for path in sorted((package / part).rglob("*.py"))]
+    sources += [package / "names.py", package / "seasons.py"]
     return digest(library_versions(), [path.read_text(encoding="utf-8") for path in sources])
 
 

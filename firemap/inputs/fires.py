@@ -1,5 +1,7 @@
 """Fire records: one row per fire, with its date, place, cause and size."""
 
+from typing import Literal
+
 import numpy as np
 import pandas as pd
 
@@ -13,6 +15,8 @@ from firemap.names import ALL, OTHER
 from firemap.seasons import Calendar
 from firemap.study import Study
 
+PLACEHOLDER = r"\?+|unk(?:nown)?|tb[acd]|pending|unassigned"
+DOUBTFUL = r"0+|9{4,}|-1"  # an id only as long as it stays in one place
 LATEST_REPORT = np.timedelta64(366, "D")
 MOST_PLACES = 3  # that corrections may give one fire; an id with more is a placeholder, such as 0 or "Unknown"
 
@@ -66,24 +70,25 @@ def read_fires(
     return fires.sort_values(list(fires.columns), ignore_index=True), recorded, unplaced
 
 
-def drop_repeated_ids(records: Records) -> np.ndarray:
+def drop_repeated_ids(records: Records, keep: Literal["first", "last"] = "first") -> np.ndarray:
     """Returns which rows have an id that can be believed."""
     columns = parts(records.rows, "id")
     if columns.empty:
         return np.zeros(len(columns), bool)
     has_id = records.ledger.kept & ~np.any([values.is_blank(columns[name]) for name in columns], axis=0)
-    rows = pd.DataFrame({name: values.text(columns[name]).array for name in columns})[has_id]
+    rows = pd.DataFrame({name: values.text(columns[name]).array for name in columns})
+    has_id &= ~np.any([rows[name].str.fullmatch(PLACEHOLDER, case=False) for name in rows], axis=0)
+    rows = rows[has_id]
     rows = rows[rows.duplicated(keep=False)]
     fire = rows.groupby(list(rows.columns)).ngroup()
     year = pd.Series(records.date[rows.index].astype("M8[Y]").astype(int), rows.index)
     place = pd.Series(
         (records.lat * 10).round()[rows.index] * 10_000 + (records.lon * 10).round()[rows.index], rows.index
     )
+    most = np.where(rows.iloc[:, -1].str.fullmatch(DOUBTFUL), 1, MOST_PLACES)
     repeated, reused, placeholder = np.zeros((3, len(columns)), bool)
-    repeated[rows.index] = fire.duplicated()
-    placeholder[rows.index] = (
-        place.groupby([fire, year]).transform("nunique").groupby(fire).transform("max") > MOST_PLACES
-    )
+    repeated[rows.index] = fire.duplicated(keep)
+    placeholder[rows.index] = place.groupby([fire, year]).transform("nunique").groupby(fire).transform("max") > most
     reused[rows.index] = fire.duplicated() & ~pd.concat([fire, year], axis=1).duplicated()
     reused &= ~placeholder
     # A few ids in two years are corrected dates. Many are a numbering that starts again each year.
@@ -94,7 +99,9 @@ def drop_repeated_ids(records: Records) -> np.ndarray:
             'as in columns = { id = ["year", "number"] }.'
         )
     records.ledger.note(placeholder, "one id in many places, so taken as no id", outcome="kept")
-    records.ledger.drop(repeated & ~placeholder, "repeats an earlier row's id")
+    records.ledger.drop(
+        repeated & ~placeholder, "repeats an earlier row's id" if keep == "first" else "a later row has its id"
+    )
     return has_id & ~placeholder
 
 

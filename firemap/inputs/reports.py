@@ -1,7 +1,7 @@
 """Fire reports as they come in, each with what tells it from every other."""
 
-import re
 import zlib
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -9,12 +9,12 @@ import pandas as pd
 from firemap.inputs import values
 from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
-from firemap.inputs.fires import drop_repeated_ids, report_dates, sizes
+from firemap.inputs.fires import drop_repeated_ids, named_causes, report_dates, sizes
 from firemap.inputs.records import NoRows, Records, Within, read_records
 from firemap.inputs.tables import parts
+from firemap.names import OTHER
 from firemap.study import Fires, Study
 
-PLACEHOLDER = re.compile(r"0+|9{3,}|-1|\?+|unk(nown)?|tb[acd]|pending|unassigned", re.IGNORECASE)
 COLUMNS = {
     **dict.fromkeys(("date", "reported"), "datetime64[s]"),
     **dict.fromkeys(("lat", "lon", "size_ha"), float),
@@ -27,13 +27,15 @@ def no_reports() -> pd.DataFrame:
     return pd.DataFrame({name: pd.Series(dtype=kind) for name, kind in COLUMNS.items()})
 
 
-def read_reports(spec: Fires, study: Study, files: Files, in_grid: Within, audit: Audit) -> pd.DataFrame:
+def read_reports(
+    spec: Fires, study: Study, files: Files, in_grid: Within, audit: Audit, keep: Literal["first", "last"]
+) -> pd.DataFrame:
     """Every dated fire, with its cause as written. One with no place is kept too: it may correct an earlier report."""
     try:
         records = read_records(spec, "fires", ["cause"] if spec.causes else [], files, audit, study.timezone)
     except NoRows:
         return no_reports()
-    has_id, ids = drop_repeated_ids(records), [values.text(own) for _, own in parts(records.rows, "id").items()]
+    has_id, ids = drop_repeated_ids(records, keep), [values.text(own) for _, own in parts(records.rows, "id").items()]
     table = pd.DataFrame({"date": records.date, "reported": records.date, "lat": records.lat, "lon": records.lon})
     table = table.assign(
         **report_dates(records, study.model_copy(update={"fires": spec}), files),
@@ -43,10 +45,11 @@ def read_reports(spec: Fires, study: Study, files: Files, in_grid: Within, audit
         row=_fingerprints(records),
     )
     if ids:
-        has_id &= ~np.any([own.str.fullmatch(PLACEHOLDER) for own in ids], axis=0)
         table["id"] = np.where(has_id, ["/".join(own) for own in zip(*map(_plain, ids), strict=True)], "")
     dated = records.ledger.kept.copy()
     records.keep_places(in_grid, "outside the region's cells")
+    unlisted = named_causes(table["cause"], study.fires.causes) == OTHER
+    records.ledger.note(unlisted, f"cause not listed: counted as {OTHER!r}", outcome="kept")
     records.ledger.close()
     return table[dated].astype(COLUMNS).reset_index(drop=True)
 

@@ -48,13 +48,13 @@ class Briefing:
 
     def heading(self) -> str:
         away = days_between(self.standing.today, self.date)
-        when = {0: "today", 1: "tomorrow"}.get(
-            away, f"{text.counted(abs(away), 'day')} {'ago' if away < 0 else 'ahead'}"
-        )
+        when = {0: "today", 1: "tomorrow"}.get(away, f"{away:,} days ahead")
         kind = "The latest map" if self.standing.issued is None else "Fire occurrence forecast"
         causes = f", {self.cause} fires" * (self.cause != ALL)
         return markup.heading(
-            self.results, text.day(self.date, weekday=True), kind + causes + ("." if self.printed else f", for {when}.")
+            self.results,
+            text.day(self.date, weekday=True),
+            kind + causes + ("." if self.printed or away < 0 else f", for {when}."),
         )
 
     def warnings(self) -> list[str]:
@@ -62,7 +62,7 @@ class Briefing:
         if own.next_season is not None:
             found.append(f"Out of season: the next one starts on {text.day(own.next_season)}.")
         if own.issued is None and (age := days_between(self.date, own.today)) > 0:
-            found.append(f"This is not a forecast: the map is {text.counted(age, 'day')} old.")
+            found.append(f"This is not a forecast for today: the map is {text.counted(age, 'day')} old.")
         elif own.issued is not None and (age := days_between(own.issued, own.today)):
             found.append(
                 f"Stale: this forecast was issued {text.counted(age, 'day')} ago, and none has been issued today."
@@ -79,7 +79,7 @@ class Briefing:
 
     def status(self) -> str:
         own, unreported = self.standing, self.standing.unreported(self.results)
-        issued = "No forecast" if own.issued is None else text.day(own.issued)
+        issued = "no current forecast" if own.issued is None else text.day(own.issued)
         reports = "None" if own.fires_through is None else f"complete through {text.day(own.fires_through)}"
         entries = [
             ("Issued", issued + f", revision {own.revision}" * (own.revision > 1 and own.issued is not None), False),
@@ -127,7 +127,13 @@ class Briefing:
         if not np.isnan(region["observed"]):
             entries.append(("Reported", text.count(region["observed"]), "fires that started this day"))
         for before in self.yesterday[self.yesterday["zone"] == REGION].itertuples():
-            how = "with observed weather" if pd.isna(before.issued) else "forecast"
+            how = (
+                "forecast"
+                if pd.notna(before.issued)
+                else "with observed weather"
+                if results.study["weather"]
+                else "predicted"
+            )
             predicted = f"{text.fires(before.expected)} ({text.between(before.low, before.high)})"
             entries.append((f"Reported {self._day_before()}", text.count(before.observed), f"{how}: {predicted}"))
         return markup.figures(entries)
@@ -159,9 +165,17 @@ class Briefing:
         ]
         if len(self.yesterday):
             before = self.yesterday.set_index("zone").reindex(table["zone"])
-            predicted = [f"predicted {_tenths(value)}" for value in before["expected"]]
+            form = "({})" if self.printed else "predicted {}"
+            predicted = [form.format(_tenths(value)) for value in before["expected"]]
             table = table.assign(before=before["observed"].to_numpy(), predicted=predicted)
-            columns.append(Column("before", f"Reported {self._day_before()}", text.count, beside="predicted"))
+            columns.append(
+                Column(
+                    "before",
+                    f"Reported {self._day_before()}" + " (predicted)" * self.printed,
+                    text.count,
+                    beside="predicted",
+                )
+            )
         return markup.table(table, columns, True, height, tight=True) + self._left_out(most)
 
     def _left_out(self, most: int | None) -> str:
@@ -192,6 +206,8 @@ class Briefing:
             own.append("After a gap in the weather, the moisture codes are partly estimated.")
         if str(self.date) in self.standing.forecast_weather:
             own.append("Ranges take the weather forecast as right, so they are too narrow far ahead.")
+        if "reported" in self.results.table("fires") and self.standing.issued is not None:
+            own.append("Fires that are reported late will still add to the last days’ counts.")
         if not cells["covered"].all():
             own.append(f"Totals are of the {cells['covered'].sum():,} of {len(cells):,} cells that the records cover.")
         return own + [f"Low may mean unrecorded. {caution}" for caution in self.results.manifest["cautions"]]

@@ -4,7 +4,7 @@ import datetime as dt
 from dataclasses import replace
 from pathlib import Path
 
-from firemap.errors import InputError, choose
+from firemap.errors import InputError, choose, listing
 from firemap.explore import days, outlook
 from firemap.explore.files import write_whole
 from firemap.explore.standing import standing
@@ -45,6 +45,10 @@ def write_sheet(results: Results, out: Path, date: str | dt.date | None, model: 
         first, last = results.dates[own.span][[0, -1]]
         raise InputError(
             f"The briefing covers {first} to {last}. For {results.dates[day]}, use the daily map or export."
+        )
+    if model in results.models and model not in models_on_offer(results, own):
+        raise InputError(
+            f"The model {model!r} makes no forecasts. Choose from {listing(models_on_offer(results, own))}."
         )
     model = choose("model", model or results.analysis("occurrence")["default_model"], models_on_offer(results, own))
     briefing = Briefing(results, own, day, model, cause, outlook.usual_threshold(results, cause))

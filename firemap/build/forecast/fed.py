@@ -20,7 +20,9 @@ WEATHER_COLUMNS = {
     "station": str,
     "issued": "datetime64[s]",
     "run": int,
+    "replaced_in": int,
 }
+REBUILD = -1  # in `replaced_in`: a rebuilt study's own file now has that date
 
 
 def day(date: str | dt.date) -> np.datetime64:
@@ -53,8 +55,8 @@ class Fed:
         return day(self.runs[-1]["issued"])
 
     def ranges(self, name: str) -> list[list[str]]:
-        """The first and last dates of every run's `replaced` fires or `allowed_gaps`."""
-        return [dates for run in self.runs for dates in run[name]]
+        """The first and last dates of every run's `covered`, `vouched` or `replaced` fires, or `allowed_gaps`."""
+        return [dates for run in self.runs if day(run["issued"]) <= self.issued for dates in run[name]]
 
     def within(self, name: str, dates: np.ndarray) -> np.ndarray:
         inside = [(dates >= day(first)) & (dates <= day(last)) for first, last in self.ranges(name)]

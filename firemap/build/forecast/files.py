@@ -1,6 +1,8 @@
 """Reading one run's files: in the study's own form, or else with the standard column names."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
@@ -39,8 +41,22 @@ def _spec_for(path: Path, spec: Spec) -> Spec:
     )
 
 
+@contextmanager
+def _remedy() -> Iterator[None]:
+    """The readers' messages name settings, but a forecast has no study file to change."""
+    try:
+        yield
+    except InputError as error:
+        if re.search(r"\[(fires|weather)\]|(fires|weather)\.(columns|units)|study file", str(error)):
+            raise InputError(
+                f"{error} That takes a new build. Or save this file as the study's was, with dates like 2021-06-02."
+            ) from None
+        raise
+
+
 def new_fires(refit: Refit, path: Path, files: Files, audit: Audit) -> pd.DataFrame:
-    return read_reports(_spec_for(path, refit.study.fires), refit.study, files, refit.land.in_grid, audit)
+    with _remedy():
+        return read_reports(_spec_for(path, refit.study.fires), refit.study, files, refit.land.in_grid, audit, "last")
 
 
 def new_weather(refit: Refit, paths: Sequence[Path], issued: np.datetime64, files: Files, audit: Audit) -> pd.DataFrame:
@@ -60,10 +76,11 @@ def new_weather(refit: Refit, paths: Sequence[Path], issued: np.datetime64, file
     for number, path in enumerate(paths):
         spec = _spec_for(path, study.weather)
         try:
-            records = read_records(spec, "weather", [], files, audit, study.timezone)
+            with _remedy():
+                records = read_records(spec, "weather", [], files, audit, study.timezone)
+                tables.append(station_days(records, spec, refit.land.is_near).assign(file=number))
         except NoRows:
             continue
-        tables.append(station_days(records, spec, refit.land.is_near).assign(file=number))
     if not tables:
         return pd.DataFrame()
     rows = pd.concat(tables, ignore_index=True)

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from firemap.build.forecast import fires, weather
-from firemap.build.forecast.fed import Fed, day
+from firemap.build.forecast import coverage, fires, weather
+from firemap.build.forecast.fed import REBUILD, Fed, day
 from firemap.build.refit import Refit
 from firemap.build.sources import Record
 from firemap.cube.dataset import Plan, public_holidays
-from firemap.cube.weather import following_weather
+from firemap.cube.weather import LONGEST_MEMORY_DAYS, following_weather
 from firemap.names import FORECAST_DAYS
 from firemap.seasons import DAY, Calendar
 
@@ -34,10 +34,9 @@ def assemble(refit: Refit, fed: Fed) -> Later:
     calendar = Calendar(study.period, (refit.first_season, last_season))
     dates = calendar.dates
 
-    stated = [run["fires_through"] for run in fed.runs if run["fires_through"]]
-    through = min(max(map(day, [refit.summary["fires_through"], *stated[-1:]])), issued - DAY)
+    through = min(max(day(refit.summary["fires_through"]), day(fed.runs[-1]["fires_through"])), issued - DAY)
     counted = fires.counted(fires.current(fed, refit), refit, calendar)
-    known, notes = fires.known_days(fed, refit, counted, through, calendar)
+    known, notes = coverage.known_days(fed, refit, counted, through, calendar)
     summary: dict[str, Any] = {"issued": str(issued), "fires_through": str(through)}
 
     stations, has_weather = None, dates <= horizon
@@ -50,10 +49,11 @@ def assemble(refit: Refit, fed: Fed) -> Later:
         has_weather &= stations.usable(dates, names)
         summary["forecast_weather"] = forecasts = weather.forecast_dates(rows, list(methods))
         summary["silent"] = weather.silent_stations(stations, refit, issued, calendar)
-        this_season = dates[
-            (calendar.season == whole.season_from(issued)) & (dates > day(refit.summary["weather_through"] or "1800"))
-        ]
-        notes += weather.gap_notes(stations, names, this_season, forecasts, issued)
+        remembered = (calendar.season == whole.season_from(issued)) | (
+            whole.year_round & (dates >= issued - LONGEST_MEMORY_DAYS * DAY)
+        )
+        watched = dates[remembered & (dates > day(refit.summary["weather_through"] or "1800"))]
+        notes += weather.gap_notes(stations, names, watched, forecasts, issued) + weather.repeat_notes(fed)
     if not names:  # nothing else would stop maps being drawn of the years in which nobody asked
         has_weather &= np.isin(calendar.season, calendar.season[known | (dates >= issued)])
 
@@ -68,7 +68,8 @@ def assemble(refit: Refit, fed: Fed) -> Later:
 def _first_changed(refit: Refit, fed: Fed) -> np.datetime64:
     """From this day on the study's own maps give way to these."""
     own = refit.table("fires")
-    corrected = own["date"][np.isin(np.arange(len(own)), fires.match(own, fed.fires))]
-    changed = pd.concat([fed.weather["date"], fed.fires["date"], corrected]).to_numpy("datetime64[D]")
+    rows, reports = (table[table["replaced_in"] != REBUILD] for table in (fed.weather, fed.fires))
+    corrected = own["date"][np.isin(np.arange(len(own)), fires.match(own, reports))]
+    changed = pd.concat([rows["date"], reports["date"], corrected]).to_numpy("datetime64[D]")
     stated = [run["issued"] for run in fed.runs] + [first for first, _ in fed.ranges("replaced")]
     return max(min([refit.reach + DAY, *map(day, stated), *changed[changed >= refit.start]]), refit.start)

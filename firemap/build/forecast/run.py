@@ -4,11 +4,12 @@ import datetime as dt
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from firemap.build.forecast import files, fires, weather
+from firemap.build.forecast import coverage, files, fires, weather
 from firemap.build.forecast.fed import Fed, day
 from firemap.build.forecast.later import Later, assemble
 from firemap.build.forecast.storing import store
@@ -19,7 +20,8 @@ from firemap.errors import InputError
 from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
 from firemap.inputs.reports import no_reports
-from firemap.seasons import DAY
+from firemap.names import FORECAST_DAYS
+from firemap.seasons import DAY, Calendar
 from firemap.store.current import FORECAST
 from firemap.store.folder import drafting, read_manifest
 from firemap.store.results import Results
@@ -62,6 +64,7 @@ def _feed(refit: Refit, before: Fed, request: Request) -> Fed | None:
     _check_issued(refit, issued)
     found, audit = Files(Path.cwd(), day_first=dict(refit.summary["day_first"])), Audit()
     new_weather = files.new_weather(refit, request.weather, issued, found, audit)
+    weather_files = list(found.digests.values())
     new_fires = files.new_fires(refit, request.fires, found, audit) if request.fires else no_reports()
 
     signature = digest(str(issued), list(found.digests.values()), replaced, str(stated))
@@ -75,31 +78,40 @@ def _feed(refit: Refit, before: Fed, request: Request) -> Fed | None:
             f"readings or fires, feed them in with --issued {latest} or later."
         )
 
-    fed_fires, notes = fires.merge(before, refit, new_fires, replaced)
+    fed_fires, notes = fires.merge(before, refit, new_fires, replaced, issued)
     fed = Fed(weather.merge(before, new_weather, issued), fed_fires)
-    through = before.runs[-1]["fires_through"] if before.runs else None
-    if request.fires:
-        standing = fires.current(replace(fed, runs=before.runs), refit)
-        reach = [
-            through,
-            fires.evident_through(standing, issued),
-            *(min(day(last), issued - DAY) for _, last in replaced),
-        ]
-        through = max((str(date) for date in reach if date is not None), default=None)
-    run = {"issued": str(issued), "fires_through": through if stated is None else str(stated)}
+    given = new_fires if request.fires else None
+    run = {"issued": str(issued)} | coverage.of_run(
+        before, refit, given, fires.current(fed, refit), issued, stated, replaced
+    )
     same = len(fed.weather) == len(before.weather) and fed.fires["replaced_in"].equals(before.fires["replaced_in"])
-    same &= all(dates in before.ranges("replaced") for dates in replaced)
-    if same and before.runs and all(before.runs[-1][key] == value for key, value in run.items()):
+    if same and _says_nothing_new(before, run, refit):
         return None
     details = {
         "replaced": replaced,
         "allowed_gaps": [],
         "inputs": {Path(name).name: own for name, own in found.digests.items()},
+        "weather_files": weather_files,
         "signature": signature,
         "audit": [line for line in audit.lines if line[1] not in ("read", "used")],
         "notes": notes if request.fires else [],
     }
     return replace(fed, runs=[*before.runs, run | details])
+
+
+def _says_nothing_new(before: Fed, run: dict[str, Any], refit: Refit) -> bool:
+    calendar, issued = Calendar(refit.study.period), day(run["issued"])
+    opening = calendar.days_of(calendar.season_from(issued))[0]
+    if opening >= issued + FORECAST_DAYS * DAY:  # in winter only the season that has ended can gain anything
+        end = str(calendar.days_of(calendar.season_from(issued) - 1)[-1])
+        through = before.runs[-1]["fires_through"] if before.runs else refit.summary["fires_through"]
+        return min(run["fires_through"], end) <= through and all(first > end for first, _ in run["vouched"])
+    if not before.runs or any(before.runs[-1][key] != run[key] for key in ("issued", "fires_through")):
+        return False
+    ranges = [
+        (name, np.arange(day(first), day(last) + DAY)) for name in ("covered", "vouched") for first, last in run[name]
+    ]
+    return all(before.within(name, dates).all() for name, dates in ranges)
 
 
 def _check_issued(refit: Refit, issued: np.datetime64) -> None:

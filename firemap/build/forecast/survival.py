@@ -2,9 +2,10 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from firemap.build.forecast.fed import Fed
+from firemap.build.forecast.fed import REBUILD, Fed
 from firemap.build.forecast.later import assemble
 from firemap.build.forecast.storing import store
 from firemap.build.refit import Refit
@@ -28,7 +29,16 @@ def check(old: Results, sources: Sources, cells: pd.DataFrame) -> None:
     raise InputError(f"{old.folder}: its issued forecasts would be lost, because {problem}. Build into another folder.")
 
 
+def _rewritten(before: pd.DataFrame, after: pd.DataFrame) -> pd.Series:
+    """The dates for which the study's own file has new or changed rows. There it outranks what was fed in."""
+    hashes = (pd.util.hash_pandas_object(own.astype(str), index=False) for own in (after, before))
+    return after["date"][~np.isin(*hashes)]
+
+
 def carry_over(old: Results, draft: Draft, manifest: dict[str, Any]) -> dict[str, Any]:
     """The later days are worked out again with the new models. Nothing is issued."""
     refit, fed = Refit(draft.results(manifest)), Fed.of(old)
+    for name, log in (("fires", fed.fires), ("weather", fed.weather)):
+        if len(log) and all(own.analysis("occurrence")["weather"] or name == "fires" for own in (old, refit.results)):
+            log.loc[log["date"].isin(_rewritten(Refit(old).table(name), refit.table(name))), "replaced_in"] = REBUILD
     return store(old, draft, refit, fed, assemble(refit, fed), False, lambda step: None)

@@ -18,7 +18,9 @@ OBSERVED = np.datetime64("9999-12-31", "s")  # as a time of issue, so that a rea
 
 def _standing(log: pd.DataFrame) -> pd.DataFrame:
     """A row for each place, date and `origin`, from the last run that gave one."""
-    log = log.assign(origin=log["issued"].where(log["date"] >= log["issued"], OBSERVED))
+    log = log[log["replaced_in"] == 0].assign(
+        origin=lambda own: own["issued"].where(own["date"] >= own["issued"], OBSERVED)
+    )
     # A run speaks for a whole position, so that a file with no station ids can correct one with them.
     last = log.groupby(["date", "lat", "lon", "origin"])["run"].transform("max")
     return log[log["run"] == last]
@@ -26,7 +28,7 @@ def _standing(log: pd.DataFrame) -> pd.DataFrame:
 
 def merge(fed: Fed, new: pd.DataFrame, issued: np.datetime64) -> pd.DataFrame:
     """The stored rows, and those of the new that say something else."""
-    new = new.assign(issued=issued, run=len(fed.runs) + 1).reindex(columns=list(WEATHER_COLUMNS))
+    new = new.assign(issued=issued, run=len(fed.runs) + 1, replaced_in=0).reindex(columns=list(WEATHER_COLUMNS))
     new = _standing(new.astype(WEATHER_COLUMNS))
     old, position = (
         _standing(fed.weather[fed.weather["issued"] <= issued].astype(WEATHER_COLUMNS)),
@@ -40,13 +42,13 @@ def merge(fed: Fed, new: pd.DataFrame, issued: np.datetime64) -> pd.DataFrame:
 
 def current(fed: Fed, refit: Refit, dates: np.ndarray) -> pd.DataFrame:
     """For each of `dates` and each kind of reading: the readings if there are any, and else the latest forecast."""
-    own = refit.table("weather").assign(issued=OBSERVED, run=0).reindex(columns=list(WEATHER_COLUMNS))
+    own = refit.table("weather").assign(issued=OBSERVED, run=0, replaced_in=0).reindex(columns=list(WEATHER_COLUMNS))
     rows = pd.concat([own, fed.weather[fed.weather["issued"] <= fed.issued]]).astype(WEATHER_COLUMNS)
     rows = _standing(rows[rows["date"].isin(dates)].reset_index(drop=True))
     for name in READINGS:
         best = rows["origin"].where(rows[name].notna()).groupby(rows["date"]).transform("max")
         rows[name] = rows[name].where(rows["origin"] == best)
-    rows = rows.dropna(subset=list(READINGS), how="all").drop(columns=["issued", "run"])
+    rows = rows.dropna(subset=list(READINGS), how="all").drop(columns=["issued", "run", "replaced_in"])
     return rows.sort_values(list(rows.columns), ignore_index=True)
 
 
@@ -118,3 +120,12 @@ def gap_notes(
     ]
     unread = np.isin(dates.astype(str), list(forecasts)) & (dates < issued)
     return notes + [f"Readings have not yet replaced the forecast {_span(dates[gap])}." for gap in runs(unread)]
+
+
+def repeat_notes(fed: Fed) -> list[str]:
+    """A daily job whose download has failed feeds the same file again."""
+    files = fed.runs[-1]["weather_files"]
+    first = next(run["issued"] for run in fed.runs if run["weather_files"] == files)
+    if not files or day(first) >= fed.issued:
+        return []
+    return [f"The weather file has not changed since {first}. Its rows from that day on may be old forecasts."]
