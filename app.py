@@ -8,7 +8,7 @@ from firemap.ui import startup
 PAGES = [
     ("Plan", "plan/briefing.py", "latest", "Briefing", "today"),
     ("Plan", "plan/daily_map.py", "map", "Daily map", "map"),
-    ("Plan", "plan/evidence.py", "evidence", "Evidence", "layers"),
+    ("Plan", "plan/evidence.py", "evidence", "Susceptibility", "layers"),
     ("Evaluate", "evaluate/totals.py", "totals", "Observed and predicted", "bar_chart"),
     ("Evaluate", "evaluate/scores.py", "scores", "Scores", "balance"),
     ("Evaluate", "evaluate/ahead.py", "ahead", "Days ahead", "date_range"),

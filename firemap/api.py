@@ -118,10 +118,17 @@ def table(results: AnyPath | Results, name: str, **choices: Any) -> pd.DataFrame
 def export(results: AnyPath | Results, name: str, out: AnyPath, **choices: Any) -> None:
     """Write a table to `out`, as CSV, Parquet, GeoTIFF or GeoPackage by its ending."""
     from firemap.explore.files import save
-    from firemap.explore.tables import table_parts
+    from firemap.explore.tables import choices_for, table_parts
 
-    opened = open_results(results)
-    save(opened.current, table_parts(opened, name, choices), Path(out))
+    opened, path = open_results(results), Path(out)
+    if name in ("susceptibility_map", "evidence_map") and path.suffix.lower() in (".tif", ".tiff"):
+        from firemap.explore.files import write_whole
+        from firemap.explore.susceptibility.geotiff import write_geotiff
+
+        chosen = choices_for(opened, name, choices)
+        write_whole(path, lambda file: write_geotiff(chosen.maps, chosen.model or "belief", file))
+    else:
+        save(opened.current, table_parts(opened, name, choices), path)
 
 
 def serve(*results: AnyPath, port: int | None = None, open_browser: bool = False) -> None:

@@ -135,6 +135,9 @@ def export(
     alpha: Annotated[float | None, typer.Option(help="By default 1.")] = None,
     beta: Annotated[float | None, typer.Option(help="By default 99.")] = None,
     discount: Annotated[float | None, typer.Option(help="For the evidence tables; by default the study's.")] = None,
+    factor: Annotated[list[str] | None, typer.Option(help="For the susceptibility tables; repeat it for each.")] = None,
+    weighting: Annotated[str | None, typer.Option(help="likelihood_ratio or paper; by default the study's.")] = None,
+    combination: Annotated[str | None, typer.Option(help="dempster or sum; by default the study's.")] = None,
     more_than: Annotated[int | None, typer.Option(help="For zones and outlook: give the chance of more fires.")] = None,
 ) -> None:
     """Write any table that a page shows."""
@@ -152,6 +155,9 @@ def export(
         beta=beta,
         discount=discount,
         more_than=more_than,
+        factors=factor or None,
+        weighting=weighting,
+        combination=combination,
     )
 
 

@@ -16,6 +16,7 @@ BASELINE = "climatology"
 ADAPTIVE = "adaptive"
 FORECAST_DAYS = 14
 TOTALS = ("expected", "low", "high", "dispersion")  # what is stored of a model's numbers of fires
+OUTLINE = "burn outline"  # the column of a fire's polygon
 VARIANT = "__"  # joins a model's name to the settings that tell its candidates apart
 REASONS = f"{ADAPTIVE}{VARIANT}reasons"
 UNCALIBRATED = f"{VARIANT}before_calibration"

@@ -28,6 +28,9 @@ def build(results: Results) -> None:
         print(f"{source if outcome == 'read' else '':8}{rows:>10,} {outcome}{': ' if reason else ''}{reason}")
     for note in results.manifest["notes"]:
         print(f"Note: {note}")
+    if "susceptibility" in results.manifest and len(table := api.table(results, "susceptibility_scores")):
+        print("\nSusceptibility, as the area under the ROC curve:")
+        print(table.pivot(index="model", columns="split", values="auc").rename_axis(None).round(3).to_string())
     if "occurrence" in results.manifest:
         warnings(results, results.models)
         if results.analysis("occurrence")["scored"]:

@@ -17,11 +17,12 @@ from pydantic import (
 )
 
 from firemap.errors import InputError, choose, suggest
-from firemap.names import ALL, OTHER, WEATHER
+from firemap.names import ALL, OTHER, VARIANT, WEATHER
 
 Year = Annotated[int, Field(ge=1800, le=2200)]
 Name = Annotated[str, Field(min_length=1, max_length=80)]
-Measure = Literal["mean", "classes", "length", "share", "distance"]
+Measure = Literal["mean", "classes", "length", "share", "distance", "direction"]
+Terrain = Literal["slope", "aspect", "wetness", "wind exposure"]
 
 
 class Table(BaseModel):
@@ -202,7 +203,29 @@ class Susceptibility(Table):
     pixel_m: float | None = Field(None, ge=1)
     layers: Annotated[list[str], Field(min_length=1)] | None = None
     classes: int = Field(5, ge=2, le=20)
+    method: Literal["quantile", "natural"] = "quantile"
+    breaks: dict[str, Annotated[list[float], Field(min_length=1, max_length=50), AfterValidator(_rising)]] = {}
+    dem: str | None = None
+    terrain: list[Terrain] | None = None
+    wind_from: float | None = Field(None, ge=0, le=360)
     discount: float = Field(5, ge=0, le=1e6)
+    weighting: Literal["likelihood_ratio", "paper"] = "likelihood_ratio"
+    combination: Literal["dempster", "sum"] = "dempster"
+    split: Literal["years", "blocks", "random"] = "years"
+    block_km: float | None = Field(None, gt=0)
+
+    @property
+    def from_dem(self) -> list[str]:
+        usual = ["slope", "aspect", "wetness", *["wind exposure"] * (self.wind_from is not None)]
+        return list(dict.fromkeys(usual if self.terrain is None else self.terrain)) if self.dem else []
+
+    @model_validator(mode="after")
+    def _terrain_can_be_made(self) -> Self:
+        if not self.dem and (self.terrain or self.wind_from is not None):
+            raise ValueError('terrain and wind_from need heights. Name their layer, as in dem = "elevation".')
+        if "wind exposure" in self.from_dem and self.wind_from is None:
+            raise ValueError("wind exposure needs wind_from, the bearing that the wind blows from, such as 270.")
+        return self
 
 
 Limits = Annotated[list[Annotated[float, Field(gt=0)]], Field(min_length=1, max_length=7), AfterValidator(_rising)]
@@ -280,6 +303,20 @@ class Study(Table):
             choose("layer", name, names)
         if self.susceptibility and not names:
             raise ValueError("[susceptibility] weighs map layers, but there are none. Add a [[layers]] table.")
+        if spec := self.susceptibility:
+            factors = self.layers_of(spec)
+            if spec.dem:
+                choose("susceptibility layer", spec.dem, factors)
+            for name in factors:
+                if name in spec.from_dem:
+                    raise ValueError(
+                        f"the DEM gives {name!r}, and a layer has that name too. Rename the layer, "
+                        "or leave it out of susceptibility.terrain."
+                    )
+                if name.startswith(VARIANT):
+                    raise ValueError(f"a layer's name cannot start with {VARIANT}. Rename {name!r}.")
+            for name in spec.breaks:
+                choose("factor", name, factors + spec.from_dem)
         return self
 
     def layers_of(self, analysis: Occurrence | Susceptibility) -> list[str]:

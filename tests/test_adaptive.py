@@ -4,7 +4,8 @@ import pytest
 
 import firemap
 from firemap.cube.dataset import public_holidays
-from firemap.models.occurrence.adaptive import boosting, network
+from firemap.models import boosting
+from firemap.models.occurrence.adaptive import ensemble, network
 from firemap.names import REASON_STEP, REASONS
 from tests.tiny import Tiny, degrees
 
@@ -75,7 +76,7 @@ def rows():
 
 def test_the_stored_trees_give_what_lightgbm_gives_and_their_parts_add_up(rows):
     table, fire, _ = rows
-    booster = boosting.grow(table, fire, np.full(len(fire), -1.0), 1)
+    booster = boosting.grow(table, fire, np.full(len(fire), -1.0), ensemble.TREES, 300)
     arrays = boosting.as_arrays(booster, np.array([0, 0, 1, 2, 2, 2]))
     total, parts = boosting.logit(arrays, np.ascontiguousarray(table.T), explain=True)
     np.testing.assert_allclose(total, booster.predict(table, raw_score=True), atol=1e-4)

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 import shapely
+from firemap.explore.belief import Masses, class_masses, combine
 from hypothesis import given
 from hypothesis import strategies as st
 
 import firemap
-from firemap.explore.belief import Masses, class_masses, combine
 from tests.tiny import write_raster, write_shapes
 
 PIXELS, FIRES = np.array([5000, 3000, 2000]), np.array([10, 30, 60])

@@ -6,10 +6,13 @@ from typing import Any
 
 import numpy as np
 import shapely
+from pyproj import CRS
 
 from firemap.build.sources import Sources
+from firemap.cube.factors import moved
 from firemap.cube.grid import Grid
 from firemap.inputs.maps import MapLayer
+from firemap.pixels import Pixels
 
 MESH = 65
 MOST_SHAPES = 3000  # per layer; the largest are drawn
@@ -27,14 +30,25 @@ def _degrees(grid: Grid, points: np.ndarray) -> np.ndarray:
 
 
 def grid_drawing(grid: Grid) -> dict[str, Any]:
-    """A mesh from Web Mercator to the grid's columns and rows, and the runs of squares that are cells.
-
-    The browser interpolates the mesh to find the cell under each pixel, whatever the number of cells.
-    """
+    """The mesh, and the runs of squares that are cells."""
     every = slice(None, None, max(1, len(grid) // 20_000))
     edge = shapely.multipoints(np.column_stack([grid.x, grid.y])[every]).convex_hull
     view = edge.buffer(grid.size / 2, cap_style="square", join_style="mitre")
-    reach = view.buffer(grid.size * (1 + every.step))
+    runs = np.flatnonzero(np.diff(grid.mask.ravel(), prepend=False, append=False)).tolist()
+    return _mesh(grid, grid.mask.shape, view, view.buffer(grid.size * (1 + every.step))) | {"runs": runs}
+
+
+def raster_drawing(pixels: Pixels, sources: Sources) -> dict[str, Any]:
+    view = moved(sources.land.boundary.convex_hull, sources.land.grid.crs, pixels.crs)
+    corner = Grid(CRS(pixels.crs), pixels.size, pixels.west, pixels.north, np.ones((1, 1), bool))
+    return _mesh(corner, pixels.whole.shape, view, view.buffer(2 * pixels.size))
+
+
+def _mesh(grid: Grid, shape: tuple[int, ...], view: shapely.Geometry, reach: shapely.Geometry) -> dict[str, Any]:
+    """From Web Mercator to the grid's columns and rows.
+
+    The browser interpolates it to find the square under each pixel of the screen, whatever their number.
+    """
     corners = [_degrees(grid, shapely.get_coordinates(area.segmentize(area.length / 200))) for area in (view, reach)]
     (south, west), (north, east) = corners[1].min(axis=0), corners[1].max(axis=0)
     top, bottom = np.arcsinh(np.tan(np.radians([north, south])))
@@ -46,9 +60,8 @@ def grid_drawing(grid: Grid) -> dict[str, Any]:
         "meshBounds": [[south, west], [north, east]],
         "meshSize": MESH,
         "mesh": base64.b64encode(mesh.astype("<f4").tobytes()).decode(),
-        "rows": grid.mask.shape[0],
-        "columns": grid.mask.shape[1],
-        "runs": np.flatnonzero(np.diff(grid.mask.ravel(), prepend=False, append=False)).tolist(),
+        "rows": shape[0],
+        "columns": shape[1],
     }
 
 

@@ -13,12 +13,12 @@ from threadpoolctl import threadpool_limits
 from firemap.build.added import attach, carried_over
 from firemap.build.candidates import Candidate, list_candidates
 from firemap.build.drawing import grid_drawing, outline_drawing
-from firemap.build.evidence import weigh_layers, write_evidence
 from firemap.build.forecast import survival
 from firemap.build.occurrence import build_occurrence
 from firemap.build.predictors import Predictors, plan_predictors
 from firemap.build.sources import Sources, read_sources
 from firemap.build.stages import Stages, library_versions
+from firemap.build.susceptibility.analysis import build_susceptibility, plan_pixels
 from firemap.cube.dataset import Plan
 from firemap.errors import InputError
 from firemap.store.folder import MANIFEST, STAGES, check_destination, drafting, read_manifest
@@ -40,7 +40,7 @@ def build(
             raise InputError("classifiers are occurrence models, so the study needs an [occurrence] table.")
         candidates = list_candidates(spec.occurrence, classifiers) if spec.occurrence else []
         plan = plan_predictors(sources, spec.occurrence, candidates) if spec.occurrence else None
-        evidence = weigh_layers(sources, spec.susceptibility) if spec.susceptibility else None
+        pixels = plan_pixels(sources, spec.susceptibility) if spec.susceptibility else None
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
@@ -61,13 +61,16 @@ def build(
             "parts": sources.parts,
             "zones": sources.land.zone_names,
         }
+        # First, since it is the one that may still find fault with a layer.
+        if spec.susceptibility and pixels:
+            manifest["susceptibility"] = build_susceptibility(
+                sources, spec.susceptibility, pixels, draft, manifest, progress
+            )
         if spec.occurrence and plan:
             predictors = Predictors(sources, plan, stages, progress)
             manifest["occurrence"] = build_occurrence(
                 sources, predictors, spec.occurrence, candidates, draft.contents, stages, progress
             )
-        if spec.susceptibility and evidence:
-            manifest["susceptibility"] = write_evidence(evidence, spec.susceptibility, draft.contents)
         progress("Storing the results")
         _write_inputs(sources, cells, draft.contents)
         for name, (probability, origin) in added.items():

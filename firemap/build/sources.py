@@ -21,7 +21,7 @@ from firemap.inputs.files import Files
 from firemap.inputs.fires import read_fires
 from firemap.inputs.maps import MapLayer, project, read_layer, read_polygons
 from firemap.inputs.weather import STATION_REACH_KM, read_weather
-from firemap.names import ALL, OTHER, REGION
+from firemap.names import ALL, OTHER, OUTLINE, REGION
 from firemap.seasons import Calendar
 from firemap.study import Study
 
@@ -82,6 +82,7 @@ class Sources(Record):
     layers: dict[str, MapLayer]
     audit: Audit
     files: Files
+    burns: dict[int, shapely.Geometry]  # by position in `fires`, in WGS84
 
 
 def read_sources(study: Study, study_path: Path, data_dir: Path) -> Sources:
@@ -97,6 +98,8 @@ def read_sources(study: Study, study_path: Path, data_dir: Path) -> Sources:
         )
 
     fires, recorded, unplaced = read_fires(study, files, calendar, land.in_grid, land.is_covered, audit)
+    outlines = fires.pop(OUTLINE) if OUTLINE in fires else ()
+    burns = {fire: shapely.from_wkb(outline) for fire, outline in enumerate(outlines) if outline}
     fires["cell"] = grid.locate(fires["lon"].to_numpy(), fires["lat"].to_numpy())
     known = known_days(fires, recorded, unplaced, study.fires, calendar, audit)
     note_empty_areas(fires, grid, land.covered, audit)
@@ -112,7 +115,7 @@ def read_sources(study: Study, study_path: Path, data_dir: Path) -> Sources:
             merge_stations(readings, grid, calendar.dates[calendar.is_train]), study.weather, calendar, audit
         )
     layers = {spec.name: read_layer(spec, files, grid.crs) for spec in study.layers}
-    return Sources(study, calendar, land, fires, known, weather, layers, audit, files)
+    return Sources(study, calendar, land, fires, known, weather, layers, audit, files, burns)
 
 
 def spread_points(land: Cells, count: int) -> np.ndarray:

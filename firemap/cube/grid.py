@@ -14,7 +14,6 @@ from rasterio.features import rasterize
 from firemap.errors import InputError
 
 MOST_CELLS = 200_000
-MOST_PIXELS = 4_000_000
 SLIVER = 1e-8  # a smaller share of a cell is rounding in a reprojected edge
 
 
@@ -124,30 +123,25 @@ def choose_crs(boundary: gpd.GeoDataFrame, setting: str | None) -> CRS:
 
 def cell_grid(boundary: shapely.Geometry, crs: CRS, size: float) -> Grid:
     """Every cell that overlaps the boundary."""
-    grid = _rasterise(boundary, crs, size, MOST_CELLS, "cells", "region.cell_km", all_touched=True)
+    grid = _rasterise(boundary, crs, size)
     mask = grid.mask.copy()
     mask[grid.row, grid.column] = grid.share(boundary) > SLIVER
     return Grid(crs, size, grid.west, grid.north, mask)
 
 
-def pixel_grid(boundary: shapely.Geometry, crs: CRS, size: float) -> Grid:
-    """Every pixel whose centre is inside the boundary."""
-    return _rasterise(boundary, crs, size, MOST_PIXELS, "pixels", "susceptibility.pixel_m", all_touched=False)
-
-
-def _rasterise(
-    boundary: shapely.Geometry, crs: CRS, size: float, most: int, unit: str, setting: str, all_touched: bool
-) -> Grid:
+def _rasterise(boundary: shapely.Geometry, crs: CRS, size: float) -> Grid:
     low = np.floor(np.array(boundary.bounds[:2]) / size)
     high = np.ceil(np.array(boundary.bounds[2:]) / size)
     columns, rows = (high - low).astype(int).clip(min=1)
-    if (count := max(boundary.area / size**2, rows * columns / 25)) > most:
-        raise InputError(f"The region needs about {count:,.0f} {unit}; the limit is {most:,}. Raise {setting}.")
+    if (count := max(boundary.area / size**2, rows * columns / 25)) > MOST_CELLS:
+        raise InputError(
+            f"The region needs about {count:,.0f} cells; the limit is {MOST_CELLS:,}. Raise region.cell_km."
+        )
     west, north = float(low[0] * size), float(high[1] * size)
     transform = Affine(size, 0, west, 0, -size, north)
-    mask = rasterize([boundary], (rows, columns), transform=transform, all_touched=all_touched, dtype="uint8")
+    mask = rasterize([boundary], (rows, columns), transform=transform, all_touched=True, dtype="uint8")
     if not mask.any():
-        raise InputError(f"The region is smaller than one of its {unit}. Lower {setting}.")
+        raise InputError("The region is smaller than one of its cells. Lower region.cell_km.")
     return Grid(crs, size, west, north, mask.astype(bool))
 
 

@@ -1,6 +1,6 @@
 """Every table that a page shows, by the name that `firemap export` takes."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,7 +13,6 @@ from firemap.explore import (
     coverage,
     curves,
     days,
-    evidence,
     fits,
     leads,
     misses,
@@ -25,8 +24,13 @@ from firemap.explore import (
 from firemap.explore.paired_test import paired_tests
 from firemap.explore.standing import standing
 from firemap.explore.summaries import Selection, selections
+from firemap.explore.susceptibility import models, validation
+from firemap.explore.susceptibility import tables as susceptibility
+from firemap.explore.susceptibility.belief import MASSES
 from firemap.names import ALL, REGION
 from firemap.store.results import Results
+
+MAP_CHOICES = "cause factors discount weighting combination"
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,9 @@ class Choices:
     beta: float = scores.BETA
     discount: float | None = None
     more_than: int | None = None
+    factors: Sequence[str] | None = None
+    weighting: str | None = None
+    combination: str | None = None
 
     @property
     def day(self) -> int:
@@ -58,6 +65,10 @@ class Choices:
         if self.cell is None:
             raise InputError("This table needs a cell. Give its number with --cell.")
         return self.cell
+
+    @property
+    def maps(self) -> models.Maps:
+        return models.maps(self.results, self.cause, self.factors, self.discount, self.weighting, self.combination)
 
     @property
     def seasons(self) -> list[int]:
@@ -136,6 +147,15 @@ def _fires(choices: Choices) -> pd.DataFrame:
     return (fires[fires["day"] == choices.day] if choices.date else fires).drop(columns="day")
 
 
+def _of_maps(make: Callable[[models.Maps], pd.DataFrame | Iterator[pd.DataFrame]]) -> Table:
+    return Table(MAP_CHOICES, lambda choices: make(choices.maps))
+
+
+def _susceptibility_map(choices: Choices) -> Iterator[pd.DataFrame]:
+    names = [choose("map", choices.model, ("ebf", *models.MAPS))] if choices.model else choices.maps.on_offer
+    return susceptibility.pixel_parts(choices.maps, names)
+
+
 TABLES = {
     "predictions": Table("cause season", _predictions),
     "zones": Table(
@@ -184,15 +204,24 @@ TABLES = {
     "interpolation": Table("", lambda c: fits.interpolation(c.results)),
     "fires_by_day": Table("cause", lambda c: fits.fires_by_day(c.results, c.cause)),
     "fires_by_cell": Table("cause", lambda c: fits.fires_by_cell(c.results, c.cause)),
-    "evidence_classes": Table("cause discount", lambda c: evidence.class_table(c.results, c.cause, c.discount)),
-    "evidence_map": Table("cause discount", lambda c: evidence.pixel_table(c.results, c.cause, c.discount)),
+    "evidence_classes": _of_maps(susceptibility.classes),
+    "evidence_map": _of_maps(lambda maps: susceptibility.pixel_parts(maps, MASSES)),
+    "susceptibility_map": Table(f"{MAP_CHOICES} model", _susceptibility_map),
+    "susceptibility_scores": _of_maps(validation.scores),
+    "susceptibility_curves": _of_maps(validation.curves),
+    "susceptibility_shares": _of_maps(validation.class_shares),
+    "susceptibility_pairs": _of_maps(validation.pairs),
+    "logistic_steps": _of_maps(lambda maps: maps.logistic.steps),
+    "logistic_coefficients": _of_maps(susceptibility.coefficients),
+    "logistic_sample": _of_maps(susceptibility.logistic_sample),
+    "collinearity": Table("", lambda c: susceptibility.collinearity(c.maps)),
     "fires": Table("date season cause", _fires, True),
     "cells": Table("", lambda c: c.results.table("cells")),
     "audit": Table("", lambda c: c.results.table("audit")),
 }
 
 
-def table_parts(results: Results, name: str, choices: dict[str, Any]) -> Iterator[pd.DataFrame]:
+def choices_for(results: Results, name: str, choices: dict[str, Any]) -> Choices:
     """A choice of None is the default."""
     table = TABLES[choose("table", name, TABLES)]
     given, takes = {key: value for key, value in choices.items() if value is not None}, table.takes.split()
@@ -200,5 +229,10 @@ def table_parts(results: Results, name: str, choices: dict[str, Any]) -> Iterato
         raise InputError(
             f"The table {name} has no choice of {wrong[0]}. Its choices are: {', '.join(takes) or 'none'}."
         )
-    made = table.make(Choices(results.current if table.with_forecasts else results.built, **given))
+    return Choices(results.current if table.with_forecasts else results.built, **given)
+
+
+def table_parts(results: Results, name: str, choices: dict[str, Any]) -> Iterator[pd.DataFrame]:
+    chosen = choices_for(results, name, choices)
+    made = TABLES[name].make(chosen)
     return iter([made]) if isinstance(made, pd.DataFrame) else made

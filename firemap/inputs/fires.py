@@ -11,7 +11,7 @@ from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
 from firemap.inputs.records import Records, Within, read_records
 from firemap.inputs.tables import parts
-from firemap.names import ALL, OTHER
+from firemap.names import ALL, OTHER, OUTLINE
 from firemap.seasons import Calendar
 from firemap.study import Study
 
@@ -64,6 +64,7 @@ def read_fires(
             "cause": _causes(records, spec.causes, training, audit),
             "size_ha": sizes(records),
             **report_dates(records, study, files),
+            **_outlines(records),
         }
     )[ledger.kept]
     ledger.close()
@@ -122,6 +123,12 @@ def _causes(records: Records, causes: dict[str, list[str]], training: np.ndarray
         audit.notes.append(f"fires.causes lists {listing(unseen)}, which no record has. Check the spelling.")
     records.ledger.note(cause == OTHER, f"cause not listed: counted as {OTHER!r}", outcome="kept")
     return cause
+
+
+def _outlines(records: Records) -> dict[str, np.ndarray]:
+    if not any(OUTLINE in others for others in records.others):
+        return {}
+    return {OUTLINE: np.concatenate([others.get(OUTLINE, np.full(len(others), "")) for others in records.others])}
 
 
 def report_dates(records: Records, study: Study, files: Files) -> dict[str, np.ndarray]:

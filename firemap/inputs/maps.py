@@ -1,5 +1,6 @@
 """Boundaries, zones and layers, from any file that GDAL reads."""
 
+import re
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,13 +16,15 @@ from pyproj import CRS
 from firemap.errors import InputError, suggest
 from firemap.inputs import values
 from firemap.inputs.files import Files
+from firemap.names import OUTLINE
 from firemap.study import Layer, Measure
 
 # A straight edge in degrees, such as a border along a parallel, is a curve once projected.
 LONGEST_EDGE_DEGREES = 2
+COMPASS_NAME = re.compile(r"(slope[ _])?(aspect|orientation)([ _]deg(rees)?)?", re.IGNORECASE)
 KINDS = ("points", "lines", "polygons")
 MEASURES: dict[str, tuple[Measure, ...]] = {
-    "raster": ("mean", "classes"),
+    "raster": ("mean", "classes", "direction"),
     "points": ("distance",),
     "lines": ("length", "distance"),
     "polygons": ("share", "distance", "classes", "mean"),
@@ -84,6 +87,8 @@ def read_layer(spec: Layer, files: Files, crs: CRS) -> MapLayer:
             raise InputError(f"{paths[0]}: it has no shapes near the region. Remove layer {spec.name!r}.")
         kind = KINDS[np.bincount(shapely.get_dimensions(features.geometry.array).clip(min=0)).argmax()]
     default = "classes" if spec.categorical else "mean" if kind == "polygons" and spec.column else None
+    if kind == "raster" and not spec.categorical and COMPASS_NAME.fullmatch(spec.name):
+        default = "direction"
     measure = spec.measure or default or MEASURES[kind][0]
     if measure not in MEASURES[kind]:
         raise InputError(
@@ -129,6 +134,16 @@ def _is_raster(path: Path) -> bool:
             return bool(raster.count)
     except rasterio.errors.RasterioIOError:
         return False
+
+
+def read_shapes(path: Path) -> pd.DataFrame:
+    """A map of fires as a table: its own columns, a point in each shape, and each polygon as WKB in WGS84."""
+    features = _read_vector(path).to_crs(4326).reset_index(drop=True)
+    shapes = features.make_valid(method="structure")
+    table, points = pd.DataFrame(features.drop(columns="geometry")), shapes.representative_point()
+    table = table.drop(columns=[name for name in table if str(name).strip().casefold() in ("lat", "lon")])
+    outlines = shapes.to_wkb(hex=True).where(shapely.get_dimensions(shapes.array) == 2, "")
+    return table.assign(lat=points.y, lon=points.x, **{OUTLINE: outlines})
 
 
 def _read_features(paths: list[Path]) -> gpd.GeoDataFrame:

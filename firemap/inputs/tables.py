@@ -12,7 +12,9 @@ import pandas as pd
 import pyarrow.parquet as pq
 
 from firemap.errors import InputError, listing, suggest
+from firemap.inputs.maps import read_shapes
 
+MAP_ENDINGS = (".gpkg", ".shp", ".geojson", ".fgb")
 Columns = Mapping[str, str | Sequence[str] | None]
 
 
@@ -62,7 +64,9 @@ def _fold(name: object) -> str:
 def read_table(path: Path, only: list[str] | None = None) -> pd.DataFrame:
     """A table indexed by row number: every column as written, or `only` some, with numbers parsed."""
     with _reading(path):
-        if _is_parquet(path):
+        if path.suffix.lower() in MAP_ENDINGS:
+            frame = read_shapes(path)
+        elif _is_parquet(path):
             frame = pq.read_table(path, columns=only).to_pandas(ignore_metadata=True, date_as_object=False)
             frame = frame.drop(columns="__index_level_0__", errors="ignore")
         elif only:
@@ -71,12 +75,14 @@ def read_table(path: Path, only: list[str] | None = None) -> pd.DataFrame:
             # The header is read as a row, so that repeated names are not renamed and longer rows are errors.
             frame = _read_csv(path, dtype=str, header=None, na_filter=False)
             frame = frame.iloc[1:].set_axis(frame.iloc[0], axis=1).reset_index(drop=True)
-    frame.index += 1 if _is_parquet(path) else 2
+    frame.index += 1 if _is_parquet(path) or path.suffix.lower() in MAP_ENDINGS else 2
     return frame
 
 
 def read_header(path: Path) -> list[str]:
     with _reading(path):
+        if path.suffix.lower() in MAP_ENDINGS:
+            return list(read_shapes(path).columns)
         if _is_parquet(path):
             return [name for name in pq.read_schema(path).names if name != "__index_level_0__"]
         return _read_csv(path, dtype=str, header=None, na_filter=False, nrows=1).iloc[0].tolist()
@@ -90,6 +96,8 @@ def _is_parquet(path: Path) -> bool:
 def _reading(path: Path) -> Iterator[None]:
     try:
         yield
+    except InputError:
+        raise
     except UnicodeDecodeError:
         raise InputError(f"{path}: the file is not UTF-8 text. Save it as CSV UTF-8, or as Parquet.") from None
     except (ValueError, OSError, EOFError, csv.Error, zlib.error) as error:

@@ -6,6 +6,8 @@ from typing import Any
 
 import streamlit as st
 
+from firemap.ui.text import plain
+
 
 def carried(**changes: object) -> dict[str, str]:
     """The current choices, for a link to another page."""
@@ -53,16 +55,35 @@ def select(label: str, name: str, options: dict[str, str], default: str | None =
 
 
 def select_many(label: str, name: str, options: dict[str, str], default: list[str], **look: Any) -> list[str]:
+    values, widget = _many(name, list(options), default)
+    st.multiselect(label, list(options), format_func=options.__getitem__, **widget, **look)
+    return values
+
+
+def switch_many(label: str, name: str, options: list[str], default: list[str]) -> list[str]:
+    values, widget = _many(name, options, default)
+    st.pills(label, options, selection_mode="multi", format_func=plain, **widget)
+    return values
+
+
+def _many(name: str, keys: list[str], default: list[str]) -> tuple[list[str], dict[str, Any]]:
     """Stored as positions, since a name may hold any separator."""
-    keys = list(options)
     positions = st.query_params.get(name, "").split("-")
     values = [key for at, key in enumerate(keys) if str(at) in positions] or default
 
     def store(chosen: list[str]) -> None:
         update(**{name: "-".join(str(keys.index(key)) for key in chosen) or None})
 
-    st.multiselect(label, keys, format_func=options.__getitem__, **bound(name, values, store), **look)
-    return values
+    return values, bound(name, values, store)
+
+
+def tabs(label: str, name: str, options: dict[str, str]) -> str:
+    """Unlike Streamlit's own tabs, only the chosen one is worked out."""
+    value = choice(name, list(options))
+    st.segmented_control(
+        label, list(options), format_func=options.__getitem__, label_visibility="collapsed", **bound(name, value)
+    )
+    return value
 
 
 def switch(label: str, name: str, **look: Any) -> bool:

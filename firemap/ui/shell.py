@@ -61,7 +61,9 @@ def _study_picker() -> None:
 
     def store(study: str) -> None:
         # A day, cell, zone or list means something else in another study.
-        address.update(study=study, date=None, cell=None, season=None, zone=None, layers=None, models=None, lines=None)
+        address.update(
+            study=study, date=None, cell=None, pixel=None, season=None, zone=None, layers=None, models=None, lines=None
+        )
 
     chosen = address.choice("study", list(folders))
     st.selectbox("Study", list(folders), format_func=labels.__getitem__, **address.bound("study", chosen, store))

@@ -70,8 +70,8 @@ def month_day(setting: str) -> str:
     return f"{when.day} {when:%b}"
 
 
-def position(lat: float, lon: float) -> str:
-    return f"{abs(lat):.2f}° {'S' if lat < 0 else 'N'}, {abs(lon):.2f}° {'W' if lon < 0 else 'E'}"
+def position(lat: float, lon: float, places: int = 2) -> str:
+    return f"{abs(lat):.{places}f}° {'S' if lat < 0 else 'N'}, {abs(lon):.{places}f}° {'W' if lon < 0 else 'E'}"
 
 
 def significant(value: float, digits: int = 2) -> str:

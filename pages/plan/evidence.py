@@ -1,72 +1,77 @@
-"""Where does the land speak for fire, where against, and how sure is it?"""
+"""Where does the land favour fire in the long run, how sure is that, and did later fires agree?"""
 
 import streamlit as st
 
-from firemap.explore import evidence
-from firemap.ui import address, layout, pickers, studies, text
-from firemap.ui.map import pictures, view
-from firemap.ui.markup import Column
+from firemap.explore.susceptibility import models
+from firemap.explore.susceptibility.stored import stored
+from firemap.ui import address, layout, pickers, studies, susceptibility
+from firemap.ui.map import rasters, view
 
-PAIRS = {"belief": ("belief", "uncertainty"), "disbelief": ("disbelief", "plausibility")}
-MEANINGS = {
-    "belief": "Belief is the evidence for fire. Uncertainty is what the evidence leaves open.",
-    "disbelief": "Disbelief is the evidence against fire. Plausibility is all the rest: belief plus uncertainty.",
+WEIGHTINGS = {"likelihood_ratio": "Likelihood ratio", "paper": "The paper’s"}
+COMBINATIONS = {"dempster": "Dempster’s rule", "sum": "The paper’s sum"}
+DETAILS = {
+    "validation": ("Validation", susceptibility.validation_tables),
+    "classes": ("Evidence by class", susceptibility.factor_tables),
+    "logistic": ("Logistic regression", susceptibility.logistic_tables),
+    "collinearity": ("Collinearity", susceptibility.collinearity_table),
 }
 
 results = studies.current()
-first, last = results.study["period"]["train"]
-layout.heading(
-    results,
-    "Evidence",
-    f"Where the land favours fire in the long run, from the fires of {first} to {last}. These are not probabilities.",
-)
-stored = results.analysis("susceptibility")
+title = st.container()
+if "susceptibility" not in results.manifest:
+    layout.heading(results, "Susceptibility")
+own, usual = stored(results), models.maps(results)
+titles = {name: label for name, label in rasters.TITLES.items() if name in (*usual.on_offer, rasters.TWO_WAY)}
 with layout.controls():
-    pair = address.select(
-        "Maps", "masses", {key: " and ".join(names).capitalize() for key, names in PAIRS.items()}, width=220
+    first = address.select("Map", "masses", titles, width=215)
+    second = address.select("Side by side with", "and", {"none": "Nothing", **titles}, "uncertainty", width=215)
+    in_classes = (
+        address.select("Colours", "colours", {"classes": "Five classes", "smooth": "Continuous"}, width=140)
+        == "classes"
     )
     cause = pickers.cause(results)
-    discount = address.number("discount", float(stored["discount"]), 0, 1e6)
-    st.number_input(
-        "Discount (fires)",
-        0.0,
-        1e6,
-        step=1.0,
-        format="%g",
-        width=140,
-        help="A class that would expect this many fires by chance gives half of its evidence to uncertainty.",
-        **address.bound("discount", discount),
-    )
-    layers = address.select_many(
-        "Layers", "layers", {name: name for name in stored["layers"]}, stored["layers"], width=430
-    )
+    with st.popover("Evidence settings"):
+        weighting = address.select("Weighting", "weighting", WEIGHTINGS, usual.weighting)
+        combination = address.select("Combination", "combination", COMBINATIONS, usual.combination)
+        discount = address.number("discount", usual.discount, 0, 1e6)
+        explanation = "A class that would expect this many fires by chance gives half of its evidence to uncertainty."
+        st.number_input(
+            "Discount (fires)", 0.0, 1e6, step=1.0, format="%g", help=explanation, **address.bound("discount", discount)
+        )
     view.base_map_switch()
+factors = address.switch_many("Factors", "layers", own.names, [name for name in own.names if name in usual.names])
+maps = models.maps(results, cause, factors, discount, weighting, combination)
+with title:
+    layout.heading(
+        results, "Susceptibility", f"Where the land favours fire in the long run. {susceptibility.held_out(maps)}"
+    )
+if own.validated:
+    susceptibility.auc_figures(maps)
 
-maps = pictures.of_evidence(results, cause, discount, tuple(layers))
-view.show("evidence", results, view.PIXELS, [maps[name] for name in PAIRS[pair]], 460)
+shown = [first, *([] if second == "none" else [second])]
+parts, pixel = rasters.parts_for(own, view.seen("evidence", results)), address.number("pixel", -1, 0, 2**40)
+pictures = [rasters.picture(maps, name, in_classes, parts) for name in shown]
+view.show_pixels(
+    "evidence",
+    results,
+    pictures,
+    620 if second == "none" else 470,
+    int(pixel) if pixel >= 0 else None,
+    parts[-1][0] > 1,
+)
 layout.note(
-    f"{MEANINGS[pair]} Layers combine by Dempster’s rule on {stored['pixel_m']:,g} m pixels, "
-    "and each map has its own scale."
+    f"Pixels are {own.pixels.size:,g} m wide; click one for its factors. These values rank the land, "
+    "and are not probabilities. "
+    "Belief is the evidence for fire, disbelief that against, uncertainty what is left open, "
+    "and plausibility belief plus uncertainty."
+    + " The boosted map always uses the study’s own factors."
+    * own.validated
 )
-
-st.subheader("By layer and class", anchor=False)
-classes = evidence.class_table(results, cause, discount)
-classes = classes[classes["layer"].isin(layers)]
-layout.table(
-    classes.assign(
-        layer=classes["layer"].mask(classes["layer"].duplicated(), ""),
-        **{"class": classes["class"].mask(classes["rescaled"], classes["class"] + " *")},
-    ),
-    [
-        Column("layer", "Layer", words=True),
-        Column("class", "Class", words=True),
-        Column("pixels", "Pixels", text.count),
-        Column("with_fire", "With fire", text.count),
-        *(Column(name, name.capitalize(), "{:.3f}".format, bar=name == "belief") for name in evidence.MASSES),
-    ],
-)
-if classes["rescaled"].any():
-    layout.note("* Belief and disbelief summed to more than 1, and were rescaled.")
+if pixel >= 0:
+    susceptibility.pixel(maps, int(pixel))
 with layout.controls():
-    layout.download("Classes", "evidence_classes", lambda: classes)
-    layout.download("Pixels", "evidence_map", lambda: evidence.pixel_table(results, cause, discount, layers))
+    for name in dict.fromkeys(part for title in shown for part in rasters.made_of(title)):
+        susceptibility.download_map(maps, name)
+
+details = DETAILS if own.validated else {"classes": DETAILS["classes"]}
+details[address.tabs("Details", "details", {name: label for name, (label, _) in details.items()})][1](maps)

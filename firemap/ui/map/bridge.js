@@ -36,7 +36,7 @@ class Group extends EventTarget {
       this.report = report;
       // Only a new command moves the day, or a late rerun would pull it back.
       if (message.command !== this.command) {
-        this.cancelReport();
+        if (!message.pixels) this.cancelReport();
         Object.assign(this, { command: message.command, day: message.day, cell: message.cell, playing: false });
       }
     }
@@ -47,7 +47,7 @@ class Group extends EventTarget {
     delete this.channels[channel];
     if (channel === "view") {
       this.cancelReport();
-      Object.assign(this, { command: null, playing: false });
+      Object.assign(this, { command: null, playing: false, seen: null });
       this.announce("change");
     }
   }
@@ -58,6 +58,14 @@ class Group extends EventTarget {
     this.announce("change");
     this.cancelReport();
     if (!this.playing) this.pending = setTimeout(() => this.tellPython(), REPORT_DELAY_MS);
+  }
+
+  // Python answers with a finer picture of this part of the grid.
+  see(seen) {
+    if (!this.channels.view?.sharpens || String(seen) === String(this.seen)) return;
+    this.seen = seen;
+    this.cancelReport();
+    this.pending = setTimeout(() => this.tellPython(), REPORT_DELAY_MS);
   }
 
   select(cell) {
@@ -89,10 +97,11 @@ class Group extends EventTarget {
     const date = new Date(this.day * DAY_MS).toISOString().slice(0, 10);
     // Python writes the same address next. Finding it already there, Streamlit adds no history entry.
     const address = new URL(window.location);
-    address.searchParams.set("date", date);
-    if (this.cell !== null) address.searchParams.set("cell", this.cell);
+    const { pixels } = this.channels.view;
+    if (!pixels) address.searchParams.set("date", date);
+    if (this.cell !== null) address.searchParams.set(pixels ? "pixel" : "cell", this.cell);
     window.history.replaceState(window.history.state, "", address);
-    this.report("report", { date, cell: this.cell, command: this.command });
+    this.report("report", { date, cell: this.cell, command: this.command, seen: this.seen });
   }
 }
 

@@ -1,5 +1,5 @@
 // Paints a grid of any size in constant time: each pixel knows its cell, and each cell its colour.
-const NO_DATA = 255;
+const [OUTSIDE, NO_DATA] = [254, 255];
 const [FILL, EDGE, STRIPE, SHADES] = [0, 1, 2, 3];
 
 function pixelColour(hex, lighten = 0) {
@@ -16,17 +16,58 @@ class CellCanvas {
   setGrid(grid) {
     this.grid = grid;
     this.mesh = new Float32Array(Uint8Array.from(atob(grid.mesh), (letter) => letter.charCodeAt(0)).buffer);
+    this.windows = this.index = null;
+    if (!grid.runs) return;
     this.numbers = new Int32Array(grid.rows * grid.columns).fill(-1);
-    this.count = 0;
+    let count = 0;
     for (let run = 0; run < grid.runs.length; run += 2) {
-      for (let at = grid.runs[run]; at < grid.runs[run + 1]; at++) this.numbers[at] = this.count++;
+      for (let at = grid.runs[run]; at < grid.runs[run + 1]; at++) this.numbers[at] = count++;
     }
-    this.shades = new Uint32Array((this.count + 1) * SHADES); // the first stay clear, for no cell
+    this.setCount(count);
+  }
+
+  setCount(count) {
+    this.count = count;
+    this.shades = new Uint32Array((count + 1) * SHADES); // the first stay clear, for no cell
+  }
+
+  // A fine grid comes as windows of every so many pixels, one after another, the finest first.
+  setWindows(windows) {
+    if (JSON.stringify(windows) === this.layout && this.windows) return false;
+    this.layout = JSON.stringify(windows);
+    let first = 0;
+    this.windows = windows.map((window) => ({ ...window, first: (first += window.rows * window.columns) - window.rows * window.columns }));
+    this.setCount(first);
+    return true;
+  }
+
+  // The place among the values of a square of the grid, or -1.
+  numberAt(row, column) {
+    if (!this.windows) return this.numbers?.[row * this.grid.columns + column] ?? -1;
+    for (const window of this.windows) {
+      const down = ((row / window.step) | 0) - window.row;
+      const across = ((column / window.step) | 0) - window.column;
+      if (down >= 0 && down < window.rows && across >= 0 && across < window.columns) return window.first + down * window.columns + across;
+    }
+    return -1;
+  }
+
+  // Python knows a cell by its place among the values, but a pixel by its place in the whole grid.
+  nameOf(number) {
+    const window = this.windows?.findLast(({ first }) => first <= number);
+    if (!window) return number;
+    const [down, across] = [Math.floor((number - window.first) / window.columns), (number - window.first) % window.columns];
+    return ((window.row + down) * this.grid.columns + window.column + across) * window.step;
+  }
+
+  numberOf(name) {
+    const { columns } = this.grid;
+    return this.windows && name !== null ? this.numberAt(Math.floor(name / columns), name % columns) : name;
   }
 
   // After a pan or zoom: find the cell under every pixel, by interpolating the mesh.
   locate() {
-    const { map, mesh, numbers } = this;
+    const { map, mesh } = this;
     const { meshSize, meshBounds, rows, columns } = this.grid;
     const ratio = (this.ratio = Math.min(window.devicePixelRatio, 2));
     const size = map.getSize();
@@ -48,6 +89,7 @@ class CellCanvas {
     const edges = (end.x - start.x) / columns > 9 * ratio;
     const line = new Float64Array(2 * meshSize);
     const above = new Int32Array(width);
+    let [top, bottom, west, east] = [rows, 0, columns, 0];
     for (let y = 0; y < height; y++) {
       const v = (y + 0.5 - start.y) * down;
       if (v < 0 || v >= last) continue;
@@ -63,12 +105,19 @@ class CellCanvas {
         const column = line[2 * left] + (line[2 * left + 2] - line[2 * left]) * (u - left);
         const row = line[2 * left + 1] + (line[2 * left + 3] - line[2 * left + 1]) * (u - left);
         const inside = column >= 0 && column < columns && row >= 0 && row < rows;
-        const cell = inside ? numbers[(row | 0) * columns + (column | 0)] : -1;
+        const cell = inside ? this.numberAt(row | 0, column | 0) : -1;
+        if (inside) {
+          if (row < top) top = row;
+          if (row > bottom) bottom = row;
+          if (column < west) west = column;
+          if (column > east) east = column;
+        }
         const edge = edges && (cell !== before || cell !== above[x]);
         index[y * width + x] = (cell + 1) * SHADES + (edge ? EDGE : (x + y) % 7 < 2 ? STRIPE : FILL);
         before = above[x] = cell;
       }
     }
+    this.seen = [...[top, bottom + 1, west, east + 1].map(Math.floor), Number(((end.x - start.x) / columns).toPrecision(3))];
   }
 
   cellAt(point) {
@@ -83,6 +132,7 @@ class CellCanvas {
     const shades = (fill, stripe) => [pixelColour(fill), pixelColour(fill, 0.3), pixelColour(stripe)];
     colours.forEach((hex, code) => this.palette.set(shades(hex, hex), code * SHADES));
     this.palette.set(shades("#dfe1e4", "#9aa0a8"), NO_DATA * SHADES);
+    if (this.windows) this.palette.fill(0, OUTSIDE * SHADES, (OUTSIDE + 1) * SHADES);
   }
 
   paint(codes, selected) {
@@ -100,10 +150,11 @@ class CellCanvas {
   }
 
   // A black ring just outside the cell and a white one beyond it, which shows on any colour.
-  outline(cell) {
-    this.outlined = cell;
+  outline(selected) {
+    this.outlined = selected;
     this.ring = new Map();
-    if (cell === null) return;
+    const cell = this.numberOf(selected);
+    if (cell === null || cell < 0) return;
     const { index } = this;
     const { width } = this.canvas;
     const first = (cell + 1) * SHADES;

@@ -56,6 +56,8 @@ class Pane {
     if (view.baseMap !== map.hasLayer(this.tiles)) view.baseMap ? this.tiles.addTo(map) : this.tiles.remove();
     this.cells.canvas.style.opacity = view.baseMap ? 0.7 : 1;
 
+    if (values.windows && this.cells.setWindows(values.windows)) this.cells.locate();
+    if (values.windows) group.see(this.cells.seen);
     const start = (group.day - values.firstDay) * this.cells.count;
     if (start < 0 || start >= values.body.length) return;
     if (values !== this.values) {
@@ -68,7 +70,7 @@ class Pane {
     this.drawFires();
     this.slider?.show(this.firesByDay);
     this.hover(this.pointer);
-    Object.assign(map.getContainer().dataset, { day: group.day, shows: values.title });
+    Object.assign(map.getContainer().dataset, { day: group.day, shows: values.title, step: values.windows?.[0].step ?? 1 });
   }
 
   setScene(scene) {
@@ -108,6 +110,7 @@ class Pane {
 
   redraw() {
     this.cells.locate();
+    if (this.cells.windows) this.group.see(this.cells.seen);
     this.drawTowns();
     if (this.codes) this.cells.paint(this.codes, this.group.cell);
   }
@@ -144,10 +147,15 @@ class Pane {
     for (const [, lat, lon] of fires) L.circleMarker([lat, lon], { ...style, renderer: this.fireRenderer }).addTo(this.fireMarks);
   }
 
+  cellAt(point) {
+    const cell = this.codes ? this.cells.cellAt(point) : -1;
+    return this.cells.windows && this.codes?.[cell] === OUTSIDE ? -1 : cell;
+  }
+
   hover(point) {
     const { map, scene, values, tooltip } = this;
     this.pointer = point;
-    const cell = point && this.codes ? this.cells.cellAt(point) : -1;
+    const cell = point ? this.cellAt(point) : -1;
     tooltip.style.display = cell < 0 ? "none" : "block";
     if (cell < 0) return;
     const near = this.fires.filter(([, lat, lon]) => map.latLngToContainerPoint([lat, lon]).distanceTo(point) < 8);
@@ -162,9 +170,9 @@ class Pane {
   }
 
   click(point) {
-    const cell = this.cells.cellAt(point);
+    const cell = this.cellAt(point);
     if (cell < 0) return;
-    if (this.group.channels.view?.selectable) this.group.select(cell);
+    if (this.group.channels.view?.selectable) this.group.select(this.cells.nameOf(cell));
     this.hover(point); // a touch screen has no other way to read a value
   }
 }

@@ -1,11 +1,11 @@
-"""The pictures of a study's days and of its evidence. Each is made once and shared by all viewers."""
+"""The pictures of a study's days. Each is made once and shared by all viewers."""
 
 from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 
-from firemap.explore import days, evidence, why
+from firemap.explore import days, why
 from firemap.names import ALL, WEATHER
 from firemap.store.results import Results
 from firemap.ui import text
@@ -13,12 +13,6 @@ from firemap.ui.map import scales, view
 
 STATION_DISTANCE = "station_km"
 COMPARISONS = {"normal": "Compared with normal", "change": "Change since yesterday"}
-MASS_RAMPS = {
-    "belief": scales.FIRE,
-    "disbelief": scales.BLUE,
-    "uncertainty": scales.PURPLE,
-    "plausibility": scales.GREEN,
-}
 
 
 def weather_layers(results: Results) -> dict[str, str]:
@@ -61,14 +55,6 @@ def _fires(results: Results, span: slice, cause: str) -> list[tuple[int, float, 
     numbers = (results.dates[fires["day"]] - view.EPOCH).astype(int).tolist()
     lon = (fires["lon"] - west) % 360 + west
     return list(zip(numbers, fires["lat"].round(5).tolist(), lon.round(5).tolist(), descriptions, strict=True))
-
-
-@lru_cache(maxsize=8)
-def of_evidence(results: Results, cause: str, discount: float, layers: tuple[str, ...]) -> dict[str, view.Picture]:
-    return {
-        name: view.picture(results, view.PIXELS, values, scales.fitted(values, MASS_RAMPS[name]), name.capitalize())
-        for name, values in evidence.pixel_masses(results, cause, discount, layers).items()
-    }
 
 
 def _of_cells(results: Results, values: pd.Series, scale: scales.Scale, title: str) -> view.Picture:

@@ -19,6 +19,7 @@ BLUE = ("#f4f9fc", "#bfdcec", "#6fb0d6", "#2f74b0", "#123a72")
 PURPLE = ("#f8f5fb", "#d8cbe8", "#a98fcb", "#7750a5", "#40196b")
 GREEN = ("#f6fbf1", "#c9e7c0", "#7cc49a", "#2d8f78", "#0b4a4a")
 BLUE_TO_RED = ("#123a72", "#4a8fc3", "#b5d5e8", "#fbfaf7", "#f9c79a", "#e0633a", "#74092b")
+TWO_WAY = ("#fff1b8", "#f98f35", "#a80f26", "#e4e0d2", "#c99577", "#8c4152", "#c3d3e6", "#8e9bbd", "#525a8f")
 LOG_STOPS = (1e-5, 1e-4, 1e-3, 1e-2, 1e-1, 1)
 
 RAIN_STOPS = (0, 0.5, 2, 5, 10, 25)
@@ -120,6 +121,34 @@ def fitted(values: np.ndarray, ramp: Sequence[str]) -> Scale:
     first = np.floor(min(low, high) / step)
     stops = np.arange(first, max(np.ceil(high / step), first + 1) + 1) * step
     return linear(stops.tolist(), ramp, lambda value: text.significant(value, 3))
+
+
+def fifths(breaks: np.ndarray, names: Sequence[str], ramp: Sequence[str]) -> Scale:
+    """Five classes, each ended by its break."""
+    limits = [text.significant(value, 3) for value in breaks]
+    spans = [*(f"≤ {limit}" for limit in limits), f"> {limits[-1]}"]
+    keys = "".join(
+        f'<div><i style="background:{colour}"></i>{name}<small>{text.escape(span)}</small></div>'
+        for colour, name, span in zip(ramp, names, spans, strict=True)
+    )
+    return Scale(
+        np.nextafter(breaks, np.inf), list(ramp), [f"{n}: {s}" for n, s in zip(names, spans, strict=True)], keys
+    )
+
+
+@cache
+def two_way() -> Scale:
+    """For 3 x the third of uncertainty + the third of belief. Colour drains away as the evidence thins."""
+    thirds = ("Low", "Middling", "High")
+    labels = [f"{belief} belief, {doubt.lower()} uncertainty" for doubt in thirds for belief in thirds]
+    squares = "".join(
+        f'<i style="background:{c}" title="{label}"></i>' for c, label in zip(TWO_WAY, labels, strict=True)
+    )
+    words = "<span>→ more belief</span><span>↓ more uncertainty: thin evidence</span>"
+    words += "<small>Each way, in thirds of the land</small>"
+    return Scale(
+        np.arange(1.0, 9), list(TWO_WAY), labels, f'<div class="two-way"><div>{squares}</div><p>{words}</p></div>'
+    )
 
 
 def diverging(steps: Sequence[float]) -> Scale:

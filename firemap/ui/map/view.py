@@ -55,15 +55,13 @@ def picture(
     fires: list[tuple[int, float, float, str]] | None = None,
 ) -> Picture:
     """`values` is days x cells from the day `first`; a fire is (day number, lat, lon, description)."""
-    header = {
-        "scene": _scene_id(results, grid),
-        "title": title,
-        "firstDay": day_number(first),
-        "colours": scale.colours,
-        "labels": scale.labels,
-        "fires": fires or [],
-    }
-    return Picture(bridge.pack(header, scale.encode(values)), scale.legend(title, fires is not None))
+    own = header(results, grid, scale, title) | {"firstDay": day_number(first), "fires": fires or []}
+    return Picture(bridge.pack(own, scale.encode(values)), scale.legend(title, fires is not None))
+
+
+def header(results: Results, grid: str, scale: Scale, title: str) -> dict[str, Any]:
+    look = {"title": title, "colours": scale.colours, "labels": scale.labels}
+    return {"scene": _scene_id(results, grid), "firstDay": 0, "fires": [], **look}
 
 
 def base_map_switch() -> None:
@@ -82,25 +80,66 @@ def show(
 ) -> None:
     """With `on_report`, cells can be selected; it runs once a new day or cell is in the address."""
     timeline = timeline or Timeline(EPOCH, EPOCH, EPOCH)
-    state = st.session_state.setdefault(f"map_{group}", {})
-    # The browser owns the day and cell. It is told to change them only when something else has.
-    if state.get("shown") != (shown := (str(timeline.shown), cell)):
-        state.update(shown=shown, command=secrets.token_hex(4))
+    days = {"day": timeline.shown, "firstDay": timeline.first, "lastDay": timeline.last}
+    view = {name: day_number(date) for name, date in days.items()} | {"cell": cell, "selectable": on_report is not None}
+
+    def reported(report: dict[str, Any]) -> None:
+        if on_report:
+            address.update(date=str(dt.date.fromisoformat(report["date"])), cell=report["cell"])
+            on_report()
+
+    _show(group, results, grid, pictures, height, view, reported)
+
+
+def show_pixels(
+    group: str, results: Results, pictures: Sequence[Picture], height: int, pixel: int | None, sharpens: bool
+) -> None:
+    """A click puts its pixel in the address. If the map `sharpens`, a pan or zoom runs the page again with `seen`."""
     view = {
-        "command": state["command"],
-        "day": day_number(timeline.shown),
-        "firstDay": day_number(timeline.first),
-        "lastDay": day_number(timeline.last),
-        "cell": cell,
-        "selectable": on_report is not None,
-        "baseMap": st.query_params.get("basemap") == "on",
+        "day": 0,
+        "firstDay": 0,
+        "lastDay": 0,
+        "cell": pixel,
+        "selectable": True,
+        "pixels": True,
+        "sharpens": sharpens,
     }
 
     def reported(report: dict[str, Any]) -> None:
-        if on_report and report["command"] == state["command"]:
-            state["shown"] = (str(dt.date.fromisoformat(report["date"])), report["cell"])
-            address.update(date=report["date"], cell=report["cell"])
-            on_report()
+        numbers = report.get("seen")
+        if isinstance(numbers, list) and len(numbers) == 5 and all(isinstance(own, int | float) for own in numbers):
+            st.session_state[f"seen_{group}"] = _scene_id(results, PIXELS), numbers
+        if report["cell"] != pixel:
+            address.update(pixel=report["cell"])
+
+    _show(group, results, PIXELS, pictures, height, view, reported)
+
+
+def seen(group: str, results: Results) -> list[float] | None:
+    """The first and last row and column in view, and the screen's pixels to a row."""
+    scene, numbers = st.session_state.get(f"seen_{group}", (None, None))
+    return numbers if scene == _scene_id(results, PIXELS) else None
+
+
+def _show(
+    group: str,
+    results: Results,
+    grid: str,
+    pictures: Sequence[Picture],
+    height: int,
+    view: dict[str, Any],
+    on_report: Callable[[dict[str, Any]], None],
+) -> None:
+    state = st.session_state.setdefault(f"map_{group}", {})
+    # The browser owns the day and cell. It is told to change them only when something else has.
+    if state.get("shown") != (shown := (view["day"], view["cell"])):
+        state.update(shown=shown, command=secrets.token_hex(4))
+    view = view | {"command": state["command"], "baseMap": st.query_params.get("basemap") == "on"}
+
+    def reported(report: dict[str, Any]) -> None:
+        if report["command"] == state["command"]:
+            state["shown"] = (day_number(np.datetime64(report["date"], "D")), report["cell"])
+            on_report(report)
 
     with st.container(key="bridges"):
         bridge.send(group, "scene", _scene(results, grid))

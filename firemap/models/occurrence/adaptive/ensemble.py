@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from firemap.models.occurrence.adaptive import boosting, memory, network
+from firemap.models import boosting
+from firemap.models.occurrence.adaptive import memory, network
 from firemap.models.occurrence.adaptive.predictors import START
 from firemap.models.occurrence.base import Arrays
 from firemap.names import Reason
@@ -14,6 +15,16 @@ HINTS = {
     memory.position(memory.CELL, 30): 0.4,
     memory.position(memory.REGION, 1): 0.3,
     len(memory.REASONS) - 2: 0.5,
+}
+MOST_TREES, FIRES_A_TREE = 384, 10
+TREES = {
+    "learning_rate": 0.06,
+    "num_leaves": 16,
+    "extra_trees": True,
+    "feature_fraction": 0.4,
+    "min_data_in_leaf": 100,
+    "min_sum_hessian_in_leaf": 10,
+    "lambda_l2": 50,
 }
 FEWEST_FIRES = 5
 ROWS_TO_SHUFFLE = 20_000
@@ -33,7 +44,11 @@ def fit(rows: Arrays, reasons: np.ndarray, random: np.random.Generator) -> Array
         return {"reasons": reasons}
     # Sampling multiplies a row's odds by 1 / chance. Starting from there undoes it exactly.
     start = predictors[:, START].sum(axis=1) - np.log(rows["chance"])
-    trees = boosting.as_arrays(boosting.grow(predictors, fire, start, int(random.integers(2**31))), reasons)
+    settings, count = (
+        TREES | {"seed": int(random.integers(2**31))},
+        min(MOST_TREES, 1 + int(fire.sum()) // FIRES_A_TREE),
+    )
+    trees = boosting.as_arrays(boosting.grow(predictors, fire, start, settings, count), reasons)
     return trees | network.train(predictors, fire, start, memory.RISING, random) | {"reasons": reasons}
 
 

@@ -6,40 +6,32 @@ import numba
 import numpy as np
 
 from firemap.errors import InputError
-from firemap.models.occurrence.base import Arrays
 from firemap.names import Reason
 
-MOST_TREES, FIRES_A_TREE, LEAVES = 384, 10, 16
 SETTINGS = {
     "objective": "binary",
-    "learning_rate": 0.06,
-    "num_leaves": LEAVES,
-    "extra_trees": True,
-    "feature_fraction": 0.4,
-    "min_data_in_leaf": 100,
-    "min_sum_hessian_in_leaf": 10,
-    "lambda_l2": 50,
     "max_bin": 63,
     "num_threads": 1,
     "deterministic": True,
     "force_col_wise": True,
     "verbose": -1,
 }
+Arrays = dict[str, np.ndarray]
+
 CELLS_AT_ONCE = 512
 REASONS = len(Reason)
 
 
-def grow(predictors: np.ndarray, fire: np.ndarray, start: np.ndarray, seed: int) -> Any:
+def grow(predictors: np.ndarray, fire: np.ndarray, start: np.ndarray, settings: dict[str, Any], trees: int) -> Any:
     """A LightGBM booster of what to add to the `start` logit. `predictors` is rows x predictors."""
     try:
         import lightgbm
     except OSError as error:
         raise InputError(
-            f"The adaptive model needs LightGBM, which did not load ({error}). Install OpenMP: libgomp1 on Linux, "
-            "or `brew install libomp` on macOS. Or leave adaptive out of occurrence.models."
+            f"Boosted trees need LightGBM, which did not load ({error}). Install OpenMP: libgomp1 on Linux, "
+            "or `brew install libomp` on macOS."
         ) from None
-    trees = min(MOST_TREES, 1 + int(fire.sum()) // FIRES_A_TREE)
-    return lightgbm.train(SETTINGS | {"seed": seed}, lightgbm.Dataset(predictors, fire, init_score=start), trees)
+    return lightgbm.train(SETTINGS | settings, lightgbm.Dataset(predictors, fire, init_score=start), trees)
 
 
 def as_arrays(booster: Any, reasons: np.ndarray) -> Arrays:
@@ -49,8 +41,9 @@ def as_arrays(booster: Any, reasons: np.ndarray) -> Arrays:
     """
     trees = [tree["tree_structure"] for tree in booster.dump_model()["tree_info"]]
     trees = [tree for tree in trees if "split_index" in tree]
-    splits, limits = np.zeros((len(trees), LEAVES - 1, 3), np.int32), np.zeros((len(trees), LEAVES - 1), np.float32)
-    credit = np.zeros((len(trees), LEAVES, REASONS), np.float32)
+    most = booster.params["num_leaves"]
+    splits, limits = np.zeros((len(trees), most - 1, 3), np.int32), np.zeros((len(trees), most - 1), np.float32)
+    credit = np.zeros((len(trees), most, REASONS), np.float32)
 
     def read(tree: int, node: dict[str, Any]) -> tuple[int, float, float, list[int]]:
         """A node's number, mean, weight and leaves."""
@@ -86,7 +79,7 @@ def _apply(splits: np.ndarray, limits: np.ndarray, credit: np.ndarray, predictor
         at, sums, own_parts = places[:count], total[start : start + count], parts[start : start + count]
         for tree in range(len(splits)):
             at[:] = 0
-            for number in range(LEAVES - 1):
+            for number in range(splits.shape[1]):
                 node, limit = np.int32(number), limits[tree, number]
                 left, right = splits[tree, number, 1], splits[tree, number, 2]
                 column = predictors[splits[tree, number, 0], start : start + count]
