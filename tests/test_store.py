@@ -144,6 +144,13 @@ def test_results_of_the_first_release_open_whole(tmp_path):
     assert zones["chance_of_more"].between(0, 1).all()
     for name in ("predictions", "day", "map", "outlook", "yesterday", "ranges", "daily_totals", "leaderboard"):
         assert len(firemap.table(old, name))
+    pixel = firemap.table(old, "evidence_map").iloc[333]
+    assert pixel[["pixel", "lat", "lon", "belief", "uncertainty"]].tolist() == pytest.approx(
+        [333, 52.32705, -125.75013, 0.2788695, 0.4466502]
+    )
+    firemap.export(old, "evidence_map", tmp_path / "belief.tif")
+    with pytest.raises(firemap.InputError, match="evidence maps alone"):
+        firemap.table(old, "susceptibility_scores")
     firemap.briefing(old, tmp_path / "briefing.html")
 
     firemap.table(old, "predictions").rename(columns={"logistic": "mine"}).to_csv(tmp_path / "mine.csv", index=False)

@@ -55,14 +55,14 @@ def _undeclared_no_data(raster: rasterio.DatasetReader) -> float | None:
 
 def _fineness(raster: rasterio.DatasetReader, crs: str, transform: Affine) -> float:
     """About how many of the raster's pixels lie along the side of one of the grid's."""
-    west, south, east, north = transform_bounds(crs, raster.crs, *(transform * (0, 1)), *(transform * (1, 0)))
+    west, south, east, north = transform_bounds(crs, raster.crs, *(transform @ (0, 1)), *(transform @ (1, 0)))
     return float(np.nan_to_num(np.sqrt(abs((east - west) * (north - south) / raster.transform.determinant)), posinf=1))
 
 
 def _warped(
     raster: rasterio.DatasetReader, crs: str, transform: Affine, shape: tuple[int, int], way: Resampling
 ) -> np.ndarray:
-    image, (across, _, column, _, down, row) = np.full(shape, np.nan, np.float32), (~raster.transform * transform)[:6]
+    image, (across, _, column, _, down, row) = np.full(shape, np.nan, np.float32), (~raster.transform @ transform)[:6]
     offsets = np.array([row, column])
     if raster.crs == crs and np.allclose([across, down, *offsets], [1, 1, *offsets.round()], 0, 1e-6):
         # The same grid: its pixels are taken as they are.
@@ -74,9 +74,9 @@ def _warped(
             )
             image[*map(slice, first - start, last - start)] = part.filled(np.nan)
     else:
-        reproject(
-            rasterio.band(raster, 1), image, dst_transform=transform, dst_crs=crs, dst_nodata=np.nan, resampling=way
-        )
+        # Left to itself GDAL widens its kernel by a scale that it guesses anew for each tile, which ripples slopes.
+        target = {"dst_transform": transform, "dst_crs": crs, "dst_nodata": np.nan, "XSCALE": 1, "YSCALE": 1}
+        reproject(rasterio.band(raster, 1), image, resampling=way, **target)
     return image * np.float32(raster.scales[0]) + np.float32(raster.offsets[0])
 
 
@@ -84,7 +84,7 @@ def resampled(
     raster: rasterio.DatasetReader, crs: str, transform: Affine, shape: tuple[int, int], classes: bool
 ) -> np.ndarray:
     """From a much finer raster the mean, or the commonest class; else the interpolated value, or the nearest class."""
-    if _fineness(raster, crs, transform) > 2:
+    if _fineness(raster, crs, transform) > 1.9:
         return _warped(raster, crs, transform, shape, Resampling.mode if classes else Resampling.average)
     return _warped(raster, crs, transform, shape, Resampling.nearest if classes else Resampling.bilinear)
 
@@ -93,7 +93,7 @@ def direction_means(raster: rasterio.DatasetReader, crs: str, transform: Affine,
     """Each pixel's mean eastward and northward part of bearings in degrees. A negative one is flat, and has neither."""
     looks = int(np.clip(round(_fineness(raster, crs, transform)), 1, MOST_LOOKS))
     seen = _warped(
-        raster, crs, transform * Affine.scale(1 / looks), (shape[0] * looks, shape[1] * looks), Resampling.nearest
+        raster, crs, transform @ Affine.scale(1 / looks), (shape[0] * looks, shape[1] * looks), Resampling.nearest
     )
     angle, by_pixel = np.radians(np.nan_to_num(seen)), (shape[0], looks, shape[1], looks)
     east, north, known = (

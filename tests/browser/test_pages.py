@@ -95,21 +95,9 @@ def test_a_day_in_the_series_links_to_its_map(page, site):
     Map(page).on("2025-05-20")
 
 
-def test_evidence_shows_all_four_masses_and_the_table(page, site, demo):
-    page.goto(f"{site}/evidence")
-    Map(page).shows("Belief")
-    Map(page, "right").shows("Uncertainty")
-    pixels = firemap.table(demo, "evidence_map").sort_values("belief").iloc[[0, -1]]
-    lowest, highest = (sum(bytes.fromhex(c[1:])) for c in Map(page).colours(pixels["lat"], pixels["lon"]))
-    assert lowest > highest + 200
-    pick(page, "Maps", "Disbelief and plausibility")
-    Map(page).shows("Disbelief")
-    Map(page, "right").shows("Plausibility")
-    expect(page.get_by_role("row")).to_have_count(1 + len(firemap.table(demo, "evidence_classes")))
-
-
 def test_nonsense_in_the_address_falls_back(page, site):
-    nonsense = "date=x&model=x&cause=x&cell=1e9&alpha=nan&beta=-7&season=1&layers=9&discount=-1&study=x&over=-3&layer=x"
+    nonsense = "date=x&model=x&cause=x&cell=1e9&alpha=nan&beta=-7&season=1&layers=9&discount=-1&study=x"
+    nonsense += "&pixel=1e11&masses=x&over=-3&layer=x"
     for path in DRAWN:
         page.goto(f"{site}/{path}?{nonsense}")
         expect(page.locator(DRAWN[path]).first).to_be_attached()
@@ -134,7 +122,7 @@ def test_several_studies_get_a_picker_and_names_stay_text(page, tiny, demo):
         expect(page.get_by_role("cell", name=name)).to_be_visible()
         page.get_by_role("link", name="Scores").click()
         expect(page.get_by_role("combobox", name="Cause")).to_have_value(name)
-        page.get_by_role("link", name="Evidence").click()
+        page.get_by_role("link", name="Susceptibility").click()
         expect(page.get_by_text("no [susceptibility] table")).to_be_visible()
         page.get_by_role("link", name="Briefing").click()
         expect(page.get_by_text("not a forecast")).to_be_visible()

@@ -1,5 +1,6 @@
 """From layers and fires to stored bands, counts and a sample of pixels."""
 
+import warnings
 from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
@@ -7,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from rasterio.errors import NotGeoreferencedWarning
 
 from firemap.build.drawing import raster_drawing
 from firemap.build.sources import Sources
@@ -46,6 +48,19 @@ def build_susceptibility(
     report: Callable[[str], None],
 ) -> dict[str, Any]:
     """Write the analysis into the draft, and return its part of the manifest."""
+    # rasterio silences this about its own scratch rasters, but in a way that threads undo for each other.
+    with warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning):
+        return _build(sources, spec, pixels, draft, manifest, report)
+
+
+def _build(
+    sources: Sources,
+    spec: Susceptibility,
+    pixels: Pixels,
+    draft: Draft,
+    manifest: dict[str, Any],
+    report: Callable[[str], None],
+) -> dict[str, Any]:
     report("Laying out the pixels")
     causes, layers = list(dict.fromkeys([ALL, *sources.causes])), sources.study.layers_of(spec)
     names = [own for name in layers for own in (name, *spec.from_dem * (name == spec.dem))]

@@ -35,6 +35,7 @@ def write_boosted(
         [own for name, table in tables.items() for own in boosted.neighbourhoods(table[bands.overview(name, step)])],
         np.float32,
     )
+    around = np.concatenate([around, np.indices(land.shape, np.float32)])
     tables = {name: np.nan_to_num(table, nan=np.nanmean(table[sample[name]])) for name, table in tables.items()}
     densities = boosted.Densities(land == LEARNED_FROM, marks["fire"].nunique())
 

@@ -13,7 +13,7 @@ MOST_ROWS = 20_000
 def columns_of(factor: Factor, levels: np.ndarray) -> tuple[np.ndarray, list[str], str]:
     """256 x columns by level, their names, and the class that the others are measured against.
 
-    No data gets each column's mean among `levels`, so it moves nothing and is never a class.
+    No data is never a class: it gets the mean among `levels`, or the commonest class.
     """
     known = levels[factor.classes[levels] >= 0]
     if not len(known):
@@ -29,13 +29,7 @@ def columns_of(factor: Factor, levels: np.ndarray) -> tuple[np.ndarray, list[str
         )
     if not np.ptp(table[np.unique(known)], axis=0).any():
         return np.empty((256, 0)), [], ""
-    return (
-        np.where(
-            factor.classes[:, None] >= 0, table, np.bincount(known, minlength=256) @ np.nan_to_num(table) / len(known)
-        ),
-        names,
-        reference,
-    )
+    return np.nan_to_num(table, nan=table[known].mean()), names, reference
 
 
 def inflation(columns: dict[str, np.ndarray]) -> dict[str, float]:

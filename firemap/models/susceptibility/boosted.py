@@ -1,4 +1,4 @@
-"""Boosted trees on the factors, their neighbourhoods, and the density of the training fires.
+"""Boosted trees on the factors, their neighbourhoods, position, and the density of the training fires.
 
 Densities and neighbourhoods are smooth, so they are made on a coarse grid of every so many pixels.
 """
@@ -10,7 +10,7 @@ from firemap.models import boosting
 
 FOLDS = 5
 BANDWIDTHS = (0.03, 0.1, 0.25, 0.6, 1.5, 4)  # as shares of the mean distance between fires
-NEIGHBOURHOODS = (1.5, 5)  # in coarse pixels
+NEIGHBOURHOODS = (0.7, 1.5, 5, 15)  # in coarse pixels
 DENSITIES = len(BANDWIDTHS) + 1  # the last is the logit that the trees start from
 QUIET_ROWS_A_FIRE, MOST_FIRES_A_FOLD = 10, 4000
 MOST_TREES, FIRES_A_TREE = 150, 5

@@ -1,14 +1,31 @@
 import numpy as np
 import pytest
 import shapely
-from firemap.explore.belief import Masses, class_masses, combine
 from hypothesis import given
 from hypothesis import strategies as st
 
 import firemap
+from firemap.explore.susceptibility.belief import COMBINATIONS, WEIGHTINGS, Combiner, Masses, class_masses
 from tests.tiny import write_raster, write_shapes
 
 PIXELS, FIRES = np.array([5000, 3000, 2000]), np.array([10, 30, 60])
+
+
+def combine(layers, way="dempster"):
+    """Each layer's classes, taken as pixels."""
+    return Combiner(layers, way)([np.arange(len(layers[0].belief), dtype=np.uint8)] * len(layers))
+
+
+def test_the_papers_weighting_matches_the_worked_example_and_is_rescaled():
+    masses, rescaled = class_masses(PIXELS, FIRES, 0, "paper")
+    assert masses.belief[:2] == pytest.approx([0.015625, 0.140625])
+    assert rescaled.tolist() == [False, False, True]
+    assert 0.84375 / masses.belief[2] == pytest.approx(1.17, abs=0.005)
+
+
+def test_the_papers_sum_is_the_mean_of_the_layers():
+    first, second = (Masses(*np.array(pair)[:, None]) for pair in ((0.5, 0.2), (0.4, 0.4)))
+    assert np.ravel(combine([first, second], "sum")) == pytest.approx([0.45, 0.3])
 
 
 def test_masses_match_the_worked_example():
@@ -38,13 +55,20 @@ def test_dempsters_rule_by_hand_and_no_data_changes_nothing():
     )
 
 
-@given(st.lists(st.tuples(st.integers(0, 40), st.integers(0, 4000)), min_size=1, max_size=6), st.sampled_from([0, 5]))
-def test_masses_are_always_shares_of_one(classes, discount):
-    fires, quiet = np.array(classes).T
-    masses, _ = class_masses(fires + quiet, fires, discount)
-    for result in (masses, combine([masses, Masses(*(values[::-1] for values in masses))])):
-        assert (np.array(result) >= 0).all()
+CLASSES = st.lists(st.tuples(st.integers(0, 40), st.integers(0, 4000)), min_size=4, max_size=4)
+
+
+@given(
+    st.lists(CLASSES, min_size=1, max_size=7), *map(st.sampled_from, ([0, 5], WEIGHTINGS, COMBINATIONS)), st.randoms()
+)
+def test_masses_are_shares_of_one_in_any_order_of_layers(counts, discount, weighting, way, random):
+    layers = [
+        class_masses(fires + quiet, fires, discount, weighting)[0] for fires, quiet in np.transpose(counts, (0, 2, 1))
+    ]
+    for result in (*layers, combined := combine(layers, way)):
+        assert ((np.array(result) >= 0) & (np.array(result) <= 1)).all()
         assert result.belief + result.disbelief + result.uncertainty == pytest.approx(1)
+    np.testing.assert_allclose(combine(random.sample(layers, len(layers)), way), combined, atol=1e-9)
 
 
 def test_evidence_has_its_own_pixels_and_counts_training_fires_only(tiny):

@@ -1,0 +1,88 @@
+import shutil
+import sys
+
+import numpy as np
+import rasterio
+from playwright.sync_api import expect
+
+import firemap
+from tests.browser.driver import Map, pick, query, server, settle
+from tests.conftest import ROOT
+from tests.test_susceptibility import landscape
+from tests.tiny import degrees, write_raster
+
+
+def brightness(colours):
+    return np.array([sum(bytes.fromhex(colour[1:])) for colour in colours])
+
+
+def test_every_map_is_darkest_where_it_is_highest(page, site, demo):
+    pixels = firemap.table(demo, "susceptibility_map")
+    page.goto(f"{site}/evidence?and=none&colours=smooth")
+    for name in ("belief", "disbelief", "uncertainty", "plausibility", "logistic", "ensemble", "boosted"):
+        pick(page, "Map", name.capitalize())
+        Map(page).shows(name.capitalize())
+        ends = pixels.sort_values(name).iloc[[0, -1]]
+        lowest, highest = brightness(Map(page).colours(ends["lat"], ends["lon"]))
+        assert lowest > highest + 100
+    pick(page, "Side by side with", "Belief against uncertainty")
+    Map(page, "right").shows("Belief against")
+    expect(page.locator(".two-way i")).to_have_count(9)
+
+
+def test_switching_a_factor_moves_the_auc_and_the_download(page, site, demo):
+    names = [name for name in demo.analysis("susceptibility")["kept"] if name != "towns"]
+    page.goto(f"{site}/evidence")
+    Map(page)
+    settle(page)
+    page.get_by_role("button", name="towns", exact=True).click()
+    for auc in firemap.table(demo, "susceptibility_scores", factors=names).query("split == 'validation'")["auc"]:
+        expect(page.locator(".figures")).to_contain_text(f"{auc:.3f}")
+    settle(page)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Belief as a GeoTIFF").click()
+    with rasterio.open(download.value.path()) as file:
+        assert file.tags()["factors"] == ", ".join(sorted(names))
+    for tab, words in (
+        ("Evidence by class", "spruce"),
+        ("Logistic regression", "Nagelkerke"),
+        ("Collinearity", "Tolerance"),
+    ):
+        page.get_by_role("radio", name=tab).click()
+        expect(page.get_by_role("table").filter(has_text=words)).to_be_visible()
+
+
+def test_zooming_in_brings_single_pixels_and_a_click_reads_one(page, tmp_path):
+    tiny = landscape(tmp_path, ["cover"])
+    chequers = (np.indices((1000, 1250)).sum(axis=0) % 2 + 1).astype("uint8")
+    write_raster(tmp_path / "cover.tif", chequers, 40)
+    tiny.edit("pixel_m = 500", "pixel_m = 40")
+    beliefs = firemap.table(tiny.build(), "evidence_classes")["belief"]
+    lon, lat = degrees((700.5 + np.arange(4)) / 250, np.full(4, 4 - 300.5 / 250))
+    with server(sys.executable, "-m", "firemap", "serve", tiny.out) as address:
+        page.goto(f"{address}/evidence?colours=smooth")
+        shown = Map(page)
+        settle(page)
+        shown.element.evaluate("(_, place) => { map.setView(place, 15) }", [lat[0], lon[0]])
+        for side in (shown, Map(page, "right")):
+            expect(side.element).to_have_attribute("data-step", "1")
+        settle(page)
+        pine, grass, pine_again, grass_again = brightness(shown.colours(lat, lon))
+        assert (pine, grass, pine < grass) == (pine_again, grass_again, beliefs[0] > beliefs[1])
+        shown.element.click(position=shown.point(lat[1], lon[1]))
+        expect(page.get_by_role("row").filter(has_text="cover")).to_contain_text(f"grass{beliefs[1]:.3f}")
+        assert query(page)["pixel"] == str(300 * 1250 + 701)
+        page.goto("about:blank")
+
+
+def test_results_of_the_first_release_show_their_evidence_and_their_last_day(page, tmp_path):
+    shutil.unpack_archive(ROOT / "tests/stored/format-1.zip", tmp_path)
+    ends = firemap.table(tmp_path, "evidence_map").sort_values("belief").iloc[[0, -1]]
+    with server(sys.executable, "-m", "firemap", "serve", tmp_path) as address:
+        page.goto(f"{address}/evidence?pixel=3")
+        lowest, highest = brightness(Map(page).colours(ends["lat"], ends["lon"]))
+        assert lowest > highest + 100
+        expect(page.get_by_role("button", name="Close")).to_be_visible()
+        page.goto(f"{address}/?cell=3")
+        expect(page.get_by_text("× normal")).to_be_visible()
+        page.goto("about:blank")
