@@ -31,7 +31,9 @@ def check(old: Results, sources: Sources, cells: pd.DataFrame) -> None:
 
 def _rewritten(before: pd.DataFrame, after: pd.DataFrame) -> pd.Series:
     """The dates for which the study's own file has new or changed rows. There it outranks what was fed in."""
-    hashes = (pd.util.hash_pandas_object(own.astype(str), index=False) for own in (after, before))
+    hashes = (
+        pd.util.hash_pandas_object(own.drop(columns="row", errors="ignore"), index=False) for own in (after, before)
+    )
     return after["date"][~np.isin(*hashes)]
 
 
