@@ -7,7 +7,7 @@ run: .venv/installed
 	$(BIN)/firemap serve --open
 
 test: .venv/installed-dev
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest -n 2 --dist loadgroup
 
 # Rebuilds the demo, and installs a wheel and the last commit in new environments outside the checkout.
 test-release: .venv/installed-dev

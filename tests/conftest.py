@@ -50,3 +50,11 @@ def shared():
     if not (folder / "reference").is_dir():
         pytest.skip("the reference values and real data are not beside this checkout")
     return folder
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a costly fixture run in one process."""
+    for item in items:
+        calm = "calm_district" in getattr(item, "fixturenames", ())
+        item.add_marker(pytest.mark.xdist_group("calm" if calm else item.path.stem))

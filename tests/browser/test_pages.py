@@ -24,7 +24,7 @@ DRAWN = {
     "scores": ".lines",
     "data": "iframe",
 }
-DRAWN |= {"curves": ".lines", "misses": "iframe", "learned": ".lines", "ahead": ".lines"}
+DRAWN |= {"curves": ".lines", "misses": "iframe", "learned": "table", "ahead": ".lines"}
 
 
 @pytest.mark.parametrize("width", [1440, 800])
