@@ -296,3 +296,44 @@ def test_castilla_la_mancha_gives_the_trials_figures(shared, tmp_path):
     auc = firemap.table(results, "susceptibility_scores").query("split == 'validation'").set_index("model")["auc"]
     assert auc[["ebf", "logistic", "ensemble"]].tolist() == pytest.approx([0.54, 0.57, 0.55], abs=0.015)
     assert auc["boosted"] > 0.715
+
+
+@pytest.mark.parametrize("split", ["years", "blocks"])
+def test_large_burns_are_learned_from_and_never_lie_on_both_sides(tmp_path, split):
+    tiny = landscape(tmp_path, settings=f'split = "{split}"')
+    fires = gpd.GeoDataFrame(tiny.fires[["date"]], geometry=shapely.points(tiny.fires[["lon", "lat"]]), crs=4326)[::15]
+    fires.set_geometry(fires.to_crs(CRS).buffer(2000)).to_file(tmp_path / "burns.gpkg")
+    tiny.edit("fires.csv", "burns.gpkg")
+    results = tiny.build()
+    assert sum(results.analysis("susceptibility")["fires"].values()) == len(fires)
+    auc = firemap.table(results, "susceptibility_scores").query("model == 'boosted'").set_index("split")["auc"]
+    assert (auc["train"] > 0.8, auc["validation"] > 0.55) == (True, True)
+
+
+def test_a_skewed_layer_keeps_its_classes():
+    values = np.random.default_rng(0).lognormal(0, 3, 9000)
+    assert np.bincount(np.searchsorted(choose_breaks(values, 5), values)) == pytest.approx([1800] * 5, rel=0.25)
+
+
+def test_web_mercator_is_not_taken_for_metres_and_the_highest_float_is_no_data(tmp_path):
+    tiny = landscape(tmp_path, ["height", "road"])
+    west, north = Transformer.from_crs(CRS, 3857, always_xy=True).transform(WEST - 2000, NORTH + 2000)
+    image = np.where(np.arange(200) < 30, 3.4e38, np.arange(200.0)) * np.ones((200, 1))
+    with rasterio.open(
+        tmp_path / "height.tif", "w", "GTiff", 200, 200, 1, "EPSG:3857", Affine(500, 0, west, 0, -500, north), "float32"
+    ) as file:
+        file.write(image, 1)
+    pixels = firemap.table(tiny.build(), "evidence_classes").groupby("layer")["pixels"].sum()
+    assert 6000 < pixels["height"] < 7500 < pixels["road"] == 8000
+
+
+def test_the_wind_is_from_true_north_whatever_the_grid(tmp_path):
+    x, y = Transformer.from_crs(4326, 3978, always_xy=True).transform(-125, 52)
+    pixels = Pixels("EPSG:3978", 100, x, y, 20, 20)
+    lat = Transformer.from_crs(3978, 4326, always_xy=True).transform(*pixels.centres(*np.indices((20, 20))))[1]
+    with rasterio.open(
+        tmp_path / "plane.tif", "w", "GTiff", 20, 20, 1, pixels.crs, pixels.transform(pixels.whole), "float64"
+    ) as file:
+        file.write((lat - 52) * 50_000, 1)
+    facing_south = factor_images(tmp_path, "plane.tif", pixels, dem="dem", wind_from=270, terrain=["wind exposure"])
+    assert np.abs(facing_south["wind exposure"]).max() < 0.01

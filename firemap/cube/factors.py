@@ -9,11 +9,12 @@ import geopandas as gpd
 import numpy as np
 import pandas as pd
 import shapely
-from pyproj import CRS
+from pyproj import CRS, Proj
 from rasterio.features import rasterize
 from scipy.spatial import KDTree
 
 from firemap.cube import terrain
+from firemap.cube.grid import keeps_areas
 from firemap.cube.rasters import bearings, open_raster, resampled
 from firemap.errors import InputError
 from firemap.inputs.maps import MapLayer, project
@@ -49,6 +50,8 @@ def choose_pixels(boundary: shapely.Geometry, crs: CRS, size: float, layers: lis
         with open_raster(first) as raster:
             own, at = CRS(raster.crs), raster.transform
         in_metres = own.is_projected and own.axis_info[0].unit_conversion_factor == 1
+        # Web Mercator's metres are not those on the ground.
+        in_metres = in_metres and keeps_areas(own, *Proj(crs)(boundary.centroid.x, boundary.centroid.y, inverse=True))
         if (
             in_metres
             and not (at.b or at.d)
@@ -124,6 +127,10 @@ def _compass(value: float) -> str:
 def _of_heights(
     altitude: Factor, heights: Callable[[Window], np.ndarray], pixels: Pixels, spec: Susceptibility
 ) -> Reader:
+    projection = Proj(pixels.crs)
+    centre = projection(*pixels.centres(np.array(pixels.rows / 2), np.array(pixels.columns / 2)), inverse=True)
+    wind_from = (spec.wind_from or 0) - projection.get_factors(*centre).meridian_convergence  # from the grid's north
+
     @cache
     def upstream() -> np.ndarray:
         whole = np.empty(pixels.whole.shape, np.float32)
@@ -138,7 +145,7 @@ def _of_heights(
             "slope": lambda: terrain.slope(*rise),
             "aspect": lambda: terrain.compass_class(terrain.aspect(*rise)),
             "wetness": lambda: terrain.wetness(upstream()[window.slices], *rise, pixels.size),
-            "wind exposure": lambda: terrain.wind_exposure(*rise, spec.wind_from or 0),
+            "wind exposure": lambda: terrain.wind_exposure(*rise, wind_from),
         }
         return [around[1:-1, 1:-1], *(derived[name]() for name in spec.from_dem)]
 

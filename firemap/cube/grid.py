@@ -116,9 +116,13 @@ def choose_crs(boundary: gpd.GeoDataFrame, setting: str | None) -> CRS:
         raise InputError(f"region.crs = {setting!r} is not a known CRS. {remedy}") from None
     if not crs.is_projected or crs.axis_info[0].unit_conversion_factor != 1:
         raise InputError(f"region.crs = {setting!r} is not in metres. {remedy}")
-    if not 0.8 < Proj(crs).get_factors(*centre).areal_scale < 1.25:
+    if not keeps_areas(crs, *centre):
         raise InputError(f"region.crs = {setting!r} distorts areas in this region by over a fifth. {remedy}")
     return crs
+
+
+def keeps_areas(crs: CRS, lon: float, lat: float) -> bool:
+    return bool(0.8 < Proj(crs).get_factors(lon, lat).areal_scale < 1.25)
 
 
 def cell_grid(boundary: shapely.Geometry, crs: CRS, size: float) -> Grid:

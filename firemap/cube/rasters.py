@@ -38,19 +38,24 @@ def open_raster(layer: MapLayer) -> Iterator[rasterio.DatasetReader]:
                 mosaic.write(image)
             yield stack.enter_context(memory.open())
     except rasterio.errors.RasterioError as error:
-        raise InputError(f"{layer.paths[0]}: the raster cannot be read ({error}). Save it as one GeoTIFF.") from None
+        raise InputError(
+            f"{layer.paths[0]}: the raster cannot be read, or its tiles cannot be joined "
+            f"({error}). Save it as one GeoTIFF."
+        ) from None
 
 
 def _is_no_data_code(values: np.ndarray) -> np.ndarray:
-    return np.isin(values, (-9999, -32767, -32768)) | (values < -1e30)
+    return np.isin(values, (-9999, -32767, -32768)) | (np.abs(values) > 1e30)
 
 
 def _undeclared_no_data(raster: rasterio.DatasetReader) -> float | None:
     """Rasters often mark no data with one of the usual codes, and lose the tag that says so."""
     if raster.nodata is not None:
         return None
-    lowest = np.fmin.reduce(raster.read(1, out_shape=tuple(min(size, 4000) for size in raster.shape)), axis=None)
-    return float(lowest) if _is_no_data_code(lowest) else None
+    some = raster.read(1, out_shape=tuple(min(size, 4000) for size in raster.shape))
+    return next(
+        (float(end) for end in (np.fmin.reduce(some, None), np.fmax.reduce(some, None)) if _is_no_data_code(end)), None
+    )
 
 
 def _fineness(raster: rasterio.DatasetReader, crs: str, transform: Affine) -> float:

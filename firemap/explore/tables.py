@@ -204,7 +204,7 @@ TABLES = {
     "interpolation": Table("", lambda c: fits.interpolation(c.results)),
     "fires_by_day": Table("cause", lambda c: fits.fires_by_day(c.results, c.cause)),
     "fires_by_cell": Table("cause", lambda c: fits.fires_by_cell(c.results, c.cause)),
-    "evidence_classes": _of_maps(susceptibility.classes),
+    "evidence_classes": Table(MAP_CHOICES, lambda c: susceptibility.classes(c.maps, c.factors and c.maps.names)),
     "evidence_map": _of_maps(lambda maps: susceptibility.pixel_parts(maps, MASSES)),
     "susceptibility_map": Table(f"{MAP_CHOICES} model", _susceptibility_map),
     "susceptibility_scores": _of_maps(validation.scores),

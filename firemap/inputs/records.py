@@ -95,7 +95,8 @@ def read_records(
         np.isnat(date),
         ledger.kept,
         "a date that cannot be read",
-        f'Write dates as 2020-07-31, or give their form under [{table}], as in date_format = "%d %b %Y".',
+        f'Write dates as 2020-07-31, or give their form under [{table}], as in date_format = "%d %b %Y", '
+        'or "%Y" for a year alone.',
     )
     ledger.drop(np.isnat(date), "unreadable or impossible date")
     return records

@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 
 from firemap.errors import InputError, listing, suggest
 from firemap.inputs.maps import read_shapes
+from firemap.names import OUTLINE
 
 MAP_ENDINGS = (".gpkg", ".shp", ".geojson", ".fgb")
 Columns = Mapping[str, str | Sequence[str] | None]
@@ -135,6 +136,7 @@ def find_columns(
             elif role in required:
                 raise InputError(
                     f"{path}: there is no column {role!r}. Name the one that holds it, as in columns = "
-                    f'{{ {role} = "..." }} under [{table}]. The columns are {listing(header, 40)}.'
+                    f'{{ {role} = "..." }} under [{table}]. The columns are '
+                    f"{listing((own for own in header if own != OUTLINE), 40)}."
                 )
     return found

@@ -81,7 +81,7 @@ def cell(results: Results, day: int, number: int, layers: list[str], cause: str,
     ]
     own, normal = probabilities[models[0]], _season(results, BASELINE, cause, season)[at, number]
     if not np.isnan(own[at] + normal):
-        rows.append((f"Normal for the place and date: {text.chance(normal)}", text.times_normal(own[at] / normal)))
+        rows.append((f"Normal here for the date: {text.chance(normal)}", text.times_normal(own[at] / normal)))
     if at and not np.isnan(own[at - 1]):
         rows.append(("The day before", _chance(results, own[at - 1])))
     rows.append(("Fires reported", text.count(table["fires"].astype(float).iloc[at])))

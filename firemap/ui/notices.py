@@ -25,7 +25,7 @@ def about_day(results: Results, day: int, model: str) -> None:
             "A reading was missing at every station: the last one stands in, and missing rain counts as none.",
         ),
         (results.array("daily/after_gap")[day], "After a gap in the weather, the moisture codes are partly estimated."),
-        (not results.array("daily/fires_known")[day], "The fire records do not cover this day."),
+        (not results.array("daily/fires_known")[day] and not origin, "The fire records do not cover this day."),
         (results.array("daily/out_of_fold")[day], "A training day, predicted by a fit that left it out."),
     ):
         layout.note(words if flagged else "")

@@ -212,10 +212,7 @@ def logistic_tables(maps: Maps) -> None:
         ],
     )
     shown = terms.assign(
-        detail=[
-            f"{row[1]}, against {row[2]}" + " *" * row.separated if row[1] else ""
-            for row in terms.itertuples(index=False)
-        ],
+        detail=[f"{row[1]}, against {row[2]}" if row[1] else "" for row in terms.itertuples(index=False)],
         interval=[
             "unbounded" if row.separated else f"{four(row.odds_low)} to {four(row.odds_high)}"
             for row in terms.itertuples()
@@ -234,7 +231,7 @@ def logistic_tables(maps: Maps) -> None:
         ],
     )
     layout.note(
-        "* The sample has only fires, or none, in this class or its reference, so β has no bound."
+        "Unbounded: the sample has only fires, or none, on one side of that term, so β has no limit."
         * bool(terms["separated"].any())
     )
     with layout.controls():

@@ -21,7 +21,7 @@ def test_every_cell_has_the_colour_of_its_class_for_each_day_model_and_cause(pag
         assert len(set(expected)) >= 3
         assert shown.colours(cells["lat"], cells["lon"]) == expected
 
-    page.goto(f"{site}/map?date={DAY}")
+    page.goto(f"{site}/map?model=gam&date={DAY}")
     shown = Map(page)
     check(DAY, "gam", "all")
     shown.slider.press("ArrowRight")
@@ -69,7 +69,7 @@ def test_zoom_survives_a_change_of_day_model_and_season_and_two_maps_move_togeth
 
 
 def test_hover_gives_a_value_and_a_click_reaches_the_panel(page, site, demo):
-    page.goto(f"{site}/map?date={DAY}")
+    page.goto(f"{site}/map?model=gam&date={DAY}")
     shown = Map(page)
     fire = firemap.table(demo, "fires", date=DAY).iloc[0]
     cell = firemap.table(demo, "map", date=DAY).iloc[fire["cell"]]
@@ -111,7 +111,7 @@ def test_steps_add_no_history_and_a_change_of_model_stops_play_where_it_was(page
 
 
 def test_weather_layers_and_the_log_scale_draw(page, site, demo):
-    page.goto(f"{site}/map?date={DAY}&layer=log&beside=fwi")
+    page.goto(f"{site}/map?model=gam&date={DAY}&layer=log&beside=fwi")
     cells = firemap.table(demo, "map", date=DAY)
     for side, column in (("left", "gam"), ("right", "fwi")):
         ordered = cells.sort_values(column)

@@ -29,6 +29,7 @@ from firemap.study import Susceptibility
 from firemap.threads import in_parallel
 
 PIXELS_ALONG_A_CELL = 5
+FEW_FIRES = 30
 RANDOM_PIXELS, MOST_FIRE_PIXELS = 100_000, 30_000  # in the sample; the second for each cause and split
 
 
@@ -161,8 +162,11 @@ def _check_fires(sources: Sources, inventory: Inventory, ground: Ground) -> None
     if outside := len(sources.fires) - inventory.marks["fire"].nunique():
         sources.audit.notes.append(
             f"{outside:,} of {len(sources.fires):,} fires lie in no pixel of the susceptibility maps, which stop at "
-            "the boundary, and do not count there."
+            "the boundary and at region.coverage, and do not count there."
         )
+    for split in SPLITS:
+        if (count := inventory.of(ALL, split == "train")["fire"].nunique()) < FEW_FIRES:
+            sources.audit.notes.append(f"The susceptibility maps have too few {split} fires to be trusted: {count}.")
     if len(inventory.pixels(ALL, train=True)) > ground.count / 2:
         sources.audit.notes.append(
             "Most pixels of the susceptibility maps have had a fire, and a pixel counts once however many it had, so "

@@ -49,8 +49,14 @@ def write_boosted(
         )
 
     def rows_of(fold: int) -> tuple[np.ndarray, np.ndarray]:
-        fire = np.isin(stored.pixel, marks["pixel"][marks["fold"] == fold])
-        own, quiet = (np.flatnonzero(rows) for rows in (fire & stored.drawn(cause), stored.area("train") & ~fire))
+        mine = marks[marks["fold"] == fold]
+        fire = np.isin(stored.pixel, mine["pixel"])
+        # Inside the other folds' burns the density peaks and nothing burns again, which says nothing of the land.
+        open_land = ~np.isin(stored.pixel, marks["pixel"][(marks["fold"] != fold) & (marks["weight"] < 1)])
+        # A burn is one event however large, and must not pass for thousands.
+        seen = mine[np.isin(mine["pixel"], stored.pixel[stored.drawn(cause)])].sample(frac=1, random_state=seed % 2**32)
+        taken = np.isin(stored.pixel, seen.groupby("fire").head(boosted.MOST_PIXELS_A_FIRE)["pixel"])
+        own, quiet = (np.flatnonzero(rows & open_land) for rows in (taken, stored.area("train") & ~fire))
         own = own[random_of[fold].permutation(len(own))[: boosted.MOST_FIRES_A_FOLD]]
         rows = np.r_[own, random_of[fold].choice(quiet, boosted.QUIET_ROWS_A_FIRE * len(own) * bool(len(quiet)))]
         at = np.array(np.divmod(stored.pixel[rows], pixels.columns)) / step

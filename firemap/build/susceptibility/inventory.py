@@ -78,6 +78,9 @@ def mark_fires(sources: Sources, spec: Susceptibility, ground: Ground, random: n
     fire, pixel = fire[pixel >= 0], pixel[pixel >= 0]
     if spec.split == "blocks":
         train = ~ground.held_out.ravel()[ground.block(pixel)]
+        # A burn that crosses between the two sides counts only on that which has most of it.
+        whole = train == (np.bincount(fire, train)[fire] >= np.bincount(fire)[fire] / 2)
+        fire, pixel, train = fire[whole], pixel[whole], train[whole]
     elif spec.split == "random":
         train = (random.permutation(len(fires)) >= round(HELD_OUT_SHARE * len(fires)))[fire]
     else:

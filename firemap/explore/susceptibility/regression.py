@@ -8,7 +8,7 @@ from scipy import special
 
 ENTER_BELOW, REMOVE_ABOVE = 0.05, 0.10  # p of the likelihood-ratio test
 RIDGE = 1e-8  # on standardised columns: it only keeps a class with no fire from running off to infinity
-SEPARATED_ERROR = 50
+SEPARATED_ERROR = 10  # of a standardised column
 Z = 1.959963984540054
 STEPS = [
     "step",

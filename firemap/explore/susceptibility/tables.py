@@ -41,12 +41,14 @@ def _terms(maps: Maps, names: Sequence[str]) -> list[tuple[str, str, str]]:
 
 
 def coefficients(maps: Maps) -> pd.DataFrame:
-    """Of the last step. A class that had only fires, or none, in the sample is `separated`: its β has no bound."""
+    """Of the last step. A term that parts the sample's fires from the rest is `separated`: its β has no bound."""
     terms = pd.DataFrame(
         [("constant", "", ""), *_terms(maps, maps.logistic.chosen)], columns=["factor", "class", "against"]
     )
     table = pd.concat([terms, regression.coefficient_table(maps.logistic.fit)], axis=1)
-    return table.assign(separated=(table["class"] != "") & (table["standard_error"] > regression.SEPARATED_ERROR))
+    own = maps.logistic
+    spread = [own.tables[name][0][maps.stored.sample[name][own.rows]].std(axis=0) for name in own.chosen]
+    return table.assign(separated=table["standard_error"] * np.concatenate([[0], *spread]) > regression.SEPARATED_ERROR)
 
 
 def logistic_sample(maps: Maps) -> pd.DataFrame:

@@ -13,6 +13,7 @@ BANDWIDTHS = (0.03, 0.1, 0.25, 0.6, 1.5, 4)  # as shares of the mean distance be
 NEIGHBOURHOODS = (0.7, 1.5, 5, 15)  # in coarse pixels
 DENSITIES = len(BANDWIDTHS) + 1  # the last is the logit that the trees start from
 QUIET_ROWS_A_FIRE, MOST_FIRES_A_FOLD = 10, 4000
+MOST_PIXELS_A_FIRE = 4
 MOST_TREES, FIRES_A_TREE = 150, 5
 SETTINGS = {"learning_rate": 0.05, "num_leaves": 8, "feature_fraction": 0.5, "min_data_in_leaf": 50, "lambda_l2": 50}
 PRIOR_FIRES = 10

@@ -15,7 +15,12 @@ MOST_FOR_NATURAL_BREAKS = 2000
 def _readable(breaks: np.ndarray, known: np.ndarray, classes: int) -> list[float]:
     low, high = known.min(), known.max()
     spread = np.ptp(np.quantile(known, [0.05, 0.95])) or high - low
-    breaks = np.unique(breaks.astype(float).round(1 - int(np.floor(np.log10(spread))) + (classes > 5)))
+    breaks = np.unique(breaks.astype(float))
+    gaps = np.diff(np.r_[-np.inf, breaks, np.inf])
+    # Where breaks crowd together, as on a skewed layer, they need more places to stay apart.
+    needed = -np.floor(np.log10(np.minimum(np.minimum(gaps[:-1], gaps[1:]) / 2, spread))).astype(int)
+    places = np.maximum(1 - int(np.floor(np.log10(spread))) + (classes > 5), needed)
+    breaks = np.unique([round(value, own) for value, own in zip(breaks.tolist(), places.tolist(), strict=True)])
     return [float(value) for value in breaks if low <= value < high] or [float((low + high) / 2)]
 
 

@@ -24,6 +24,7 @@ class Pane {
     this.tooltip = L.DomUtil.create("div", "hover", map.getContainer());
     this.tiles = L.tileLayer(BASE_MAP, { attribution: "© OpenStreetMap contributors", maxNativeZoom: 19 });
     map.attributionControl.setPrefix(false).setPosition("topright");
+    L.control.scale({ position: "topright", imperial: false, maxWidth: 80 }).addTo(map);
 
     map.on("moveend", () => this.moved());
     map.on("mousemove", (event) => this.hover(event.containerPoint));
