@@ -23,7 +23,10 @@ def served_folders() -> list[Path]:
 def _free_port(wanted: int | None) -> int:
     for port in [wanted] if wanted else USUAL_PORTS:
         try:
-            socket.create_server((ADDRESS, port)).close()
+            # Bound but not listening, or whoever waits for the server could take this for it.
+            with socket.socket() as probe:
+                probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, os.name == "posix")
+                probe.bind((ADDRESS, port))
             return port
         except OSError as error:
             reason = os.strerror(error.errno or 0)

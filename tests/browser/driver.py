@@ -1,12 +1,13 @@
 """Running a dashboard and driving it in a real Chromium, for the tests and the benchmarks."""
 
 import os
+import random
 import shutil
 import socket
 import subprocess
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from urllib.parse import parse_qsl, urlsplit
 
 import numpy as np
@@ -30,11 +31,18 @@ def chromium():
         browser.close()
 
 
+def _free_port():
+    """Below the range that the system hands to clients, one of which could take it before the server starts."""
+    while True:
+        port = random.SystemRandom().randrange(20_000, 30_000)
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+
+
 @contextmanager
 def server(*command, port_option="--port", **options):
     """Run a command that serves on a free port, and yield its address."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = _free_port()
     with tempfile.TemporaryFile("w+") as log:
         process = subprocess.Popen([*map(str, command), port_option, str(port)], stdout=log, stderr=log, **options)
         try:
