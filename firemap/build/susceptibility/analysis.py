@@ -1,7 +1,8 @@
 """From layers and fires to stored bands, counts and a sample of pixels."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from functools import partial
 from typing import Any
@@ -40,6 +41,14 @@ def plan_pixels(sources: Sources, spec: Susceptibility) -> Pixels:
     return choose_pixels(land.boundary, land.grid.crs, spec.pixel_m or land.grid.size / PIXELS_ALONG_A_CELL, layers)
 
 
+@contextmanager
+def _quiet_rasterio() -> Iterator[None]:
+    """rasterio silences this about its own scratch rasters, but in a way that threads undo for each other."""
+    with warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning):
+        yield
+
+
+@_quiet_rasterio()
 def build_susceptibility(
     sources: Sources,
     spec: Susceptibility,
@@ -49,19 +58,6 @@ def build_susceptibility(
     report: Callable[[str], None],
 ) -> dict[str, Any]:
     """Write the analysis into the draft, and return its part of the manifest."""
-    # rasterio silences this about its own scratch rasters, but in a way that threads undo for each other.
-    with warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning):
-        return _build(sources, spec, pixels, draft, manifest, report)
-
-
-def _build(
-    sources: Sources,
-    spec: Susceptibility,
-    pixels: Pixels,
-    draft: Draft,
-    manifest: dict[str, Any],
-    report: Callable[[str], None],
-) -> dict[str, Any]:
     report("Laying out the pixels")
     causes, layers = list(dict.fromkeys([ALL, *sources.causes])), sources.study.layers_of(spec)
     names = [own for name in layers for own in (name, *spec.from_dem * (name == spec.dem))]
