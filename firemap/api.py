@@ -79,6 +79,34 @@ def forecast(
     return open_results(results)
 
 
+def season(
+    results: AnyPath, *, through: Date | None = None, progress: Callable[[str], None] = lambda step: None
+) -> Results:
+    """Fit the joint model of count and size on a season so far, by default through the latest fire reports."""
+    from firemap.build.count_and_size import so_far
+
+    so_far.update(Path(results), through, progress)
+    return open_results(results)
+
+
+def power_study(
+    *,
+    levels: Sequence[float] = (-1, -0.5, 0),
+    spreads: Sequence[float] = (0.25, 0.5, 1),
+    links: Sequence[float] = (0, 0.5, 1),
+    repeats: int = 20,
+    seed: int = 1,
+    progress: Callable[[str], None] = lambda step: None,
+) -> pd.DataFrame:
+    """How often each test finds a link between count and size, in `repeats` simulated seasons of each setting."""
+    from firemap.build.count_and_size.seasons import require_numpyro
+
+    require_numpyro()
+    from firemap.models.count_and_size import power
+
+    return power.power_study(levels, spreads, links, repeats, seed, progress)
+
+
 def briefing(
     results: AnyPath | Results,
     out: AnyPath,

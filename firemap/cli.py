@@ -83,6 +83,34 @@ def forecast(
 
 
 @app.command()
+def season(
+    results: Folder,
+    through: Annotated[
+        str | None, typer.Option(metavar="DATE", help="By default the last day with fire reports.")
+    ] = None,
+) -> None:
+    """Fit count and size on the season so far: what kind of year it is, and the next seven days."""
+    with printing.progress() as step:
+        fitted = api.season(results, through=through, progress=step)
+    printing.season(fitted)
+
+
+@app.command()
+def power_study(
+    level: Annotated[list[float] | None, typer.Option(help="ln(fires a day); by default -1, -0.5 and 0.")] = None,
+    spread: Annotated[list[float] | None, typer.Option(help="Of the daily effect; by default 0.25, 0.5 and 1.")] = None,
+    link: Annotated[list[float] | None, typer.Option(help="The true γ; by default 0, 0.5 and 1.")] = None,
+    repeats: Annotated[int, typer.Option(help="Seasons for each setting. Each takes a few seconds.")] = 20,
+    seed: Annotated[int, typer.Option(min=0)] = 1,
+) -> None:
+    """Print, as CSV, how often each test finds a link between count and size. Repeat an option for more values."""
+    given = {name: values for name, values in (("levels", level), ("spreads", spread), ("links", link)) if values}
+    with printing.progress() as step:
+        table = api.power_study(**given, repeats=repeats, seed=seed, progress=step)
+    print(table.round(3).to_csv(index=False, lineterminator="\n"), end="")
+
+
+@app.command()
 def briefing(
     results: Folder,
     out: Annotated[Path, typer.Option(metavar="FILE.html", help="The page to write.")],
@@ -139,6 +167,7 @@ def export(
     weighting: Annotated[str | None, typer.Option(help="likelihood_ratio or paper; by default the study's.")] = None,
     combination: Annotated[str | None, typer.Option(help="dempster or sum; by default the study's.")] = None,
     more_than: Annotated[int | None, typer.Option(help="For zones and outlook: give the chance of more fires.")] = None,
+    given: Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="For size_what_if; repeat it.")] = None,
 ) -> None:
     """Write any table that a page shows."""
     api.export(
@@ -158,6 +187,7 @@ def export(
         factors=factor or None,
         weighting=weighting,
         combination=combination,
+        given=dict(entry.partition("=")[::2] for entry in given) if given else None,
     )
 
 

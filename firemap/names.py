@@ -12,6 +12,7 @@ OTHER = "other"  # fires of a cause that the study does not list
 DAY_OF_SEASON = "day of the season"
 EVERY = -1  # in stored scores, for a season's or a zone's number: all of them
 REGION = "Whole region"
+ANALYSES = ("occurrence", "susceptibility", "burned_area", "count_and_size")
 BASELINE = "climatology"
 ADAPTIVE = "adaptive"
 FORECAST_DAYS = 14
@@ -27,6 +28,8 @@ class Variable(NamedTuple):
     unit: str
 
 
+MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 READINGS = ("temp", "rh", "wind", "rain")
 FIRE_WEATHER = ("ffmc", "dmc", "dc", "isi", "bui", "fwi")
 RAIN_MEMORIES = ("recent_rain", "long_rain")

@@ -31,6 +31,15 @@ def build(results: Results) -> None:
     if "susceptibility" in results.manifest and len(table := api.table(results, "susceptibility_scores")):
         print("\nSusceptibility, as the area under the ROC curve:")
         print(table.pivot(index="model", columns="split", values="auc").rename_axis(None).round(3).to_string())
+    if "burned_area" in results.manifest:
+        print("\nBurned area of the test fires, in hectares. Predicting the median takes no skill:")
+        table = api.table(results, "burned_area_scores")[["model", "mae", "rmse", "aic"]]
+        print(table.to_string(index=False, float_format="{:.3f}".format, na_rep=""))
+        print("\nLog skill of the chance of passing each size in hectares, against the historical share:")
+        table = api.table(results, "size_chances").pivot(index="model", columns="threshold", values="log_skill")
+        print(table.drop("historical").rename_axis(None).to_string(float_format="{:+.1%}".format))
+    if "count_and_size" in results.manifest:
+        _count_and_size(results)
     if "occurrence" in results.manifest:
         warnings(results, results.models)
         if results.analysis("occurrence")["scored"]:
@@ -38,6 +47,27 @@ def build(results: Results) -> None:
             scores(api.score(results))
         else:
             print("Nothing is scored: no day of the test seasons has both fire records and weather.")
+
+
+def _count_and_size(results: Results) -> None:
+    from firemap.explore import count_and_size
+
+    print("\nCount and size:")
+    for cause in count_and_size.causes(results):
+        print(f"{cause}: {count_and_size.verdict(results, cause)}")
+    for fit in api.table(results, "joint_fits").query("status != 'converged'").itertuples():
+        print(f"Warning: {fit.cause} fires in {fit.season}: {fit.status}.")
+
+
+def season(results: Results) -> None:
+    from firemap.explore.count_and_size import meaning
+
+    for _, fit in api.table(results, "season_kind").iterrows():
+        usual = f" (usually {fit['usual_fires']:,.0f})" * (fit["usual_fires"] >= 0)
+        print(f"{fit['cause']}: {fit['fires']:,} fires through {fit['through']:%Y-%m-%d}{usual}. {meaning(fit)}")
+    if len(ahead := api.table(results, "season_ahead")):
+        print("\nNew fires, and the hectares that they will burn in the end, with 90% ranges:")
+        print(ahead.to_string(index=False, float_format="{:,.1f}".format))
 
 
 def warnings(results: Results, models: list[str]) -> None:

@@ -11,20 +11,28 @@ import shapely
 from threadpoolctl import threadpool_limits
 
 from firemap.build.added import attach, carried_over
+from firemap.build.burned_area import fires as sized
+from firemap.build.burned_area.analysis import build_burned_area
 from firemap.build.candidates import Candidate, list_candidates
+from firemap.build.count_and_size import so_far
+from firemap.build.count_and_size.analysis import build_count_and_size, plan_seasons
 from firemap.build.drawing import grid_drawing, outline_drawing
 from firemap.build.forecast import survival
 from firemap.build.occurrence import build_occurrence
-from firemap.build.predictors import Predictors, plan_predictors
+from firemap.build.predictors import Fields, Predictors, plan_predictors
 from firemap.build.sources import Sources, read_sources
 from firemap.build.stages import Stages, library_versions
 from firemap.build.susceptibility.analysis import build_susceptibility, plan_pixels
 from firemap.cube.dataset import Plan
 from firemap.errors import InputError
+from firemap.explore.count_and_size import SO_FAR
+from firemap.inputs.audit import Audit
+from firemap.inputs.files import Files
+from firemap.names import ALL
 from firemap.store.folder import MANIFEST, STAGES, check_destination, drafting, read_manifest
 from firemap.store.results import Results
 from firemap.store.tables import write_document, write_table
-from firemap.study import load_study
+from firemap.study import Study, TableStudy, load_study
 
 
 def build(
@@ -33,6 +41,8 @@ def build(
     spec = load_study(path)
     check_destination(out)
     progress("Reading the inputs")
+    if isinstance(spec, TableStudy):
+        return _build_table_study(spec, out, data_dir, progress)
     sources = read_sources(spec, path, data_dir)
     progress("Measuring the layers")
     try:
@@ -41,6 +51,8 @@ def build(
         candidates = list_candidates(spec.occurrence, classifiers) if spec.occurrence else []
         plan = plan_predictors(sources, spec.occurrence, candidates) if spec.occurrence else None
         pixels = plan_pixels(sources, spec.susceptibility) if spec.susceptibility else None
+        if spec.count_and_size:
+            plan_seasons(sources, spec.count_and_size)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
@@ -51,25 +63,33 @@ def build(
         added = _added_models(old, sources, plan, cells, candidates) if old else {}
         if old and "forecast" in old.manifest:
             survival.check(old, sources, cells)
-        manifest: dict[str, Any] = {
-            "study": spec.model_dump(mode="json"),
-            "seed": spec.seed,
-            "inputs": sources.files.digests,
-            "libraries": library_versions(),
+        manifest = _provenance(spec, sources.files) | {
             "crs": sources.land.grid.crs.to_string(),
             "causes": sources.causes,
             "parts": sources.parts,
             "zones": sources.land.zone_names,
         }
-        # First, since it is the one that may still find fault with a layer.
+        fields = Predictors(sources, plan, stages, progress) if plan else Fields(sources, stages, progress)
+        # First, since these may still find fault with a column or a layer.
+        if sizes := spec.burned_area:
+            fires = (
+                sized.of_table(sizes, sources.files, sources.audit, spec.seed)
+                if sizes.path
+                else sized.of_study(sources, sizes, fields)
+            )
+            compact = bool(spec.occurrence and spec.occurrence.compact)
+            manifest["burned_area"] = build_burned_area(fires, sizes, spec.seed, compact, draft.contents, progress)
         if spec.susceptibility and pixels:
             manifest["susceptibility"] = build_susceptibility(
                 sources, spec.susceptibility, pixels, draft, manifest, progress
             )
-        if spec.occurrence and plan:
-            predictors = Predictors(sources, plan, stages, progress)
+        if spec.occurrence and isinstance(fields, Predictors):
             manifest["occurrence"] = build_occurrence(
-                sources, predictors, spec.occurrence, candidates, draft.contents, stages, progress
+                sources, fields, spec.occurrence, candidates, draft.contents, stages, progress
+            )
+        if spec.count_and_size:
+            manifest["count_and_size"] = build_count_and_size(
+                sources, spec.count_and_size, fields, draft.contents, stages, progress
             )
         progress("Storing the results")
         _write_inputs(sources, cells, draft.contents)
@@ -78,8 +98,28 @@ def build(
         if old and "forecast" in old.manifest:
             progress("Carrying the forecasts over")
             manifest["forecast"] = survival.carry_over(old, draft, manifest)
+        if spec.count_and_size and so_far.is_going_on(built := draft.results(manifest)):
+            manifest[SO_FAR] = so_far.write_so_far(so_far.fit_so_far(built, None, progress), draft.contents)
         draft.publish(manifest | {"notes": sources.audit.notes, "cautions": sources.audit.cautions})
         stages.discard_unused()
+
+
+def _provenance(spec: Study | TableStudy, files: Files) -> dict[str, Any]:
+    study = spec.model_dump(mode="json")
+    return {"study": study, "seed": spec.seed, "inputs": files.digests, "libraries": library_versions()}
+
+
+def _build_table_study(spec: TableStudy, out: Path, data_dir: Path, progress: Callable[[str], None]) -> None:
+    files, audit = Files(data_dir), Audit()
+    fires = sized.of_table(spec.burned_area, files, audit, spec.seed)
+    with drafting(out) as draft, threadpool_limits(1):
+        old = read_manifest(out) if (out / MANIFEST).exists() else {}
+        if "forecast" in old or old.get("occurrence", {}).get("added"):
+            raise InputError(f"{out}: its issued forecasts or added models would be lost. Build into another folder.")
+        analysis = build_burned_area(fires, spec.burned_area, spec.seed, False, draft.contents, progress)
+        write_table(audit.table(), draft.contents, "audit")
+        nowhere = {"causes": [ALL], "parts": [ALL], "zones": [], "notes": audit.notes, "cautions": audit.cautions}
+        draft.publish(_provenance(spec, files) | nowhere | {"burned_area": analysis})
 
 
 def _added_models(

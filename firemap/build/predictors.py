@@ -11,7 +11,6 @@ from firemap.build.candidates import Candidate
 from firemap.build.sources import Record, Sources
 from firemap.build.stages import Arrays, Stages, load
 from firemap.cube.dataset import SHARE_INSIDE, Plan, Static, blocks, public_holidays, season_cube
-from firemap.cube.layers import measure_cells
 from firemap.cube.weather import StationWeather, check_predictors, season_fields
 from firemap.errors import InputError
 from firemap.inputs.audit import Audit
@@ -28,12 +27,9 @@ def _static(sources: Sources, spec: Occurrence, learners_take_all: bool) -> tupl
     own = sources.study.layers_of(spec)
     gam, more = [Static(SHARE_INSIDE, SHARE_INSIDE, sources.land.inside)], []
     for name in dict.fromkeys([*own, *spec.more_layers * learners_take_all]):
-        columns = measure_cells(sources.layers[name], sources.land.grid)
-        if missing := int(np.isnan(next(iter(columns.values()))).sum()):
-            sources.audit.notes.append(f"Layer {name!r} has no data in {missing:,} cells, which get its mean.")
         # A layer may not pass for a weather variable, or for a term that every model has.
         label = "{} (layer)".format if name in (*WEATHER, "position", SHARE_INSIDE, DAY_OF_SEASON) else str
-        entries = [Static(label(key), label(name), np.nan_to_num(v, nan=np.nanmean(v))) for key, v in columns.items()]
+        entries = [Static(label(key), label(name), values) for key, values in sources.measure(name).items()]
         if len(entries) > 1 and np.allclose(sum(entry.values for entry in entries), 1, atol=1e-4):
             # The commonest class follows from the rest, and is what their effects are measured against.
             more.append(entries.pop(int(np.argmax([entry.values.sum() for entry in entries]))))
@@ -51,7 +47,7 @@ def plan_predictors(sources: Sources, spec: Occurrence, candidates: list[Candida
     take_all = any(candidate.settings.get("predictors") == "all" for candidate in candidates)
     static, more_static = _static(sources, spec, take_all)
     own = spec.weather if spec.weather is not None else weather.usual_predictors if weather else []
-    check_predictors(own, weather)
+    check_predictors(own, weather, "occurrence")
     names = list(dict.fromkeys([*own, *weather.variables])) if weather and own and take_all else own
     has_weather = weather.usable(dates, names) if weather else np.ones(len(dates), bool)
     usable = has_weather & sources.known_days & sources.calendar.is_train
@@ -85,14 +81,14 @@ def _note_gaps(
             audit.notes.append(f"{days.sum():,} days lie {outcome} (first: {first}).")
 
 
-class Predictors:
+class Fields:
     """Each season's weather lies in a stage file, so only the seasons in use are in memory."""
 
     def __init__(
-        self, sources: Record, plan: Plan, stages: Stages, report: Callable[[str], None], start: Arrays | None = None
+        self, sources: Record, stages: Stages, report: Callable[[str], None], start: Arrays | None = None
     ) -> None:
         """`start` has the moisture codes that a year-round calendar's first day follows on from."""
-        self.sources, self.plan = sources, plan
+        self.sources = sources
         self.files: dict[int, Path] = {}
         self.state: Arrays = {}  # after the last day with weather
         self.carried: dict[int, Arrays] = {}  # by season: what the next one starts from
@@ -122,6 +118,24 @@ class Predictors:
 
     def fields(self, season: int, names: list[str]) -> Arrays:
         return load(self.files[season], names) if names else {}
+
+    def at(self, day: np.ndarray, cell: np.ndarray) -> Arrays:
+        """Every weather variable on some of the calendar's cell-days."""
+        calendar, names = self.sources.calendar, self.sources.weather.variables if self.sources.weather else []
+        found = {name: np.full(len(day), np.nan) for name in names}
+        for season in calendar.used:
+            here = calendar.season[day] == season
+            for name, field in self.fields(season, names).items():
+                found[name][here] = field[calendar.day_of_season[day[here]], cell[here]]
+        return found
+
+
+class Predictors(Fields):
+    def __init__(
+        self, sources: Record, plan: Plan, stages: Stages, report: Callable[[str], None], start: Arrays | None = None
+    ) -> None:
+        super().__init__(sources, stages, report, start)
+        self.plan = plan
 
     def cube(self, season: int) -> xr.Dataset:
         land, weather = self.sources.land, self.fields(season, self.plan.weather)

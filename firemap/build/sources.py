@@ -1,6 +1,6 @@
 """Reading and checking all that a study names, before anything is written."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import geopandas as gpd
@@ -12,6 +12,7 @@ from scipy.spatial import KDTree
 
 from firemap.cube.grid import Grid, assign_zones, cell_grid, choose_crs
 from firemap.cube.known import known_days, note_empty_areas
+from firemap.cube.layers import measure_cells
 from firemap.cube.stations import merge_stations
 from firemap.cube.weather import StationWeather, plan_weather
 from firemap.errors import InputError, listing, suggest
@@ -83,6 +84,20 @@ class Sources(Record):
     audit: Audit
     files: Files
     burns: dict[int, shapely.Geometry]  # by position in `fires`, in WGS84
+    details: pd.DataFrame  # further columns of `fires`, as text
+    _measured: dict[str, dict[str, np.ndarray]] = field(default_factory=dict)
+
+    def measure(self, layer: str) -> dict[str, np.ndarray]:
+        """A layer's values by cell. A cell with no data gets the mean."""
+        if layer not in self._measured:
+            columns = measure_cells(self.layers[layer], self.land.grid)
+            if missing := int(np.isnan(next(iter(columns.values()))).sum()):
+                self.audit.notes.append(f"Layer {layer!r} has no data in {missing:,} cells, which get its mean.")
+            self._measured[layer] = {name: np.nan_to_num(own, nan=np.nanmean(own)) for name, own in columns.items()}
+        return self._measured[layer]
+
+    def measures(self, layers: list[str]) -> dict[str, np.ndarray]:
+        return {name: values for layer in layers for name, values in self.measure(layer).items()}
 
 
 def read_sources(study: Study, study_path: Path, data_dir: Path) -> Sources:
@@ -97,7 +112,7 @@ def read_sources(study: Study, study_path: Path, data_dir: Path) -> Sources:
             "region.cell_km, or use fewer seasons."
         )
 
-    fires, recorded, unplaced = read_fires(study, files, calendar, land.in_grid, land.is_covered, audit)
+    fires, details, recorded, unplaced = read_fires(study, files, calendar, land.in_grid, land.is_covered, audit)
     outlines = fires.pop(OUTLINE) if OUTLINE in fires else ()
     burns = {fire: shapely.from_wkb(outline) for fire, outline in enumerate(outlines) if outline}
     fires["cell"] = grid.locate(fires["lon"].to_numpy(), fires["lat"].to_numpy())
@@ -105,7 +120,7 @@ def read_sources(study: Study, study_path: Path, data_dir: Path) -> Sources:
     note_empty_areas(fires, grid, land.covered, audit)
 
     weather = None
-    if study.weather and study.occurrence:
+    if study.weather and (study.occurrence or study.burned_area or study.count_and_size):
         if study.weather.source:
             seasons = [calendar.days_of(season) for season in calendar.seasons]
             readings = open_meteo.study_weather(spread_points(land, study.weather.points), seasons, study, audit)
@@ -115,7 +130,7 @@ def read_sources(study: Study, study_path: Path, data_dir: Path) -> Sources:
             merge_stations(readings, grid, calendar.dates[calendar.is_train]), study.weather, calendar, audit
         )
     layers = {spec.name: read_layer(spec, files, grid.crs) for spec in study.layers}
-    return Sources(study, calendar, land, fires, known, weather, layers, audit, files, burns)
+    return Sources(study, calendar, land, fires, known, weather, layers, audit, files, burns, details)
 
 
 def spread_points(land: Cells, count: int) -> np.ndarray:

@@ -120,11 +120,11 @@ def following_weather(
     return StationWeather(sites, dates, tables, methods, {}, filled, missing)
 
 
-def check_predictors(wanted: list[str], weather: StationWeather | None) -> None:
+def check_predictors(wanted: list[str], weather: StationWeather | None, table: str) -> None:
     available = weather.variables if weather else []
     if missing := [name for name in wanted if name not in available]:
         raise InputError(
-            f"occurrence.weather asks for {missing[0]!r}, which this study's weather cannot give. "
+            f"{table}.weather asks for {missing[0]!r}, which this study's weather cannot give. "
             f"It gives: {', '.join(available) or 'nothing'}."
         )
 

@@ -10,6 +10,7 @@ import pandas as pd
 from firemap.errors import InputError, choose
 from firemap.explore import (
     comparison,
+    count_and_size,
     coverage,
     curves,
     days,
@@ -22,6 +23,9 @@ from firemap.explore import (
     why,
 )
 from firemap.explore.paired_test import paired_tests
+from firemap.explore.size import exploration, large
+from firemap.explore.size import scores as size_scores
+from firemap.explore.size import stored as sizes
 from firemap.explore.standing import standing
 from firemap.explore.summaries import Selection, selections
 from firemap.explore.susceptibility import models, validation
@@ -51,6 +55,7 @@ class Choices:
     factors: Sequence[str] | None = None
     weighting: str | None = None
     combination: str | None = None
+    given: dict[str, Any] | None = None
 
     @property
     def day(self) -> int:
@@ -156,6 +161,18 @@ def _susceptibility_map(choices: Choices) -> Iterator[pd.DataFrame]:
     return susceptibility.pixel_parts(choices.maps, names)
 
 
+def _of_sizes(name: str) -> Table:
+    return Table("", lambda c: sizes.table(c.results, name))
+
+
+def _joint(name: str) -> Table:
+    return Table("cause season", lambda c: count_and_size.table(c.results, name, c.cause, c.season))
+
+
+def _so_far(name: str) -> Table:
+    return Table("cause", lambda c: count_and_size.so_far(c.results, name, c.cause))
+
+
 TABLES = {
     "predictions": Table("cause season", _predictions),
     "zones": Table(
@@ -215,6 +232,22 @@ TABLES = {
     "logistic_coefficients": _of_maps(susceptibility.coefficients),
     "logistic_sample": _of_maps(susceptibility.logistic_sample),
     "collinearity": Table("", lambda c: susceptibility.collinearity(c.maps)),
+    "burned_area_scores": Table("", lambda c: size_scores.of_area(c.results)),
+    "burned_area_classes": Table("", lambda c: size_scores.of_classes(c.results)),
+    "burned_area_groups": Table("", lambda c: exploration.by_group(c.results)),
+    "burned_area_places": Table("", lambda c: exploration.by_place(c.results)),
+    "burned_area_correlations": Table("", lambda c: exploration.correlations(c.results)),
+    "burned_area_histograms": Table("", lambda c: exploration.histograms(c.results)),
+    "burned_area_residuals": Table("model", lambda c: exploration.residuals(c.results, c.model)),
+    **{f"burned_area_{name}": _of_sizes(name) for name in ("coefficients", "tests", "tree", "tuning", "growth")},
+    "size_chances": Table("alpha beta", lambda c: size_scores.of_chances(c.results, c.alpha, c.beta)),
+    "size_quantiles": Table("", lambda c: size_scores.of_quantiles(c.results)),
+    "size_what_if": Table("model cell given", lambda c: large.what_if(c.results, c.model, c.cell, c.given or {})),
+    "large_fires": Table("date model cause", lambda c: large.day_table(c.results, c.day, c.one_model, c.cause), True),
+    "linking": _joint("linking"),
+    **{f"joint_{n}": _joint(n) for n in ("fits", "candidates", "tests", "parameters", "daily", "heaping", "checks")},
+    "joint_correlations": Table("cause", lambda c: count_and_size.zone_correlations(c.results, c.cause)),
+    **{f"season_{name}": _so_far(name) for name in ("kind", "linking", "ahead")},
     "fires": Table("date season cause", _fires, True),
     "cells": Table("", lambda c: c.results.table("cells")),
     "audit": Table("", lambda c: c.results.table("audit")),

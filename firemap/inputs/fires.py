@@ -10,7 +10,7 @@ from firemap.inputs import values
 from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
 from firemap.inputs.records import Records, Within, read_records
-from firemap.inputs.tables import parts
+from firemap.inputs.tables import column_named, parts
 from firemap.names import ALL, OTHER, OUTLINE
 from firemap.seasons import Calendar
 from firemap.study import Study
@@ -23,8 +23,8 @@ MOST_PLACES = 3  # that corrections may give one fire; an id with more is a plac
 
 def read_fires(
     study: Study, files: Files, calendar: Calendar, in_grid: Within, covered: Within, audit: Audit
-) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
-    """The fires that count; the dates of all in the region, in order; and the dates of those with no position."""
+) -> tuple[pd.DataFrame, pd.DataFrame, np.ndarray, np.ndarray]:
+    """The fires that count, and their details; the dates of all in the region, in order; and of those with no position."""
     spec = study.fires
     records = read_records(spec, "fires", ["cause"] if spec.causes else [], files, audit, study.timezone)
     ledger = records.ledger
@@ -68,7 +68,26 @@ def read_fires(
         }
     )[ledger.kept]
     ledger.close()
-    return fires.sort_values(list(fires.columns), ignore_index=True), recorded, unplaced
+    details = _details(records, study)[ledger.kept]
+    order = pd.concat([fires, details], axis=1, ignore_index=True)
+    order = order.sort_values(list(order.columns)).index
+    return fires.loc[order].reset_index(drop=True), details.loc[order].reset_index(drop=True), recorded, unplaced
+
+
+def _details(records: Records, study: Study) -> pd.DataFrame:
+    """The further columns that the analyses name, as text. They are never stored."""
+    roles = {}
+    for role, given in study.fires.columns:
+        names = given if isinstance(given, list) else [given or role]
+        roles |= {name.strip().casefold(): f"{role}.{at}" if len(names) > 1 else role for at, name in enumerate(names)}
+    columns = {}
+    for name, setting in study.detail_columns.items():
+        role = roles.get(name.strip().casefold())
+        own = (
+            records.rows[role] if role in records.rows else column_named(records.others, name, records.source, setting)
+        )
+        columns[name] = values.text(own).array
+    return pd.DataFrame(columns, range(len(records.date)))
 
 
 def drop_repeated_ids(records: Records, keep: Literal["first", "last"] = "first") -> np.ndarray:

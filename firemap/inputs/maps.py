@@ -17,7 +17,7 @@ from firemap.errors import InputError, suggest
 from firemap.inputs import values
 from firemap.inputs.files import Files
 from firemap.names import OUTLINE
-from firemap.study import Layer, Measure
+from firemap.study.inputs import Layer, Measure
 
 # A straight edge in degrees, such as a border along a parallel, is a curve once projected.
 LONGEST_EDGE_DEGREES = 2

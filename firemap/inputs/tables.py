@@ -54,6 +54,15 @@ def parts(rows: pd.DataFrame, role: str) -> pd.DataFrame:
     return rows[[name for name in rows.columns if name.split(".")[0] == role]]
 
 
+def column_named(others: list[pd.DataFrame], name: str, source: str, setting: str) -> pd.Series:
+    """One of the columns that have no role, through all the files."""
+    for own in others:
+        if (count := list(own.columns).count(_fold(name))) != 1:
+            problem = f"two columns are named {name!r}" if count else f"there is no further column {name!r}"
+            raise InputError(f"{source}: {problem}, which {setting} names. {suggest(name, own.columns)}")
+    return pd.concat([own[_fold(name)] for own in others], ignore_index=True)
+
+
 def has_columns(path: Path, names: Sequence[str]) -> bool:
     return set(map(_fold, names)) <= set(map(_fold, read_header(path)))
 

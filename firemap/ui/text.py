@@ -56,7 +56,7 @@ def short_day(date: np.datetime64) -> str:
 
 
 def credit(study: dict) -> str:
-    fetched = (study["weather"] or {}).get("source") == "open-meteo"
+    fetched = (study.get("weather") or {}).get("source") == "open-meteo"
     return (study["credit"] + " Weather data by Open-Meteo.com (CC BY 4.0)." * fetched).strip()
 
 

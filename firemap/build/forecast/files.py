@@ -20,7 +20,7 @@ from firemap.inputs.tables import has_columns
 from firemap.inputs.weather import station_days
 from firemap.names import FORECAST_DAYS
 from firemap.seasons import DAY, Calendar
-from firemap.study import Fires, Weather, WeatherUnits
+from firemap.study.inputs import Fires, Weather, WeatherUnits
 
 Spec = TypeVar("Spec", Fires, Weather)
 

@@ -35,7 +35,7 @@ def to_codes(values: np.ndarray, cuts: np.ndarray) -> np.ndarray:
 
 
 @compiled
-def _best_cut(codes: np.ndarray, rows: np.ndarray, tally: np.ndarray, total: int, counts: np.ndarray) -> tuple:
+def best_cut(codes: np.ndarray, rows: np.ndarray, tally: np.ndarray, total: int, counts: np.ndarray) -> tuple:
     """The cut of one predictor with the purest sides by Gini's index, and that purity; -1 if it has one value.
 
     A tally is a row's weight in its low half and, for a fire, in its high half too: one sum counts both.
@@ -79,7 +79,7 @@ def grow(codes: np.ndarray, fire: np.ndarray, weight: np.ndarray, tries: int, ra
         for at in range(len(order) if 0 < fires < size else 0):
             swap = at + int(random.random() * (len(order) - at))
             order[at], order[swap] = order[swap], order[at]
-            purity, own_cut = _best_cut(codes[order[at]], rows[start:stop], tally[start:stop], total, counts)
+            purity, own_cut = best_cut(codes[order[at]], rows[start:stop], tally[start:stop], total, counts)
             if purity > best:
                 best, chosen, cut = purity, order[at], own_cut
             tried += purity >= 0

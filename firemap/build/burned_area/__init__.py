@@ -1,0 +1,1 @@
+"""The burned-area analysis."""

@@ -1,0 +1,1 @@
+"""The analysis of fire count and size together."""

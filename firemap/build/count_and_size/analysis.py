@@ -1,0 +1,150 @@
+"""Fitting the joint model to each season and cause, and storing what it finds."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import asdict
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from firemap.build.count_and_size import seasons
+from firemap.build.count_and_size.seasons import SUMMARY
+from firemap.build.predictors import Fields
+from firemap.build.sources import Sources
+from firemap.build.stages import Arrays, Stages, load
+from firemap.cube.weather import check_predictors
+from firemap.errors import InputError, choose
+from firemap.explore.count_and_size import FOLDER
+from firemap.models.count_and_size.season import Season, Variant
+from firemap.names import LOGGED
+from firemap.store.tables import write_table
+from firemap.study import CountAndSize
+
+WHOLE_TESTS = ("log_bf_harmonic", "log_bf_posterior", "log_bf_prior", "waic_gain")
+
+
+def covariates(sources: Sources, spec: CountAndSize) -> list[str]:
+    available = sources.weather.variables if sources.weather else []
+    check_predictors(spec.weather or [], sources.weather, "count_and_size")
+    return (
+        [name for name in ("temp", "rain", "isi", "bui") if name in available] if spec.weather is None else spec.weather
+    )
+
+
+def plan_seasons(sources: Sources, spec: CountAndSize) -> list[tuple[str, int]]:
+    """The causes and seasons to fit, once everything that could stop them has been checked."""
+    seasons.require_numpyro()
+    covariates(sources, spec)
+    calendar, (first, last) = sources.calendar, spec.seasons or (0, 9999)
+    years = [year for year in calendar.used if first <= year <= last and sources.known_days[calendar.span(year)].any()]
+    if not years:
+        raise InputError(
+            f"count_and_size.seasons has no season with fire records. The study's run from {calendar.used[0]} to "
+            f"{calendar.used[-1]}."
+        )
+    if len(seasons.variants(spec)) > 1 and not set(years) & set(calendar.train):
+        raise InputError("WAIC chooses among the candidates on training seasons, so count_and_size.seasons needs one.")
+    if (zones := len(sources.land.zone_names)) > seasons.MOST_ZONES:
+        raise InputError(
+            f"There are {zones} zones; [count_and_size] takes up to {seasons.MOST_ZONES}. Use larger ones."
+        )
+    if sources.fires["size_ha"].isna().all():
+        raise InputError(
+            '[count_and_size] needs sizes. Name their column under [fires], as in columns = { size = "..." }.'
+        )
+    causes = [choose("cause", cause, sources.causes) for cause in dict.fromkeys(spec.causes or sources.causes)]
+    return [(cause, year) for cause in causes for year in years]
+
+
+def build_count_and_size(
+    sources: Sources, spec: CountAndSize, fields: Fields, contents: Path, stages: Stages, report: Callable[[str], None]
+) -> dict[str, Any]:
+    """Write the analysis, and return its part of the manifest."""
+    from firemap.models.count_and_size import findings
+
+    calendar, names, zones = sources.calendar, covariates(sources, spec), sources.land.zone_names
+    data = {(cause, year): _season(sources, spec, fields, cause, year) for cause, year in plan_seasons(sources, spec)}
+    room = seasons.room_for(list(data.values()))
+
+    def fit(cause: str, year: int, variant: Variant) -> Arrays | None:
+        if not seasons.can_fit(season := data[cause, year]):
+            return None
+        report(f"Count and size: {cause} fires in {year} ({variant.name})")
+        settings = variant, room, spec.select, [sources.study.seed, sources.causes.index(cause), year]
+        inputs = [asdict(season), settings, version("jax"), version("numpyro")]
+        return load(stages.run("joint", inputs, partial(findings.of_season, season, *settings)))
+
+    compared = [
+        (cause, year, *variant, float(found["waic"]) if found["converged"] else np.nan)
+        for cause, year in data
+        for variant in seasons.variants(spec)
+        if year in calendar.train and (found := fit(cause, year, variant))
+    ]
+    candidates = pd.DataFrame(compared, columns=["cause", "season", *Variant._fields, "waic"])
+    chosen = {cause: _choose(candidates[candidates["cause"] == cause], spec) for cause, _ in data}
+    tables = defaultdict(list)
+    for (cause, year), season in data.items():
+        found = fit(cause, year, chosen[cause])
+        for name, table in _tables(season, found, calendar.days_of(year), zones, names, spec.select).items():
+            tables[name].append(pd.DataFrame({"cause": cause, "season": year}, table.index).join(table))
+    (folder := contents / FOLDER).mkdir()
+    for name, parts in (tables | {"candidates": [candidates]}).items():
+        write_table(pd.concat(parts, ignore_index=True), folder, name)
+    write_table(pd.DataFrame({"date": calendar.dates, "season": calendar.season})[sources.known_days], folder, "known")
+    return {"models": {cause: list(own) for cause, own in chosen.items()}, "weather": names, "tables": list(tables)}
+
+
+def _season(sources: Sources, spec: CountAndSize, fields: Fields, cause: str, year: int) -> Season:
+    days, fires = sources.calendar.span(year), sources.fires
+    fires = fires[(fires["cause"] == cause) & fires["day"].between(days.start, days.stop - 1)]
+    weather = {name: own.astype(float) for name, own in fields.fields(year, covariates(sources, spec)).items()}
+    logged = [np.log1p(own) if name in LOGGED else own for name, own in weather.items()]
+    fires = fires.assign(day=fires["day"] - days.start)
+    return seasons.season_of(fires, sources.known_days[days], year, spec, logged, sources.land.zone)
+
+
+def _choose(candidates: pd.DataFrame, spec: CountAndSize) -> Variant:
+    """The lowest WAIC in the most seasons, as in the paper; then the lowest in sum."""
+    waic = candidates.pivot(index="season", columns=list(Variant._fields), values="waic").dropna(how="all")
+    if waic.empty:
+        return seasons.variants(spec)[-1]
+    wins, sums = waic.eq(waic.min(axis=1), axis=0).sum(), waic.dropna().sum()
+    return Variant(*min(waic.columns, key=lambda own: (-wins[own], sums[own])))
+
+
+def _tables(
+    season: Season, found: Arrays | None, dates: np.ndarray, zones: list[str], names: list[str], selecting: bool
+) -> dict[str, pd.DataFrame]:
+    row, tables = seasons.fit_row(season, found), {"linking": seasons.link_rows(season, found, zones)}
+    row |= dict.fromkeys(("waic", *WHOLE_TESTS, "count_rmse"), np.nan)
+    if not (found and found["converged"]):
+        return tables | {"fits": pd.DataFrame([row])}
+    observed = season.counts.sum(axis=1)
+    row |= {name: float(found[f"whole_{name}"]) for name in WHOLE_TESTS} | {"waic": float(found["waic"])}
+    row["count_rmse"] = np.sqrt(((observed - found["daily_fires"][:, 0])[season.known] ** 2).mean())
+    of = dict.fromkeys(("effect_spread", "persistence"), ("",))
+    of |= dict.fromkeys(("size_spread", "heaping", "count_level", "size_level"), zones)
+    of |= dict.fromkeys(("count_effect", "size_effect"), names)
+    parameters = pd.DataFrame([(name, own) for name in of for own in of[name]], columns=["parameter", "of"])
+    parameters[SUMMARY], parameters["inclusion"] = np.vstack([found[name] for name in of]), np.nan
+    if selecting and names:
+        parameters.loc[parameters.index[-2 * len(names) :], "inclusion"] = found["inclusion"]
+    daily = pd.DataFrame({"date": dates, "observed": observed})
+    daily[[*SUMMARY, "expected", "low", "high"]] = np.c_[found["effect"], found["daily_fires"]].round(2)
+    records = pd.DataFrame({"size_ha": (np.arange(len(found["records"])) * season.rounding.step).round(6)})
+    records[["observed", "expected", "without_heaping"]] = found["records"].round(1)
+    checks = pd.DataFrame({"statistic": found["check_names"]})
+    checks[["observed", "low", "median", "high"]] = found["checks"]
+    tests = {name.removeprefix("zone_"): own for name, own in found.items() if name.startswith("zone_")}
+    return tables | {
+        "fits": pd.DataFrame([row]),
+        "tests": pd.DataFrame({"zone": zones, **tests}),
+        "parameters": parameters,
+        "daily": daily[season.known],
+        "heaping": records,
+        "checks": checks,
+    }

@@ -1,0 +1,79 @@
+"""The stored fits of the joint model of count and size, and what they mean."""
+
+import numpy as np
+import pandas as pd
+
+from firemap.errors import InputError, choose
+from firemap.names import ALL
+from firemap.store.results import Results
+
+FOLDER, SO_FAR = "count_and_size", "season_so_far"
+FEWEST_SEASONS = 4  # for a correlation between zones
+
+
+def causes(results: Results) -> list[str]:
+    return list(results.analysis(FOLDER)["models"])
+
+
+def _of(results: Results, rows: pd.DataFrame, cause: str, season: int | None = None) -> pd.DataFrame:
+    if cause != ALL:
+        rows = rows[rows["cause"] == choose("cause", cause, causes(results))]
+    if season is not None:
+        choose("season", str(season), map(str, results.table(f"{FOLDER}/fits")["season"].unique()))
+        rows = rows[rows["season"] == season]
+    return rows.reset_index(drop=True)
+
+
+def table(results: Results, name: str, cause: str = ALL, season: int | None = None) -> pd.DataFrame:
+    if name not in (*results.analysis(FOLDER)["tables"], "candidates"):
+        raise InputError("No season has a fit that converged. The table joint_fits says why.")
+    return _of(results, results.table(f"{FOLDER}/{name}"), cause, season)
+
+
+def so_far(results: Results, name: str, cause: str = ALL) -> pd.DataFrame:
+    results.analysis(FOLDER)
+    if SO_FAR not in results.manifest:
+        raise InputError("No season is going on in these results. `firemap season RESULTS` fits the latest one so far.")
+    rows = _of(results, results.table(f"{SO_FAR}/{name}"), cause)
+    return rows.assign(kind=kind(rows)) if name == "kind" else rows
+
+
+def kind(links: pd.DataFrame) -> np.ndarray:
+    """Which side of 0 each 90% interval lies on."""
+    sides = [links["status"] != "converged", links["lower"] > 0, links["upper"] < 0]
+    return np.select(sides, ["unknown", "positive", "negative"], "unclear")
+
+
+def meaning(link: pd.Series) -> str:
+    """One γ in words. A day with twice the fires has b higher by ln 2, and so fires 2^γ times as large."""
+    if link["status"] != "converged":
+        return "Too few fires to fit." if link["status"] == "too few fires" else "The fit failed its checks."
+    low, middle, high = (f"{2 ** link[name]:.2g}" for name in ("lower", "mean", "upper"))
+    opening = "Busy days have larger fires" if link["lower"] > 0 else "Busy days have smaller fires"
+    opening = "No clear link" if link["lower"] <= 0 <= link["upper"] else opening
+    return f"{opening}: a day with twice the fires has fires {middle} times as large ({low} to {high})."
+
+
+def verdict(results: Results, cause: str) -> str:
+    kinds = pd.Series(kind(table(results, "fits", cause))).value_counts()
+    larger, smaller, unclear = (int(kinds.get(name, 0)) for name in ("positive", "negative", "unclear"))
+    if not (fitted := larger + smaller + unclear):
+        return "No season has a fit that can be believed."
+    return (
+        f"Of {fitted} season{'s' * (fitted > 1)}, busy days had clearly larger fires in {larger} and clearly smaller "
+        f"ones in {smaller}. In {unclear} there is no clear link."
+    )
+
+
+def zone_correlations(results: Results, cause: str = ALL) -> pd.DataFrame:
+    """Of γ between each pair of zones, over the seasons; and of each zone with itself a season later."""
+    rows = []
+    for name, links in table(results, "linking", cause).groupby("cause", sort=False):
+        link = links.assign(mean=links["mean"].where(links["fires"] > 0)).pivot(
+            index="season", columns="zone", values="mean"
+        )
+        pairs, later = link.corr(min_periods=FEWEST_SEASONS), link.set_axis(link.index - 1)
+        for zone in link:
+            rows += [(name, zone, other, 0, pairs.loc[zone, other]) for other in link]
+            rows.append((name, zone, zone, 1, link[zone].corr(later[zone], min_periods=FEWEST_SEASONS)))
+    return pd.DataFrame(rows, columns=["cause", "zone", "other", "seasons_later", "correlation"])

@@ -1,0 +1,1 @@
+"""What the pages work out about the sizes of fires."""

@@ -1,0 +1,161 @@
+"""The study file: what to read, and what to fit on it."""
+
+import tomllib
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import Field, ValidationError, field_validator, model_validator
+
+from firemap.errors import InputError, choose
+from firemap.names import ANALYSES, VARIANT
+from firemap.study.analyses import Briefing, BurnedArea, CountAndSize, Occurrence, Susceptibility
+from firemap.study.base import Name, Table
+from firemap.study.inputs import Fires, Layer, Period, Region, Weather
+
+__all__ = [
+    "Briefing",
+    "BurnedArea",
+    "CountAndSize",
+    "Fires",
+    "Layer",
+    "Occurrence",
+    "Period",
+    "Study",
+    "Susceptibility",
+    "TableStudy",
+    "Weather",
+    "load_study",
+]
+
+
+class Named(Table):
+    name: Name
+    seed: int = Field(1, ge=0)
+    credit: str = ""
+    simulated: bool = False
+
+
+class TableStudy(Named):
+    """A study of nothing but a table of fires, which needs no dates or coordinates."""
+
+    burned_area: BurnedArea
+
+
+class Study(Named):
+    timezone: str | None = None
+    holidays: str | None = None
+    region: Region
+    period: Period
+    fires: Fires
+    weather: Weather | None = None
+    layers: list[Layer] = []
+    occurrence: Occurrence | None = None
+    susceptibility: Susceptibility | None = None
+    burned_area: BurnedArea | None = None
+    count_and_size: CountAndSize | None = None
+    briefing: Briefing = Briefing()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _occurrence_by_default(cls, table: Any) -> Any:
+        if isinstance(table, dict) and not set(ANALYSES) & table.keys():
+            return {**table, "occurrence": {}}
+        return table
+
+    @field_validator("timezone")
+    @classmethod
+    def _known_zone(cls, zone: str | None) -> str | None:
+        import zoneinfo
+
+        return zone and choose("time zone", zone, sorted(zoneinfo.available_timezones()))
+
+    @field_validator("holidays")
+    @classmethod
+    def _known_place(cls, place: str | None) -> str | None:
+        if place is None:
+            return None
+        import holidays
+
+        country, _, part = place.partition("-")
+        known = holidays.list_supported_countries()
+        if country.upper() not in known:
+            raise ValueError(f'{country!r} is not a country code. Write one like "FR", or with a part, like "CA-BC".')
+        parts = {name.upper(): name for name in known[country.upper()]}
+        return country.upper() + (f"-{parts[choose('part', part.upper(), parts)]}" if part else "")
+
+    @model_validator(mode="after")
+    def _layers_exist(self) -> Self:
+        names = [layer.name for layer in self.layers]
+        for name in names:
+            if names.count(name) > 1:
+                raise ValueError(f"two layers are named {name!r}. Give each its own name.")
+        for analysis in (self.occurrence, self.susceptibility, self.burned_area):
+            for name in (analysis and analysis.layers) or ():
+                choose("layer", name, names)
+        for name in self.occurrence.more_layers if self.occurrence else ():
+            choose("layer", name, names)
+        if self.susceptibility and not names:
+            raise ValueError("[susceptibility] weighs map layers, but there are none. Add a [[layers]] table.")
+        if spec := self.susceptibility:
+            factors = self.layers_of(spec)
+            if spec.dem:
+                choose("susceptibility layer", spec.dem, factors)
+            for name in factors:
+                if name in spec.from_dem:
+                    raise ValueError(
+                        f"the DEM gives {name!r}, and a layer has that name too. Rename the layer, "
+                        "or leave it out of susceptibility.terrain."
+                    )
+                if name.startswith(VARIANT):
+                    raise ValueError(f"a layer's name cannot start with {VARIANT}. Rename {name!r}.")
+            for name in spec.breaks:
+                choose("factor", name, factors + spec.from_dem)
+        return self
+
+    @property
+    def detail_columns(self) -> dict[str, str]:
+        """The further columns of the fire records that are needed, each with the setting that names it."""
+        sized = self.burned_area.roles if self.burned_area and not self.burned_area.path else {}
+        return {
+            name: "burned_area.predictors" if role.startswith("+") else f"burned_area.columns.{role}"
+            for role, name in sized.items()
+        }
+
+    def layers_of(self, analysis: Occurrence | Susceptibility | BurnedArea) -> list[str]:
+        """The names of the layers that an analysis uses."""
+        return [layer.name for layer in self.layers if analysis.layers is None or layer.name in analysis.layers]
+
+
+def load_study(path: Path) -> Study | TableStudy:
+    """Read and validate a study file."""
+    try:
+        tables = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        of_region = tables.keys() & (Study.model_fields.keys() - TableStudy.model_fields.keys())
+        bare = isinstance(own := tables.get("burned_area"), dict) and own and not of_region
+        study = (TableStudy if bare else Study).model_validate(tables)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}. Give the path of a study file.") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: the file is not UTF-8 text. Save it as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(
+            f"{path}: not valid TOML: {error}. Put text in straight quotes, and write paths with /."
+        ) from None
+    except ValidationError as error:
+        raise InputError(f"{path}: {_first_problem(error)}") from None
+    if isinstance(study, TableStudy) and not study.burned_area.path:
+        raise InputError(f"{path}: give burned_area.path, or else the tables [region], [period] and [fires].")
+    return study
+
+
+def _first_problem(error: ValidationError) -> str:
+    problem = error.errors()[0]
+    keys = [key for key in problem["loc"] if isinstance(key, str) and key != "str" and "[" not in key]
+    place = ".".join(keys)
+    if problem["type"] == "missing":
+        if isinstance(problem["loc"][-1], int):
+            return f"{place} needs two values: the first and the last."
+        return f"{place} is missing. Add it."
+    if problem["type"] == "value_error":
+        return f"{place}: {problem['ctx']['error']}".removeprefix(": ")
+    return f"{place}: {problem['msg'].replace('tuple', 'list')}, but it is {problem['input']!r}."

@@ -1,0 +1,36 @@
+"""What every table of a study file shares."""
+
+from typing import Annotated, Any
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    model_validator,
+)
+
+from firemap.errors import suggest
+
+Year = Annotated[int, Field(ge=1800, le=2200)]
+Name = Annotated[str, Field(min_length=1, max_length=80)]
+Several = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
+Some = Field(min_length=1)
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, table: Any) -> Any:
+        for key in table if isinstance(table, dict) else ():
+            if key not in cls.model_fields:
+                raise ValueError(f"unknown key {key!r}. {suggest(key, cls.model_fields)}")
+        return table
+
+
+def rising(values: list[float] | None) -> list[float] | None:
+    if values is not None and values != sorted(set(values)):
+        raise ValueError("the numbers must rise from first to last.")
+    return values

@@ -1,0 +1,134 @@
+"""The tables that say what to read."""
+
+import datetime as dt
+from typing import Annotated, Literal, Self
+
+from pydantic import (
+    Field,
+    field_validator,
+    model_validator,
+)
+
+from firemap.names import ALL, OTHER
+from firemap.study.base import Name, Table, Year, rising
+
+Measure = Literal["mean", "classes", "length", "share", "distance", "direction"]
+
+
+class Zones(Table):
+    path: str
+    name: str = "name"
+
+
+class Region(Table):
+    boundary: str
+    zones: Zones | None = None
+    coverage: str | None = None
+    crs: str | None = None
+    cell_km: float = Field(10, ge=0.1, le=500)
+
+
+class Period(Table):
+    season: tuple[str, str] = ("01-01", "12-31")
+    train: tuple[Year, Year]
+    test: tuple[Year, Year]
+
+    @field_validator("season")
+    @classmethod
+    def _month_and_day(cls, season: tuple[str, str]) -> tuple[str, str]:
+        for text in season:
+            try:
+                dt.datetime.strptime(f"2000-{text}", "%Y-%m-%d")
+            except ValueError:
+                raise ValueError(f'{text!r} is not a month and day. Write it like "04-30".') from None
+        return season
+
+    @model_validator(mode="after")
+    def _separate(self) -> Self:
+        for name, (first, last) in (("train", self.train), ("test", self.test)):
+            if first > last:
+                raise ValueError(f"{name} runs backwards. Write [{last}, {first}].")
+        if self.train[0] <= self.test[1] and self.test[0] <= self.train[1]:
+            raise ValueError(
+                f"the train seasons {list(self.train)} and the test seasons {list(self.test)} overlap, so "
+                "models would be scored on fires they had seen. Start the test after training ends."
+            )
+        return self
+
+
+class FireColumns(Table):
+    date: str | Annotated[list[str], Field(min_length=3, max_length=3)] | None = None
+    lat: str | None = None
+    lon: str | None = None
+    size: str | None = None
+    cause: str | None = None
+    id: str | Annotated[list[str], Field(min_length=1)] | None = None
+    reported: str | None = None
+
+
+class Fires(Table):
+    path: str
+    columns: FireColumns = FireColumns()
+    causes: dict[Name, Annotated[list[str], Field(min_length=1)]] = {}
+    date_format: str | None = None
+    complete_from: dt.date | None = None
+    complete_through: dt.date | None = None
+
+    @field_validator("causes")
+    @classmethod
+    def _distinct(cls, causes: dict[str, list[str]]) -> dict[str, list[str]]:
+        owner: dict[str, str] = {}
+        for cause, values in causes.items():
+            if cause.casefold() in (ALL, OTHER):
+                raise ValueError(f"{cause!r} is reserved. Give that cause another name.")
+            for value in values:
+                if owner.setdefault(value.strip().casefold(), cause) != cause:
+                    raise ValueError(f"{value!r} is listed under two causes. Keep it under one.")
+        return causes
+
+
+class WeatherColumns(Table):
+    station: str | None = None
+    date: str | Annotated[list[str], Field(min_length=3, max_length=3)] | None = None
+    lat: str | None = None
+    lon: str | None = None
+    temp: str | None = None
+    rh: str | None = None
+    wind: str | None = None
+    rain: str | None = None
+
+
+class WeatherUnits(Table):
+    temp: Literal["degC", "degF", "K"] = "degC"
+    rh: Literal["%", "fraction"] = "%"
+    wind: Literal["km/h", "m/s", "mph", "knots"] = "km/h"
+    rain: Literal["mm", "cm", "m", "in"] = "mm"
+
+
+class Weather(Table):
+    path: str | None = None
+    source: Literal["open-meteo"] | None = None
+    points: int = Field(16, ge=1, le=200)
+    columns: WeatherColumns = WeatherColumns()
+    units: WeatherUnits = WeatherUnits()
+    date_format: str | None = None
+    max_gap_days: int = Field(3, ge=0, le=10)
+
+    @model_validator(mode="after")
+    def _one_origin(self) -> Self:
+        if (self.path is None) == (self.source is None):
+            raise ValueError('give either a path, or source = "open-meteo".')
+        return self
+
+
+class Layer(Table):
+    name: Name
+    path: str
+    categorical: bool = False
+    column: str | None = None
+    labels: dict[str, str] = {}
+    measure: Measure | None = None
+    breaks: Annotated[list[float], Field(min_length=1, max_length=50)] | None = None
+    draw: Literal["water", "road", "town", "none"] | None = None
+
+    _breaks_rise = field_validator("breaks")(rising)
