@@ -4,18 +4,21 @@ import streamlit as st
 
 from firemap.ui import startup
 
-# (section, file, address, title, icon); the first is the home page.
+# (section, file, address, title, icon, the analysis that it shows); the first is the home page.
 PAGES = [
-    ("Plan", "plan/briefing.py", "latest", "Briefing", "today"),
-    ("Plan", "plan/daily_map.py", "map", "Daily map", "map"),
-    ("Plan", "plan/evidence.py", "evidence", "Susceptibility", "layers"),
-    ("Evaluate", "evaluate/totals.py", "totals", "Observed and predicted", "bar_chart"),
-    ("Evaluate", "evaluate/scores.py", "scores", "Scores", "balance"),
-    ("Evaluate", "evaluate/ahead.py", "ahead", "Days ahead", "date_range"),
-    ("Evaluate", "evaluate/curves.py", "curves", "Calibration and ranking", "show_chart"),
-    ("Evaluate", "evaluate/misses.py", "misses", "Misses", "troubleshoot"),
-    ("Evaluate", "evaluate/learned.py", "learned", "What models learned", "psychology"),
-    ("Evaluate", "evaluate/data.py", "data", "Data", "fact_check"),
+    ("Plan", "plan/briefing.py", "latest", "Briefing", "today", "occurrence"),
+    ("Plan", "plan/daily_map.py", "map", "Daily map", "map", "occurrence"),
+    ("Plan", "plan/evidence.py", "evidence", "Susceptibility", "layers", "susceptibility"),
+    ("Plan", "plan/fire_size.py", "size", "Fire size", "local_fire_department", "burned_area"),
+    ("Evaluate", "evaluate/totals.py", "totals", "Observed and predicted", "bar_chart", "occurrence"),
+    ("Evaluate", "evaluate/scores.py", "scores", "Scores", "balance", "occurrence"),
+    ("Evaluate", "evaluate/ahead.py", "ahead", "Days ahead", "date_range", "occurrence"),
+    ("Evaluate", "evaluate/curves.py", "curves", "Calibration and ranking", "show_chart", "occurrence"),
+    ("Evaluate", "evaluate/misses.py", "misses", "Misses", "troubleshoot", "occurrence"),
+    ("Evaluate", "evaluate/learned.py", "learned", "What models learned", "psychology", "occurrence"),
+    ("Evaluate", "evaluate/burned_area.py", "burned-area", "Burned area", "square_foot", "burned_area"),
+    ("Evaluate", "evaluate/count_and_size.py", "count-and-size", "Count and size", "link", "count_and_size"),
+    ("Evaluate", "evaluate/data.py", "data", "Data", "fact_check", "study"),
 ]
 
 
@@ -25,8 +28,8 @@ def main() -> None:
 
     # The icons go to the menu alone: a page's own icon would be fetched from the internet for its tab.
     menu = [
-        shell.Entry(section, st.Page(f"pages/{file}", title=title, url_path=address, default=not number), icon)
-        for number, (section, file, address, title, icon) in enumerate(PAGES)
+        shell.Entry(section, st.Page(f"pages/{file}", title=title, url_path=address, default=not number), *rest)
+        for number, (section, file, address, title, *rest) in enumerate(PAGES)
     ]
     shell.show(st.navigation([entry.page for entry in menu], position="hidden"), menu)
 

@@ -24,7 +24,7 @@ MOST_PLACES = 3  # that corrections may give one fire; an id with more is a plac
 def read_fires(
     study: Study, files: Files, calendar: Calendar, in_grid: Within, covered: Within, audit: Audit
 ) -> tuple[pd.DataFrame, pd.DataFrame, np.ndarray, np.ndarray]:
-    """The fires that count, and their details; the dates of all in the region, in order; and of those with no position."""
+    """The fires that count, and their details; the dates of all in the region, in order; and of the unplaced."""
     spec = study.fires
     records = read_records(spec, "fires", ["cause"] if spec.causes else [], files, audit, study.timezone)
     ledger = records.ledger
@@ -76,13 +76,13 @@ def read_fires(
 
 def _details(records: Records, study: Study) -> pd.DataFrame:
     """The further columns that the analyses name, as text. They are never stored."""
-    roles = {}
+    roles: dict[str, str] = {}
     for role, given in study.fires.columns:
         names = given if isinstance(given, list) else [given or role]
         roles |= {name.strip().casefold(): f"{role}.{at}" if len(names) > 1 else role for at, name in enumerate(names)}
     columns = {}
     for name, setting in study.detail_columns.items():
-        role = roles.get(name.strip().casefold())
+        role = roles.get(name.strip().casefold(), "")
         own = (
             records.rows[role] if role in records.rows else column_named(records.others, name, records.source, setting)
         )

@@ -6,6 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from firemap.build.count_and_size import so_far
 from firemap.build.forecast.run import Request, forecast
 from firemap.build.pipeline import build
 from firemap.simulate.district import write_district
@@ -20,12 +21,13 @@ def build_demo(out: Path) -> None:
             write_district(Path(scratch, "district"), seed=1, seasons=21, troubles=True),
             Path(scratch, "out"),
         )
-        with study.open("a", encoding="utf-8") as file:
-            file.write("compact = true\n")  # [occurrence] is the file's last table
+        text = study.read_text(encoding="utf-8").replace("# [count_and_size]\n# ", "[count_and_size]\n")
+        study.write_text(text + "compact = true\n", encoding="utf-8")  # [occurrence] is the file's last table
         build(study, results, study.parent, {}, lambda step: None)
         for morning in sorted((study.parent / "mornings").iterdir()):
             request = Request([morning / "weather.csv"], morning / "fires.csv", morning.name, "yesterday")
             forecast(results, request, lambda step: None)
+        so_far.update(results, None, lambda step: None)
         strip(results)
         # The demo has a today of its own, so that its forecast never goes stale.
         (results / MANIFEST).write_text(

@@ -52,7 +52,8 @@ def write_district(folder: Path, seed: int, seasons: int, troubles: bool) -> Pat
 
     first_test = LAST_SEASON + 1 - max(1, seasons // 5)
     study = Template(Path(__file__).with_name("study.toml").read_text(encoding="utf-8"))
-    text = study.substitute(first=years[0], last_training=first_test - 1, first_test=first_test, last=LAST_SEASON)
+    split = {"first": years[0], "last_training": first_test - 1, "first_test": first_test, "last": LAST_SEASON}
+    text = study.substitute(split, first_joint=years[-6:][0])
     (folder / "study.toml").write_text(text, encoding="utf-8")
     return folder / "study.toml"
 

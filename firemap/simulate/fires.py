@@ -8,6 +8,7 @@ from firemap.simulate.weather import Arrays, persistent
 
 HUMAN_BASE = -8.9
 YEARLY_TREND = -0.012
+HUMAN_LINK, LIGHTNING_LINK = 2.0, -0.5  # busy days have larger human fires, and smaller lightning fires
 HEAPS_HA = np.array([0.1, 0.5, 1, 1.5, 2])
 
 
@@ -36,14 +37,16 @@ def human_probability(
     place: np.ndarray,
     years: float,
     troubles: bool,
-) -> np.ndarray:
-    """`place` is each cell's effect on the logit, and `years` the time from the middle season."""
-    by_day = season_effect(dates.day_of_year.to_numpy())
+) -> tuple[np.ndarray, np.ndarray]:
+    """Also returns each day's unexplained effect.
+
+    `place` is each cell's effect on the logit, and `years` the time from the middle season.
+    """
+    by_day, busy = season_effect(dates.day_of_year.to_numpy()), np.zeros(len(dates))
     if troubles:
-        by_day += (
-            YEARLY_TREND * years + 0.25 * (dates.day_of_week >= 5) + 0.35 * persistent(random, len(dates), 0.7)[:, 0]
-        )
-    return special.expit(HUMAN_BASE + ffmc_effect(ffmc) + by_day[:, None] + place)
+        busy = 0.35 * persistent(random, len(dates), 0.7)[:, 0]
+        by_day += YEARLY_TREND * years + 0.25 * (dates.day_of_week >= 5) + busy
+    return special.expit(HUMAN_BASE + ffmc_effect(ffmc) + by_day[:, None] + place), busy
 
 
 def lightning_probability(strikes: np.ndarray, weather: Arrays, fuel: np.ndarray) -> np.ndarray:
@@ -58,11 +61,13 @@ def draw_counts(random: np.random.Generator, probability: np.ndarray) -> np.ndar
     return (random.random(probability.shape) < probability) * (1 + random.poisson(0.8 * np.sqrt(probability)))
 
 
-def sizes_and_aircraft(random: np.random.Generator, isi: np.ndarray, road_km: np.ndarray, lightning: bool) -> Arrays:
+def sizes_and_aircraft(
+    random: np.random.Generator, isi: np.ndarray, road_km: np.ndarray, busy: np.ndarray, lightning: bool
+) -> Arrays:
     """Sizes as crews record them, heaped on round numbers, and which aircraft went."""
     remote = np.log1p(road_km)
     log_size = -4 + 1.0 * np.log1p(isi) + 0.35 * remote + 1.6 * random.standard_t(12, len(isi))
-    size = np.exp(log_size)
+    size = np.exp(1.4 * log_size + 1.2 + (LIGHTNING_LINK if lightning else HUMAN_LINK) * busy)
     heaped = (random.random(len(isi)) < 0.6) & (size < 2.25)
     recorded = np.where(heaped, HEAPS_HA[np.abs(size[:, None] - HEAPS_HA).argmin(axis=1)], size.round(1))
     airtanker = special.expit(-3 + 0.4 * np.log1p(isi) + 0.45 * remote + 0.3 * log_size + 0.5 * lightning)

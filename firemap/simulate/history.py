@@ -60,13 +60,15 @@ class History:
         strikes = random.poisson(everywhere.pop("storminess")[:, : len(grid)])
         weather = {name: field[:, : len(grid)] for name, field in everywhere.items()}
         weather |= fire_weather(weather, dates.to_numpy(), grid.lon_lat[1], {})[0]
+        human, busy = fires.human_probability(
+            random, dates, weather["ffmc"], self.place, years_from_middle, self.troubles
+        )
         truth = {
-            "human": fires.human_probability(
-                random, dates, weather["ffmc"], self.place, years_from_middle, self.troubles
-            ),
+            "human": human,
             "lightning": fires.lightning_probability(strikes, weather, self.spots["lightning"].mean(axis=1)),
         }
-        started = [self._fires(dates, cause, probability, weather["isi"]) for cause, probability in truth.items()]
+        effects = {"human": busy, "lightning": np.log(truth["lightning"].sum(axis=1) / 4).clip(min=-2)}
+        started = [self._fires(dates, cause, truth[cause], weather["isi"], effects[cause]) for cause in truth]
         day, cell = _events(strikes)
         struck = self._place(
             dates[day], *(c[cell] + random.uniform(-0.5, 0.5, len(cell)) * CELL_M for c in (grid.x, grid.y))
@@ -82,13 +84,17 @@ class History:
         lon, lat = self.grid.to_degrees(x, y)
         return pd.DataFrame({"date": dates, "lat": lat.round(4), "lon": lon.round(4)})
 
-    def _fires(self, dates: pd.DatetimeIndex, cause: str, probability: np.ndarray, isi: np.ndarray) -> pd.DataFrame:
+    def _fires(
+        self, dates: pd.DatetimeIndex, cause: str, probability: np.ndarray, isi: np.ndarray, busy: np.ndarray
+    ) -> pd.DataFrame:
         random = self.random
         day, cell = _events(fires.draw_counts(random, probability))
         spot = (np.log(self.spots[cause][cell]) + random.gumbel(size=(len(cell), self.x.shape[1]))).argmax(axis=1)
         x, y = (at[cell, spot] + random.uniform(-0.48, 0.48, len(cell)) * PIXEL_M for at in (self.x, self.y))
         names = ["Lightning"] if cause == "lightning" else ["Recreation", "Resident", "Industry"]
-        outcome = fires.sizes_and_aircraft(random, isi[day, cell], self.road_km[cell, spot], cause == "lightning")
+        outcome = fires.sizes_and_aircraft(
+            random, isi[day, cell], self.road_km[cell, spot], busy[day], cause == "lightning"
+        )
         return self._place(dates[day], x, y).assign(cause=random.choice(names, len(day)), **outcome)
 
     def _readings(self, dates: pd.DatetimeIndex, weather: Arrays) -> pd.DataFrame:

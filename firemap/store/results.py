@@ -47,6 +47,8 @@ class Results:
             ) from error
 
     def table(self, name: str) -> pd.DataFrame:
+        if name in ("cells", "fires") and "region" not in self.study:
+            raise InputError(f"This study is a bare table, so it has no table {name}. Try burned_area_residuals.")
         if name not in self._tables:
             with self._reading(f"{name}.parquet"), pq.ParquetFile(self.contents / f"{name}.parquet") as file:
                 columns = [column for column in file.schema_arrow.names if column != "geometry"]

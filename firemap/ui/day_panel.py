@@ -7,6 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from firemap.explore import days, gis, outlook, why
+from firemap.explore.size import large
 from firemap.names import BASELINE, WEATHER
 from firemap.store.results import Results
 from firemap.ui import address, layout, reasons, text
@@ -40,6 +41,18 @@ def downloads(results: Results, day: int, model: str, cause: str, zones: pd.Data
     layout.download_file("GeoTIFF", f"{name}.tif", "image/tiff", lambda: gis.gis_bytes(results, table(), ".tif"))
     kind = "application/geopackage+sqlite3"
     layout.download_file("GeoPackage", f"{name}.gpkg", kind, lambda: gis.gis_bytes(results, table(), ".gpkg"))
+
+
+def large_fires(results: Results, day: int, number: int | None, model: str, cause: str) -> None:
+    table = large.day_table(results, day, model, cause)
+    chances = table.filter(like="over_")
+    if number is None:
+        shown, title = chances.sum(min_count=1).map(text.significant), "Expected cells, whole region"
+    else:
+        shown, title = chances.iloc[number].map(text.chance), "Chance in this cell"
+    rows = pd.DataFrame({"size": [f"Over {size:g} ha" for size in large.mapped_sizes(results)], "value": shown})
+    layout.table(rows, [Column("size", "A new fire that grows", words=True), Column("value", title)])
+    layout.download("Large fires", f"large_fires-{results.dates[day]}", lambda: table)
 
 
 def print_version(briefing: Briefing) -> None:

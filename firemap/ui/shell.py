@@ -21,6 +21,7 @@ class Entry(NamedTuple):
     section: str
     page: st.Page
     icon: str
+    needs: str  # a key of the manifest
 
 
 def show(page: st.Page, menu: list[Entry]) -> None:
@@ -29,9 +30,13 @@ def show(page: st.Page, menu: list[Entry]) -> None:
     with st.sidebar:
         st.html('<div class="brand"><i></i>firemap</div>')
         _study_picker()
-        _menu(menu)
     try:
         results = studies.choose()
+        offered = [entry for entry in menu if entry.needs in results.manifest]
+        with st.sidebar:
+            _menu(offered)
+        if not page.url_path and offered[0] is not menu[0]:  # the study has nothing for the home page
+            st.switch_page(offered[0].page, query_params=address.carried())
         if credit := text.credit(results.study):
             st.sidebar.html(f'<p class="credit">{text.escape(credit)}</p>')
         if (wanted := st.query_params.get("study")) and wanted not in studies.folders():
@@ -49,7 +54,7 @@ def _menu(menu: list[Entry]) -> None:
     for section, entries in groupby(menu, lambda entry: entry.section):
         with st.container(gap="xxsmall"):
             st.html(f'<div class="section">{section}</div>')
-            for _, page, icon in entries:
+            for _, page, icon, _ in entries:
                 st.page_link(page, icon=f":material/{icon}:", query_params=address.carried(), width="stretch")
 
 

@@ -9,20 +9,21 @@ from firemap.ui.map import pictures, view
 from firemap.ui.markup import Column
 
 results = studies.current()
-period, cells = results.study["period"], results.table("cells")
 layout.heading(results, "Data", "What was read, what was left aside, and what the models were given.")
-layout.figures(
-    [
-        ("Training seasons", "{} to {}".format(*period["train"]), "all fitting and tuning"),
-        ("Test seasons", "{} to {}".format(*period["test"]), "scoring only"),
-        ("Season", " to ".join(map(text.month_day, period["season"])), "named by its first year"),
-        (
-            "Cells",
-            f"{len(cells):,}",
-            f"of {results.study['region']['cell_km']:g} km, in {text.counted(len(results.zones), 'zone')}",
-        ),
-    ]
-)
+if period := results.study.get("period"):
+    cells = results.table("cells")
+    layout.figures(
+        [
+            ("Training seasons", "{} to {}".format(*period["train"]), "all fitting and tuning"),
+            ("Test seasons", "{} to {}".format(*period["test"]), "scoring only"),
+            ("Season", " to ".join(map(text.month_day, period["season"])), "named by its first year"),
+            (
+                "Cells",
+                f"{len(cells):,}",
+                f"of {results.study['region']['cell_km']:g} km, in {text.counted(len(results.zones), 'zone')}",
+            ),
+        ]
+    )
 
 st.subheader("Every row accounted for", anchor=False)
 audit = results.table("audit")
@@ -40,8 +41,9 @@ layout.table(
 )
 with layout.controls():
     layout.download("Audit", "audit", lambda: audit)
-    layout.download("Fires used", "fires", lambda: results.table("fires").drop(columns="day"))
-    layout.download("Cells and their layers", "cells", lambda: cells)
+    if period:
+        layout.download("Fires used", "fires", lambda: results.table("fires").drop(columns="day"))
+        layout.download("Cells and their layers", "cells", lambda: cells)
 if notes := results.manifest["notes"]:
     st.subheader("Notes from the build", anchor=False)
     st.markdown("\n".join(f"- {text.plain(note)}" for note in notes))

@@ -12,8 +12,9 @@ layout.heading(results, "Daily map")
 weather = pictures.weather_layers(results)
 with layout.controls():
     model, cause = pickers.model(results), pickers.cause(results)
-    views = {"classes": "Chance, in classes", "log": "Chance, log scale", **pictures.COMPARISONS, **weather}
-    layer = address.select("Show", "layer", views, width=215)
+    views = {"classes": "Chance, in classes", "log": "Chance, log scale", **pictures.COMPARISONS}
+    views |= pictures.large_layers(results) | weather
+    layer = address.select("Show", "layer", views, width=250)
     others = {"none": "Nothing", **pickers.model_names(results), **weather}
     beside = address.select("Side by side with", "beside", others, width=200)
     day_pickers.busiest(results, cause)
@@ -36,6 +37,8 @@ def panel() -> None:
         layout.note(f"Expected by {text.model_name(model)}. Click a cell to see why, and its season.")
     else:
         day_panel.cell(results, day, cell, list(dict.fromkeys([model, *shown])), cause)
+    if layer in pictures.large_layers(results):
+        day_panel.large_fires(results, day, cell, model, cause)
 
 
 maps, side = st.columns([2, 1], gap="medium") if beside == "none" else (st.container(), st.container(width=640))

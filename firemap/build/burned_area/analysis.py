@@ -81,7 +81,11 @@ def _distributions(
         predicted[name] = np.vstack(
             [over[np.searchsorted(model.rungs, thresholds)], model.quantiles(over, QUANTILES)]
         ).T
-        document = {"rungs": model.rungs.tolist(), "largest": model.largest, "terms": list(map(asdict, model.terms))}
+        document = {
+            "rungs": model.rungs.tolist(),
+            "between": model.between.tolist(),
+            "terms": list(map(asdict, model.terms)),
+        }
         write_document(document, folder, name)
         np.savez_compressed(folder / f"{name}.npz", allow_pickle=False, **model.arrays)
     parts = [pd.DataFrame(own, columns=columns, dtype=np.float32).assign(model=name) for name, own in predicted.items()]

@@ -75,7 +75,7 @@ def build_count_and_size(
             return None
         report(f"Count and size: {cause} fires in {year} ({variant.name})")
         settings = variant, room, spec.select, [sources.study.seed, sources.causes.index(cause), year]
-        inputs = [asdict(season), settings, version("jax"), version("numpyro")]
+        inputs: list[object] = [asdict(season), settings, version("jax"), version("numpyro")]
         return load(stages.run("joint", inputs, partial(findings.of_season, season, *settings)))
 
     compared = [
@@ -126,7 +126,7 @@ def _tables(
     observed = season.counts.sum(axis=1)
     row |= {name: float(found[f"whole_{name}"]) for name in WHOLE_TESTS} | {"waic": float(found["waic"])}
     row["count_rmse"] = np.sqrt(((observed - found["daily_fires"][:, 0])[season.known] ** 2).mean())
-    of = dict.fromkeys(("effect_spread", "persistence"), ("",))
+    of = {"effect_spread": [""], "persistence": [""]}
     of |= dict.fromkeys(("size_spread", "heaping", "count_level", "size_level"), zones)
     of |= dict.fromkeys(("count_effect", "size_effect"), names)
     parameters = pd.DataFrame([(name, own) for name in of for own in of[name]], columns=["parameter", "of"])

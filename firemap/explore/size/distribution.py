@@ -56,13 +56,18 @@ def gap_class(gaps: np.ndarray) -> np.ndarray:
 @dataclass(frozen=True)
 class Distribution:
     rungs: np.ndarray  # in hectares
-    largest: float
+    between: np.ndarray  # evenly spaced quantiles of the sizes up to each rung, and past the last
     terms: list[Term]
     arrays: dict[str, np.ndarray]
 
     @classmethod
     def read(cls, document: dict[str, Any], arrays: dict[str, np.ndarray]) -> "Distribution":
-        return cls(np.array(document["rungs"]), document["largest"], [Term(**own) for own in document["terms"]], arrays)
+        return cls(
+            np.array(document["rungs"]),
+            np.array(document["between"]),
+            [Term(**own) for own in document["terms"]],
+            arrays,
+        )
 
     def effects(self, values: Values, kind: str = "levels") -> list[np.ndarray]:
         parts = np.split(self.arrays[kind], np.cumsum([term.size for term in self.terms]))
@@ -103,9 +108,8 @@ class Distribution:
         return total
 
     def quantiles(self, exceedance: np.ndarray, shares: tuple[float, ...]) -> np.ndarray:
-        """Shares x fires, in hectares, running straight in ln(1 + ha) between rungs."""
+        """Shares x fires, in hectares. Between two rungs, sizes are spread as the training fires' were."""
         below = np.vstack([np.zeros(exceedance.shape[1]), 1 - exceedance, np.ones(exceedance.shape[1])])
-        sizes, fire = np.log1p([0, *self.rungs, max(self.largest, self.rungs[-1])]), np.arange(below.shape[1])
-        at = np.array([(below < share).sum(axis=0) for share in shares])
+        at, fire = np.array([(below < share).sum(axis=0) for share in shares]), np.arange(below.shape[1])
         part = (np.array(shares)[:, None] - below[at - 1, fire]) / (below[at, fire] - below[at - 1, fire])
-        return np.expm1(sizes[at - 1] + part * (sizes[at] - sizes[at - 1]))
+        return self.between[at - 1, (part * (self.between.shape[1] - 1)).round().astype(int)]

@@ -51,7 +51,7 @@ def _chain(energy: Energy, data: Any, first: Any, seed: int, effort: Effort) -> 
     settings = {"target_accept_prob": effort.acceptance, "max_tree_depth": (7, 9), "rng_key": jax.random.PRNGKey(seed)}
 
     def advance(number: Any, carried: Any) -> Any:
-        state, draws, diverged = step(carried[0]), *carried[1:]
+        state, draws, diverged = step(carried[0]), carried[1], carried[2]
         kept = jnp.maximum(number - WARM_UP, 0) // effort.thinning
         return state, draws.at[kept].set(state.z), diverged + (state.diverging & (number >= WARM_UP))
 

@@ -31,6 +31,12 @@ def choose_rungs(hectares: np.ndarray, thresholds: list[float]) -> np.ndarray:
     return np.union1d(LADDER[(above >= FEWEST_ABOVE) & (np.diff(above, prepend=len(hectares)) < 0)], thresholds)
 
 
+def _between(rungs: np.ndarray, hectares: np.ndarray) -> np.ndarray:
+    step, shares = np.searchsorted(rungs, hectares), np.linspace(0, 1, 41)
+    groups = [hectares[step == at] if at in step else [rungs[min(at, len(rungs) - 1)]] for at in range(len(rungs) + 1)]
+    return np.array([np.quantile(own, shares, method="nearest") for own in groups])
+
+
 def _term(name: str, values: pd.Series) -> Term:
     if values.dtype == "category":
         counts = values.value_counts(sort=False)
@@ -38,7 +44,7 @@ def _term(name: str, values: pd.Series) -> Term:
     known = values.dropna().to_numpy()
     knots = np.quantile(known, np.linspace(0.01, 0.99, KNOTS))
     if name == INITIAL:  # nearly all are tiny, and the few large ones matter most
-        knots = np.geomspace(*np.quantile(known, [0, 0.999]).clip(min=1e-3), KNOTS + 2)
+        knots = np.geomspace(max(known.min(), 1e-3), max(np.quantile(known, 0.999), 1e-3), KNOTS + 2)
     return Term(name, np.unique(knots.round(6)).tolist(), [], float(np.median(known)))
 
 
@@ -111,7 +117,7 @@ def fit(
 ) -> tuple[Distribution, dict[str, float]]:
     """The model, and what was chosen: by the log scores at the thresholds, each relative to that of no skill."""
     rungs = choose_rungs(hectares, thresholds)
-    blank = Distribution(rungs, float(hectares.max()), [_term(str(name), own) for name, own in fires.items()], {})
+    blank = Distribution(rungs, _between(rungs, hectares), [_term(str(name), own) for name, own in fires.items()], {})
     judged, over = np.searchsorted(rungs, thresholds), hectares > np.array(thresholds)[:, None]
     rate = (over.sum(axis=1) + 0.5) / (len(hectares) + 1)
     weight = 1 / (special.entr(rate) + special.entr(1 - rate))

@@ -11,7 +11,9 @@ LEAST_GAIN = 0.01  # a share of the root's sum of squares
 
 def _best_split(values: pd.Series, response: np.ndarray) -> tuple[float, Any]:
     """The fall in the sum of squares, and the limit or the categories that go left."""
-    groups = pd.Series(response - response.mean()).groupby(values.reset_index(drop=True), observed=True).agg(["sum", "size"])
+    groups = (
+        pd.Series(response - response.mean()).groupby(values.reset_index(drop=True), observed=True).agg(["sum", "size"])
+    )
     if categorical := isinstance(values.dtype, pd.CategoricalDtype):
         groups = groups.iloc[np.argsort(groups["sum"].to_numpy() / groups["size"].to_numpy(), kind="stable")]
     total, left = groups.cumsum().to_numpy()[:-1].T

@@ -6,18 +6,24 @@ import numpy as np
 import pandas as pd
 
 from firemap.explore import days, why
+from firemap.explore.size import large
 from firemap.names import ALL, WEATHER
 from firemap.store.results import Results
 from firemap.ui import text
 from firemap.ui.map import scales, view
 
 STATION_DISTANCE = "station_km"
+LARGE_STOPS = (1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 1e-1)
 COMPARISONS = {"normal": "Compared with normal", "change": "Change since yesterday"}
 
 
 def weather_layers(results: Results) -> dict[str, str]:
     names = {name: WEATHER[name].label for name in days.weather_variables(results)}
     return names | {STATION_DISTANCE: "Distance to the nearest station"} if names else {}
+
+
+def large_layers(results: Results) -> dict[str, str]:
+    return {f"over_{size!r}": f"Chance of a fire over {size:g} ha" for size in map(float, large.mapped_sizes(results))}
 
 
 @lru_cache(maxsize=24)
@@ -30,6 +36,10 @@ def of_days(results: Results, layer: str, cause: str, start: int, stop: int, way
     elif layer in results.models and way == "change":
         values, scale = 100 * why.change(results, layer, cause, span), scales.changes(tuple(summary["legend"]))
         title = f"{text.model_name(layer)}: change in the chance since the day before (percentage points)"
+    elif layer in results.models and way in large_layers(results):
+        size = float(way.removeprefix("over_"))
+        values, scale = large.chance_of_large(results, size, layer, cause, span), scales.logarithmic(LARGE_STOPS)
+        title = text.chance_title(results.study, layer, cause).replace(" in a ", f" that grows past {size:g} ha, in a ")
     elif layer in results.models:
         values = results.probability(layer, cause, span)
         classes = scales.classes(tuple(summary["legend"]), tuple(summary["fire_shares"][cause].get(layer, ())))
@@ -61,6 +71,12 @@ def _of_cells(results: Results, values: pd.Series, scale: scales.Scale, title: s
     """`values` is indexed by cell, and may leave cells out."""
     everywhere = values.reindex(range(len(results.table("cells")))).to_numpy(float, na_value=np.nan)
     return view.picture(results, view.CELLS, everywhere, scale, title)
+
+
+def of_size_chance(results: Results, chance: np.ndarray, size: float) -> view.Picture:
+    values = np.where(results.table("cells")["covered"], chance, np.nan)
+    title = f"Chance that such a fire grows past {size:g} ha"
+    return view.picture(results, view.CELLS, values, scales.logarithmic((1e-4, 1e-3, 1e-2, 1e-1, 1)), title)
 
 
 def of_residuals(results: Results, sums: pd.DataFrame, model: str) -> view.Picture:

@@ -96,9 +96,9 @@ def classes(breaks: tuple[float, ...], fire_shares: tuple[float, ...]) -> Scale:
 
 
 @cache
-def logarithmic() -> Scale:
-    edges = np.geomspace(LOG_STOPS[0], LOG_STOPS[-1], STEPS + 1)
-    return _continuous(edges, FIRE, [text.chance(stop) for stop in LOG_STOPS], text.chance)
+def logarithmic(stops: tuple[float, ...] = LOG_STOPS) -> Scale:
+    edges = np.geomspace(stops[0], stops[-1], STEPS + 1)
+    return _continuous(edges, FIRE, [text.chance(stop) for stop in stops], text.chance)
 
 
 @cache

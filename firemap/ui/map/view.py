@@ -79,13 +79,13 @@ def show(
     on_report: Callable[[], None] | None = None,
 ) -> None:
     """With `on_report`, cells can be selected; it runs once a new day or cell is in the address."""
-    timeline = timeline or Timeline(EPOCH, EPOCH, EPOCH)
+    dated, timeline = timeline is not None, timeline or Timeline(EPOCH, EPOCH, EPOCH)
     days = {"day": timeline.shown, "firstDay": timeline.first, "lastDay": timeline.last}
     view = {name: day_number(date) for name, date in days.items()} | {"cell": cell, "selectable": on_report is not None}
 
     def reported(report: dict[str, Any]) -> None:
         if on_report:
-            address.update(date=str(dt.date.fromisoformat(report["date"])), cell=report["cell"])
+            address.update(cell=report["cell"], **{"date": dt.date.fromisoformat(report["date"])} if dated else {})
             on_report()
 
     _show(group, results, grid, pictures, height, view, reported)
