@@ -9,8 +9,6 @@ from firemap.ui.briefing import Briefing, models_on_offer
 from firemap.ui.map import pictures, view
 
 results = studies.current().current
-if "occurrence" not in results.manifest:
-    st.switch_page("pages/plan/evidence.py", query_params=address.carried())
 now, day, cell = standing(results), pickers.chosen_day(results), pickers.chosen_cell(results)
 day = day if now.span.start <= day < now.span.stop else now.span.start
 

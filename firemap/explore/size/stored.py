@@ -20,7 +20,8 @@ def table(results: Results, name: str) -> pd.DataFrame:
 
 def fires(results: Results, train: bool) -> pd.DataFrame:
     """The training fires or the test fires, with their variables."""
-    both = table(results, "fires").join(table(results, "variables"), rsuffix=" (column)")
+    records = table(results, "fires")
+    both = records.join(table(results, "variables").rename(columns={name: f"{name} (column)" for name in records}))
     return both[both["train"] == train]
 
 

@@ -1,0 +1,138 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import special
+
+import firemap
+from firemap import InputError
+from firemap.explore.size import large, stored
+from firemap.models.size import ladder, tree
+from tests.tiny import Tiny
+
+TABLE_STUDY = 'name = "Table"\n[burned_area]\npath = "fires.csv"\n'
+
+
+def bare_fires(count=300):
+    random = np.random.default_rng(1)
+    temp = random.normal(20, 5, count).round(1)
+    return pd.DataFrame(
+        {
+            "month": random.choice(["jun", "jul", "aug"], count),
+            "day": random.choice(["mon", "wed", "fri", "sun"], count),
+            "temp": temp,
+            "RH": random.integers(15, 90, count),
+            "area": np.exp(0.3 * (temp - 18) + random.normal(size=count)).round(2),
+        }
+    )
+
+
+def build_table(folder, fires, more="", **options):
+    folder.mkdir(exist_ok=True)
+    fires.to_csv(folder / "fires.csv", index=False, **options)
+    (folder / "study.toml").write_text(TABLE_STUDY + more)
+    return firemap.build_study(folder / "study.toml", folder / "results")
+
+
+def test_montesinho_matches_the_text_to_every_printed_digit(shared, tmp_path):
+    study = TABLE_STUDY.replace("fires.csv", "data/montesinho/forestfires.csv")
+    (tmp_path / "study.toml").write_text(study + 'split = "reference/montesinho_split.csv"')
+    results = firemap.build_study(tmp_path / "study.toml", tmp_path / "results", data_dir=shared)
+    scores = firemap.table(results, "burned_area_scores").set_index("model")
+    sets = ["complete", "stfwi", "stm", "fwi", "m"]
+    linear = scores.loc[[f"linear_{name}" for name in sets]]
+    assert linear["aic"].round(3).tolist() == [1454.234, 1455.069, 1453.760, 1465.879, 1459.214]
+    assert linear["train_mae"].round(5).tolist() == [13.18808, 13.22676, 13.24429, 14.01341, 14.01603]
+    stm = scores.loc["linear_stm"]
+    assert (round(stm["mae"], 6), round(stm["rmse"], 4), round(stm["adjusted_r2"], 10)) == (
+        8.737015,
+        23.9836,
+        0.0788000487,
+    )
+    assert round(scores.loc["median", "mae"], 3) == 8.770
+    tests = firemap.table(results, "burned_area_tests").set_index(["smaller", "larger"])
+    assert tests.loc[("linear_m", "linear_stm"), ["df", "f"]].round(4).tolist() == [26, 2.1986]
+    classes = firemap.table(results, "burned_area_classes").set_index("model")
+    logistic = classes.loc[[f"logistic_{name}" for name in sets], "aic"]
+    assert logistic.round(4).tolist() == [568.8374, 565.5052, 563.0079, 577.5332, 574.7315]
+
+
+def test_a_bare_table_finds_a_real_effect_and_reads_the_same_however_it_is_saved(tmp_path):
+    clean = build_table(tmp_path / "clean", fires := bare_fires())
+    slope = firemap.table(clean, "burned_area_coefficients").query("model == 'linear_m' and term == 'temp'")
+    assert slope["low"].item() > 0.1
+    assert firemap.table(clean, "size_chances").query("threshold == 4")["log_skill_low"].max() > 0
+    cool, hot = (firemap.table(clean, "size_what_if", given={"temp": temp})["chance"] for temp in (12, 28))
+    assert cool.is_monotonic_decreasing
+    assert (hot > cool).all()
+
+    names = {"jun": " June", "jul": "JUL", "aug": "8"}
+    messy = fires.assign(month=fires["month"].map(names), day=fires["day"].str.title()).rename(columns=str.upper)
+    messy = build_table(tmp_path / "messy", messy, sep=";", decimal=",")
+    pd.testing.assert_frame_equal(*(firemap.table(own, "burned_area_scores") for own in (clean, messy)))
+
+
+@pytest.mark.parametrize(
+    ("split", "words"),
+    [
+        ("row,split\n0,train", "line 2 names no fire"),
+        ("row,split\n1,train\n1,test", "line 3 names a fire again"),
+        ("row,split\n1,holdout", "neither train nor test"),
+        ("a,b\n1,train", "not a split file"),
+        ("row,split\n1,train\n2,test", "at least 50"),
+    ],
+)
+def test_a_bad_split_is_refused(tmp_path, split, words):
+    (tmp_path / "split.csv").write_text(split)
+    with pytest.raises(InputError, match=words):
+        build_table(tmp_path, bare_fires(), 'split = "split.csv"')
+
+
+def test_the_distribution_recovers_true_chances():
+    random = np.random.default_rng(2)
+    fires = pd.DataFrame({"x": random.uniform(-2, 2, 6000), "noise": random.normal(size=6000)})
+    hectares = np.exp(fires["x"].to_numpy() + 2 * random.normal(size=6000))
+    model, _ = ladder.fit(fires, hectares, np.arange(6000) % 4, [4, 40], False, 1)
+    x = np.array([-1.0, 0, 1.5])
+    over = model.exceedance({"x": x, "noise": np.zeros(3)})
+    assert over[model.rungs == 4][0] == pytest.approx(special.ndtr((x - np.log(4)) / 2), abs=0.04)
+    assert np.log(model.quantiles(over, (0.5,))[0]) == pytest.approx(x, abs=0.3)
+
+
+def test_the_tree_splits_where_the_response_steps():
+    variables = pd.DataFrame({"a": np.arange(100.0), "b": pd.Categorical(["p", "q"] * 50)})
+    nodes, predicted = tree.grow(variables, response := 3.0 * (variables["a"].to_numpy() >= 40), np.ones(100, bool))
+    assert nodes["rule"].tolist() == ["All fires", "under 39.5", "39.5 or more"]
+    assert predicted == pytest.approx(response)
+
+
+@pytest.fixture(scope="module")
+def sized(tmp_path_factory):
+    tiny = Tiny(tmp_path_factory.mktemp("sized"))
+    tiny.fires["first"] = (tiny.fires["size"] * np.random.default_rng(1).uniform(0.2, 1, 900)).round(2)
+    tiny.text += '[burned_area]\nthresholds = [1, 4]\ncolumns = { initial_size = "first" }\n'
+    return tiny, tiny.build()
+
+
+def test_the_map_of_large_fires_is_the_product_of_the_two_chances(sized):
+    results = sized[1]
+    model = stored.distribution(results, stored.BEFORE)
+    assert "initial_size" not in [term.name for term in model.terms]
+    day = firemap.table(results, "large_fires", date="2020-06-10", cause="human").iloc[7]
+    weather = firemap.table(results, "map", date="2020-06-10").iloc[7]
+    given = {
+        term.name: weather[term.name]
+        for term in model.terms
+        if term.name in ("temp", "rain", "recent_rain", "long_rain")
+    }
+    chance = large.what_if(results, stored.BEFORE, 7, given | {"cause": "human", "day of the season": 40})
+    assert day["over_4"] == pytest.approx(day["probability"] * chance.set_index("over_ha")["chance"][4], 1e-4)
+
+
+def test_no_size_model_sees_the_test_seasons(sized):
+    tiny, before = sized
+    tiny.fires.loc[tiny.fires["date"] >= "2019", "size"] *= 50
+    tiny.out = tiny.folder / "other"
+    after = tiny.build()
+    for name in ("fitted", "chances", "distributions", "tuning"):
+        pd.testing.assert_frame_equal(stored.table(before, name), stored.table(after, name))
+    assert (firemap.table(after, "burned_area_scores")["mae"] > 10).all()
