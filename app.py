@@ -10,6 +10,7 @@ PAGES = [
     ("Plan", "plan/daily_map.py", "map", "Daily map", "map", "occurrence"),
     ("Plan", "plan/evidence.py", "evidence", "Susceptibility", "layers", "susceptibility"),
     ("Plan", "plan/fire_size.py", "size", "Fire size", "local_fire_department", "burned_area"),
+    ("Plan", "plan/aircraft.py", "aircraft", "Aircraft", "flight", "aircraft"),
     ("Evaluate", "evaluate/totals.py", "totals", "Observed and predicted", "bar_chart", "occurrence"),
     ("Evaluate", "evaluate/scores.py", "scores", "Scores", "balance", "occurrence"),
     ("Evaluate", "evaluate/ahead.py", "ahead", "Days ahead", "date_range", "occurrence"),
@@ -18,6 +19,7 @@ PAGES = [
     ("Evaluate", "evaluate/learned.py", "learned", "What models learned", "psychology", "occurrence"),
     ("Evaluate", "evaluate/burned_area.py", "burned-area", "Burned area", "square_foot", "burned_area"),
     ("Evaluate", "evaluate/count_and_size.py", "count-and-size", "Count and size", "link", "count_and_size"),
+    ("Evaluate", "evaluate/targets.py", "targets", "Aircraft targets", "target", "aircraft"),
     ("Evaluate", "evaluate/data.py", "data", "Data", "fact_check", "study"),
 ]
 

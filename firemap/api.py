@@ -64,6 +64,7 @@ def forecast(
     fires_through: Date | None = None,
     replace: tuple[Date, Date] | None = None,
     allow_gaps: bool = False,
+    lightning: AnyPath | None = None,
     progress: Callable[[str], None] = lambda step: None,
 ) -> Results:
     """Take new weather and fire reports, and issue up to 14 days of maps on the morning `issued`, by default today.
@@ -74,7 +75,8 @@ def forecast(
     from firemap.build.forecast import run
 
     paths = [Path(weather)] if isinstance(weather, str | os.PathLike) else [Path(path) for path in weather or ()]
-    request = run.Request(paths, None if fires is None else Path(fires), issued, fires_through, replace, allow_gaps)
+    reports, strikes = (None if path is None else Path(path) for path in (fires, lightning))
+    request = run.Request(paths, reports, issued, fires_through, replace, allow_gaps, strikes)
     run.forecast(Path(results), request, progress)
     return open_results(results)
 

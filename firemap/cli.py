@@ -65,6 +65,7 @@ def forecast(
     allow_gaps: Annotated[
         bool, typer.Option("--allow-gaps", help="Go on through days for which no weather exists.")
     ] = False,
+    lightning: Annotated[Path | None, typer.Option(metavar="FILE", help="The strikes since the last run.")] = None,
 ) -> None:
     """Take new weather and fires, and issue up to 14 days of maps."""
     before = api.open_results(results)
@@ -77,6 +78,7 @@ def forecast(
             fires_through=fires_through,
             replace=replace,
             allow_gaps=allow_gaps,
+            lightning=lightning,
             progress=step,
         )
     printing.forecast(after, changed=after.manifest != before.manifest)
@@ -167,7 +169,14 @@ def export(
     weighting: Annotated[str | None, typer.Option(help="likelihood_ratio or paper; by default the study's.")] = None,
     combination: Annotated[str | None, typer.Option(help="dempster or sum; by default the study's.")] = None,
     more_than: Annotated[int | None, typer.Option(help="For zones and outlook: give the chance of more fires.")] = None,
-    given: Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="For size_what_if; repeat it.")] = None,
+    given: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=VALUE", help="For size_what_if and basing; repeat it.")
+    ] = None,
+    aircraft: Annotated[
+        str | None, typer.Option(help="A type of aircraft; with it, scores are of its targets.")
+    ] = None,
+    conditional: Annotated[str | None, typer.Option(help="The model of aircraft use; by default the best.")] = None,
+    fleet: Annotated[list[str] | None, typer.Option(metavar="BASE=COUNT", help="For basing; repeat it.")] = None,
 ) -> None:
     """Write any table that a page shows."""
     api.export(
@@ -188,6 +197,9 @@ def export(
         weighting=weighting,
         combination=combination,
         given=dict(entry.partition("=")[::2] for entry in given) if given else None,
+        aircraft=aircraft,
+        conditional=conditional,
+        fleet=dict(entry.rpartition("=")[::2] for entry in fleet) if fleet else None,
     )
 
 

@@ -12,9 +12,10 @@ OTHER = "other"  # fires of a cause that the study does not list
 DAY_OF_SEASON = "day of the season"
 EVERY = -1  # in stored scores, for a season's or a zone's number: all of them
 REGION = "Whole region"
-ANALYSES = ("occurrence", "susceptibility", "burned_area", "count_and_size")
+ANALYSES = ("occurrence", "susceptibility", "burned_area", "count_and_size", "aircraft")
 BASELINE = "climatology"
 ADAPTIVE = "adaptive"
+STRIKES = "observed_lightning"
 FORECAST_DAYS = 14
 TOTALS = ("expected", "low", "high", "dispersion")  # what is stored of a model's numbers of fires
 OUTLINE = "burn outline"  # the column of a fire's polygon
@@ -31,6 +32,9 @@ class Variable(NamedTuple):
 MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 READINGS = ("temp", "rh", "wind", "rain")
+UPPER_AIR = ("t850", "t700", "t500", "td850", "td700")  # temperatures and dew points at those pressures
+STABILITY = ("k_index", "total_totals", "c_haines")
+EXTRA = f"extra{VARIANT}"  # starts the name of any further daily column
 FIRE_WEATHER = ("ffmc", "dmc", "dc", "isi", "bui", "fwi")
 RAIN_MEMORIES = ("recent_rain", "long_rain")
 LOGGED = ("rain", *RAIN_MEMORIES)  # these enter models as ln(1 + mm): the first millimetres matter most
@@ -47,7 +51,28 @@ WEATHER = {
     "isi": Variable("Initial Spread Index (ISI)", ""),
     "bui": Variable("Buildup Index (BUI)", ""),
     "fwi": Variable("Fire Weather Index (FWI)", ""),
+    "k_index": Variable("K index", ""),
+    "total_totals": Variable("Total Totals index", ""),
+    "c_haines": Variable("Continuous Haines index", ""),
 }
+
+
+def is_further(name: str) -> bool:
+    """Whether it names a reading beyond the four of the FWI System."""
+    return name in STABILITY or name.startswith(EXTRA)
+
+
+def is_weather(name: str) -> bool:
+    return name in WEATHER or name.startswith(EXTRA)
+
+
+def readings_among(names: Iterable[str]) -> list[str]:
+    names = list(names)
+    return [name for name in READINGS if name in names] + sorted(filter(is_further, names))
+
+
+def weather_variable(name: str) -> Variable:
+    return WEATHER.get(name) or Variable(name.removeprefix(EXTRA).replace("_", " ").capitalize(), "")
 
 
 class Reason(IntEnum):
@@ -69,8 +94,18 @@ REASON_LABELS = {
 }
 
 
-def reason_of(weather_variable: str) -> Reason:
-    return {"temp": Reason.HEAT, "wind": Reason.WIND, "isi": Reason.WIND}.get(weather_variable, Reason.DRYNESS)
+def reason_labels(weather: Iterable[str]) -> dict[Reason, str]:
+    return REASON_LABELS | ({Reason.WIND: "Wind and other weather"} if any(map(is_further, weather)) else {})
+
+
+def reason_of(name: str) -> Reason:
+    return (
+        Reason.HEAT
+        if name == "temp"
+        else Reason.WIND
+        if name in ("wind", "isi") or is_further(name)
+        else Reason.DRYNESS
+    )
 
 
 PREDICTION_COLUMNS = ("date", "cell", "lat", "lon", "zone", "cause", "fire")

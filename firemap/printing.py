@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from firemap import api
+from firemap.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -38,6 +39,8 @@ def build(results: Results) -> None:
         print("\nLog skill of the chance of passing each size in hectares, against the historical share:")
         table = api.table(results, "size_chances").pivot(index="model", columns="threshold", values="log_skill")
         print(table.drop("historical").rename_axis(None).to_string(float_format="{:+.1%}".format))
+    if "aircraft" in results.manifest:
+        _aircraft(results)
     if "count_and_size" in results.manifest:
         _count_and_size(results)
     if "occurrence" in results.manifest:
@@ -47,6 +50,18 @@ def build(results: Results) -> None:
             scores(api.score(results))
         else:
             print("Nothing is scored: no day of the test seasons has both fire records and weather.")
+
+
+def _aircraft(results: Results) -> None:
+    print("\nAircraft targets, as the area under the ROC curve on the test fires and on all cell-days:")
+    for name in results.analysis("aircraft")["types"]:
+        try:
+            table = api.table(results, "aircraft_scores", aircraft=name).pivot(
+                index="model", columns="rows", values="auc"
+            )
+            print(table[["fires", "all"]].rename_axis(index=None, columns=name).round(3).to_string(na_rep=""))
+        except InputError as error:
+            print(error)
 
 
 def _count_and_size(results: Results) -> None:
@@ -110,4 +125,8 @@ def forecast(results: Results, changed: bool) -> None:
     revision = f", revision {summary['revision']}" * (summary["revision"] > 1)
     print(f"\nIssued {summary['issued']}{revision}, by the model {summary['model']}. Fires in the whole region:")
     forms = {"expected": "{:,.1f}".format, "low": "{:,.0f}".format, "high": "{:,.0f}".format}
-    print(days[["date", "expected", "low", "high", "level"]].to_string(index=False, formatters=forms))
+    days = days[["date", "expected", "low", "high", "level"]]
+    for name in results.manifest.get("aircraft", {}).get("types", ()):
+        own = api.table(results, "target_zones", aircraft=name).drop_duplicates("date").itertuples()
+        days[f"{name} targets"] = [f"{day.expected:,.1f} ({day.low:,.0f} to {day.high:,.0f})" for day in own]
+    print(days.to_string(index=False, formatters=forms))

@@ -15,7 +15,7 @@ from firemap.models.occurrence.adaptive import background, ensemble, seasons
 from firemap.models.occurrence.adaptive.predictors import reasons
 from firemap.models.occurrence.adaptive.seasons import FRESH, KINDS, STALE, STATE, prefixed, section
 from firemap.models.occurrence.base import Job
-from firemap.names import REASON_LABELS, Reason
+from firemap.names import Reason, reason_labels
 from firemap.threads import in_parallel
 
 BACKGROUND = "background_"
@@ -91,9 +91,9 @@ def fit(
         return replace(fitted, whole=whole | prefixed(STATE, _state(last[blank.seasons[-1]])))
 
     losses = sum(learned[fold, FRESH]["losses"] for fold in range(FOLDS)) + np.zeros(len(Reason) + 1)
-    used = np.unique(reasons(cube))
+    used, labels = np.unique(reasons(cube)), reason_labels(blank.predictors.plan.weather)
     findings = {
-        "shuffled": np.array([REASON_LABELS[Reason(reason)] for reason in used]),
+        "shuffled": np.array([labels[Reason(reason)] for reason in used]),
         "importance": losses[1 + used] / (losses[0] or 1) - 1,
     }
     calendar = blank.predictors.sources.calendar

@@ -110,6 +110,15 @@ def outline_drawing(sources: Sources) -> dict[str, Any]:
     return drawing
 
 
+def service_areas(sources: Sources, bases: np.ndarray) -> dict[str, Any]:
+    """The bases' positions, and the lines between the land that is nearest to each. `bases` is in metres."""
+    grid, boundary = sources.land.grid, sources.land.boundary
+    edges = shapely.voronoi_polygons(shapely.multipoints(bases), extend_to=boundary.envelope, only_edges=True)
+    lines = shapely.get_parts(edges.intersection(boundary).segmentize(grid.size))
+    paths = [_degrees(grid, shapely.get_coordinates(line)).round(4).tolist() for line in lines if line.length]
+    return {"lines": paths, "places": _degrees(grid, bases).round(4).tolist()}
+
+
 def _role(layer: MapLayer) -> str:
     if layer.kind == "raster":
         return "none"

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from firemap.build import legend
+from firemap.build import legend, strikes
 from firemap.build.candidates import Candidate
 from firemap.build.findings import write_findings
 from firemap.build.fitted import Fitted
@@ -15,11 +15,11 @@ from firemap.build.fitting import Trainer
 from firemap.build.leads import write_leads
 from firemap.build.predictors import Predictors
 from firemap.build.recording import COMPACT_BITS, Recorder
-from firemap.build.refit import write_refit
+from firemap.build.refit import write_refit, write_strikes
 from firemap.build.sources import Sources
 from firemap.build.stages import Stages
 from firemap.models.occurrence.learner import Learner
-from firemap.names import ADAPTIVE, ALL, BASELINE, OTHER, UNCALIBRATED
+from firemap.names import ADAPTIVE, ALL, BASELINE, OTHER, STRIKES, UNCALIBRATED
 from firemap.store.arrays import writing_arrays
 from firemap.store.tables import write_table
 from firemap.study import Occurrence
@@ -32,6 +32,7 @@ def build_occurrence(
     predictors: Predictors,
     spec: Occurrence,
     candidates: list[Candidate],
+    struck: strikes.Strikes | None,
     folder: Path,
     stages: Stages,
     report: Callable[[str], None],
@@ -52,6 +53,10 @@ def build_occurrence(
     lesson = min(calibrated, key=lambda name: not name.startswith("random_forest"), default=None)
     ranked = sorted(models, key=lambda name: sum(fitted.training_loss for fitted in fits[name].values()))
     explained = next((name for name in ranked if fits[name][sources.causes[0]].candidate.kind == ADAPTIVE), None)
+    if struck:  # never the default, since it knows a day's strikes and a morning does not
+        report("Fitting the model with observed lightning")
+        base = next((name for name in ranked if fits[name][sources.causes[0]].candidate.storable), BASELINE)
+        fits[STRIKES], models = strikes.fit(fits[base], struck, sources, stages), [*models, STRIKES]
     totals, at_fires, findings = {}, {}, {}
     coordinates = {"cause": np.array(sources.causes), "date": calendar.dates, "cell": np.arange(len(sources.land.grid))}
     with writing_arrays(folder / "daily.zarr", coordinates, spec.compact) as daily:
@@ -70,8 +75,9 @@ def build_occurrence(
             fitted = recorder.totals.fit(sums, recorder.burning, recorder.fires, calendar.is_train)
             totals[name] = recorder.totals.of(sums, fitted, COMPACT_BITS * spec.compact)
             np.savez(own / "totals.npz", allow_pickle=False, **fitted)
-            _save_fits(by_cause, sources.parts, own, spec.compact)
-            findings[name] = write_findings(by_cause, own)
+            if name != STRIKES:
+                _save_fits(by_cause, sources.parts, own, spec.compact)
+            findings[name] = write_findings(by_cause, own) if name != STRIKES else []
         if explained:
             report("Scoring the days ahead")
             recorder.write_reasons(fits[explained])
@@ -87,8 +93,11 @@ def build_occurrence(
     reached = plan.has_weather if plan.weather else sources.known_days
     static = [entry.name for entry in plan.static]
     chosen = {name: {cause: fitted.candidate for cause, fitted in fits[name].items()} for name in ranked}
+    refit = write_refit(sources, predictors, chosen, explained, folder, stages, report)
+    if refit and struck:
+        write_strikes(sources, refit, struck, fits[STRIKES][sources.study.lightning_cause].whole, folder)
     return {
-        "refit": write_refit(sources, predictors, chosen, explained, folder, stages, report),
+        "refit": refit,
         "explained": explained,
         "models": models,
         "added": {},

@@ -11,6 +11,8 @@ import shapely
 from threadpoolctl import threadpool_limits
 
 from firemap.build.added import attach, carried_over
+from firemap.build.aircraft.analysis import build_aircraft
+from firemap.build.aircraft.flown import read_flown
 from firemap.build.burned_area import fires as sized
 from firemap.build.burned_area.analysis import build_burned_area
 from firemap.build.candidates import Candidate, list_candidates
@@ -22,13 +24,14 @@ from firemap.build.occurrence import build_occurrence
 from firemap.build.predictors import Fields, Predictors, plan_predictors
 from firemap.build.sources import Sources, read_sources
 from firemap.build.stages import Stages, library_versions
+from firemap.build.strikes import study_strikes
 from firemap.build.susceptibility.analysis import build_susceptibility, plan_pixels
 from firemap.cube.dataset import Plan
 from firemap.errors import InputError
 from firemap.explore.count_and_size import SO_FAR
 from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
-from firemap.names import ALL
+from firemap.names import ALL, STRIKES
 from firemap.store.folder import MANIFEST, STAGES, check_destination, drafting, read_manifest
 from firemap.store.results import Results
 from firemap.store.tables import write_document, write_table
@@ -53,6 +56,8 @@ def build(
         pixels = plan_pixels(sources, spec.susceptibility) if spec.susceptibility else None
         if spec.count_and_size:
             plan_seasons(sources, spec.count_and_size)
+        flown = read_flown(sources, spec.aircraft, plan.has_weather) if spec.aircraft and plan else None
+        strikes = study_strikes(sources) if spec.lightning else None
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
@@ -85,7 +90,7 @@ def build(
             )
         if spec.occurrence and isinstance(fields, Predictors):
             manifest["occurrence"] = build_occurrence(
-                sources, fields, spec.occurrence, candidates, draft.contents, stages, progress
+                sources, fields, spec.occurrence, candidates, strikes, draft.contents, stages, progress
             )
         if spec.count_and_size:
             manifest["count_and_size"] = build_count_and_size(
@@ -93,6 +98,8 @@ def build(
             )
         progress("Storing the results")
         _write_inputs(sources, cells, draft.contents)
+        if flown and isinstance(fields, Predictors):
+            manifest["aircraft"] = build_aircraft(sources, fields, flown, draft, manifest, stages, progress)
         for name, (probability, origin) in added.items():
             manifest = attach(draft, manifest, name, probability, origin)
         if old and "forecast" in old.manifest:
@@ -128,7 +135,7 @@ def _added_models(
     """The models that were added to the results being replaced, which a rebuild must keep."""
     tested = ~sources.calendar.is_train
     needed = np.outer((sources.known_days & (plan.has_weather if plan else False))[tested], sources.land.covered)
-    taken = [candidate.name for candidate in candidates]
+    taken = [candidate.name for candidate in candidates] + [STRIKES] * bool(sources.study.lightning)
     return carried_over(old, sources.calendar.dates[tested], needed, sources.study.fires.causes, cells, taken)
 
 

@@ -14,7 +14,7 @@ from firemap.cube.dataset import SHARE_INSIDE, Plan, Static, blocks, public_holi
 from firemap.cube.weather import StationWeather, check_predictors, season_fields
 from firemap.errors import InputError
 from firemap.inputs.audit import Audit
-from firemap.names import DAY_OF_SEASON, WEATHER
+from firemap.names import DAY_OF_SEASON, EXTRA, WEATHER
 from firemap.study import Occurrence
 
 MOST_STATIC = 100
@@ -113,7 +113,9 @@ class Fields:
         assert self.sources.weather
         fields, state = season_fields(self.sources.weather, self.sources.land.grid, dates, state)
         # Half precision is far finer than any interpolation between stations.
-        halves = {name: field.astype(np.float16) for name, field in fields.items()}
+        halves = {
+            name: field.astype(np.float32 if name.startswith(EXTRA) else np.float16) for name, field in fields.items()
+        }
         return halves | {STATE + name: values for name, values in state.items()}
 
     def fields(self, season: int, names: list[str]) -> Arrays:

@@ -9,7 +9,7 @@ from firemap.build.fitted import PROBABILITY_LIMITS, Fitted, fire_counts
 from firemap.build.predictors import Predictors
 from firemap.build.scorecard import Scorecard
 from firemap.build.totals import Totals
-from firemap.names import ALL, OTHER, REASON_LABELS, REASON_STEP, REASONS, WEATHER, Reason
+from firemap.names import ALL, EXTRA, OTHER, REASON_STEP, REASONS, Reason, reason_labels, weather_variable
 from firemap.store.arrays import PROBABILITY, ArrayWriter, keep_bits
 
 COMPACT_BITS = 5
@@ -86,7 +86,8 @@ class Recorder:
     def write_reasons(self, fits: dict[str, Fitted]) -> None:
         """Why the adaptive model gave each probability. Compact results keep this for their last season only."""
         self.daily.sizes["reason"] = len(Reason)
-        about = {"long_name": "part of the logit", "step": REASON_STEP, "reasons": list(REASON_LABELS.values())}
+        labels = reason_labels(self.predictors.plan.weather)
+        about = {"long_name": "part of the logit", "step": REASON_STEP, "reasons": list(labels.values())}
         array = self.daily.create(REASONS, ("cause", "reason", "date", "cell"), "int8", **about)
         for cause, fitted in fits.items():
             for season in self.predicted[-1:] if self.compact else self.predicted:
@@ -140,10 +141,13 @@ class Recorder:
 
     def write_weather(self) -> None:
         for name in self.sources.weather.variables if self.sources.weather else ():
-            array = self.daily.create(name, ("date", "cell"), long_name=WEATHER[name].label, units=WEATHER[name].unit)
+            label, unit = weather_variable(name)
+            array = self.daily.create(name, ("date", "cell"), long_name=label, units=unit)
             for season in self.mapped:
                 field = self.predictors.fields(season, [name])[name].astype(np.float32)
-                if self.compact:  # whole numbers, but for the small values of rain and spread
+                if self.compact and not name.startswith(
+                    EXTRA
+                ):  # whole numbers, but for the small values of rain and spread
                     field = np.where(np.abs(field) < 4, (field * 4).round() / 4, field.round())
                 days, field = self._stored(self.calendar.span(season), field)
                 array[days] = field

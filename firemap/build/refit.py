@@ -18,6 +18,7 @@ from firemap.build.fitting import Trainer
 from firemap.build.predictors import Predictors
 from firemap.build.sources import Cells, Sources
 from firemap.build.stages import Arrays, Stages
+from firemap.build.strikes import Strikes
 from firemap.cube.dataset import Static
 from firemap.cube.grid import Grid
 from firemap.cube.known import silence_limit
@@ -28,7 +29,7 @@ from firemap.inputs.reports import no_reports, read_reports
 from firemap.models.occurrence import MODELS
 from firemap.models.occurrence.adaptive.seasons import prefixed, section
 from firemap.models.occurrence.learner import Learner
-from firemap.names import ADAPTIVE, BASELINE, OTHER
+from firemap.names import ADAPTIVE, BASELINE, OTHER, STRIKES
 from firemap.seasons import Calendar
 from firemap.store.results import Results
 from firemap.store.tables import write_table
@@ -111,6 +112,15 @@ def write_refit(
         "silence_limit": limit,
         "day_first": sources.files.day_first,
     }
+
+
+def write_strikes(sources: Sources, summary: dict[str, Any], strikes: Strikes, trees: Arrays, contents: Path) -> None:
+    """The correction for observed lightning, and the strikes that the study has for the later days."""
+    start, dates = sources.calendar.days_of(summary["seasons"][1] + 1)[0], sources.calendar.dates
+    known = dates[strikes.known & (dates >= start)]
+    np.savez_compressed(contents / FOLDER / f"{STRIKES}.npz", allow_pickle=False, known_dates=known, **trees)
+    write_table(strikes.table[strikes.table["date"] >= start], contents / FOLDER, "strikes")
+    summary["models"][STRIKES] = {}
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ import numpy as np
 from scipy import sparse
 
 from firemap.build.stages import Arrays
-from firemap.models.occurrence.counts import fires_per_cell, fit_dispersion, fit_fires_per_cell, stepped
+from firemap.models.occurrence.counts import fires_per_cell, fit_dispersion, fit_fires_per_cell
 from firemap.names import ALL, REGION, TOTALS
-from firemap.scoring.ranges import count_range
+from firemap.scoring.ranges import count_range, stepped
 from firemap.store.arrays import keep_bits, writing_arrays
 
 

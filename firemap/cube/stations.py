@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from firemap.cube.grid import Grid
-from firemap.names import READINGS
+from firemap.names import readings_among
 
 MERGE_WITHIN_M = 3000
 
@@ -24,7 +24,7 @@ class Sites:
 
     @property
     def variables(self) -> list[str]:
-        return [name for name in READINGS if name in self.readings]
+        return readings_among(self.readings.columns)
 
     def table(self, name: str, dates: np.ndarray) -> np.ndarray:
         """A dates x sites array, NaN where a site is silent."""
@@ -48,7 +48,7 @@ def merge_stations(weather: pd.DataFrame, grid: Grid, training_days: np.ndarray)
     if new.any():
         site[new] = site.max() + 1 + _clusters(xy[new])
     rows = weather.assign(site=site[by_place.ngroup()])
-    readings = rows[["date", "site", *(name for name in READINGS if name in rows)]]
+    readings = rows[["date", "site", *readings_among(rows.columns)]]
     centres = pd.DataFrame(xy[trained | new]).groupby(site[trained | new]).mean().to_numpy()
     return Sites(centres, readings.groupby(["date", "site"], as_index=False).mean(), rows)
 

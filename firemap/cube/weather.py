@@ -11,7 +11,7 @@ from firemap.cube.interpolation import Method, choose_method, describe, interpol
 from firemap.cube.stations import Sites, donor_days, fill_short_gaps, merge_stations, with_stand_ins
 from firemap.errors import InputError
 from firemap.inputs.audit import Audit
-from firemap.names import FIRE_WEATHER, RAIN_MEMORIES, READINGS, WEATHER
+from firemap.names import FIRE_WEATHER, RAIN_MEMORIES, READINGS, weather_variable
 from firemap.seasons import DAY, Calendar
 from firemap.study import Weather
 
@@ -32,8 +32,8 @@ class StationWeather:
 
     @property
     def variables(self) -> list[str]:
-        if len(self.tables) == len(READINGS):
-            return [*READINGS, *FIRE_WEATHER]
+        if self.tables.keys() >= set(READINGS):
+            return [*self.tables, *FIRE_WEATHER]
         return [*self.tables, *(RAIN_MEMORIES if "rain" in self.tables else ())]
 
     @property
@@ -45,7 +45,7 @@ class StationWeather:
 
     def _any(self, flags: Arrays, dates: np.ndarray, predictors: list[str]) -> np.ndarray:
         """The days that are flagged for a reading behind any of `predictors`."""
-        needed = set(READINGS) if set(predictors) & set(FIRE_WEATHER) else set(predictors) & set(READINGS)
+        needed = set(predictors) & set(self.tables) | (set(READINGS) if set(predictors) & set(FIRE_WEATHER) else set())
         needed |= {"rain"} if set(predictors) & set(RAIN_MEMORIES) else set()
         return np.any([np.zeros(len(dates), bool), *(flags[name][self.positions(dates)] for name in needed)], axis=0)
 
@@ -58,7 +58,7 @@ class StationWeather:
     def after_gap(self, dates: np.ndarray) -> np.ndarray:
         """The days of a season on which the FWI codes still remember a long gap: for as long again as it lasted."""
         remembered, debt = np.zeros(len(dates), bool), 0
-        for day, usable in enumerate(self.usable(dates, self.variables) if "ffmc" in self.variables else ()):
+        for day, usable in enumerate(self.usable(dates, ["ffmc"]) if "ffmc" in self.variables else ()):
             remembered[day] = usable and debt > 0
             debt = max(debt - 1, 0) if usable else min(debt + 1, LONGEST_MEMORY_DAYS)
         return remembered
@@ -83,7 +83,7 @@ def plan_weather(sites: Sites, spec: Weather, calendar: Calendar, audit: Audit) 
     for name, table in raw.items():
         if days[name] < LEAST_COVERAGE * max(days.values()):
             audit.notes.append(
-                f"{WEATHER[name].label} is reported on only {days[name]:,} of {training.sum():,} training "
+                f"{weather_variable(name).label} is reported on only {days[name]:,} of {training.sum():,} training "
                 "days, so it is not used."
             )
             continue
@@ -139,7 +139,7 @@ def season_fields(weather: StationWeather, grid: Grid, dates: np.ndarray, state:
     }
     derived: Arrays = {}
     if "ffmc" in weather.variables:
-        derived, state = fire_weather(fields, dates, grid.lon_lat[1], state)
+        derived, state = fire_weather({name: fields[name] for name in READINGS}, dates, grid.lon_lat[1], state)
     elif "rain" in fields:
         derived, state = rain_memory(fields["rain"], state)
     fields |= derived

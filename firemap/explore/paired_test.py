@@ -19,7 +19,7 @@ ROWS_AT_ONCE = 16_384
 def _rows(results: Results, cause: str, season: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Models x cells x days of coded no-fire rows; models x fires of exact probabilities; and those fires' cells."""
     days = results.whole_span(season)
-    counts = results.part("daily/fires", (results.causes.index(cause), days)).T
+    counts = results.counts(cause, days).T
     counts = np.where(results.array("daily/has_weather")[days], counts, np.nan)
     codes, at_fires = np.zeros((len(results.models), *counts.shape), np.uint16), []
     for coded, model in zip(codes, results.models, strict=True):

@@ -22,6 +22,10 @@ from firemap.explore import (
     series,
     why,
 )
+from firemap.explore.aircraft import basing
+from firemap.explore.aircraft import scores as aircraft_scores
+from firemap.explore.aircraft import stored as aircraft
+from firemap.explore.aircraft.demand import Demand
 from firemap.explore.paired_test import paired_tests
 from firemap.explore.size import exploration, large
 from firemap.explore.size import scores as size_scores
@@ -56,6 +60,9 @@ class Choices:
     weighting: str | None = None
     combination: str | None = None
     given: dict[str, Any] | None = None
+    aircraft: str | None = None
+    conditional: str | None = None
+    fleet: dict[str, Any] | None = None
 
     @property
     def day(self) -> int:
@@ -111,7 +118,15 @@ def _compared(takes: str, make: Callable[[Selection, Choices], pd.DataFrame]) ->
     """A table of the chosen test rows, for the chosen cause or for each."""
 
     def table(choices: Choices) -> pd.DataFrame:
-        chosen = selections(choices.results, choices.cause, choices.season, choices.zone)
+        results, cause = choices.results, choices.cause
+        if choices.aircraft:
+            if cause != ALL:
+                raise InputError("Targets are scored over all causes. Leave out the cause or the aircraft.")
+            results, cause = (
+                aircraft.as_targets(results),
+                choose("aircraft type", choices.aircraft, aircraft.types(results)),
+            )
+        chosen = selections(results, cause, choices.season, choices.zone)
         return pd.concat([make(selection, choices) for selection in chosen], ignore_index=True)
 
     return Table(f"cause season zone {takes}", table)
@@ -173,6 +188,49 @@ def _so_far(name: str) -> Table:
     return Table("cause", lambda c: count_and_size.so_far(c.results, name, c.cause))
 
 
+def _of_aircraft(takes: str, make: Callable[[Choices, str], pd.DataFrame], with_forecasts: bool = False) -> Table:
+    """For the chosen type, or for each."""
+
+    def table(choices: Choices) -> pd.DataFrame:
+        types = [choices.aircraft] if choices.aircraft else aircraft.types(choices.results)
+        return pd.concat([make(choices, name) for name in types], ignore_index=True)
+
+    return Table(f"aircraft {takes}", table, with_forecasts)
+
+
+def _demand(choices: Choices, name: str, ahead: bool = False) -> Demand:
+    span = standing(choices.results).span if ahead and not choices.date else slice(choices.day, choices.day + 1)
+    return Demand(choices.results, name, choices.one_model, choices.conditional, span, choices.cause)
+
+
+def _targets(make: Callable[[Demand], pd.DataFrame], ahead: bool) -> Table:
+    def table(choices: Choices, name: str) -> pd.DataFrame:
+        return make(_demand(choices, name, ahead)).drop(columns="dispersion", errors="ignore")
+
+    return _of_aircraft("date model conditional cause", table, True)
+
+
+def _basing(make: Callable[[basing.Plan], pd.DataFrame]) -> Table:
+    def table(c: Choices, name: str) -> pd.DataFrame:
+        return make(basing.plan(_demand(c, name), basing.fleet_of(c.results, name, c.fleet, c.given))).assign(
+            aircraft=name
+        )
+
+    return _of_aircraft("date model conditional fleet given", table, True)
+
+
+def _against_observed(part: int) -> Table:
+    return _of_aircraft(
+        "model conditional",
+        lambda c, name: aircraft_scores.against_observed(c.results, name, c.one_model, c.conditional)[part],
+    )
+
+
+def _replay(choices: Choices, name: str) -> pd.DataFrame:
+    aircraft.bases(choices.results)
+    return aircraft.table(choices.results, "replay", name)
+
+
 TABLES = {
     "predictions": Table("cause season", _predictions),
     "zones": Table(
@@ -202,11 +260,11 @@ TABLES = {
     "fed_weather": Table("", lambda c: leads.fed(c.results, "weather")),
     "fed_fires": Table("", lambda c: leads.fed(c.results, "fires")),
     "daily_errors": Table("season zone cause", lambda c: series.daily_errors(_daily_totals(c), c.results.models)),
-    "scores": _compared("alpha beta", lambda rows, c: scores.score_table(rows, c.alpha, c.beta)),
-    "leaderboard": _compared("alpha beta", lambda rows, c: comparison.leaderboard(rows, c.alpha, c.beta)),
-    "verdict": _compared("alpha beta", _verdict),
-    "pairs": _compared("alpha beta", _pairs),
-    "skill_by_cost": _compared("alpha", lambda rows, c: scores.skill_by_cost(rows, c.alpha)),
+    "scores": _compared("alpha beta aircraft", lambda rows, c: scores.score_table(rows, c.alpha, c.beta)),
+    "leaderboard": _compared("alpha beta aircraft", lambda rows, c: comparison.leaderboard(rows, c.alpha, c.beta)),
+    "verdict": _compared("alpha beta aircraft", _verdict),
+    "pairs": _compared("alpha beta aircraft", _pairs),
+    "skill_by_cost": _compared("alpha aircraft", lambda rows, c: scores.skill_by_cost(rows, c.alpha)),
     "ranking": _compared("", lambda rows, _: curves.ranking(rows)),
     "reliability": _compared("", lambda rows, _: curves.reliability(rows)),
     "murphy": _compared("", lambda rows, _: curves.murphy(rows)),
@@ -248,6 +306,18 @@ TABLES = {
     **{f"joint_{n}": _joint(n) for n in ("fits", "candidates", "tests", "parameters", "daily", "heaping", "checks")},
     "joint_correlations": Table("cause", lambda c: count_and_size.zone_correlations(c.results, c.cause)),
     **{f"season_{name}": _so_far(name) for name in ("kind", "linking", "ahead")},
+    "aircraft_scores": _of_aircraft("", lambda c, name: aircraft_scores.of_type(c.results, name)),
+    "aircraft_importance": _of_aircraft("", lambda c, name: aircraft.table(c.results, "importance", name)),
+    "aircraft_daily": _against_observed(0),
+    "aircraft_residuals": _against_observed(1),
+    "targets": _of_aircraft("", lambda c, name: aircraft.table(c.results, "targets", name)),
+    "target_map": _targets(Demand.by_cell, False),
+    "target_zones": _targets(Demand.by_zone, True),
+    "target_bases": _targets(Demand.by_base, True),
+    "basing": _basing(lambda plan: plan.bases),
+    "basing_moves": _basing(lambda plan: plan.moves),
+    "basing_totals": _basing(lambda plan: pd.DataFrame([plan.totals])),
+    "basing_replay": _of_aircraft("", _replay),
     "fires": Table("date season cause", _fires, True),
     "cells": Table("", lambda c: c.results.table("cells")),
     "audit": Table("", lambda c: c.results.table("audit")),

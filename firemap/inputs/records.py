@@ -11,7 +11,8 @@ from firemap.inputs import values
 from firemap.inputs.audit import Audit, Ledger
 from firemap.inputs.files import Files
 from firemap.inputs.tables import parts, read_columns
-from firemap.study import Fires, Weather
+from firemap.names import EXTRA
+from firemap.study import Fires, Lightning, Weather
 
 # More unreadable values than this share are a misread column rather than slips.
 MOST_UNREADABLE = 0.2
@@ -69,12 +70,14 @@ class NoRows(InputError):
 
 
 def read_records(
-    spec: Fires | Weather, table: str, required: list[str], files: Files, audit: Audit, timezone: str | None
+    spec: Fires | Weather | Lightning, table: str, required: list[str], files: Files, audit: Audit, timezone: str | None
 ) -> Records:
     """Read a table and drop its blank, repeated and undated rows."""
     paths = files.find(str(spec.path), f"{table}.path")
     source = str(paths[0] if len(paths) == 1 else files.folder / str(spec.path))
-    rows, repeated, others = read_columns(paths, spec.columns.model_dump(), ["date", "lat", "lon", *required], table)
+    columns = spec.columns.model_dump()
+    columns |= {EXTRA + name: column for name, column in spec.extra.items()} if isinstance(spec, Weather) else {}
+    rows, repeated, others = read_columns(paths, columns, ["date", "lat", "lon", *required], table)
     if rows.empty:
         raise NoRows(f"{paths[0]}: the table has no rows. Point {table}.path at a file with records.")
     ledger = Ledger(audit, table, rows)

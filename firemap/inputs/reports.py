@@ -45,7 +45,7 @@ def read_reports(
         row=_fingerprints(records),
     )
     if ids:
-        table["id"] = np.where(has_id, ["/".join(own) for own in zip(*map(_plain, ids), strict=True)], "")
+        table["id"] = np.where(has_id, ["/".join(own) for own in zip(*map(plain_id, ids), strict=True)], "")
     dated = records.ledger.kept.copy()
     records.keep_places(in_grid, "outside the region's cells")
     unlisted = named_causes(table["cause"], study.fires.causes) == OTHER
@@ -54,7 +54,7 @@ def read_reports(
     return table[dated].astype(COLUMNS).reset_index(drop=True)
 
 
-def _plain(written: pd.Series) -> pd.Series:
+def plain_id(written: pd.Series) -> pd.Series:
     """As it would read after a spreadsheet had saved it again."""
     return written.str.casefold().str.replace(r"^0+(\d+)$", r"\1", regex=True)
 

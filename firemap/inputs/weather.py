@@ -8,9 +8,10 @@ from firemap.inputs import values
 from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
 from firemap.inputs.records import Records, Within, read_records
-from firemap.names import READINGS, WEATHER
+from firemap.inputs.stability import stability_indices
+from firemap.names import UPPER_AIR, Variable, readings_among, weather_variable
 from firemap.seasons import Calendar
-from firemap.study import Weather
+from firemap.study.inputs import Weather, WeatherUnits
 
 STATION_REACH_KM = 300
 # (add, then multiply by) to reach the standard unit
@@ -27,6 +28,8 @@ CONVERSIONS = {
 }
 # Humidity sensors overshoot a little in fog.
 POSSIBLE = {"temp": (-70, 58), "rh": (0, 105), "wind": (0, 250), "rain": (0, 750)}
+POSSIBLE |= dict.fromkeys(UPPER_AIR, (-110, 45))
+POSSIBLE |= {"k_index": (-120, 70), "total_totals": (-60, 90), "c_haines": (-30, 25)}
 
 
 def read_weather(
@@ -47,7 +50,7 @@ def read_weather(
 
 def station_days(records: Records, spec: Weather, near: Within, in_season: np.ndarray | None = None) -> pd.DataFrame:
     ledger = records.ledger
-    present = [name for name in READINGS if name in records.rows]
+    present = readings_among(records.rows.columns) + [name for name in UPPER_AIR if name in records.rows]
     if not present:
         raise InputError(
             f"{records.source}: there is no column named temp, rh, wind or rain. Name those that the file "
@@ -56,7 +59,14 @@ def station_days(records: Records, spec: Weather, near: Within, in_season: np.nd
     records.keep_places(near, f"over {STATION_REACH_KM} km from the region")
     if in_season is not None:
         ledger.drop(~in_season, "outside the study's seasons")
-    readings = {name: _readings(records, name, getattr(spec.units, name)) for name in present}
+    readings = {name: _readings(records, name, spec.units) for name in present}
+    aloft = {name: readings.pop(name) for name in UPPER_AIR if name in readings}
+    if aloft and not stability_indices(aloft):
+        raise InputError(
+            f"{records.source}: no stability index follows from {' and '.join(aloft)}. Each needs t850 and td850, "
+            "with t700 or t500. Name those under [weather], or rename the columns that are not needed."
+        )
+    readings = stability_indices(aloft) | readings
     ledger.drop(np.isnan(list(readings.values())).all(axis=0), "no usable reading")
     station = values.text(records.rows["station"]).to_numpy() if "station" in records.rows else ""
     table = pd.DataFrame({"date": records.date, "lat": records.lat, "lon": records.lon, **readings, "station": station})
@@ -65,23 +75,28 @@ def station_days(records: Records, spec: Weather, near: Within, in_season: np.nd
     return table[ledger.kept].sort_values(list(table.columns), ignore_index=True)
 
 
-def _readings(records: Records, name: str, unit: str) -> np.ndarray:
-    column = records.rows[name]
+def _readings(records: Records, name: str, units: WeatherUnits) -> np.ndarray:
+    column, kind = records.rows[name], "upper_air" if name in UPPER_AIR else name
+    unit = getattr(units, kind, "")
     shift, scale = CONVERSIONS.get(unit, (0, 1))
     written = values.numbers(column, records.source)
     reading = (written + shift) * scale
-    low, high = POSSIBLE[name]
-    label = WEATHER[name].label.lower()
+    low, high = POSSIBLE.get(name, (-np.inf, np.inf))
+    variable = Variable(name, "°C") if name in UPPER_AIR else weather_variable(name)
+    label = variable.label.lower()
     unreadable = np.isnan(reading) & ~values.is_blank(column)
     missing_code = np.isin(written, [-99, -99.9, -999, -999.9, -9999, 999, 999.9, 9999, 9999.9])
-    impossible = (reading < low) | (reading > high)
-    remedy = f"Set weather.units.{name} to the file's unit; it is read as {unit}."
+    impossible = (reading < low) | (reading > high) | (missing_code & (written < 0))
+    remedy = f"Set weather.units.{kind} to the file's unit; it is read as {unit}." if unit else "Check the column."
     records.refuse_if_common(impossible & ~missing_code, ~np.isnan(reading), f"an impossible {label}", remedy)
     records.refuse_if_common(
         unreadable, ~values.is_blank(column), f"a {label} that is not a number", "Keep only numbers in that column."
     )
     records.ledger.note(unreadable, f"{label} is not a number")
-    records.ledger.note(impossible, f"{label} outside {low} to {high} {WEATHER[name].unit}")
+    records.ledger.note(
+        impossible,
+        f"{label} outside {low} to {high} {variable.unit}" if name in POSSIBLE else f"{label} is a code for missing",
+    )
     reading = np.where(impossible, np.nan, reading)
     if name != "rh":
         return reading

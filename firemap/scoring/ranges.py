@@ -36,3 +36,9 @@ def interval_score(observed: np.ndarray, low: np.ndarray, high: np.ndarray) -> n
     [4.0, 44.0]
     """
     return high - low + (np.maximum(low - observed, 0) + np.maximum(observed - high, 0)) / RANGE[0]
+
+
+def stepped(dispersion: np.ndarray) -> np.ndarray:
+    """Rounded to within 6%, which hardly moves a range, so that there are few values to work out and to store."""
+    digits, power = np.frexp(dispersion.clip(2.0**-12, 2.0**12))
+    return np.ldexp((digits * 16).round() / 16, power)

@@ -25,7 +25,13 @@ def build_demo(out: Path) -> None:
         study.write_text(text + "compact = true\n", encoding="utf-8")  # [occurrence] is the file's last table
         build(study, results, study.parent, {}, lambda step: None)
         for morning in sorted((study.parent / "mornings").iterdir()):
-            request = Request([morning / "weather.csv"], morning / "fires.csv", morning.name, "yesterday")
+            request = Request(
+                [morning / "weather.csv"],
+                morning / "fires.csv",
+                morning.name,
+                "yesterday",
+                lightning=morning / "lightning.csv",
+            )
             forecast(results, request, lambda step: None)
         so_far.update(results, None, lambda step: None)
         strip(results)

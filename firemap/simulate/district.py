@@ -15,6 +15,7 @@ from firemap.simulate.history import History
 from firemap.simulate.land import PIXELS, PROJECTION, TOWNS, TRANSFORM, ZONES, Land, make_land
 from firemap.simulate.mornings import write_mornings
 
+BASES = [0, 1, 3, 5, 6]  # among the towns
 LAST_SEASON = 2026
 LAST_DAY = "2026-07-16"  # the last season is still going on
 
@@ -44,13 +45,15 @@ def write_district(folder: Path, seed: int, seasons: int, troubles: bool) -> Pat
         table = table[table["date"].dt.normalize() <= LAST_DAY] if troubles else table
         table.to_csv(folder / f"{name}.csv", index=False, lineterminator="\n")
     if troubles:
-        write_mornings(random, fires, readings, happened[-1].readings, pd.Timestamp(LAST_DAY), folder / "mornings")
+        write_mornings(
+            random, fires, readings, strikes, happened[-1].readings, pd.Timestamp(LAST_DAY), folder / "mornings"
+        )
     _write_land(land, folder)
     truth = {name: np.concatenate([season.truth[name] for season in happened]) for name in happened[0].truth}
     truth = {name: values.astype("datetime64[D]" if name == "date" else "float32") for name, values in truth.items()}
     np.savez(folder / "truth.npz", allow_pickle=False, **truth)
 
-    first_test = LAST_SEASON + 1 - max(1, seasons // 5)
+    first_test = LAST_SEASON + 1 - max(1, seasons // 7)
     study = Template(Path(__file__).with_name("study.toml").read_text(encoding="utf-8"))
     split = {"first": years[0], "last_training": first_test - 1, "first_test": first_test, "last": LAST_SEASON}
     text = study.substitute(split, first_joint=years[-6:][0])
@@ -82,7 +85,7 @@ def _write_land(land: Land, folder: Path) -> None:
         ("boundary", [land.boundary], {}),
         ("zones", land.zones, {"name": list(ZONES)}),
         ("towns", towns, {"name": list(TOWNS)}),
-        ("bases", towns[[0, 2, 6]], {"name": [list(TOWNS)[number] for number in (0, 2, 6)]}),
+        ("bases", towns[BASES], {"name": [list(TOWNS)[number] for number in BASES]}),
         ("roads", land.roads, {}),
         ("lakes", land.lakes, {}),
     ):

@@ -9,12 +9,14 @@ import shapely
 from firemap.cube.fire_weather import fire_weather
 from firemap.cube.grid import Grid, cell_grid
 from firemap.cube.layers import distance_km, length_km
+from firemap.names import UPPER_AIR
 from firemap.simulate import fires
 from firemap.simulate.land import PIXEL_M, PROJECTION, Land, pixel_of, smooth_noise
 from firemap.simulate.weather import Arrays, season_weather
 
 CELL_M = 10_000
 STATIONS = 12
+SOUNDINGS = ("W01", "W02", "W03", "W04")  # the stations that also measure the air aloft
 # How readily each kind of cover burns, by its code.
 HUMAN_FUEL = np.array([0, 0, 1.5, 1, 0.8, 0.3])
 LIGHTNING_FUEL = np.array([0, 0, 0.2, 0.4, 1.3, 0.6])
@@ -103,6 +105,9 @@ class History:
         table.insert(0, "station", np.tile([f"W{number + 1:02}" for number in range(count)], len(dates)))
         for name, error in (("temp", 0.03), ("rh", 0.04), ("wind", 0.12), ("rain", 0.2)):
             table[name] = (weather[name].ravel() * self.random.lognormal(0, error, len(table))).round(1)
+        sounded = table["station"].isin(SOUNDINGS)
+        for name in UPPER_AIR:
+            table[name] = np.where(sounded, weather[name].ravel().round(1), np.nan)
         return table.assign(rh=table["rh"].clip(upper=100))
 
 

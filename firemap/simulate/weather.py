@@ -30,7 +30,18 @@ def season_weather(random: np.random.Generator, day_of_year: np.ndarray, xy: np.
         0.25 - 0.65 * spring - 0.3 * summer - 0.35 * ridge + 0.3 * np.maximum(showers + 0.5, 0) + 0.3 * field(0.3)
     )
     towers = field(0.3) + 0.3 * showers + random.normal(0, 0.5, temp.shape)
-    return {
+    # Storms grow where the air is moist low down and cools quickly with height.
+    t850 = temp - 8 + (height - 620) / 160
+    t500 = t850 - 25 - 2.2 * towers - 0.2 * (temp - 18)
+    td850, t700 = t850 - (100 - rh) / 6 + 0.8 * towers - 2, 0.62 * t850 + 0.38 * t500
+    aloft = {
+        "t850": t850,
+        "t700": t700,
+        "t500": t500,
+        "td850": td850,
+        "td700": t700 - np.maximum(9 - 2 * towers + ridge, 0),
+    }
+    return aloft | {
         "temp": temp,
         "rh": rh,
         "wind": 12 * np.exp(0.4 * field(0.4) + 0.15 * spring),

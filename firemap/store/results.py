@@ -168,6 +168,10 @@ class Results:
         first, last = self.study["period"]["test"]
         return list(range(first, last + 1))
 
+    def counts(self, cause: str, days: slice) -> np.ndarray:
+        """The fires of one of `causes` as days x cells, NaN where unknown."""
+        return self.part("daily/fires", (self.causes.index(cause), days))
+
     def probability(self, model: str, cause: str, days: slice, cells: slice = slice(None)) -> np.ndarray:
         """The chance of at least one fire, as days x cells. Causes are taken to be independent."""
         choose("model", model, dict.fromkeys([*self.models, BASELINE]))

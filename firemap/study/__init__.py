@@ -1,23 +1,27 @@
 """The study file: what to read, and what to fit on it."""
 
 import tomllib
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
 from pydantic import Field, ValidationError, field_validator, model_validator
 
 from firemap.errors import InputError, choose
-from firemap.names import ANALYSES, VARIANT
+from firemap.names import ADAPTIVE, ALL, ANALYSES, BASELINE, EXTRA, VARIANT
+from firemap.study.aircraft import Aircraft
 from firemap.study.analyses import Briefing, BurnedArea, CountAndSize, Occurrence, Susceptibility
 from firemap.study.base import Name, Table
-from firemap.study.inputs import Fires, Layer, Period, Region, Weather
+from firemap.study.inputs import Fires, Layer, Lightning, Period, Region, Weather
 
 __all__ = [
+    "Aircraft",
     "Briefing",
     "BurnedArea",
     "CountAndSize",
     "Fires",
     "Layer",
+    "Lightning",
     "Occurrence",
     "Period",
     "Study",
@@ -48,11 +52,13 @@ class Study(Named):
     period: Period
     fires: Fires
     weather: Weather | None = None
+    lightning: Lightning | None = None
     layers: list[Layer] = []
     occurrence: Occurrence | None = None
     susceptibility: Susceptibility | None = None
     burned_area: BurnedArea | None = None
     count_and_size: CountAndSize | None = None
+    aircraft: Aircraft | None = None
     briefing: Briefing = Briefing()
 
     @model_validator(mode="before")
@@ -60,6 +66,18 @@ class Study(Named):
     def _occurrence_by_default(cls, table: Any) -> Any:
         if isinstance(table, dict) and not set(ANALYSES) & table.keys():
             return {**table, "occurrence": {}}
+        if isinstance(table, dict) and (table.get("aircraft") or table.get("lightning")) and "occurrence" not in table:
+            return {**table, "occurrence": {"models": [BASELINE, ADAPTIVE]}}
+        return table
+
+    @model_validator(mode="before")
+    @classmethod
+    def _extra_by_its_own_name(cls, table: Any) -> Any:
+        with suppress(KeyError, TypeError):  # whatever is amiss is named by the checks that follow
+            extra = table["weather"]["extra"]
+            for own in table.values():
+                if isinstance(own, dict) and isinstance(own.get("weather"), list):
+                    own["weather"] = [EXTRA * (name in extra) + name for name in own["weather"]]
         return table
 
     @field_validator("timezone")
@@ -89,7 +107,7 @@ class Study(Named):
         for name in names:
             if names.count(name) > 1:
                 raise ValueError(f"two layers are named {name!r}. Give each its own name.")
-        for analysis in (self.occurrence, self.susceptibility, self.burned_area):
+        for analysis in (self.occurrence, self.susceptibility, self.burned_area, self.aircraft):
             for name in (analysis and analysis.layers) or ():
                 choose("layer", name, names)
         for name in self.occurrence.more_layers if self.occurrence else ():
@@ -113,15 +131,38 @@ class Study(Named):
         return self
 
     @property
+    def lightning_cause(self) -> str:
+        """The cause that strikes explain."""
+        causes, stated = list(self.fires.causes) or [ALL], self.lightning and self.lightning.cause
+        named = [cause for cause in causes if cause.casefold() == "lightning" or len(causes) == 1]
+        if not (stated or named):
+            raise ValueError(f'say which cause strikes explain, as in cause = "{causes[-1]}" under [lightning].')
+        return choose("cause", stated or named[0], causes)
+
+    @model_validator(mode="after")
+    def _strikes_have_a_cause(self) -> Self:
+        _ = self.lightning and self.lightning_cause
+        return self
+
+    @property
+    def id_columns(self) -> list[str]:
+        given = self.fires.columns.id or "id"
+        return [given] if isinstance(given, str) else given
+
+    @property
     def detail_columns(self) -> dict[str, str]:
         """The further columns of the fire records that are needed, each with the setting that names it."""
         sized = self.burned_area.roles if self.burned_area and not self.burned_area.path else {}
-        return {
+        columns = {
             name: "burned_area.predictors" if role.startswith("+") else f"burned_area.columns.{role}"
             for role, name in sized.items()
         }
+        for name, own in self.aircraft.types.items() if self.aircraft else ():
+            columns |= dict.fromkeys(own.any, f"aircraft.types.{name}.any")
+            columns |= dict.fromkeys(self.id_columns if own.log else (), "fires.columns.id (for the flight log)")
+        return columns
 
-    def layers_of(self, analysis: Occurrence | Susceptibility | BurnedArea) -> list[str]:
+    def layers_of(self, analysis: Occurrence | Susceptibility | BurnedArea | Aircraft) -> list[str]:
         """The names of the layers that an analysis uses."""
         return [layer.name for layer in self.layers if analysis.layers is None or layer.name in analysis.layers]
 

@@ -10,14 +10,14 @@ from pydantic import (
 )
 
 from firemap.errors import choose
-from firemap.names import WEATHER
+from firemap.names import WEATHER, is_weather
 from firemap.study.base import Name, Several, Some, Table, Year, rising
 
 Terrain = Literal["slope", "aspect", "wetness", "wind exposure"]
 
 
 def _known_weather(names: list[str]) -> list[str]:
-    return [choose("weather predictor", name, WEATHER) for name in dict.fromkeys(names)]
+    return [name if is_weather(name) else choose("weather predictor", name, WEATHER) for name in dict.fromkeys(names)]
 
 
 WeatherNames = Annotated[list[str], AfterValidator(_known_weather)]

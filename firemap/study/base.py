@@ -1,8 +1,10 @@
 """What every table of a study file shares."""
 
+import re
 from typing import Annotated, Any
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -14,6 +16,15 @@ from firemap.errors import suggest
 
 Year = Annotated[int, Field(ge=1800, le=2200)]
 Name = Annotated[str, Field(min_length=1, max_length=80)]
+
+
+def _slug(name: str) -> str:
+    if not re.fullmatch(r"[a-z][a-z0-9]{0,19}(_[a-z0-9]{1,20}){0,3}", name):
+        raise ValueError(f"{name!r} cannot be a name here. Use small letters, digits and single underscores.")
+    return name
+
+
+Slug = Annotated[str, AfterValidator(_slug)]
 Several = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
 Some = Field(min_length=1)
 

@@ -10,7 +10,7 @@ from pydantic import (
 )
 
 from firemap.names import ALL, OTHER
-from firemap.study.base import Name, Table, Year, rising
+from firemap.study.base import Name, Slug, Table, Year, rising
 
 Measure = Literal["mean", "classes", "length", "share", "distance", "direction"]
 
@@ -96,6 +96,14 @@ class WeatherColumns(Table):
     rh: str | None = None
     wind: str | None = None
     rain: str | None = None
+    t850: str | None = None
+    t700: str | None = None
+    t500: str | None = None
+    td850: str | None = None
+    td700: str | None = None
+    k_index: str | None = None
+    total_totals: str | None = None
+    c_haines: str | None = None
 
 
 class WeatherUnits(Table):
@@ -103,6 +111,7 @@ class WeatherUnits(Table):
     rh: Literal["%", "fraction"] = "%"
     wind: Literal["km/h", "m/s", "mph", "knots"] = "km/h"
     rain: Literal["mm", "cm", "m", "in"] = "mm"
+    upper_air: Literal["degC", "degF", "K"] = "degC"
 
 
 class Weather(Table):
@@ -110,6 +119,7 @@ class Weather(Table):
     source: Literal["open-meteo"] | None = None
     points: int = Field(16, ge=1, le=200)
     columns: WeatherColumns = WeatherColumns()
+    extra: Annotated[dict[Slug, str], Field(max_length=10)] = {}
     units: WeatherUnits = WeatherUnits()
     date_format: str | None = None
     max_gap_days: int = Field(3, ge=0, le=10)
@@ -119,6 +129,19 @@ class Weather(Table):
         if (self.path is None) == (self.source is None):
             raise ValueError('give either a path, or source = "open-meteo".')
         return self
+
+
+class StrikeColumns(Table):
+    date: str | Annotated[list[str], Field(min_length=3, max_length=3)] | None = None
+    lat: str | None = None
+    lon: str | None = None
+
+
+class Lightning(Table):
+    path: str
+    columns: StrikeColumns = StrikeColumns()
+    date_format: str | None = None
+    cause: str | None = None
 
 
 class Layer(Table):

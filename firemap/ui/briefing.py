@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 
 from firemap.explore import days, fits, outlook
+from firemap.explore.aircraft import stored
+from firemap.explore.aircraft.demand import Demand
 from firemap.explore.standing import Standing, days_between
 from firemap.names import ALL, BASELINE, REGION
 from firemap.scoring.ranges import chance_of_more
@@ -58,17 +60,7 @@ class Briefing:
         )
 
     def warnings(self) -> list[str]:
-        own, found = self.standing, []
-        if own.next_season is not None:
-            found.append(f"Out of season: the next one starts on {text.day(own.next_season)}.")
-        if own.issued is None and (age := days_between(self.date, own.today)) > 0:
-            found.append(f"This is not a forecast for today: the map is {text.counted(age, 'day')} old.")
-        elif own.issued is not None and (age := days_between(own.issued, own.today)):
-            found.append(
-                f"Stale: this forecast was issued {text.counted(age, 'day')} ago, and none has been issued today."
-                if age > 0
-                else f"This forecast is dated {text.day(own.issued)}, a morning that has not come yet."
-            )
+        found = freshness(self.results, self.standing)
         if not self.results.array("daily/has_weather")[self.day]:
             found.append("No usable weather on this day, so there is no prediction. That is not low risk.")
         warned = fits.warnings(self.results)
@@ -136,7 +128,17 @@ class Briefing:
             )
             predicted = f"{text.fires(before.expected)} ({text.between(before.low, before.high)})"
             entries.append((f"Reported {self._day_before()}", text.count(before.observed), f"{how}: {predicted}"))
-        return markup.figures(entries)
+        return markup.figures(entries + self._targets())
+
+    def _targets(self) -> list[tuple[str, str, str]]:
+        results, span, entries = self.results, slice(self.day, self.day + 1), []
+        for name in (
+            stored.types(results) if stored.FOLDER in results.manifest and stored.has_map(results)[self.day] else ()
+        ):
+            own = Demand(results, name, self.model, None, span, self.cause).of_region().iloc[0]
+            spread = f"90% range: {text.between(own['low'], own['high'])}"
+            entries.append((f"{text.cause_name(name)} targets", text.fires(own["expected"]), spread))
+        return entries
 
     def _day_before(self) -> str:
         date = self.results.dates[self.standing.span.start] - 1
@@ -211,6 +213,22 @@ class Briefing:
         if not cells["covered"].all():
             own.append(f"Totals are of the {cells['covered'].sum():,} of {len(cells):,} cells that the records cover.")
         return own + [f"Low may mean unrecorded. {caution}" for caution in self.results.manifest["cautions"]]
+
+
+def freshness(results: Results, own: Standing) -> list[str]:
+    """Warnings that the latest maps are not for today."""
+    found = []
+    if own.next_season is not None:
+        found.append(f"Out of season: the next one starts on {text.day(own.next_season)}.")
+    if own.issued is None and (age := days_between(results.dates[own.span.start], own.today)) > 0:
+        found.append(f"This is not a forecast for today: the map is {text.counted(age, 'day')} old.")
+    elif own.issued is not None and (age := days_between(own.issued, own.today)):
+        found.append(
+            f"Stale: this forecast was issued {text.counted(age, 'day')} ago, and none has been issued today."
+            if age > 0
+            else f"This forecast is dated {text.day(own.issued)}, a morning that has not come yet."
+        )
+    return found
 
 
 def _tenths(expected: float) -> str:

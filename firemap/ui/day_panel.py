@@ -8,7 +8,7 @@ import streamlit as st
 
 from firemap.explore import days, gis, outlook, why
 from firemap.explore.size import large
-from firemap.names import BASELINE, WEATHER
+from firemap.names import BASELINE, is_weather, weather_variable
 from firemap.store.results import Results
 from firemap.ui import address, layout, reasons, text
 from firemap.ui.briefing import Briefing
@@ -100,11 +100,9 @@ def cell(results: Results, day: int, number: int, layers: list[str], cause: str,
     rows.append(("Fires reported", text.count(table["fires"].astype(float).iloc[at])))
     summary = results.analysis("occurrence")
     shown = layers if summary.get("explained") else [*summary["predictors"]["weather"], *layers]
-    for name in dict.fromkeys(name for name in shown if name in WEATHER):
-        value = _season(results, name, "", season)[at, number]
-        rows.append(
-            (WEATHER[name].label, "No data" if np.isnan(value) else f"{round(float(value), 1):g} {WEATHER[name].unit}")
-        )
+    for name in dict.fromkeys(name for name in shown if is_weather(name)):
+        value, (label, unit) = _season(results, name, "", season)[at, number], weather_variable(name)
+        rows.append((label, "No data" if np.isnan(value) else f"{round(float(value), 1):g} {unit}"))
     columns = [Column("what", f"Cell {number}, {place['zone']}", words=True), Column("value", position)]
     layout.table(pd.DataFrame(rows, columns=["what", "value"]), columns)
     if not np.isnan(own[at]):

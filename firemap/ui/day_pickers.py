@@ -11,9 +11,9 @@ from firemap.store.results import Results
 from firemap.ui import address, layout, text
 
 
-def date(results: Results, day: int) -> None:
+def date(results: Results, day: int, among: np.ndarray | bool = True) -> None:
     """A date out of season goes to the nearest day that has a map."""
-    mapped = results.dates[days.has_map(results)]
+    mapped = results.dates[days.has_map(results) & among]
 
     def store(chosen: dt.date | None) -> None:
         if chosen:

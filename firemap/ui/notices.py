@@ -4,7 +4,7 @@ import numpy as np
 import streamlit as st
 
 from firemap.explore import fits
-from firemap.names import ALL, WEATHER
+from firemap.names import ALL, STRIKES, weather_variable
 from firemap.store.results import Results
 from firemap.ui import layout, text
 
@@ -43,13 +43,15 @@ def about_weather(results: Results, model: str) -> str:
     used = summary["predictors"]["weather"]
     if model in summary["added"]:
         return ""
+    if model == STRIKES:
+        return "Past days are predicted with their own weather and strikes, which were not known that morning."
     if used and not summary["findings"][model]:
         return f"{text.model_name(model)} uses no weather."
     if not used:
         return "The models use no weather: they run on place and season alone."
     if "ffmc" in summary["weather"]["variables"]:
         return "Past days are predicted with observed weather."
-    names = ", ".join(WEATHER[name].label.lower() for name in used)
+    names = ", ".join(weather_variable(name).label.lower() for name in used)
     return (
         f"The weather records are too partial for the FWI codes, so the models use: {names}. "
         "Past days are predicted with observed weather."
@@ -65,3 +67,12 @@ def fit_warnings(results: Results, models: list[str], cause: str) -> None:
     ]
     if found:
         st.warning("  \n".join(map(text.plain, found)), icon=":material/warning:")
+
+
+def about_targets(results: Results) -> str:
+    default = text.model_name(results.analysis("occurrence")["default_model"])
+    leads = " The models use the weather of the next two days, which was not known at the time."
+    return (
+        f"On cell-days, each model of aircraft use is multiplied by {default}’s chance of fire, and the base rate also "
+        "by Climatology’s." + leads * results.study["aircraft"]["leads"]
+    )

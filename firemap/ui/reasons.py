@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from firemap.explore import days, why
-from firemap.names import ALL, REASON_LABELS, Reason
+from firemap.names import ALL, Reason, reason_labels
 from firemap.store.results import Results
 from firemap.ui import markup, text
 from firemap.ui.markup import Column
@@ -66,4 +66,5 @@ def _facts(results: Results, day: int, cell: int, cause: str, weather: dict[str,
         Reason.NEARBY: f"{nearby:,} within {km:g} km {week}",
         Reason.REGION: f"{everywhere:,} in the region {week}",
     }
-    return {REASON_LABELS[reason]: fact for reason, fact in facts.items()}
+    labels = reason_labels(days.weather_variables(results))
+    return {labels[reason]: fact for reason, fact in facts.items()}

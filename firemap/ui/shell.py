@@ -10,6 +10,7 @@ from firemap.errors import InputError
 from firemap.ui import address, markup, studies, text
 
 MENU = "menu"
+KEPT = ("model", "cause", "alpha", "beta", "layer", "basemap", "part", "view")
 STYLE = markup.style("pages.css")
 ICON = (
     "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 16 16'><path fill='#fdd276' d='M0 0h8v8H0z'/>"
@@ -66,8 +67,8 @@ def _study_picker() -> None:
 
     def store(study: str) -> None:
         # A day, cell, zone or list means something else in another study.
-        address.update(
-            study=study, date=None, cell=None, pixel=None, season=None, zone=None, layers=None, models=None, lines=None
+        st.query_params.from_dict(
+            {name: st.query_params[name] for name in KEPT if name in st.query_params} | {"study": study}
         )
 
     chosen = address.choice("study", list(folders))

@@ -8,7 +8,7 @@ from html import escape
 
 import numpy as np
 
-from firemap.names import ALL, LOGGED, VARIANT, WEATHER
+from firemap.names import ALL, LOGGED, STRIKES, VARIANT, is_weather, weather_variable
 
 __all__ = ["escape"]
 
@@ -21,6 +21,10 @@ MODEL_NAMES = {
     "random_forest": "Random forest",
     "neural_nets": "Neural nets",
     "adaptive": "Adaptive",
+    STRIKES: "With observed lightning",
+    "base_rate": "Base rate",
+    "lasso": "Lasso ensemble",
+    "boosted": "Boosted",
 }
 
 
@@ -36,9 +40,9 @@ def model_name(model: str) -> str:
 
 
 def term_name(term: str, logged: bool = True) -> str:
-    if term not in WEATHER:
+    if not is_weather(term):
         return term[:1].upper() + term[1:]
-    label, unit = WEATHER[term]
+    label, unit = weather_variable(term)
     return f"{label}, as ln(1 + mm)" if logged and term in LOGGED else f"{label} ({unit})" if unit else label
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import streamlit as st
 
 from firemap.explore import fits
+from firemap.names import STRIKES
 from firemap.ui import comparison_charts, filters, layout, notices, pickers, studies, text
 from firemap.ui.markup import Column
 
@@ -26,6 +27,7 @@ if settings := summary["settings"].get(model, {}).get(cause):
     )
 if not tables:
     reason = "It was fitted elsewhere" if model in summary["added"] else "It weighs no predictors"
+    reason = "It is the default model, corrected by boosted trees of the strikes" if model == STRIKES else reason
     st.info(f"{reason}, so there is nothing to show. Choose another model.")
 
 if (effects := tables.get("effects")) is not None:

@@ -4,6 +4,7 @@ import streamlit as st
 
 from firemap.explore import comparison, scores
 from firemap.explore.paired_test import paired_tests
+from firemap.names import ALL, STRIKES
 from firemap.ui import charts, costs, filters, layout, leaderboard, notices, studies, text
 
 results = studies.current()
@@ -11,26 +12,32 @@ layout.heading(
     results, "Scores", "Every model on the same test cell-days, with observed weather, weighed by your costs."
 )
 with layout.controls():
-    selection = filters.selection(results)
+    selection = filters.selection(results, targets=True)
 alpha, beta = costs.choose()
-notices.fit_warnings(results, results.models, selection.cause)
+of_fires = selection.results is results
+notices.fit_warnings(results, results.models if of_fires else [], selection.cause if of_fires else ALL)
 
 board = comparison.leaderboard(selection, alpha, beta)
 layout.finding(comparison.verdict(selection, alpha, beta, text.model_name))
 leaderboard.table(board)
 layout.note(
-    f"{board['observed'].iloc[0]:,} of {board['rows'].iloc[0]:,} cell-days had fire; “Predicted” is how many a model "
+    f"{board['observed'].iloc[0]:,} of {board['rows'].iloc[0]:,} cell-days had {'fire' if of_fires else 'a target'}; "
+    "“Predicted” is how many a model "
     "expected. Lower scores are better, and higher AUC-PR. Skill is the share of climatology’s score that a model "
     "saves. The 95% intervals come from resampling whole weeks."
 )
-if added := results.analysis("occurrence")["added"]:
+if not of_fires:
+    layout.note(notices.about_targets(results))
+if STRIKES in selection.results.models:
+    layout.note(f"{text.model_name(STRIKES)}: it knows each day’s own strikes, which no morning does.")
+if of_fires and (added := results.analysis("occurrence")["added"]):
     layout.note(f"firemap’s own fits never saw these seasons. It cannot tell whether {' or '.join(added)} did.")
 
 st.subheader("How the ranking moves with the cost", anchor=False)
 by_cost = scores.skill_by_cost(selection, alpha)
 crowded = len(board) > filters.MOST_LINES
 leaders = by_cost[by_cost["model"].isin(board["model"][: filters.MOST_LINES])]
-charts.skill_by_cost(results, leaders, costs.ratio(alpha, beta))
+charts.skill_by_cost(selection.results, leaders, costs.ratio(alpha, beta))
 layout.note(f"The best {filters.MOST_LINES} at your costs. The download has them all." * crowded)
 
 pairs = comparison.pairs(selection, alpha, beta).merge(paired_tests(selection, alpha, beta))

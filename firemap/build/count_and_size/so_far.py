@@ -25,6 +25,7 @@ from firemap.store.tables import write_table
 from firemap.study import Study
 
 DAYS_AHEAD = 7
+FEWEST_EARLIER = 3  # seasons, for them to have a say in the outlook
 
 
 def known_days(results: Results) -> pd.DataFrame:
@@ -76,9 +77,28 @@ def fit_so_far(
         rows.append({"cause": cause, "season": year, "through": through, **seasons.fit_row(season, found), **usual})
         links.append(seasons.link_rows(season, found, results.zones).assign(cause=cause))
         if found and "area" in found:
-            days += _ahead(cause, dates[ahead], found["fires"], found["area"])
+            draws = np.array([found["fires"], found["area"]])
+            if len(whole) >= FEWEST_EARLIER:
+                draws = np.concatenate(
+                    [draws, _same_dates(fires[cause], days_known[whole], today, draws.shape)], axis=1
+                )
+            days += _ahead(cause, dates[ahead], *draws)
     columns = ["cause", "first", "last", "expected", "low", "high", "area_low", "area_median", "area_high"]
     return {"kind": pd.DataFrame(rows), "linking": pd.concat(links), "ahead": pd.DataFrame(days, columns=columns)}
+
+
+def _same_dates(fires: pd.DataFrame, lengths: pd.Series, today: int, shape: tuple[int, ...]) -> np.ndarray:
+    """As many draws again, of fires and their area on the days after about this date in earlier seasons.
+
+    One season cannot show how it will end, or how abruptly the weather turns, so alone its ranges are far too narrow.
+    """
+    windows = []
+    for year, length in lengths.items():
+        own = fires[fires["season"] == year]
+        daily = np.array([np.bincount(own["day"], by, length + shape[2]) for by in (None, own["size_ha"].fillna(0))])
+        starts = np.arange(today + 1 - DAYS_AHEAD, today + 2 + DAYS_AHEAD).clip(0, length)
+        windows += [daily[:, start : start + shape[2]] for start in starts]
+    return np.stack(windows, axis=1)[:, np.arange(shape[1]) * len(windows) // shape[1]]
 
 
 def _ahead(cause: str, dates: np.ndarray, fires: np.ndarray, area: np.ndarray) -> list[tuple[Any, ...]]:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from firemap.inputs.reports import no_reports
-from firemap.names import READINGS
+from firemap.names import READINGS, is_further
 from firemap.store.current import FORECAST
 from firemap.store.results import Results
 from firemap.store.tables import write_document, write_table
@@ -22,11 +22,18 @@ WEATHER_COLUMNS = {
     "run": int,
     "replaced_in": int,
 }
+STRIKE_COLUMNS = {"date": "datetime64[s]", "cell": "int32", "key": "uint64"}
 REBUILD = -1  # in `replaced_in`: a rebuilt study's own file now has that date
 
 
 def day(date: str | dt.date) -> np.datetime64:
     return np.datetime64(date, "D")
+
+
+def as_log(rows: pd.DataFrame) -> pd.DataFrame:
+    """With the columns of `Fed.weather`, and any further readings."""
+    kinds = WEATHER_COLUMNS | dict.fromkeys(sorted(filter(is_further, rows.columns)), float)
+    return rows.reindex(columns=list(kinds)).astype(kinds)
 
 
 @dataclass(frozen=True)
@@ -35,19 +42,24 @@ class Fed:
 
     weather: pd.DataFrame
     fires: pd.DataFrame
+    strikes: pd.DataFrame
     runs: list[dict[str, Any]] = field(default_factory=list)
 
     @classmethod
     def of(cls, results: Results) -> Self:
+        strikes = pd.DataFrame(columns=list(STRIKE_COLUMNS)).astype(STRIKE_COLUMNS)
         if FORECAST not in results.manifest:
-            weather = pd.DataFrame({name: pd.Series(dtype=kind) for name, kind in WEATHER_COLUMNS.items()})
-            return cls(weather, no_reports().assign(run=0, replaced_in=0))
+            return cls(as_log(pd.DataFrame()), no_reports().assign(run=0, replaced_in=0), strikes)
         weather, fires = (results.table(f"{FORECAST}/fed_{name}") for name in ("weather", "fires"))
-        return cls(weather, fires, results.document(f"{FORECAST}/runs"))
+        runs = results.document(f"{FORECAST}/runs")
+        if any(run.get("strikes") for run in runs):
+            strikes = results.table(f"{FORECAST}/fed_strikes").astype(STRIKE_COLUMNS)
+        return cls(weather, fires, strikes, runs)
 
     def write(self, folder: Path) -> None:
         write_table(self.weather, folder, "fed_weather")
         write_table(self.fires, folder, "fed_fires")
+        write_table(self.strikes, folder, "fed_strikes")
         write_document(self.runs, folder, "runs")
 
     @property
@@ -55,8 +67,8 @@ class Fed:
         return day(self.runs[-1]["issued"])
 
     def ranges(self, name: str) -> list[list[str]]:
-        """The first and last dates of every run's `covered`, `vouched` or `replaced` fires, or `allowed_gaps`."""
-        return [dates for run in self.runs if day(run["issued"]) <= self.issued for dates in run[name]]
+        """The dates of every run's `covered`, `vouched` or `replaced` fires, `strikes`, or `allowed_gaps`."""
+        return [dates for run in self.runs if day(run["issued"]) <= self.issued for dates in run.get(name, ())]
 
     def within(self, name: str, dates: np.ndarray) -> np.ndarray:
         inside = [(dates >= day(first)) & (dates <= day(last)) for first, last in self.ranges(name)]

@@ -9,6 +9,7 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
+from firemap.build.forecast.fed import STRIKE_COLUMNS
 from firemap.build.refit import Refit
 from firemap.errors import InputError
 from firemap.inputs import open_meteo
@@ -16,13 +17,14 @@ from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
 from firemap.inputs.records import NoRows, read_records
 from firemap.inputs.reports import read_reports
+from firemap.inputs.strikes import read_strikes
 from firemap.inputs.tables import has_columns
 from firemap.inputs.weather import station_days
-from firemap.names import FORECAST_DAYS
+from firemap.names import FORECAST_DAYS, STABILITY, UPPER_AIR
 from firemap.seasons import DAY, Calendar
-from firemap.study.inputs import Fires, Weather, WeatherUnits
+from firemap.study.inputs import Fires, Lightning, Weather, WeatherUnits
 
-Spec = TypeVar("Spec", Fires, Weather)
+Spec = TypeVar("Spec", Fires, Weather, Lightning)
 
 
 def _spec_for(path: Path, spec: Spec) -> Spec:
@@ -34,11 +36,12 @@ def _spec_for(path: Path, spec: Spec) -> Spec:
         # Under a standard name, a reading would be in the standard unit, and not surely in the study's.
         converted = isinstance(spec, Weather) and getattr(spec.units, role, None) != getattr(WeatherUnits(), role, None)
         standard = has_columns(path, [role]) and not converted
-        columns[role] = given if own or not (standard or role in ("station", "size")) else None
+        columns[role] = given if own or not (standard or role in ("station", "size", *UPPER_AIR, *STABILITY)) else None
+    changes: dict[str, object] = {"path": str(path.resolve()), "columns": type(spec.columns)(**columns)}
+    if isinstance(spec, Weather):  # a further reading may come in a file of its own
+        changes["extra"] = {name: given for name, given in spec.extra.items() if has_columns(path, [given])}
     form = None if "date" in columns and not columns["date"] else spec.date_format
-    return spec.model_copy(
-        update={"path": str(path.resolve()), "columns": type(spec.columns)(**columns), "date_format": form}
-    )
+    return spec.model_copy(update=changes | {"date_format": form})
 
 
 @contextmanager
@@ -57,6 +60,16 @@ def _remedy() -> Iterator[None]:
 def new_fires(refit: Refit, path: Path, files: Files, audit: Audit) -> pd.DataFrame:
     with _remedy():
         return read_reports(_spec_for(path, refit.study.fires), refit.study, files, refit.land.in_grid, audit, "last")
+
+
+def new_strikes(refit: Refit, path: Path, files: Files, audit: Audit) -> pd.DataFrame:
+    if not (spec := refit.study.lightning):
+        raise InputError("This study was built without [lightning], so no model takes strikes. Leave --lightning out.")
+    with _remedy():
+        try:
+            return read_strikes(_spec_for(path, spec), files, refit.land.grid.locate, audit, refit.study.timezone)
+        except NoRows:
+            return pd.DataFrame(columns=list(STRIKE_COLUMNS)).astype(STRIKE_COLUMNS)
 
 
 def new_weather(refit: Refit, paths: Sequence[Path], issued: np.datetime64, files: Files, audit: Audit) -> pd.DataFrame:

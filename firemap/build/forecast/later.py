@@ -10,9 +10,10 @@ from firemap.build.forecast import coverage, fires, weather
 from firemap.build.forecast.fed import REBUILD, Fed, day
 from firemap.build.refit import Refit
 from firemap.build.sources import Record
+from firemap.build.strikes import Strikes
 from firemap.cube.dataset import Plan, public_holidays
 from firemap.cube.weather import LONGEST_MEMORY_DAYS, following_weather
-from firemap.names import FORECAST_DAYS
+from firemap.names import FORECAST_DAYS, STRIKES
 from firemap.seasons import DAY, Calendar
 
 
@@ -20,6 +21,7 @@ from firemap.seasons import DAY, Calendar
 class Later(Record):
     plan: Plan
     built_parts: list[str]
+    strikes: Strikes | None
     summary: dict[str, Any]  # for the manifest
 
     @property
@@ -60,9 +62,18 @@ def assemble(refit: Refit, fed: Fed) -> Later:
     predictors = refit.results.analysis("occurrence")["predictors"]
     by_day = has_weather, np.zeros(len(dates), int), public_holidays(study.holidays, dates)
     plan = Plan(refit.static, names, len(predictors["static"]), len(predictors["weather"]), *by_day)
+    strikes = _strikes(refit, fed, dates) if study.lightning else None
+    if strikes and issued in dates[1:] and not strikes.known[dates == issued - DAY].all():
+        notes.append("Yesterday’s strikes have not been fed in, so the model with observed lightning does without.")
     summary |= {"notes": notes, "first": str(_first_changed(refit, fed))}
     counted = counted[known[counted["day"]]]
-    return Later(study, calendar, refit.land, counted, known, stations, plan, refit.results.parts, summary)
+    return Later(study, calendar, refit.land, counted, known, stations, plan, refit.results.parts, strikes, summary)
+
+
+def _strikes(refit: Refit, fed: Fed, dates: np.ndarray) -> Strikes:
+    table = pd.concat([refit.table("strikes"), fed.strikes]).drop_duplicates("key")
+    known = np.isin(dates, refit.results.arrays(f"refit/{STRIKES}")["known_dates"]) | fed.within("strikes", dates)
+    return Strikes(table[table["date"] <= fed.issued], known & (dates < fed.issued))
 
 
 def _first_changed(refit: Refit, fed: Fed) -> np.datetime64:

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from firemap.build import adaptive
+from firemap.build import adaptive, strikes
+from firemap.build.aircraft.maps import write_conditional
 from firemap.build.fitted import Fitted
 from firemap.build.forecast.fed import day
 from firemap.build.forecast.later import Later
@@ -16,7 +18,8 @@ from firemap.build.predictors import Predictors
 from firemap.build.recording import COMPACT_BITS, Recorder
 from firemap.build.refit import Refit
 from firemap.build.stages import Stages
-from firemap.names import ADAPTIVE, OTHER
+from firemap.names import ADAPTIVE, OTHER, STRIKES
+from firemap.scoring.ranges import count_range
 from firemap.store.arrays import writing_arrays
 from firemap.store.tables import write_table
 
@@ -29,7 +32,11 @@ def write_maps(
     predictors = Predictors(later, later.plan, stages, report, refit.moisture)
     compact, explained = results.study["occurrence"]["compact"], results.analysis("occurrence")["explained"]
 
+    @cache
     def fits(name: str) -> dict[str, Fitted]:
+        if name == STRIKES and later.strikes:
+            trees = results.arrays(f"refit/{STRIKES}")
+            return strikes.follow(fits(refit.summary["model"]), later.strikes, [trees], stages)
         by_cause = {}
         for cause in refit.summary["models"].get(name, ()):
             candidate, arrays, calibration = refit.fit(name, cause)
@@ -59,6 +66,16 @@ def write_maps(
                     fitted = {key: values[number] for key, values in bands.items()}
                     wider = recorder.totals.of(sums, fitted, COMPACT_BITS * compact)
                     totals[name][:, :, band == number] = wider[:, :, band == number]
+            if name == STRIKES and later.strikes:
+                # Without a day's own strikes, its total is as uncertain as the base model's.
+                ahead, base = ~later.strikes.known, totals[refit.summary["model"]]
+                totals[name][3][:, ahead] = base[3][:, ahead]
+                totals[name][1:3] = count_range(*totals[name][[0, 3]].astype(float))
+        if "aircraft" in results.manifest:
+            types = range(len(results.analysis("aircraft")["types"]))
+            write_conditional(
+                predictors, [results.arrays(f"aircraft/fit-{n}") for n in types], calendar.used, daily, first
+            )
 
     # A cause that the study never had, such as one under investigation, still counts among all fires.
     strangers = later.fires[~later.fires["cause"].isin(later.parts)]

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from firemap.build.forecast import coverage, files, fires, weather
@@ -38,6 +39,7 @@ class Request:
     fires_through: Date | None = None
     replace: tuple[Date, Date] | None = None
     allow_gaps: bool = False
+    lightning: Path | None = None
 
 
 def forecast(folder: Path, request: Request, report: Callable[[str], None]) -> bool:
@@ -66,6 +68,12 @@ def _feed(refit: Refit, before: Fed, request: Request) -> Fed | None:
     new_weather = files.new_weather(refit, request.weather, issued, found, audit)
     weather_files = list(found.digests.values())
     new_fires = files.new_fires(refit, request.fires, found, audit) if request.fires else no_reports()
+    strikes, struck = before.strikes, []
+    if request.lightning:
+        new = files.new_strikes(refit, request.lightning, found, audit)
+        strikes = pd.concat([strikes, new[new["date"] <= issued]]).drop_duplicates("key", ignore_index=True)
+        # A file with no strike in it says that yesterday had none.
+        struck = [[str(new["date"].to_numpy("M8[D]").min(initial=issued - DAY)), str(issued - DAY)]]
 
     signature = digest(str(issued), list(found.digests.values()), replaced, str(stated))
     latest = refit.results.manifest.get(FORECAST, {}).get("latest_issue")
@@ -79,16 +87,18 @@ def _feed(refit: Refit, before: Fed, request: Request) -> Fed | None:
         )
 
     fed_fires, notes = fires.merge(before, refit, new_fires, replaced, issued)
-    fed = Fed(weather.merge(before, new_weather, issued), fed_fires)
+    fed = Fed(weather.merge(before, new_weather, issued), fed_fires, strikes)
     given = new_fires if request.fires else None
     run = {"issued": str(issued)} | coverage.of_run(
         before, refit, given, fires.current(fed, refit), issued, stated, replaced
     )
     same = len(fed.weather) == len(before.weather) and fed.fires["replaced_in"].equals(before.fires["replaced_in"])
+    same &= len(strikes) == len(before.strikes) and all(own in before.ranges("strikes") for own in struck)
     if same and _says_nothing_new(before, run, refit):
         return None
     details = {
         "replaced": replaced,
+        "strikes": struck,
         "allowed_gaps": [],
         "inputs": {Path(name).name: own for name, own in found.digests.items()},
         "weather_files": weather_files,

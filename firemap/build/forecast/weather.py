@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from firemap.build.forecast.fed import WEATHER_COLUMNS, Fed, day
+from firemap.build.forecast.fed import Fed, as_log, day
 from firemap.build.refit import Refit
 from firemap.cube.known import runs
 from firemap.cube.stations import MERGE_WITHIN_M
 from firemap.cube.weather import StationWeather
 from firemap.errors import InputError
-from firemap.names import READINGS, WEATHER
+from firemap.names import readings_among, weather_variable
 from firemap.seasons import DAY, Calendar
 
 PLACE = ["date", "lat", "lon", "station"]
@@ -28,27 +28,23 @@ def _standing(log: pd.DataFrame) -> pd.DataFrame:
 
 def merge(fed: Fed, new: pd.DataFrame, issued: np.datetime64) -> pd.DataFrame:
     """The stored rows, and those of the new that say something else."""
-    new = new.assign(issued=issued, run=len(fed.runs) + 1, replaced_in=0).reindex(columns=list(WEATHER_COLUMNS))
-    new = _standing(new.astype(WEATHER_COLUMNS))
-    old, position = (
-        _standing(fed.weather[fed.weather["issued"] <= issued].astype(WEATHER_COLUMNS)),
-        [*PLACE[:3], "origin"],
-    )
-    compared = [*PLACE, *READINGS, "origin"]
+    new = _standing(as_log(new.assign(issued=issued, run=len(fed.runs) + 1, replaced_in=0)))
+    old = _standing(as_log(fed.weather[fed.weather["issued"] <= issued].reindex(columns=new.columns)))
+    position, compared = [*PLACE[:3], "origin"], [*PLACE, *readings_among(new.columns), "origin"]
     differs = new[compared].merge(old[compared].drop_duplicates(), "left", indicator=True)["_merge"] == "left_only"
     changed = new.assign(differs=differs.to_numpy()).groupby(position)["differs"].transform("any")
-    return pd.concat([fed.weather, new[changed].drop(columns="origin")], ignore_index=True).astype(WEATHER_COLUMNS)
+    return as_log(pd.concat([fed.weather, new[changed]], ignore_index=True))
 
 
 def current(fed: Fed, refit: Refit, dates: np.ndarray) -> pd.DataFrame:
     """For each of `dates` and each kind of reading: the readings if there are any, and else the latest forecast."""
-    own = refit.table("weather").assign(issued=OBSERVED, run=0, replaced_in=0).reindex(columns=list(WEATHER_COLUMNS))
-    rows = pd.concat([own, fed.weather[fed.weather["issued"] <= fed.issued]]).astype(WEATHER_COLUMNS)
+    own = as_log(refit.table("weather").assign(issued=OBSERVED, run=0, replaced_in=0))
+    rows = as_log(pd.concat([own, fed.weather[fed.weather["issued"] <= fed.issued]]))
     rows = _standing(rows[rows["date"].isin(dates)].reset_index(drop=True))
-    for name in READINGS:
+    for name in (names := readings_among(rows.columns)):
         best = rows["origin"].where(rows[name].notna()).groupby(rows["date"]).transform("max")
         rows[name] = rows[name].where(rows["origin"] == best)
-    rows = rows.dropna(subset=list(READINGS), how="all").drop(columns=["issued", "run", "replaced_in"])
+    rows = rows.dropna(subset=names, how="all").drop(columns=["issued", "run", "replaced_in"])
     return rows.sort_values(list(rows.columns), ignore_index=True)
 
 
@@ -81,7 +77,11 @@ def _span(dates: np.ndarray) -> str:
 
 def _lacking(weather: StationWeather, dates: np.ndarray) -> str:
     names = [name for name, missing in weather.missing.items() if missing[weather.positions(dates)].any()]
-    return "weather" if len(names) == len(weather.missing) else " or ".join(WEATHER[n].label.lower() for n in names)
+    return (
+        "weather"
+        if len(names) == len(weather.missing)
+        else " or ".join(weather_variable(n).label.lower() for n in names)
+    )
 
 
 def long_gaps(weather: StationWeather, refit: Refit, fed: Fed, calendar: Calendar) -> list[np.ndarray]:

@@ -8,7 +8,7 @@ import pandas as pd
 from firemap.errors import InputError, choose
 from firemap.explore.size import stored
 from firemap.explore.size.distribution import Distribution, Values
-from firemap.names import DAY_OF_SEASON, WEATHER
+from firemap.names import DAY_OF_SEASON, is_weather
 from firemap.store.results import Results
 
 CELL_DAYS_AT_ONCE = 100_000
@@ -30,7 +30,7 @@ def places(results: Results) -> dict[str, np.ndarray]:
 def given_fire(results: Results, size: float, causes: list[str], days: slice) -> np.ndarray:
     """Causes x days x cells: the chance that a fire grows past `size`, from what is known before it starts."""
     model, fixed = stored.distribution(results, stored.BEFORE), places(results)
-    weather = {term.name: results.part(f"daily/{term.name}", days) for term in model.terms if term.name in WEATHER}
+    weather = {term.name: results.part(f"daily/{term.name}", days) for term in model.terms if is_weather(term.name)}
     day = np.arange(len(results.dates))[days]
     daily = weather | {DAY_OF_SEASON: 1.0 * (day - np.searchsorted(results.season, results.season[day]))[:, None]}
     chance = np.empty((len(causes), len(day), len(results.table("cells"))), np.float32)

@@ -53,9 +53,3 @@ def fit_dispersion(expected: np.ndarray, observed: np.ndarray, shape: np.ndarray
     start, bounds = np.array([-1, -0.2]), [(-8, 4), (-1, 0)]
     log_a, power = optimize.minimize(loss, start, jac=True, bounds=bounds, tol=1e-7).x
     return np.array([np.exp(log_a), power])
-
-
-def stepped(dispersion: np.ndarray) -> np.ndarray:
-    """Rounded to within 6%, which hardly moves a range, so that there are few values to work out and to store."""
-    digits, power = np.frexp(dispersion.clip(2.0**-12, 2.0**12))
-    return np.ldexp((digits * 16).round() / 16, power)

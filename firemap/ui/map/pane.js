@@ -21,6 +21,7 @@ class Pane {
     this.createPane("fires", 460);
     this.outlines = L.layerGroup().addTo(map);
     this.fireMarks = L.layerGroup().addTo(map);
+    this.bases = L.layerGroup().addTo(map);
     this.tooltip = L.DomUtil.create("div", "hover", map.getContainer());
     this.tiles = L.tileLayer(BASE_MAP, { attribution: "© OpenStreetMap contributors", maxNativeZoom: 19 });
     map.attributionControl.setPrefix(false).setPosition("topright");
@@ -56,6 +57,8 @@ class Pane {
     if (scene.id !== this.scene?.id) this.setScene(scene);
     if (view.baseMap !== map.hasLayer(this.tiles)) view.baseMap ? this.tiles.addTo(map) : this.tiles.remove();
     this.cells.canvas.style.opacity = view.baseMap ? 0.7 : 1;
+    if (view !== this.view) this.drawBases(view.bases);
+    this.view = view;
 
     if (values.windows && this.cells.setWindows(values.windows)) this.cells.locate();
     if (values.windows) group.see(this.cells.seen);
@@ -137,6 +140,17 @@ class Pane {
       context.strokeText(name, left, y + 4);
       context.fillText(name, left, y + 4);
     }
+  }
+
+  drawBases(bases) {
+    this.bases.clearLayers();
+    if (!bases) return;
+    L.polyline(bases.lines, { color: "#10357f", weight: 2, dashArray: "7 5", interactive: false }).addTo(this.bases);
+    bases.places.forEach((place, at) => {
+      const icon = L.divIcon({ className: "base", iconSize: [22, 22], html: textElement("b", bases.counts[at]) });
+      const marker = L.marker(place, { icon, keyboard: false }).addTo(this.bases);
+      marker.bindTooltip(textElement("span", bases.names[at]), { direction: "top", offset: [0, -8] });
+    });
   }
 
   drawFires() {

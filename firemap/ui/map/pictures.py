@@ -6,19 +6,21 @@ import numpy as np
 import pandas as pd
 
 from firemap.explore import days, why
+from firemap.explore.aircraft import stored
 from firemap.explore.size import large
-from firemap.names import ALL, WEATHER
+from firemap.names import ALL, weather_variable
 from firemap.store.results import Results
 from firemap.ui import text
 from firemap.ui.map import scales, view
 
 STATION_DISTANCE = "station_km"
 LARGE_STOPS = (1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 1e-1)
+TARGET_STOPS = (1e-5, 1e-4, 1e-3, 1e-2, 1e-1)
 COMPARISONS = {"normal": "Compared with normal", "change": "Change since yesterday"}
 
 
 def weather_layers(results: Results) -> dict[str, str]:
-    names = {name: WEATHER[name].label for name in days.weather_variables(results)}
+    names = {name: weather_variable(name).label for name in days.weather_variables(results)}
     return names | {STATION_DISTANCE: "Distance to the nearest station"} if names else {}
 
 
@@ -50,19 +52,41 @@ def of_days(results: Results, layer: str, cause: str, start: int, stop: int, way
         scale = scales.linear((0, 10, 25, 50, 100, 250, 500), scales.PURPLE, "{:.0f} km".format)
         title = "Distance to the nearest station (km)"
     else:
-        values, scale, (label, unit) = (results.part(f"daily/{layer}", span), scales.weather(layer), WEATHER[layer])
+        values, (label, unit) = results.part(f"daily/{layer}", span), weather_variable(layer)
+        scale = scales.weather(layer) if layer in scales.WEATHER_STOPS else scales.fitted(values, scales.PURPLE)
         title = f"{label} ({unit})" if unit else label
-    return view.picture(results, view.CELLS, values, scale, title, results.dates[start], _fires(results, span, cause))
+    return view.picture(
+        results,
+        view.CELLS,
+        values,
+        scale,
+        title,
+        results.dates[start],
+        _marks(results, days.fires_of(results, span, cause)),
+    )
 
 
-def _fires(results: Results, span: slice, cause: str) -> list[tuple[int, float, float, str]]:
-    fires = days.fires_of(results, span, cause)
+@lru_cache(maxsize=12)
+def of_targets(results: Results, aircraft: str, model: str, conditional: str, start: int, stop: int) -> view.Picture:
+    chance = stored.chance_of_target(results, aircraft, model, conditional, slice(start, stop))
+    title = f"Daily chance of a target for {aircraft} in a {results.study['region']['cell_km']:g} km cell"
+    targets, first = stored.table(results, "targets", aircraft), results.dates[start]
+    marks = _marks(results, targets[targets["date"].between(first, results.dates[stop - 1])])
+    return view.picture(results, view.CELLS, chance, scales.logarithmic(TARGET_STOPS), title, first, marks, "Target")
+
+
+def of_target_residuals(results: Results, sums: pd.DataFrame) -> view.Picture:
+    residuals = sums["observed"] - sums["expected"]
+    return _of_cells(results, residuals, scales.diverging((0.5, 2, 6)), "Observed minus expected targets")
+
+
+def _marks(results: Results, fires: pd.DataFrame) -> list[tuple[int, float, float, str]]:
     west = results.document(view.CELLS)["meshBounds"][0][1]
     descriptions = [
         "Fire" + f", {name}" * (name != ALL) + f", {text.significant(size, 4)} ha" * (not np.isnan(size))
         for name, size in zip(fires["cause"].tolist(), fires["size_ha"].tolist(), strict=True)
     ]
-    numbers = (results.dates[fires["day"]] - view.EPOCH).astype(int).tolist()
+    numbers = (fires["date"].to_numpy("datetime64[D]") - view.EPOCH).astype(int).tolist()
     lon = (fires["lon"] - west) % 360 + west
     return list(zip(numbers, fires["lat"].round(5).tolist(), lon.round(5).tolist(), descriptions, strict=True))
 

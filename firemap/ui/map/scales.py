@@ -36,6 +36,9 @@ WEATHER_STOPS: dict[str, tuple[Sequence[float], Sequence[str]]] = {
     "isi": ((0, 2, 5, 10, 15, 30, 60), FIRE),
     "bui": ((0, 25, 40, 60, 100, 200, 400), FIRE),
     "fwi": ((0, 5, 10, 20, 30, 50, 100), FIRE),
+    "k_index": ((-10, 15, 20, 25, 30, 35, 45), PURPLE),
+    "total_totals": ((20, 40, 44, 48, 52, 56, 65), PURPLE),
+    "c_haines": ((-2, 2, 4, 6, 8, 10, 14), FIRE),
 }
 
 
@@ -51,9 +54,9 @@ class Scale:
         codes[np.isnan(values)] = NO_DATA
         return codes.tobytes()
 
-    def legend(self, title: str, fires: bool = False) -> str:
+    def legend(self, title: str, mark: str = "") -> str:
         extra = '<div class="aside"><i class="none"></i>No data</div>'
-        extra += '<div class="aside"><i class="fire"></i>Fire</div>' * fires
+        extra += f'<div class="aside"><i class="fire"></i>{mark}</div>' * bool(mark)
         return f'<div class="legend"><b>{text.escape(title)}</b><div class="keys">{self.keys}{extra}</div></div>'
 
 
@@ -113,12 +116,13 @@ def linear(stops: Sequence[float], ramp: Sequence[str], write: Callable[[float],
 
 
 def fitted(values: np.ndarray, ramp: Sequence[str]) -> Scale:
-    """A scale of its own for one map of values from 0 to 1, between round limits."""
-    low, high = (float(limit(values, initial=start)) for limit, start in ((np.nanmin, 1), (np.nanmax, 0)))
-    needed = max(high - low, high / 100, 1e-12) / 5
+    """A scale of its own for one map, between round limits."""
+    known = values[np.isfinite(values)]
+    low, high = (float(known.min()), float(known.max())) if known.size else (0, 1)
+    needed = max(high - low, abs(high) / 100, 1e-12) / 5
     unit = 10 ** np.floor(np.log10(needed))
     step = next(unit * size for size in (1, 2, 5, 10) if unit * size >= needed)
-    first = np.floor(min(low, high) / step)
+    first = np.floor(low / step)
     stops = np.arange(first, max(np.ceil(high / step), first + 1) + 1) * step
     return linear(stops.tolist(), ramp, lambda value: text.significant(value, 3))
 

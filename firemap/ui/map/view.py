@@ -53,10 +53,11 @@ def picture(
     title: str,
     first: np.datetime64 = EPOCH,
     fires: list[tuple[int, float, float, str]] | None = None,
+    mark: str = "Fire",
 ) -> Picture:
     """`values` is days x cells from the day `first`; a fire is (day number, lat, lon, description)."""
     own = header(results, grid, scale, title) | {"firstDay": day_number(first), "fires": fires or []}
-    return Picture(bridge.pack(own, scale.encode(values)), scale.legend(title, fires is not None))
+    return Picture(bridge.pack(own, scale.encode(values)), scale.legend(title, mark * (fires is not None)))
 
 
 def header(results: Results, grid: str, scale: Scale, title: str) -> dict[str, Any]:
@@ -77,11 +78,16 @@ def show(
     timeline: Timeline | None = None,
     cell: int | None = None,
     on_report: Callable[[], None] | None = None,
+    bases: dict[str, Any] | None = None,
 ) -> None:
     """With `on_report`, cells can be selected; it runs once a new day or cell is in the address."""
     dated, timeline = timeline is not None, timeline or Timeline(EPOCH, EPOCH, EPOCH)
     days = {"day": timeline.shown, "firstDay": timeline.first, "lastDay": timeline.last}
-    view = {name: day_number(date) for name, date in days.items()} | {"cell": cell, "selectable": on_report is not None}
+    view: dict[str, Any] = {name: day_number(date) for name, date in days.items()} | {
+        "cell": cell,
+        "selectable": on_report is not None,
+    }
+    view["bases"] = bases
 
     def reported(report: dict[str, Any]) -> None:
         if on_report:

@@ -1,0 +1,1 @@
+"""Fitting and storing the models of aircraft targets."""

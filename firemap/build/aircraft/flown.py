@@ -1,0 +1,65 @@
+"""Which of a study's fires were targets of each type of aircraft, and on which days that is known."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from firemap.build.sources import Sources
+from firemap.errors import InputError, suggest
+from firemap.inputs.aircraft import by_log, by_rule, read_bases
+from firemap.study import Aircraft
+
+FEWEST_EACH_WAY = 30  # training fires with the aircraft, and without
+SILENCE = 7  # targets expected of a season, from which none at all means that none were recorded
+
+
+@dataclass(frozen=True)
+class Flown:
+    targets: dict[str, np.ndarray]  # by type, then by fire
+    known: dict[str, np.ndarray]  # by type, then by day
+    bases: pd.DataFrame  # with each type's fleet
+    fleets: dict[str, list[int]]
+
+
+def read_flown(sources: Sources, spec: Aircraft, has_weather: np.ndarray) -> Flown:
+    calendar, fires, audit = sources.calendar, sources.fires, sources.audit
+    bases = read_bases(spec.bases, sources.files, sources.land.is_near) if spec.bases else pd.DataFrame({"base": []})
+    flown, day = Flown({}, {}, bases, {}), fires["day"].to_numpy()
+    for name, own in spec.types.items():
+        known, setting = sources.known_days.copy(), f"aircraft.types.{name}"
+        if own.log:
+            target, dates = by_log(own.log, name, fires, sources.details, sources.study, sources.files, audit)
+        else:
+            target = by_rule(own.any, sources.details.__getitem__, f"{setting}.any", audit)
+            dates = calendar.dates[day[target]]
+        usual = target[calendar.is_train[day]].mean()
+        # Records that start late, end early or skip a season would otherwise teach that no aircraft went.
+        spans = [calendar.season == season for season in calendar.used]
+        spans += [calendar.dates < dates.min(), calendar.dates > dates.max()] if len(dates) else []
+        for span in spans:
+            if not target[span[day]].any() and usual * span[day].sum() >= SILENCE and (known & span).any():
+                first, last = calendar.dates[known & span][[0, -1]]
+                audit.notes.append(f"No {name} target is on record from {first} to {last}, so those days are unknown.")
+                known &= ~span
+        training = target[(known & has_weather & calendar.is_train)[day]]
+        if min(training.sum(), (~training).sum()) < FEWEST_EACH_WAY:
+            raise InputError(
+                f"{training.sum():,} of {len(training):,} training fires are {name} targets, and a model takes "
+                f"{FEWEST_EACH_WAY} with and {FEWEST_EACH_WAY} without. Check {setting}. "
+                + " ".join(note for note in audit.notes if setting in note)
+            )
+        flown.targets[name], flown.known[name] = target, known
+        flown.fleets[name] = _fleet(own.fleet, list(bases["base"]), setting)
+    return flown
+
+
+def _fleet(stated: dict[str, int] | None, bases: list[str], setting: str) -> list[int]:
+    if stated is None:
+        return [1] * len(bases)
+    counts = dict.fromkeys((base.casefold() for base in bases), 0)
+    for base, count in stated.items():
+        if base.strip().casefold() not in counts:
+            raise InputError(f"{setting}.fleet names no base {base!r}. {suggest(base, bases)}")
+        counts[base.strip().casefold()] += count
+    return list(counts.values())

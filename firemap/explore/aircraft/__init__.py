@@ -1,0 +1,1 @@
+"""Aircraft targets and basing, from stored results."""

@@ -1,0 +1,1 @@
+"""The chance that a fire needs an aircraft."""

@@ -1,0 +1,60 @@
+"""The `[aircraft]` table."""
+
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from firemap.study.base import Name, Several, Some, Table
+
+Values = Annotated[list[str], Several, Some]
+MOST_AIRCRAFT = 200
+
+
+class FlightColumns(Table):
+    id: str | Annotated[list[str], Some] | None = None
+    date: str | Annotated[list[str], Field(min_length=3, max_length=3)] | None = None
+
+
+class FlightLog(Table):
+    path: str
+    columns: FlightColumns = FlightColumns()
+    date_format: str | None = None
+    any: dict[str, Values] = {}
+    days: int = Field(0, ge=0, le=30)
+
+
+class AircraftType(Table):
+    any: dict[str, Values] = {}
+    log: FlightLog | None = None
+    fleet: dict[str, Annotated[int, Field(ge=0)]] | None = None
+    speed_kmh: float = Field(250, ge=10, le=1200)
+    response_minutes: float = Field(45, ge=1, le=600)
+    ferry_cost: float = Field(0.2, ge=0, le=100)
+    targets_a_day: int = Field(2, ge=1, le=20)
+
+    @model_validator(mode="after")
+    def _one_rule(self) -> Self:
+        if bool(self.any) == bool(self.log):
+            raise ValueError('give either a rule, as in any = { airtanker = ["Y"] }, or a flight log.')
+        if sum((self.fleet or {}).values()) > MOST_AIRCRAFT:
+            raise ValueError(f"a fleet may have up to {MOST_AIRCRAFT} aircraft.")
+        return self
+
+
+class Bases(Table):
+    path: str
+    name: str = "name"
+
+
+class Aircraft(Table):
+    types: Annotated[dict[Name, AircraftType], Field(min_length=1, max_length=6)]
+    bases: Bases | None = None
+    fits: int = Field(500, ge=1, le=5000)
+    leads: bool = False
+    layers: list[str] | None = None
+
+    @model_validator(mode="after")
+    def _fleets_have_bases(self) -> Self:
+        if not self.bases and any(own.fleet for own in self.types.values()):
+            raise ValueError('a fleet needs bases. Add them, as in bases = { path = "bases.csv" }.')
+        return self

@@ -1,0 +1,66 @@
+"""Where will aircraft be needed, and where should they stand?"""
+
+import numpy as np
+import streamlit as st
+
+from firemap.errors import InputError
+from firemap.explore.aircraft import stored
+from firemap.explore.aircraft.demand import Demand
+from firemap.explore.standing import standing
+from firemap.ui import aircraft, day_pickers, layout, notices, pickers, shell, studies, text
+from firemap.ui.briefing import freshness
+from firemap.ui.map import pictures, view
+
+PANEL = "panel"
+
+results = studies.current().current
+layout.heading(results, "Aircraft", "Where new fires may need aircraft, and where to base them.")
+results.analysis(stored.FOLDER)
+if not len(mapped := np.flatnonzero(stored.has_map(results))):
+    raise InputError("The test seasons have no weather or fire records, so there is no day to show.")
+with layout.controls():
+    kind, model = aircraft.pick_type(results), pickers.model(results)
+    conditional = aircraft.pick_conditional(results, kind)
+    view.base_map_switch()
+fleet = aircraft.chosen_fleet(results, kind) if len(stored.table(results, "bases")) else None
+
+
+def chosen_day() -> int:
+    return int(mapped[np.abs(mapped - pickers.chosen_day(results)).argmin()])
+
+
+@st.fragment(key=PANEL)
+def panel() -> None:
+    day = chosen_day()
+    day_pickers.date(results, day, stored.has_map(results))
+    now = standing(results)
+    for warning in freshness(results, now) if day >= now.span.start else ():
+        st.warning(warning)
+    notices.about_day(results, day, model)
+    demand = Demand(results, kind, model, conditional, slice(day, day + 1))
+    if fleet and not np.isnan(demand.expected).all():
+        aircraft.placement(demand, fleet)
+    aircraft.zones(demand)
+    if (cell := pickers.chosen_cell(results)) is not None:
+        own = demand.by_cell().iloc[cell]
+        layout.note(f"The chance of a target in cell {cell}, {own['zone']}: {text.chance(own['probability'])}.")
+
+
+day = chosen_day()
+season = results.span(int(results.season[day]))
+maps, side = st.columns(2, gap="medium")
+with maps:
+    picture = pictures.of_targets(results, kind, model, conditional, season.start, season.stop)
+    timeline = view.Timeline(*results.dates[[season.start, season.stop - 1, day]])
+    bases, cell = aircraft.base_marks(results, fleet) if fleet else None, pickers.chosen_cell(results)
+    view.show(
+        "aircraft", results, view.CELLS, [picture], 470, timeline, cell, lambda: st.rerun([PANEL, shell.MENU]), bases
+    )
+    if fleet:
+        layout.note("Squares are bases, with their aircraft. Dashed lines part the areas that are nearest to each.")
+        aircraft.edit_fleet(results, kind, fleet)
+    else:
+        layout.note("With bases under [aircraft] in the study file, this page also suggests where to put a fleet.")
+with side, st.container(key="side_panel"):
+    panel()
+notices.about_land(results)
