@@ -80,7 +80,7 @@ def build_aircraft(
         summary["types"][name] = {
             "default": best,
             "training_log_score": losses,
-            "per_fire": float(fit.pop("per_fire")),
+            "per_fire": min(float(fit.pop("per_fire")), 1),
             "fleet": flown.fleets[name],
         }
         np.savez_compressed(folder / f"fit-{number}.npz", allow_pickle=False, **fit)

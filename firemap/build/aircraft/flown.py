@@ -11,7 +11,7 @@ from firemap.inputs.aircraft import by_log, by_rule, read_bases
 from firemap.study import Aircraft
 
 FEWEST_EACH_WAY = 30  # training fires with the aircraft, and without
-SILENCE = 7  # targets expected of a season, from which none at all means that none were recorded
+SILENCE = 10  # targets expected of a season, from which none at all means that none were recorded
 
 
 @dataclass(frozen=True)
@@ -28,15 +28,14 @@ def read_flown(sources: Sources, spec: Aircraft, has_weather: np.ndarray) -> Flo
     flown, day = Flown({}, {}, bases, {}), fires["day"].to_numpy()
     for name, own in spec.types.items():
         known, setting = sources.known_days.copy(), f"aircraft.types.{name}"
+        # Records that skip a season, or a log that starts late or ends early, would teach that no aircraft went.
+        spans = [calendar.season == season for season in calendar.used]
         if own.log:
             target, dates = by_log(own.log, name, fires, sources.details, sources.study, sources.files, audit)
+            spans += [calendar.dates < dates[0], calendar.dates > dates[-1]] if len(dates) else []
         else:
             target = by_rule(own.any, sources.details.__getitem__, f"{setting}.any", audit)
-            dates = calendar.dates[day[target]]
         usual = target[calendar.is_train[day]].mean()
-        # Records that start late, end early or skip a season would otherwise teach that no aircraft went.
-        spans = [calendar.season == season for season in calendar.used]
-        spans += [calendar.dates < dates.min(), calendar.dates > dates.max()] if len(dates) else []
         for span in spans:
             if not target[span[day]].any() and usual * span[day].sum() >= SILENCE and (known & span).any():
                 first, last = calendar.dates[known & span][[0, -1]]

@@ -58,7 +58,7 @@ class Demand:
             per_cell = self._totals("expected", part)[:, -zones:] / sums(fire, self.zone, zones)
             given = stored.given_fire(results, self.aircraft, self.conditional, part, self.span)
             total = total + fire * per_cell[:, self.zone] * given
-        return total * min(stored.summary(results, self.aircraft)["per_fire"], 1)
+        return total * stored.summary(results, self.aircraft)["per_fire"]
 
     @cached_property
     def observed(self) -> np.ndarray:

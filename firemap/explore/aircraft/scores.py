@@ -39,7 +39,8 @@ def _on_fires(results: Results, fires: pd.DataFrame, model: str) -> dict[str, fl
     levels, level = np.unique(special.logit(fires[model].to_numpy(float)).round(3), return_inverse=True)
     counts = np.zeros((2, week.max() + 1, len(levels)))
     np.add.at(counts, (1 * fires["flown"], week, level), 1)
-    return ranking(counts[1], counts[0], special.expit(levels)) | {"predicted": fires[model].sum()}
+    predicted = fires[model].sum() * stored.summary(results, fires["aircraft"].iloc[0])["per_fire"]
+    return ranking(counts[1], counts[0], special.expit(levels)) | {"predicted": predicted}
 
 
 def _on_cell_days(results: Results, aircraft: str, model: str) -> dict[str, float]:

@@ -7,8 +7,8 @@ from scipy import ndimage, special, stats
 
 from firemap.cube.grid import Grid
 
-REACHES = {"wider area": 3, "neighbourhood": 1, "cell": 0}  # in cells
-PRIOR_FIRES = (3, 10, 30, 100, 300)
+REACHES = {"wider area": 8, "neighbourhood": 2, "cell": 0}  # in cells
+PRIOR_FIRES = (10, 30, 100, 300, 3000)
 BASE_RATE = "base rate"
 
 
@@ -46,17 +46,14 @@ def base_rates(rows: Rows, grid: Grid, causes: int) -> dict[str, np.ndarray]:
     by_cause = (targets[-1].sum(axis=1, keepdims=True) + 10 * overall) / (fires[-1].sum(axis=1, keepdims=True) + 10)
     sums = {name: (_around(grid, fires, reach), _around(grid, targets, reach)) for name, reach in REACHES.items()}
 
-    def shrunk(prior: float) -> np.ndarray:
-        rate = by_cause
-        for near_fires, near_targets in sums.values():
-            rate = (near_targets + prior * rate) / (near_fires + prior)
-        return rate
+    def loss(rate: np.ndarray) -> float:
+        own = rate[rows.block, rows.cause, rows.cell]
+        return -np.log(np.where(rows.flown, own, 1 - own)).sum()
 
-    def loss(prior: float) -> float:
-        rate = shrunk(prior)[rows.block, rows.cause, rows.cell]
-        return -np.log(np.where(rows.flown, rate, 1 - rate)).sum()
-
-    found = {BASE_RATE: special.logit(shrunk(min(PRIOR_FIRES, key=loss)))}
+    rate = by_cause
+    for near_fires, near_targets in sums.values():  # each reach is shrunk towards the wider one
+        rate = min(((near_targets + prior * rate) / (near_fires + prior) for prior in PRIOR_FIRES), key=loss)
+    found = {BASE_RATE: special.logit(rate)}
     found["rank of the cell’s targets"] = stats.rankdata(targets.sum(axis=1, keepdims=True), axis=2) / len(grid)
     seen = np.maximum(fires.sum(axis=(1, 2), keepdims=True), 1) / len(rows.flown)
     for name, (near_fires, near_targets) in sums.items():
