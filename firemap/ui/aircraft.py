@@ -16,7 +16,7 @@ from firemap.ui.markup import Column
 
 SETTINGS = {
     "speed_kmh": ("Speed (km/h)", 10.0, "In flight to a target."),
-    "response_minutes": ("Response time (min)", 5.0, "The longest flight to a target that counts as covering it."),
+    "response_minutes": ("Response (min)", 5.0, "The longest flight to a target that counts as covering it."),
     "targets_a_day": ("Targets a day", 1, "That one aircraft can take."),
     "ferry_cost": ("Ferry cost", 0.1, "The targets that 1,000 km of ferrying must gain to be worth it."),
 }
@@ -50,12 +50,12 @@ def edit_fleet(results: Results, aircraft: str, fleet: basing.Fleet) -> None:
     with layout.controls():
         for at, (base, count) in enumerate(zip(stored.bases(results)["base"], fleet.placed, strict=True)):
             most = MOST_AIRCRAFT - sum(fleet.placed) + count
-            st.number_input(text.plain(base), 0, most, width=150, **address.bound(f"at{number}_{at}", count))
+            st.number_input(text.plain(base), 0, most, width=135, **address.bound(f"at{number}_{at}", count))
     with layout.controls():
         for name, (label, step, about) in SETTINGS.items():
             low, high, value = map(type(step), (*basing.LIMITS[name], getattr(fleet, name)))
             look: dict[str, Any] = {"step": step, "format": "%g" if isinstance(step, float) else "%d", "help": about}
-            st.number_input(label, low, high, width=170, **look, **address.bound(f"{name}{number}", value))
+            st.number_input(label, low, high, width=135, **look, **address.bound(f"{name}{number}", value))
 
 
 def base_marks(results: Results, fleet: basing.Fleet) -> dict[str, Any]:
@@ -101,7 +101,7 @@ def placement(demand: Demand, fleet: basing.Fleet) -> None:
     beyond = f" {totals['out_of_reach']:.2f} expected targets lie beyond {fleet.reach_km:,.0f} km of every base."
     layout.note(
         "“Short” is the chance of more targets in a base’s area than its own aircraft can take."
-        + beyond * (totals["out_of_reach"] >= 0.005)
+        + beyond * bool(totals["out_of_reach"] >= 0.005)
     )
     with layout.controls():
         layout.download("Placement", "basing", lambda: plan.bases)
@@ -139,7 +139,12 @@ def ranking(results: Results, aircraft: str) -> None:
     with layout.controls():
         layout.download("Scores", "aircraft_scores", lambda: scores.of_type(results, aircraft))
         carried = address.carried(of=stored.number_of(results, aircraft))
-        st.page_link("pages/evaluate/scores.py", label="Score them at your own costs", query_params=carried)
+        st.page_link(
+            "pages/evaluate/scores.py",
+            label="Score them at your own costs",
+            icon=":material/balance:",
+            query_params=carried,
+        )
 
 
 def day_by_day(results: Results, aircraft: str, model: str, conditional: str) -> None:

@@ -73,7 +73,10 @@ def so_far(results: Results, cause: str) -> None:
         ]
     layout.figures(entries)
     panel, links = layout.panels(), joint.so_far(results, "linking", cause)
-    with panel("The next days", "From the fires alone: the briefing’s counts also know the weather forecast."):
+    with panel(
+        "The next days",
+        "From this season’s fires and the same dates in earlier ones: the briefing’s counts also know the weather forecast.",
+    ):
         days = ahead[ahead["first"] == ahead["last"]]
         days = days.assign(
             range=list(map(text.between, days["low"], days["high"])),
@@ -132,7 +135,7 @@ def linking(results: Results, cause: str) -> None:
     if len(results.zones) > 1 and pairs["correlation"].notna().any():
         st.subheader("Do the zones move together?", anchor=False)
         layout.note(
-            f"The correlation of γ over {len(fits)} seasons. With so few, only a very strong one means anything."
+            f"The correlation of γ over {fits['mean'].count()} seasons. With so few, only a very strong one means anything."
         )
         pairs["other"] = pairs["other"].mask(pairs["seasons_later"] > 0, "Itself, a season later")
         table = pairs.pivot_table("correlation", "zone", "other", sort=False, dropna=False)

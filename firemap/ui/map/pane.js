@@ -147,7 +147,7 @@ class Pane {
     if (!bases) return;
     L.polyline(bases.lines, { color: "#10357f", weight: 2, dashArray: "7 5", interactive: false }).addTo(this.bases);
     bases.places.forEach((place, at) => {
-      const icon = L.divIcon({ className: "base", iconSize: [22, 22], html: textElement("b", bases.counts[at]) });
+      const icon = L.divIcon({ className: "base", iconSize: [20, 20], iconAnchor: [16, 16], html: textElement("b", bases.counts[at]) });
       const marker = L.marker(place, { icon, keyboard: false }).addTo(this.bases);
       marker.bindTooltip(textElement("span", bases.names[at]), { direction: "top", offset: [0, -8] });
     });
