@@ -1,7 +1,6 @@
 """Every table that a page shows, by the name that `firemap export` takes."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -22,10 +21,9 @@ from firemap.explore import (
     series,
     why,
 )
-from firemap.explore.aircraft import basing
-from firemap.explore.aircraft import scores as aircraft_scores
 from firemap.explore.aircraft import stored as aircraft
-from firemap.explore.aircraft.demand import Demand
+from firemap.explore.aircraft.tables import TABLES as AIRCRAFT_TABLES
+from firemap.explore.choices import Choices, Table
 from firemap.explore.paired_test import paired_tests
 from firemap.explore.size import exploration, large
 from firemap.explore.size import scores as size_scores
@@ -35,63 +33,10 @@ from firemap.explore.summaries import Selection, selections
 from firemap.explore.susceptibility import models, validation
 from firemap.explore.susceptibility import tables as susceptibility
 from firemap.explore.susceptibility.belief import MASSES
-from firemap.names import ALL, REGION
+from firemap.names import ALL
 from firemap.store.results import Results
 
 MAP_CHOICES = "cause factors discount weighting combination"
-
-
-@dataclass(frozen=True)
-class Choices:
-    """What a page's controls would choose."""
-
-    results: Results
-    date: str | None = None
-    season: int | None = None
-    model: str | None = None
-    cause: str = ALL
-    zone: str = REGION
-    cell: int | None = None
-    alpha: float = scores.ALPHA
-    beta: float = scores.BETA
-    discount: float | None = None
-    more_than: int | None = None
-    factors: Sequence[str] | None = None
-    weighting: str | None = None
-    combination: str | None = None
-    given: dict[str, Any] | None = None
-    aircraft: str | None = None
-    conditional: str | None = None
-    fleet: dict[str, Any] | None = None
-
-    @property
-    def day(self) -> int:
-        return days.find_day(self.results, self.date)
-
-    @property
-    def one_model(self) -> str:
-        return self.model or self.results.analysis("occurrence")["default_model"]
-
-    @property
-    def one_cell(self) -> int:
-        if self.cell is None:
-            raise InputError("This table needs a cell. Give its number with --cell.")
-        return self.cell
-
-    @property
-    def maps(self) -> models.Maps:
-        return models.maps(self.results, self.cause, self.factors, self.discount, self.weighting, self.combination)
-
-    @property
-    def seasons(self) -> list[int]:
-        return self.results.test_seasons if self.season is None else [self.season]
-
-
-@dataclass(frozen=True)
-class Table:
-    takes: str  # the choices that apply
-    make: Callable[[Choices], pd.DataFrame | Iterator[pd.DataFrame]]
-    with_forecasts: bool = False
 
 
 def _predictions(choices: Choices) -> Iterator[pd.DataFrame]:
@@ -188,49 +133,6 @@ def _so_far(name: str) -> Table:
     return Table("cause", lambda c: count_and_size.so_far(c.results, name, c.cause))
 
 
-def _of_aircraft(takes: str, make: Callable[[Choices, str], pd.DataFrame], with_forecasts: bool = False) -> Table:
-    """For the chosen type, or for each."""
-
-    def table(choices: Choices) -> pd.DataFrame:
-        types = [choices.aircraft] if choices.aircraft else aircraft.types(choices.results)
-        return pd.concat([make(choices, name) for name in types], ignore_index=True)
-
-    return Table(f"aircraft {takes}", table, with_forecasts)
-
-
-def _demand(choices: Choices, name: str, ahead: bool = False) -> Demand:
-    span = standing(choices.results).span if ahead and not choices.date else slice(choices.day, choices.day + 1)
-    return Demand(choices.results, name, choices.one_model, choices.conditional, span, choices.cause)
-
-
-def _targets(make: Callable[[Demand], pd.DataFrame], ahead: bool) -> Table:
-    def table(choices: Choices, name: str) -> pd.DataFrame:
-        return make(_demand(choices, name, ahead)).drop(columns="dispersion", errors="ignore")
-
-    return _of_aircraft("date model conditional cause", table, True)
-
-
-def _basing(make: Callable[[basing.Plan], pd.DataFrame]) -> Table:
-    def table(c: Choices, name: str) -> pd.DataFrame:
-        return make(basing.plan(_demand(c, name), basing.fleet_of(c.results, name, c.fleet, c.given))).assign(
-            aircraft=name
-        )
-
-    return _of_aircraft("date model conditional fleet given", table, True)
-
-
-def _against_observed(part: int) -> Table:
-    return _of_aircraft(
-        "model conditional",
-        lambda c, name: aircraft_scores.against_observed(c.results, name, c.one_model, c.conditional)[part],
-    )
-
-
-def _replay(choices: Choices, name: str) -> pd.DataFrame:
-    aircraft.bases(choices.results)
-    return aircraft.table(choices.results, "replay", name)
-
-
 TABLES = {
     "predictions": Table("cause season", _predictions),
     "zones": Table(
@@ -306,18 +208,7 @@ TABLES = {
     **{f"joint_{n}": _joint(n) for n in ("fits", "candidates", "tests", "parameters", "daily", "heaping", "checks")},
     "joint_correlations": Table("cause", lambda c: count_and_size.zone_correlations(c.results, c.cause)),
     **{f"season_{name}": _so_far(name) for name in ("kind", "linking", "ahead")},
-    "aircraft_scores": _of_aircraft("", lambda c, name: aircraft_scores.of_type(c.results, name)),
-    "aircraft_importance": _of_aircraft("", lambda c, name: aircraft.table(c.results, "importance", name)),
-    "aircraft_daily": _against_observed(0),
-    "aircraft_residuals": _against_observed(1),
-    "targets": _of_aircraft("", lambda c, name: aircraft.table(c.results, "targets", name)),
-    "target_map": _targets(Demand.by_cell, False),
-    "target_zones": _targets(Demand.by_zone, True),
-    "target_bases": _targets(Demand.by_base, True),
-    "basing": _basing(lambda plan: plan.bases),
-    "basing_moves": _basing(lambda plan: plan.moves),
-    "basing_totals": _basing(lambda plan: pd.DataFrame([plan.totals])),
-    "basing_replay": _of_aircraft("", _replay),
+    **AIRCRAFT_TABLES,
     "fires": Table("date season cause", _fires, True),
     "cells": Table("", lambda c: c.results.table("cells")),
     "audit": Table("", lambda c: c.results.table("audit")),

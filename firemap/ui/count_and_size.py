@@ -75,7 +75,7 @@ def so_far(results: Results, cause: str) -> None:
     panel, links = layout.panels(), joint.so_far(results, "linking", cause)
     with panel(
         "The next days",
-        "From this season’s fires and the same dates in earlier ones: the briefing’s counts also know the weather forecast.",
+        "From this season, and these dates in earlier ones. The briefing also knows the weather forecast.",
     ):
         days = ahead[ahead["first"] == ahead["last"]]
         days = days.assign(
@@ -134,9 +134,7 @@ def linking(results: Results, cause: str) -> None:
     pairs = joint.zone_correlations(results, cause)
     if len(results.zones) > 1 and pairs["correlation"].notna().any():
         st.subheader("Do the zones move together?", anchor=False)
-        layout.note(
-            f"The correlation of γ over {fits['mean'].count()} seasons. With so few, only a very strong one means anything."
-        )
+        layout.note(f"The correlation of γ over {fits['mean'].count()} seasons. With so few, only a strong one counts.")
         pairs["other"] = pairs["other"].mask(pairs["seasons_later"] > 0, "Itself, a season later")
         table = pairs.pivot_table("correlation", "zone", "other", sort=False, dropna=False)
         plots.grid(table, "zone_correlations", ".2f", diverging=True)

@@ -25,6 +25,13 @@ DRAWN = {
     "data": "iframe",
 }
 DRAWN |= {"curves": ".lines", "misses": "iframe", "learned": "table", "ahead": ".lines"}
+DRAWN |= {
+    "size": "iframe",
+    "aircraft": "iframe",
+    "targets": "iframe",
+    "burned-area": "table",
+    "count-and-size": ".points",
+}
 
 
 @pytest.mark.parametrize("width", [1440, 800])
@@ -97,7 +104,7 @@ def test_a_day_in_the_series_links_to_its_map(page, site):
 
 def test_nonsense_in_the_address_falls_back(page, site):
     nonsense = "date=x&model=x&cause=x&cell=1e9&alpha=nan&beta=-7&season=1&layers=9&discount=-1&study=x"
-    nonsense += "&pixel=1e11&masses=x&over=-3&layer=x"
+    nonsense += "&pixel=1e11&masses=x&over=-3&layer=x&aircraft=x&use=x&at0_0=-1&of=9&part=x&view=x&year=1"
     for path in DRAWN:
         page.goto(f"{site}/{path}?{nonsense}")
         expect(page.locator(DRAWN[path]).first).to_be_attached()
@@ -122,8 +129,7 @@ def test_several_studies_get_a_picker_and_names_stay_text(page, tiny, demo):
         expect(page.get_by_role("cell", name=name)).to_be_visible()
         page.get_by_role("link", name="Scores").click()
         expect(page.get_by_role("combobox", name="Cause")).to_have_value(name)
-        page.get_by_role("link", name="Susceptibility").click()
-        expect(page.get_by_text("no [susceptibility] table")).to_be_visible()
+        expect(page.get_by_role("link", name="Susceptibility")).to_have_count(0)
         page.get_by_role("link", name="Briefing").click()
         expect(page.get_by_text("not a forecast")).to_be_visible()
 
