@@ -60,13 +60,14 @@ def built(tmp_path_factory):
     return tiny, tiny.build()
 
 
-def test_a_lasso_fit_agrees_with_scikit_learn():
+def test_a_lasso_fit_agrees_with_scikit_learn_from_any_start():
     random = np.random.default_rng(1)
     x = random.normal(size=(600, 6)) * [1, 5, 0.1, 1, 1, 1]
     y = random.random(600) < special.expit(x[:, 0] - 0.1 * x[:, 1])
     own = lasso.Sample(np.c_[np.ones(600), x], y).fit(0.02)
     theirs = LogisticRegression(l1_ratio=1, C=1 / (600 * 0.02), solver="saga", tol=1e-9).fit(x / x.std(axis=0), y)
     assert own * np.r_[1, x.std(axis=0)] == pytest.approx(np.r_[theirs.intercept_, theirs.coef_[0]], abs=1e-5)
+    assert lasso.Sample(np.c_[np.ones(600), x], y).fit(0.02, np.full(7, 2.0)) == pytest.approx(own, abs=1e-4)
     assert 2 <= np.count_nonzero(own[1:]) < 6
 
 

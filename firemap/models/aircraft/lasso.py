@@ -82,23 +82,26 @@ class Sample:
         return np.reciprocal(odds, out=odds)
 
     def _descend(self, fits: np.ndarray, penalties: np.ndarray, folds: bool, enough: float) -> np.ndarray:
-        """Fit in place, and return the last misfits. With `folds`, fit number n leaves out fold n % FOLDS."""
-        rows = len(self.sign) * (1 - folds / FOLDS)
-        costs = rows * penalties[:, None] * self.weight
-        for number in range(100):
+        """With `folds`, fit number n leaves out fold n % FOLDS."""
+        rows, unit = len(self.sign) * (1 - folds / FOLDS), np.eye(fits.shape[1])
+        costs, sound, lowest = rows * penalties[:, None] * self.weight, fits.copy(), np.full(len(fits), np.inf)
+        for number in range(200):
             misfit = self._misfit(fits)
-            if number % 3 == 0 or not folds:
-                # One curvature that is at least as great as each fit's serves them all.
-                weight = (misfit * (1 - misfit) if not folds else misfit[::FOLDS] * (1 - misfit[::FOLDS])).max(axis=0)
-                scaled = self.design * np.sqrt(np.maximum(weight, 1e-3))[:, None]
-                curvature = (scaled.T @ scaled).astype(float) + 1e-5 * rows * np.eye(fits.shape[1]) * folds
-                curvature += 1e-9 * rows * np.eye(fits.shape[1])
-            misfit *= self.sign
             for fold in range(FOLDS * folds):
                 misfit[fold::FOLDS, self.edges[fold] : self.edges[fold + 1]] = 0
+            loss = (costs * np.abs(fits)).sum(axis=1) - np.log(1 - misfit).sum(axis=1)
+            # Where a rare predictor nearly separates the outcomes, a whole step can overshoot.
+            if (worse := loss > lowest + 1e-6 * rows).any():
+                fits[worse] = (fits[worse] + sound[worse]) / 2
+                continue
+            sound, lowest = fits.copy(), loss
+            if number % 3 == 0 or not folds:  # one curvature, at least as great as each fit's, serves them all
+                scaled = self.design * np.sqrt(np.maximum((misfit * (1 - misfit)).max(axis=0), 1e-3))[:, None]
+                curvature = scaled.T @ scaled + (1e-5 if folds else 1e-9) * rows * unit
+            misfit *= self.sign
             if _step(curvature, (misfit @ self.design).astype(float), costs, fits) < enough * rows:
-                break
-        return fits
+                return fits
+        return sound
 
     def fit(self, penalty: float, start: np.ndarray | None = None, enough: float = EXACT) -> np.ndarray:
         first = np.zeros(self.design.shape[1]) if start is None else start
