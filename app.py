@@ -21,17 +21,19 @@ PAGES = [
     ("Evaluate", "evaluate/count_and_size.py", "count-and-size", "Count and size", "link", "count_and_size"),
     ("Evaluate", "evaluate/targets.py", "targets", "Aircraft targets", "target", "aircraft"),
     ("Evaluate", "evaluate/data.py", "data", "Data", "fact_check", "study"),
+    ("Set up", "setup/new_study.py", "new", "New study", "upload_file", "study"),
 ]
 
 
 def main() -> None:
     startup.wait()
-    from firemap.ui import shell
+    from firemap.ui import server, shell
 
     # The icons go to the menu alone: a page's own icon would be fetched from the internet for its tab.
     menu = [
         shell.Entry(section, st.Page(f"pages/{file}", title=title, url_path=address, default=not number), *rest)
         for number, (section, file, address, title, *rest) in enumerate(PAGES)
+        if address != "new" or server.makes_studies()
     ]
     shell.show(st.navigation([entry.page for entry in menu], position="hidden"), menu)
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     import pandas as pd
 
+    from firemap.build.check import Check
     from firemap.store.results import Results
 
 AnyPath = str | os.PathLike[str]
@@ -35,6 +36,37 @@ def build_study(
     folder = Path(study).parent if data_dir is None else Path(data_dir)
     build(Path(study), Path(out), folder, classifiers or {}, progress)
     return open_results(out)
+
+
+def init_study(
+    fires: AnyPath,
+    weather: AnyPath | None = None,
+    *,
+    out: AnyPath,
+    boundary: AnyPath | None = None,
+    zones: AnyPath | None = None,
+    stations: AnyPath | None = None,
+    places: AnyPath | None = None,
+    settings: Mapping[str, Any] | None = None,
+) -> Path:
+    """Write a study file for these files, with all that can be inferred from them.
+
+    `stations` and `places` give positions to weather and fires that lack them. `settings` outrank what is inferred,
+    as in `{"fires.date_format": "%d/%m/%Y"}`.
+    """
+    from firemap.inputs.setup.writing import nested, write_study
+
+    paths = {"fires.path": fires, "weather.path": weather, "region.boundary": boundary, "region.zones.path": zones}
+    paths |= {"weather.places.path": stations, "fires.places.path": places}
+    write_study(nested({key: os.fspath(path) for key, path in paths.items() if path} | dict(settings or {})), Path(out))
+    return Path(out)
+
+
+def check_study(study: AnyPath, *, data_dir: AnyPath | None = None) -> Check:
+    """Read and check a study's files without fitting: the audit, and about how long a build will take."""
+    from firemap.build.check import check
+
+    return check(Path(study), Path(study).parent if data_dir is None else Path(data_dir))
 
 
 def add_model(

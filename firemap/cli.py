@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import sys
+import tomllib
 from pathlib import Path
 from typing import Annotated
 
@@ -21,17 +22,56 @@ app = typer.Typer(
 )
 
 Folder = Annotated[Path, typer.Argument(metavar="RESULTS", help="A folder that `firemap build` wrote.")]
+StudyFile = Annotated[Path, typer.Argument(metavar="STUDY.toml", help="The study file.")]
+DataDir = Annotated[Path | None, typer.Option(help="Where the study's paths start; by default, its own folder.")]
 Alpha = Annotated[float, typer.Option(help="The Beta family's α, above -1.")]
 Beta = Annotated[float, typer.Option(help="Its β. A missed fire costs as much as β/α false alarms.")]
 
 
 @app.command()
-def build(
-    study: Annotated[Path, typer.Argument(metavar="STUDY.toml", help="The study file.")],
-    out: Annotated[Path, typer.Option(metavar="RESULTS", help="The folder to write.")],
-    data_dir: Annotated[
-        Path | None, typer.Option(help="Where the study's paths start; by default, its own folder.")
+def init(
+    fires: Annotated[str, typer.Argument(help="A table or map of fires, or a pattern in quotes.")],
+    out: Annotated[Path, typer.Option(metavar="STUDY.toml", help="The study file to write.")],
+    weather: Annotated[str | None, typer.Argument(help="A table of readings, or a NetCDF or Zarr grid.")] = None,
+    boundary: Annotated[Path | None, typer.Option(metavar="FILE", help="By default drawn around the fires.")] = None,
+    zones: Annotated[Path | None, typer.Option(metavar="FILE", help="Areas to count fires by.")] = None,
+    stations: Annotated[Path | None, typer.Option(metavar="FILE", help="Positions, if the weather has none.")] = None,
+    places: Annotated[Path | None, typer.Option(metavar="FILE", help="Positions, if the fires have none.")] = None,
+    settings: Annotated[
+        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Such as fires.crs=EPSG:3005; repeat it.")
     ] = None,
+) -> None:
+    """Write a study file for your own files."""
+    given = {key: _value(value) for key, _, value in (entry.partition("=") for entry in settings or ())}
+    try:
+        api.init_study(
+            fires, weather, out=out, boundary=boundary, zones=zones, stations=stations, places=places, settings=given
+        )
+    except InputError as error:
+        raise InputError(printing.as_options(str(error))) from None
+    print(out.read_text(encoding="utf-8"))
+    print(f"Check what was inferred in {out}. Then: firemap build {out} --out {Path('results', out.stem)}")
+
+
+def _value(typed: str) -> object:
+    """As in a study file, but text needs no quotes."""
+    try:
+        return tomllib.loads(f"value = {typed}")["value"]
+    except tomllib.TOMLDecodeError:
+        return typed
+
+
+@app.command()
+def check(study: StudyFile, data_dir: DataDir = None) -> None:
+    """Read a study's files, and say what they hold and how long a build will take."""
+    printing.check(api.check_study(study, data_dir=data_dir))
+
+
+@app.command()
+def build(
+    study: StudyFile,
+    out: Annotated[Path, typer.Option(metavar="RESULTS", help="The folder to write.")],
+    data_dir: DataDir = None,
 ) -> None:
     """Fit a study's models and store the results."""
     with printing.progress() as step:

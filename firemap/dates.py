@@ -17,6 +17,15 @@ def read_date(date: str | dt.date, option: str = "") -> np.datetime64:
         ) from None
 
 
-def today(timezone: str | None) -> np.datetime64:
-    """In the study's time zone, or else in this computer's."""
-    return np.datetime64(dt.datetime.now(zoneinfo.ZoneInfo(timezone) if timezone else None).date())
+def standard_offset(timezone: str | None, lon: float = 0) -> int:
+    """Minutes ahead of UTC, without summer time. With no time zone, the longitude's hour stands in."""
+    if timezone is None:
+        return 60 * round(((lon + 180) % 360 - 180) / 15)
+    offsets = [zoneinfo.ZoneInfo(timezone).utcoffset(dt.datetime(2020, month, 1)) or dt.timedelta() for month in (1, 7)]
+    return round(min(offsets) / dt.timedelta(minutes=1))
+
+
+def today(timezone: str | None, lon: float) -> np.datetime64:
+    """In the study's time zone, or else at its longitude; never by this computer's."""
+    zone = zoneinfo.ZoneInfo(timezone) if timezone else dt.timezone(dt.timedelta(minutes=standard_offset(None, lon)))
+    return np.datetime64(dt.datetime.now(zone).date())

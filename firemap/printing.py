@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -12,6 +13,7 @@ from firemap.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
+    from firemap.build.check import Check
     from firemap.store.results import Results
 
 
@@ -24,11 +26,39 @@ def progress() -> Iterator[Callable[[str], None]]:
         yield lambda step: status.update(Text(step))
 
 
-def build(results: Results) -> None:
-    for source, outcome, reason, rows, _ in results.table("audit").itertuples(index=False):
-        print(f"{source if outcome == 'read' else '':8}{rows:>10,} {outcome}{': ' if reason else ''}{reason}")
-    for note in results.manifest["notes"]:
+def as_options(message: str) -> str:
+    """`init` has no study file yet in which to change a setting."""
+    if "places." in message and "If positions" in message:
+        return re.sub(
+            r"name it in (\w+)\.places",
+            lambda own: f"give it with {'--places' if own[1] == 'fires' else '--stations'}",
+            message,
+        )
+    if found := re.search(r"under \[(\w+)\], as in (\w+) = (\"[^\"]*\")", message):
+        return f"{message} Here, that is: --set {found[1]}.{found[2]}={found[3]}"
+    return message + " Settings are given with --set KEY=VALUE." * bool(
+        re.search(r"\[\w+\]|\b(fires|weather)\.[a-z_]{5}", message)
+    )
+
+
+def audit(table: pd.DataFrame, notes: list[str], examples: bool = False) -> None:
+    width = max(8, table["input"].str.len().max() + 1)
+    for source, outcome, reason, rows, shown in table.itertuples(index=False):
+        print(f"{source if outcome == 'read' else '':{width}}{rows:>10,} {outcome}{': ' if reason else ''}{reason}")
+        if examples and shown:
+            print(f"{'':{width + 13}}such as {shown.split('; ')[0]}")
+    for note in notes:
         print(f"Note: {note}")
+
+
+def check(found: Check) -> None:
+    audit(found.audit, found.notes, examples=True)
+    took = f"{found.seconds / 60:,.0f} minutes" if found.seconds >= 90 else f"{found.seconds:.0f} seconds"
+    print(f"\n{found.summary}\nA first build should take about {took} and {found.gigabytes:.1f} GB of memory.")
+
+
+def build(results: Results) -> None:
+    audit(results.table("audit"), results.manifest["notes"])
     if "susceptibility" in results.manifest and len(table := api.table(results, "susceptibility_scores")):
         print("\nSusceptibility, as the area under the ROC curve:")
         print(table.pivot(index="model", columns="split", values="auc").rename_axis(None).round(3).to_string())

@@ -87,5 +87,6 @@ class Calendar:
     def locate(self, dates: np.ndarray) -> np.ndarray:
         """Each date's position in `dates`, or -1."""
         dates = dates.astype("datetime64[D]")
-        position = np.searchsorted(self.dates, dates).clip(max=len(self.dates) - 1)
-        return np.where(self.dates[position] == dates, position, -1)
+        before, positions = self.dates[0] - DAY, np.full((self.dates[-1] - self.dates[0]) // DAY + 3, -1)
+        positions[(self.dates - before) // DAY] = np.arange(len(self.dates))
+        return positions.take((dates - before).view(np.int64), mode="clip")

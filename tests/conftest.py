@@ -14,6 +14,14 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def workspace(tmp_path_factory):
+    """No test's server may see the studies in the home folder."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("FIREMAP_WORKSPACE", str(tmp_path_factory.mktemp("workspace")))
+        yield
+
+
 @pytest.fixture
 def tiny(tmp_path):
     return Tiny(tmp_path)

@@ -25,7 +25,7 @@ def test_every_row_is_used_or_dropped_for_one_reason(tiny):
         rows = audit_of(results, source).groupby("outcome")["rows"].sum()
         assert rows["read"] == rows["used"] + rows["dropped"]
     dropped = audit_of(results, "fires").query("outcome == 'dropped'")
-    assert dropped["rows"].tolist() == [1] * 7
+    assert dropped["rows"].tolist() == [1, 1, 2, 1, 1, 1]
     assert dropped["examples"].iloc[0].startswith("fires.csv row 902: 2015-05-01")
     assert len(firemap.table(results, "fires")) == 901
     assert "875" in audit_of(results, "weather").query("outcome == 'value set aside'")["examples"].item()

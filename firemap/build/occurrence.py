@@ -14,13 +14,13 @@ from firemap.build.fitted import Fitted
 from firemap.build.fitting import Trainer
 from firemap.build.leads import write_leads
 from firemap.build.predictors import Predictors
-from firemap.build.recording import COMPACT_BITS, Recorder
+from firemap.build.recording import Recorder
 from firemap.build.refit import write_refit, write_strikes
 from firemap.build.sources import Sources
 from firemap.build.stages import Stages
 from firemap.models.occurrence.learner import Learner
 from firemap.names import ADAPTIVE, ALL, BASELINE, OTHER, STRIKES, UNCALIBRATED
-from firemap.store.arrays import writing_arrays
+from firemap.store.arrays import COMPACT_BITS, writing_arrays
 from firemap.store.tables import write_table
 from firemap.study import Occurrence
 

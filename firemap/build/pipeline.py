@@ -12,20 +12,19 @@ from threadpoolctl import threadpool_limits
 
 from firemap.build.added import attach, carried_over
 from firemap.build.aircraft.analysis import build_aircraft
-from firemap.build.aircraft.flown import read_flown
 from firemap.build.burned_area import fires as sized
 from firemap.build.burned_area.analysis import build_burned_area
-from firemap.build.candidates import Candidate, list_candidates
+from firemap.build.candidates import Candidate
 from firemap.build.count_and_size import so_far
-from firemap.build.count_and_size.analysis import build_count_and_size, plan_seasons
+from firemap.build.count_and_size.analysis import build_count_and_size
 from firemap.build.drawing import grid_drawing, outline_drawing
 from firemap.build.forecast import survival
 from firemap.build.occurrence import build_occurrence
-from firemap.build.predictors import Fields, Predictors, plan_predictors
-from firemap.build.sources import Sources, read_sources
+from firemap.build.planning import plan_build
+from firemap.build.predictors import Fields, Predictors
+from firemap.build.sources import Sources
 from firemap.build.stages import Stages, library_versions
-from firemap.build.strikes import study_strikes
-from firemap.build.susceptibility.analysis import build_susceptibility, plan_pixels
+from firemap.build.susceptibility.analysis import build_susceptibility
 from firemap.cube.dataset import Plan
 from firemap.errors import InputError
 from firemap.explore.count_and_size import SO_FAR
@@ -46,20 +45,8 @@ def build(
     progress("Reading the inputs")
     if isinstance(spec, TableStudy):
         return _build_table_study(spec, out, data_dir, progress)
-    sources = read_sources(spec, path, data_dir)
-    progress("Measuring the layers")
-    try:
-        if classifiers and not spec.occurrence:
-            raise InputError("classifiers are occurrence models, so the study needs an [occurrence] table.")
-        candidates = list_candidates(spec.occurrence, classifiers) if spec.occurrence else []
-        plan = plan_predictors(sources, spec.occurrence, candidates) if spec.occurrence else None
-        pixels = plan_pixels(sources, spec.susceptibility) if spec.susceptibility else None
-        if spec.count_and_size:
-            plan_seasons(sources, spec.count_and_size)
-        flown = read_flown(sources, spec.aircraft, plan.has_weather) if spec.aircraft and plan else None
-        strikes = study_strikes(sources) if spec.lightning else None
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+    planned = plan_build(spec, path, data_dir, classifiers, progress)
+    sources, candidates, plan = planned.sources, planned.candidates, planned.predictors
 
     # The fits run side by side on threads of their own, and one BLAS thread makes results repeatable.
     with drafting(out) as draft, threadpool_limits(1):
@@ -84,13 +71,13 @@ def build(
             )
             compact = bool(spec.occurrence and spec.occurrence.compact)
             manifest["burned_area"] = build_burned_area(fires, sizes, spec.seed, compact, draft.contents, progress)
-        if spec.susceptibility and pixels:
+        if spec.susceptibility and planned.pixels:
             manifest["susceptibility"] = build_susceptibility(
-                sources, spec.susceptibility, pixels, draft, manifest, progress
+                sources, spec.susceptibility, planned.pixels, draft, manifest, progress
             )
         if spec.occurrence and isinstance(fields, Predictors):
             manifest["occurrence"] = build_occurrence(
-                sources, fields, spec.occurrence, candidates, strikes, draft.contents, stages, progress
+                sources, fields, spec.occurrence, candidates, planned.strikes, draft.contents, stages, progress
             )
         if spec.count_and_size:
             manifest["count_and_size"] = build_count_and_size(
@@ -98,8 +85,8 @@ def build(
             )
         progress("Storing the results")
         _write_inputs(sources, cells, draft.contents)
-        if flown and isinstance(fields, Predictors):
-            manifest["aircraft"] = build_aircraft(sources, fields, flown, draft, manifest, stages, progress)
+        if planned.flown and isinstance(fields, Predictors):
+            manifest["aircraft"] = build_aircraft(sources, fields, planned.flown, draft, manifest, stages, progress)
         for name, (probability, origin) in added.items():
             manifest = attach(draft, manifest, name, probability, origin)
         if old and "forecast" in old.manifest:

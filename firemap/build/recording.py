@@ -10,9 +10,8 @@ from firemap.build.predictors import Predictors
 from firemap.build.scorecard import Scorecard
 from firemap.build.totals import Totals
 from firemap.names import ALL, EXTRA, OTHER, REASON_STEP, REASONS, Reason, reason_labels, weather_variable
-from firemap.store.arrays import PROBABILITY, ArrayWriter, keep_bits
+from firemap.store.arrays import COMPACT_BITS, PROBABILITY, ArrayWriter, keep_bits
 
-COMPACT_BITS = 4
 TRAINING_BITS = 10  # out-of-fold maps are looked at but not scored, and this halves their size
 
 

@@ -41,12 +41,13 @@ class Cells:
     def in_grid(self, lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
         return self.grid.locate(lon, lat) >= 0
 
-    def is_covered(self, lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
-        return self.covered[self.grid.locate(lon, lat)]
+    def km_outside(self, lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
+        """From the region's bounding box."""
+        (x, y), (west, south, east, north) = self.grid.to_metres(lon, lat), self.grid.bounds
+        return np.hypot(x - x.clip(west, east), y - y.clip(south, north)) / 1000
 
     def is_near(self, lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
-        (x, y), (west, south, east, north) = self.grid.to_metres(lon, lat), self.grid.bounds
-        return np.hypot(x - x.clip(west, east), y - y.clip(south, north)) <= STATION_REACH_KM * 1000
+        return self.km_outside(lon, lat) <= STATION_REACH_KM
 
 
 @dataclass(frozen=True)
@@ -112,10 +113,9 @@ def read_sources(study: Study, study_path: Path, data_dir: Path) -> Sources:
             "region.cell_km, or use fewer seasons."
         )
 
-    fires, details, recorded, unplaced = read_fires(study, files, calendar, land.in_grid, land.is_covered, audit)
+    fires, details, recorded, unplaced = read_fires(study, files, calendar, grid.locate, land.covered, audit)
     outlines = fires.pop(OUTLINE) if OUTLINE in fires else ()
     burns = {fire: shapely.from_wkb(outline) for fire, outline in enumerate(outlines) if outline}
-    fires["cell"] = grid.locate(fires["lon"].to_numpy(), fires["lat"].to_numpy())
     known = known_days(fires, recorded, unplaced, study.fires, calendar, audit)
     note_empty_areas(fires, grid, land.covered, audit)
 
@@ -125,7 +125,7 @@ def read_sources(study: Study, study_path: Path, data_dir: Path) -> Sources:
             seasons = [calendar.days_of(season) for season in calendar.seasons]
             readings = open_meteo.study_weather(spread_points(land, study.weather.points), seasons, study, audit)
         else:
-            readings = read_weather(study.weather, files, calendar, land.is_near, audit, study.timezone)
+            readings = read_weather(study.weather, files, calendar, land.km_outside, audit, study.timezone)
         weather = plan_weather(
             merge_stations(readings, grid, calendar.dates[calendar.is_train]), study.weather, calendar, audit
         )

@@ -12,8 +12,11 @@ from pyproj.exceptions import CRSError
 from rasterio.features import rasterize
 
 from firemap.errors import InputError
+from firemap.inputs.maps import equal_area
+from firemap.threads import in_parallel
 
 MOST_CELLS = 200_000
+POINTS_AT_ONCE = 100_000
 SLIVER = 1e-8  # a smaller share of a cell is rounding in a reprojected edge
 
 
@@ -78,6 +81,9 @@ class Grid:
 
     def locate(self, lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
         """The cell of each point, or -1. A point on a line goes to the cell north or east of it."""
+        if len(lon) > POINTS_AT_ONCE:
+            runs = [slice(start, start + POINTS_AT_ONCE) for start in range(0, len(lon), POINTS_AT_ONCE)]
+            return np.concatenate(in_parallel(lambda run: self.locate(lon[run], lat[run]), runs))
         x, y = self.to_metres(lon, lat)
         rows, columns = self.mask.shape
         column = np.floor((x - self.west) / self.size)
@@ -108,7 +114,7 @@ def choose_crs(boundary: gpd.GeoDataFrame, setting: str | None) -> CRS:
         lon = lon % 360
     centre = round(((lon.min() + lon.max()) / 2 + 180) % 360 - 180, 1), round((lat.min() + lat.max()) / 2, 1)
     if setting is None:
-        return CRS(f"+proj=laea +lon_0={centre[0]} +lat_0={centre[1]} +datum=WGS84 +units=m")
+        return CRS(equal_area(*centre))
     remedy = "Choose a local projection in metres, or remove region.crs for an equal-area one."
     try:
         crs = CRS(setting)

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from firemap.errors import InputError, listing
-from firemap.inputs import values
+from firemap.inputs import times, values
 from firemap.inputs.audit import Audit, Ledger
 from firemap.inputs.files import Files
+from firemap.inputs.positions import degrees, plain_id
 from firemap.inputs.records import MOST_UNREADABLE
-from firemap.inputs.reports import plain_id
 from firemap.inputs.tables import column_named, parts, read_columns
 from firemap.study import Study
 from firemap.study.aircraft import Bases, FlightLog
@@ -38,9 +38,10 @@ def by_log(
     """The fires with a flight on their date or within `days` of it, and the dates of all the log's flights."""
     setting = f"aircraft.types.{name}.log"
     paths = files.find(log.path, f"{setting}.path")
-    rows, _, others = read_columns(paths, log.columns.model_dump(), ["id", "date"], setting)
+    read = read_columns(paths, log.columns.model_dump(), ["id", "date"], setting)
+    rows, others = read.rows, read.others
     source, ledger = str(paths[0]), Ledger(audit, f"{name} flights", rows)
-    date = values.dates(parts(rows, "date"), source, setting, log.date_format, study.timezone)
+    date = times.Reader(source, setting, log.date_format, study.timezone).dates(parts(rows, "date"))
     ledger.drop(np.all([values.is_blank(own) for _, own in rows.items()], axis=0), "blank row")
     if np.isnat(date[ledger.kept]).sum() > MOST_UNREADABLE * ledger.kept.sum():
         raise InputError(
@@ -76,11 +77,11 @@ def _joined(columns: pd.DataFrame) -> np.ndarray:
 def read_bases(spec: Bases, files: Files, near: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> pd.DataFrame:
     """`base`, `lat` and `lon`, in the order of the names."""
     paths = files.find(spec.path, "aircraft.bases.path")
-    rows, repeated, others = read_columns(paths, dict.fromkeys(("lat", "lon")), ["lat", "lon"], "aircraft.bases")
+    read = read_columns(paths, dict.fromkeys(("lat", "lon")), ["lat", "lon"], "aircraft.bases")
     source = str(paths[0])
-    bases = pd.DataFrame({"base": values.text(column_named(others, spec.name, source, "aircraft.bases.name"))})
-    bases = bases.assign(**{name: values.numbers(rows[name], source) for name in ("lat", "lon")})
-    bases = bases[~repeated & ((bases["base"] != "") | bases["lat"].notna())]
+    bases = pd.DataFrame({"base": values.text(column_named(read.others, spec.name, source, "aircraft.bases.name"))})
+    bases = bases.assign(**{name: degrees(read.rows[name], source) for name in ("lat", "lon")})
+    bases = bases[~bases.duplicated() & ((bases["base"] != "") | bases["lat"].notna())]
     for bad, problem in (
         (bases["base"] == "", "has no name"),
         (bases["base"].str.casefold().duplicated(), "is listed twice"),

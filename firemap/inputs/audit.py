@@ -34,17 +34,20 @@ class Ledger:
         """`shown` holds the columns to quote in examples, indexed by file and row number."""
         self.audit, self.source, self.shown = audit, source, shown
         self.kept = np.ones(len(shown), bool)
+        self.faults: dict[str, int] = {}  # the rows dropped for being unusable, and not merely unwanted
+        self.padding = 0  # those that are no records at all
         audit.add(source, "read", "", len(shown))
 
-    def drop(self, rows: np.ndarray | pd.Series, reason: str) -> int:
+    def drop(self, rows: np.ndarray | pd.Series, reason: str, faulty: bool = False) -> int:
         dropped = self.note(rows, reason, outcome="dropped")
+        self.faults |= {reason: dropped} if faulty else {}
         self.kept &= ~np.asarray(rows)
         return dropped
 
     def note(self, rows: np.ndarray | pd.Series, reason: str, outcome: str = "value set aside") -> int:
         """Record something about rows that are still in use, and return their number."""
         rows = np.asarray(rows) & self.kept
-        if count := int(rows.sum()):
+        if count := int(np.count_nonzero(rows)):
             self.audit.add(self.source, outcome, reason, count, self.examples(rows))
         return count
 

@@ -30,7 +30,9 @@ class Files:
                 f"{path}: no such file. Correct {setting} in the study file, or name the folder that "
                 "holds the data with --data-dir."
             )
-        for found in filter(Path.is_file, paths):
+        for found in (file for own in paths for file in (sorted(own.rglob("*")) if own.suffix == ".zarr" else [own])):
+            if not found.is_file():
+                continue
             name = found.relative_to(self.folder).as_posix() if found.is_relative_to(self.folder) else found.name
             with found.open("rb") as file:
                 self.digests[name] = hashlib.file_digest(file, "sha256").hexdigest()

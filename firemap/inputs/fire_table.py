@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from firemap.errors import InputError, listing
-from firemap.inputs import values
+from firemap.inputs import times, units, values
 from firemap.inputs.audit import Audit, Ledger
 from firemap.inputs.files import Files
 from firemap.inputs.records import MOST_UNREADABLE
@@ -26,11 +26,8 @@ def read_fire_table(spec: BurnedArea, files: Files, audit: Audit, seed: int) -> 
     Identical rows are all kept: with no date or position, two fires can look the same.
     """
     paths = files.find(str(spec.path), "burned_area.path")
-    rows, _, others = read_columns(paths, spec.columns.model_dump(), [], "burned_area")
-    source, rest = str(paths[0]), pd.concat(others)
-    rows.index = pd.MultiIndex.from_tuples(
-        [(str(p), n) for p, own in zip(paths, others, strict=True) for n in own.index]
-    )
+    read = read_columns(paths, spec.columns.model_dump(), [], "burned_area")
+    source, rows, others, rest = str(paths[0]), read.rows, read.others, pd.concat(read.others)
     for role, name in OTHER_NAMES.items():
         if role not in rows and list(rest.columns).count(name) == 1:
             written = rest[name].set_axis(rows.index)
@@ -54,12 +51,14 @@ def read_fire_table(spec: BurnedArea, files: Files, audit: Audit, seed: int) -> 
         ledger.drop(bad, what)
 
     fires = pd.DataFrame({"row": number, "size": values.numbers(rows["size"], source)})
+    unit = units.in_header("size", read.found[0].get("size", "")) or "ha"
+    fires["size"] = units.converted(fires["size"].to_numpy(), "size", unit)
     ledger.drop(values.is_blank(rows["size"]), "no size")
     require(
         ~(fires["size"].to_numpy() >= 0), "a size that is unreadable or negative", "Give hectares, as plain numbers."
     )
     if "date" in rows:
-        fires["date"] = values.dates(rows[["date"]], source, "burned_area", spec.date_format, None)
+        fires["date"] = times.Reader(source, "burned_area", spec.date_format).dates(rows[["date"]])
         require(fires["date"].isna().to_numpy(), "no date that can be read", "Write dates as 2020-07-31.")
     for role, names in (("month", MONTHS), ("weekday", WEEKDAYS)):
         if role in rows and "date" not in rows:
@@ -87,7 +86,7 @@ def _codes(column: pd.Series, role: str) -> np.ndarray:
 
 def _read_split(pattern: str, files: Files, count: int) -> pd.Series:
     path = files.find(pattern, "burned_area.split")[0]
-    rows, _, _ = read_columns([path], {"row": None, "split": None}, [], "burned_area")
+    rows = read_columns([path], {"row": None, "split": None}, [], "burned_area").rows
     form = "It needs the columns row (the fire's number, from 1) and split (train or test)."
     if rows.shape[1] < 2:
         raise InputError(f"{path}: this is not a split file. {form}")

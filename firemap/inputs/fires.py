@@ -1,28 +1,31 @@
 """Fire records: one row per fire, with its date, place, cause and size."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from firemap.errors import InputError, listing
-from firemap.inputs import values
+from firemap.inputs import times, values
 from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
-from firemap.inputs.records import Records, Within, read_records
+from firemap.inputs.headers import matches
+from firemap.inputs.hot_spots import first_of_each_fire
+from firemap.inputs.records import Locate, Records, read_records
 from firemap.inputs.tables import column_named, parts
 from firemap.names import ALL, OTHER, OUTLINE
 from firemap.seasons import Calendar
 from firemap.study import Study
 
-PLACEHOLDER = r"\?+|unk(?:nown)?|tb[acd]|pending|unassigned"
+PLACEHOLDERS = [*("?" * count for count in range(1, 9)), "unk", "unknown", "tba", "tbc", "tbd", "pending", "unassigned"]
 DOUBTFUL = r"0+|9{4,}|-1"  # an id only as long as it stays in one place
+LARGEST_HA = 2e7
 LATEST_REPORT = np.timedelta64(366, "D")
 MOST_PLACES = 3  # that corrections may give one fire; an id with more is a placeholder, such as 0 or "Unknown"
 
 
 def read_fires(
-    study: Study, files: Files, calendar: Calendar, in_grid: Within, covered: Within, audit: Audit
+    study: Study, files: Files, calendar: Calendar, locate: Locate, covered: np.ndarray, audit: Audit
 ) -> tuple[pd.DataFrame, pd.DataFrame, np.ndarray, np.ndarray]:
     """The fires that count, and their details; the dates of all in the region, in order; and of the unplaced."""
     spec = study.fires
@@ -30,8 +33,14 @@ def read_fires(
     ledger = records.ledger
     drop_repeated_ids(records)
     unplaced = records.date[ledger.kept & np.isnan(records.lat + records.lon)]
-    records.keep_places(in_grid, "outside the region's cells")
-    ledger.drop(~covered(records.lon, records.lat), "outside region.coverage")
+    group_hot_spots(records)
+    cell = locate(records.lon, records.lat)
+    records.keep_places(
+        lambda lon, lat: (cell if lon is records.lon and lat is records.lat else locate(lon, lat)) >= 0,
+        "outside the region's cells",
+    )
+    records.refuse_if_mostly_faulty()
+    ledger.drop(~covered[cell], "outside region.coverage")
     if not ledger.kept.any():
         raise InputError(
             f"{records.source}: no fire with a date lies in the region. Check that region.boundary is the "
@@ -55,34 +64,41 @@ def read_fires(
             f"{calendar.train[-1]}. The region's records run from {recorded[0]} to {recorded[-1]}: set "
             "period.train and period.season within them."
         )
+    columns = {"date": records.date.astype("M8[s]"), "day": day, "lat": records.lat, "lon": records.lon}
+    columns |= {"cause": _causes(records, spec.causes, training, audit), "size_ha": sizes(records)}
     fires = pd.DataFrame(
-        {
-            "date": records.date,
-            "day": day,
-            "lat": records.lat,
-            "lon": records.lon,
-            "cause": _causes(records, spec.causes, training, audit),
-            "size_ha": sizes(records),
-            **report_dates(records, study, files),
-            **_outlines(records),
-        }
-    )[ledger.kept]
+        columns | report_dates(records, study, files) | _outlines(records) | {"cell": cell}, copy=False
+    )
     ledger.close()
-    details = _details(records, study)[ledger.kept]
-    order = pd.concat([fires, details], axis=1, ignore_index=True)
-    order = order.sort_values(list(order.columns)).index
-    return fires.loc[order].reset_index(drop=True), details.loc[order].reset_index(drop=True), recorded, unplaced
+    details = _details(records, study)
+    order = _in_order(pd.concat([fires, details], axis=1, ignore_index=True), day, records.lat, ledger.kept)
+    return fires.take(order).reset_index(drop=True), details.take(order).reset_index(drop=True), recorded, unplaced
+
+
+def _in_order(table: pd.DataFrame, day: np.ndarray, lat: np.ndarray, kept: np.ndarray) -> np.ndarray:
+    """Sorted by every column, so that the order in the file changes nothing. Few tie on day and latitude."""
+    rows = np.flatnonzero(kept)
+    key = (day[rows].astype(np.int64) << 40) + ((lat[rows] + 90) * 2**32).astype(np.int64)
+    rows, key = rows[order := key.argsort()], key[order]
+    tied = np.r_[False, same := key[1:] == key[:-1]] | np.r_[same, False]
+    rows[tied] = table.take(rows[tied]).sort_values(list(table.columns)).index
+    return rows
+
+
+def group_hot_spots(records: Records) -> None:
+    """This comes before the region is cut out, since a fire may start outside it."""
+    if records.spec.hot_spots:
+        later = records.ledger.kept & np.isfinite(records.lat + records.lon)
+        date, time, lon, lat = (column[later] for column in (records.date, records.time, records.lon, records.lat))
+        later[later.copy()] = ~first_of_each_fire(date, time, lon, lat, records.spec.hot_spots)
+        records.ledger.drop(later, "a further hot spot of a fire that is counted")
 
 
 def _details(records: Records, study: Study) -> pd.DataFrame:
     """The further columns that the analyses name, as text. They are never stored."""
-    roles: dict[str, str] = {}
-    for role, given in study.fires.columns:
-        names = given if isinstance(given, list) else [given or role]
-        roles |= {name.strip().casefold(): f"{role}.{at}" if len(names) > 1 else role for at, name in enumerate(names)}
-    columns = {}
+    roles, columns = {name: role for role, name in records.read.found[0].items()}, {}
     for name, setting in study.detail_columns.items():
-        role = roles.get(name.strip().casefold(), "")
+        role = next((roles[own] for own in matches(name, roles)), name)
         own = (
             records.rows[role] if role in records.rows else column_named(records.others, name, records.source, setting)
         )
@@ -95,11 +111,11 @@ def drop_repeated_ids(records: Records, keep: Literal["first", "last"] = "first"
     columns = parts(records.rows, "id")
     if columns.empty:
         return np.zeros(len(columns), bool)
-    has_id = records.ledger.kept & ~np.any([values.is_blank(columns[name]) for name in columns], axis=0)
     rows = pd.DataFrame({name: values.text(columns[name]).array for name in columns})
-    has_id &= ~np.any([rows[name].str.fullmatch(PLACEHOLDER, case=False) for name in rows], axis=0)
-    rows = rows[has_id]
-    rows = rows[rows.duplicated(keep=False)]
+    has_id = records.ledger.kept.copy()
+    for _, own in rows.items():
+        has_id &= ~own.str.lower().isin(values.BLANKS + PLACEHOLDERS).to_numpy()
+    rows = rows[has_id & rows.duplicated(keep=False)]
     fire = rows.groupby(list(rows.columns)).ngroup()
     year = pd.Series(records.date[rows.index].astype("M8[Y]").astype(int), rows.index)
     place = pd.Series(
@@ -125,23 +141,26 @@ def drop_repeated_ids(records: Records, keep: Literal["first", "last"] = "first"
     return has_id & ~placeholder
 
 
-def _causes(records: Records, causes: dict[str, list[str]], training: np.ndarray, audit: Audit) -> np.ndarray:
+def _causes(records: Records, causes: dict[str, list[str]], training: np.ndarray, audit: Audit) -> Any:
     if not causes:
-        return np.full(len(training), ALL)
-    written = values.text(records.rows["cause"])
-    cause = named_causes(written, causes)
+        return pd.array([ALL], "str").take(np.zeros(len(training), int))
+    codes, written = values.distinct(records.rows["cause"])
+    cause, counts = (
+        named_causes(written, causes),
+        pd.Series(np.bincount(codes[training], minlength=len(written)), written),
+    )
     for name, listed in causes.items():
-        if not (training & (cause == name)).any():
+        if not counts[cause == name].any():
             raise InputError(
                 f"{records.source}: there are no fires of cause {name!r} ({listing(listed)}) in the training "
-                f"seasons. Their causes are {listing(written[training].value_counts().index)}: correct "
+                f"seasons. Their causes are {listing(counts[counts > 0].sort_values(ascending=False).index)}: correct "
                 "fires.causes."
             )
     every = {value.strip().casefold() for listed in causes.values() for value in listed}
     if unseen := sorted(every - set(written.str.casefold().unique())):
         audit.notes.append(f"fires.causes lists {listing(unseen)}, which no record has. Check the spelling.")
-    records.ledger.note(cause == OTHER, f"cause not listed: counted as {OTHER!r}", outcome="kept")
-    return cause
+    records.ledger.note((cause == OTHER)[codes], f"cause not listed: counted as {OTHER!r}", outcome="kept")
+    return pd.array(cause, "str").take(codes)
 
 
 def _outlines(records: Records) -> dict[str, np.ndarray]:
@@ -155,7 +174,9 @@ def report_dates(records: Records, study: Study, files: Files) -> dict[str, np.n
     if "reported" not in records.rows:
         return {}
     column, habit = records.rows[["reported"]], files.day_first.get("fires")
-    reported = values.dates(column, records.source, "fires", study.fires.date_format, study.timezone, habit)
+    reported = times.Reader(
+        records.source, "fires", records.spec.date_format, study.timezone, habit, records.spec.times_in
+    ).dates(column)
     usable, blank = np.abs(reported - records.date) <= LATEST_REPORT, values.is_blank(column["reported"])
     if study.fires.columns.reported:
         remedy = "Write it as the fire's date is written, or correct fires.columns.reported."
@@ -172,7 +193,9 @@ def named_causes(written: pd.Series, causes: dict[str, list[str]]) -> np.ndarray
 def sizes(records: Records) -> np.ndarray:
     if "size" not in records.rows:
         return np.full(len(records.date), np.nan)
-    size = values.numbers(records.rows["size"], records.source)
-    unusable = ~(size >= 0) & ~values.is_blank(records.rows["size"])
-    records.ledger.note(unusable, "size is unreadable or negative")
+    size, _, unit = records.quantity("size", "size")
+    unusable = ~((size >= 0) & (size <= LARGEST_HA)) & ~values.is_blank(records.rows["size"], np.isnan(size))
+    remedy = f"Set fires.units.size to the file's unit; it is read as {unit}."
+    records.refuse_if_common(size > LARGEST_HA, records.ledger.kept, "an impossible size", remedy)
+    records.ledger.note(unusable, "size is unreadable, negative or impossible")
     return np.where(unusable, np.nan, size)

@@ -13,7 +13,7 @@ import rasterio
 import shapely
 from pyproj import CRS
 
-from firemap.errors import InputError, suggest
+from firemap.errors import InputError, choose, suggest
 from firemap.inputs import values
 from firemap.inputs.files import Files
 from firemap.names import OUTLINE
@@ -68,7 +68,11 @@ def _short_way_round(area: shapely.Geometry) -> shapely.Geometry:
     return shapely.transform(area, lambda lon, lat: (lon % 360, lat), interleaved=False)
 
 
-def project(features: gpd.GeoDataFrame, crs: CRS) -> gpd.GeoDataFrame:
+def equal_area(lon: float, lat: float) -> str:
+    return f"+proj=laea +lon_0={lon} +lat_0={lat} +datum=WGS84 +units=m"
+
+
+def project(features: gpd.GeoDataFrame, crs: CRS | str) -> gpd.GeoDataFrame:
     if features.crs.is_geographic:
         features = features.set_geometry(features.segmentize(LONGEST_EDGE_DEGREES))
     features = features.to_crs(crs)
@@ -136,13 +140,13 @@ def _is_raster(path: Path) -> bool:
         return False
 
 
-def read_shapes(path: Path) -> pd.DataFrame:
+def read_shapes(path: Path, layer: str | None = None) -> pd.DataFrame:
     """A map of fires as a table: its own columns, a point in each shape, and each polygon as WKB in WGS84."""
-    features = _read_vector(path).to_crs(4326).reset_index(drop=True)
+    features = _read_vector(path, layer, whole=True).to_crs(4326).reset_index(drop=True)
     shapes = features.make_valid(method="structure")
     table, points = pd.DataFrame(features.drop(columns="geometry")), shapes.representative_point()
     table = table.drop(columns=[name for name in table if str(name).strip().casefold() in ("lat", "lon")])
-    outlines = shapes.to_wkb(hex=True).where(shapely.get_dimensions(shapes.array) == 2, "")
+    outlines = shapes[shapely.get_dimensions(shapes.array) == 2].to_wkb(hex=True).reindex(shapes.index, fill_value="")
     return table.assign(lat=points.y, lon=points.x, **{OUTLINE: outlines})
 
 
@@ -151,9 +155,10 @@ def _read_features(paths: list[Path]) -> gpd.GeoDataFrame:
     return pd.concat([frame.to_crs(frames[0].crs) for frame in frames], ignore_index=True)
 
 
-def _read_vector(path: Path) -> gpd.GeoDataFrame:
+def _read_vector(path: Path, layer: str | None = None, whole: bool = False) -> gpd.GeoDataFrame:
     try:
         layers = [name for name, geometry in pyogrio.list_layers(path) if geometry]
+        layers = [choose(f"layer in {path.name} named", layer, layers)] if layer and len(layers) > 1 else layers
         if len(layers) != 1:
             raise InputError(
                 f"{path}: it holds {len(layers)} layers of shapes {layers}. Save the one to use as its own file."
@@ -166,7 +171,7 @@ def _read_vector(path: Path) -> gpd.GeoDataFrame:
         ) from None
     if features.crs is None or not (features.crs.is_geographic or features.crs.is_projected):
         raise _no_crs(path)
-    features = features[features.geometry.notna() & ~features.geometry.is_empty]
+    features = features[whole | (features.geometry.notna() & ~features.geometry.is_empty)]
     # GeoJSON that names no CRS is taken for degrees, whatever it holds.
     if features.crs.is_geographic and len(features) and (np.abs(features.total_bounds) > [361, 91, 361, 91]).any():
         raise InputError(

@@ -3,7 +3,6 @@
 import datetime as dt
 import hashlib
 import os
-import zoneinfo
 from contextlib import suppress
 from pathlib import Path
 from time import sleep, time
@@ -13,6 +12,7 @@ from zipfile import BadZipFile
 import numpy as np
 import pandas as pd
 
+from firemap.dates import standard_offset
 from firemap.errors import InputError
 from firemap.inputs.audit import Audit
 from firemap.seasons import DAY
@@ -45,7 +45,7 @@ def study_weather(points: np.ndarray, seasons: list[np.ndarray], study: Study, a
 def noon_weather(points: np.ndarray, dates: np.ndarray, timezone: str | None) -> pd.DataFrame:
     """Rows as a station file gives, for `points` of (lon, lat): noon in local standard time, and 24 hours' rain."""
     # Asked for local time, the service would use today's offset for every date. So all is fetched in GMT.
-    noon = dates.astype("datetime64[h]") + (12 - _standard_offset(timezone, points[:, 0].mean())) * HOUR
+    noon = dates.astype("datetime64[h]") + (12 - round(standard_offset(timezone, points[:, 0].mean()) / 60)) * HOUR
     hours = (noon[:, None] - np.arange(24) * HOUR).ravel()
     hourly = np.full((len(points), len(HOURLY), len(hours)), np.nan, np.float32)
     for service, first, last in _requests(np.unique(hours.astype("datetime64[D]"))):
@@ -64,14 +64,6 @@ def noon_weather(points: np.ndarray, dates: np.ndarray, timezone: str | None) ->
 
 def _today() -> np.datetime64:
     return np.datetime64(dt.datetime.now(dt.UTC).date())
-
-
-def _standard_offset(timezone: str | None, lon: float) -> int:
-    if timezone is None:
-        return round(lon / 15)
-    zone = zoneinfo.ZoneInfo(timezone)
-    offsets = [zone.utcoffset(dt.datetime(2020, month, 1)) or dt.timedelta() for month in (1, 7)]
-    return round(min(offsets) / dt.timedelta(hours=1))
 
 
 def _requests(days: np.ndarray) -> list[tuple[str, np.datetime64, np.datetime64]]:

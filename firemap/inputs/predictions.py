@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from firemap.errors import InputError, listing, suggest
-from firemap.inputs import values
-from firemap.inputs.tables import find_columns, read_header, read_table
+from firemap.inputs import times, values
+from firemap.inputs.headers import find_columns
+from firemap.inputs.sheets import read_sheets
 from firemap.names import PREDICTION_COLUMNS
 
 EXAMPLES = 3
@@ -28,7 +29,7 @@ def read_predictions(
 
     Other rows are ignored. `models` are those that the results already have.
     """
-    header = read_header(path)
+    header = read_sheets(path, only=[])[0].header
     present = {title.strip().casefold() for title in header}
     keys = ["date", "cell", "cause"] if len(causes) > 1 or "cause" in present else ["date", "cell"]
     if lacking := [key for key in keys if key not in present]:
@@ -40,10 +41,11 @@ def read_predictions(
         raise InputError(f"{path}: there is no column {column!r}. {suggest(column, header)}")
     wanted = dict.fromkeys(keys) | {"probability": column or _own_column(path, header, name, models)}
     found = find_columns(path, header, wanted, keys, "")
-    table = read_table(path, list(dict.fromkeys(found.values())))
+    sheet = read_sheets(path, only=list(found.values()))[0]
+    table = sheet.frame.drop([number for numbers in sheet.flaws.values() for number in numbers])
     rows = pd.DataFrame({role: table[title] for role, title in found.items()})
 
-    date = values.dates(rows[["date"]], str(path), "", None, None)
+    date = times.Reader(str(path), "").dates(rows[["date"]])
     day = np.searchsorted(dates, date).clip(max=len(dates) - 1)
     cell = values.numbers(rows["cell"], str(path))
     cause = np.zeros(len(rows), int)
@@ -55,7 +57,7 @@ def read_predictions(
     index = np.where(placed, (cause * len(dates) + day) * needed.shape[2] + np.nan_to_num(cell), 0).astype(np.int64)
     used = placed & needed.ravel()[index]
     probability = values.numbers(rows["probability"], str(path))
-    times = np.bincount(index[used], minlength=needed.size).reshape(needed.shape)
+    given = np.bincount(index[used], minlength=needed.size).reshape(needed.shape)
 
     def places(mask: np.ndarray) -> str:
         where = zip(*np.unravel_index(np.flatnonzero(mask)[:EXAMPLES], mask.shape), strict=True)
@@ -63,13 +65,15 @@ def read_predictions(
 
     def lines(mask: np.ndarray) -> str:
         first = rows["probability"].iloc[np.flatnonzero(mask)[:EXAMPLES]]
-        return "; ".join(f"row {number}: {'blank' if pd.isna(value) else value}" for number, value in first.items())
+        return "; ".join(
+            f"row {number}: {'blank' if pd.isna(value) or value == '' else value}" for number, value in first.items()
+        )
 
     problems = [
         f"{count:,} {problem} ({examples(mask)})"
         for mask, problem, examples in (
-            (needed & (times == 0), f"of the {needed.sum():,} scored rows are missing", places),
-            (times > 1, "are given more than once", places),
+            (needed & (given == 0), f"of the {needed.sum():,} scored rows are missing", places),
+            (given > 1, "are given more than once", places),
             (used & np.isnan(probability), "probabilities are blank or not numbers", lines),
             (used & ((probability < 0) | (probability > 1)), "probabilities are outside 0 to 1", lines),
         )

@@ -1,35 +1,54 @@
-"""The steps that fire and weather tables share: every row needs a date and a place."""
+"""The steps that tables of fires, weather and strikes share: every row needs a date and a place."""
 
+import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from firemap.errors import InputError
-from firemap.inputs import values
+from firemap.errors import InputError, choose
+from firemap.inputs import headers, positions, times, units, values
 from firemap.inputs.audit import Audit, Ledger
+from firemap.inputs.delimited import TOO_LONG, TOO_SHORT, Sheet
 from firemap.inputs.files import Files
-from firemap.inputs.tables import parts, read_columns
-from firemap.names import EXTRA
-from firemap.study import Fires, Lightning, Weather
+from firemap.inputs.sheets import read_sheets
+from firemap.inputs.tables import Table, joined, parts, usable_sheets
+from firemap.names import EXTRA, OUTLINE
+from firemap.study.inputs import Source
 
 # More unreadable values than this share are a misread column rather than slips.
 MOST_UNREADABLE = 0.2
+POSSIBLE_YEARS = np.array(["1800", "2101"], "M8[D]")
 
 Within = Callable[[np.ndarray, np.ndarray], np.ndarray]
+Locate = Within
+Spec = TypeVar("Spec", bound=Source)
 
 
 @dataclass
 class Records:
     source: str
     table: str
-    rows: pd.DataFrame
+    spec: Any  # with what its preset adds
+    read: Table
     ledger: Ledger
     date: np.ndarray
+    time: np.ndarray  # local standard time, or NaT
     lat: np.ndarray
     lon: np.ndarray
-    others: list[pd.DataFrame]  # each file's columns that have no role
+    unplaced: np.ndarray  # the rows that give no position
+
+    @property
+    def rows(self) -> pd.DataFrame:
+        return self.read.rows
+
+    @property
+    def others(self) -> list[pd.DataFrame]:
+        return self.read.others
 
     def refuse_if_common(self, bad: np.ndarray, among: np.ndarray, problem: str, remedy: str) -> None:
         bad, among = bad & self.ledger.kept, among & self.ledger.kept
@@ -39,12 +58,24 @@ class Records:
                 f"({self.ledger.examples(bad)}). {remedy}"
             )
 
+    def quantity(self, role: str, kind: str) -> tuple[np.ndarray, np.ndarray, str]:
+        """In the standard unit; as written; and the unit that it was read in."""
+        column, found, written = self.rows[role], [], []
+        for sheet, names, span in zip(self.read.sheets, self.read.found, self.read.spans, strict=True):
+            comma = "lat" in names and values.has_decimal_commas(sheet.frame[names["lat"]])
+            unit = getattr(self.spec.units, kind, None) or units.in_header(kind, names[role]) or units.standard(kind)
+            written.append(values.numbers(column.iloc[span], sheet.name, comma))
+            found.append(units.converted(written[-1].copy(), kind, unit))
+            if (left := np.isnan(written[-1])).any():
+                left &= ~values.is_blank(column.iloc[span], left)
+                found[-1][left] = units.with_own_units(column.iloc[span][left], kind, sheet.name, comma)
+        return np.concatenate(found), np.concatenate(written), unit
+
     def keep_places(self, within: Within, reason: str) -> None:
         """Drop rows with no position or one for which `within(lon, lat)` is false."""
-        blank = values.is_blank(self.rows["lat"]) | values.is_blank(self.rows["lon"])
-        self.ledger.drop(blank, "no position")
-        inside = within(self.lon, self.lat)
-        kept = self.ledger.kept
+        self.ledger.drop(self.unplaced, "no position", faulty=True)
+        self.ledger.drop((self.lat == 0) & (self.lon == 0), "impossible position: 0, 0", faulty=True)
+        inside, kept = within(self.lon, self.lat), self.ledger.kept
         if (inside & kept).sum() < kept.sum() / 2:
             for guess, problem, remedy in (
                 (within(self.lat, self.lon), "latitude and longitude look swapped", "Swap lat and lon"),
@@ -58,48 +89,213 @@ class Records:
                         f"file, or correct {self.table}.columns."
                     )
         impossible = ~((np.abs(self.lat) <= 90) & (np.abs(self.lon) <= 360))
-        self.refuse_if_common(
-            impossible, ~blank, "a position that is not a latitude and longitude", "Give decimal degrees (WGS84)."
+        remedy = (
+            f'Give decimal degrees (WGS84), or name their projection under [{self.table}], as in crs = "EPSG:3005".'
         )
-        self.ledger.drop(impossible, "unreadable or impossible position")
+        self.refuse_if_common(impossible, kept, "a position that is not a latitude and longitude", remedy)
+        self.ledger.drop(impossible, "unreadable or impossible position", faulty=True)
         self.ledger.drop(~inside, reason)
+
+    def refuse_if_mostly_faulty(self) -> None:
+        faults, count = self.ledger.faults, len(self.date)
+        if sum(faults.values()) > (self.spec.most_dropped) * (count - self.ledger.padding):
+            reasons = "; ".join(f"{rows:,}: {reason}" for reason, rows in faults.items() if rows)
+            raise InputError(
+                f"{self.source}: {sum(faults.values()):,} of its {count:,} rows would be dropped ({reasons}). Check "
+                f"{self.table}.columns. If the rest are all that can be had, set {self.table}.most_dropped = 1."
+            )
 
 
 class NoRows(InputError):
     """A table with a header and nothing else."""
 
 
+def with_preset(spec: Spec, table: str, header: list[str]) -> tuple[Spec, dict[str, Any]]:
+    """The settings, filled in by their preset. One is looked for only where the study has need of it."""
+    presets, name = headers.known().get(table, {}), spec.preset
+    stated = spec.model_dump(exclude_defaults=True)
+    if not name and "columns" not in stated and not {"date", "lat", "lon"} <= set(map(headers.fold, header)):
+        name = headers.recognise(table, header)
+    if not name:
+        return spec, {}
+    preset = presets[choose(f"preset for {table} named", name, presets)]
+    settings = {key: own for key, own in preset.items() if key in type(spec).model_fields and key != "causes"}
+    settings["columns"] = headers.preset_columns(preset, header)
+    settings["skip"] = {own: listed for own, listed in preset.get("skip", {}).items() if headers.matches(own, header)}
+    # A preset's unit is that of its own column.
+    own_columns = stated.get("columns", {})
+    settings["units"] = {
+        kind: unit
+        for kind, unit in preset.get("units", {}).items()
+        if headers.key(own_columns.get(kind, named := settings["columns"].get(kind))) == headers.key(named)
+    }
+    merged = {key: settings[key] | stated.get(key, {}) for key in ("columns", "units")}
+    return type(spec).model_validate(settings | stated | merged | {"preset": name}), preset
+
+
+def _roles(spec: Source, sheet: Sheet, table: str, required: list[str]) -> dict[str, str]:
+    spec, preset = with_preset(spec, table, sheet.header)
+    columns = spec.columns.model_dump() | {EXTRA + name: own for name, own in getattr(spec, "extra", {}).items()}
+    columns = {role: own for role, own in columns.items() if own or role != "place"}
+    if not columns["time"] and not (table == "weather" or spec.times_in):
+        del columns["time"]
+    placed = spec.places or spec.position or _above(preset, sheet).get("lat")
+    if spec.places:
+        required = [*required, "place" if "place" in columns or table != "weather" else "station"]
+        columns = {"place": None} | columns
+    found = headers.find_columns(
+        sheet.name, sheet.header, columns, ["date", *["lat", "lon"] * (not placed), *required], table
+    )
+    return {role: own for role, own in found.items() if role != "time" or own != found.get("date")}
+
+
+def _above(preset: dict[str, Any], sheet: Sheet) -> dict[str, float]:
+    found = re.search(preset["above"], sheet.above) if "above" in preset else None
+    return {name: float(own) for name, own in found.groupdict().items()} if found else {}
+
+
+def load(spec: Source, table: str, required: list[str], files: Files) -> tuple[str, Table]:
+    paths = files.find(str(spec.path), f"{table}.path")
+    sheets = [
+        sheet
+        for path in paths
+        for sheet in usable_sheets(
+            read_sheets(path, spec.sheet, spec.encoding), lambda own: _roles(spec, own, table, required), table
+        )
+    ]
+    source = sheets[0].name if len(sheets) == 1 else str(paths[0] if len(paths) == 1 else files.folder / str(spec.path))
+    return source, joined(sheets, [_roles(spec, sheet, table, required) for sheet in sheets])
+
+
 def read_records(
-    spec: Fires | Weather | Lightning, table: str, required: list[str], files: Files, audit: Audit, timezone: str | None
+    spec: Source, table: str, required: list[str], files: Files, audit: Audit, timezone: str | None
 ) -> Records:
     """Read a table and drop its blank, repeated and undated rows."""
-    paths = files.find(str(spec.path), f"{table}.path")
-    source = str(paths[0] if len(paths) == 1 else files.folder / str(spec.path))
-    columns = spec.columns.model_dump()
-    columns |= {EXTRA + name: column for name, column in spec.extra.items()} if isinstance(spec, Weather) else {}
-    rows, repeated, others = read_columns(paths, columns, ["date", "lat", "lon", *required], table)
-    if rows.empty:
-        raise NoRows(f"{paths[0]}: the table has no rows. Point {table}.path at a file with records.")
+    source, read = load(spec, table, required, files)
+    if (rows := read.rows).empty:
+        raise NoRows(f"{source}: the table has no rows. Point {table}.path at a file with records.")
+    spec, preset = with_preset(spec, table, read.sheets[0].header)
+    if preset:
+        audit.notes.append(
+            f"The {table} are read as {preset['title']}."
+            if table != "weather"
+            else f"The weather is read as {preset['title']}."
+        )
+    if len(read.sheets) > len({sheet.name.split(" (")[0] for sheet in read.sheets}):
+        audit.notes.append(f"These are read as one table: {', '.join(Path(own.name).name for own in read.sheets[:8])}.")
+    for role in rows if spec.missing else ():
+        rows[role] = rows[role].mask(listed(rows[role], spec.missing))
     ledger = Ledger(audit, table, rows)
-    # Each file settles for itself whether the day or the month comes first.
-    by_file = parts(rows, "date").groupby(level=0, sort=False)
-    habit = files.day_first.get(table)
-    date = np.concatenate([values.dates(t, str(name), table, spec.date_format, timezone, habit) for name, t in by_file])
-    if "date" in rows and (shown := values.day_comes_first(rows["date"])) is not None:
-        files.day_first[table] = shown
-    lat, lon = (values.numbers(rows[name], source) for name in ("lat", "lon"))
-    records = Records(source, table, rows, ledger, date, lat, lon, others)
+    with ThreadPoolExecutor(1) as beside:
+        placing = beside.submit(_places, spec, preset, read, table, files)
+        moments, (lon, lat, unplaced) = _moments(spec, preset, read, table, files, timezone), placing.result()
+    records = Records(source, table, spec, read, ledger, moments.date, moments.standard, lat, lon, unplaced)
 
-    blank = {name: values.is_blank(rows[name]) for name in rows}
-    ledger.drop(np.all(list(blank.values()), axis=0), "blank row")
-    ledger.drop(repeated, "identical to an earlier row")
-    ledger.drop(np.any([blank[name] for name in parts(rows, "date")], axis=0), "no date")
+    undated = np.isnat(records.date)
+    blank = {name: values.is_blank(own, undated) for name, own in rows.items()}
+    ledger.padding = ledger.drop(np.all(list(blank.values()), axis=0), "blank row")
+    ledger.padding += ledger.drop(_headers(read, undated & ledger.kept), "the header again")
+    for flaw in (TOO_LONG, TOO_SHORT):
+        remedy = "Put quotes around values that hold the separator, or save it again from a spreadsheet."
+        records.refuse_if_common(flawed := read.flawed(flaw), ledger.kept, flaw, remedy)
+        ledger.drop(flawed, flaw, faulty=True)
+    ledger.drop(read.identical(_alike(records) & ledger.kept), "identical to an earlier row")
+    for name, unwanted in spec.skip.items():
+        if not all(found := [headers.matches(name, sheet.header) for sheet in read.sheets]):
+            raise InputError(f"{source}: there is no column {name!r}, which {table}.skip names.")
+        columns = [sheet.frame[own[0]] for sheet, own in zip(read.sheets, found, strict=True)]
+        ledger.drop(listed(pd.concat(columns), unwanted), f"its {name} is one to skip")
+    ledger.drop(np.any([blank[name] for name in parts(rows, "date")], axis=0), "no date", faulty=True)
+    # A line of text under a table, such as its source or a total, is no misread date.
+    noted = undated & (unplaced | np.isnan(lat + lon)) & ("lat" in rows)
     records.refuse_if_common(
-        np.isnat(date),
+        undated & ~(noted & (noted.sum() <= 5) & (~undated).any()),
         ledger.kept,
         "a date that cannot be read",
         f'Write dates as 2020-07-31, or give their form under [{table}], as in date_format = "%d %b %Y", '
         'or "%Y" for a year alone.',
     )
-    ledger.drop(np.isnat(date), "unreadable or impossible date")
+    impossible = undated | (records.date < POSSIBLE_YEARS[0]) | (records.date >= POSSIBLE_YEARS[1])
+    ledger.drop(impossible, "unreadable or impossible date", faulty=True)
     return records
+
+
+def listed(column: pd.Series, wanted: list[str]) -> np.ndarray:
+    """The rows that hold one of the values, as text in any letter case or as a number."""
+    codes, written = values.distinct(column)
+    own = pd.Series(wanted, dtype="str").str.strip().str.casefold()
+    numbers = [pd.to_numeric(text.str.replace(",", "."), errors="coerce") for text in (written, own)]
+    return (written.str.casefold().isin(own) | numbers[0].isin(numbers[1].dropna())).to_numpy()[codes]
+
+
+def _moments(
+    spec: Source, preset: dict[str, Any], read: Table, table: str, files: Files, timezone: str | None
+) -> times.Moments:
+    """Each file settles for itself whether the day or the month comes first."""
+    found, habit = [], files.day_first.get(table, preset.get("day_first"))
+    for sheet, names, span in zip(read.sheets, read.found, read.spans, strict=True):
+        reader = times.Reader(sheet.name, table, spec.date_format, timezone, habit, spec.times_in)
+        if "offset" in (above := _above(preset, sheet)):
+            reader = replace(reader, times_in=above["offset"] / 60)
+        elif not spec.times_in and re.search(
+            r"(?i)(?<![a-z])(utc|gmt)(?![a-z+-])", names.get("date", "") + " " + names.get("time", "")
+        ):
+            reader = replace(reader, times_in="UTC")
+        rows = read.rows.iloc[span]
+        found.append(reader.moments(parts(rows, "date"), rows.get("time")))
+    if "date" in read.rows and (shown := times.day_comes_first(read.rows["date"].iloc[:100_000])) is not None:
+        files.day_first[table] = shown
+    return times.Moments(*(np.concatenate([getattr(own, name) for own in found]) for name in ("date", "standard")))
+
+
+def _places(spec: Source, preset: dict[str, Any], read: Table, table: str, files: Files) -> tuple[np.ndarray, ...]:
+    """Lon, lat, and which rows give none. A row's own position outranks any other."""
+    rows, source = read.rows, read.sheets[0].name
+    lon, lat = np.full((2, len(rows)), np.nan)
+    unplaced = np.ones(len(rows), bool)
+    if "lat" in rows and "lon" in rows:
+        projected = spec.crs and OUTLINE not in read.sheets[0].header
+        lon, lat = (
+            values.numbers(rows[role].rename("coordinates"), source)
+            if projected
+            else positions.degrees(rows[role], source)
+            for role in ("lon", "lat")
+        )
+        unplaced = values.is_blank(rows["lon"], np.isnan(lon)) | values.is_blank(rows["lat"], np.isnan(lat))
+        lon, lat = positions.unproject(lon, lat, spec.crs, table) if spec.crs and projected else (lon, lat)
+    if spec.places and unplaced.any():
+        codes = rows["place" if "place" in rows else "station"][unplaced]
+        lon[unplaced], lat[unplaced] = positions.look_up(codes, spec.places, files, table)
+        unplaced &= np.isnan(lon)
+    for sheet, span in zip(read.sheets, read.spans, strict=True):
+        above = _above(preset, sheet)
+        if position := (above["lat"], above["lon"]) if above else spec.position:
+            lat[span][unplaced[span]], lon[span][unplaced[span]] = position
+            unplaced[span] = False
+    return lon, lat, unplaced
+
+
+def _headers(read: Table, suspects: np.ndarray) -> np.ndarray:
+    """Files that were joined end to end repeat their header, and must repeat it exactly."""
+    again = np.zeros(len(suspects), bool)
+    for sheet, names, span in zip(read.sheets, read.found, read.spans, strict=True):
+        rows, own = sheet.frame[suspects[span]], [headers.key(name) for name in names.values()]
+        written = rows.map(lambda value: headers.key(value)) if 0 < len(rows) <= 20_000 else rows.iloc[:0]
+        is_header = written.isin(own).sum(axis=1) >= max(2, len(own) / 2)
+        moved = is_header & (written[list(names.values())] != own).any(axis=1)
+        if moved.any():
+            raise InputError(
+                f"{sheet.name}: row {moved.idxmax()} is another header, with other columns or in another order. Save "
+                "each table as a file of its own, and name them all with a pattern such as *.csv."
+            )
+        again[span] = sheet.frame.index.isin(is_header.index[is_header]) if len(written) else False
+    return again
+
+
+def _alike(records: Records) -> np.ndarray:
+    """The rows that may share their time and place with another."""
+    key = records.date.view(np.int64) * 1_000_003 + records.time.view(np.int64)
+    for own in (records.lat, records.lon):
+        key = (key ^ (key >> 29)) * 6364136223846793005 + np.where(np.isnan(own), 0, own).view(np.int64)
+    ordered = np.sort(key)
+    return pd.Index(key).isin(ordered[1:][ordered[1:] == ordered[:-1]])

@@ -6,10 +6,12 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from firemap.errors import InputError
 from firemap.inputs import values
 from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
-from firemap.inputs.fires import drop_repeated_ids, named_causes, report_dates, sizes
+from firemap.inputs.fires import drop_repeated_ids, group_hot_spots, named_causes, report_dates, sizes
+from firemap.inputs.positions import plain_id
 from firemap.inputs.records import NoRows, Records, Within, read_records
 from firemap.inputs.tables import parts
 from firemap.names import OTHER
@@ -46,6 +48,10 @@ def read_reports(
     )
     if ids:
         table["id"] = np.where(has_id, ["/".join(own) for own in zip(*map(plain_id, ids), strict=True)], "")
+    if spots := records.spec.hot_spots:
+        group_hot_spots(records)
+        if keep == "last" and len(dates := records.date[~np.isnat(records.date)]):
+            _drop_opening_days(records, dates.min() + spots.days, dates.max())
     dated = records.ledger.kept.copy()
     records.keep_places(in_grid, "outside the region's cells")
     unlisted = named_causes(table["cause"], study.fires.causes) == OTHER
@@ -54,9 +60,14 @@ def read_reports(
     return table[dated].astype(COLUMNS).reset_index(drop=True)
 
 
-def plain_id(written: pd.Series) -> pd.Series:
-    """As it would read after a spreadsheet had saved it again."""
-    return written.str.casefold().str.replace(r"^0+(\d+)$", r"\1", regex=True)
+def _drop_opening_days(records: Records, first: np.datetime64, last: np.datetime64) -> None:
+    """A hot spot is a new fire only if the days before it had none nearby."""
+    if last < first:
+        raise InputError(
+            f"{records.source}: its hot spots span too few days to tell new fires from old. Give a file that starts "
+            f"at least {records.spec.hot_spots.days} days before the first new day."
+        )
+    records.ledger.drop(records.date < first, "in the file's first days, so perhaps of an older fire")
 
 
 def _fingerprints(records: Records) -> list[bytes]:

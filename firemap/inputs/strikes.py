@@ -1,17 +1,12 @@
 """Lightning strikes: a row for each, with its time and place."""
 
-from collections.abc import Callable
-
 import numpy as np
 import pandas as pd
 
-from firemap.inputs import values
 from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
-from firemap.inputs.records import read_records
+from firemap.inputs.records import Locate, read_records
 from firemap.study import Lightning
-
-Locate = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
 def read_strikes(spec: Lightning, files: Files, locate: Locate, audit: Audit, timezone: str | None) -> pd.DataFrame:
@@ -20,9 +15,7 @@ def read_strikes(spec: Lightning, files: Files, locate: Locate, audit: Audit, ti
     records.keep_places(lambda lon, lat: locate(lon, lat) >= 0, "outside the region's cells")
     records.ledger.close()
     table = pd.DataFrame({"date": records.date.astype("M8[s]"), "lat": records.lat, "lon": records.lon})
-    if "date" in records.rows:
-        codes, written = values.distinct(records.rows["date"])
-        table["minute"] = written.str.extract(r":(\d\d)")[0].fillna("").array[codes]
+    table["time"] = records.time.astype("M8[s]")
     table = table[records.ledger.kept]
     # Strikes that share a minute and a place are told apart by their number.
     place = pd.util.hash_pandas_object(table, index=False)

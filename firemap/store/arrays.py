@@ -11,6 +11,7 @@ import zarr
 from zarr.codecs import BloscCodec
 
 PROBABILITY = "probability of at least one fire"
+COMPACT_BITS = 4
 CHUNKS = {"date": 128, "cell": 8192, "cause": 1, "part": 1}
 
 

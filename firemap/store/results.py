@@ -1,6 +1,7 @@
 """Reading one version of a results folder."""
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -40,6 +41,8 @@ class Results:
     @contextmanager
     def _reading(self, name: str) -> Iterator[None]:
         try:
+            if ".." in re.split(r"[/\\]", name):  # a manifest from elsewhere must not lead out of its folder
+                raise ValueError(name)
             yield
         except (OSError, ValueError, KeyError, RuntimeError, BadZipFile) as error:
             raise InputError(

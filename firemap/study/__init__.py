@@ -1,17 +1,19 @@
 """The study file: what to read, and what to fit on it."""
 
+import re
 import tomllib
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
+import charset_normalizer
 from pydantic import Field, ValidationError, field_validator, model_validator
 
 from firemap.errors import InputError, choose
-from firemap.names import ADAPTIVE, ALL, ANALYSES, BASELINE, EXTRA, VARIANT
+from firemap.names import ADAPTIVE, ALL, ANALYSES, BASELINE, ENCODINGS, EXTRA, VARIANT
 from firemap.study.aircraft import Aircraft
 from firemap.study.analyses import Briefing, BurnedArea, CountAndSize, Occurrence, Susceptibility
-from firemap.study.base import Name, Table
+from firemap.study.base import Name, Table, TimeZone
 from firemap.study.inputs import Fires, Layer, Lightning, Period, Region, Weather
 
 __all__ = [
@@ -46,7 +48,7 @@ class TableStudy(Named):
 
 
 class Study(Named):
-    timezone: str | None = None
+    timezone: TimeZone | None = None
     holidays: str | None = None
     region: Region
     period: Period
@@ -79,13 +81,6 @@ class Study(Named):
                 if isinstance(own, dict) and isinstance(own.get("weather"), list):
                     own["weather"] = [EXTRA * (name in extra) + name for name in own["weather"]]
         return table
-
-    @field_validator("timezone")
-    @classmethod
-    def _known_zone(cls, zone: str | None) -> str | None:
-        import zoneinfo
-
-        return zone and choose("time zone", zone, sorted(zoneinfo.available_timezones()))
 
     @field_validator("holidays")
     @classmethod
@@ -170,26 +165,25 @@ class Study(Named):
 def load_study(path: Path) -> Study | TableStudy:
     """Read and validate a study file."""
     try:
-        tables = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        text = charset_normalizer.from_bytes(path.read_bytes(), threshold=10, cp_isolation=ENCODINGS).best()
+        tables = tomllib.loads(re.sub("\r\n?", "\n", str(text or "")))
         of_region = tables.keys() & (Study.model_fields.keys() - TableStudy.model_fields.keys())
         bare = isinstance(own := tables.get("burned_area"), dict) and own and not of_region
         study = (TableStudy if bare else Study).model_validate(tables)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. Give the path of a study file.") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path}: the file is not UTF-8 text. Save it as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
         raise InputError(
             f"{path}: not valid TOML: {error}. Put text in straight quotes, and write paths with /."
         ) from None
     except ValidationError as error:
-        raise InputError(f"{path}: {_first_problem(error)}") from None
+        raise InputError(f"{path}: {first_problem(error)}") from None
     if isinstance(study, TableStudy) and not study.burned_area.path:
         raise InputError(f"{path}: give burned_area.path, or else the tables [region], [period] and [fires].")
     return study
 
 
-def _first_problem(error: ValidationError) -> str:
+def first_problem(error: ValidationError) -> str:
     problem = error.errors()[0]
     keys = [key for key in problem["loc"] if isinstance(key, str) and key != "str" and "[" not in key]
     place = ".".join(keys)

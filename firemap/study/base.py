@@ -12,7 +12,7 @@ from pydantic import (
     model_validator,
 )
 
-from firemap.errors import suggest
+from firemap.errors import choose, suggest
 
 Year = Annotated[int, Field(ge=1800, le=2200)]
 Name = Annotated[str, Field(min_length=1, max_length=80)]
@@ -24,6 +24,13 @@ def _slug(name: str) -> str:
     return name
 
 
+def _known_zone(zone: str) -> str:
+    import zoneinfo
+
+    return choose("time zone", zone, sorted(zoneinfo.available_timezones() - {"localtime"}))
+
+
+TimeZone = Annotated[str, AfterValidator(_known_zone)]
 Slug = Annotated[str, AfterValidator(_slug)]
 Several = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
 Some = Field(min_length=1)

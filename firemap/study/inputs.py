@@ -1,5 +1,6 @@
 """The tables that say what to read."""
 
+import codecs
 import datetime as dt
 from typing import Annotated, Literal, Self
 
@@ -10,8 +11,9 @@ from pydantic import (
 )
 
 from firemap.names import ALL, OTHER
-from firemap.study.base import Name, Slug, Table, Year, rising
+from firemap.study.base import Name, Several, Slug, Table, TimeZone, Year, rising
 
+MOST_SEASONS = 150
 Measure = Literal["mean", "classes", "length", "share", "distance", "direction"]
 
 
@@ -48,6 +50,8 @@ class Period(Table):
         for name, (first, last) in (("train", self.train), ("test", self.test)):
             if first > last:
                 raise ValueError(f"{name} runs backwards. Write [{last}, {first}].")
+        if (seasons := max(self.train + self.test) - min(self.train + self.test) + 1) > MOST_SEASONS:
+            raise ValueError(f"the study spans {seasons} seasons; the limit is {MOST_SEASONS}.")
         if self.train[0] <= self.test[1] and self.test[0] <= self.train[1]:
             raise ValueError(
                 f"the train seasons {list(self.train)} and the test seasons {list(self.test)} overlap, so "
@@ -56,21 +60,73 @@ class Period(Table):
         return self
 
 
-class FireColumns(Table):
-    date: str | Annotated[list[str], Field(min_length=3, max_length=3)] | None = None
+class Columns(Table):
+    date: str | Annotated[list[str], Field(min_length=2, max_length=3)] | None = None
+    time: str | None = None
     lat: str | None = None
     lon: str | None = None
+    place: str | None = None
+
+
+class PlaceColumns(Table):
+    place: str | None = None
+    lat: str | None = None
+    lon: str | None = None
+
+
+class Places(Table):
+    path: str
+    columns: PlaceColumns = PlaceColumns()
+
+
+class Source(Table):
+    """How to read a table whose rows each have a date and a place."""
+
+    path: str | None
+    preset: str | None = None
+    sheet: str | None = None
+    encoding: str | None = None
+    columns: Columns = Columns()
+    date_format: str | None = None
+    times_in: TimeZone | None = None
+    crs: str | None = None
+    places: Places | None = None
+    position: tuple[Annotated[float, Field(ge=-90, le=90)], Annotated[float, Field(ge=-180, le=360)]] | None = None
+    missing: Annotated[list[str], Several] = []
+    skip: dict[str, Annotated[list[str], Several]] = {}
+    most_dropped: float = Field(0.5, ge=0, le=1)
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, name: str | None) -> str | None:
+        try:
+            return name and "".encode(name).decode(name) + codecs.lookup(name).name.replace("-", "_")
+        except LookupError:
+            raise ValueError(f'{name!r} is not an encoding. Write one like "cp1250".') from None
+
+
+class FireColumns(Columns):
     size: str | None = None
     cause: str | None = None
     id: str | Annotated[list[str], Field(min_length=1)] | None = None
     reported: str | None = None
 
 
-class Fires(Table):
+class FireUnits(Table):
+    size: Literal["ha", "acres", "m2", "km2"] | None = None
+
+
+class HotSpots(Table):
+    km: float = Field(2, ge=0.1, le=50)
+    days: int = Field(4, ge=1, le=30)
+
+
+class Fires(Source):
     path: str
     columns: FireColumns = FireColumns()
-    causes: dict[Name, Annotated[list[str], Field(min_length=1)]] = {}
-    date_format: str | None = None
+    units: FireUnits = FireUnits()
+    causes: dict[Name, Annotated[list[str], Several, Field(min_length=1)]] = {}
+    hot_spots: HotSpots | None = None
     complete_from: dt.date | None = None
     complete_through: dt.date | None = None
 
@@ -87,11 +143,8 @@ class Fires(Table):
         return causes
 
 
-class WeatherColumns(Table):
+class WeatherColumns(Columns):
     station: str | None = None
-    date: str | Annotated[list[str], Field(min_length=3, max_length=3)] | None = None
-    lat: str | None = None
-    lon: str | None = None
     temp: str | None = None
     rh: str | None = None
     wind: str | None = None
@@ -107,21 +160,22 @@ class WeatherColumns(Table):
 
 
 class WeatherUnits(Table):
-    temp: Literal["degC", "degF", "K"] = "degC"
-    rh: Literal["%", "fraction"] = "%"
-    wind: Literal["km/h", "m/s", "mph", "knots"] = "km/h"
-    rain: Literal["mm", "cm", "m", "in"] = "mm"
-    upper_air: Literal["degC", "degF", "K"] = "degC"
+    temp: Literal["degC", "degF", "K"] | None = None
+    rh: Literal["%", "fraction"] | None = None
+    wind: Literal["km/h", "m/s", "mph", "knots"] | None = None
+    rain: Literal["mm", "cm", "m", "in"] | None = None
+    upper_air: Literal["degC", "degF", "K"] | None = None
 
 
-class Weather(Table):
+class Weather(Source):
     path: str | None = None
     source: Literal["open-meteo"] | None = None
     points: int = Field(16, ge=1, le=200)
     columns: WeatherColumns = WeatherColumns()
     extra: Annotated[dict[Slug, str], Field(max_length=10)] = {}
     units: WeatherUnits = WeatherUnits()
-    date_format: str | None = None
+    trace: Annotated[list[str], Several] = ["T", "Tr", "trace"]
+    rain_hours: int | None = Field(None, ge=1, le=24)
     max_gap_days: int = Field(3, ge=0, le=10)
 
     @model_validator(mode="after")
@@ -131,16 +185,8 @@ class Weather(Table):
         return self
 
 
-class StrikeColumns(Table):
-    date: str | Annotated[list[str], Field(min_length=3, max_length=3)] | None = None
-    lat: str | None = None
-    lon: str | None = None
-
-
-class Lightning(Table):
+class Lightning(Source):
     path: str
-    columns: StrikeColumns = StrikeColumns()
-    date_format: str | None = None
     cause: str | None = None
 
 

@@ -20,6 +20,14 @@ def served_folders() -> list[Path]:
     return [Path(name) for name in json.loads(os.environ.get(FOLDERS_VARIABLE, "[]"))] or [demo_folder()]
 
 
+def makes_studies() -> bool:
+    """Uploads are only for a server that nobody else can reach, whether directly or through a proxy."""
+    import streamlit as st
+
+    names = {st.get_option("server.address"), *(st.get_option("server.allowedHosts") or ["*"])}
+    return names <= {ADDRESS, "localhost", "::1"} and not st.get_option("server.baseUrlPath")
+
+
 def _free_port(wanted: int | None) -> int:
     for port in [wanted] if wanted else USUAL_PORTS:
         try:

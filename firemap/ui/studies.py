@@ -6,10 +6,11 @@ from pathlib import Path
 import streamlit as st
 
 from firemap.explore.standing import today
+from firemap.store import workspace
 from firemap.store.folder import MANIFEST, read_manifest
 from firemap.store.results import Results
 from firemap.ui import address
-from firemap.ui.server import served_folders
+from firemap.ui.server import makes_studies, served_folders
 
 WATCH_SECONDS = 10
 
@@ -30,6 +31,9 @@ def folders() -> dict[str, Path]:
     named: dict[str, Path] = {}
     for position, folder in enumerate(served_folders(), 1):
         named[f"{folder.name}-{position}" if folder.name in named else folder.name] = folder
+    for job in workspace.jobs() if makes_studies() else ():
+        if (job.results / MANIFEST).exists() and job.results.resolve() not in named.values():
+            named.setdefault(job.folder.name, job.results)
     return named
 
 

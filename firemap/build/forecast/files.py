@@ -12,34 +12,61 @@ import pandas as pd
 from firemap.build.forecast.fed import STRIKE_COLUMNS
 from firemap.build.refit import Refit
 from firemap.errors import InputError
-from firemap.inputs import open_meteo
+from firemap.inputs import headers, open_meteo, units
 from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
-from firemap.inputs.records import NoRows, read_records
+from firemap.inputs.gridded import is_gridded
+from firemap.inputs.records import NoRows
 from firemap.inputs.reports import read_reports
+from firemap.inputs.sheets import read_sheets
 from firemap.inputs.strikes import read_strikes
-from firemap.inputs.tables import has_columns
-from firemap.inputs.weather import station_days
+from firemap.inputs.weather import read_days
 from firemap.names import FORECAST_DAYS, STABILITY, UPPER_AIR
 from firemap.seasons import DAY, Calendar
-from firemap.study.inputs import Fires, Lightning, Weather, WeatherUnits
+from firemap.study.inputs import Fires, Lightning, Weather
 
+OPTIONAL = ("station", "size", "time", *UPPER_AIR, *STABILITY)
 Spec = TypeVar("Spec", Fires, Weather, Lightning)
 
 
 def _spec_for(path: Path, spec: Spec) -> Spec:
-    if not path.is_file():
+    if not path.exists():
         raise InputError(f"{path}: no such file.")
+    if is_gridded(path):
+        return (
+            spec.model_copy(update={"path": str(path.resolve())})
+            if is_gridded(Path(str(spec.path)))
+            else spec.model_validate({"path": str(path.resolve())})
+        )
+    header = [name for sheet in read_sheets(path, None, spec.encoding, []) for name in sheet.header]
+
+    def has_columns(names: Sequence[str]) -> bool:
+        return all(headers.matches(name, header) for name in names)
+
+    # A file of another known export keeps nothing of the study's own form.
+    table, stated = type(spec).__name__.lower(), spec.columns.model_dump(exclude_none=True)
+    named = all(has_columns([own] if isinstance(own, str) else own) for own in stated.values())
+    preset = headers.recognise(table, header)
+    if (preset != spec.preset and (spec.preset or (stated and not named and preset))) or is_gridded(
+        Path(str(spec.path))
+    ):
+        kept = spec.model_dump(
+            include={"causes", "places", "position", "extra", "hot_spots"} if preset else {"causes", "extra"}
+        )
+        return type(spec).model_validate(kept | {"path": str(path.resolve())})
     columns = {}
-    for role, given in spec.columns.model_dump(exclude_none=True).items():
-        own = has_columns(path, [given] if isinstance(given, str) else given)
+    for role, given in stated.items():
+        own = has_columns([given] if isinstance(given, str) else given)
         # Under a standard name, a reading would be in the standard unit, and not surely in the study's.
-        converted = isinstance(spec, Weather) and getattr(spec.units, role, None) != getattr(WeatherUnits(), role, None)
-        standard = has_columns(path, [role]) and not converted
-        columns[role] = given if own or not (standard or role in ("station", "size", *UPPER_AIR, *STABILITY)) else None
+        converted = getattr(getattr(spec, "units", None), role, None) not in (None, units.standard(role))
+        standard = has_columns([role]) and not converted
+        columns[role] = given if own or not (standard or role in OPTIONAL) else None
     changes: dict[str, object] = {"path": str(path.resolve()), "columns": type(spec.columns)(**columns)}
+    changes |= {"sheet": None, "skip": {name: own for name, own in spec.skip.items() if has_columns([name])}}
+    changes |= {"crs": None} if "lat" in columns and not columns["lat"] else {}
+    changes |= {"times_in": None} if "date" in columns and not columns["date"] else {}
     if isinstance(spec, Weather):  # a further reading may come in a file of its own
-        changes["extra"] = {name: given for name, given in spec.extra.items() if has_columns(path, [given])}
+        changes["extra"] = {name: given for name, given in spec.extra.items() if has_columns([given])}
     form = None if "date" in columns and not columns["date"] else spec.date_format
     return spec.model_copy(update=changes | {"date_format": form})
 
@@ -90,8 +117,7 @@ def new_weather(refit: Refit, paths: Sequence[Path], issued: np.datetime64, file
         spec = _spec_for(path, study.weather)
         try:
             with _remedy():
-                records = read_records(spec, "weather", [], files, audit, study.timezone)
-                tables.append(station_days(records, spec, refit.land.is_near).assign(file=number))
+                tables.append(read_days(spec, files, refit.land.km_outside, audit, study.timezone).assign(file=number))
         except NoRows:
             continue
     if not tables:

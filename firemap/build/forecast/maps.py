@@ -15,12 +15,12 @@ from firemap.build.forecast.fed import day
 from firemap.build.forecast.later import Later
 from firemap.build.leads import band_of
 from firemap.build.predictors import Predictors
-from firemap.build.recording import COMPACT_BITS, Recorder
+from firemap.build.recording import Recorder
 from firemap.build.refit import Refit
 from firemap.build.stages import Stages
 from firemap.names import ADAPTIVE, OTHER, STRIKES
 from firemap.scoring.ranges import count_range
-from firemap.store.arrays import writing_arrays
+from firemap.store.arrays import COMPACT_BITS, writing_arrays
 from firemap.store.tables import write_table
 
 

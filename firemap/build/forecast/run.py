@@ -16,8 +16,9 @@ from firemap.build.forecast.later import Later, assemble
 from firemap.build.forecast.storing import store
 from firemap.build.refit import Refit
 from firemap.build.stages import digest
-from firemap.dates import read_date, today
+from firemap.dates import read_date
 from firemap.errors import InputError
+from firemap.explore.standing import real_today
 from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
 from firemap.inputs.reports import no_reports
@@ -61,7 +62,7 @@ def forecast(folder: Path, request: Request, report: Callable[[str], None]) -> b
 
 def _feed(refit: Refit, before: Fed, request: Request) -> Fed | None:
     """What has been fed in, with this run; or None if it brings nothing new."""
-    issued = read_date(request.issued, "--issued") if request.issued else today(refit.study.timezone)
+    issued = read_date(request.issued, "--issued") if request.issued else real_today(refit.results)
     replaced, stated = _replaced(request), _stated_through(request, issued)
     _check_issued(refit, issued)
     found, audit = Files(Path.cwd(), day_first=dict(refit.summary["day_first"])), Audit()
@@ -78,7 +79,7 @@ def _feed(refit: Refit, before: Fed, request: Request) -> Fed | None:
     signature = digest(str(issued), list(found.digests.values()), replaced, str(stated))
     latest = refit.results.manifest.get(FORECAST, {}).get("latest_issue")
     # A morning that has not come yet was a slip, and must not lock the true ones out.
-    if latest and issued < day(latest) <= today(refit.study.timezone) + DAY:
+    if latest and issued < day(latest) <= real_today(refit.results) + DAY:
         if any(run["signature"] == signature for run in before.runs):
             return None
         raise InputError(

@@ -8,6 +8,7 @@ import pandas as pd
 
 from firemap.errors import InputError, choose
 from firemap.names import ALL, BASELINE, STRIKES, VARIANT
+from firemap.store.arrays import COMPACT_BITS, keep_bits
 from firemap.store.results import Results
 
 FOLDER = "aircraft"
@@ -102,7 +103,8 @@ class Targets(Results):
         return observed(self._fires, cause, days)
 
     def probability(self, model: str, cause: str, days: slice, cells: slice = slice(None)) -> np.ndarray:
-        return chance_of_target(self._fires, cause, *self._pairs[model], days)[:, cells]
+        chance = chance_of_target(self._fires, cause, *self._pairs[model], days)[:, cells]
+        return keep_bits(chance, COMPACT_BITS).clip(max=0.99) if self.study["occurrence"]["compact"] else chance
 
 
 @lru_cache(maxsize=8)

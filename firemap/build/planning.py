@@ -1,0 +1,48 @@
+"""All that is read and checked before a build writes anything."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from firemap.build.aircraft.flown import Flown, read_flown
+from firemap.build.candidates import Candidate, list_candidates
+from firemap.build.count_and_size.analysis import plan_seasons
+from firemap.build.predictors import plan_predictors
+from firemap.build.sources import Sources, read_sources
+from firemap.build.strikes import Strikes, study_strikes
+from firemap.build.susceptibility.analysis import plan_pixels
+from firemap.cube.dataset import Plan
+from firemap.errors import InputError
+from firemap.pixels import Pixels
+from firemap.study import Study
+
+
+@dataclass(frozen=True)
+class Planned:
+    sources: Sources
+    candidates: list[Candidate]
+    predictors: Plan | None
+    pixels: Pixels | None
+    joint_fits: list[tuple[str, int]]
+    flown: Flown | None
+    strikes: Strikes | None
+
+
+def plan_build(
+    spec: Study, path: Path, data_dir: Path, classifiers: Mapping[str, Any], progress: Callable[[str], None]
+) -> Planned:
+    sources = read_sources(spec, path, data_dir)
+    progress("Measuring the layers")
+    try:
+        if classifiers and not spec.occurrence:
+            raise InputError("classifiers are occurrence models, so the study needs an [occurrence] table.")
+        candidates = list_candidates(spec.occurrence, classifiers) if spec.occurrence else []
+        plan = plan_predictors(sources, spec.occurrence, candidates) if spec.occurrence else None
+        pixels = plan_pixels(sources, spec.susceptibility) if spec.susceptibility else None
+        joint_fits = plan_seasons(sources, spec.count_and_size) if spec.count_and_size else []
+        flown = read_flown(sources, spec.aircraft, plan.has_weather) if spec.aircraft and plan else None
+        strikes = study_strikes(sources) if spec.lightning else None
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    return Planned(sources, candidates, plan, pixels, joint_fits, flown, strikes)

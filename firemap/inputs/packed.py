@@ -1,0 +1,50 @@
+"""Zipped files, and the limits on what they may unpack to."""
+
+import re
+import shutil
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+
+from firemap.errors import InputError
+
+MOST_BYTES = 4 * 10**9
+MOST_MEMBERS = 200_000
+
+
+@contextmanager
+def open_zip(path: Path, most: int = MOST_BYTES) -> Iterator[zipfile.ZipFile]:
+    """A member never yields more than its stated size, so those can be believed."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.filelist) > most or len(archive.filelist) > MOST_MEMBERS:
+                raise too_large(path, most)
+            yield archive
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError) as error:
+        raise InputError(f"{path}: the file is damaged, or has a password ({error}). Save it again.") from None
+
+
+def too_large(source: object, most: int) -> InputError:
+    return InputError(
+        f"{source}: it unpacks to over {most / 1e9:g} GB or {MOST_MEMBERS:,} files, which is the limit. Keep only the "
+        "rows and columns that are needed, or split it into several files."
+    )
+
+
+def unpack(path: Path, folder: Path, endings: tuple[str, ...]) -> dict[str, Path]:
+    """The members with these endings, by name. Each is written under a name of our own, so none can leave `folder`."""
+    stems: dict[str, int] = {}
+    found = {}
+    with open_zip(path) as archive:
+        for name in sorted(set(archive.namelist())):
+            member = PurePosixPath(name.replace("\\", "/"))
+            if member.suffix.lower() not in endings or re.search(r"(^|/)(__MACOSX|\.[^/.]|~\$)", name):
+                continue
+            # A shapefile's parts keep one stem.
+            number = stems.setdefault(str(member.with_suffix("")).casefold(), len(stems))
+            found[name] = folder / f"{number}{member.suffix.lower()}"
+            with archive.open(name) as packed, found[name].open("wb") as file:
+                shutil.copyfileobj(packed, file)
+    return found

@@ -1,0 +1,1 @@
+"""From an agency's own files to a study file."""

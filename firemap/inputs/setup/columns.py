@@ -1,0 +1,104 @@
+"""A first reading of a table: which column has which role, and in what unit."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from firemap.inputs import headers, units, values
+from firemap.inputs.delimited import BLOCK_TITLE, Sheet
+from firemap.inputs.sheets import read_sheets
+from firemap.names import OUTLINE, READINGS
+
+ROLES = {"fires": ("lat", "lon", "size", "cause", "id"), "weather": ("time", "lat", "lon", "station", *READINGS)}
+LIGHTNING = r"lightning|foudre|rayo|raio|fulmin|blitz|^natur|^l$|^n$"
+UNKNOWN = (
+    r"^$|^u$|unk|undet|undef|invest|missing|not spec|"
+    r"inconn|indet|descono|unbek|restart|reprise|reprod|prescrib|^other$|^n/?a$"
+)
+MOST_CAUSES, FEWEST_FIRES = 60, 100
+
+
+@dataclass(frozen=True)
+class Glance:
+    """What a table seems to be. `settings` are those of its table in a study file."""
+
+    sheet: Sheet
+    preset: dict[str, Any]
+    settings: dict[str, Any]
+
+    @property
+    def header(self) -> list[str]:
+        return [name for name in dict.fromkeys(self.sheet.header) if name and name != OUTLINE]
+
+
+def glance(path: Path, table: str, stated: dict[str, Any]) -> Glance:
+    def fitness(sheet: Sheet) -> tuple[int, int]:
+        return len(_by_name(sheet.header, table)), len(sheet.frame)
+
+    sheet = max(read_sheets(path, stated.get("sheet"), stated.get("encoding")), key=fitness)
+    if name := stated.get("preset") or headers.recognise(table, sheet.header):
+        preset = headers.known()[table].get(name, {"columns": {}})
+        return Glance(sheet, preset, {"preset": name, "columns": headers.preset_columns(preset, sheet.header)})
+    columns = _by_name(sheet.header, table)
+    if isinstance(number := columns.get("id"), str) and not _identifies(sheet.frame[number]):
+        year = headers.usual("year", sheet.header)[:1]
+        columns["id"] = [*year, number] if year and _identifies(sheet.frame[[*year, number]]) else None
+    return Glance(sheet, {}, {"columns": {role: own for role, own in columns.items() if own}})
+
+
+def _by_name(header: list[str], table: str) -> dict[str, Any]:
+    date = next(iter(headers.usual_date(header)), [])
+    columns: dict[str, Any] = {"date": date[0] if len(date) == 1 else date} if date else {}
+    for role in ROLES[table]:
+        if found := [own for own in headers.usual(role, header) if own not in date and header.count(own) == 1]:
+            columns[role] = role if role in found else found[0]
+    return ({"station": BLOCK_TITLE} if table == "weather" and BLOCK_TITLE in header else {}) | columns
+
+
+def _identifies(columns: pd.Series | pd.DataFrame) -> bool:
+    """Fires that share an id count once, so a number that starts again each year must not be taken for one."""
+    return columns.duplicated().mean() <= 0.01
+
+
+def unit_of(seen: Glance, role: str, column: str) -> tuple[str, str]:
+    """The unit, and how it is known."""
+    if seen.preset and seen.settings["columns"].get(role) == column:
+        own = seen.preset.get("units", {}).get(role) or units.in_header(role, column) or units.standard(role)
+        return own, ""
+    if own := units.in_header(role, column):
+        return own, ""
+    if role in ("temp", "rh") and (found := headers.matches(column, seen.sheet.header)):
+        numbers = pd.Series(values.numbers(seen.sheet.frame[found[0]].iloc[:200_000], seen.sheet.name, True))
+        if (high := numbers[numbers.between(-90, 400)].quantile(0.9)) > 50 and role == "temp":
+            return "K" if high > 200 else "degF", "by its values"
+        return "fraction" if role == "rh" and high <= 1.05 else units.standard(role), "by its values"
+    return units.standard(role), "assumed"
+
+
+def causes(written: pd.Series, season: np.ndarray, preset: dict[str, Any]) -> dict[str, list[str]]:
+    """Human and lightning, from the training fires, if both are common and causes were always recorded."""
+    folded = (
+        written.map(lambda own: headers.key(re.sub(r"[()\[\]]", " ", own)))
+        if written.nunique() <= MOST_CAUSES
+        else None
+    )
+    if folded is None:
+        return {}
+    lightning, unknown = (
+        folded.str.contains(LIGHTNING),
+        written.str.casefold().str.contains(UNKNOWN) | values.is_blank(written),
+    )
+    kinds = {"human": ~lightning & ~unknown, "lightning": lightning & ~unknown}
+    if "causes" in preset:
+        kinds = {name: written.str.upper().isin(listed) for name, listed in preset["causes"].items()}
+    listed = (kinds["human"] | kinds["lightning"]).groupby(season).mean()
+    if min(own.sum() for own in kinds.values()) < FEWEST_FIRES or listed.min() < 0.3:
+        return {}
+    return {
+        name: list({own.casefold(): own for own in written[rows].value_counts().index}.values())
+        for name, rows in kinds.items()
+    }

@@ -1,0 +1,74 @@
+"""Quantities in their standard units: °C, %, km/h, mm and hectares."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from firemap.inputs import values
+from firemap.inputs.headers import UNIT_ENDING
+
+# For each unit, the standard first: what to add, then multiply by, and how else it is written.
+UNITS: dict[str, dict[str, tuple[float, float, str]]] = {
+    "temp": {
+        "degC": (0, 1, "c|degc|celsius|degreesc|degreescelsius|degreecelsius"),
+        "degF": (-32, 5 / 9, "f|degf|fahrenheit|degreesf"),
+        "K": (-273.15, 1, "k|kelvin"),
+    },
+    "rh": {"%": (0, 1, "%|pct|percent"), "fraction": (0, 100, "fraction|1")},
+    "wind": {
+        "km/h": (0, 1, "km/h|kmh|kph|km/hr|kmh-1"),
+        "m/s": (0, 3.6, "m/s|ms|mps|ms-1"),
+        "mph": (0, 1.609344, "mph|mp/h"),
+        "knots": (0, 1.852, "knots|kn|kt|kts"),
+    },
+    "rain": {
+        "mm": (0, 1, "mm|mm/day|mm/d|mmd-1|mmday-1|kgm-2|kg/m2"),
+        "cm": (0, 10, "cm"),
+        "m": (0, 1000, "m"),
+        "in": (0, 25.4, "in|inch|inches"),
+    },
+    "size": {
+        "ha": (0, 1, "ha|hectare|hectares"),
+        "acres": (0, 0.40468564224, "ac|acre|acres"),
+        "m2": (0, 1e-4, "m2|m²|sqm"),
+        "km2": (0, 100, "km2|km²|sqkm"),
+    },
+}
+UNITS["upper_air"] = UNITS["temp"]
+
+
+def standard(kind: str) -> str:
+    return next(iter(UNITS.get(kind, [""])))
+
+
+def named(kind: str, written: str) -> str | None:
+    plain = re.sub(r"[\s°º*^_.]", "", written).casefold()
+    return next((unit for unit, own in UNITS.get(kind, {}).items() if plain in own[2].split("|")), None)
+
+
+def in_header(kind: str, column: str) -> str | None:
+    """As in "Temp (°F)", "wind_mph" or "Acres"."""
+    candidates = [
+        *re.findall(r"[(\[](.*?)[)\]]", column),
+        *UNIT_ENDING.findall(column.strip()),
+        *re.findall("(?i)acres", column),
+    ]
+    return next(filter(None, (named(kind, own) for own in candidates)), None)
+
+
+def converted(numbers: np.ndarray, kind: str, unit: str) -> np.ndarray:
+    if unit == standard(kind):
+        return numbers
+    shift, scale, _ = UNITS[kind][unit]
+    return ((numbers + shift) * scale).round(9)
+
+
+def with_own_units(column: pd.Series, kind: str, source: str, comma: bool) -> np.ndarray:
+    """Values such as "12 acres" or "45%"."""
+    parts = values.text(column).str.extract(r"^([-+−]?[\d.,]+)\s*([^\d\s.,].*)$")
+    numbers = values.numbers(parts[0].fillna("").rename(column.name), source, comma)
+    units, found = parts[1].fillna("").map(lambda own: named(kind, own)).to_numpy(), np.full(len(column), np.nan)
+    for unit in UNITS.get(kind, ()):
+        found[units == unit] = converted(numbers[units == unit], kind, unit)
+    return found
