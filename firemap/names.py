@@ -16,7 +16,6 @@ ANALYSES = ("occurrence", "susceptibility", "burned_area", "count_and_size", "ai
 BASELINE = "climatology"
 ADAPTIVE = "adaptive"
 STRIKES = "observed_lightning"
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]  # among which a text file's is chosen
 FORECAST_DAYS = 14
 TOTALS = ("expected", "low", "high", "dispersion")  # what is stored of a model's numbers of fires
 OUTLINE = "burn outline"  # the column of a fire's polygon

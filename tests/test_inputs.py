@@ -1,3 +1,6 @@
+import zipfile
+
+import geopandas as gpd
 import numpy as np
 import pandas as pd
 import pytest
@@ -20,6 +23,34 @@ def dated(form):
     return lambda f, path: f.assign(date=pd.to_datetime(f["date"]).dt.strftime(form)).to_csv(path, index=False)
 
 
+def day_numbers(fires):
+    return fires["date"].to_numpy("M8[D]").astype(int)
+
+
+def sexagesimal(degrees):
+    minutes, seconds = divmod(abs(degrees) * 3600, 60)
+    return f"{minutes // 60:.0f}°{minutes % 60:.0f}'{seconds:.3f}\""
+
+
+def points(fires):
+    return gpd.GeoDataFrame(
+        fires.drop(columns=["lat", "lon"]), geometry=shapely.points(fires[["lon", "lat"]]), crs=4326
+    )
+
+
+def zipped(path, members):
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+
+
+def workbook(fires, path):
+    with pd.ExcelWriter(path) as book:
+        pd.DataFrame({"About": ["Fires"], "By": ["Us"]}).to_excel(book, sheet_name="Notes")
+        for year, own in fires.assign(date=pd.to_datetime(fires["date"])).groupby(fires["date"].str[:4]):
+            own.to_excel(book, sheet_name=year, startrow=2, startcol=1, index=False)
+
+
 FORMS = {
     "f.csv.gz": lambda f, path: f.to_csv(path, index=False),
     "f.parquet": lambda f, path: f.assign(date=pd.to_datetime(f["date"])).to_parquet(path),
@@ -36,6 +67,33 @@ FORMS = {
     ],
     "placeholder_ids.csv": lambda f, path: f.assign(id=np.where(f.index % 8, f.index, "Unknown")).to_csv(path),
     "compact.csv": dated("%Y%m%d"),
+    "latin.csv": lambda f, path: f.assign(Lieu="Forêt").to_csv(
+        path, index=False, encoding="cp1252", lineterminator="\r"
+    ),
+    "unicode.txt": lambda f, path: f.to_csv(path, index=False, sep="\t", encoding="utf-16"),
+    "report.csv": lambda f, path: path.write_text(
+        f"Fires, all causes\n\n{f[:400].to_csv(index=False)},,\n\n{f[400:].to_csv(index=False)}Total: 900"
+    ),
+    "f.xlsx": lambda f, path: workbook(f, path),
+    "f.zip": lambda f, path: zipped(path, {"a/1.csv": f[:9].to_csv(), "2.csv": f[9:].to_csv(), "readme.txt": "Hello"}),
+    "points.gpkg": lambda f, path: points(f).to_crs(4617).to_file(path),
+    "serials.csv": lambda f, path: f.assign(date=day_numbers(f) + 25569.4).to_csv(path),
+    "julian.csv": lambda f, path: f.assign(date=day_numbers(f) + 2440587.5).to_csv(path),
+    "spelt.csv": dated("%a, %B %d, %Y"),
+    "short.csv": dated("%d-%b-%y"),
+    "two_digits.csv": dated("%d.%m.%y"),
+    "of_year.csv": lambda f, path: (
+        f.assign(Year=f["date"].str[:4], DOY=pd.to_datetime(f["date"]).dt.day_of_year).drop(columns="date").to_csv(path)
+    ),
+    "usual_names.csv": lambda f, path: f.rename(
+        columns={"lat": "Latitude", "lon": "LONG", "date": "Start_Date"}
+    ).to_csv(path),
+    "acres.csv": lambda f, path: (
+        f.assign(size=f["size"] / 0.40468564224).rename(columns={"size": "Size (acres)"}).to_csv(path)
+    ),
+    "minutes.csv": lambda f, path: f.assign(
+        lat=f["lat"].map(sexagesimal) + "N", lon=f["lon"].map(sexagesimal) + " W"
+    ).to_csv(path),
     "local.csv": dated("%Y-%m-%dT23:30:00-07:00"),
 }
 
@@ -110,6 +168,10 @@ BAD_INPUT = {
     "yearly ids": (change("fires", id=lambda f: f.index % 150), "fires.csv.*ids return in another year"),
     "files differ": (split_weather, "w2.csv and w1.csv: only one of them has a column 'rain'"),
     "three days": (edit('"06-30"', '"05-03"'), "12 training days have both weather and fire records, and it takes 28"),
+    "mostly undated": (
+        change("fires", date=lambda f: f["date"].where(f.index % 3 == 0)),
+        "600 of its 900.*600: no date",
+    ),
     "kelvin": (change("weather", temp=lambda w: w["temp"] + 273), "weather.csv.*weather.units.temp"),
     "fractions": (change("weather", rh=0.4), "weather.csv.*fractions"),
     "hourly": (change("weather", station="A", lat=52.3, lon=-125.8), "weather.csv.*one row per station and day"),

@@ -8,7 +8,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import IO
 
-import charset_normalizer
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -18,7 +17,7 @@ import pyarrow.csv
 from firemap.errors import InputError
 from firemap.inputs import headers
 from firemap.inputs.packed import MOST_BYTES, too_large
-from firemap.names import ENCODINGS
+from firemap.text_encoding import encoding_of
 
 SEPARATORS = "\t;|,"  # where several would do, the first
 BLOCK, HEAD_BYTES, HEAD_LINES = 1 << 22, 1 << 18, 200
@@ -88,12 +87,7 @@ def header_line(lines: list[str]) -> int:
 def read_delimited(name: str, opener: Opener, encoding: str | None, only: list[str] | None = None) -> Sheet:
     """Every value as text. With `only`, just those columns; and with none of them, the header alone."""
     head, sample, count, quoted = _scan(name, opener)
-    found = charset_normalizer.from_bytes(
-        sample, threshold=10, cp_isolation=[encoding] if encoding else ENCODINGS
-    ).best()
-    if found is None:
-        raise UnicodeError
-    encoding = encoding or found.encoding
+    encoding = encoding or encoding_of(sample)
     lines = re.split(r"\r\n|\r|\n", head.decode(encoding, "ignore").removeprefix("\ufeff"), maxsplit=HEAD_LINES)[
         :HEAD_LINES
     ]

@@ -95,7 +95,11 @@ def has_decimal_commas(column: pd.Series) -> bool:
 
 def _plain(written: pd.Series, name: str, source: str, comma: bool) -> pd.Series:
     """With a decimal point, and nothing between the thousands."""
-    written = written.str.replace(r"^'", "", regex=True).str.replace(r"^[−–]", "-", regex=True)
+    written = (
+        written if written.str.isascii().all() else written.str.normalize("NFKC").str.replace("[−–]", "-", regex=True)
+    )
+    if written.str.contains("^['(]|-$").any():
+        written = written.str.removeprefix("'").str.replace(r"^\((.+)\)$|^(.+)-$", r"-\1\2", regex=True)
     spaced = written.str.fullmatch(_THOUSANDS + r"(?:[ '’]\d{3})+(?:[.,]\d+)?")
     written = written.mask(spaced, written[spaced].str.replace("[ '’]", "", regex=True))
     if not (comma or written.str.contains(",", regex=False).any()):

@@ -6,15 +6,15 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
-import charset_normalizer
 from pydantic import Field, ValidationError, field_validator, model_validator
 
 from firemap.errors import InputError, choose
-from firemap.names import ADAPTIVE, ALL, ANALYSES, BASELINE, ENCODINGS, EXTRA, VARIANT
+from firemap.names import ADAPTIVE, ALL, ANALYSES, BASELINE, EXTRA, VARIANT
 from firemap.study.aircraft import Aircraft
 from firemap.study.analyses import Briefing, BurnedArea, CountAndSize, Occurrence, Susceptibility
 from firemap.study.base import Name, Table, TimeZone
 from firemap.study.inputs import Fires, Layer, Lightning, Period, Region, Weather
+from firemap.text_encoding import encoding_of
 
 __all__ = [
     "Aircraft",
@@ -162,16 +162,24 @@ class Study(Named):
         return [layer.name for layer in self.layers if analysis.layers is None or layer.name in analysis.layers]
 
 
+def _as_meant(text: str) -> str:
+    """Without what copying from a web page adds: code fences, and no-break spaces between the values."""
+    text = re.sub(r"(?m)^```\w*$", "", re.sub("\r\n?", "\n", text.removeprefix("\ufeff")))
+    return re.sub("(\"[^\"\n]*\"|'[^'\n]*')|\u00a0", lambda found: found[1] or " ", text)
+
+
 def load_study(path: Path) -> Study | TableStudy:
     """Read and validate a study file."""
     try:
-        text = charset_normalizer.from_bytes(path.read_bytes(), threshold=10, cp_isolation=ENCODINGS).best()
-        tables = tomllib.loads(re.sub("\r\n?", "\n", str(text or "")))
+        content = path.read_bytes()
+        tables = tomllib.loads(_as_meant(content.decode(encoding_of(content))))
         of_region = tables.keys() & (Study.model_fields.keys() - TableStudy.model_fields.keys())
         bare = isinstance(own := tables.get("burned_area"), dict) and own and not of_region
         study = (TableStudy if bare else Study).model_validate(tables)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. Give the path of a study file.") from None
+    except UnicodeError:
+        raise InputError(f"{path}: the file is not text. Save it as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
         raise InputError(
             f"{path}: not valid TOML: {error}. Put text in straight quotes, and write paths with /."

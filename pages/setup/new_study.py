@@ -5,9 +5,7 @@ import streamlit as st
 from firemap.errors import InputError
 from firemap.ui import new_study
 
-st.html(
-    '<div class="heading"><h1>New study</h1><p>Give the files as they are. They stay on the computer that runs firemap.</p></div>'
-)
+st.html('<div class="heading"><h1>New study</h1><p>Give the files as they are. They stay on this computer.</p></div>')
 new_study.listing()
 try:
     stated = new_study.upload()
