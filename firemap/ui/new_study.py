@@ -37,6 +37,13 @@ UPLOADS = {
 }
 ROLES = {"fires": ("date", "lat", "lon", "size", "cause"), "weather": ("date", "lat", "lon", "station", *READINGS)}
 LABELS = {"lat": "Latitude or y", "lon": "Longitude or x", "rh": "Humidity", "temp": "Temperature"}
+# The readers' messages name the settings of a study file, and this page has controls in their place.
+REMEDIES = {
+    r"Name the one that holds it, as in .*?\]\. The columns are .*?'( and \d+ more)?\.(?= If|$)": "Choose it on the left.",
+    r"name it in \w+\.places": "upload that under “More files”",
+    r"under \[(\w+)\], as in (date_format|crs) =": r"under “How the \1 table is written”, such as",
+    r"Set \w+\.units\.\w+ to the file's unit": "Choose its unit on the left",
+}
 STATES = {"done": "Built.", "cancelled": "Cancelled.", "stopped": "Stopped before its end."}
 MOST_DRAWN = 5000
 
@@ -74,6 +81,8 @@ def in_own_words(error: InputError) -> str:
     words = str(error)
     for pattern, name in st.session_state.get("kept", {}).values():
         words = re.sub(re.escape(str(Path(pattern).parent)) + r"[/\\]file[\w*.-]*", name.replace("\\", ""), words)
+    for setting, control in REMEDIES.items():
+        words = re.sub(setting, control, words)
     return text.plain(words)
 
 
@@ -98,12 +107,12 @@ def confirm_columns(table: str, pattern: str) -> Settings:
             if role == "date":
                 guess = [guess] * bool(guess) if isinstance(guess, str) else guess
                 parts = st.multiselect(
-                    "Date, or year, month and day", header, guess, key=key, max_selections=3, width=330
+                    "Date, or year, month and day", header, guess, key=key, max_selections=3, width=305
                 )
                 chosen: Any = parts if len(parts) > 1 or parts == guess else "".join(parts)
             else:
                 options = ["", *header]
-                chosen = st.selectbox(label, options, options.index(guess), lambda own: own or "None", key, width=160)
+                chosen = st.selectbox(label, options, options.index(guess), lambda own: own or "None", key, width=145)
             changed |= {f"{table}.columns.{role}": chosen} if chosen != guess else {}
         for role in (
             own
@@ -112,7 +121,7 @@ def confirm_columns(table: str, pattern: str) -> Settings:
         ):
             label, options = f"{LABELS.get(role, role.capitalize())} unit", list(units.UNITS[role])
             if unit := st.selectbox(
-                label, options, None, key=f"{pattern}{role}unit", placeholder="As found", width=160
+                label, options, None, key=f"{pattern}{role}unit", placeholder="As found", width=145
             ):
                 changed[f"{table}.units.{role}"] = unit
     with st.expander(f"How the {table} table is written"), layout.controls():
@@ -170,12 +179,12 @@ def confirm_study(found: infer.Proposal, pattern: str) -> Settings:
         )
     with layout.controls():
         changed["period.season"] = [
-            st.text_input(label, value, 5, help="Month and day", width=120)
+            st.text_input(label, value, 5, help="Month and day", width=145)
             for label, value in zip(("Season from", "Season to"), own["period"]["season"], strict=True)
         ]
         for key, word in (("train", "Train"), ("test", "Test")):
             ends = zip((f"{word} from", f"{word} to"), own["period"][key], strict=True)
-            changed[f"period.{key}"] = [st.number_input(label, 1800, 2200, year, width=120) for label, year in ends]
+            changed[f"period.{key}"] = [st.number_input(label, 1800, 2200, year, width=145) for label, year in ends]
     causes = "; ".join(f"{cause}: {', '.join(listed)}" for cause, listed in own["fires"].get("causes", {}).items())
     layout.note(f"Causes. {causes}. Any other counts in the totals only." if causes else "All causes are taken as one.")
     for table in (name for name in ("fires", "weather") if own.get(name, {}).get("units")):
