@@ -16,6 +16,7 @@ from firemap.inputs.tables import column_named, parts
 from firemap.names import ALL, OTHER, OUTLINE
 from firemap.seasons import Calendar
 from firemap.study import Study
+from firemap.threads import in_parallel
 
 PLACEHOLDERS = [*("?" * count for count in range(1, 9)), "unk", "unknown", "tba", "tbc", "tbd", "pending", "unassigned"]
 DOUBTFUL = r"0+|9{4,}|-1"  # an id only as long as it stays in one place
@@ -72,7 +73,9 @@ def read_fires(
     ledger.close()
     details = _details(records, study)
     order = _in_order(pd.concat([fires, details], axis=1, ignore_index=True), day, records.lat, ledger.kept)
-    return fires.take(order).reset_index(drop=True), details.take(order).reset_index(drop=True), recorded, unplaced
+    ordered = in_parallel(lambda name: fires[name].array.take(order), fires.columns)
+    fires = pd.DataFrame(dict(zip(fires.columns, ordered, strict=True)), copy=False)
+    return fires, details.take(order).reset_index(drop=True), recorded, unplaced
 
 
 def _in_order(table: pd.DataFrame, day: np.ndarray, lat: np.ndarray, kept: np.ndarray) -> np.ndarray:

@@ -243,7 +243,7 @@ def _moments(
             reader = replace(reader, times_in="UTC")
         rows = read.rows.iloc[span]
         found.append(reader.moments(parts(rows, "date"), rows.get("time")))
-    if "date" in read.rows and (shown := times.day_comes_first(read.rows["date"].iloc[:100_000])) is not None:
+    if "date" in read.rows and (shown := times.day_comes_first(read.rows["date"].iloc[:20_000])) is not None:
         files.day_first[table] = shown
     return times.Moments(*(np.concatenate([getattr(own, name) for own in found]) for name in ("date", "standard")))
 

@@ -96,7 +96,10 @@ def _workbook(name: str, path: Path, sheet: str | None, only: list[str] | None) 
     try:
         book = python_calamine.CalamineWorkbook.from_path(path)
         titles = [choose(f"sheet in {path.name} named", sheet, book.sheet_names)] if sheet else book.sheet_names
-        tables = {title: book.get_sheet_by_name(title).to_python(skip_empty_area=False) for title in titles}
+        tables = {
+            title: book.get_sheet_by_name(title, load_merged_cells=False).to_python(skip_empty_area=False)
+            for title in titles
+        }
     except python_calamine.CalamineError as error:
         raise InputError(f"{name}: not readable as a workbook ({error}). Save it again, with no password.") from None
     found = []

@@ -101,9 +101,10 @@ class Reader:
             stamps, left = column.to_numpy("M8[s]"), np.zeros(len(column), bool)
         else:
             stamps, left = values.cast(column, pa.timestamp("s"))
-        day = stamps.astype("M8[D]")
-        clock = (stamps - day) / MINUTE // 1
-        clock[~left & (not np.nansum(clock))] = np.nan
+        days, seconds = np.divmod(stamps.view(np.int64), 86_400)
+        day, missing = days.view("M8[D]"), np.isnat(stamps)
+        day[missing], seconds[missing] = NO_DAY, 0
+        clock = np.where(missing, np.nan, seconds // 60) if seconds.any() else offset.copy()
         left |= bool(self.form) and not pd.api.types.is_datetime64_dtype(column)
         if left.any():
             codes, written = values.distinct(column.iloc[np.flatnonzero(left)])
@@ -238,7 +239,7 @@ def day_comes_first(column: pd.Series) -> bool | None:
     """Whether the dates that end with their year show that they start with their day."""
     if pd.api.types.is_datetime64_any_dtype(column):
         return None
-    written = column.astype("str")
+    written = column.drop_duplicates().astype("str")
     written = values.distinct(written[written.str.match(r"\s*\d\d?[-/. ]")])[1]
     fields = written.str.extract(r"^(\d\d?)[-/. ]+(\d\d?)[-/. ]+\d").astype(float)
     day_first, month_first = bool((fields[0] > 12).any()), bool((fields[1] > 12).any())

@@ -67,8 +67,10 @@ def cast(column: pd.Series, kind: pa.DataType) -> tuple[np.ndarray, np.ndarray]:
         own = written[start : start + ROWS_AT_ONCE]
         parts.append(pa.nulls(len(own), kind).to_numpy(False))
         with suppress(pa.ArrowInvalid):
-            empty = pc.equal(own, "")
-            parts[-1] = (pc.if_else(empty, None, own) if pc.any(empty).as_py() else own).cast(kind).to_numpy()
+            if pc.any(empty := pc.equal(own, "")).as_py():
+                own = pc.if_else(empty, None, own)
+            own[:20].cast(kind)  # failing takes long, so a few are tried first
+            parts[-1] = own.cast(kind).to_numpy()
             left[start : start + ROWS_AT_ONCE] = False
     return np.concatenate([*parts, pa.nulls(0, kind).to_numpy(False)]), left
 
@@ -78,6 +80,11 @@ def numbers(column: pd.Series, source: str, comma: bool = False) -> np.ndarray:
     if pd.api.types.is_numeric_dtype(column):
         return column.to_numpy(float, na_value=np.nan, copy=True)
     found, left = cast(column, pa.float64())
+    if left.any() and (comma or column.name in ("lat", "lon") or has_decimal_commas(column, r"\d+,(?:\d\d?|\d{4,})")):
+        written = column.astype("str")
+        if not written.str.contains(".", regex=False).any():
+            found, left = cast(written.str.replace(",", ".", regex=False), pa.float64())
+            comma = comma and left.any()
     if comma or (left.any() and column.astype("str").str.contains(",", regex=False).any()):
         left[:] = True
     if left.any():
@@ -89,8 +96,8 @@ def numbers(column: pd.Series, source: str, comma: bool = False) -> np.ndarray:
     return found
 
 
-def has_decimal_commas(column: pd.Series) -> bool:
-    return bool(text(column.iloc[:1000]).str.fullmatch(r"[-+−]?\d+,\d+").mean() > 0.5)
+def has_decimal_commas(column: pd.Series, form: str = r"\d+,\d+") -> bool:
+    return bool(text(column.iloc[:1000]).str.fullmatch(f"[-+−]?{form}").mean() > 0.5)
 
 
 def _plain(written: pd.Series, name: str, source: str, comma: bool) -> pd.Series:

@@ -39,7 +39,7 @@ ROLES = {"fires": ("date", "lat", "lon", "size", "cause"), "weather": ("date", "
 LABELS = {"lat": "Latitude or y", "lon": "Longitude or x", "rh": "Humidity", "temp": "Temperature"}
 # The readers' messages name the settings of a study file, and this page has controls in their place.
 REMEDIES = {
-    r"Name the one that holds it, as in .*?\]\. The columns are .*?'( and \d+ more)?\.(?= If|$)": "Choose it on the left.",
+    r"Name the one that holds it, .*?'( and \d+ more)?\.(?= If|$)": "Choose it on the left.",
     r"name it in \w+\.places": "upload that under “More files”",
     r"under \[(\w+)\], as in (date_format|crs) =": r"under “How the \1 table is written”, such as",
     r"Set \w+\.units\.\w+ to the file's unit": "Choose its unit on the left",
