@@ -1,8 +1,9 @@
 """The dashboard. Start it with `firemap serve`, or with `streamlit run app.py` for the demo."""
 
 import streamlit as st
+from starlette.middleware import Middleware
 
-from firemap.ui import startup
+from firemap.ui import login, startup
 
 # (section, file, address, title, icon, the analysis that it shows); the first is the home page.
 PAGES = [
@@ -35,8 +36,10 @@ def main() -> None:
         for number, (section, file, address, title, *rest) in enumerate(PAGES)
         if address != "new" or server.makes_studies()
     ]
-    shell.show(st.navigation([entry.page for entry in menu], position="hidden"), menu)
+    page = st.navigation([entry.page for entry in menu], position="hidden")
+    login.require()
+    shell.show(page, menu)
 
 
 # Given a function, Streamlit ignores the pages/ folder, so every address goes through `main`.
-app = st.App(main, lifespan=startup.lifespan)
+app = st.App(main, lifespan=startup.lifespan, middleware=[Middleware(login.Guard)])

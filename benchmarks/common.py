@@ -16,7 +16,7 @@ from firemap.store.results import Results
 
 STUDY = """name = "Benchmark"
 region = {{ boundary = "zones.gpkg", zones = {{ path = "zones.gpkg" }}, crs = "EPSG:3005", cell_km = {cell_km} }}
-period = {{ season = ["04-01", "10-31"], train = [2016, 2019], test = [2020, {last}] }}
+period = {{ season = ["04-01", "10-31"], train = [{first}, 2019], test = [2020, {last}] }}
 fires = {{ path = "fires.csv", causes = {{ human = ["H"], lightning = ["L"] }} }}
 weather = {{ path = "weather.csv" }}
 occurrence = {{ models = {models} }}
@@ -26,7 +26,13 @@ SIDE_M = 1_000_000
 
 
 def square_study(folder: Path, cells: int, test_seasons: int, models: tuple[str, ...] = MODELS) -> Results:
-    """A region of 1,000 km square with about `cells` cells, six zones, and 1,500 fires a season."""
+    return firemap.build_study(write_square(folder, cells, 4, test_seasons, models), folder / "results")
+
+
+def write_square(
+    folder: Path, cells: int, train: int, test_seasons: int, models: tuple[str, ...], fwi: bool = False
+) -> Path:
+    """A region of 1,000 km square with about `cells` cells, six zones, and 1,500 fires of two causes a season."""
     folder.mkdir(exist_ok=True)
     random, side = np.random.default_rng(1), round(cells**0.5)
     size = SIDE_M // side
@@ -38,16 +44,20 @@ def square_study(folder: Path, cells: int, test_seasons: int, models: tuple[str,
         lon, lat = Transformer.from_crs(3005, 4326, always_xy=True).transform(*(edges[0] + shares * side * size))
         return {"lat": lat, "lon": lon}
 
-    days = pd.date_range("2016-01-01", f"{2019 + test_seasons}-12-31")
+    days = pd.date_range(f"{2020 - train}-01-01", f"{2019 + test_seasons}-12-31")
     heat = 12 - 12 * np.cos(days.day_of_year.to_numpy() / 58) + random.normal(0, 4, len(days))
-    count, weights = 1500 * (4 + test_seasons), np.exp(heat / 5)
+    count, weights = 1500 * (train + test_seasons), np.exp(heat / 5)
     fires = {"date": random.choice(days, count, p=weights / weights.sum()), "cause": random.choice(["H", "L"], count)}
     pd.DataFrame(fires | places(random.beta(2, 4, (2, count)))).to_csv(folder / "fires.csv", index=False)
     stations = pd.DataFrame(places(random.random((2, 10)))).merge(pd.DataFrame({"date": days, "temp": heat}), "cross")
     stations["temp"] += random.normal(0, 3, len(stations))
+    if fwi:
+        stations["rh"] = (70 - stations["temp"] + random.normal(0, 12, len(stations))).clip(5, 100)
+        stations["wind"], stations["rain"] = random.gamma([[4], [0.2]], [[3], [9]], (2, len(stations)))
     stations.to_csv(folder / "weather.csv", index=False)
-    (folder / "study.toml").write_text(STUDY.format(cell_km=size / 1000, last=2019 + test_seasons, models=list(models)))
-    return firemap.build_study(folder / "study.toml", folder / "results")
+    text = STUDY.format(cell_km=size / 1000, first=2020 - train, last=2019 + test_seasons, models=list(models))
+    (folder / "study.toml").write_text(text)
+    return folder / "study.toml"
 
 
 def seconds(action: Callable[[], object], repeats: int = 5) -> float:

@@ -24,17 +24,18 @@ def build_study(
     *,
     data_dir: AnyPath | None = None,
     classifiers: Mapping[str, Any] | None = None,
+    scheduler: str | None = None,
     progress: Callable[[str], None] = lambda step: None,
 ) -> Results:
     """Fit a study and store its results in `out`, which keeps any earlier results until these are whole.
 
     Paths in the study resolve against `data_dir`, or else the study file's folder. `classifiers` names
-    scikit-learn classifiers to fit beside the study's models.
+    scikit-learn classifiers to fit beside the study's models. `scheduler` is the address of a Dask cluster.
     """
     from firemap.build.pipeline import build
 
     folder = Path(study).parent if data_dir is None else Path(data_dir)
-    build(Path(study), Path(out), folder, classifiers or {}, progress)
+    build(Path(study), Path(out), folder, classifiers or {}, progress, scheduler)
     return open_results(out)
 
 
@@ -157,10 +158,10 @@ def briefing(
 
 def open_results(results: AnyPath | Results) -> Results:
     """Open the current results in a folder that a build wrote."""
-    from firemap.store.folder import read_manifest
+    from firemap.store.folder import whole_manifest
     from firemap.store.results import Results
 
-    return results if isinstance(results, Results) else Results(Path(results), read_manifest(Path(results)))
+    return results if isinstance(results, Results) else Results(Path(results), whole_manifest(Path(results)))
 
 
 def score(results: AnyPath | Results, *, alpha: float = 1, beta: float = 99) -> pd.DataFrame:
@@ -193,11 +194,23 @@ def export(results: AnyPath | Results, name: str, out: AnyPath, **choices: Any) 
         save(opened.current, table_parts(opened, name, choices), path)
 
 
-def serve(*results: AnyPath, port: int | None = None, open_browser: bool = False) -> None:
-    """Run the dashboard on this computer until interrupted. With no results, it shows the demo."""
-    from firemap.ui.server import run
+def serve(
+    *results: AnyPath,
+    port: int | None = None,
+    open_browser: bool = False,
+    host: str = "127.0.0.1",
+    url: str | None = None,
+    login: AnyPath | None = None,
+    public: bool = False,
+) -> None:
+    """Run the dashboard until interrupted. With no results, it shows the demo.
 
-    run([Path(folder) for folder in results], port, open_browser)
+    For others to reach it, at another `host` or through a proxy at `url`, it needs a `login` file or must be `public`.
+    """
+    from firemap.ui import server, sharing
+
+    options = sharing.options(host, url, None if login is None else Path(login), public)
+    server.run([Path(folder) for folder in results], host, port, open_browser, options)
 
 
 def simulate_district(folder: AnyPath, *, seed: int = 1, seasons: int = 21, troubles: bool = True) -> Path:

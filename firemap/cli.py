@@ -72,10 +72,11 @@ def build(
     study: StudyFile,
     out: Annotated[Path, typer.Option(metavar="RESULTS", help="The folder to write.")],
     data_dir: DataDir = None,
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Fit on this Dask cluster.")] = None,
 ) -> None:
     """Fit a study's models and store the results."""
     with printing.progress() as step:
-        results = api.build_study(study, out, data_dir=data_dir, progress=step)
+        results = api.build_study(study, out, data_dir=data_dir, scheduler=scheduler, progress=step)
     printing.build(results)
     print(f"\nStored in {out}. See it with: firemap serve {out}")
 
@@ -169,9 +170,13 @@ def serve(
     results: Annotated[list[Path] | None, typer.Argument(help="Results folders; with none, the demo.")] = None,
     port: Annotated[int | None, typer.Option(min=1, max=65535, help="By default 8501, or the next free one.")] = None,
     open_browser: Annotated[bool, typer.Option("--open", help="Open it in the browser.")] = False,
+    host: Annotated[str, typer.Option(help="The address to listen on; 0.0.0.0 is all of them.")] = "127.0.0.1",
+    url: Annotated[str | None, typer.Option(help="Where viewers reach it, as through a proxy.")] = None,
+    login: Annotated[Path | None, typer.Option(metavar="FILE", help="The OIDC provider, and who may enter.")] = None,
+    public: Annotated[bool, typer.Option("--public", help="Let anyone read it.")] = False,
 ) -> None:
-    """Run the dashboard on this computer."""
-    api.serve(*(results or ()), port=port, open_browser=open_browser)
+    """Run the dashboard. Sharing it takes --login or --public."""
+    api.serve(*(results or ()), port=port, open_browser=open_browser, host=host, url=url, login=login, public=public)
 
 
 @app.command()

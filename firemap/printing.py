@@ -68,7 +68,7 @@ def build(results: Results) -> None:
         print(table.to_string(index=False, float_format="{:.3f}".format, na_rep=""))
         print("\nLog skill of the chance of passing each size in hectares, against the historical share:")
         table = api.table(results, "size_chances").pivot(index="model", columns="threshold", values="log_skill")
-        print(table.drop("historical").rename_axis(None).to_string(float_format="{:+.1%}".format))
+        print(table.drop("historical").rename_axis(None).to_string(float_format="{:+.1%}".format, na_rep=""))
     if "aircraft" in results.manifest:
         _aircraft(results)
     if "count_and_size" in results.manifest:

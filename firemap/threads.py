@@ -13,9 +13,9 @@ CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os
 _NAME = "firemap-worker"
 
 
-def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+def in_parallel(work: Callable[[Item], Result], items: Iterable[Item], most: int = CORES) -> list[Result]:
     """The results in order. Work that is already on a worker runs there, so threads never multiply."""
-    if threading.current_thread().name.startswith(_NAME):
+    if len(items := list(items)) < 2 or most < 2 or threading.current_thread().name.startswith(_NAME):
         return list(map(work, items))
-    with ThreadPoolExecutor(CORES, _NAME) as pool:
+    with ThreadPoolExecutor(min(CORES, most), _NAME) as pool:
         return list(pool.map(work, items))

@@ -212,8 +212,9 @@ def test_no_model_sees_the_test_seasons_and_forecasts_have_targets(built, tmp_pa
     assert (targets["expected"].to_numpy() / fires["expected"].to_numpy()) == pytest.approx(0.4, abs=0.1)
 
 
-def test_a_season_with_no_target_on_record_is_unknown(tiny):
-    with_aircraft(tiny).fires.loc[tiny.fires["date"].str.contains("2016|2020"), "action"] = ""
+def test_a_season_with_hardly_a_target_on_record_is_unknown(tiny):
+    stray = tiny.fires.index % 100 == 0
+    with_aircraft(tiny).fires.loc[tiny.fires["date"].str.contains("2015|2016|2020") & ~stray, "action"] = ""
     daily = firemap.table(tiny.build(), "aircraft_daily").groupby("season")[["observed", "expected"]].sum(min_count=1)
     assert daily["observed"].isna().tolist() == [False, True]
     assert daily["expected"][2019] == pytest.approx(daily["observed"][2019], 0.2)

@@ -7,6 +7,7 @@ from scipy import special, stats
 from firemap.models.occurrence import MODELS, counts, gam, history, solver
 from firemap.models.occurrence.base import UNKNOWN, Job
 from firemap.scoring import ranges
+from firemap.scoring.ranges import stepped
 from firemap.simulate import fires as truth
 
 ALL_ROWS = Job({"undersample": 1})
@@ -127,7 +128,7 @@ def test_fires_per_burning_cell_and_the_spread_of_totals_are_recovered():
         size = 2 / mean**power
         fitted = counts.fit_dispersion(mean, random.negative_binomial(size, size / (size + mean)))
         assert fitted == pytest.approx([0.5, power], abs=0.1)
-    size = 1 / (dispersion := counts.stepped(0.5 * mean**-0.5))
+    size = 1 / (dispersion := stepped(0.5 * mean**-0.5))
     expected = stats.nbinom.ppf([[0.05], [0.95]], size, size / (size + mean))
     np.testing.assert_array_equal(ranges.count_range(mean, dispersion), expected)
     np.testing.assert_allclose(

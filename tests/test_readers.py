@@ -376,3 +376,42 @@ def test_results_pass_through_a_zip_that_cannot_write_elsewhere(tiny_results, tm
     assert not list(tmp_path.rglob("out.txt"))
     with pytest.raises(InputError, match=r"r.zip: it cannot be unpacked"):
         archive.unzip(io.BytesIO(b"x"), "r.zip", tmp_path / "s")
+
+
+@pytest.mark.parametrize(
+    ("text", "settings", "expected"),
+    [
+        (
+            "date,lat,lon,Size (ha)\n2020-07-14,50,-120,9",
+            {"columns": {"size": "Size (acres)"}, "units": {"size": "acres"}},
+            9,
+        ),
+        ("date,time_utc,lat,lon,size\n2020-07-15,02:30,50,-120,9", {}, 9),
+        ("DateTimeUTC,lat,Longitude (°W),size\n2020-07-15 02:30,50,120,9", {}, 9),
+        ("date;lat;lon;Size (square metres)\nmar. 14 juil. 2020;50;-120;90000", {}, 9),
+    ],
+)
+def test_what_a_header_says_is_believed(tmp_path, text, settings, expected):
+    assert fires(tmp_path, text, "America/Edmonton", **settings) == [["2020-07-14", 50, -120, expected]]
+
+
+def test_parts_of_a_table_are_never_lost_or_doubled(tmp_path):
+    rows = [f"2020-07-{day},50,-120,1" for day in range(13, 20)]
+    one, swapped = "\n".join(["date,lat,lon,size", *rows]), [f"2020-0{month}-07,50,-120,1" for month in range(1, 7)]
+    day_first = [f"{day}/07/2020,50,-120,1" for day in range(13, 20)]
+    for other, words in (
+        (one.replace("lat", "breadth"), "no column 'lat'.*differ"),
+        ("\n".join(["date,lat,lon,size", *day_first]), "in another file or sheet too"),
+        ("\n".join(["date,lat,lon,size", *swapped, *day_first]), "swapped day and month"),
+    ):
+        zipped(tmp_path / "f.zip", {"a.csv": one, "b.csv": other})
+        with pytest.raises(InputError, match=words):
+            read_records(Fires(path="f.zip"), "fires", [], Files(tmp_path), Audit(), None)
+
+
+@pytest.mark.parametrize(
+    ("name", "rain"), [("rain", lambda n: 200 + n // 6), ("rain", lambda n: n % 24 // 5), ("Rain (24h)", lambda n: 4)]
+)
+def test_running_totals_of_rain_are_not_summed(tmp_path, name, rain):
+    rows = [f"{hour},50,-120,{rain(n)}" for n, hour in enumerate(pd.date_range("2020-06-28", periods=120, freq="h"))]
+    assert weather(tmp_path, "\n".join([f"date,lat,lon,{name}", *rows]))["rain"][-3:].tolist() == [4] * 3

@@ -1,6 +1,9 @@
 import errno
 import json
 import shutil
+import subprocess
+import sys
+import time
 import warnings
 
 import geopandas as gpd
@@ -13,14 +16,15 @@ import firemap
 from firemap.build import pipeline
 from firemap.models.occurrence import logistic
 from firemap.simulate.demo import build_demo
+from firemap.store import folder
 from firemap.store.folder import drafting
 from tests.conftest import ROOT
 from tests.tiny import write_raster
 
 
-def snapshot(folder):
-    files = (path for path in folder.rglob("*") if path.is_file())
-    return {path: path.read_bytes() for path in files if not path.relative_to(folder).parts[0].startswith(".")}
+def snapshot(out):
+    files = (path for path in out.rglob("*") if path.is_file())
+    return {path: path.read_bytes() for path in files if not path.relative_to(out).parts[0].startswith(".")}
 
 
 def test_plain_xarray_and_geopandas_read_the_results(tiny_results):
@@ -73,14 +77,22 @@ def test_a_full_disk_or_bad_input_leaves_the_old_results_whole(tiny, monkeypatch
     assert snapshot(tiny.out) == before
 
 
-def test_a_reader_keeps_its_version_through_a_rebuild_and_older_ones_go(tiny):
+def test_a_reader_keeps_its_version_through_a_rebuild_and_older_ones_go(tiny, monkeypatch):
     oldest = tiny.build()
     tiny.fires = tiny.fires[1:]
     tiny.build()
     assert len(oldest.table("fires")) == 900
     tiny.fires = tiny.fires[1:]
     assert len(tiny.build().table("fires")) == 898
+    assert len(oldest.table("cells")) == 20
+    monkeypatch.setattr(folder, "GRACE", 0.5)
+    oldest.probability("logistic", "human", slice(0, 1))
+    time.sleep(0.5)
+    tiny.fires = tiny.fires[1:]
+    tiny.build()
     assert len(list(tiny.out.glob("v-*"))) == 2
+    with pytest.raises(firemap.InputError, match="replaced by newer ones"):
+        oldest.probability("logistic", "human", slice(0, 1))
 
 
 @pytest.mark.parametrize("name", ["thesis.docx", "manifest.json"])
@@ -104,6 +116,9 @@ def test_damaged_and_newer_results_are_named_and_a_rebuild_mends_them(tiny):
     with pytest.raises(firemap.InputError, match=r"scores\.parquet is missing or damaged"):
         firemap.score(tiny.out)
     assert len(firemap.score(tiny.build())) == 6
+    next(path for path in (results.contents / "daily.zarr/logistic/c").rglob("*") if path.is_file()).unlink()
+    with pytest.raises(firemap.InputError, match=r"logistic/c/.* is missing or damaged"):
+        firemap.open_results(tiny.out)
     (tiny.out / "manifest.json").write_text(json.dumps(results.manifest | {"format": 99}))
     with pytest.raises(firemap.InputError, match="format 99"):
         firemap.open_results(tiny.out)
@@ -158,3 +173,9 @@ def test_results_of_the_first_release_open_whole(tmp_path):
     pd.testing.assert_frame_equal(firemap.table(added, "zones"), zones)
     with pytest.raises(firemap.InputError, match="Build the study again"):
         firemap.forecast(tmp_path / "old", issued="2021-05-01")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it forks a process that has threads")
+def test_after_a_kill_a_full_disk_or_a_rival_the_results_are_the_old_or_the_new(tmp_path):
+    command = [sys.executable, "-m", "tests.faults", tmp_path, "17"]
+    assert sum(json.loads(subprocess.check_output(command, cwd=ROOT, timeout=900)).values()) == 51

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import xarray as xr
 
-from firemap.build.fitted import Fitted, cube_digest, fire_counts, view
+from firemap.build.fitted import Fitted, cube_digest, fire_counts
 from firemap.build.stages import Arrays, Stages, digest, load
 from firemap.cube.dataset import FOLDS
 from firemap.models.occurrence.adaptive import background, ensemble, seasons
@@ -52,7 +52,7 @@ def fit(
 
     def sample(season: int, reported: np.ndarray) -> Arrays:
         days, state = cube["season"].values == season, _state(samples[-1]) if samples else {}
-        return seasons.sample(base, cube.isel(date=days), fire[days], reported, state, job.random(season))
+        return seasons.sample(base, blank.cube(season), fire[days], reported, state, job.random(season))
 
     for season in blank.seasons:
         reported = _reported(blank, cause, season)
@@ -125,7 +125,7 @@ def follow(fitted: Fitted, cause: str, order: list[int], stages: Stages, ahead: 
 
     key = digest(fits, ahead)
     for season in order:
-        cube, reported = view(fitted.predictors.cube(season), fitted.candidate), _reported(fitted, cause, season)
+        cube, reported = fitted.cube(season), _reported(fitted, cause, season)
         key = digest(key, cube_digest(cube), reported, season in fitted.seasons)
         files[season] = stages.run("adaptive", [key], partial(predict, season, cube, reported))
     return files

@@ -17,7 +17,7 @@ from firemap.inputs.predictions import read_predictions
 from firemap.models.occurrence import MODELS
 from firemap.names import ALL, OTHER, TOTALS, check_model_name
 from firemap.store.arrays import PROBABILITY, changing_arrays
-from firemap.store.folder import Draft, drafting, read_manifest
+from firemap.store.folder import Draft, drafting, whole_manifest
 from firemap.store.results import Results
 
 Manifest = dict[str, Any]
@@ -61,9 +61,9 @@ def remove_model(folder: Path, name: str) -> None:
 
 
 def _publish_change(folder: Path, change: Callable[[Results, Draft], Manifest]) -> None:
-    read_manifest(folder)
+    whole_manifest(folder)
     with drafting(folder) as draft:
-        draft.publish(change(Results(folder, read_manifest(folder)), draft))
+        draft.publish(change(Results(folder, whole_manifest(folder)), draft))
 
 
 def held_out_days(results: Results) -> slice:

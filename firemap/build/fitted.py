@@ -15,6 +15,7 @@ from firemap.models.occurrence.base import UNKNOWN
 from firemap.models.occurrence.calibration import calibrate
 
 PROBABILITY_LIMITS = (1e-9, 0.999)
+NO_WEATHER = ("constant", "climatology")
 
 
 def fire_counts(record: Record, cause: str, days: slice, when_reported: bool = False) -> np.ndarray:
@@ -51,7 +52,7 @@ class Fitted:
         """Before calibration. A training day is predicted by the fit that did not see it."""
         if (kept := self.outputs.get(season)) is not None:
             return self.staged(season, "output") if isinstance(kept, Path) else kept
-        cube, predict = view(self.predictors.cube(season), self.candidate), self.candidate.model.predict
+        cube, predict = self.cube(season), self.candidate.model.predict
         if season not in self.seasons:
             return predict(self.whole, cube).astype(np.float32)
         fold = cube["block"].values % FOLDS
@@ -60,6 +61,13 @@ class Fitted:
             held_out = cube if (fold == number).all() else cube.isel(date=fold == number)
             output[fold == number] = predict(self.folds[number], held_out)
         return output
+
+    def cube(self, season: int, lazy: bool = False) -> xr.Dataset:
+        plan, takes_all = self.predictors.plan, self.candidate.settings.get("predictors") == "all"
+        names = plan.weather if takes_all else plan.weather[: plan.gam_weather]
+        return view(
+            self.predictors.cube(season, [] if self.candidate.kind in NO_WEATHER else names, lazy), self.candidate
+        )
 
     def staged(self, season: int, name: str) -> np.ndarray:
         path = self.outputs[season]
@@ -75,4 +83,5 @@ def view(cube: xr.Dataset, candidate: Candidate) -> xr.Dataset:
 
 
 def cube_digest(cube: xr.Dataset) -> str:
-    return digest({name: values.values for name, values in cube.variables.items()}, cube.attrs)
+    """The weather is known by the name of its stage, and need not be read."""
+    return digest({name: values.values for name, values in cube.variables.items() if name != "weather"}, cube.attrs)

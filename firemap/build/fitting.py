@@ -14,7 +14,7 @@ from firemap.build.fitted import Fitted, cube_digest, fire_counts, view
 from firemap.build.predictors import Predictors
 from firemap.build.stages import Arrays, Stages, digest, load
 from firemap.cube.dataset import FOLDS, join_seasons
-from firemap.models.occurrence.base import UNKNOWN, Job
+from firemap.models.occurrence.base import UNKNOWN, Job, count
 from firemap.models.occurrence.calibration import fit_calibration
 from firemap.models.occurrence.importance import shuffled_losses
 from firemap.models.occurrence.learner import Features, Learner, Training, feature_groups, features_of
@@ -22,6 +22,19 @@ from firemap.names import ADAPTIVE
 from firemap.threads import in_parallel
 
 FEW_FIRES = 50
+MOST_VALUES_IN_MEMORY = 5 * 10**7  # of the training weather
+
+
+def fit_ahead(
+    predictors: Predictors, stages: Stages, wanted: list[tuple[str, Candidate]], refit_on: list[int] | None = None
+) -> None:
+    """On a cluster, if there is one; the costliest first."""
+    tasks = [(predictors, stages, refit_on, cause, own) for cause, own in wanted[::-1] if own.storable]
+    stages.ahead("Fitting" + " for forecasts" * bool(refit_on), _fit_one, tasks)
+
+
+def _fit_one(predictors: Predictors, stages: Stages, refit_on: list[int] | None, cause: str, own: Candidate) -> None:
+    Trainer(predictors, stages, refit_on).fit(cause, own)
 
 
 class Trainer:
@@ -30,29 +43,37 @@ class Trainer:
         self.predictors, self.stages, self.scored = predictors, stages, refit_on is None
         self.calendar = calendar = predictors.sources.calendar
         self.seasons = seasons = refit_on or calendar.train
-        self.cube = join_seasons([predictors.cube(season) for season in seasons])
         self.days = slice(calendar.span(seasons[0]).start, calendar.span(seasons[-1]).stop)
+        values = (self.days.stop - self.days.start) * len(predictors.sources.land.grid) * len(predictors.plan.weather)
+        self.cube = join_seasons([predictors.cube(season, lazy=values > MOST_VALUES_IN_MEMORY) for season in seasons])
         self.fold = self.cube["block"].values % FOLDS
 
     def fit(self, cause: str, candidate: Candidate) -> Fitted:
-        fire = np.minimum(fire_counts(self.predictors.sources, cause, self.days), 1).astype(np.int8)
+        fire = np.empty((self.cube.sizes["date"], self.cube.sizes["cell"]), np.int8)
+        for season in self.seasons:
+            counts = fire_counts(self.predictors.sources, cause, self.calendar.span(season))
+            fire[self.cube["season"].values == season] = np.minimum(counts, 1)
         fire[~self.predictors.plan.has_weather[self.days]] = UNKNOWN
         cube = view(self.cube, candidate)
+        cube = cube.compute() if isinstance(candidate.model, Learner) else cube  # these draw rows from anywhere
         seed = (self.predictors.sources.study.seed, zlib.crc32(f"{candidate.kind} {cause}".encode()))
         # Candidates that differ only in their calibration share their fits.
         settings = {key: value for key, value in candidate.settings.items() if key != "calibration"}
         key = digest(candidate.kind, settings, seed, cube_digest(cube), fire, self.scored)
-        fitted, job = Fitted(candidate, self.predictors, {}, seasons=self.seasons), Job(settings, seed)
+        fitted, job = (
+            Fitted(candidate, self.predictors, {}, seasons=self.seasons),
+            Job(settings, seed, scratch=self.stages.folder),
+        )
         if candidate.kind == ADAPTIVE:
             fitted = adaptive.fit(fitted, cause, cube, fire, job, key, self.stages, self.scored)
         else:
             fitted = self._fit_folds(fitted, cube, fire, job, key)
-        if (burning := np.count_nonzero(fire == 1)) < FEW_FIRES:
+        if (burning := count(fire, 1)) < FEW_FIRES:
             fitted.warnings.append(f"Too few training cell-days have fire to trust the fit: {burning}.")
         if not self.scored:
             return fitted
         loss = sum(in_parallel(partial(self._loss, fitted, fire), self.seasons))
-        return replace(fitted, training_loss=loss / int(np.count_nonzero(fire != UNKNOWN)))
+        return replace(fitted, training_loss=loss / (fire.size - count(fire, UNKNOWN)))
 
     def _fit_folds(self, blank: Fitted, cube: xr.Dataset, fire: np.ndarray, common: Job, key: str) -> Fitted:
         model = blank.candidate.model
@@ -74,13 +95,13 @@ class Trainer:
         warnings = [str(text) for text in whole.pop("warnings")]
         warnings += [f"Without fold {n + 1}: {text}" for n, fold in enumerate(folds) for text in fold.pop("warnings")]
         fitted = replace(blank, whole=whole, folds=folds, warnings=warnings)
-        return self._calibrate(fitted, model, fire, key) if isinstance(model, Learner) else fitted
+        return self._calibrate(fitted, model, cube, fire, key) if isinstance(model, Learner) else fitted
 
-    def _calibrate(self, fitted: Fitted, model: Learner, fire: np.ndarray, key: str) -> Fitted:
+    def _calibrate(self, fitted: Fitted, model: Learner, cube: xr.Dataset, fire: np.ndarray, key: str) -> Fitted:
         def output(season: int) -> Path | np.ndarray:
             if not model.storable:
                 return fitted.output(season)
-            inputs: list[object] = [key, cube_digest(view(self.predictors.cube(season), fitted.candidate))]
+            inputs: list[object] = [key, cube_digest(fitted.cube(season))]
             return self.stages.run("output", inputs, lambda: {"output": fitted.output(season)})
 
         predicted = self.calendar.used if self.scored else self.seasons
@@ -89,7 +110,6 @@ class Trainer:
         calibration = fit_calibration(fitted.candidate.settings["calibration"], out_of_fold, fire)
         fitted = replace(fitted, calibration=calibration.arrays, warnings=fitted.warnings + calibration.warnings)
 
-        cube = view(self.cube, fitted.candidate)
         groups = feature_groups(cube, fitted.candidate.settings["historical_rate"])
         losses = np.zeros(len(set(groups)) + 1)
         for number, arrays in enumerate(fitted.folds):

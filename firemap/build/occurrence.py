@@ -11,7 +11,7 @@ from firemap.build import legend, strikes
 from firemap.build.candidates import Candidate
 from firemap.build.findings import write_findings
 from firemap.build.fitted import Fitted
-from firemap.build.fitting import Trainer
+from firemap.build.fitting import Trainer, fit_ahead
 from firemap.build.leads import write_leads
 from firemap.build.predictors import Predictors
 from firemap.build.recording import Recorder
@@ -39,6 +39,7 @@ def build_occurrence(
 ) -> dict[str, Any]:
     """Write the analysis into `folder`, and return its part of the manifest."""
     plan, calendar = predictors.plan, sources.calendar
+    fit_ahead(predictors, stages, [(cause, own) for own in candidates for cause in sources.causes])
     trainer = Trainer(predictors, stages)
     fits = _fit_and_choose(trainer, candidates, spec.choose, folder, report)
     models = list(fits)

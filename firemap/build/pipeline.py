@@ -1,9 +1,13 @@
 """From a study file to a results folder."""
 
+import glob
+import uuid
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import dask
 import geopandas as gpd
 import numpy as np
 import pandas as pd
@@ -15,6 +19,7 @@ from firemap.build.aircraft.analysis import build_aircraft
 from firemap.build.burned_area import fires as sized
 from firemap.build.burned_area.analysis import build_burned_area
 from firemap.build.candidates import Candidate
+from firemap.build.cluster import connected
 from firemap.build.count_and_size import so_far
 from firemap.build.count_and_size.analysis import build_count_and_size
 from firemap.build.drawing import grid_drawing, outline_drawing
@@ -38,7 +43,12 @@ from firemap.study import Study, TableStudy, load_study
 
 
 def build(
-    path: Path, out: Path, data_dir: Path, classifiers: Mapping[str, Any], progress: Callable[[str], None]
+    path: Path,
+    out: Path,
+    data_dir: Path,
+    classifiers: Mapping[str, Any],
+    progress: Callable[[str], None],
+    scheduler: str | None = None,
 ) -> None:
     spec = load_study(path)
     check_destination(out)
@@ -49,8 +59,13 @@ def build(
     sources, candidates, plan = planned.sources, planned.candidates, planned.predictors
 
     # The fits run side by side on threads of their own, and one BLAS thread makes results repeatable.
-    with drafting(out) as draft, threadpool_limits(1):
-        stages, cells = Stages(out / STAGES), _cell_table(sources, plan)
+    with (
+        drafting(out) as draft,
+        threadpool_limits(1),
+        dask.config.set(scheduler="synchronous"),
+        connected(scheduler, out.absolute() / STAGES, progress) as cluster,
+    ):
+        stages, cells = Stages(out / STAGES, cluster), _cell_table(sources, plan)
         old = Results(out, read_manifest(out)) if (out / MANIFEST).exists() else None
         added = _added_models(old, sources, plan, cells, candidates) if old else {}
         if old and "forecast" in old.manifest:
@@ -70,10 +85,16 @@ def build(
                 else sized.of_study(sources, sizes, fields)
             )
             compact = bool(spec.occurrence and spec.occurrence.compact)
-            manifest["burned_area"] = build_burned_area(fires, sizes, spec.seed, compact, draft.contents, progress)
+            write = partial(build_burned_area, fires, sizes, spec.seed, compact, draft.contents, progress)
+            inputs = [vars(fires), sizes.model_dump(), spec.seed, compact]
+            manifest["burned_area"] = stages.write("burned_area", inputs, draft.contents, sources.audit.notes, write)
         if spec.susceptibility and planned.pixels:
-            manifest["susceptibility"] = build_susceptibility(
-                sources, spec.susceptibility, planned.pixels, draft, manifest, progress
+            write = partial(
+                build_susceptibility, sources, spec.susceptibility, planned.pixels, draft, manifest, progress
+            )
+            inputs = _land_and_fires(sources)
+            manifest["susceptibility"] = stages.write(
+                "susceptibility", inputs, draft.contents, sources.audit.notes, write
             )
         if spec.occurrence and isinstance(fields, Predictors):
             manifest["occurrence"] = build_occurrence(
@@ -96,6 +117,22 @@ def build(
             manifest[SO_FAR] = so_far.write_so_far(so_far.fit_so_far(built, None, progress), draft.contents)
         draft.publish(manifest | {"notes": sources.audit.notes, "cautions": sources.audit.cautions})
         stages.discard_unused()
+
+
+def _land_and_fires(sources: Sources) -> list[Any]:
+    """All that the susceptibility maps rest on. A raster that is not a plain GeoTIFF may stand for other files."""
+    settings = sources.study.model_dump(include={"seed", "region", "period", "layers", "susceptibility"})
+    found: list[Any] = [settings, sources.causes, sources.fires, sources.known_days, sources.land.zones.to_wkb()]
+    found += [shapely.to_wkb([sources.land.boundary, sources.land.coverage, *sources.burns.values()]).tolist()]
+    for layer in sources.layers.values():
+        for path in layer.paths if layer.kind == "raster" else ():
+            beside = sorted(own for own in path.parent.glob(f"{glob.escape(path.stem)}.*") if own.is_file())
+            plain = path.suffix.lower() in (".tif", ".tiff")
+            found += (
+                [(str(own), own.stat().st_size, own.stat().st_ctime_ns) for own in beside] if plain else [uuid.uuid4()]
+            )
+        found += [layer.features.to_wkb()] if layer.kind != "raster" else []
+    return found
 
 
 def _provenance(spec: Study | TableStudy, files: Files) -> dict[str, Any]:

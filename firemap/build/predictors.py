@@ -1,6 +1,7 @@
 """A study's predictors, built season by season."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -10,15 +11,17 @@ import xarray as xr
 from firemap.build.candidates import Candidate
 from firemap.build.sources import Record, Sources
 from firemap.build.stages import Arrays, Stages, load
-from firemap.cube.dataset import SHARE_INSIDE, Plan, Static, blocks, public_holidays, season_cube
+from firemap.cube.dataset import SHARE_INSIDE, Plan, Static, as_predictors, blocks, public_holidays, season_cube
 from firemap.cube.weather import StationWeather, check_predictors, season_fields
 from firemap.errors import InputError
 from firemap.inputs.audit import Audit
 from firemap.names import DAY_OF_SEASON, EXTRA, WEATHER
 from firemap.study import Occurrence
+from firemap.threads import in_parallel
 
 MOST_STATIC = 100
 FEWEST_DAYS = 28  # a week for each fold
+MOST_CELL_DAYS_AT_ONCE = 12_000_000  # of weather being worked out, at about 200 bytes each
 STATE = "state_"
 
 
@@ -95,19 +98,32 @@ class Fields:
         weather, calendar, grid = sources.weather, sources.calendar, sources.land.grid
         if not weather:
             return
-        state = start or {}
-        for season in calendar.seasons if calendar.year_round else calendar.used:
-            report(f"Weather for {season}")
-            dates = calendar.days_of(season)
-            tables = {name: table[weather.positions(dates)] for name, table in weather.tables.items()}
-            gaps = {name: days[weather.positions(dates)] for name, days in weather.missing.items()}
-            inputs = [tables, gaps, weather.sites.xy, weather.methods, grid.x, grid.y, grid.lon_lat, dates, state]
-            self.files[season] = stages.run("weather", inputs, partial(self._compute, dates, state))
+        state, seasons = start or {}, calendar.seasons if calendar.year_round else calendar.used
+        if not calendar.year_round:  # then no season waits for another
+            stages.ahead("Weather", self._stage, [(stages, season, {}) for season in seasons])
+
+            def stage(season: int) -> None:
+                report(f"Weather for {season}")
+                self.files[season] = self._stage(stages, season, {})
+
+            in_parallel(stage, seasons, MOST_CELL_DAYS_AT_ONCE // (calendar.longest_season * len(grid)))
+        for season in seasons:
+            if calendar.year_round:
+                report(f"Weather for {season}")
+                self.files[season] = self._stage(stages, season, state)
             with np.load(self.files[season]) as file:
                 after = {name.removeprefix(STATE): file[name] for name in file.files if name.startswith(STATE)}
             state = self.carried[season] = after if calendar.year_round else {}
-            if (usable := weather.usable(dates, weather.variables)).any():
+            if (usable := weather.usable(dates := calendar.days_of(season), weather.variables)).any():
                 self.state = after | {"date": dates[usable][-1:]}
+
+    def _stage(self, stages: Stages, season: int, state: Arrays) -> Path:
+        weather, dates, grid = self.sources.weather, self.sources.calendar.days_of(season), self.sources.land.grid
+        assert weather
+        tables = {name: table[weather.positions(dates)] for name, table in weather.tables.items()}
+        gaps = {name: days[weather.positions(dates)] for name, days in weather.missing.items()}
+        inputs = [tables, gaps, weather.sites.xy, weather.methods, grid.x, grid.y, grid.lon_lat, dates, state]
+        return stages.run("weather", inputs, partial(self._compute, dates, state))
 
     def _compute(self, dates: np.ndarray, state: Arrays) -> Arrays:
         assert self.sources.weather
@@ -139,6 +155,20 @@ class Predictors(Fields):
         super().__init__(sources, stages, report, start)
         self.plan = plan
 
-    def cube(self, season: int) -> xr.Dataset:
-        land, weather = self.sources.land, self.fields(season, self.plan.weather)
-        return season_cube(land.grid, self.plan, weather, self.sources.calendar, season)
+    def cube(self, season: int, names: list[str] | None = None, lazy: bool = False) -> xr.Dataset:
+        """With `names`, just those of the weather. A `lazy` cube reads a variable when it is needed, and keeps none."""
+        plan = self.plan if names is None else replace(self.plan, weather=names)
+        calendar, grid = self.sources.calendar, self.sources.land.grid
+        shape, origin = (len(calendar.days_of(season)), len(grid)), self.files[season].stem if plan.weather else ""
+
+        def read(names: list[str]) -> np.ndarray:
+            return as_predictors(self.fields(season, names), shape)
+
+        if lazy and plan.weather:
+            import dask.array
+
+            parts = [dask.delayed(read, pure=False)([name]) for name in plan.weather]
+            fields = dask.array.concatenate([dask.array.from_delayed(own, (1, *shape), np.float32) for own in parts])
+        return season_cube(
+            grid, plan, fields if lazy and plan.weather else read(plan.weather), origin, calendar, season
+        )

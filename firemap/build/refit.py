@@ -14,7 +14,7 @@ import pandas as pd
 from pyproj import CRS
 
 from firemap.build.candidates import Candidate
-from firemap.build.fitting import Trainer
+from firemap.build.fitting import Trainer, fit_ahead
 from firemap.build.predictors import Predictors
 from firemap.build.sources import Cells, Sources
 from firemap.build.stages import Arrays, Stages
@@ -63,6 +63,7 @@ def write_refit(
     if OTHER in sources.parts:
         chosen[OTHER] = {OTHER: Candidate.default(BASELINE)}
 
+    fit_ahead(predictors, stages, [pair for own in reversed(chosen.values()) for pair in own.items()], seasons)
     folder, trainer = contents / FOLDER, Trainer(predictors, stages, seasons)
     folder.mkdir()
     for name, by_cause in chosen.items():

@@ -1,6 +1,7 @@
 """The predictors as one day x cell dataset, which is all that an occurrence model sees."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import xarray as xr
@@ -52,26 +53,32 @@ class Plan:
     holidays: np.ndarray
 
 
-def season_cube(grid: Grid, plan: Plan, weather: dict[str, np.ndarray], calendar: Calendar, season: int) -> xr.Dataset:
-    """`weather` has a days x cells table for each of the plan's variables."""
-    days = calendar.span(season)
-    fields = np.empty((len(weather), days.stop - days.start, len(grid)), np.float32)
+def as_predictors(weather: dict[str, np.ndarray], shape: tuple[int, int]) -> np.ndarray:
+    """Variables x days x cells."""
+    fields = np.empty((len(weather), *shape), np.float32)
     for field, (name, values) in zip(fields, weather.items(), strict=True):
         field[:] = values
         if name in LOGGED:
             np.log1p(field, out=field)
+    return fields
+
+
+def season_cube(grid: Grid, plan: Plan, fields: Any, origin: str, calendar: Calendar, season: int) -> xr.Dataset:
+    """`fields` has the plan's variables as predictors, and `origin` is the digest that they are stored under."""
+    days = calendar.span(season)
     return xr.Dataset(
         {
             "weather": (("variable", "date", "cell"), fields),
             "static": (("feature", "cell"), np.array([entry.values for entry in plan.static])),
         },
         coords={
-            "variable": np.array(list(weather), str),
+            "variable": np.array(plan.weather, str),
             "feature": [entry.name for entry in plan.static],
             "layer": ("feature", [entry.layer for entry in plan.static]),
             "date": calendar.dates[days],
             "season": ("date", calendar.season[days]),
             "day_of_season": ("date", calendar.day_of_season[days]),
+            "origin": ("date", np.full(days.stop - days.start, origin)),
             "block": ("date", plan.blocks[days]),
             "holiday": ("date", plan.holidays[days]),
             "row": ("cell", grid.row),

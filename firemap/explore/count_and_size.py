@@ -45,13 +45,13 @@ def kind(links: pd.DataFrame) -> np.ndarray:
 
 
 def meaning(link: pd.Series) -> str:
-    """One γ in words. A day with twice the fires has b higher by ln 2, and so fires 2^γ times as large."""
+    """One γ in words. When the underlying rate doubles, b is higher by ln 2, and so fires are 2^γ times as large."""
     if link["status"] != "converged":
         return "Too few fires to fit." if link["status"] == "too few fires" else "The fit failed its checks."
     low, middle, high = (f"{2 ** link[name]:.2g}" for name in ("lower", "mean", "upper"))
     opening = "Busy days have larger fires" if link["lower"] > 0 else "Busy days have smaller fires"
     opening = "No clear link" if link["lower"] <= 0 <= link["upper"] else opening
-    return f"{opening}: a day with twice the fires has fires {middle} times as large ({low} to {high})."
+    return f"{opening}: at twice the underlying rate, fires are {middle} times as large ({low} to {high})."
 
 
 def verdict(results: Results, cause: str) -> str:

@@ -36,6 +36,7 @@ class Sheet:
     frame: pd.DataFrame  # indexed by row number
     above: str = ""
     flaws: dict[str, list[int]] = field(default_factory=dict)  # the rows whose values may be in the wrong columns
+    passed_over: list[str] = field(default_factory=list)  # other sheets of its file
 
     @property
     def header(self) -> list[str]:

@@ -1,5 +1,6 @@
 """Gridded weather in NetCDF or Zarr, such as ERA5's. Its points near the region take the place of stations."""
 
+import tempfile
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,6 +14,7 @@ from firemap.dates import standard_offset
 from firemap.errors import InputError, listing, suggest
 from firemap.inputs import hourly, units
 from firemap.inputs.audit import Audit
+from firemap.inputs.packed import open_zip, unpack
 from firemap.names import READINGS
 from firemap.study import Weather
 
@@ -30,13 +32,23 @@ NAMES = {
     "lon": "lon longitude nav_lon xlong",
 }
 KINDS = {"dew": "temp", "east": "wind", "north": "wind"}
+COVERS = "Or say how many hours each value covers, as in rain_hours = 1 under [weather], to scale it up."
 FLUX = ("kg m-2 s-1", "kg m**-2 s**-1", "kg/m2/s", "mm/s", "mm s-1")
 
 Distance = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
 def is_gridded(path: Path) -> bool:
+    if path.suffix.lower() == ".zip" and path.is_file():
+        with open_zip(path) as archive:
+            return any(name.lower().endswith(ENDINGS[:-1]) for name in archive.namelist())
     return path.suffix.lower() in ENDINGS
+
+
+def _each_file(paths: list[Path]) -> Iterator[Path]:
+    for path in paths:
+        with tempfile.TemporaryDirectory() as folder:
+            yield from unpack(path, Path(folder), ENDINGS[:-1]).values() if path.suffix.lower() == ".zip" else [path]
 
 
 @contextmanager
@@ -107,13 +119,12 @@ def _series(
         raise InputError(
             f"{path}: {variable.name} has {variable.size:,} values in the region, which is past the limit."
         )
-    seconds = (times[1:] - times[:-1]).median().total_seconds() if len(times) > 1 else 86_400
-    times = times + pd.Timedelta(minutes=offset) if seconds < 86_400 else times.normalize()
-    needed = (
-        (role == "rain")
-        | (seconds >= 86_400)
-        | (np.abs(60 * times.hour + times.minute - hourly.NOON) <= max(seconds / 120, 30))
-    )
+    seconds = _seconds(times)
+    if role == "rain" and variable.name == "tp" and not spec.rain_hours and (seconds[0] == 86_400 and times.hour.any()):
+        raise InputError(f"{path}: ERA5's tp holds one hour's rain, and this has one a day. Give all hours. {COVERS}")
+    times = times + pd.Timedelta(minutes=offset) if seconds.min() < 86_400 else times.normalize()
+    away = np.abs(60 * times.hour + times.minute - hourly.NOON)
+    needed = (role == "rain") | (seconds >= 86_400) | (away <= np.maximum(seconds / 120, 30))
     rows, parts = np.flatnonzero(needed), []
     for some in np.array_split(rows, 1 + min(variable.size // VALUES_AT_ONCE, len(rows) - 1)):
         own = variable.isel({time: some})
@@ -125,20 +136,50 @@ def _series(
         str(variable.attrs.get("units", "")),
     )
     if role == "rain" and written in FLUX:
-        numbers, written = numbers * seconds, "mm"
+        numbers, written = numbers * seconds[:, None], "mm"
     if not (unit := getattr(spec.units, kind) or units.named(kind, written or units.standard(kind))):
         raise InputError(f"{path}: {variable.name} is in {written!r}, which is not known. Set weather.units.{kind}.")
-    return pd.DataFrame(units.converted(numbers, kind, unit), times[rows])
+    found = pd.DataFrame(units.converted(numbers, kind, unit), times[rows])
+    if role != "rain":
+        return found
+    if spec.rain_hours:
+        return found.mul(seconds / 3600 / spec.rain_hours, axis=0)
+    if seconds.min() < 86_400 and (hourly.is_running_total(numbers[:-1], numbers[1:]) or _adds_up_daily(found, offset)):
+        return _since_last(found, offset)
+    if variable.name == "tp" and 3600 < seconds.max() < 86_400:
+        raise InputError(
+            f"{path}: ERA5's tp holds one hour's rain, and hours are left out here. Give them all. {COVERS}"
+        )
+    return found
+
+
+def _seconds(times: pd.DatetimeIndex) -> np.ndarray:
+    """The step at each time."""
+    gaps = np.diff(times.to_numpy()) / np.timedelta64(1, "s")
+    return (
+        np.minimum(np.r_[gaps[:1], gaps], np.r_[gaps, gaps[-1:]]).clip(max=86_400)
+        if len(gaps)
+        else np.full(len(times), 86_400)
+    )
+
+
+def _same_day(rain: pd.DataFrame, offset: int) -> np.ndarray:
+    """Whether each time's rain fell on the same day in UTC as that of the time before."""
+    day = (rain.index - pd.Timedelta(minutes=offset + 1)).normalize()
+    return np.r_[False, day[1:] == day[:-1]]
+
+
+def _adds_up_daily(rain: pd.DataFrame, offset: int) -> bool:
+    """As ERA5-Land's does, from midnight UTC."""
+    changes = rain.diff()[_same_day(rain, offset)]
+    return bool((changes < -0.01).sum(axis=None) < 0.01 * (changes > 0.01).sum(axis=None))
 
 
 def _since_last(rain: pd.DataFrame, offset: int) -> pd.DataFrame:
-    """ERA5-Land adds its rain up from midnight UTC."""
-    utc, rises = rain.index - pd.Timedelta(minutes=offset + 1), rain.diff()
-    within = np.r_[False, utc[1:].normalize() == utc[:-1].normalize()]
-    if (rises[within] < -0.01).sum(axis=None) > 0.01 * (rises[within] > 0.01).sum(axis=None):
-        return rain
-    rises[~within] = rain[~within].where(pd.Series(utc[~within].hour < 6, rain.index[~within]), axis=0)
-    return rises
+    before, within = rain.shift(), _same_day(rain, offset)
+    if (rain.diff()[~within] < -0.01).sum(axis=None) > 0.5 * (before[~within] > 0.01).sum(axis=None):
+        before[~within & ((rain.index - pd.Timedelta(minutes=offset + 1)).hour < 6)] = 0
+    return pd.DataFrame(hourly.rises(before.to_numpy(), rain.to_numpy()), rain.index)
 
 
 def read_gridded(
@@ -146,7 +187,7 @@ def read_gridded(
 ) -> pd.DataFrame:
     """Rows as a station file gives. Times are in UTC, unless there is just one a day."""
     series, places = dict[str, list[pd.DataFrame]](), None
-    for path in paths:
+    for path in _each_file(paths):
         with _opened(path) as data:
             found = _variables(data, spec, path)
             if len(dims := {*found["lat"].dims, *found["lon"].dims}) == 0:
@@ -175,22 +216,19 @@ def read_gridded(
             raise InputError(
                 f"{paths[0]}: it has no variable {getattr(spec.columns, role)!r}, which weather.columns names."
             )
-    days = {role: _by_day(fields[role], role, offset).stack() for role in READINGS if role in fields}
+    days = {role: _by_day(fields[role], role).stack() for role in READINGS if role in fields}
     table = pd.DataFrame(days).dropna(how="all").round(3).rename_axis(["date", "point"]).reset_index()
     point = table.pop("point").to_numpy(int)
     audit.notes.append(f"The weather is gridded: {len(set(point)):,} of its points take the place of stations.")
     return table.assign(lat=places[0, point], lon=places[1, point], station="")
 
 
-def _by_day(field: pd.DataFrame, role: str, offset: int) -> pd.DataFrame:
+def _by_day(field: pd.DataFrame, role: str) -> pd.DataFrame:
     if role != "rain":
         nearest = np.argsort(np.abs(60 * field.index.hour + field.index.minute - hourly.NOON - 0.5), kind="stable")
         return field.iloc[nearest].groupby(field.index[nearest].normalize()).first()
-    if (step := field.index.to_series().diff().median()) < pd.Timedelta(days=1):
+    if (step := pd.to_timedelta(_seconds(field.index), "s")).min() < pd.Timedelta(days=1):
         ends = (field.index + pd.Timedelta(hours=12) - step / 2 - pd.Timedelta(minutes=1)).normalize()
-        field = (
-            _since_last(field, offset)
-            .groupby(ends)
-            .sum(min_count=-(-pd.Timedelta(hours=hourly.RAIN_HOURS_NEEDED) // step))
-        )
+        hours = field.notna().mul(step.total_seconds().to_numpy() / 3600, axis=0).groupby(ends).sum()
+        field = field.groupby(ends).sum().where(hours >= hourly.RAIN_HOURS_NEEDED)
     return field.clip(lower=0)

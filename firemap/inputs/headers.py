@@ -45,6 +45,7 @@ def first_of(names: str, header: Sequence[str]) -> str | None:
 def usual(role: str, header: Sequence[str]) -> list[str]:
     """The columns whose names suggest a role, the likeliest first. A name may end with its unit."""
     names = [key(name) for name in known()["names"].get(role, role).split("|")]
+    header = [own for own in header if role != "wind" or not re.search(r"(?i)[(\[](deg|°|dir)", own)]
     forms = [(own, (key(own), key(UNIT_ENDING.sub("", str(own).strip())))) for own in header]
     return list(dict.fromkeys(own for name in names for own, keys in forms if name in keys))
 
@@ -55,7 +56,7 @@ def usual_date(header: Sequence[str]) -> list[list[str]]:
     single = [[own] for own in usual("date", header)]
     split = [parts for parts, count in ((year + month + day, 3), (year + of_year, 2)) if len(parts) == count][:1]
     # A column named "time" is the date only where nothing else is.
-    return [own for own in single if key(own[0]) != "time"] or split or single
+    return [own for own in single if key(own[0]) not in ("time", "timeutc")] or split or single
 
 
 def recognise(table: str, header: Sequence[str]) -> str | None:

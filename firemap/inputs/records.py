@@ -10,10 +10,10 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from firemap.errors import InputError, choose
+from firemap.errors import InputError, choose, listing
 from firemap.inputs import headers, positions, times, units, values
 from firemap.inputs.audit import Audit, Ledger
-from firemap.inputs.delimited import TOO_LONG, TOO_SHORT, Sheet
+from firemap.inputs.delimited import BLOCK_TITLE, TOO_LONG, TOO_SHORT, Sheet
 from firemap.inputs.files import Files
 from firemap.inputs.sheets import read_sheets
 from firemap.inputs.tables import Table, joined, parts, usable_sheets
@@ -24,6 +24,7 @@ from firemap.study.inputs import Source
 MOST_UNREADABLE = 0.2
 POSSIBLE_YEARS = np.array(["1800", "2101"], "M8[D]")
 
+UTC = re.compile(r"(?i)(utc|gmt)(?![a-z+-]|\s*[+-])")
 Within = Callable[[np.ndarray, np.ndarray], np.ndarray]
 Locate = Within
 Spec = TypeVar("Spec", bound=Source)
@@ -63,13 +64,24 @@ class Records:
         column, found, written = self.rows[role], [], []
         for sheet, names, span in zip(self.read.sheets, self.read.found, self.read.spans, strict=True):
             comma = "lat" in names and values.has_decimal_commas(sheet.frame[names["lat"]])
-            unit = getattr(self.spec.units, kind, None) or units.in_header(kind, names[role]) or units.standard(kind)
+            unit = self._unit(sheet.name, names[role], role, kind)
             written.append(values.numbers(column.iloc[span], sheet.name, comma))
             found.append(units.converted(written[-1].copy(), kind, unit))
             if (left := np.isnan(written[-1])).any():
                 left &= ~values.is_blank(column.iloc[span], left)
                 found[-1][left] = units.with_own_units(column.iloc[span][left], kind, sheet.name, comma)
         return np.concatenate(found), np.concatenate(written), unit
+
+    def _unit(self, source: str, column: str, role: str, kind: str) -> str:
+        """A stated unit is that of the column which the study names. A file whose own names another is believed."""
+        own, named = (units.in_header(kind, name) for name in (column, getattr(self.spec.columns, role, None) or role))
+        unit = own if own and own != named else getattr(self.spec.units, kind, None) or named
+        if not unit and kind in units.UNITS and units.UNKNOWN.search(column):
+            raise InputError(
+                f"{source}: the column {column!r} is not in a unit of {role} that firemap knows. Convert it to one of "
+                f"{', '.join(units.UNITS[kind])}, or name another column in {self.table}.columns.{role}."
+            )
+        return unit or units.standard(kind)
 
     def keep_places(self, within: Within, reason: str) -> None:
         """Drop rows with no position or one for which `within(lon, lat)` is false."""
@@ -90,7 +102,8 @@ class Records:
                     )
         impossible = ~((np.abs(self.lat) <= 90) & (np.abs(self.lon) <= 360))
         remedy = (
-            f'Give decimal degrees (WGS84), or name their projection under [{self.table}], as in crs = "EPSG:3005".'
+            f"Give decimal degrees (WGS84), with any letter N, S, E or W; or name their projection under "
+            f'[{self.table}], as in crs = "EPSG:3005".'
         )
         self.refuse_if_common(impossible, kept, "a position that is not a latitude and longitude", remedy)
         self.ledger.drop(impossible, "unreadable or impossible position", faulty=True)
@@ -137,8 +150,11 @@ def _roles(spec: Source, sheet: Sheet, table: str, required: list[str]) -> dict[
     spec, preset = with_preset(spec, table, sheet.header)
     columns = spec.columns.model_dump() | {EXTRA + name: own for name, own in getattr(spec, "extra", {}).items()}
     columns = {role: own for role, own in columns.items() if own or role != "place"}
-    if not columns["time"] and not (table == "weather" or spec.times_in):
-        del columns["time"]
+    times_of_day = [own for own in headers.usual("time", sheet.header) if sheet.header.count(own) == 1]
+    in_utc = spec.times_in or any(UTC.search(own) for own in (*times_of_day, *headers.usual("date", sheet.header)))
+    if not (time := columns.pop("time")) and (table == "weather" or in_utc):
+        time = next(iter(times_of_day), None)
+    columns |= {"time": time} if time else {}
     placed = spec.places or spec.position or _above(preset, sheet).get("lat")
     if spec.places:
         required = [*required, "place" if "place" in columns or table != "weather" else "station"]
@@ -182,7 +198,9 @@ def read_records(
             else f"The weather is read as {preset['title']}."
         )
     if len(read.sheets) > len({sheet.name.split(" (")[0] for sheet in read.sheets}):
-        audit.notes.append(f"These are read as one table: {', '.join(Path(own.name).name for own in read.sheets[:8])}.")
+        audit.notes.append(f"These are read as one table: {listing(Path(own.name).name for own in read.sheets)}.")
+    if skipped := [Path(name).name for sheet in read.sheets for name in sheet.passed_over]:
+        audit.notes.append(f"These lack the columns of {table}, and are left out: {listing(skipped)}.")
     for role in rows if spec.missing else ():
         rows[role] = rows[role].mask(listed(rows[role], spec.missing))
     ledger = Ledger(audit, table, rows)
@@ -200,6 +218,8 @@ def read_records(
         records.refuse_if_common(flawed := read.flawed(flaw), ledger.kept, flaw, remedy)
         ledger.drop(flawed, flaw, faulty=True)
     ledger.drop(read.identical(_alike(records) & ledger.kept), "identical to an earlier row")
+    if table == "fires" and len(read.sheets) > 1 and parts(rows, "id").empty:
+        _refuse_copies(records)
     for name, unwanted in spec.skip.items():
         if not all(found := [headers.matches(name, sheet.header) for sheet in read.sheets]):
             raise InputError(f"{source}: there is no column {name!r}, which {table}.skip names.")
@@ -208,6 +228,8 @@ def read_records(
     ledger.drop(np.any([blank[name] for name in parts(rows, "date")], axis=0), "no date", faulty=True)
     # A line of text under a table, such as its source or a total, is no misread date.
     noted = undated & (unplaced | np.isnan(lat + lon)) & ("lat" in rows)
+    if noted.all() and len(rows) <= 5 and not rows.iloc[:, 0].astype("str").str.contains(r"\d").any():
+        raise NoRows(f"{source}: the table has a remark, and no rows. Point {table}.path at a file with records.")
     records.refuse_if_common(
         undated & ~(noted & (noted.sum() <= 5) & (~undated).any()),
         ledger.kept,
@@ -237,9 +259,7 @@ def _moments(
         reader = times.Reader(sheet.name, table, spec.date_format, timezone, habit, spec.times_in)
         if "offset" in (above := _above(preset, sheet)):
             reader = replace(reader, times_in=above["offset"] / 60)
-        elif not spec.times_in and re.search(
-            r"(?i)(?<![a-z])(utc|gmt)(?![a-z+-])", names.get("date", "") + " " + names.get("time", "")
-        ):
+        elif not spec.times_in and UTC.search(names.get("date", "") + " " + names.get("time", "")):
             reader = replace(reader, times_in="UTC")
         rows = read.rows.iloc[span]
         found.append(reader.moments(parts(rows, "date"), rows.get("time")))
@@ -261,6 +281,9 @@ def _places(spec: Source, preset: dict[str, Any], read: Table, table: str, files
             else positions.degrees(rows[role], source)
             for role in ("lon", "lat")
         )
+        for names, span in zip(read.found, read.spans, strict=True):
+            for own, role, side in ((lon[span], "lon", "w(est)?"), (lat[span], "lat", "s(outh)?")):
+                own *= -1 if re.search(rf"(?i)[\W_]{side}\W*$", names[role]) and not (own < 0).any() else 1
         unplaced = values.is_blank(rows["lon"], np.isnan(lon)) | values.is_blank(rows["lat"], np.isnan(lat))
         lon, lat = positions.unproject(lon, lat, spec.crs, table) if spec.crs and projected else (lon, lat)
     if spec.places and unplaced.any():
@@ -279,17 +302,31 @@ def _headers(read: Table, suspects: np.ndarray) -> np.ndarray:
     """Files that were joined end to end repeat their header, and must repeat it exactly."""
     again = np.zeros(len(suspects), bool)
     for sheet, names, span in zip(read.sheets, read.found, read.spans, strict=True):
-        rows, own = sheet.frame[suspects[span]], [headers.key(name) for name in names.values()]
-        written = rows.map(lambda value: headers.key(value)) if 0 < len(rows) <= 20_000 else rows.iloc[:0]
-        is_header = written.isin(own).sum(axis=1) >= max(2, len(own) / 2)
-        moved = is_header & (written[list(names.values())] != own).any(axis=1)
+        rows, own = sheet.frame[suspects[span]], [name for name in names.values() if name != BLOCK_TITLE]
+        written = rows.iloc[:20_000].map(headers.fold)
+        is_header = written.map(headers.key).isin(list(map(headers.key, own))).sum(axis=1) >= max(2, len(own) / 2)
+        moved = is_header & (
+            written[own].map(lambda name: str(name).strip('"\ufeff')) != list(map(headers.fold, own))
+        ).any(axis=1)
         if moved.any():
             raise InputError(
-                f"{sheet.name}: row {moved.idxmax()} is another header, with other columns or in another order. Save "
+                f"{sheet.name}: row {moved.idxmax()} is another header, with other columns, units or order. Save "
                 "each table as a file of its own, and name them all with a pattern such as *.csv."
             )
         again[span] = sheet.frame.index.isin(is_header.index[is_header]) if len(written) else False
     return again
+
+
+def _refuse_copies(records: Records) -> None:
+    """The same fires in two forms are not identical rows, and would count twice."""
+    table = pd.DataFrame({"date": records.date, "lat": records.lat.round(4), "lon": records.lon.round(4)})
+    sheet = pd.Series(records.rows.index.codes[0])[records.ledger.kept & table.notna().all(axis=1)]
+    seen = (sheet > sheet.groupby([own[sheet.index] for _, own in table.items()]).transform("min")).groupby(sheet)
+    if (copies := (seen.mean() > 0.5) & (seen.sum() >= 5)).any():
+        raise InputError(
+            f"{records.read.sheets[copies.idxmax()].name}: most of its fires are in another file or sheet too, written "
+            "differently. Keep one of them, or name their id in fires.columns.id."
+        )
 
 
 def _alike(records: Records) -> np.ndarray:

@@ -49,10 +49,15 @@ def usable_sheets(sheets: list[Sheet], find: Callable[[Sheet], object], table: s
         try:
             find(sheet)
             usable.append(sheet)
-        except InputError as error:
-            errors.append((sheet.frame.size, error))
+        except InputError as problem:
+            errors.append((sheet, problem))
     if not usable:
-        raise max(errors, key=lambda own: own[0])[1]
+        raise max(errors, key=lambda own: own[0].frame.size)[1]
+    names = set(map(key, usable[0].header))
+    for sheet, error in errors:
+        if len(names & set(map(key, sheet.header))) > 0.6 * len(names):  # a part of the table, and not a note on it
+            raise InputError(f"{error} Its columns differ from those of {Path(usable[0].name).name}; make them agree.")
+        usable[0].passed_over.append(sheet.name)
     if len({frozenset(map(key, sheet.header)) for sheet in usable}) > 1:
         raise InputError(
             f"Several tables could be meant: {listing(Path(sheet.name).name for sheet in usable)}. Name the one in "

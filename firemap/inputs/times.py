@@ -20,7 +20,8 @@ MONTHS = (
 )
 _WEEKDAY = (
     r"^(?:mon|tue|wed|thu|fri|sat|sun|"
-    r"lun|mardi|martes|mer|mie|jeu|jue|ven|vie|sam|sab|dim|dom|die|mit|don|fre|son)[a-z]*\.?,? "
+    r"lun|mar(?=\.?,? \d+ (?:de )?[a-z]{3})|mardi|martes|"
+    r"mer|mie|jeu|jue|ven|vie|sam|sab|dim|dom|die|mit|don|fre|son)[a-z]*\.?,? "
 )
 _CLOCK = r"(?P<hour>\d\d?)[:h](?P<minute>\d\d)(?::\d\d(?:[.,]\d+)?)?\s*(?:(?P<half>[ap])\.? ?m\.?)?"
 _ZONE = r"(?P<zone>z|utc|gmt|(?:utc|gmt)?[+-]\d\d?(?::?\d\d)?|[a-z]{1,3}t)"
@@ -63,6 +64,7 @@ class Reader:
             offset = np.where(np.isnan(offset), self._offsets(written), offset)
         # Dates that software has padded to midnight UTC hold no time of day to convert.
         zoned = timed & ~np.isnan(offset)
+        zoned &= ~((midnight := zoned & (clock == 0)) & (midnight.sum() > max(2, 0.6 * zoned.sum())))
         if zoned.any() and clock[zoned].any():
             if self.timezone:
                 utc = pd.DatetimeIndex((written[zoned] - offset[zoned].astype("m8[m]")).astype("M8[s]"))
@@ -112,6 +114,7 @@ class Reader:
         return day, clock, offset
 
     def _spelt(self, written: pd.Series) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        self._refuse_half_swapped(written)
         parts = _parts(self._formed(written) if self.form else _from_numbers(written))
         hour, minute = (parts[name].astype(float).to_numpy() for name in ("hour", "minute"))
         hour = np.where(parts["half"].isna(), hour, hour % 12 + 12 * (parts["half"] == "p"))
@@ -120,6 +123,18 @@ class Reader:
         codes, days = pd.factorize(parts["day"].fillna(""))
         clock = np.where((hour <= 24) & (minute < 60), 60 * hour + minute, np.nan)
         return self._days(pd.Series(days))[codes], clock, offset.to_numpy()
+
+    def _refuse_half_swapped(self, written: pd.Series) -> None:
+        """A spreadsheet in another language turns 01/05 into 5 January, and leaves 13/05 as text."""
+        converted = written.str.extract(r"^\d{4}-\d\d-(\d\d)")[0].dropna().astype(int)
+        if len(converted) < 5 or converted.max() > 12:
+            return
+        left = written.str.extract(r"^(\d\d?)[-/.](\d\d?)[-/.]\d{2}").dropna().astype(int)
+        if len(left) >= 5 and left.max(axis=1).min() > 12:
+            raise InputError(
+                f"{self.source}: a spreadsheet has turned just the dates with a day up to 12 into dates, such as "
+                f"{written[converted.index[0]]!r}, and so has likely swapped day and month. Import the original again."
+            )
 
     def _formed(self, written: pd.Series) -> pd.Series:
         """A date that starts with its year is plain whatever the stated form, as when a workbook has converted some."""
@@ -148,6 +163,11 @@ class Reader:
         elif (rest := ~named & (first < 100) & ~np.isnan(third)).any():
             shown = day_comes_first(days[rest])
             day_first = self.habit if (np.array([first, second])[:, rest] <= 12).all() else shown
+            if len(one := days[rest & (first > 12)]) and len(other := days[rest & (second > 12)]):
+                raise InputError(
+                    f"{self.source}: in the date column, {one.iloc[0]!r} puts the day first and {other.iloc[0]!r} the "
+                    f"month. Correct one kind, or give the right form in {self.table}.date_format."
+                )
             if day_first is None and (first != second)[rest].any():
                 raise self._ambiguous(days[rest & (first != second)], "the day or the month first", short.any())
             found[rest] = assemble(_century(third), *((second, first) if day_first else (first, second)))[rest]
@@ -161,7 +181,7 @@ class Reader:
         counts = [len(set(own)) for own in (first, third)]
         if impossible[0] or counts[1] >= FEWEST_DAYS_OF_MONTH > counts[0] + 5:
             return True
-        if self.habit is None and not counts[0] >= FEWEST_DAYS_OF_MONTH > counts[1] + 5:
+        if (self.habit is None or "-" in days.iloc[0]) and not counts[0] >= FEWEST_DAYS_OF_MONTH > counts[1] + 5:
             raise self._ambiguous(days, "the day, the month or the year first", True)
         return False
 

@@ -18,7 +18,7 @@ UNITS: dict[str, dict[str, tuple[float, float, str]]] = {
     "rh": {"%": (0, 1, "%|pct|percent"), "fraction": (0, 100, "fraction|1")},
     "wind": {
         "km/h": (0, 1, "km/h|kmh|kph|km/hr|kmh-1"),
-        "m/s": (0, 3.6, "m/s|ms|mps|ms-1"),
+        "m/s": (0, 3.6, "m/s|ms|mps|ms-1|m/sec"),
         "mph": (0, 1.609344, "mph|mp/h"),
         "knots": (0, 1.852, "knots|kn|kt|kts"),
     },
@@ -31,10 +31,13 @@ UNITS: dict[str, dict[str, tuple[float, float, str]]] = {
     "size": {
         "ha": (0, 1, "ha|hectare|hectares"),
         "acres": (0, 0.40468564224, "ac|acre|acres"),
-        "m2": (0, 1e-4, "m2|m²|sqm"),
-        "km2": (0, 100, "km2|km²|sqkm"),
+        "m2": (0, 1e-4, "m2|m²|sqm|squaremetres|squaremeters"),
+        "km2": (0, 100, "km2|km²|sqkm|squarekilometres|squarekilometers"),
     },
 }
+UNKNOWN = re.compile(
+    r"(?i)[(\[][^)\]]*(\bsq|square|\bmi(les?)?\b|\bft|0[.,]0?1|tenth|1/10|bft|beaufort|[/²])|wind\W*[(\[](deg|°)"
+)
 UNITS["upper_air"] = UNITS["temp"]
 
 

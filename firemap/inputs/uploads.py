@@ -37,17 +37,13 @@ def keep(files: list[tuple[str, IO[bytes]]], folder: Path) -> str:
 
 
 def _repack(path: Path) -> None:
-    """Only what has been vetted goes back in. Grids are read from the disk, so they stay out."""
+    """Only what has been vetted goes back in."""
     with tempfile.TemporaryDirectory() as scratch:
         members = list(unpack(path, Path(scratch), TABLES + SHAPEFILE_PARTS + GRIDS).values())
         for member in members:
             _vet(member)
         path.unlink()
-        if grids := [member for member in members if member.suffix in GRIDS]:
-            for member in grids:
-                shutil.move(member, path.with_name(f"{path.stem}-{member.name}"))
-        else:
-            shutil.make_archive(str(path.with_suffix("")), "zip", scratch)
+        shutil.make_archive(str(path.with_suffix("")), "zip", scratch)
 
 
 def _vet(path: Path) -> None:

@@ -84,7 +84,7 @@ def numbers(column: pd.Series, source: str, comma: bool = False) -> np.ndarray:
         written = column.astype("str")
         if not written.str.contains(".", regex=False).any():
             found, left = cast(written.str.replace(",", ".", regex=False), pa.float64())
-            comma = comma and left.any()
+            comma = comma and bool(left.any())
     if comma or (left.any() and column.astype("str").str.contains(",", regex=False).any()):
         left[:] = True
     if left.any():
@@ -120,7 +120,10 @@ def _plain(written: pd.Series, name: str, source: str, comma: bool) -> pd.Series
         mark: (written.str.fullmatch(rf"[-+]?\d*[{mark}]\d+(?:[eE][-+]?\d+)?") | grouped[other]) & ~either
         for mark, other in (",.", ".,")
     }
-    commas, points = comma or decimal[","].any(), decimal["."].any()
+    commas, points = (
+        comma or decimal[","].any(),
+        decimal["."].any() or (name == "coordinates" and not decimal[","].any()),
+    )
     if commas == points and (doubtful := written[either & written.str.contains(",")]).size:
         raise InputError(
             f"{source}: in the {name} column, the comma of {doubtful.iloc[0]!r} could mark decimals or "

@@ -1,5 +1,6 @@
 """Station weather: one row per station and day, in °C, %, km/h and mm."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +18,7 @@ from firemap.study.inputs import Weather
 
 STATION_REACH_KM = 300
 # Humidity sensors overshoot a little in fog.
-POSSIBLE = {"temp": (-70, 58), "rh": (0, 105), "wind": (0, 250), "rain": (0, 750)}
+POSSIBLE = {"temp": (-70, 58), "rh": (0, 105), "wind": (0, 250), "rain": (0, hourly.MOST_RAIN)}
 POSSIBLE |= dict.fromkeys(UPPER_AIR, (-110, 45))
 POSSIBLE |= {"k_index": (-120, 70), "total_totals": (-60, 90), "c_haines": (-30, 25)}
 
@@ -108,7 +109,9 @@ def _station_days(records: Records, km_outside: gridded.Distance, days: np.ndarr
     daily = table.assign(**readings)[ledger.kept & ~through_day]
     if not (through_day & ledger.kept).any():
         return daily
-    noon = hourly.at_noon(timed.assign(**readings)[ledger.kept & through_day], list(readings), records.spec.rain_hours)
+    named = re.search(r"(?i)(?<![\d.])(1|3|6|12|24)[ _-]?h", records.read.found[0].get("rain", ""))
+    hours = records.spec.rain_hours or (int(named[1]) if named else None)
+    noon = hourly.at_noon(timed.assign(**readings)[ledger.kept & through_day], list(readings), hours)
     return pd.concat([daily, noon], ignore_index=True)
 
 

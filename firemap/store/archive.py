@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO
 
 from firemap.errors import InputError
-from firemap.store.folder import MANIFEST, read_manifest
+from firemap.store.folder import MANIFEST, whole_manifest
 from firemap.store.results import Results
 
 MOST_BYTES, MOST_FILES = 20 * 10**9, 500_000
@@ -45,7 +45,7 @@ def unzip(content: IO[bytes], name: str, folder: Path) -> None:
                         shutil.copyfileobj(packed, file)
         if not (folder / MANIFEST).exists():
             raise InputError(f"{name}: there are no firemap results in it.")
-        Results(folder, read_manifest(folder))
+        Results(folder, whole_manifest(folder))
     except (InputError, zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError) as error:
         shutil.rmtree(folder, ignore_errors=True)
         problem = str(error) if isinstance(error, InputError) else f"{name}: it cannot be unpacked ({error})."

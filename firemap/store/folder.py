@@ -9,19 +9,24 @@ import json
 import os
 import re
 import shutil
-from collections.abc import Iterator
+import time
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from io import BufferedReader
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from firemap.errors import InputError
+from firemap.threads import in_parallel
 
 if TYPE_CHECKING:
     from firemap.store.results import Results
 
 FORMAT = 1
 MANIFEST = "manifest.json"
+LISTING = "files.json"
+GRACE, MOST_RECENT = 600, 3  # the seconds for which earlier versions stay, and how many may
 STAGES = ".stages"
 _LOCK = ".lock"
 _DRAFT = ".draft"
@@ -101,25 +106,19 @@ class Draft:
         return Results(self.folder, manifest | {"contents": str(self.contents.relative_to(self.folder))})
 
     def share(self, contents: Path, but: str) -> None:
-        """Start from a version's files, linked and not copied, so none of them may be written to."""
-
-        def link(source: str, target: str) -> None:
-            try:
-                os.link(source, target)
-            except OSError:  # some file systems have no links
-                shutil.copy(source, target)
-
-        def left_out(folder: str, names: list[str]) -> list[str]:
-            return [name for name in names if Path(folder, name) == contents / but]
-
-        shutil.copytree(contents, self.contents, ignore=left_out, copy_function=link, dirs_exist_ok=True)
+        """Start from a version's files, none of which may be written to."""
+        link_tree(contents, self.contents, {contents / but, contents / LISTING})
 
     def publish(self, manifest: dict[str, Any]) -> None:
         previous = _parse(self.folder / MANIFEST)
-        name = f"v-{_sync_and_digest(self.contents)}"
+        (self.contents / LISTING).unlink(missing_ok=True)
+        (self.contents / LISTING).write_text(
+            json.dumps({own: path.stat().st_size for own, path in _files(self.contents)})
+        )
+        name = f"v-{folder_digest(self.contents, sync=True)}"
         target = self.folder / name
-        if target.exists() and _sync_and_digest(target) != name[2:]:  # damaged since it was written
-            shutil.rmtree(target)
+        if target.exists() and folder_digest(target) != name[2:]:  # damaged since it was written
+            _remove(target)
         if not target.exists():
             self.contents.rename(target)
         text = json.dumps({"product": "firemap", "format": FORMAT} | manifest | {"contents": name}, indent=1)
@@ -128,8 +127,14 @@ class Draft:
             file.flush()
             os.fsync(file.fileno())
         Path(file.name).replace(self.folder / MANIFEST)
-        # The last results stay for one more build, since a viewer may be in the middle of reading them.
-        _remove_versions(self.folder, keep={name, previous["contents"] if previous else name})
+        # A viewer may be in the middle of reading the last results, or those that were replaced a moment ago.
+        with suppress(OSError):
+            os.utime(self.folder / (previous["contents"] if previous else name))
+        times = {path.name: path.stat().st_mtime for path in self.folder.glob("v-*") if path.name != name}
+        recent = [
+            own for own in sorted(times, key=times.__getitem__)[-MOST_RECENT:] if time.time() - times[own] < GRACE
+        ]
+        _remove_versions(self.folder, keep={name, *recent})
 
 
 @contextmanager
@@ -161,19 +166,68 @@ def strip(folder: Path) -> None:
     """Leave only the current results: no earlier version, and nothing kept to speed up a rebuild."""
     _remove_versions(folder, keep={read_manifest(folder)["contents"]})
     shutil.rmtree(folder / STAGES, ignore_errors=True)
+    shutil.rmtree(folder / _DRAFT, ignore_errors=True)
     (folder / _LOCK).unlink(missing_ok=True)
 
 
 def _remove_versions(folder: Path, keep: set[str]) -> None:
     for path in folder.iterdir():
         if _VERSION.fullmatch(path.name) and path.name not in keep:
-            shutil.rmtree(path, ignore_errors=True)
+            _remove(path)
 
 
-def _sync_and_digest(folder: Path) -> str:
-    digest = hashlib.sha256()
-    for name in sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()):
-        with (folder / name).open("r+b") as file:  # Windows syncs only a file that is open for writing
-            digest.update(name.encode() + hashlib.file_digest(file, "sha256").digest())
-            os.fsync(file.fileno())
-    return digest.hexdigest()[:16]
+def _remove(version: Path) -> None:
+    """It goes in one step, or a reader would take its missing parts for no data."""
+    with suppress(OSError):  # on Windows, not while it is being read
+        (version.parent / _DRAFT).mkdir(exist_ok=True)
+        shutil.rmtree(version.rename(version.parent / _DRAFT / version.name), ignore_errors=True)
+
+
+def _files(folder: Path) -> list[tuple[str, Path]]:
+    return sorted((path.relative_to(folder).as_posix(), path) for path in folder.rglob("*") if path.is_file())
+
+
+def folder_digest(folder: Path, sync: bool = False) -> str:
+    """With `sync`, the files are also flushed to the disk."""
+
+    def of_file(entry: tuple[str, Path]) -> bytes:
+        with entry[1].open("r+b" if sync else "rb") as file:  # Windows syncs only a file that is open for writing
+            if sync:
+                os.fsync(file.fileno())
+            return entry[0].encode() + hashlib.file_digest(cast(BufferedReader, file), "sha256").digest()
+
+    return hashlib.sha256(b"".join(in_parallel(of_file, _files(folder)))).hexdigest()[:16]
+
+
+def link_tree(source: Path, target: Path, but: Collection[Path] = ()) -> None:
+    """Linked and not copied, so none of the files may be written to."""
+
+    def link(one: str, other: str) -> None:
+        try:
+            os.link(one, other)
+        except OSError:  # some file systems have no links
+            shutil.copy(one, other)
+
+    def left_out(folder: str, names: list[str]) -> list[str]:
+        return [name for name in names if Path(folder, name) in but]
+
+    shutil.copytree(source, target, ignore=left_out, copy_function=link, dirs_exist_ok=True)
+
+
+def whole_manifest(folder: Path) -> dict[str, Any]:
+    """The manifest, once all its files are seen to be there. A missing part of an array would read as no data."""
+    contents, name = folder / (manifest := read_manifest(folder))["contents"], LISTING
+    try:
+        listing = json.loads((contents / name).read_bytes()) if (contents / name).exists() else {}
+        for name, size in listing.items():
+            if ".." in name or os.stat(f"{contents}/{name}").st_size != size:  # noqa: PTH116
+                raise ValueError
+    except (OSError, ValueError, AttributeError):
+        raise damaged(folder, name) from None
+    if not contents.is_dir():
+        raise damaged(folder, contents.name)
+    return manifest
+
+
+def damaged(folder: Path, name: str) -> InputError:
+    return InputError(f"{folder}: {name} is missing or damaged. Copy the whole folder again, or rebuild the study.")

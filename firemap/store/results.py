@@ -16,6 +16,7 @@ import zarr
 
 from firemap.errors import InputError, choose
 from firemap.names import ALL, BASELINE, OTHER
+from firemap.store.folder import damaged
 
 
 class Results:
@@ -45,9 +46,10 @@ class Results:
                 raise ValueError(name)
             yield
         except (OSError, ValueError, KeyError, RuntimeError, BadZipFile) as error:
-            raise InputError(
-                f"{self.folder}: {name} is missing or damaged. Copy the whole folder again, or rebuild the study."
-            ) from error
+            raise (damaged(self.folder, name) if self.contents.is_dir() else self._gone()) from error
+
+    def _gone(self) -> InputError:
+        return InputError(f"{self.folder}: these results have been replaced by newer ones. Open them again.")
 
     def table(self, name: str) -> pd.DataFrame:
         if name in ("cells", "fires") and "region" not in self.study:
@@ -101,7 +103,10 @@ class Results:
         """Part of the array `group/variable`."""
         array = self._open(name)
         with self._reading(name.replace("/", ".zarr/")):
-            return np.asarray(array[selection])
+            values = np.asarray(array[selection])
+        if not self.contents.is_dir():  # the parts that went with it would have read as no data
+            raise self._gone()
+        return values
 
     def array(self, name: str) -> np.ndarray:
         """The whole of a small array."""

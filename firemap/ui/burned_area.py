@@ -75,7 +75,7 @@ def chances(results: Results) -> None:
     layout.table(table, columns, tight=True)
     layout.note(
         "Skill is the share of the historical sizes’ score that a model saves, with its 95% interval; it is shaded "
-        "where that excludes zero. Here a miss is a big fire that was not expected."
+        "where that excludes zero, and blank where under five fires passed. A miss is an unexpected big fire."
     )
     layout.download("Chances", "size_chances", lambda: table.filter(regex=r"^(?!size$)\w+$"))
     st.subheader("The whole distribution", anchor=False)

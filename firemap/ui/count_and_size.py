@@ -118,8 +118,9 @@ def linking(results: Results, cause: str) -> None:
     fits, links = (joint.table(results, name, cause) for name in ("fits", "linking"))
     fits, links = fits.assign(kind=joint.kind(fits)), links.assign(kind=joint.kind(links))
     layout.note(
-        "γ links a day’s fires to their sizes: on a day with twice the fires that its date and weather explain, "
-        "they are 2^γ times as large. Bars are 90% intervals, with a filled dot where they exclude 0. About one "
+        "γ links a day’s fires to their sizes: when the underlying rate of fires is twice what the date and "
+        "weather explain, they are 2^γ times as large. Much of a day’s count is chance, so twice the count means less. "
+        "Bars are 90% intervals, with a filled dot where they exclude 0. About one "
         "in ten does so by luck."
     )
     panel = layout.panels()

@@ -35,11 +35,15 @@ UPLOADS = {
     "weather.places.path": ("Stations’ positions, if the weather has none", uploads.ENDINGS, False),
     "fires.places.path": ("Places’ positions, if the fires have none", uploads.ENDINGS, False),
 }
-ROLES = {"fires": ("date", "lat", "lon", "size", "cause"), "weather": ("date", "lat", "lon", "station", *READINGS)}
+ROLES = {
+    "fires": ("date", "lat", "lon", "size", "cause"),
+    "weather": ("date", "time", "lat", "lon", "station", *READINGS),
+}
 LABELS = {"lat": "Latitude or y", "lon": "Longitude or x", "rh": "Humidity", "temp": "Temperature"}
 # The readers' messages name the settings of a study file, and this page has controls in their place.
 REMEDIES = {
     r"Name the one that holds it, .*?'( and \d+ more)?\.(?= If|$)": "Choose it on the left.",
+    r"in weather\.columns\.(\w+)": r"under “\1” on the left",
     r"name it in \w+\.places": "upload that under “More files”",
     r"under \[(\w+)\], as in (date_format|crs) =": r"under “How the \1 table is written”, such as",
     r"Set \w+\.units\.\w+ to the file's unit": "Choose its unit on the left",
@@ -81,6 +85,7 @@ def in_own_words(error: InputError) -> str:
     words = str(error)
     for pattern, name in st.session_state.get("kept", {}).values():
         words = re.sub(re.escape(str(Path(pattern).parent)) + r"[/\\]file[\w*.-]*", name.replace("\\", ""), words)
+    words = re.sub(r"\bfile\d+\.\w+ row", "row", words)
     for setting, control in REMEDIES.items():
         words = re.sub(setting, control, words)
     return text.plain(words)
@@ -185,8 +190,17 @@ def confirm_study(found: infer.Proposal, pattern: str) -> Settings:
         for key, word in (("train", "Train"), ("test", "Test")):
             ends = zip((f"{word} from", f"{word} to"), own["period"][key], strict=True)
             changed[f"period.{key}"] = [st.number_input(label, 1800, 2200, year, width=145) for label, year in ends]
-    causes = "; ".join(f"{cause}: {', '.join(listed)}" for cause, listed in own["fires"].get("causes", {}).items())
-    layout.note(f"Causes. {causes}. Any other counts in the totals only." if causes else "All causes are taken as one.")
+    if found.causes:
+        listed, about = (
+            own["fires"].get("causes", {}),
+            "Any other counts in the totals only. With none, all are one cause.",
+        )
+        chosen = {
+            cause: st.multiselect(f"{cause.capitalize()} causes", found.causes, listed.get(cause), help=about)
+            for cause in ("human", "lightning")
+        }
+        changed["fires.causes"] = {cause: names for cause, names in chosen.items() if names}
+    layout.note("All causes are taken as one." * (not changed.get("fires.causes")))
     for table in (name for name in ("fires", "weather") if own.get(name, {}).get("units")):
         doubt = found.remarks.get(f"{table}.units.*")
         read = ", ".join(f"{role} in {unit}" for role, unit in own[table]["units"].items())

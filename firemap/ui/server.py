@@ -9,15 +9,17 @@ import webbrowser
 from pathlib import Path
 
 from firemap.errors import InputError
-from firemap.store.folder import dashboard_folder, demo_folder, read_manifest
+from firemap.store.folder import dashboard_folder, demo_folder, whole_manifest
+from firemap.ui.sharing import LOOPBACK, SHARED_VARIABLE
 
 FOLDERS_VARIABLE = "FIREMAP_RESULTS"
-ADDRESS = "127.0.0.1"
 USUAL_PORTS = range(8501, 8601)
 
 
 def served_folders() -> list[Path]:
-    return [Path(name) for name in json.loads(os.environ.get(FOLDERS_VARIABLE, "[]"))] or [demo_folder()]
+    """The variable holds one folder, or a JSON list of them."""
+    given = os.environ.get(FOLDERS_VARIABLE) or "[]"
+    return [Path(name) for name in (json.loads(given) if given[0] == "[" else [given])] or [demo_folder()]
 
 
 def makes_studies() -> bool:
@@ -25,41 +27,41 @@ def makes_studies() -> bool:
     import streamlit as st
 
     names = {st.get_option("server.address"), *(st.get_option("server.allowedHosts") or ["*"])}
-    return names <= {ADDRESS, "localhost", "::1"} and not st.get_option("server.baseUrlPath")
+    return names <= set(LOOPBACK) and not st.get_option("server.baseUrlPath") and not os.environ.get(SHARED_VARIABLE)
 
 
-def _free_port(wanted: int | None) -> int:
+def _free_port(host: str, wanted: int | None) -> int:
     for port in [wanted] if wanted else USUAL_PORTS:
         try:
             # Bound but not listening, or whoever waits for the server could take this for it.
-            with socket.socket() as probe:
+            with socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET) as probe:
                 probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, os.name == "posix")
-                probe.bind((ADDRESS, port))
+                probe.bind((host, port))
             return port
         except OSError as error:
-            reason = os.strerror(error.errno or 0)
-    raise InputError(f"Port {port} cannot be used ({reason}). Choose another with --port.")
+            reason = error.strerror
+    raise InputError(f"Port {port} cannot be used at {host} ({reason}). Choose another with --port.")
 
 
 def _open_when_ready(port: int) -> None:
     for _ in range(600):
         with socket.socket() as probe:
-            ready = probe.connect_ex((ADDRESS, port)) == 0
+            ready = probe.connect_ex((LOOPBACK[0], port)) == 0
         if ready:
-            webbrowser.open(f"http://{ADDRESS}:{port}")
+            webbrowser.open(f"http://{LOOPBACK[0]}:{port}")
             return
         time.sleep(0.1)
 
 
-def run(folders: list[Path], port: int | None, open_browser: bool) -> None:
+def run(folders: list[Path], host: str, port: int | None, open_browser: bool, options: list[str]) -> None:
     for folder in folders:
-        read_manifest(folder)
-    port = _free_port(port)
+        whole_manifest(folder)
+    port = _free_port(host, port)
     os.environ[FOLDERS_VARIABLE] = json.dumps([str(folder.resolve()) for folder in folders])
     if open_browser:  # Streamlit would do it only in a mode that also prompts and prints advice of its own
         threading.Thread(target=_open_when_ready, args=[port], daemon=True).start()
 
     from streamlit.web.cli import main
 
-    arguments = ["run", str(dashboard_folder() / "app.py"), f"--server.port={port}"]
+    arguments = ["run", str(dashboard_folder() / "app.py"), f"--server.port={port}", *options]
     main(arguments, prog_name="streamlit", standalone_mode=False)

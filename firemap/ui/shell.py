@@ -7,7 +7,7 @@ from typing import NamedTuple
 import streamlit as st
 
 from firemap.errors import InputError
-from firemap.ui import address, markup, studies, text
+from firemap.ui import address, login, markup, studies, text
 
 MENU = "menu"
 KEPT = ("model", "cause", "alpha", "beta", "layer", "basemap", "part", "view")
@@ -38,6 +38,8 @@ def show(page: st.Page, menu: list[Entry]) -> None:
             _menu(offered)
         if not page.url_path and offered[0] is not menu[0]:  # the study has nothing for the home page
             st.switch_page(offered[0].page, query_params=address.carried())
+        if login.is_needed():
+            st.sidebar.button("Log out", on_click=st.logout, type="tertiary", icon=":material/logout:")
         if credit := text.credit(results.study):
             st.sidebar.html(f'<p class="credit">{text.escape(credit)}</p>')
         if (wanted := st.query_params.get("study")) and wanted not in studies.folders():

@@ -7,7 +7,7 @@ import streamlit as st
 
 from firemap.explore.standing import today
 from firemap.store import workspace
-from firemap.store.folder import MANIFEST, read_manifest
+from firemap.store.folder import MANIFEST, whole_manifest
 from firemap.store.results import Results
 from firemap.ui import address
 from firemap.ui.server import makes_studies, served_folders
@@ -18,7 +18,7 @@ WATCH_SECONDS = 10
 @lru_cache(maxsize=16)
 def _open(folder: Path, manifest: bytes) -> Results:
     """Keyed on the manifest, which holds the contents' digest, so a rebuild is never served stale."""
-    return Results(folder, read_manifest(folder))
+    return Results(folder, whole_manifest(folder))
 
 
 def open_study(folder: Path) -> Results:

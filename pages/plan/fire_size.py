@@ -42,7 +42,7 @@ if cell is not None:
 
 tested = scores.of_chances(results, 0, 0).query("model == @name")
 record = "; ".join(
-    f"over {own.threshold:g} ha, skill {own.log_skill:+.0%}, "
+    f"over {own.threshold:g} ha, skill {text.signed_percent(own.log_skill)}, "
     f"with {own.predicted:,.0f} predicted and {own.observed:,} observed"
     for own in tested.itertuples()
 )

@@ -31,7 +31,7 @@ def chromium():
         browser.close()
 
 
-def _free_port():
+def free_port():
     """Below the range that the system hands to clients, one of which could take it before the server starts."""
     while True:
         port = random.SystemRandom().randrange(20_000, 30_000)
@@ -40,9 +40,9 @@ def _free_port():
 
 
 @contextmanager
-def server(*command, port_option="--port", **options):
+def server(*command, port_option="--port", port=None, **options):
     """Run a command that serves on a free port, and yield its address."""
-    port = _free_port()
+    port = port or free_port()
     with tempfile.TemporaryFile("w+") as log:
         process = subprocess.Popen([*map(str, command), port_option, str(port)], stdout=log, stderr=log, **options)
         try:

@@ -76,7 +76,7 @@ def build_aircraft(
         scored = own[usable & ~own["train"]][["day", "cell", "part", "flown"]]
         tables.append(_tables(name, fit, scored))
         losses = dict(zip(CONDITIONAL, fit.pop("losses").tolist(), strict=True))
-        best = min(("lasso", "boosted"), key=losses.__getitem__)
+        best = min(CONDITIONAL, key=losses.__getitem__)
         summary["types"][name] = {
             "default": best,
             "training_log_score": losses,

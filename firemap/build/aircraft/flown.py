@@ -8,10 +8,11 @@ import pandas as pd
 from firemap.build.sources import Sources
 from firemap.errors import InputError, suggest
 from firemap.inputs.aircraft import by_log, by_rule, read_bases
+from firemap.inputs.values import is_blank
 from firemap.study import Aircraft
 
 FEWEST_EACH_WAY = 30  # training fires with the aircraft, and without
-SILENCE = 10  # targets expected of a season, from which none at all means that none were recorded
+SILENCE, STRAY_SHARE = 10, 0.1  # where so many targets are expected, under this share of them means missing records
 
 
 @dataclass(frozen=True)
@@ -32,14 +33,20 @@ def read_flown(sources: Sources, spec: Aircraft, has_weather: np.ndarray) -> Flo
         spans = [calendar.season == season for season in calendar.used]
         if own.log:
             target, dates = by_log(own.log, name, fires, sources.details, sources.study, sources.files, audit)
-            spans += [calendar.dates < dates[0], calendar.dates > dates[-1]] if len(dates) else []
         else:
             target = by_rule(own.any, sources.details.__getitem__, f"{setting}.any", audit)
-        usual = target[calendar.is_train[day]].mean()
+            filled = np.any([~is_blank(sources.details[column]) for column in own.any], axis=0)
+            # Where only targets are marked, a blank means no aircraft.
+            dates = calendar.dates[day[filled & (filled.sum() > 1.5 * target.sum())]]
+        spans += [calendar.dates < dates.min(), calendar.dates > dates.max()] if len(dates) else []
+        usual = _usual_share(target[calendar.is_train[day]], calendar.season[day][calendar.is_train[day]])
         for span in spans:
-            if not target[span[day]].any() and usual * span[day].sum() >= SILENCE and (known & span).any():
+            expected = usual * span[day].sum()
+            if expected >= SILENCE and target[span[day]].sum() < STRAY_SHARE * expected and (known & span).any():
                 first, last = calendar.dates[known & span][[0, -1]]
-                audit.notes.append(f"No {name} target is on record from {first} to {last}, so those days are unknown.")
+                audit.notes.append(
+                    f"Hardly any {name} target is on record from {first} to {last}, so those days are unknown."
+                )
                 known &= ~span
         training = target[(known & has_weather & calendar.is_train)[day]]
         if min(training.sum(), (~training).sum()) < FEWEST_EACH_WAY:
@@ -51,6 +58,12 @@ def read_flown(sources: Sources, spec: Aircraft, has_weather: np.ndarray) -> Flo
         flown.targets[name], flown.known[name] = target, known
         flown.fleets[name] = _fleet(own.fleet, list(bases["base"]), setting)
     return flown
+
+
+def _usual_share(target: np.ndarray, season: np.ndarray) -> float:
+    """Of the fires in the training seasons that have records of aircraft."""
+    shares = pd.Series(target).groupby(season).agg(lambda own: own.sum() / (len(own) + SILENCE))
+    return float(target[np.isin(season, shares.index[shares >= STRAY_SHARE * shares.max()])].mean())
 
 
 def _fleet(stated: dict[str, int] | None, bases: list[str], setting: str) -> list[int]:

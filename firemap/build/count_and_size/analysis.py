@@ -64,20 +64,21 @@ def build_count_and_size(
     sources: Sources, spec: CountAndSize, fields: Fields, contents: Path, stages: Stages, report: Callable[[str], None]
 ) -> dict[str, Any]:
     """Write the analysis, and return its part of the manifest."""
-    from firemap.models.count_and_size import findings
-
     calendar, names, zones = sources.calendar, covariates(sources, spec), sources.land.zone_names
     data = {(cause, year): _season(sources, spec, fields, cause, year) for cause, year in plan_seasons(sources, spec)}
     room = seasons.room_for(list(data.values()))
 
-    def fit(cause: str, year: int, variant: Variant) -> Arrays | None:
-        if not seasons.can_fit(season := data[cause, year]):
-            return None
-        report(f"Count and size: {cause} fires in {year} ({variant.name})")
-        settings = variant, room, spec.select, [sources.study.seed, sources.causes.index(cause), year]
-        inputs: list[object] = [asdict(season), settings, version("jax"), version("numpyro")]
-        return load(stages.run("joint", inputs, partial(findings.of_season, season, *settings)))
+    def task(cause: str, year: int, variant: Variant) -> tuple[Any, ...]:
+        seed = [sources.study.seed, sources.causes.index(cause), year]
+        return stages, data[cause, year], variant, room, spec.select, seed
 
+    def fit(cause: str, year: int, variant: Variant) -> Arrays | None:
+        report(f"Count and size: {cause} fires in {year} ({variant.name})")
+        return _fit_season(*task(cause, year, variant))
+
+    variants = seasons.variants(spec)
+    early = [task(c, year, own) for c, year in data for own in variants if year in calendar.train or len(variants) == 1]
+    stages.ahead("Count and size", _fit_season, early)
     compared = [
         (cause, year, *variant, float(found["waic"]) if found["converged"] else np.nan)
         for cause, year in data
@@ -96,6 +97,15 @@ def build_count_and_size(
         write_table(pd.concat(parts, ignore_index=True), folder, name)
     write_table(pd.DataFrame({"date": calendar.dates, "season": calendar.season})[sources.known_days], folder, "known")
     return {"models": {cause: list(own) for cause, own in chosen.items()}, "weather": names, "tables": list(tables)}
+
+
+def _fit_season(stages: Stages, season: Season, *settings: Any) -> Arrays | None:
+    from firemap.models.count_and_size import findings
+
+    if not seasons.can_fit(season):
+        return None
+    inputs: list[object] = [asdict(season), settings, version("jax"), version("numpyro")]
+    return load(stages.run("joint", inputs, partial(findings.of_season, season, *settings)))
 
 
 def _season(sources: Sources, spec: CountAndSize, fields: Fields, cause: str, year: int) -> Season:
@@ -133,6 +143,7 @@ def _tables(
     parameters[SUMMARY], parameters["inclusion"] = np.vstack([found[name] for name in of]), np.nan
     if selecting and names:
         parameters.loc[parameters.index[-2 * len(names) :], "inclusion"] = found["inclusion"]
+    parameters = parameters[~(parameters["of"].isin(np.array(zones)[seasons.unsized(season)]))]
     daily = pd.DataFrame({"date": dates, "observed": observed})
     daily[[*SUMMARY, "expected", "low", "high"]] = np.c_[found["effect"], found["daily_fires"]].round(2)
     records = pd.DataFrame({"size_ha": (np.arange(len(found["records"])) * season.rounding.step).round(6)})
@@ -142,7 +153,7 @@ def _tables(
     tests = {name.removeprefix("zone_"): own for name, own in found.items() if name.startswith("zone_")}
     return tables | {
         "fits": pd.DataFrame([row]),
-        "tests": pd.DataFrame({"zone": zones, **tests}),
+        "tests": pd.DataFrame({"zone": zones, **tests})[~seasons.unsized(season)],
         "parameters": parameters,
         "daily": daily[season.known],
         "heaping": records,

@@ -77,9 +77,15 @@ def fit_row(season: Season, found: Arrays | None) -> dict[str, Any]:
     return row
 
 
+def unsized(season: Season) -> np.ndarray:
+    """The zones with no fire of known size, where the posterior is only the prior."""
+    return ~np.isin(np.arange(season.counts.shape[1]), season.zone[~np.isnan(season.hectares)])
+
+
 def link_rows(season: Season, found: Arrays | None, zones: list[str]) -> pd.DataFrame:
     table = pd.DataFrame({"zone": zones} | dict.fromkeys([*SUMMARY, "r_hat"], np.nan))
     if found:
         table["r_hat"] = found["link_r_hat"].astype(float)
         table[SUMMARY] = found["link"].astype(float) if found["converged"] else np.nan
+    table.loc[unsized(season), SUMMARY] = np.nan
     return table.assign(fires=season.counts.sum(axis=0), status=fit_row(season, found)["status"])

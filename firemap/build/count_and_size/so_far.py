@@ -19,7 +19,7 @@ from firemap.explore.count_and_size import FOLDER, SO_FAR
 from firemap.models.count_and_size.predictive import RANGE
 from firemap.models.count_and_size.season import Variant
 from firemap.seasons import Calendar
-from firemap.store.folder import drafting, read_manifest
+from firemap.store.folder import drafting, whole_manifest
 from firemap.store.results import Results
 from firemap.store.tables import write_table
 from firemap.study import Study
@@ -96,7 +96,7 @@ def _same_dates(fires: pd.DataFrame, lengths: pd.Series, today: int, shape: tupl
     for year, length in lengths.items():
         own = fires[fires["season"] == year]
         daily = np.array([np.bincount(own["day"], by, length + shape[2]) for by in (None, own["size_ha"].fillna(0))])
-        starts = np.arange(today + 1 - DAYS_AHEAD, today + 2 + DAYS_AHEAD).clip(0, length)
+        starts = np.arange(today + 1 - DAYS_AHEAD, today + 2 + DAYS_AHEAD).clip(0, max(length - shape[2], 0))
         windows += [daily[:, start : start + shape[2]] for start in starts]
     return np.stack(windows, axis=1)[:, np.arange(shape[1]) * len(windows) // shape[1]]
 
@@ -125,11 +125,11 @@ def is_going_on(results: Results) -> bool:
 
 
 def update(folder: Path, through: str | dt.date | None, report: Callable[[str], None]) -> None:
-    Results(folder, read_manifest(folder)).analysis(FOLDER)
+    Results(folder, whole_manifest(folder)).analysis(FOLDER)
     seasons.require_numpyro()
     date = None if through is None else read_date(through, "--through")
     with drafting(folder) as draft:
-        results = Results(folder, read_manifest(folder))
+        results = Results(folder, whole_manifest(folder))
         tables = fit_so_far(results, date, report)
         draft.share(results.contents, but=SO_FAR)
         draft.publish(results.manifest | {SO_FAR: write_so_far(tables, draft.contents)})

@@ -25,7 +25,7 @@ from firemap.inputs.reports import no_reports
 from firemap.names import FORECAST_DAYS
 from firemap.seasons import DAY, Calendar
 from firemap.store.current import FORECAST
-from firemap.store.folder import drafting, read_manifest
+from firemap.store.folder import drafting, whole_manifest
 from firemap.store.results import Results
 
 Date = str | dt.date
@@ -45,9 +45,9 @@ class Request:
 
 def forecast(folder: Path, request: Request, report: Callable[[str], None]) -> bool:
     """Returns whether anything changed."""
-    read_manifest(folder)
+    whole_manifest(folder)
     with drafting(folder) as draft, threadpool_limits(1):
-        results = Results(folder, read_manifest(folder))
+        results = Results(folder, whole_manifest(folder))
         refit = Refit(results)
         report("Reading the new weather and fires")
         if not (fed := _feed(refit, Fed.of(results), request)):

@@ -11,7 +11,7 @@ from firemap.scoring import beta as beta_family
 from firemap.scoring import resampling
 from firemap.store.results import Results
 
-FEWEST_BLOCKS = 8
+FEWEST_BLOCKS, FEWEST_EVENTS = 8, 5  # for an interval, and for any skill
 
 
 def hectares(log_area: pd.DataFrame) -> pd.DataFrame:
@@ -28,6 +28,8 @@ def _skill(
         value, margin, _ = resampling.ratio(sums.rsub(sums[baseline], axis=0).to_numpy(), sums[baseline].to_numpy())
     if len(set(block if events is None else block[events])) < FEWEST_BLOCKS:
         margin = np.full(len(value), np.nan)
+    if events is not None and events.sum() < FEWEST_EVENTS:
+        value = np.full(len(value), np.nan)
     return pd.DataFrame({name: value, f"{name}_low": value - margin, f"{name}_high": value + margin}, losses.columns)
 
 

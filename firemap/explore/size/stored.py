@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import pandas as pd
 
-from firemap.errors import InputError
+from firemap.errors import InputError, choose
 from firemap.explore.size.distribution import Distribution
 from firemap.store.results import Results
 
@@ -27,6 +27,8 @@ def fires(results: Results, train: bool) -> pd.DataFrame:
 
 @lru_cache(maxsize=16)
 def distribution(results: Results, model: str) -> Distribution:
-    if model not in results.analysis(FOLDER)["distributions"]:
+    if model not in (fitted := results.analysis(FOLDER)["distributions"]):
+        if model != BEFORE:
+            choose("size distribution", model, fitted)
         raise InputError("This needs [burned_area] on the study's own fires, not on a table with a path of its own.")
     return Distribution.read(results.document(f"{FOLDER}/{model}"), results.arrays(f"{FOLDER}/{model}"))

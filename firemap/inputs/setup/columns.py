@@ -14,10 +14,13 @@ from firemap.inputs.sheets import read_sheets
 from firemap.names import OUTLINE, READINGS
 
 ROLES = {"fires": ("lat", "lon", "size", "cause", "id"), "weather": ("time", "lat", "lon", "station", *READINGS)}
-LIGHTNING = r"lightning|foudre|rayo|raio|fulmin|blitz|^natur|^l$|^n$"
+# These are matched without letter case, accents, spaces or punctuation.
+LIGHTNING = (
+    r"(?<!non)(?<!not)(lightning|foudre|rayo|raio|fulmin|blitz)|^natur(al|elle|ale|ales|lich)?(causes?)?$|^(l|n|ltg)$"
+)
 UNKNOWN = (
-    r"^$|^u$|unk|undet|undef|invest|missing|not spec|"
-    r"inconn|indet|descono|unbek|restart|reprise|reprod|prescrib|^other$|^n/?a$"
+    r"^\d*$|^(?:u|na|other|nodata)$|unk|undet|undef|invest|missing|^not?(?:spec|det|kn|rec|av)|inconn|indet|sindet|descon|"
+    r"sconosc|unbek|restart|reprise|reprod|prescrib"
 )
 MOST_CAUSES, FEWEST_FIRES = 60, 100
 
@@ -44,9 +47,11 @@ def glance(path: Path, table: str, stated: dict[str, Any]) -> Glance:
         preset = headers.known()[table].get(name, {"columns": {}})
         return Glance(sheet, preset, {"preset": name, "columns": headers.preset_columns(preset, sheet.header)})
     columns = _by_name(sheet.header, table)
-    if isinstance(number := columns.get("id"), str) and not _identifies(sheet.frame[number]):
-        year = headers.usual("year", sheet.header)[:1]
-        columns["id"] = [*year, number] if year and _identifies(sheet.frame[[*year, number]]) else None
+    if isinstance(number := columns.get("id"), str):
+        dated = [own for own in np.ravel(columns.get("date", [])).tolist() if sheet.header.count(own) == 1]
+        ids = ([number], [*headers.usual("year", sheet.header)[:1], number])
+        found = next((own for own in ids if _identifies(sheet.frame, own, dated)), None)
+        columns["id"] = number if found == [number] else found
     return Glance(sheet, {}, {"columns": {role: own for role, own in columns.items() if own}})
 
 
@@ -59,9 +64,10 @@ def _by_name(header: list[str], table: str) -> dict[str, Any]:
     return ({"station": BLOCK_TITLE} if table == "weather" and BLOCK_TITLE in header else {}) | columns
 
 
-def _identifies(columns: pd.Series | pd.DataFrame) -> bool:
-    """Fires that share an id count once, so a number that starts again each year must not be taken for one."""
-    return columns.duplicated().mean() <= 0.01
+def _identifies(frame: pd.DataFrame, names: list[str], dated: list[str]) -> bool:
+    """Fires that share an id count once, so a number that returns on another date must not be taken for one."""
+    repeats = frame.duplicated(names)
+    return repeats.mean() <= 0.01 and repeats.equals(frame.duplicated(list(dict.fromkeys(names + dated))))
 
 
 def unit_of(seen: Glance, role: str, column: str) -> tuple[str, str]:
@@ -71,27 +77,23 @@ def unit_of(seen: Glance, role: str, column: str) -> tuple[str, str]:
         return own, ""
     if own := units.in_header(role, column):
         return own, ""
+    if units.UNKNOWN.search(column):
+        return "", ""
     if role in ("temp", "rh") and (found := headers.matches(column, seen.sheet.header)):
         numbers = pd.Series(values.numbers(seen.sheet.frame[found[0]].iloc[:200_000], seen.sheet.name, True))
         if (high := numbers[numbers.between(-90, 400)].quantile(0.9)) > 50 and role == "temp":
-            return "K" if high > 200 else "degF", "by its values"
+            return "K" if numbers[numbers.between(-90, 400)].quantile(0.05) > 220 else "degF", "by its values"
         return "fraction" if role == "rh" and high <= 1.05 else units.standard(role), "by its values"
     return units.standard(role), "assumed"
 
 
 def causes(written: pd.Series, season: np.ndarray, preset: dict[str, Any]) -> dict[str, list[str]]:
     """Human and lightning, from the training fires, if both are common and causes were always recorded."""
-    folded = (
-        written.map(lambda own: headers.key(re.sub(r"[()\[\]]", " ", own)))
-        if written.nunique() <= MOST_CAUSES
-        else None
-    )
-    if folded is None:
+    if written.nunique() > MOST_CAUSES:
         return {}
-    lightning, unknown = (
-        folded.str.contains(LIGHTNING),
-        written.str.casefold().str.contains(UNKNOWN) | values.is_blank(written),
-    )
+    folded = written.map({own: headers.key(re.sub(r"[()\[\]]", " ", own)) for own in written.unique()}).astype(object)
+    lightning = folded.map(lambda own: bool(re.search(LIGHTNING, own))).astype(bool)
+    unknown = folded.str.contains(UNKNOWN) | values.is_blank(written)
     kinds = {"human": ~lightning & ~unknown, "lightning": lightning & ~unknown}
     if "causes" in preset:
         kinds = {name: written.str.upper().isin(listed) for name, listed in preset["causes"].items()}

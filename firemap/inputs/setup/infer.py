@@ -32,6 +32,7 @@ class Proposal:
     settings: Settings
     remarks: dict[str, str] = field(default_factory=dict)  # by dotted key: how it was chosen, where that needs checking
     boundary: gpd.GeoDataFrame | None = None  # in WGS84
+    causes: list[str] = field(default_factory=list)  # as the training fires have them
     fires: pd.DataFrame = field(default_factory=pd.DataFrame)
     stations: pd.DataFrame = field(default_factory=pd.DataFrame)
 
@@ -82,8 +83,11 @@ def propose(stated: Settings) -> Proposal:
     season = period.season_of(dates, int(str(seasons.get("season", ["01"])[0])[:2]) - 1)
     if not (training := (season >= seasons["train"][0]) & (season <= seasons["train"][-1])).any():
         raise InputError(f"{records.source}: there are no fires in period.train.")
+    if "size" in records.rows:
+        records.quantity("size", "size")
     if "cause" in records.rows:
         written = values.text(records.rows["cause"][kept][training]).reset_index(drop=True)
+        found.causes = [own for own in written.value_counts().index if own] * (written.nunique() <= columns.MOST_CAUSES)
         if causes := columns.causes(written, season[training], seen.preset):
             fires, found.remarks["fires.causes"] = (
                 {"causes": causes} | fires,
@@ -122,7 +126,7 @@ def _source(table: str, stated: Settings, files: Files, found: Proposal) -> tupl
         units[role], how = columns.unit_of(seen, role, settings["columns"][role])
         doubts += [f"{role} {how}"] * bool(how and role not in stated.get("units", {}))
     found.remarks |= {f"{table}.units.*": ", ".join(doubts)} if doubts else {}
-    return merged(settings | ({"units": units} if units else {}), stated), seen
+    return merged(settings | ({"units": merged(units, {})} if units else {}), stated), seen
 
 
 def _weather(stated: Settings, timezone: str, files: Files, found: Proposal) -> Settings:

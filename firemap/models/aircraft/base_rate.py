@@ -40,7 +40,11 @@ def base_rates(rows: Rows, grid: Grid, causes: int) -> dict[str, np.ndarray]:
     fires, targets = np.zeros((2, *shape), np.float32)
     np.add.at(fires, (rows.block, rows.cause, rows.cell), 1)
     np.add.at(targets, (rows.block, rows.cause, rows.cell), rows.flown)
-    fires, targets = fires.sum(axis=0) - fires, targets.sum(axis=0) - targets
+    # Set against its own season's share, or a row could tell from the others' sum how its own season went.
+    share = targets.sum(axis=2, keepdims=True) / np.maximum(fires.sum(axis=2, keepdims=True), 1)
+    fires, targets, excess = (
+        own.sum(axis=0) - own for own in (fires, targets, (targets - share * fires).sum(axis=1, keepdims=True))
+    )
     # Leaving a season out must not move the level, or its rows would be told how their own season went.
     overall = (rows.flown.sum() + 0.5) / (len(rows.flown) + 1)
     by_cause = (targets[-1].sum(axis=1, keepdims=True) + 10 * overall) / (fires[-1].sum(axis=1, keepdims=True) + 10)
@@ -56,10 +60,8 @@ def base_rates(rows: Rows, grid: Grid, causes: int) -> dict[str, np.ndarray]:
     found = {BASE_RATE: special.logit(rate)}
     found["rank of the cell’s targets"] = stats.rankdata(targets.sum(axis=1, keepdims=True), axis=2) / len(grid)
     seen = np.maximum(fires.sum(axis=(1, 2), keepdims=True), 1) / len(rows.flown)
-    for name, (near_fires, near_targets) in sums.items():
-        excess, weight = near_targets - near_fires * by_cause, near_fires * by_cause * (1 - by_cause)
-        found[f"excess of targets in the {name}"] = excess.sum(axis=1, keepdims=True) / (
-            weight.sum(axis=1, keepdims=True) + 2
-        )
+    for name, (near_fires, _) in sums.items():
+        weight = (near_fires * by_cause * (1 - by_cause)).sum(axis=1, keepdims=True)
+        found[f"excess of targets in the {name}"] = _around(grid, excess, REACHES[name]) / (weight + 2)
         found[f"past fires in the {name}"] = np.log1p(near_fires.sum(axis=1, keepdims=True) / seen)
     return {name: np.broadcast_to(own, shape) for name, own in found.items()}

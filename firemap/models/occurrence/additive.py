@@ -6,8 +6,10 @@ import numpy as np
 import xarray as xr
 
 from firemap.models.occurrence.base import UNKNOWN, Arrays, Fit, Job
-from firemap.models.occurrence.solver import CELL, DAY, LEVELS, MOST_STEPS, Rows, Solution, Term, solve
+from firemap.models.occurrence.rows import LEVELS, ROWS_AT_ONCE, Rows
+from firemap.models.occurrence.solver import CELL, DAY, MOST_STEPS, Solution, Term, solve
 from firemap.names import DAY_OF_SEASON
+from firemap.threads import in_parallel
 
 CURVE_POINTS = 100
 
@@ -27,14 +29,24 @@ def fit_additive(
     """Fit a term for each static predictor, the day of the season, and each days x cells table in `daily`."""
     if (kept := job.settings["undersample"]) < 1:
         fire = np.where((fire == 0) & (job.random().random(fire.shape, np.float32) >= kept), np.int8(UNKNOWN), fire)
-    known = fire != UNKNOWN
-    known_days, known_cells = known.any(axis=1), known.any(axis=0)
-    day = cube["day_of_season"].values
-    ranges = np.array([_range(values, known_days, known_cells) for values in daily.values()]).reshape(-1, 2)
-    bins = np.empty((len(daily), *fire.T.shape), np.uint8)
-    for binned, values, (low, high) in zip(bins, daily.values(), ranges, strict=True):
-        binned[:] = (np.nan_to_num(_position(values, low, high), copy=False) + 0.5).astype(np.uint8).T
-    rows = Rows(np.ascontiguousarray(fire.T), day.astype(np.uint16), bins, cube.attrs["season_days"])
+    known_days, known_cells = fire.max(axis=1) > UNKNOWN, fire.max(axis=0) > UNKNOWN
+    day, runs = cube["day_of_season"].values, _runs(cube)
+    ranges = np.reshape(in_parallel(lambda own: _range(own, runs, known_days, known_cells), daily.values()), (-1, 2))
+    sampled_cells, sampled_days = _scattered(known_cells, known_days)
+    sampled = np.empty((len(daily), len(sampled_days)), np.uint8)
+
+    def binned(run: slice) -> np.ndarray:
+        bins, tables = np.empty((len(daily), *fire[run].shape), np.uint8), list(daily.values())
+
+        def fill(k: int) -> None:
+            bins[k] = np.nan_to_num(_position(np.asarray(tables[k][run]), *ranges[k]), copy=False) + 0.5
+
+        in_parallel(fill, range(len(bins)))
+        here = (sampled_days >= run.start) & (sampled_days < run.stop)
+        sampled[:, here] = bins[:, sampled_days[here] - run.start, sampled_cells[here]]
+        return bins
+
+    rows = Rows(fire, day, cube.attrs["season_days"], map(binned, runs), job.scratch)
 
     # (name, index, its value at each index, a sample of its training values)
     predictors = [
@@ -42,10 +54,9 @@ def fit_additive(
         for name, values in zip(cube["feature"].values, cube["static"].values, strict=True)
     ]
     predictors.append((DAY_OF_SEASON, DAY, np.arange(float(rows.days)), day[known_days].astype(float)))
-    sampled_cells, sampled_days = _scattered(known_cells, known_days)
     for k, name in enumerate(daily):
         levels = np.linspace(ranges[k, 0], ranges[k, 1], LEVELS)
-        predictors.append((name, k + 2, levels, levels[bins[k][sampled_cells, sampled_days]]))
+        predictors.append((name, k + 2, levels, levels[sampled[k]]))
 
     terms, curves = [], []
     for name, index, values, sample in predictors:
@@ -115,7 +126,16 @@ def daily_effects(arrays: Arrays, daily: Iterable[np.ndarray]) -> Iterator[np.nd
 
 
 def weather_of(cube: xr.Dataset) -> dict[str, np.ndarray]:
-    return dict(zip(map(str, cube["variable"].values), cube["weather"].values, strict=True))
+    """For a large study's training seasons, these are read only when they are sliced."""
+    return dict(zip(map(str, cube["variable"].values), cube["weather"].data, strict=True))
+
+
+def _runs(cube: xr.Dataset) -> list[slice]:
+    """The dates, in runs of whole seasons."""
+    season = np.unique(cube["season"].values, return_inverse=True)[1]
+    together = max(1, ROWS_AT_ONCE // (cube.attrs["season_days"] * cube.sizes["cell"]))
+    edges = [0, *(np.flatnonzero(np.diff(season // together)) + 1).tolist(), len(season)]
+    return list(map(slice, edges, edges[1:]))
 
 
 def _scattered(cells: np.ndarray, days: np.ndarray) -> list[np.ndarray]:
@@ -135,9 +155,13 @@ def _usual_span(values: np.ndarray) -> tuple[float, float]:
     return (max(low, 2 * near - far), min(high, 2 * far - near)) if far > near else (low, high)
 
 
-def _range(values: np.ndarray, days: np.ndarray, cells: np.ndarray) -> tuple[float, float]:
-    values = values if days.all() else values[days]
-    return _span(values if cells.all() else values[:, cells])
+def _range(values: np.ndarray, runs: list[slice], days: np.ndarray, cells: np.ndarray) -> tuple[float, float]:
+    ends: list[float] = []
+    for run in (own for own in runs if days[own].any()):
+        table = np.asarray(values[run])
+        table = table if days[run].all() else table[days[run]]
+        ends += _span(table if cells.all() else table[:, cells])
+    return _span(np.array(ends))
 
 
 def _position(values: np.ndarray, low: float, high: float) -> np.ndarray:

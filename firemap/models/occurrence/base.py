@@ -1,6 +1,7 @@
 """What every occurrence model provides."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
@@ -23,6 +24,7 @@ class Job:
     settings: Settings
     seed: tuple[int, ...] = (1,)
     explain: bool = False  # also test each term, which is wanted of the final fit only
+    scratch: Path | None = None  # where to keep what does not fit in memory
 
     def random(self, *stream: int) -> np.random.Generator:
         return np.random.default_rng([*self.seed, *stream])
@@ -38,16 +40,21 @@ class Model(Protocol):
         """Days x cells of probabilities, which a model with a `calibration` setting leaves uncalibrated."""
 
 
+def count(fire: np.ndarray, outcome: int) -> int:
+    """A few days at a time, so as to need no second table."""
+    return sum(int(np.count_nonzero(own == outcome)) for own in np.array_split(fire, 1 + fire.size // 10**7))
+
+
 def base_rate(fire: np.ndarray) -> float:
     """The share of known cell-days with fire, kept off 0 and 1 by half a cell-day."""
-    rows = int(np.count_nonzero(fire != UNKNOWN)) or 1
-    return float(np.clip(np.count_nonzero(fire == 1), 0.5, rows - 0.5) / rows)
+    rows = (fire.size - count(fire, UNKNOWN)) or 1
+    return float(np.clip(count(fire, 1), 0.5, rows - 0.5) / rows)
 
 
 def tallies(fire: np.ndarray, group: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Days with fire, and known days, as groups x cells. `group` numbers each day from 0."""
-    tables = [fire[group == number] for number in range(group.max() + 1)]
-    return (
-        np.array([(table == 1).sum(axis=0) for table in tables], float),
-        np.array([(table != UNKNOWN).sum(axis=0) for table in tables], float),
+    tables = (fire[group == number] for number in range(group.max() + 1))
+    fires, days = np.array([((own == 1).sum(axis=0), (own != UNKNOWN).sum(axis=0)) for own in tables], float).swapaxes(
+        0, 1
     )
+    return fires, days

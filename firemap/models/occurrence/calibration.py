@@ -4,7 +4,8 @@ import numpy as np
 from scipy import optimize, special
 
 from firemap.models.occurrence.base import Arrays, Fit, base_rate
-from firemap.models.occurrence.solver import LEVELS, Rows, Term, solve
+from firemap.models.occurrence.rows import LEVELS, Rows
+from firemap.models.occurrence.solver import Term, solve
 from firemap.models.occurrence.splines import spline
 
 SPLINES = 12
@@ -35,7 +36,7 @@ def fit_calibration(method: str, output: np.ndarray, fire: np.ndarray) -> Fit:
     else:
         term = Term("output", 2, (levels[:, None] - levels.mean()) / 25, np.zeros((0, 1)))
     # Nothing varies by cell or day here, so the table's axes can stay as they are.
-    solution = solve([term], Rows(np.ascontiguousarray(fire), np.zeros(fire.shape[1], np.uint16), bins[None], 1))
+    solution = solve([term], Rows(fire.T, np.zeros(fire.shape[1]), 1, [bins.T[None]]))
     logit = solution.intercept + term.basis @ solution.coefficients[0]
     logit = optimize.isotonic_regression(logit, weights=rows * special.expit(logit) + 1e-9).x
     warnings = [] if solution.converged else ["The calibration did not converge."]

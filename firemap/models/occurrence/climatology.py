@@ -25,8 +25,8 @@ def fit(cube: xr.Dataset, fire: np.ndarray, job: Job) -> Fit:
 
     shape = (block.max() + 1, cube.attrs["season_days"])
     fires_by_day, rows_by_day = np.zeros((2, *shape))
-    np.add.at(fires_by_day, (block, cube["day_of_season"].values), (fire == 1).sum(axis=1))
-    np.add.at(rows_by_day, (block, cube["day_of_season"].values), (fire != UNKNOWN).sum(axis=1))
+    np.add.at(fires_by_day, (block, cube["day_of_season"].values), [np.count_nonzero(own == 1) for own in fire])
+    np.add.at(rows_by_day, (block, cube["day_of_season"].values), [np.count_nonzero(own != UNKNOWN) for own in fire])
     curves = _curves(_leaving_out(fires_by_day), _leaving_out(rows_by_day) * rate, cube.attrs["year_round"])
     curve = _best(curves, fires_by_day, rows_by_day)
     curve *= rows_by_day.sum() / max(rows_by_day.sum(axis=0) @ curve, 1e-300)

@@ -6,15 +6,16 @@ with the Fellner-Schall update of Wood and Fasiolo (2017).
 """
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy import linalg, special
 from threadpoolctl import ThreadpoolController
 
-from firemap.models.occurrence.base import base_rate
+from firemap.models.occurrence.rows import LEVELS, Rows
 from firemap.models.occurrence.tally import tally
+from firemap.threads import in_parallel
 
-LEVELS = 256
 CELL, DAY = 0, 1  # a term's index; the daily variables follow, from 2
 RIDGE = 0.01  # a very weak prior, which keeps collinear or fire-free directions finite
 MOST_STEPS = 100
@@ -30,18 +31,6 @@ class Term:
     index: int
     basis: np.ndarray  # a row for each value of the index
     penalties: np.ndarray  # a row for each smoothing parameter: the diagonal of its penalty
-
-
-@dataclass(frozen=True)
-class Rows:
-    fire: np.ndarray  # cells x dates
-    day: np.ndarray
-    bins: np.ndarray  # variables x cells x dates
-    days: int
-
-    @property
-    def sizes(self) -> list[int]:
-        return [len(self.fire), self.days, *[LEVELS] * len(self.bins)]
 
 
 @dataclass(frozen=True)
@@ -88,9 +77,16 @@ class _Design:
     def derivatives(self, coefficients: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
         """The log likelihood, its gradient, and XᵀWX."""
         odds = [np.exp(effect.clip(-60, 60)) for effect in self.effects(coefficients)]
+        parts = in_parallel(partial(self._of_block, odds), range(len(self.rows.blocks)))
+        likelihood, gradient, information = (np.sum(own, axis=0) for own in zip(*parts, strict=True))
+        return likelihood, gradient, information
+
+    def _of_block(self, odds: list[np.ndarray], number: int) -> tuple[float, np.ndarray, np.ndarray]:
+        (fire, bins), cells = self.rows.block(number), self.rows.blocks[number]
         likelihood, cell_residual, day_residual, bin_residual, cell_day, cell_bin, day_bin, bin_bin = tally(
-            self.rows.fire, self.rows.day, self.rows.bins, odds[CELL], odds[DAY], np.reshape(odds[2:], (-1, LEVELS))
+            fire, self.rows.day, bins, odds[CELL][cells], odds[DAY], np.reshape(odds[2:], (-1, LEVELS))
         )
+        blocks = [self.blocks[CELL][cells], *self.blocks[1:]]
         residuals = [cell_residual, day_residual, *bin_residual]
         weights = [cell_day.sum(axis=1), cell_day.sum(axis=0), *day_bin.sum(axis=1)]
         pairs = {(CELL, DAY): cell_day}
@@ -99,13 +95,13 @@ class _Design:
             pairs |= {(j + 2, k + 2): bin_bin[j, k] for j in range(k)}
 
         information, at = np.empty((self.width, self.width)), self.block_columns
-        for index, block in enumerate(self.blocks):
+        for index, block in enumerate(blocks):
             scaled = block * np.sqrt(weights[index])[:, None]
             information[at[index], at[index]] = scaled.T @ scaled
         for (first, second), table in pairs.items():
-            cross = self.blocks[first].T @ (table @ self.blocks[second])
+            cross = blocks[first].T @ (table @ blocks[second])
             information[at[first], at[second]], information[at[second], at[first]] = cross, cross.T
-        gradient = np.concatenate([residual @ block for residual, block in zip(residuals, self.blocks, strict=True)])
+        gradient = np.concatenate([residual @ block for residual, block in zip(residuals, blocks, strict=True)])
         return likelihood, gradient, information
 
 
@@ -119,7 +115,7 @@ def solve(
     updates = SMOOTHING_UPDATES if smoothing is None and len(design.penalties) else 0
     smoothing = np.full(len(design.penalties), 3.0) if smoothing is None else smoothing
     coefficients = np.zeros(design.width)
-    coefficients[0] = special.logit(base_rate(rows.fire))
+    coefficients[0] = special.logit(rows.rate)
     if start:
         for columns, values in zip(design.term_columns, start, strict=True):
             coefficients[columns] = values

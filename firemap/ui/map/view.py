@@ -17,7 +17,7 @@ from streamlit_folium import st_folium
 from xstatic.pkg import leaflet
 
 from firemap.store.results import Results
-from firemap.ui import address
+from firemap.ui import address, studies
 from firemap.ui.map import bridge
 from firemap.ui.map.scales import Scale
 
@@ -92,7 +92,8 @@ def show(
     def reported(report: dict[str, Any]) -> None:
         if on_report:
             address.update(cell=report["cell"], **{"date": dt.date.fromisoformat(report["date"])} if dated else {})
-            on_report()
+            # After a rebuild the whole page must follow, or its panel and its map would be of different results.
+            on_report() if studies.open_study(results.folder).manifest == results.built.manifest else st.rerun()
 
     _show(group, results, grid, pictures, height, view, reported)
 

@@ -8,7 +8,7 @@ import xarray as xr
 from scipy import ndimage
 
 from firemap.models.occurrence.additive import daily_effects, fit_additive, weather_of
-from firemap.models.occurrence.base import UNKNOWN, Arrays, Fit, Job, base_rate
+from firemap.models.occurrence.base import UNKNOWN, Arrays, Fit, Job, base_rate, count
 from firemap.models.occurrence.gam import smooth
 from firemap.names import Reason, reason_of
 
@@ -29,15 +29,15 @@ def fit(cube: xr.Dataset, fire: np.ndarray, job: Job) -> Fit:
     fitted = fit_additive(cube, fire, replace(job, settings={"undersample": 1}, explain=False), weather, expand)
     arrays = {name: fitted.arrays[name] for name in ("cell_effect", "day_effect", "daily_effects", "daily_ranges")}
 
-    known, some = (fire != UNKNOWN).any(axis=1), slice(None, None, -(-fire.shape[1] // CELLS_FOR_THE_USUAL))
-    effects = weather_effects(arrays, cube.isel(cell=some).isel(date=known))
+    known, some = fire.max(axis=1) > UNKNOWN, slice(None, None, -(-fire.shape[1] // CELLS_FOR_THE_USUAL))
+    effects = weather_effects(arrays, cube.isel(cell=some).compute().isel(date=known))
     by_day = np.exp([*effects, effects.sum(axis=0)]).mean(axis=2)
     day, length = cube["day_of_season"].values[known], cube.attrs["season_days"]
     sums = np.array([np.bincount(day, weights, length) for weights in (*by_day, None)], float)
     *odds, days = ndimage.gaussian_filter1d(sums, USUAL_WITHIN_DAYS, mode="nearest") + 1e-6
     usual = np.log(np.array(odds) / days)
     arrays |= {"usual_by_kind": usual[:-1], "usual_weather": usual[-1], "rate": np.array(base_rate(fire))}
-    return Fit(arrays | {"fires": np.array(np.count_nonzero(fire == 1))}, fitted.warnings)
+    return Fit(arrays | {"fires": np.array(count(fire, 1))}, fitted.warnings)
 
 
 def weather_effects(arrays: Arrays, cube: xr.Dataset) -> np.ndarray:
