@@ -29,6 +29,7 @@ STOPWATCH = """() => {
         check();
     });
 }"""
+CELL, SHOWN = "document.querySelector('th').textContent", "frame.map_div.getContainer().dataset.shows"
 DAYS_IN_THREE_SECONDS = """async (map) => {
     const seen = new Set(), end = performance.now() + 3000;
     while (performance.now() < end) seen.add(await new Promise(requestAnimationFrame) && map.dataset.day);
@@ -72,14 +73,14 @@ def measure(page: Page, results: Results) -> None:
         clicks = []
         for cell in cells.sample(9, random_state=1).itertuples():
             click = partial(shown.element.click, position=shown.point(cell.lat, cell.lon))
-            clicks.append(timed(page, "document.querySelector('th').textContent", click))
+            clicks.append(timed(page, CELL, click))
         report("  Click to panel", statistics.median(clicks), baseline, "goal 1x")
 
         switches = []
         for model in ("Logistic", "Climatology", "Constant", "GAM") * 2:
             page.get_by_role("combobox", name="Model").click()
             choose = page.get_by_role("option", name=model).click
-            switches.append(timed(page, "frame.map_div.getContainer().dataset.shows", choose))
+            switches.append(timed(page, SHOWN, choose))
         report("  Switch to a model not yet seen", statistics.median(switches[:3]), baseline, "goal 1x")
         report("  Switch back to one", statistics.median(switches[3:]), baseline, "goal 1x")
 

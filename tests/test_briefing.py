@@ -29,7 +29,7 @@ def test_it_warns_when_it_is_stale_or_out_of_season(tiny, monkeypatch, today, st
     tiny.build()
     tiny.season_after()[0].to_csv(tiny.folder / "new.csv", index=False)
     results = firemap.forecast(tiny.out, weather=tiny.folder / "new.csv", issued="2021-05-20")
-    monkeypatch.setattr(dates, "today", lambda zone: np.datetime64(today))
+    monkeypatch.setattr(dates, "today", lambda zone, longitude: np.datetime64(today))
     page = sheet(results, tiny.folder)
     assert ("Stale:" in page, "Out of season" in page) == (stale, winter)
     assert "complete through 30 Jun 2020 (19 days unknown)" in page

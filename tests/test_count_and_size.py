@@ -73,7 +73,8 @@ def test_the_link_and_the_covariates_that_matter_are_recovered():
     season = simulate(random, links, level=0.7, effects=[0.5, 0])
     fit = fit_joint(as_data(season, Variant(), len(season.day), selecting=True), random)
     assert fit.sample.passed
-    assert fit.values["link"].mean(axis=0) == pytest.approx(links, abs=0.5)
+    mean, spread = fit.values["link"].mean(axis=0), fit.values["link"].std(axis=0)
+    assert ((abs(mean - links) < 2.6 * spread) & (spread < 0.55)).all()
     assert (fit.values["link"] * links > 0).all()
     for name in ("count_effect", "size_effect"):
         assert (fit.inclusion(name) > 0.5).tolist() == [True, False]

@@ -70,7 +70,7 @@ def settle(page):
 
 def pick(page, label, option):
     settle(page)
-    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("combobox", name=label).first.click()
     page.get_by_role("option", name=option, exact=True).click()
 
 

@@ -18,7 +18,7 @@ def test_from_an_upload_to_a_painted_map(page, tiny):
     with server(sys.executable, "-m", "firemap", "serve", env=environment) as address:
         page.goto(f"{address}/new")
         upload(page, "Fires:", fires)
-        expect(page.get_by_role("combobox", name="Cause")).to_have_value("General Cause")
+        expect(page.get_by_role("combobox", name="Cause", exact=True)).to_have_value("General Cause")
         upload(page, "Weather", weather)
         expect(page.get_by_text("temp in degF")).to_be_visible()
         expect(page.locator(".scatterlayer .trace")).to_have_count(3)

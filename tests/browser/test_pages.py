@@ -165,6 +165,7 @@ def test_either_way_of_starting_is_private_and_takes_a_cold_deep_link(page, tmp_
 def test_a_crash_shows_no_traceback(browser, tiny):
     results = tiny.build()
     pd.DataFrame({"secret_column": [1]}).to_parquet(results.contents / "audit.parquet")
+    (results.contents / "files.json").unlink()  # or the damage is found before any page runs
     with (
         pytest.raises(AssertionError, match="Traceback"),
         server(*SERVE, tiny.out) as address,
