@@ -19,7 +19,7 @@ from firemap.models.occurrence.calibration import fit_calibration
 from firemap.models.occurrence.importance import shuffled_losses
 from firemap.models.occurrence.learner import Features, Learner, Training, feature_groups, features_of
 from firemap.names import ADAPTIVE
-from firemap.threads import in_parallel
+from firemap.threads import CORES, in_parallel
 
 FEW_FIRES = 50
 MOST_VALUES_IN_MEMORY = 5 * 10**7  # of the training weather
@@ -47,6 +47,11 @@ class Trainer:
         values = (self.days.stop - self.days.start) * len(predictors.sources.land.grid) * len(predictors.plan.weather)
         self.cube = join_seasons([predictors.cube(season, lazy=values > MOST_VALUES_IN_MEMORY) for season in seasons])
         self.fold = self.cube["block"].values % FOLDS
+
+    def fit_each(self, by_cause: dict[str, Candidate]) -> dict[str, Fitted]:
+        # Much of the adaptive model goes day by day on one core, so a few cores are better spent on a cause each.
+        together = len(by_cause) >= CORES and all(own.kind == ADAPTIVE for own in by_cause.values())
+        return dict(in_parallel(lambda pair: (pair[0], self.fit(*pair)), by_cause.items(), CORES * together))
 
     def fit(self, cause: str, candidate: Candidate) -> Fitted:
         fire = np.empty((self.cube.sizes["date"], self.cube.sizes["cell"]), np.int8)

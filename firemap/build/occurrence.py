@@ -44,7 +44,7 @@ def build_occurrence(
     fits = _fit_and_choose(trainer, candidates, spec.choose, folder, report)
     models = list(fits)
     if BASELINE not in fits:  # skill is shown against it even when it is not asked for
-        fits[BASELINE] = {cause: trainer.fit(cause, Candidate.default(BASELINE)) for cause in sources.causes}
+        fits[BASELINE] = trainer.fit_each(dict.fromkeys(sources.causes, Candidate.default(BASELINE)))
     # Fires of unlisted causes get a climatology, for all-cause totals.
     unlisted = {cause: trainer.fit(cause, Candidate.default(BASELINE)) for cause in sources.parts if cause == OTHER}
     del trainer
@@ -137,9 +137,9 @@ def _fit_and_choose(
     tried = []
     for candidate in candidates:
         name = candidate.kind if choose else candidate.name
-        for cause in trainer.predictors.sources.causes:
-            report(f"Fitting {candidate.name} to {cause} fires")
-            fitted, rivals = trainer.fit(cause, candidate), fits.setdefault(name, {})
+        report(f"Fitting {candidate.name}")
+        rivals = fits.setdefault(name, {})
+        for cause, fitted in trainer.fit_each(dict.fromkeys(trainer.predictors.sources.causes, candidate)).items():
             if cause not in rivals or fitted.training_loss < rivals[cause].training_loss:
                 rivals[cause] = fitted
             tried.append((cause, name, candidate.name, fitted.training_loss))

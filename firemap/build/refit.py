@@ -68,8 +68,7 @@ def write_refit(
     folder.mkdir()
     for name, by_cause in chosen.items():
         report(f"Fitting {name} again for forecasts, on {seasons[0]} to {seasons[-1]}")
-        for cause, candidate in by_cause.items():
-            fitted = trainer.fit(cause, candidate)
+        for cause, fitted in trainer.fit_each(by_cause).items():
             arrays = fitted.whole | prefixed(CALIBRATION, fitted.calibration)
             np.savez_compressed(folder / f"{name}-{sources.parts.index(cause)}.npz", allow_pickle=False, **arrays)
 

@@ -16,6 +16,7 @@ KINDS_OF_WEATHER = (Reason.HEAT, Reason.DRYNESS, Reason.WIND)
 WEATHER_SPLINES = 8
 REDUNDANT = ("isi", "bui")  # the FWI is made of them
 USUAL_WITHIN_DAYS, CELLS_FOR_THE_USUAL = 10, 200
+IN_CACHE = 50_000  # cell-days
 
 
 def _weather(cube: xr.Dataset) -> Arrays:
@@ -44,8 +45,10 @@ def weather_effects(arrays: Arrays, cube: xr.Dataset) -> np.ndarray:
     """The effects on the logit, as KINDS_OF_WEATHER x days x cells."""
     weather = _weather(cube)
     by_kind = np.zeros((len(KINDS_OF_WEATHER), cube.sizes["date"], cube.sizes["cell"]), np.float32)
-    for name, effect in zip(weather, daily_effects(arrays, weather.values()), strict=True):
-        by_kind[KINDS_OF_WEATHER.index(reason_of(name))] += effect
+    kinds, step = [KINDS_OF_WEATHER.index(reason_of(name)) for name in weather], -(-IN_CACHE // cube.sizes["cell"])
+    for days in (slice(first, first + step) for first in range(0, cube.sizes["date"], step)):
+        for kind, effect in zip(kinds, daily_effects(arrays, (own[days] for own in weather.values())), strict=True):
+            by_kind[kind, days] += effect
     return by_kind
 
 
