@@ -89,7 +89,9 @@ def _choices(page: Page) -> Timings:
     main, done = page.get_by_test_id("stMain"), set[str]()
     kinds = "[role=combobox], [role=radio], [role=tab], [data-testid=stCheckbox] label, details > summary"
     names = "all => all.map(own => own.offsetParent && !own.disabled && (own.ariaLabel || own.innerText.trim()))"
-    while left := [(n, own) for n, own in enumerate(main.locator(kinds).evaluate_all(names)) if own and own not in done]:
+    while left := [
+        (n, own) for n, own in enumerate(main.locator(kinds).evaluate_all(names)) if own and own not in done
+    ]:
         control, name = main.locator(kinds).nth(left[0][0]), left[0][1]
         done.add(name)
         if control.get_attribute("role") == "combobox":

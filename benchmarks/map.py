@@ -1,4 +1,4 @@
-"""The map in Chromium, from a key press or click to the next painted frame."""
+"""The map in Chromium, from a key press or click to the next painted frame. Give results to time those."""
 
 import os
 import statistics
@@ -10,8 +10,10 @@ from pathlib import Path
 
 from playwright.sync_api import Page
 
+import firemap
 from benchmarks.common import report, square_study
 from firemap.store.results import Results
+from firemap.ui.text import model_name
 from tests.browser.driver import Map, chromium, server, settle
 
 BASELINE = (sys.executable, "-m", "streamlit", "run", Path(__file__).with_name("baselines") / "feature_group.py")
@@ -58,7 +60,7 @@ def measure(page: Page, results: Results) -> None:
     cells, baseline = results.table("cells"), baseline_step(page, results)
     print(f"{len(cells):,} cells")
     with server(sys.executable, "-m", "firemap", "serve", results.folder) as address:
-        page.goto(f"{address}/map?date=2020-05-01&model=gam")
+        page.goto(f"{address}/map?date={results.test_seasons[0]}-05-01&model={results.models[-1]}")
         shown = Map(page)
         shown.slider.focus()
         step = partial(page.keyboard.press, "ArrowRight")
@@ -76,19 +78,19 @@ def measure(page: Page, results: Results) -> None:
             clicks.append(timed(page, CELL, click))
         report("  Click to panel", statistics.median(clicks), baseline, "goal 1x")
 
-        switches = []
-        for model in ("Logistic", "Climatology", "Constant", "GAM") * 2:
+        switches, unseen = [], len(results.models) - 1
+        for model in list(map(model_name, results.models)) * 2:
             page.get_by_role("combobox", name="Model").click()
-            choose = page.get_by_role("option", name=model).click
+            choose = page.get_by_role("option", name=model, exact=True).click
             switches.append(timed(page, SHOWN, choose))
-        report("  Switch to a model not yet seen", statistics.median(switches[:3]), baseline, "goal 1x")
-        report("  Switch back to one", statistics.median(switches[3:]), baseline, "goal 1x")
+        report("  Switch to a model not yet seen", statistics.median(switches[:unseen]), baseline, "goal 1x")
+        report("  Switch back to one", statistics.median(switches[unseen:]), baseline, "goal 1x")
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:
-        for cells in (2600, 25_000):
-            results = square_study(Path(folder, str(cells)), cells, test_seasons=1)
+        made_up = (square_study(Path(folder, str(cells)), cells, test_seasons=1) for cells in (2600, 25_000))
+        for results in map(firemap.open_results, sys.argv[1:]) if sys.argv[1:] else made_up:
             with browser.new_page(viewport={"width": 1440, "height": 900}) as page:
                 measure(page, results)
 

@@ -10,6 +10,7 @@ from firemap.build.count_and_size.seasons import variants
 from firemap.build.planning import Planned, plan_build
 from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
+from firemap.models.occurrence.learner import Learner
 from firemap.study import TableStudy, load_study
 from firemap.threads import CORES
 
@@ -18,11 +19,11 @@ COSTS = {
     "constant": (0.1, 0),
     "climatology": (0.15, 0),
     "logistic": (0.5, 0),
-    "gam": (0.6, 0),
+    "gam": (0.3, 0),
     "bagged_trees": (3, 0.7),
     "random_forest": (3, 0.4),
     "neural_nets": (2, 3),
-    "adaptive": (4, 2.5),
+    "adaptive": (1.7, 3),
 }
 
 
@@ -57,14 +58,15 @@ def _needs(planned: Planned, thousands: float) -> tuple[float, float]:
     variables = len(sources.weather.variables) if sources.weather else 0
     costs = [COSTS[candidate.kind] for candidate in planned.candidates]
     seconds = sum(daily * millions * len(sources.causes) + by_fire * min(thousands, 60) for daily, by_fire in costs)
-    seconds = seconds * (1 + variables / 20) + 0.15 * variables * millions
+    seconds = seconds * (1 + variables / 20) + 0.03 * variables * millions
     pixels = planned.pixels.whole.shape[0] * planned.pixels.whole.shape[1] / 1e6 if planned.pixels else 0
     seconds += (15 + 2.5 * pixels) * bool(pixels) + (5 + thousands) * bool(study.burned_area)
     seconds += 12 * len(planned.joint_fits) * len(variants(study.count_and_size)) if study.count_and_size else 0
     seconds += (5 + 0.5 * millions) * (len(study.aircraft.types) if study.aircraft else 0) + 2 * millions * bool(
         study.lightning
     )
-    gigabytes = (
-        0.6 + 0.012 * millions * (1 + variables / 2) * bool(costs) + 0.4 * bool(pixels) + 0.5 * bool(planned.joint_fits)
-    )
+    a_season = len(sources.land.grid) * sources.calendar.longest_season / 1e6
+    learners = any(isinstance(candidate.model, Learner) for candidate in planned.candidates)  # they hold all seasons
+    gigabytes = 0.9 + 0.3 * a_season * bool(costs) + 0.006 * millions * (1 + variables) * learners
+    gigabytes += 0.4 * bool(pixels) + 0.5 * bool(planned.joint_fits)
     return 8 + seconds * (0.4 + 1.2 / CORES), gigabytes

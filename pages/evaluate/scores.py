@@ -40,7 +40,8 @@ leaders = by_cost[by_cost["model"].isin(board["model"][: filters.MOST_LINES])]
 charts.skill_by_cost(selection.results, leaders, costs.ratio(alpha, beta))
 layout.note(f"The best {filters.MOST_LINES} at your costs. The download has them all." * crowded)
 
-pairs = comparison.pairs(selection, alpha, beta).merge(paired_tests(selection, alpha, beta))
+with st.spinner("Testing each pair on every row"):
+    pairs = comparison.pairs(selection, alpha, beta).merge(paired_tests(selection, alpha, beta))
 if len(pairs):
     place = st.container(key="wide_columns")
     by_weeks, by_rows = (place, place) if crowded else place.columns(2, gap="large")

@@ -88,6 +88,17 @@ def test_hover_gives_a_value_and_a_click_reaches_the_panel(page, site, demo):
     expect(panel).to_be_visible()
 
 
+def test_a_click_on_a_half_hidden_map_counts_and_does_not_move_it(page, site):
+    page.set_viewport_size({"width": 1280, "height": 620})
+    page.goto(f"{site}/map?date={DAY}")
+    shown = Map(page)
+    settle(page)
+    box = shown.element.bounding_box()
+    page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    expect(page.get_by_role("button", name="Back to zones")).to_be_visible()
+    assert shown.element.bounding_box()["y"] == box["y"]
+
+
 def test_steps_add_no_history_and_a_change_of_model_stops_play_where_it_was(page, site):
     page.goto(f"{site}/map?date=2024-05-01")
     shown = Map(page)

@@ -33,7 +33,10 @@ class Pane {
     map.on("click", (event) => this.click(event.containerPoint));
     // The wheel scrolls the page until the map is clicked.
     map.on("focus", () => map.scrollWheelZoom.enable()).on("blur", () => map.scrollWheelZoom.disable());
-    new ResizeObserver(() => this.follow()).observe(map.getContainer());
+    // Leaflet's own focusing would scroll a half-hidden map into view, from under the click.
+    const container = map.getContainer();
+    container.addEventListener("pointerdown", () => container.focus({ preventScroll: true }), { capture: true });
+    new ResizeObserver(() => this.follow()).observe(container);
 
     const listening = new AbortController();
     window.addEventListener("pagehide", () => listening.abort());
