@@ -23,10 +23,10 @@ MODEL_COLOURS = {
     "bagged_trees": "#e69f00",
     "random_forest": "#cc79a7",
     "neural_nets": "#56b4e9",
-    "adaptive": "#9d1f45",
+    "adaptive": "#c9305f",
 }
 MODEL_DASHES = {"constant": "dot", "climatology": "dash"}
-SPARE_COLOURS = ("#7f5fd1", "#8c6d31", "#1b9aaa", "#c2185b", "#6b8e23", "#5c6f8a")
+SPARE_COLOURS = ("#7f5fd1", "#8c6d31", "#1b9aaa", "#6b8e23", "#5c6f8a")
 
 
 def colour_of(results: Results, model: str) -> str:

@@ -12,7 +12,7 @@ from firemap.ui.map.scales import BLUE_TO_RED, FIRE
 
 HEIGHT = 300
 MOST_POINTS = 3000
-MODEL, WARM, COOL = "#9d1f45", "#d55e00", "#0072b2"
+MODEL, WARM, COOL = "#c9305f", "#d55e00", "#0072b2"
 KINDS = {"positive": WARM, "negative": COOL, "unclear": OBSERVED}
 
 

@@ -99,6 +99,20 @@ def test_a_click_on_a_half_hidden_map_counts_and_does_not_move_it(page, site):
     assert shown.element.bounding_box()["y"] == box["y"]
 
 
+def test_a_cell_can_be_chosen_by_keyboard(page, site):
+    page.goto(f"{site}/map?date={DAY}")
+    shown, chosen = Map(page), []
+    settle(page)
+    shown.element.focus()
+    for key in ("Shift", "Shift+ArrowLeft"):
+        page.keyboard.press(key)
+        page.wait_for_timeout(600)
+        chosen.append(shown.frame.locator(".hover").inner_text().split()[-1])
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("table").filter(has_text=f"Cell {chosen[-1]},")).to_be_visible()
+    assert int(chosen[1]) < int(chosen[0])
+
+
 def test_steps_add_no_history_and_a_change_of_model_stops_play_where_it_was(page, site):
     page.goto(f"{site}/map?date=2024-05-01")
     shown = Map(page)

@@ -37,12 +37,28 @@ class Pane {
     const container = map.getContainer();
     container.addEventListener("pointerdown", () => container.focus({ preventScroll: true }), { capture: true });
     new ResizeObserver(() => this.follow()).observe(container);
+    this.followKeys(container);
 
     const listening = new AbortController();
     window.addEventListener("pagehide", () => listening.abort());
     group.addEventListener("change", () => this.update(), { signal: listening.signal });
     group.addEventListener("view", () => group.mover !== this && this.follow(), { signal: listening.signal });
     this.update();
+  }
+
+  // For the keyboard, a cross in the middle stands in for the pointer.
+  followKeys(container) {
+    const { map } = this;
+    const middle = () => map.getSize().divideBy(2);
+    const aim = (keyed) => {
+      container.classList.toggle("keyed", keyed);
+      this.hover(keyed ? middle() : null);
+    };
+    container.setAttribute("aria-label", "Map. The arrow keys move it, and Enter chooses the place in the middle.");
+    container.addEventListener("keyup", ({ target }) => target === container && aim(true));
+    container.addEventListener("keydown", ({ target, key }) => target === container && key === "Enter" && this.click(middle()));
+    for (const name of ["pointerdown", "blur"]) container.addEventListener(name, () => aim(false));
+    map.on("moveend", () => container.classList.contains("keyed") && aim(true));
   }
 
   createPane(name, zIndex) {

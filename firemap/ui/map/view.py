@@ -195,6 +195,7 @@ class _Attach(folium.MacroElement):
 def _frame(group: str, side: str) -> folium.Map:
     """The same for every study and day: `st_folium` would reload a map whose script changed."""
     frame = folium.Map(
+        keyboard_pan_delta=12,
         tiles=None,
         prefer_canvas=True,
         zoom_snap=0.05,
