@@ -64,7 +64,9 @@ def _value(typed: str) -> object:
 @app.command()
 def check(study: StudyFile, data_dir: DataDir = None) -> None:
     """Read a study's files, and say what they hold and how long a build will take."""
-    printing.check(api.check_study(study, data_dir=data_dir))
+    with printing.progress("Reading the inputs"):
+        checked = api.check_study(study, data_dir=data_dir)
+    printing.check(checked)
 
 
 @app.command()
@@ -197,6 +199,7 @@ def score(
 
 
 @app.command()
+@printing.progress("Writing the table")
 def export(
     results: Folder,
     table: Annotated[str, typer.Argument(help="Such as predictions, scores, zones, day or audit.")],
@@ -257,7 +260,8 @@ def add_model(
     replace: Annotated[bool, typer.Option("--replace", help="Replace an added model of this name.")] = False,
 ) -> None:
     """Add your own model's predictions to every page."""
-    changed = api.add_model(results, file, name=name, column=column, replace=replace)
+    with printing.progress("Reading and scoring the model"):
+        changed = api.add_model(results, file, name=name, column=column, replace=replace)
     print(f"Added {name}, from the column {changed.analysis('occurrence')['added'][name]['column']!r}.")
     printing.warnings(changed, [name])
     printing.scores(api.score(changed))

@@ -18,11 +18,11 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def progress() -> Iterator[Callable[[str], None]]:
+def progress(first: str = "Starting") -> Iterator[Callable[[str], None]]:
     from rich.console import Console
     from rich.text import Text
 
-    with Console(stderr=True).status("Starting") as status:
+    with Console(stderr=True).status(first) as status:
         yield lambda step: status.update(Text(step))
 
 

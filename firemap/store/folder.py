@@ -211,7 +211,10 @@ def link_tree(source: Path, target: Path, but: Collection[Path] = ()) -> None:
     def left_out(folder: str, names: list[str]) -> list[str]:
         return [name for name in names if Path(folder, name) in but]
 
-    shutil.copytree(source, target, ignore=left_out, copy_function=link, dirs_exist_ok=True)
+    try:
+        shutil.copytree(source, target, ignore=left_out, copy_function=link, dirs_exist_ok=True)
+    except shutil.Error as error:  # it lists every file that failed, with its reason
+        raise OSError(error.args[0][0][2]) from error
 
 
 def whole_manifest(folder: Path) -> dict[str, Any]:
