@@ -12,6 +12,7 @@ PAGES = [
     ("Plan", "plan/evidence.py", "evidence", "Susceptibility", "layers", "susceptibility"),
     ("Plan", "plan/fire_size.py", "size", "Fire size", "local_fire_department", "burned_area"),
     ("Plan", "plan/aircraft.py", "aircraft", "Aircraft", "flight", "aircraft"),
+    ("Plan", "plan/stations.py", "stations", "Stations", "sensors", "stations"),
     ("Evaluate", "evaluate/totals.py", "totals", "Observed and predicted", "bar_chart", "occurrence"),
     ("Evaluate", "evaluate/scores.py", "scores", "Scores", "balance", "occurrence"),
     ("Evaluate", "evaluate/ahead.py", "ahead", "Days ahead", "date_range", "occurrence"),

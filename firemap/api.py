@@ -98,18 +98,22 @@ def forecast(
     replace: tuple[Date, Date] | None = None,
     allow_gaps: bool = False,
     lightning: AnyPath | None = None,
+    accept: str | Sequence[str] = (),
+    reject: str | Sequence[str] = (),
     progress: Callable[[str], None] = lambda step: None,
 ) -> Results:
     """Take new weather and fire reports, and issue up to 14 days of maps on the morning `issued`, by default today.
 
     `fires_through` is the date through which the reports are complete, or "yesterday". `replace` has the first
-    and last dates on which `fires` takes the place of all stored fires.
+    and last dates on which `fires` takes the place of all stored fires. `accept` and `reject` overrule the checks on
+    readings, which they name as in "Nice 2021-06-02 rain".
     """
     from firemap.build.forecast import run
 
     paths = [Path(weather)] if isinstance(weather, str | os.PathLike) else [Path(path) for path in weather or ()]
     reports, strikes = (None if path is None else Path(path) for path in (fires, lightning))
-    request = run.Request(paths, reports, issued, fires_through, replace, allow_gaps, strikes)
+    accepted, rejected = ([named] if isinstance(named, str) else named for named in (accept, reject))
+    request = run.Request(paths, reports, issued, fires_through, replace, allow_gaps, strikes, accepted, rejected)
     run.forecast(Path(results), request, progress)
     return open_results(results)
 

@@ -109,6 +109,14 @@ def forecast(
         bool, typer.Option("--allow-gaps", help="Go on through days for which no weather exists.")
     ] = False,
     lightning: Annotated[Path | None, typer.Option(metavar="FILE", help="The strikes since the last run.")] = None,
+    accept: Annotated[
+        list[str] | None,
+        typer.Option(metavar="READING", help='Use a reading that was set aside, such as "Nice 2021-06-02 rain".'),
+    ] = None,
+    reject: Annotated[
+        list[str] | None,
+        typer.Option(metavar="READING", help='Set readings aside, such as "Nice 2021-06-02..2021-06-09 wind".'),
+    ] = None,
 ) -> None:
     """Take new weather and fires, and issue up to 14 days of maps."""
     before = api.open_results(results)
@@ -122,6 +130,8 @@ def forecast(
             replace=replace,
             allow_gaps=allow_gaps,
             lightning=lightning,
+            accept=accept or (),
+            reject=reject or (),
             progress=step,
         )
     printing.forecast(after, changed=after.manifest != before.manifest)

@@ -137,16 +137,22 @@ def scores(table: pd.DataFrame) -> None:
 
 
 def forecast(results: Results, changed: bool) -> None:
+    from firemap.explore import stations
+
     if not changed:
         print("Nothing is new, so nothing was changed.")
         return
     summary, run = results.manifest["forecast"], results.document("forecast/runs")[-1]
     for source, outcome, reason, rows, examples in run["audit"]:
         print(f"{source:8}{rows:>10,} {outcome}: {reason} ({examples})")
-    for note in (*run["notes"], *summary["notes"]):
+    for note in (*run["notes"], *summary["notes"], *summary.get("revision_notes", ())):
         print(note)
-    for own in summary.get("silent", ()):
-        print(f"Silent since {own['last']}: {own['station'] or 'the station'} at {own['lat']:.2f}, {own['lon']:.2f}.")
+    for _, suspect in stations.lately_set_aside(results).iterrows():
+        typed = stations.as_typed(suspect["station"], suspect["date"], suspect["reading"])
+        print(f'Set aside at {stations.in_words(suspect)}, {suspect["reason"]}. To use it: --accept "{typed}"')
+    for silent in summary.get("silent", ()):
+        place = f"{silent['station'] or 'the station'} at {silent['lat']:.2f}, {silent['lon']:.2f}"
+        print(f"Silent since {silent['last']}: {place}.")
     print(f"Fire reports are complete through {summary['fires_through']}; later days are unknown.")
     if not summary["revision"]:
         print(f"{summary['issued']} is out of season, so no forecast was issued. What was fed in is kept.")

@@ -11,7 +11,6 @@ from sklearn.metrics import roc_auc_score, roc_curve
 
 import firemap
 from firemap import InputError
-from firemap.cube.fuels import sheltered_dmc, sustained_flaming
 from firemap.cube.grid import Grid
 from firemap.explore.aircraft import stored
 from firemap.explore.aircraft.basing import Fleet, Problem
@@ -19,6 +18,7 @@ from firemap.explore.aircraft.replay import served
 from firemap.models.aircraft import lasso
 from firemap.models.aircraft.base_rate import Rows, base_rates
 from firemap.scoring import beta_score
+from firemap.weather.fuels import sheltered_dmc, sustained_flaming
 from tests.tiny import Tiny, degrees
 
 AIRCRAFT = """

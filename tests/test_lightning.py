@@ -4,7 +4,7 @@ import pytest
 
 import firemap
 from firemap import InputError
-from firemap.inputs.stability import stability_indices
+from firemap.inputs.weather.stability import stability_indices
 from tests.tiny import degrees
 
 STRUCK = "observed_lightning"

@@ -4,10 +4,10 @@ import pytest
 from scipy.interpolate import RBFInterpolator
 
 import firemap
-from firemap.cube.fire_weather import fire_weather, rain_memory
-from firemap.cube.interpolation import METHODS, UNIT_M, choose_method, interpolate, leave_one_out
-from firemap.cube.stations import fill_short_gaps
 from firemap.names import FIRE_WEATHER
+from firemap.weather.fire_weather import fire_weather, rain_memory
+from firemap.weather.interpolation import METHODS, UNIT_M, choose_method, interpolate, leave_one_out
+from firemap.weather.sites import fill_short_gaps
 
 LAT = np.array([46.0])
 DATES = np.arange("2020-05-01", "2020-06-10", dtype="datetime64[D]")

@@ -109,7 +109,7 @@ def build_occurrence(
         "days": int(np.flatnonzero(reached)[-1]) + 1,
         "mapped_seasons": recorder.mapped,
         "scored": bool((sources.known_days & plan.has_weather & ~calendar.is_train).any()),
-        "weather": sources.weather and {**sources.weather.summary(), "variables": sources.weather.variables},
+        "weather": sources.weather and sources.weather.summary(),
         "predictors": {
             "weather": plan.weather[: plan.gam_weather],
             "static": static[: plan.gam_static],

@@ -1,6 +1,7 @@
 """From a study file to a results folder."""
 
 import glob
+import os
 import uuid
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -26,16 +27,18 @@ from firemap.build.drawing import grid_drawing, outline_drawing
 from firemap.build.forecast import survival
 from firemap.build.occurrence import build_occurrence
 from firemap.build.planning import plan_build
-from firemap.build.predictors import Fields, Predictors
+from firemap.build.predictors import Predictors
+from firemap.build.season_weather import Fields
 from firemap.build.sources import Sources
 from firemap.build.stages import Stages, library_versions
+from firemap.build.stations import write_stations
 from firemap.build.susceptibility.analysis import build_susceptibility
 from firemap.cube.dataset import Plan
 from firemap.errors import InputError
 from firemap.explore.count_and_size import SO_FAR
 from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
-from firemap.names import ALL, STRIKES
+from firemap.names import ALL, STATIONS, STRIKES
 from firemap.store.folder import MANIFEST, STAGES, check_destination, drafting, read_manifest
 from firemap.store.results import Results
 from firemap.store.tables import write_document, write_table
@@ -55,7 +58,7 @@ def build(
     progress("Reading the inputs")
     if isinstance(spec, TableStudy):
         return _build_table_study(spec, out, data_dir, progress)
-    planned = plan_build(spec, path, data_dir, classifiers, progress)
+    planned = plan_build(spec, path, data_dir, classifiers, progress, survival.verdicts(out))
     sources, candidates, plan = planned.sources, planned.candidates, planned.predictors
 
     # The fits run side by side on threads of their own, and one BLAS thread makes results repeatable.
@@ -106,6 +109,10 @@ def build(
             )
         progress("Storing the results")
         _write_inputs(sources, cells, draft.contents)
+        if write_stations(fields, stages, draft.contents):
+            manifest[STATIONS] = True
+        if sources.files.places:
+            manifest["data_dir"] = _path_from(out, data_dir)
         if planned.flown and isinstance(fields, Predictors):
             manifest["aircraft"] = build_aircraft(sources, fields, planned.flown, draft, manifest, stages, progress)
         for name, (probability, origin) in added.items():
@@ -117,6 +124,14 @@ def build(
             manifest[SO_FAR] = so_far.write_so_far(so_far.fit_so_far(built, None, progress), draft.contents)
         draft.publish(manifest | {"notes": sources.audit.notes, "cautions": sources.audit.cautions})
         stages.discard_unused()
+
+
+def _path_from(folder: Path, target: Path) -> str | None:
+    """Relative, so that the two can move together and the results say nothing of the computer that built them."""
+    try:
+        return Path(os.path.relpath(target.resolve(), folder.resolve())).as_posix()
+    except ValueError:  # another drive
+        return None
 
 
 def _land_and_fires(sources: Sources) -> list[Any]:

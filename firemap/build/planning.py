@@ -1,6 +1,6 @@
 """All that is read and checked before a build writes anything."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from firemap.cube.dataset import Plan
 from firemap.errors import InputError
 from firemap.pixels import Pixels
 from firemap.study import Study
+from firemap.weather.checks.verdicts import Verdict
 
 
 @dataclass(frozen=True)
@@ -30,9 +31,14 @@ class Planned:
 
 
 def plan_build(
-    spec: Study, path: Path, data_dir: Path, classifiers: Mapping[str, Any], progress: Callable[[str], None]
+    spec: Study,
+    path: Path,
+    data_dir: Path,
+    classifiers: Mapping[str, Any],
+    progress: Callable[[str], None],
+    verdicts: Sequence[Verdict] = (),
 ) -> Planned:
-    sources = read_sources(spec, path, data_dir)
+    sources = read_sources(spec, path, data_dir, verdicts)
     progress("Measuring the layers")
     try:
         if classifiers and not spec.occurrence:

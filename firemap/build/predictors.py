@@ -2,27 +2,23 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
-from pathlib import Path
 
 import numpy as np
 import xarray as xr
 
 from firemap.build.candidates import Candidate
+from firemap.build.season_weather import Fields
 from firemap.build.sources import Record, Sources
-from firemap.build.stages import Arrays, Stages, load
+from firemap.build.stages import Arrays, Stages
 from firemap.cube.dataset import SHARE_INSIDE, Plan, Static, as_predictors, blocks, public_holidays, season_cube
-from firemap.cube.weather import StationWeather, check_predictors, season_fields
 from firemap.errors import InputError
 from firemap.inputs.audit import Audit
-from firemap.names import DAY_OF_SEASON, EXTRA, WEATHER
+from firemap.names import DAY_OF_SEASON, WEATHER
 from firemap.study import Occurrence
-from firemap.threads import in_parallel
+from firemap.weather.fields import StationWeather, check_predictors
 
 MOST_STATIC = 100
 FEWEST_DAYS = 28  # a week for each fold
-MOST_CELL_DAYS_AT_ONCE = 12_000_000  # of weather being worked out, at about 200 bytes each
-STATE = "state_"
 
 
 def _static(sources: Sources, spec: Occurrence, learners_take_all: bool) -> tuple[list[Static], list[Static]]:
@@ -84,75 +80,11 @@ def _note_gaps(
             audit.notes.append(f"{days.sum():,} days lie {outcome} (first: {first}).")
 
 
-class Fields:
-    """Each season's weather lies in a stage file, so only the seasons in use are in memory."""
-
-    def __init__(
-        self, sources: Record, stages: Stages, report: Callable[[str], None], start: Arrays | None = None
-    ) -> None:
-        """`start` has the moisture codes that a year-round calendar's first day follows on from."""
-        self.sources = sources
-        self.files: dict[int, Path] = {}
-        self.state: Arrays = {}  # after the last day with weather
-        self.carried: dict[int, Arrays] = {}  # by season: what the next one starts from
-        weather, calendar, grid = sources.weather, sources.calendar, sources.land.grid
-        if not weather:
-            return
-        state, seasons = start or {}, calendar.seasons if calendar.year_round else calendar.used
-        if not calendar.year_round:  # then no season waits for another
-            stages.ahead("Weather", self._stage, [(stages, season, {}) for season in seasons])
-
-            def stage(season: int) -> None:
-                report(f"Weather for {season}")
-                self.files[season] = self._stage(stages, season, {})
-
-            in_parallel(stage, seasons, MOST_CELL_DAYS_AT_ONCE // (calendar.longest_season * len(grid)))
-        for season in seasons:
-            if calendar.year_round:
-                report(f"Weather for {season}")
-                self.files[season] = self._stage(stages, season, state)
-            with np.load(self.files[season]) as file:
-                after = {name.removeprefix(STATE): file[name] for name in file.files if name.startswith(STATE)}
-            state = self.carried[season] = after if calendar.year_round else {}
-            if (usable := weather.usable(dates := calendar.days_of(season), weather.variables)).any():
-                self.state = after | {"date": dates[usable][-1:]}
-
-    def _stage(self, stages: Stages, season: int, state: Arrays) -> Path:
-        weather, dates, grid = self.sources.weather, self.sources.calendar.days_of(season), self.sources.land.grid
-        assert weather
-        tables = {name: table[weather.positions(dates)] for name, table in weather.tables.items()}
-        gaps = {name: days[weather.positions(dates)] for name, days in weather.missing.items()}
-        inputs = [tables, gaps, weather.sites.xy, weather.methods, grid.x, grid.y, grid.lon_lat, dates, state]
-        return stages.run("weather", inputs, partial(self._compute, dates, state))
-
-    def _compute(self, dates: np.ndarray, state: Arrays) -> Arrays:
-        assert self.sources.weather
-        fields, state = season_fields(self.sources.weather, self.sources.land.grid, dates, state)
-        # Half precision is far finer than any interpolation between stations.
-        halves = {
-            name: field.astype(np.float32 if name.startswith(EXTRA) else np.float16) for name, field in fields.items()
-        }
-        return halves | {STATE + name: values for name, values in state.items()}
-
-    def fields(self, season: int, names: list[str]) -> Arrays:
-        return load(self.files[season], names) if names else {}
-
-    def at(self, day: np.ndarray, cell: np.ndarray) -> Arrays:
-        """Every weather variable on some of the calendar's cell-days."""
-        calendar, names = self.sources.calendar, self.sources.weather.variables if self.sources.weather else []
-        found = {name: np.full(len(day), np.nan) for name in names}
-        for season in calendar.used:
-            here = calendar.season[day] == season
-            for name, field in self.fields(season, names).items():
-                found[name][here] = field[calendar.day_of_season[day[here]], cell[here]]
-        return found
-
-
 class Predictors(Fields):
     def __init__(
-        self, sources: Record, plan: Plan, stages: Stages, report: Callable[[str], None], start: Arrays | None = None
+        self, sources: Record, plan: Plan, stages: Stages, report: Callable[[str], None], carried: Arrays | None = None
     ) -> None:
-        super().__init__(sources, stages, report, start)
+        super().__init__(sources, stages, report, carried)
         self.plan = plan
 
     def cube(self, season: int, names: list[str] | None = None, lazy: bool = False) -> xr.Dataset:

@@ -14,28 +14,36 @@ import pandas as pd
 from pyproj import CRS
 
 from firemap.build.candidates import Candidate
+from firemap.build.cells import Cells
 from firemap.build.fitting import Trainer, fit_ahead
 from firemap.build.predictors import Predictors
-from firemap.build.sources import Cells, Sources
+from firemap.build.sources import Sources
 from firemap.build.stages import Arrays, Stages
 from firemap.build.strikes import Strikes
+from firemap.build.weather import StudyWeather
 from firemap.cube.dataset import Static
 from firemap.cube.grid import Grid
 from firemap.cube.known import silence_limit
-from firemap.cube.weather import lasting_rows
 from firemap.errors import InputError
 from firemap.inputs.audit import Audit
+from firemap.inputs.files import Files
+from firemap.inputs.positions import plain_id
 from firemap.inputs.reports import no_reports, read_reports
+from firemap.inputs.weather.rows import completed
 from firemap.models.occurrence import MODELS
 from firemap.models.occurrence.adaptive.seasons import prefixed, section
 from firemap.models.occurrence.learner import Learner
 from firemap.names import ADAPTIVE, BASELINE, OTHER, STRIKES
-from firemap.seasons import Calendar
+from firemap.seasons import DAY, Calendar
 from firemap.store.results import Results
 from firemap.store.tables import write_table
 from firemap.study import Study
+from firemap.weather.checks.record import Record
+from firemap.weather.checks.verdicts import Verdict
+from firemap.weather.planning import Terrain, lasting_rows
 
 FOLDER = "refit"
+RECORD = "station_record"
 CALIBRATION, MOISTURE = "calibrated_", "moisture_"
 
 
@@ -49,7 +57,7 @@ def write_refit(
     report: Callable[[str], None],
 ) -> dict[str, Any] | None:
     """`ranked` has each model's candidate by cause, best first. Returns None if nothing can make forecasts."""
-    calendar, plan, weather, land = sources.calendar, predictors.plan, sources.weather, sources.land
+    calendar, plan, weather, land = sources.calendar, predictors.plan, sources.study_weather, sources.land
     reach = min(np.flatnonzero(days)[-1] for days in (sources.known_days, plan.has_weather))
     seasons = [season for season in calendar.used if calendar.span(season).stop <= reach + 1]
     first = {name: by_cause[sources.causes[0]] for name, by_cause in ranked.items()}
@@ -83,21 +91,17 @@ def write_refit(
         "usual_fires": usual,
     }
     arrays |= prefixed(MOISTURE, predictors.carried.get(seasons[-1], {}))
+    if weather and weather.terrain.heights is not None:
+        arrays["heights"] = weather.terrain.heights
     np.savez_compressed(folder / "land.npz", allow_pickle=False, **arrays)
     reports = no_reports()
     if last_known >= start:
         reports = read_reports(sources.study.fires, sources.study, sources.files, land.in_grid, Audit(), "first")
     write_table(reports[reports["date"].between(start, last_known)], folder, "fires")
+    for table, places in sources.files.places.items():
+        write_table(places, folder, f"places_of_{table}")
     if weather:
-        write_table(
-            lasting_rows(weather.sites, calendar.dates[calendar.is_train & (calendar.dates < start)]),
-            folder,
-            "lasting_weather",
-        )
-        rows = weather.sites.rows.drop(columns="site")
-        write_table(rows[rows["date"] >= start], folder, "weather")
-        stations = weather.sites.rows.drop_duplicates(["lon", "lat"], keep="last")
-        write_table(stations[["date", "lat", "lon", "station"]], folder, "stations")
+        _write_weather(weather, calendar.days_of(seasons[-1])[-1], folder)
     return {
         "seasons": [seasons[0], seasons[-1]],
         "model": lead,
@@ -111,7 +115,19 @@ def write_refit(
         "weather_through": str(calendar.dates[plan.has_weather][-1]) if plan.weather else None,
         "silence_limit": limit,
         "day_first": sources.files.day_first,
+        "running_totals": sources.files.running_totals,
+        "places": list(sources.files.places),
+        "verdicts": [vars(verdict) for verdict in weather.verdicts] if weather else [],
     }
+
+
+def _write_weather(weather: StudyWeather, last_fitted: np.datetime64, folder: Path) -> None:
+    rows = weather.unchecked  # forecasts check them again, with whatever has been accepted since
+    write_table(lasting_rows(weather.stations, last_fitted + DAY), folder, "lasting_weather")
+    write_table(rows[rows["date"] > last_fitted], folder, "weather")
+    stations = rows.drop_duplicates(["lon", "lat"], keep="last")
+    write_table(stations[["date", "lat", "lon", "station", "name", "modelled"]], folder, "stations")
+    np.savez_compressed(folder / f"{RECORD}.npz", allow_pickle=False, **weather.record.as_arrays())
 
 
 def write_strikes(sources: Sources, summary: dict[str, Any], strikes: Strikes, trees: Arrays, contents: Path) -> None:
@@ -181,6 +197,45 @@ class Refit:
     @property
     def moisture(self) -> Arrays:
         return section(MOISTURE, self.arrays)
+
+    @property
+    def terrain(self) -> Terrain:
+        return Terrain(self.land.grid, self.arrays.get("heights"))
+
+    @property
+    def weather_readings(self) -> list[str]:
+        """The kinds of reading that the study uses."""
+        return list(self.results.analysis("occurrence")["weather"]["interpolation"])
+
+    @cached_property
+    def record(self) -> Record:
+        """Results of format 1 have none stored, but do have about a season's readings to make one from."""
+        if (self.results.contents / FOLDER / f"{RECORD}.npz").exists():
+            return Record.from_arrays(self.results.arrays(f"{FOLDER}/{RECORD}"))
+        return Record.fit(self.weather_rows("lasting_weather"))
+
+    @property
+    def verdicts(self) -> list[Verdict]:
+        return [Verdict(**verdict) for verdict in self.summary.get("verdicts", ())]
+
+    def weather_rows(self, name: str) -> pd.DataFrame:
+        return completed(self.table(name))
+
+    def files(self) -> Files:
+        """For reading a run's files as the study's were. A table of places that has gone is there as it was built."""
+        data_dir = self.results.manifest.get("data_dir")
+        places = {table: self.table(f"places_of_{table}") for table in self.summary.get("places", ())}
+        if "places" not in self.summary and self.study.weather and self.study.weather.places:  # format 1
+            stations = self.weather_rows("stations")
+            places["weather"] = stations.assign(place=plain_id(stations["station"]))[
+                ["place", "lon", "lat", "elevation"]
+            ]
+        return Files(
+            self.results.folder / data_dir if data_dir else Path.cwd(),
+            day_first=dict(self.summary["day_first"]),
+            running_totals=dict(self.summary.get("running_totals", {})),
+            places=places,
+        )
 
     def table(self, name: str) -> pd.DataFrame:
         return self.results.table(f"{FOLDER}/{name}")

@@ -1,5 +1,6 @@
 """Reading and checking all that a study names, before anything is written."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -7,47 +8,25 @@ import geopandas as gpd
 import numpy as np
 import pandas as pd
 import shapely
-from scipy.cluster.vq import kmeans2
-from scipy.spatial import KDTree
 
-from firemap.cube.grid import Grid, assign_zones, cell_grid, choose_crs
+from firemap.build.cells import Cells
+from firemap.build.weather import StudyWeather, study_weather
+from firemap.cube.grid import assign_zones, cell_grid, choose_crs
 from firemap.cube.known import known_days, note_empty_areas
 from firemap.cube.layers import measure_cells
-from firemap.cube.stations import merge_stations
-from firemap.cube.weather import StationWeather, plan_weather
 from firemap.errors import InputError, listing, suggest
-from firemap.inputs import open_meteo
 from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
 from firemap.inputs.fires import read_fires
 from firemap.inputs.maps import MapLayer, project, read_layer, read_polygons
-from firemap.inputs.weather import STATION_REACH_KM, read_weather
 from firemap.names import ALL, OTHER, OUTLINE, REGION
 from firemap.seasons import Calendar
 from firemap.study import Study
+from firemap.weather.checks.verdicts import Verdict
+from firemap.weather.fields import StationWeather
 
 MOST_CELL_DAYS = 500_000_000
 MOST_ZONES = 500
-
-
-@dataclass(frozen=True)
-class Cells:
-    grid: Grid
-    inside: np.ndarray  # each cell's share inside the boundary and the coverage
-    covered: np.ndarray
-    zone: np.ndarray  # each cell's position in `zone_names`
-    zone_names: list[str]
-
-    def in_grid(self, lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
-        return self.grid.locate(lon, lat) >= 0
-
-    def km_outside(self, lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
-        """From the region's bounding box."""
-        (x, y), (west, south, east, north) = self.grid.to_metres(lon, lat), self.grid.bounds
-        return np.hypot(x - x.clip(west, east), y - y.clip(south, north)) / 1000
-
-    def is_near(self, lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
-        return self.km_outside(lon, lat) <= STATION_REACH_KM
 
 
 @dataclass(frozen=True)
@@ -86,6 +65,7 @@ class Sources(Record):
     files: Files
     burns: dict[int, shapely.Geometry]  # by position in `fires`, in WGS84
     details: pd.DataFrame  # further columns of `fires`, as text
+    study_weather: StudyWeather | None
     _measured: dict[str, dict[str, np.ndarray]] = field(default_factory=dict)
 
     def measure(self, layer: str) -> dict[str, np.ndarray]:
@@ -101,7 +81,8 @@ class Sources(Record):
         return {name: values for layer in layers for name, values in self.measure(layer).items()}
 
 
-def read_sources(study: Study, study_path: Path, data_dir: Path) -> Sources:
+def read_sources(study: Study, study_path: Path, data_dir: Path, verdicts: Sequence[Verdict] = ()) -> Sources:
+    """`verdicts` are what users said of readings to the results being replaced."""
     files, audit, calendar = Files(data_dir), Audit(), Calendar(study.period)
     land = _read_land(study, study_path, files, audit)
     grid = land.grid
@@ -119,26 +100,12 @@ def read_sources(study: Study, study_path: Path, data_dir: Path) -> Sources:
     known = known_days(fires, recorded, unplaced, study.fires, calendar, audit)
     note_empty_areas(fires, grid, land.covered, audit)
 
+    layers = {spec.name: read_layer(spec, files, grid.crs) for spec in study.layers}
     weather = None
     if study.weather and (study.occurrence or study.burned_area or study.count_and_size):
-        if study.weather.source:
-            seasons = [calendar.days_of(season) for season in calendar.seasons]
-            readings = open_meteo.study_weather(spread_points(land, study.weather.points), seasons, study, audit)
-        else:
-            readings = read_weather(study.weather, files, calendar, land.km_outside, audit, study.timezone)
-        weather = plan_weather(
-            merge_stations(readings, grid, calendar.dates[calendar.is_train]), study.weather, calendar, audit
-        )
-    layers = {spec.name: read_layer(spec, files, grid.crs) for spec in study.layers}
-    return Sources(study, calendar, land, fires, known, weather, layers, audit, files, burns, details)
-
-
-def spread_points(land: Cells, count: int) -> np.ndarray:
-    """Rows of (lon, lat): the centres of cells that each stand for about as much of the land."""
-    xy = np.column_stack([land.grid.x, land.grid.y])
-    inland = np.flatnonzero(land.covered & (land.inside >= min(0.5, land.inside[land.covered].max())))
-    centres = kmeans2(xy[inland], min(count, len(inland)), 30, minit="++", rng=0)[0]
-    return np.column_stack(land.grid.lon_lat)[np.unique(inland[KDTree(xy[inland]).query(centres)[1]])].round(3)
+        weather = study_weather(study, calendar, land, layers, files, audit, list(verdicts))
+    stations = weather.stations if weather else None
+    return Sources(study, calendar, land, fires, known, stations, layers, audit, files, burns, details, weather)
 
 
 def _read_land(study: Study, study_path: Path, files: Files, audit: Audit) -> Land:

@@ -23,6 +23,7 @@ class Standing:
     forecast_weather: dict[str, str]  # by date, the morning on which its weather was forecast
     silent: list[dict[str, Any]]
     notes: list[str]
+    revision_notes: list[str]
 
     def unreported(self, results: Results) -> int:
         """The days of the season, just before the first day on offer, whose fires are not known."""
@@ -59,6 +60,7 @@ def standing(results: Results) -> Standing:
         forecast.get("forecast_weather", {}),
         forecast.get("silent", []) if issued is not None else [],
         forecast.get("notes", []),
+        forecast.get("revision_notes", []) if issued is not None else [],
     )
 
 

@@ -19,6 +19,7 @@ from firemap.explore import (
     outlook,
     scores,
     series,
+    stations,
     why,
 )
 from firemap.explore.aircraft import stored as aircraft
@@ -160,6 +161,9 @@ TABLES = {
     "issued": Table("cause zone", lambda c: leads.issued_totals(c.results, c.cause, c.zone)),
     "issued_skill": Table("cause", lambda c: leads.issued_skill(c.results, c.cause)),
     "fed_weather": Table("", lambda c: leads.fed(c.results, "weather")),
+    "stations": Table("", lambda c: stations.stations(c.results)),
+    "station_days": Table("", lambda c: stations.station_days(c.results)),
+    "suspect_readings": Table("", lambda c: stations.suspect_readings(c.results)),
     "fed_fires": Table("", lambda c: leads.fed(c.results, "fires")),
     "daily_errors": Table("season zone cause", lambda c: series.daily_errors(_daily_totals(c), c.results.models)),
     "scores": _compared("alpha beta aircraft", lambda rows, c: scores.score_table(rows, c.alpha, c.beta)),

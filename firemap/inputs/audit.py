@@ -15,6 +15,11 @@ class Audit:
     notes: list[str] = field(default_factory=list)
     cautions: list[str] = field(default_factory=list)
 
+    def note(self, note: str) -> None:
+        """Once, however many files it is true of."""
+        if note not in self.notes:
+            self.notes.append(note)
+
     def caution(self, note: str) -> None:
         """A note that must also stand beside the maps."""
         self.notes.append(note)
@@ -22,6 +27,16 @@ class Audit:
 
     def add(self, source: str, outcome: str, reason: str, rows: int, examples: str = "") -> None:
         self.lines.append((source, outcome, reason, rows, examples))
+
+    def add_up(self, source: str) -> None:
+        """Join the lines of a source that was read in several parts."""
+        joined: dict[tuple[str, str], tuple[int, str]] = {}
+        for _, outcome, reason, rows, examples in (line for line in self.lines if line[0] == source):
+            earlier_rows, earlier_examples = joined.get((outcome, reason), (0, ""))
+            joined[outcome, reason] = earlier_rows + rows, earlier_examples or examples
+        self.lines = [line for line in self.lines if line[0] != source]
+        for outcome, reason in sorted(joined, key=lambda line: line[0] == "used"):
+            self.add(source, outcome, reason, *joined[outcome, reason])
 
     def table(self) -> pd.DataFrame:
         return pd.DataFrame(self.lines, columns=["input", "outcome", "reason", "rows", "examples"])

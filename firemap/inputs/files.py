@@ -5,6 +5,8 @@ import hashlib
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import pandas as pd
+
 from firemap.errors import InputError
 
 
@@ -16,6 +18,12 @@ class Files:
     digests: dict[str, str] = field(default_factory=dict)
     # By table: whether its dates have put the day first. It settles later files that are too short to tell.
     day_first: dict[str, bool] = field(default_factory=dict)
+    # By column of rain through the day: whether it is a running total. That too settles short files.
+    running_totals: dict[str, bool] = field(default_factory=dict)
+    # By table: its table of places, as last read. It stands in where that file has gone.
+    places: dict[str, pd.DataFrame] = field(default_factory=dict)
+    # By file and reading: the unit that its values have shown it to be in, whatever else says.
+    true_units: dict[tuple[str, str], str] = field(default_factory=dict)
 
     def find(self, pattern: str, setting: str) -> list[Path]:
         path = self.folder / Path(pattern).expanduser()

@@ -1,20 +1,22 @@
 """Noon weather from Open-Meteo's archive and forecast services (open-meteo.com/en/docs)."""
 
-import datetime as dt
 import hashlib
+import json
 import os
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
-from time import sleep, time
+from time import monotonic, sleep, time
 from typing import Any
 from zipfile import BadZipFile
 
 import numpy as np
 import pandas as pd
 
-from firemap.dates import standard_offset
+from firemap.dates import standard_offset, today
 from firemap.errors import InputError
 from firemap.inputs.audit import Audit
+from firemap.inputs.weather.rows import completed
 from firemap.seasons import DAY
 from firemap.study import Study
 
@@ -23,17 +25,38 @@ HOSTS = {"archive": "archive-api.open-meteo.com", "forecast": "api.open-meteo.co
 # Their default units are ours. Precipitation is the sum of the hour before, and the others are instants.
 HOURLY = {"temp": "temperature_2m", "rh": "relative_humidity_2m", "wind": "wind_speed_10m", "rain": "precipitation"}
 FIRST_DAY = np.datetime64("1940-01-01")
-ARCHIVE_DELAY, FORECAST_REACH = 7 * DAY, 15 * DAY  # the reanalysis runs five days behind; forecasts cover 16 days
+ARCHIVE_DELAY = 7 * DAY  # the reanalysis runs five days behind
+FORECAST_REACH = 15 * DAY
+FORECAST_MEMORY = 91 * DAY  # it serves 92 past days, and a run may go on past midnight
 POINTS_AT_ONCE = 25
 FORECAST_KEPT_SECONDS = 3600
-WAITS_SECONDS, MINUTELY_WAIT_SECONDS = (1, 2, 4, 8, 16), 61
+WAITS_SECONDS = (1, 2, 4, 8, 16)
+MINUTELY_WAIT_SECONDS = 61
+ANSWER_SECONDS = 45  # for the whole of one answer
+MOST_TIMEOUTS = 3
 HOUR = np.timedelta64(1, "h")
 
 
-def study_weather(points: np.ndarray, seasons: list[np.ndarray], study: Study, audit: Audit) -> pd.DataFrame:
-    """The seasons' readings up to yesterday."""
-    dates = np.concatenate(seasons)
-    table = noon_weather(points, dates[dates < _today() - DAY], study.timezone)
+class NotInPlan(InputError):
+    """The key's plan does not include a service."""
+
+
+@dataclass(frozen=True)
+class Span:
+    """The days, in UTC, of one request."""
+
+    service: str
+    first: np.datetime64
+    last: np.datetime64
+
+
+def study_weather(
+    points: np.ndarray, days: np.ndarray, spin_up_days: np.ndarray | None, study: Study, audit: Audit
+) -> pd.DataFrame:
+    """The readings up to yesterday."""
+    last = _today() - 2 * DAY
+    spin_up_days = days[:0] if spin_up_days is None else np.setdiff1d(spin_up_days, days)
+    table = noon_weather(points, days[days <= last], study.timezone, spin_up_days[spin_up_days <= last])
     if table.empty:
         raise InputError(f"Open-Meteo has no weather for the study's seasons. Its archive starts on {FIRST_DAY}.")
     for outcome in ("read", "used"):
@@ -42,55 +65,97 @@ def study_weather(points: np.ndarray, seasons: list[np.ndarray], study: Study, a
     return table
 
 
-def noon_weather(points: np.ndarray, dates: np.ndarray, timezone: str | None) -> pd.DataFrame:
-    """Rows as a station file gives, for `points` of (lon, lat): noon in local standard time, and 24 hours' rain."""
+def noon_weather(
+    points: np.ndarray, days: np.ndarray, timezone: str | None, spin_up_days: np.ndarray | None = None
+) -> pd.DataFrame:
+    """Rows as a station file gives, for `points` of (lon, lat): noon in local standard time, and 24 hours' rain.
+
+    `spin_up_days` are left out if only the archive has them, and the key's plan does not include that.
+    """
+    dates = days if spin_up_days is None else np.union1d(days, spin_up_days)
     # Asked for local time, the service would use today's offset for every date. So all is fetched in GMT.
-    noon = dates.astype("datetime64[h]") + (12 - round(standard_offset(timezone, points[:, 0].mean()) / 60)) * HOUR
-    hours = (noon[:, None] - np.arange(24) * HOUR).ravel()
+    noon_utc = (12 - round(standard_offset(timezone, points[:, 0].mean()) / 60)) * HOUR
+    hours = (dates.astype("M8[h]")[:, None] + noon_utc - np.arange(24) * HOUR).ravel()  # from each noon backwards
+    is_needed = np.isin(dates, days).repeat(24)
     hourly = np.full((len(points), len(HOURLY), len(hours)), np.nan, np.float32)
-    for service, first, last in _requests(np.unique(hours.astype("datetime64[D]"))):
-        position = (hours - first) // HOUR
-        within = (position >= 0) & (position < (last + DAY - first) // HOUR)
+
+    service = _Service(_today())
+    for span in service.spans(np.unique(hours.astype("M8[D]"))):
+        wanted = (hours >= span.first) & (hours < span.last + DAY)
+        available = service.available(span, points, hours[wanted & is_needed])
+        if available is None:
+            continue
+        wanted &= hours >= available.first
         for start in range(0, len(points), POINTS_AT_ONCE):
             some = slice(start, start + POINTS_AT_ONCE)
-            hourly[some, :, within] = _cached(service, points[some], first, last)[:, :, position[within]]
-    by_day = dict(zip(HOURLY, hourly.reshape(len(points), len(HOURLY), -1, 24).transpose(1, 2, 0, 3), strict=True))
-    readings = {name: (own.sum(axis=2) if name == "rain" else own[:, :, 0]).ravel() for name, own in by_day.items()}
+            hourly[some, :, wanted] = _cached(available, points[some])[:, :, (hours[wanted] - available.first) // HOUR]
+
+    by_day = hourly.reshape(len(points), len(HOURLY), len(dates), 24).transpose(1, 2, 0, 3)
     lon, lat = np.tile(points, (len(dates), 1)).T
-    table = pd.DataFrame({"date": dates.repeat(len(points)), "lat": lat, "lon": lon})
-    table = table.assign(**{name: own.astype(float).round(2) for name, own in readings.items()}, station="")
-    return table.dropna(subset=list(HOURLY), how="all", ignore_index=True)
+    table = pd.DataFrame({"date": dates.repeat(len(points)), "lat": lat, "lon": lon, "modelled": True})
+    for name, values in zip(HOURLY, by_day, strict=True):
+        daily = values.sum(axis=2) if name == "rain" else values[:, :, 0]
+        table[name] = daily.ravel().astype(float).round(2)
+    return completed(table.dropna(subset=list(HOURLY), how="all", ignore_index=True))
 
 
 def _today() -> np.datetime64:
-    return np.datetime64(dt.datetime.now(dt.UTC).date())
+    return today("UTC", 0)
 
 
-def _requests(days: np.ndarray) -> list[tuple[str, np.datetime64, np.datetime64]]:
-    """One for each month, which the archive serves once it has all of it."""
-    days = days[(days >= FIRST_DAY) & (days <= _today() + FORECAST_REACH)]
-    months, requests = days.astype("datetime64[M]"), []
-    for month in np.unique(months):
-        settled = (month + 1).astype("datetime64[D]") <= _today() - ARCHIVE_DELAY
-        requests.append(("archive" if settled else "forecast", days[months == month][0], days[months == month][-1]))
-    return requests
+@dataclass
+class _Service:
+    """Which of the two services to ask, in the course of one run."""
+
+    today: np.datetime64
+    refusal: NotInPlan | None = None
+
+    def spans(self, days: np.ndarray) -> list[Span]:
+        """One for each month, which the archive serves once it has all of it."""
+        days = days[(days >= FIRST_DAY) & (days <= self.today + FORECAST_REACH)]
+        months = days.astype("M8[M]")
+        spans = []
+        for month in np.unique(months):
+            is_settled = (month + 1).astype("M8[D]") <= self.today - ARCHIVE_DELAY
+            spans.append(
+                Span("archive" if is_settled else "forecast", days[months == month][0], days[months == month][-1])
+            )
+        return spans
+
+    def available(self, span: Span, points: np.ndarray, needed_hours: np.ndarray) -> Span | None:
+        """The Standard plan has no archive. Then the forecast service gives what it can of the last three months."""
+        if span.service == "archive" and not self.refusal:
+            try:
+                _cached(span, points[:POINTS_AT_ONCE])
+            except NotInPlan as refusal:
+                self.refusal = refusal
+        if span.service == "forecast" or not self.refusal:
+            return span
+        earliest = self.today - FORECAST_MEMORY
+        if (needed_hours < earliest).any():
+            raise self.refusal
+        return replace(span, service="forecast", first=max(span.first, earliest)) if span.last >= earliest else None
 
 
-def _cached(service: str, points: np.ndarray, first: np.datetime64, last: np.datetime64) -> np.ndarray:
+def _cached(span: Span, points: np.ndarray) -> np.ndarray:
     """Points x HOURLY x hours. A whole answer from the archive is kept for good, and any other for an hour."""
     key = os.environ.get(KEY_VARIABLE)
-    address = os.environ.get(ADDRESS_VARIABLE) or f"https://{'customer-' * bool(key)}{HOSTS[service]}"
-    url, (lon, lat) = f"{address.rstrip('/')}/v1/{service}", (",".join(map(str, own)) for own in points.T.tolist())
+    host = f"customer-{HOSTS[span.service]}" if key else HOSTS[span.service]
+    url = f"{(os.environ.get(ADDRESS_VARIABLE) or f'https://{host}').rstrip('/')}/v1/{span.service}"
+    lon, lat = (",".join(map(str, degrees)) for degrees in points.T.tolist())
     query = {"latitude": lat, "longitude": lon, "hourly": ",".join(HOURLY.values())}
-    query |= {"start_date": str(first), "end_date": str(last), "timezone": "GMT", "timeformat": "unixtime"}
-    query |= {"models": "era5_seamless"} if service == "archive" else {}  # one source for all years, so no false trend
+    query |= {"start_date": str(span.first), "end_date": str(span.last), "timezone": "GMT", "timeformat": "unixtime"}
+    if span.service == "archive":
+        query["models"] = "era5_seamless"  # one source for all years, so no false trend
+
     folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "firemap" / "open-meteo"
-    path = folder / f"{service}-{hashlib.sha256(repr([url, query]).encode()).hexdigest()[:24]}.npz"
+    path = folder / f"{span.service}-{hashlib.sha256(repr([url, query]).encode()).hexdigest()[:24]}.npz"
     with suppress(OSError, ValueError, EOFError, BadZipFile), np.load(path) as file:
-        hourly, fresh = file["hourly"], time() - path.stat().st_mtime < FORECAST_KEPT_SECONDS
-        if fresh or (service == "archive" and not np.isnan(hourly).any()):
+        hourly = file["hourly"]
+        is_fresh = time() - path.stat().st_mtime < FORECAST_KEPT_SECONDS
+        if is_fresh or (span.service == "archive" and not np.isnan(hourly).any()):
             return hourly
-    hourly = _hourly(_get(url, query | ({"apikey": key} if key else {})), len(points), first, last)
+    hourly = _hourly(_get(url, query | ({"apikey": key} if key else {})), len(points), span)
     with suppress(OSError):  # without a cache it is only slower
         folder.mkdir(parents=True, exist_ok=True)
         np.savez_compressed(path, hourly=hourly)
@@ -103,34 +168,75 @@ def _cached(service: str, points: np.ndarray, first: np.datetime64, last: np.dat
 def _get(url: str, query: dict[str, str]) -> Any:
     import httpx
 
+    timeouts = 0
     for wait in (*WAITS_SECONDS, 0):
         try:
-            response = httpx.get(url, params=query, timeout=60)
+            status, answer = _ask(url, query)
+        except (httpx.TimeoutException, TimeoutError):
+            problem = f"it did not answer within {ANSWER_SECONDS} seconds"
+            timeouts += 1
+            if timeouts == MOST_TIMEOUTS:
+                break
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             problem = f"it cannot be reached ({type(error).__name__})"
         else:
-            answer = None
-            with suppress(ValueError):
-                answer = response.json()
             reason = str(answer.get("reason", ""))[:300] if isinstance(answer, dict) else ""
-            if response.is_success and answer is not None and not reason:
+            if status == 200 and answer is not None and not reason:
                 return answer
-            problem = f"it answered {response.status_code}" + f", {reason!r}" * bool(reason)
-            # Only the limit for a minute is worth waiting out.
-            if reason.startswith("Minutely"):
-                wait = wait and MINUTELY_WAIT_SECONDS
-            elif response.is_client_error and (response.status_code != 429 or reason.startswith(("Hourly", "Daily"))):
+            if "apikey" in query:
+                reason = reason.replace(query["apikey"], "...")
+            problem = f"it answered {status}, {reason!r}" if reason else f"it answered {status}"
+            _raise_if_lasting(status, reason, problem, url)
+            if reason.startswith(("Hourly", "Daily")):
                 break
+            if wait and reason.startswith("Minutely"):  # only the limit for a minute is worth waiting out
+                wait = MINUTELY_WAIT_SECONDS
         sleep(wait)
     raise InputError(f"Open-Meteo gave no weather: {problem}. What has been fetched is kept, so run this again later.")
 
 
-def _hourly(answer: Any, points: int, first: np.datetime64, last: np.datetime64) -> np.ndarray:
+def _ask(url: str, query: dict[str, str]) -> tuple[int, Any]:
+    """The status, and the answer if it is JSON. A timeout alone would wait for ever on an answer that trickles in."""
+    import httpx
+
+    deadline = monotonic() + ANSWER_SECONDS
+    body = b""
+    with httpx.stream("GET", url, params=query, timeout=ANSWER_SECONDS) as response:
+        for chunk in response.iter_bytes():
+            body += chunk
+            if monotonic() > deadline:
+                raise TimeoutError
+    try:
+        return response.status_code, json.loads(body)
+    except ValueError:
+        return response.status_code, None
+
+
+def _raise_if_lasting(status: int, reason: str, problem: str, url: str) -> None:
+    """For the refusals that no later run would get past."""
+    if status == 403 and url.endswith("archive") and os.environ.get(KEY_VARIABLE):
+        raise NotInPlan(
+            f"Open-Meteo's archive refused the key: {problem}. Weather that is over three months old takes the "
+            f"Professional plan. For non-commercial use, run this once without {KEY_VARIABLE}; or give that weather "
+            "as a file."
+        )
+    if 400 <= status < 500 and status not in (408, 429):
+        remedy = (
+            f"Check {KEY_VARIABLE}."
+            if status in (401, 403) or "key" in reason
+            else "Check the study's period and region."
+        )
+        raise InputError(f"Open-Meteo refused the request: {problem}. {remedy}")
+
+
+def _hourly(answer: Any, points: int, span: Span) -> np.ndarray:
     """One point's answer is an object, and several points' a list in the order asked."""
-    hours = np.arange(first, last + DAY, HOUR).astype("datetime64[s]").astype(int).tolist()
+    hours = np.arange(span.first, span.last + DAY, HOUR).astype("M8[s]").astype(int).tolist()
     with suppress(KeyError, TypeError, ValueError):
         places = [place["hourly"] for place in (answer if isinstance(answer, list) else [answer])]
         hourly = np.array([[place[name] for name in HOURLY.values()] for place in places], np.float32)
         if hourly.shape == (points, len(HOURLY), len(hours)) and all(place["time"] == hours for place in places):
             return hourly
-    raise InputError(f"Open-Meteo's answer for {first} to {last} does not hold the hours and variables asked for.")
+    raise InputError(
+        f"Open-Meteo's answer for {span.first} to {span.last} does not hold the hours and variables asked for."
+    )

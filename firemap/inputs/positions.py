@@ -1,12 +1,14 @@
 """Latitudes and longitudes: from decimal degrees, from minutes and seconds, projected, or by a table of places."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 from pyproj import CRS, Transformer
 from pyproj.exceptions import CRSError
 
 from firemap.errors import InputError, listing
-from firemap.inputs import values
+from firemap.inputs import units, values
 from firemap.inputs.files import Files
 from firemap.inputs.headers import find_columns, usual
 from firemap.inputs.sheets import read_sheets
@@ -57,24 +59,38 @@ def plain_id(written: pd.Series) -> pd.Series:
 
 
 def look_up(codes: pd.Series, spec: Places, files: Files, table: str) -> np.ndarray:
-    """The lon and lat of each code. They are NaN for one that the table of places lacks."""
-    path, setting = files.find(spec.path, f"{table}.places.path")[0], f"{table}.places"
-    sheet = max(read_sheets(path), key=lambda own: len(own.frame))
+    """The lon, lat and elevation of each code. They are NaN for one that the table of places lacks."""
+    number, wanted = values.distinct(codes)
+    wanted = plain_id(wanted)
+    named = wanted[wanted != ""]
+    path = files.folder / spec.path
+    if table not in files.places or path.is_file():
+        path = files.find(spec.path, f"{table}.places.path")[0]
+        files.places[table] = _read_places(path, spec, named, f"{table}.places")
+    places = files.places[table].set_index("place")
+    places = places[places.index.isin(named)]
+    if places.empty and len(named):
+        raise InputError(
+            f"{path}: no column has the {table} table's places, such as {listing(named, 3)}, with a "
+            f"position. Correct {table}.places."
+        )
+    positions = places[["lon", "lat"]].groupby(level=0)
+    if (doubled := (positions.max() - positions.min() > SAME_PLACE_DEGREES).any(axis=1)).any():
+        raise InputError(f"{path}: the place {doubled.idxmax()!r} is listed with different positions. Keep one.")
+    return places.groupby(level=0).first().reindex(wanted)[["lon", "lat", "elevation"]].to_numpy()[number].T
+
+
+def _read_places(path: Path, spec: Places, wanted: pd.Series, setting: str) -> pd.DataFrame:
+    """`place, lon, lat, elevation`. By default the column of places is the one with most of `wanted`."""
+    sheet = max(read_sheets(path), key=lambda sheet: len(sheet.frame))
     frame = sheet.frame.loc[:, ~sheet.frame.columns.duplicated()]
     given = {role: name or next(iter(usual(role, sheet.header)), None) for role, name in spec.columns}
     found = find_columns(path, list(frame.columns), given | {"place": spec.columns.place}, ["lat", "lon"], setting)
-    number, wanted = values.distinct(codes)
-    wanted = plain_id(wanted)
-    keys = {name: plain_id(values.text(frame[name])) for name in ([found["place"]] if "place" in found else frame)}
-    own = max(keys.values(), key=lambda own: wanted[wanted != ""].isin(own).sum())
-    places = pd.DataFrame({role: degrees(frame[found[role]].rename(role), str(path)) for role in ("lon", "lat")}, own)
-    places = places[(places.index != "") & places.index.isin(wanted)].dropna()
-    if places.empty and (wanted != "").any():
-        raise InputError(
-            f"{path}: no column has the {table} table's places, such as {listing(wanted[wanted != ''], 3)}, with a "
-            f"position. Correct {setting}."
-        )
-    spread = places.groupby(level=0).max() - places.groupby(level=0).min()
-    if (doubled := (spread > SAME_PLACE_DEGREES).any(axis=1)).any():
-        raise InputError(f"{path}: the place {doubled.idxmax()!r} is listed with different positions. Keep one.")
-    return places.groupby(level=0).first().reindex(wanted).to_numpy()[number].T
+    keys = [plain_id(values.text(frame[name])) for name in ([found["place"]] if "place" in found else frame)]
+    places = pd.DataFrame({"place": max(keys, key=lambda key: wanted.isin(key).sum())})
+    for role in ("lon", "lat"):
+        places[role] = degrees(frame[found[role]].rename(role), str(path))
+    places["elevation"] = np.nan
+    if "elevation" in found:
+        places["elevation"] = units.in_metres(values.numbers(frame[found["elevation"]], str(path)), found["elevation"])
+    return places[places["place"] != ""].dropna(subset=["lon", "lat"], ignore_index=True)

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from firemap.errors import InputError, choose, listing
-from firemap.inputs import headers, positions, times, units, values
+from firemap.inputs import headers, positions, times, units, values, zones
 from firemap.inputs.audit import Audit, Ledger
 from firemap.inputs.delimited import BLOCK_TITLE, TOO_LONG, TOO_SHORT, Sheet
 from firemap.inputs.files import Files
@@ -24,7 +24,6 @@ from firemap.study.inputs import Source
 MOST_UNREADABLE = 0.2
 POSSIBLE_YEARS = np.array(["1800", "2101"], "M8[D]")
 
-UTC = re.compile(r"(?i)(utc|gmt)(?![a-z+-]|\s*[+-])")
 Within = Callable[[np.ndarray, np.ndarray], np.ndarray]
 Locate = Within
 Spec = TypeVar("Spec", bound=Source)
@@ -35,12 +34,15 @@ class Records:
     source: str
     table: str
     spec: Any  # with what its preset adds
+    preset: dict[str, Any]
+    files: Files
     read: Table
     ledger: Ledger
     date: np.ndarray
     time: np.ndarray  # local standard time, or NaT
     lat: np.ndarray
     lon: np.ndarray
+    elevation: np.ndarray  # in m, where a table of places or the lines above the header give it
     unplaced: np.ndarray  # the rows that give no position
 
     @property
@@ -64,7 +66,7 @@ class Records:
         column, found, written = self.rows[role], [], []
         for sheet, names, span in zip(self.read.sheets, self.read.found, self.read.spans, strict=True):
             comma = "lat" in names and values.has_decimal_commas(sheet.frame[names["lat"]])
-            unit = self._unit(sheet.name, names[role], role, kind)
+            unit = self.unit(sheet, names[role], role, kind)
             written.append(values.numbers(column.iloc[span], sheet.name, comma))
             found.append(units.converted(written[-1].copy(), kind, unit))
             if (left := np.isnan(written[-1])).any():
@@ -72,14 +74,22 @@ class Records:
                 found[-1][left] = units.with_own_units(column.iloc[span][left], kind, sheet.name, comma)
         return np.concatenate(found), np.concatenate(written), unit
 
-    def _unit(self, source: str, column: str, role: str, kind: str) -> str:
+    def unit_above(self, sheet: Sheet, column: str) -> str:
+        """A column's unit as it is written in the lines above the header, in an export that has it there."""
+        pattern = self.preset.get("unit_above")
+        found = pattern and re.search(pattern.replace("COLUMN", re.escape(column)), sheet.above)
+        return found["unit"] if found else ""
+
+    def unit(self, sheet: Sheet, column: str, role: str, kind: str) -> str:
         """A stated unit is that of the column which the study names. A file whose own names another is believed."""
-        own, named = (units.in_header(kind, name) for name in (column, getattr(self.spec.columns, role, None) or role))
-        unit = own if own and own != named else getattr(self.spec.units, kind, None) or named
+        in_file = units.in_header(kind, column) or units.named(kind, self.unit_above(sheet, column))
+        in_study = units.in_header(kind, getattr(self.spec.columns, role, None) or role)
+        unit = in_file if in_file and in_file != in_study else getattr(self.spec.units, kind, None) or in_study
+        unit = self.files.true_units.get((sheet.name, kind), unit)
         if not unit and kind in units.UNITS and units.UNKNOWN.search(column):
             raise InputError(
-                f"{source}: the column {column!r} is not in a unit of {role} that firemap knows. Convert it to one of "
-                f"{', '.join(units.UNITS[kind])}, or name another column in {self.table}.columns.{role}."
+                f"{sheet.name}: the column {column!r} is not in a unit of {role} that firemap knows. Convert it to one "
+                f"of {', '.join(units.UNITS[kind])}, or name another column in {self.table}.columns.{role}."
             )
         return unit or units.standard(kind)
 
@@ -151,8 +161,8 @@ def _roles(spec: Source, sheet: Sheet, table: str, required: list[str]) -> dict[
     columns = spec.columns.model_dump() | {EXTRA + name: own for name, own in getattr(spec, "extra", {}).items()}
     columns = {role: own for role, own in columns.items() if own or role != "place"}
     times_of_day = [own for own in headers.usual("time", sheet.header) if sheet.header.count(own) == 1]
-    in_utc = spec.times_in or any(UTC.search(own) for own in (*times_of_day, *headers.usual("date", sheet.header)))
-    if not (time := columns.pop("time")) and (table == "weather" or in_utc):
+    zoned = spec.times_in or any(map(zones.in_header, (*times_of_day, *headers.usual("date", sheet.header))))
+    if not (time := columns.pop("time")) and (table == "weather" or zoned):
         time = next(iter(times_of_day), None)
     columns |= {"time": time} if time else {}
     placed = spec.places or spec.position or _above(preset, sheet).get("lat")
@@ -167,36 +177,41 @@ def _roles(spec: Source, sheet: Sheet, table: str, required: list[str]) -> dict[
 
 def _above(preset: dict[str, Any], sheet: Sheet) -> dict[str, float]:
     found = re.search(preset["above"], sheet.above) if "above" in preset else None
-    return {name: float(own) for name, own in found.groupdict().items()} if found else {}
+    return {name: float(number) for name, number in found.groupdict().items() if number} if found else {}
 
 
-def load(spec: Source, table: str, required: list[str], files: Files) -> tuple[str, Table]:
-    paths = files.find(str(spec.path), f"{table}.path")
-    sheets = [
-        sheet
-        for path in paths
-        for sheet in usable_sheets(
-            read_sheets(path, spec.sheet, spec.encoding), lambda own: _roles(spec, own, table, required), table
-        )
-    ]
-    source = sheets[0].name if len(sheets) == 1 else str(paths[0] if len(paths) == 1 else files.folder / str(spec.path))
+def sheets_with_columns(sheets: list[Sheet], spec: Source, table: str, required: list[str]) -> list[Sheet]:
+    """Of one file's sheets."""
+    return usable_sheets(sheets, lambda sheet: _roles(spec, sheet, table, required), table)
+
+
+def load(
+    spec: Source, table: str, required: list[str], files: Files, sheets: list[Sheet] | None = None
+) -> tuple[str, Table]:
+    """The table's name for messages, and the table. It is made of `sheets`, or else of all that `spec` names."""
+    if sheets is None:
+        by_file = (read_sheets(path, spec.sheet, spec.encoding) for path in files.find(str(spec.path), f"{table}.path"))
+        sheets = [sheet for found in by_file for sheet in sheets_with_columns(found, spec, table, required)]
+    source = sheets[0].name if len(sheets) == 1 else str(files.folder / str(spec.path))
     return source, joined(sheets, [_roles(spec, sheet, table, required) for sheet in sheets])
 
 
 def read_records(
-    spec: Source, table: str, required: list[str], files: Files, audit: Audit, timezone: str | None
+    spec: Source,
+    table: str,
+    required: list[str],
+    files: Files,
+    audit: Audit,
+    timezone: str | None,
+    sheets: list[Sheet] | None = None,
 ) -> Records:
     """Read a table and drop its blank, repeated and undated rows."""
-    source, read = load(spec, table, required, files)
+    source, read = load(spec, table, required, files, sheets)
     if (rows := read.rows).empty:
         raise NoRows(f"{source}: the table has no rows. Point {table}.path at a file with records.")
     spec, preset = with_preset(spec, table, read.sheets[0].header)
     if preset:
-        audit.notes.append(
-            f"The {table} are read as {preset['title']}."
-            if table != "weather"
-            else f"The weather is read as {preset['title']}."
-        )
+        audit.note(f"The {table} {'is' if table == 'weather' else 'are'} read as {preset['title']}.")
     if len(read.sheets) > len({sheet.name.split(" (")[0] for sheet in read.sheets}):
         audit.notes.append(f"These are read as one table: {listing(Path(own.name).name for own in read.sheets)}.")
     if skipped := [Path(name).name for sheet in read.sheets for name in sheet.passed_over]:
@@ -206,8 +221,10 @@ def read_records(
     ledger = Ledger(audit, table, rows)
     with ThreadPoolExecutor(1) as beside:
         placing = beside.submit(_places, spec, preset, read, table, files)
-        moments, (lon, lat, unplaced) = _moments(spec, preset, read, table, files, timezone), placing.result()
-    records = Records(source, table, spec, read, ledger, moments.date, moments.standard, lat, lon, unplaced)
+        moments = _moments(spec, preset, read, table, files, timezone)
+        lon, lat, elevation, unplaced = placing.result()
+    dates = moments.date, moments.standard
+    records = Records(source, table, spec, preset, files, read, ledger, *dates, lat, lon, elevation, unplaced)
 
     undated = np.isnat(records.date)
     blank = {name: values.is_blank(own, undated) for name, own in rows.items()}
@@ -259,8 +276,10 @@ def _moments(
         reader = times.Reader(sheet.name, table, spec.date_format, timezone, habit, spec.times_in)
         if "offset" in (above := _above(preset, sheet)):
             reader = replace(reader, times_in=above["offset"] / 60)
-        elif not spec.times_in and UTC.search(names.get("date", "") + " " + names.get("time", "")):
+        elif "utc_above" in preset and re.search(preset["utc_above"], sheet.above):
             reader = replace(reader, times_in="UTC")
+        elif not spec.times_in:
+            reader = reader.with_zone_in(names.get("date", "") + " " + names.get("time", ""))
         rows = read.rows.iloc[span]
         found.append(reader.moments(parts(rows, "date"), rows.get("time")))
     if "date" in read.rows and (shown := times.day_comes_first(read.rows["date"].iloc[:20_000])) is not None:
@@ -269,9 +288,9 @@ def _moments(
 
 
 def _places(spec: Source, preset: dict[str, Any], read: Table, table: str, files: Files) -> tuple[np.ndarray, ...]:
-    """Lon, lat, and which rows give none. A row's own position outranks any other."""
+    """Lon, lat, elevation, and which rows give no position. A row's own position outranks any other."""
     rows, source = read.rows, read.sheets[0].name
-    lon, lat = np.full((2, len(rows)), np.nan)
+    lon, lat, elevation = np.full((3, len(rows)), np.nan)
     unplaced = np.ones(len(rows), bool)
     if "lat" in rows and "lon" in rows:
         projected = spec.crs and OUTLINE not in read.sheets[0].header
@@ -288,14 +307,15 @@ def _places(spec: Source, preset: dict[str, Any], read: Table, table: str, files
         lon, lat = positions.unproject(lon, lat, spec.crs, table) if spec.crs and projected else (lon, lat)
     if spec.places and unplaced.any():
         codes = rows["place" if "place" in rows else "station"][unplaced]
-        lon[unplaced], lat[unplaced] = positions.look_up(codes, spec.places, files, table)
+        lon[unplaced], lat[unplaced], elevation[unplaced] = positions.look_up(codes, spec.places, files, table)
         unplaced &= np.isnan(lon)
     for sheet, span in zip(read.sheets, read.spans, strict=True):
         above = _above(preset, sheet)
         if position := (above["lat"], above["lon"]) if above else spec.position:
             lat[span][unplaced[span]], lon[span][unplaced[span]] = position
             unplaced[span] = False
-    return lon, lat, unplaced
+            elevation[span] = above.get("elevation", elevation[span])
+    return lon, lat, elevation, unplaced
 
 
 def _headers(read: Table, suspects: np.ndarray) -> np.ndarray:

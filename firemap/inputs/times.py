@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from firemap.dates import standard_offset
 from firemap.errors import InputError
-from firemap.inputs import values
+from firemap.inputs import values, zones
 
 MINUTE, NO_DAY = np.timedelta64(1, "m"), np.datetime64("NaT", "D")
 # How each month's name starts in English, French, Spanish, Portuguese, Italian and German.
@@ -24,7 +24,7 @@ _WEEKDAY = (
     r"mer|mie|jeu|jue|ven|vie|sam|sab|dim|dom|die|mit|don|fre|son)[a-z]*\.?,? "
 )
 _CLOCK = r"(?P<hour>\d\d?)[:h](?P<minute>\d\d)(?::\d\d(?:[.,]\d+)?)?\s*(?:(?P<half>[ap])\.? ?m\.?)?"
-_ZONE = r"(?P<zone>z|utc|gmt|(?:utc|gmt)?[+-]\d\d?(?::?\d\d)?|[a-z]{1,3}t)"
+_ZONE = r"(?P<zone>z|utc|gmt|(?:utc|gmt)?[+-]\d\d?(?::?\d\d)?|[a-z]{1,4}t|mes?z|msk)"
 _STAMP = rf"^(?P<day>.*?)(?:(?:t|,? (?:at )?|_){_CLOCK}\s*{_ZONE}?)?$"
 EXCEL_DAYS, JULIAN_DAYS = 25_569, 2_440_587.5  # on 1 January 1970
 FEWEST_DAYS_OF_MONTH = 20  # to tell days from two-digit years
@@ -45,6 +45,13 @@ class Reader:
     habit: bool | None = None  # whether the day comes first, where no date shows it
     times_in: str | float | None = None  # the time zone of unmarked times, or their minutes from UTC
 
+    def with_zone_in(self, header: str) -> "Reader":
+        """For columns whose names give the time zone, as in "Time (EDT)"."""
+        zone = zones.in_header(header)
+        if zone is None:
+            return self
+        return replace(self, times_in=zones.minutes_from_utc(zone, self.timezone, self.source))
+
     def dates(self, columns: pd.DataFrame) -> np.ndarray:
         return self.moments(columns).date
 
@@ -55,7 +62,9 @@ class Reader:
         else:
             day, clock, offset = self._single(columns.iloc[:, 0])
         if time is not None:
-            clock = np.where(np.isnan(own := _time_of_day(time)), clock, own)
+            minutes, marked_offset = self._time_of_day(time)
+            clock = np.where(np.isnan(minutes), clock, minutes)
+            offset = np.where(np.isnan(marked_offset), offset, marked_offset)
         timed = ~np.isnan(clock)
         if not timed.any():
             return Moments(day, np.full(len(day), "NaT", "M8[m]"))
@@ -116,13 +125,23 @@ class Reader:
     def _spelt(self, written: pd.Series) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         self._refuse_half_swapped(written)
         parts = _parts(self._formed(written) if self.form else _from_numbers(written))
-        hour, minute = (parts[name].astype(float).to_numpy() for name in ("hour", "minute"))
-        hour = np.where(parts["half"].isna(), hour, hour % 12 + 12 * (parts["half"] == "p"))
-        zone = parts["zone"].str.replace("^(z|utc|gmt)$", "+0", regex=True).str.extract(r"([+-])(\d\d?):?(\d\d)?$")
-        offset = np.where(zone[0] == "-", -1, 1) * (60 * zone[1].astype(float) + zone[2].astype(float).fillna(0))
         codes, days = pd.factorize(parts["day"].fillna(""))
-        clock = np.where((hour <= 24) & (minute < 60), 60 * hour + minute, np.nan)
-        return self._days(pd.Series(days))[codes], clock, offset.to_numpy()
+        return self._days(pd.Series(days))[codes], _clock(parts), self._marked_offsets(parts["zone"])
+
+    def _marked_offsets(self, marks: pd.Series) -> np.ndarray:
+        """In minutes from UTC. NaN for a time that is unmarked, or marked as local."""
+        offsets = {mark: zones.minutes_from_utc(mark, self.timezone, self.source) for mark in marks.dropna().unique()}
+        return marks.map(offsets).to_numpy(float, na_value=np.nan)
+
+    def _time_of_day(self, column: pd.Series) -> tuple[np.ndarray, np.ndarray]:
+        """In minutes, from times like 14:05 or 1405, or from whole hours if none is over 24; and minutes from UTC."""
+        codes, written = values.distinct(column)
+        parts = _parts("x " + written.str.replace(r"^\d{4}-\d\d-\d\d[T ]", "", regex=True))
+        digits = pd.to_numeric(written.where(written.str.fullmatch(r"\d{1,4}"))).to_numpy(float)
+        are_hours = np.nanmax(digits, initial=0) <= 24 and written.str.len().max() <= 2
+        minutes = 60 * digits if are_hours else digits // 100 * 60 + digits % 100
+        minutes = np.where(np.isnan(digits), _clock(parts), minutes)
+        return np.where(minutes <= 1440, minutes, np.nan)[codes], self._marked_offsets(parts["zone"])[codes]
 
     def _refuse_half_swapped(self, written: pd.Series) -> None:
         """A spreadsheet in another language turns 01/05 into 5 January, and leaves 13/05 as text."""
@@ -206,6 +225,13 @@ def _parts(written: pd.Series) -> pd.DataFrame:
     return written.str.replace(r"\s+", " ", regex=True).str.replace(_WEEKDAY, "", regex=True).str.extract(_STAMP)
 
 
+def _clock(parts: pd.DataFrame) -> np.ndarray:
+    """The minute of the day."""
+    hour, minute = (parts[name].astype(float).to_numpy() for name in ("hour", "minute"))
+    hour = np.where(parts["half"].isna(), hour, hour % 12 + 12 * (parts["half"] == "p"))
+    return np.where((hour <= 24) & (minute < 60), 60 * hour + minute, np.nan)
+
+
 def _fields(days: pd.Series) -> list[np.ndarray]:
     """The two or three numbers in each."""
     words = days.str.replace(r"(\d)(?:st|nd|rd|th|er)\b", r"\1", regex=True).str.replace("[a-z]{2,}", " ", regex=True)
@@ -241,18 +267,6 @@ def _from_numbers(written: pd.Series) -> pd.Series:
                 own, pd.to_datetime((days[own] * 86_400).round(), unit="s").dt.strftime(f"%Y-%m-%d %H:%M{zone}")
             )
     return written.mask(of_year.notna(), of_year.dt.strftime("%Y-%m-%d"))
-
-
-def _time_of_day(column: pd.Series) -> np.ndarray:
-    """In minutes, from times like 14:05 or 1405, or from whole hours if none is over 24."""
-    codes, written = values.distinct(column)
-    parts = _parts("x " + written.str.replace(r"^\d{4}-\d\d-\d\d[T ]", "", regex=True))
-    hour, minute = (parts[name].astype(float).to_numpy() for name in ("hour", "minute"))
-    spelt = 60 * np.where(parts["half"].isna(), hour, hour % 12 + 12 * (parts["half"] == "p")) + minute
-    digits = pd.to_numeric(written.where(written.str.fullmatch(r"\d{1,4}"))).to_numpy(float)
-    hours = np.nanmax(digits, initial=0) <= 24 and written.str.len().max() <= 2
-    found = np.where(np.isnan(digits), spelt, 60 * digits if hours else digits // 100 * 60 + digits % 100)
-    return np.where(found <= 1440, found, np.nan)[codes]
 
 
 def day_comes_first(column: pd.Series) -> bool | None:

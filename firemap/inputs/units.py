@@ -23,7 +23,7 @@ UNITS: dict[str, dict[str, tuple[float, float, str]]] = {
         "knots": (0, 1.852, "knots|kn|kt|kts"),
     },
     "rain": {
-        "mm": (0, 1, "mm|mm/day|mm/d|mmd-1|mmday-1|kgm-2|kg/m2"),
+        "mm": (0, 1, "mm|kgm-2|kg/m2|millimeters|millimetres"),
         "cm": (0, 10, "cm"),
         "m": (0, 1000, "m"),
         "in": (0, 25.4, "in|inch|inches"),
@@ -39,14 +39,39 @@ UNKNOWN = re.compile(
     r"(?i)[(\[][^)\]]*(\bsq|square|\bmi(les?)?\b|\bft|0[.,]0?1|tenth|1/10|bft|beaufort|[/²])|wind\W*[(\[](deg|°)"
 )
 UNITS["upper_air"] = UNITS["temp"]
+# The hours that a rate of rain is for, by how it ends: mm/day, kg m-2 s-1 and the like.
+RATES = {r"/(day|d)|(day|d)-1": 24, r"/(hour|hr|h)|(hour|hr|h)-1": 1, r"/(sec|s)|s-1": 1 / 3600}
+METRES_A_FOOT = 0.3048
+POSSIBLE_HEIGHTS_M = (-430, 6000)
 
 
 def standard(kind: str) -> str:
     return next(iter(UNITS.get(kind, [""])))
 
 
+def _plain(written: str) -> str:
+    return re.sub(r"[\s°º*^_.]", "", written).casefold()
+
+
+def hours_of_rate(written: str) -> float | None:
+    """For a unit of rain, or a column's name that ends with one. None if it is an amount.
+
+    >>> hours_of_rate("Rain (mm/day)"), hours_of_rate("mm h-1"), hours_of_rate("kg m-2")
+    (24, 1, None)
+    """
+    return next((hours for ending, hours in RATES.items() if re.search(rf"({ending})[)\]]?$", _plain(written))), None)
+
+
+def in_metres(heights: np.ndarray, column: str) -> np.ndarray:
+    """NaN for a height that no station has."""
+    heights = heights * METRES_A_FOOT if re.search(r"(?i)(?<![a-z])(ft|feet)\b", column) else heights
+    return np.where((heights >= POSSIBLE_HEIGHTS_M[0]) & (heights <= POSSIBLE_HEIGHTS_M[1]), heights, np.nan)
+
+
 def named(kind: str, written: str) -> str | None:
-    plain = re.sub(r"[\s°º*^_.]", "", written).casefold()
+    plain = _plain(written)
+    if kind == "rain":
+        plain = re.sub(rf"({'|'.join(RATES)})$", "", plain)
     return next((unit for unit, own in UNITS.get(kind, {}).items() if plain in own[2].split("|")), None)
 
 

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from firemap.cube.fire_weather import fire_weather
 from firemap.cube.grid import Grid, cell_grid
 from firemap.cube.layers import distance_km, length_km
 from firemap.names import UPPER_AIR
 from firemap.simulate import fires
 from firemap.simulate.land import PIXEL_M, PROJECTION, Land, pixel_of, smooth_noise
 from firemap.simulate.weather import Arrays, season_weather
+from firemap.weather.fire_weather import fire_weather
 
 CELL_M = 10_000
 STATIONS = 12

@@ -18,12 +18,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from firemap.errors import InputError
+from firemap.store.migrations import FORMAT, migrated
 from firemap.threads import in_parallel
 
 if TYPE_CHECKING:
     from firemap.store.results import Results
 
-FORMAT = 1
 MANIFEST = "manifest.json"
 LISTING = "files.json"
 GRACE, MOST_RECENT = 600, 3  # the seconds for which earlier versions stay, and how many may
@@ -57,7 +57,10 @@ def read_manifest(folder: Path) -> dict[str, Any]:
             f"{folder}: these results have format {manifest['format']}, and this firemap reads up to "
             f"{FORMAT}. Upgrade firemap."
         )
-    return manifest
+    try:
+        return migrated(manifest)
+    except (KeyError, TypeError, AttributeError):
+        raise damaged(folder, MANIFEST) from None
 
 
 def _parse(path: Path) -> dict[str, Any] | None:

@@ -13,7 +13,8 @@ from firemap.names import ADAPTIVE, ALL, ANALYSES, BASELINE, EXTRA, VARIANT
 from firemap.study.aircraft import Aircraft
 from firemap.study.analyses import Briefing, BurnedArea, CountAndSize, Occurrence, Susceptibility
 from firemap.study.base import Name, Table, TimeZone
-from firemap.study.inputs import Fires, Layer, Lightning, Period, Region, Weather
+from firemap.study.inputs import Fires, Layer, Lightning, Period, Region
+from firemap.study.weather import Weather
 from firemap.text_encoding import encoding_of
 
 __all__ = [
@@ -107,6 +108,8 @@ class Study(Named):
                 choose("layer", name, names)
         for name in self.occurrence.more_layers if self.occurrence else ():
             choose("layer", name, names)
+        if self.weather and self.weather.heights:
+            choose("layer", self.weather.heights, names)
         if self.susceptibility and not names:
             raise ValueError("[susceptibility] weighs map layers, but there are none. Add a [[layers]] table.")
         if spec := self.susceptibility:

@@ -11,7 +11,7 @@ from pydantic import (
 )
 
 from firemap.names import ALL, OTHER
-from firemap.study.base import Name, Several, Slug, Table, TimeZone, Year, rising
+from firemap.study.base import Name, Several, Table, TimeZone, Year, rising
 
 MOST_SEASONS = 150
 Measure = Literal["mean", "classes", "length", "share", "distance", "direction"]
@@ -72,6 +72,7 @@ class PlaceColumns(Table):
     place: str | None = None
     lat: str | None = None
     lon: str | None = None
+    elevation: str | None = None
 
 
 class Places(Table):
@@ -141,48 +142,6 @@ class Fires(Source):
                 if owner.setdefault(value.strip().casefold(), cause) != cause:
                     raise ValueError(f"{value!r} is listed under two causes. Keep it under one.")
         return causes
-
-
-class WeatherColumns(Columns):
-    station: str | None = None
-    temp: str | None = None
-    rh: str | None = None
-    wind: str | None = None
-    rain: str | None = None
-    t850: str | None = None
-    t700: str | None = None
-    t500: str | None = None
-    td850: str | None = None
-    td700: str | None = None
-    k_index: str | None = None
-    total_totals: str | None = None
-    c_haines: str | None = None
-
-
-class WeatherUnits(Table):
-    temp: Literal["degC", "degF", "K"] | None = None
-    rh: Literal["%", "fraction"] | None = None
-    wind: Literal["km/h", "m/s", "mph", "knots"] | None = None
-    rain: Literal["mm", "cm", "m", "in"] | None = None
-    upper_air: Literal["degC", "degF", "K"] | None = None
-
-
-class Weather(Source):
-    path: str | None = None
-    source: Literal["open-meteo"] | None = None
-    points: int = Field(16, ge=1, le=200)
-    columns: WeatherColumns = WeatherColumns()
-    extra: Annotated[dict[Slug, str], Field(max_length=10)] = {}
-    units: WeatherUnits = WeatherUnits()
-    trace: Annotated[list[str], Several] = ["T", "Tr", "trace"]
-    rain_hours: int | None = Field(None, ge=1, le=24)
-    max_gap_days: int = Field(3, ge=0, le=10)
-
-    @model_validator(mode="after")
-    def _one_origin(self) -> Self:
-        if (self.path is None) == (self.source is None):
-            raise ValueError('give either a path, or source = "open-meteo".')
-        return self
 
 
 class Lightning(Source):

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from firemap.explore import days, fits, outlook
+from firemap.explore import days, fits, outlook, stations
 from firemap.explore.aircraft import stored
 from firemap.explore.aircraft.demand import Demand
 from firemap.explore.standing import Standing, days_between
@@ -60,7 +60,7 @@ class Briefing:
         )
 
     def warnings(self) -> list[str]:
-        found = freshness(self.results, self.standing)
+        found = freshness(self.results, self.standing) + self.standing.revision_notes
         if not self.results.array("daily/has_weather")[self.day]:
             found.append("No usable weather on this day, so there is no prediction. That is not low risk.")
         warned = fits.warnings(self.results)
@@ -80,6 +80,8 @@ class Briefing:
         ]
         if own.issued is not None and self.results.analysis("occurrence")["weather"]:
             entries.append(("Silent stations", self._silent(), len(own.silent)))
+        if set_aside := self._set_aside():
+            entries.append(("Readings set aside", set_aside, True))
         parts = (
             f'<div class="{"amiss" * bool(bad)}"><b>{name}</b> {escape(words)}</div>' for name, words, bad in entries
         )
@@ -91,6 +93,16 @@ class Briefing:
             return "none used"
         origin = self.standing.forecast_weather.get(str(self.date))
         return f"forecast, of {text.day(np.datetime64(origin))}" if origin else "observed"
+
+    def _set_aside(self) -> str:
+        """A sensor that has been wrong for days is named once, by its latest reading."""
+        suspects = stations.lately_set_aside(self.results)
+        if suspects.empty:
+            return ""
+        named = suspects.drop_duplicates(["station", "reading"])[:MOST_NAMED]
+        words = "; ".join(stations.in_words(suspect) for _, suspect in named.iterrows())
+        more = len(suspects) - len(named)
+        return f"{words}; and {more:,} more" if more else words
 
     def _silent(self) -> str:
         silent = self.standing.silent

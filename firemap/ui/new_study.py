@@ -16,9 +16,10 @@ import shapely
 import streamlit as st
 
 from firemap.errors import InputError
-from firemap.inputs import gridded, units, uploads
+from firemap.inputs import units, uploads
 from firemap.inputs.files import Files
 from firemap.inputs.setup import columns, infer, writing
+from firemap.inputs.weather import is_gridded
 from firemap.names import READINGS
 from firemap.store import archive
 from firemap.store.workspace import Job, jobs
@@ -94,7 +95,7 @@ def in_own_words(error: InputError) -> str:
 @lru_cache(maxsize=4)
 def _glance(pattern: str, table: str) -> tuple[list[str], Settings] | None:
     path = Files(Path()).find(pattern, f"{table}.path")[0]
-    if gridded.is_gridded(path):
+    if is_gridded(path):
         return None
     seen = columns.glance(path, table, {})
     return seen.header, seen.settings["columns"]

@@ -11,7 +11,7 @@ from firemap.ui import address, login, markup, studies, text
 
 MENU = "menu"
 KEPT = ("model", "cause", "alpha", "beta", "layer", "basemap", "part", "view")
-STYLE = markup.style("pages.css")
+STYLE = markup.style("pages.css", "map/stations.css")
 ICON = (
     "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 16 16'><path fill='#fdd276' d='M0 0h8v8H0z'/>"
     "<path fill='#f9923f' d='M8 0h8v8H8zM0 8h8v8H0z'/><path fill='#b8391f' d='M8 8h8v8H8z'/></svg>"

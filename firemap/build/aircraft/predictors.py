@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from firemap.build.predictors import Fields
+from firemap.build.season_weather import Fields
 from firemap.build.sources import Sources
 from firemap.build.stages import Arrays
-from firemap.cube.fuels import sheltered_dmc, sustained_flaming
 from firemap.names import LOGGED, STABILITY, weather_variable
 from firemap.study import Aircraft
+from firemap.weather.fuels import sheltered_dmc, sustained_flaming
 
 LAGGED = ("temp", "rh", "rain", "ffmc", "isi", "fwi", *STABILITY)
 LED = ("wind", "rain", "isi", "fwi")

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from firemap.build.details import as_variable
-from firemap.build.predictors import Fields
+from firemap.build.season_weather import Fields
 from firemap.build.sources import Sources
 from firemap.errors import InputError
 from firemap.explore.size.distribution import INITIAL

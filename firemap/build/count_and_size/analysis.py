@@ -13,16 +13,16 @@ import pandas as pd
 
 from firemap.build.count_and_size import seasons
 from firemap.build.count_and_size.seasons import SUMMARY
-from firemap.build.predictors import Fields
+from firemap.build.season_weather import Fields
 from firemap.build.sources import Sources
 from firemap.build.stages import Arrays, Stages, load
-from firemap.cube.weather import check_predictors
 from firemap.errors import InputError, choose
 from firemap.explore.count_and_size import FOLDER
 from firemap.models.count_and_size.season import Season, Variant
 from firemap.names import LOGGED
 from firemap.store.tables import write_table
 from firemap.study import CountAndSize
+from firemap.weather.fields import check_predictors
 
 WHOLE_TESTS = ("log_bf_harmonic", "log_bf_posterior", "log_bf_prior", "waic_gain")
 

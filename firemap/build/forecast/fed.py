@@ -9,19 +9,14 @@ import numpy as np
 import pandas as pd
 
 from firemap.inputs.reports import no_reports
-from firemap.names import READINGS, is_further
+from firemap.inputs.weather.rows import completed, values_among
+from firemap.names import READINGS
 from firemap.store.current import FORECAST
 from firemap.store.results import Results
 from firemap.store.tables import write_document, write_table
+from firemap.weather.checks.verdicts import Verdict
 
-WEATHER_COLUMNS = {
-    "date": "datetime64[s]",
-    **dict.fromkeys(("lat", "lon", *READINGS), float),
-    "station": str,
-    "issued": "datetime64[s]",
-    "run": int,
-    "replaced_in": int,
-}
+RUN_COLUMNS = {"issued": "datetime64[s]", "run": int, "replaced_in": int}
 STRIKE_COLUMNS = {"date": "datetime64[s]", "cell": "int32", "key": "uint64"}
 REBUILD = -1  # in `replaced_in`: a rebuilt study's own file now has that date
 
@@ -32,8 +27,9 @@ def day(date: str | dt.date) -> np.datetime64:
 
 def as_log(rows: pd.DataFrame) -> pd.DataFrame:
     """With the columns of `Fed.weather`, and any further readings."""
-    kinds = WEATHER_COLUMNS | dict.fromkeys(sorted(filter(is_further, rows.columns)), float)
-    return rows.reindex(columns=list(kinds)).astype(kinds)
+    rows = rows.reindex(columns=rows.columns.union(["date", "lat", "lon", *READINGS, *RUN_COLUMNS], sort=False))
+    kinds = dict.fromkeys(["lat", "lon", *values_among(rows.columns)], float)
+    return completed(rows).astype(kinds).assign(**rows[list(RUN_COLUMNS)].astype(RUN_COLUMNS))
 
 
 @dataclass(frozen=True)
@@ -54,7 +50,7 @@ class Fed:
         runs = results.document(f"{FORECAST}/runs")
         if any(run.get("strikes") for run in runs):
             strikes = results.table(f"{FORECAST}/fed_strikes").astype(STRIKE_COLUMNS)
-        return cls(weather, fires, strikes, runs)
+        return cls(as_log(weather), fires, strikes, runs)
 
     def write(self, folder: Path) -> None:
         write_table(self.weather, folder, "fed_weather")
@@ -65,6 +61,11 @@ class Fed:
     @property
     def issued(self) -> np.datetime64:
         return day(self.runs[-1]["issued"])
+
+    @property
+    def verdicts(self) -> list[Verdict]:
+        """On readings, in the order in which they were given."""
+        return [Verdict(**verdict) for run in self.runs for verdict in run.get("verdicts", ())]
 
     def ranges(self, name: str) -> list[list[str]]:
         """The dates of every run's `covered`, `vouched` or `replaced` fires, `strikes`, or `allowed_gaps`."""

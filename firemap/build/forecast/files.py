@@ -6,73 +6,108 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
-import numpy as np
 import pandas as pd
 
 from firemap.build.forecast.fed import STRIKE_COLUMNS
 from firemap.build.refit import Refit
 from firemap.errors import InputError
-from firemap.inputs import headers, open_meteo, units
+from firemap.inputs import headers, units
 from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
-from firemap.inputs.gridded import is_gridded
 from firemap.inputs.records import NoRows
 from firemap.inputs.reports import read_reports
 from firemap.inputs.sheets import read_sheets
 from firemap.inputs.strikes import read_strikes
-from firemap.inputs.weather import read_days
-from firemap.names import FORECAST_DAYS, STABILITY, UPPER_AIR
-from firemap.seasons import DAY, Calendar
-from firemap.study.inputs import Fires, Lightning, Weather
+from firemap.inputs.weather import is_gridded
+from firemap.names import MOISTURE_CODES, READINGS, STABILITY, UPPER_AIR
+from firemap.study import Fires, Lightning, Weather
 
-OPTIONAL = ("station", "size", "time", *UPPER_AIR, *STABILITY)
+# A run's file need not have these, even if the study's did.
+OPTIONAL = (
+    "station",
+    "size",
+    "time",
+    "name",
+    "elevation",
+    "temp_min",
+    "rain_24h",
+    *MOISTURE_CODES,
+    *UPPER_AIR,
+    *STABILITY,
+)
+# These hold whatever form a file has.
+LASTING = {"causes", "extra", "to_noon", "official_codes"}
 Spec = TypeVar("Spec", Fires, Weather, Lightning)
 
 
-def _spec_for(path: Path, spec: Spec) -> Spec:
+def spec_for(path: Path, spec: Spec, other_paths: Sequence[Path] = ()) -> Spec:
+    """The settings to read a run's file by. `other_paths` are the run's other files of the same kind."""
     if not path.exists():
         raise InputError(f"{path}: no such file.")
+    here = {"path": str(path.resolve())}
+    study_is_gridded = is_gridded(Path(str(spec.path)))
     if is_gridded(path):
-        return (
-            spec.model_copy(update={"path": str(path.resolve())})
-            if is_gridded(Path(str(spec.path)))
-            else spec.model_validate({"path": str(path.resolve())})
-        )
-    header = [name for sheet in read_sheets(path, None, spec.encoding, []) for name in sheet.header]
+        if study_is_gridded:
+            return spec.model_copy(update=here)
+        return spec.model_validate(spec.model_dump(include=LASTING - {"extra"}) | here)
 
-    def has_columns(names: Sequence[str]) -> bool:
-        return all(headers.matches(name, header) for name in names)
-
-    # A file of another known export keeps nothing of the study's own form.
-    table, stated = type(spec).__name__.lower(), spec.columns.model_dump(exclude_none=True)
-    named = all(has_columns([own] if isinstance(own, str) else own) for own in stated.values())
-    preset = headers.recognise(table, header)
-    if (preset != spec.preset and (spec.preset or (stated and not named and preset))) or is_gridded(
-        Path(str(spec.path))
-    ):
-        kept = spec.model_dump(
-            include={"causes", "places", "position", "extra", "hot_spots"} if preset else {"causes", "extra"}
+    header = _header(path, spec)
+    stated = spec.columns.model_dump(exclude_none=True)
+    has_all_stated = all(_has(header, columns) for columns in stated.values())
+    export = headers.recognise(type(spec).__name__.lower(), header)
+    is_other_form = export != spec.preset if spec.preset else bool(export) and not has_all_stated
+    if is_other_form or study_is_gridded:
+        kept = LASTING | ({"places", "position", "hot_spots"} if export else set())
+        spec = type(spec).model_validate(spec.model_dump(include=kept) | here)
+    else:
+        elsewhere = [
+            name for other in other_paths if other.is_file() and not is_gridded(other) for name in _header(other, spec)
+        ]
+        spec = _in_studys_form(spec, header, elsewhere).model_copy(update=here)
+    if isinstance(spec, Weather):  # a further reading may come in a file of its own
+        return spec.model_copy(
+            update={"extra": {name: given for name, given in spec.extra.items() if _has(header, given)}}
         )
-        return type(spec).model_validate(kept | {"path": str(path.resolve())})
+    return spec
+
+
+def _header(path: Path, spec: Spec) -> list[str]:
+    return [name for sheet in read_sheets(path, None, spec.encoding, []) for name in sheet.header]
+
+
+def _has(header: list[str], columns: str | list[str]) -> bool:
+    return all(headers.matches(name, header) for name in ([columns] if isinstance(columns, str) else columns))
+
+
+def _in_studys_form(spec: Spec, header: list[str], elsewhere: list[str]) -> Spec:
+    """A column that the file lacks may have its standard name, or be in another of the run's files."""
+    stated = spec.columns.model_dump(exclude_none=True)
+    readings_here = [role for role in READINGS if _has(header, stated.get(role, role))]
     columns = {}
     for role, given in stated.items():
-        own = has_columns([given] if isinstance(given, str) else given)
         # Under a standard name, a reading would be in the standard unit, and not surely in the study's.
-        converted = getattr(getattr(spec, "units", None), role, None) not in (None, units.standard(role))
-        standard = has_columns([role]) and not converted
-        columns[role] = given if own or not (standard or role in OPTIONAL) else None
-    changes: dict[str, object] = {"path": str(path.resolve()), "columns": type(spec.columns)(**columns)}
-    changes |= {"sheet": None, "skip": {name: own for name, own in spec.skip.items() if has_columns([name])}}
-    changes |= {"crs": None} if "lat" in columns and not columns["lat"] else {}
-    changes |= {"times_in": None} if "date" in columns and not columns["date"] else {}
-    if isinstance(spec, Weather):  # a further reading may come in a file of its own
-        changes["extra"] = {name: given for name, given in spec.extra.items() if has_columns([given])}
-    form = None if "date" in columns and not columns["date"] else spec.date_format
-    return spec.model_copy(update=changes | {"date_format": form})
+        is_converted = getattr(getattr(spec, "units", None), role, None) not in (None, units.standard(role))
+        has_standard_name = _has(header, role)
+        is_apart = role in READINGS and not has_standard_name and (len(readings_here) == 1 or _has(elsewhere, given))
+        may_lack = (has_standard_name and not is_converted) or is_apart or role in OPTIONAL
+        columns[role] = given if _has(header, given) or not may_lack else None
+    renamed = {role for role, column in columns.items() if column is None}
+
+    changes: dict[str, object] = {"columns": type(spec.columns)(**columns), "sheet": None}
+    changes["skip"] = {name: unwanted for name, unwanted in spec.skip.items() if _has(header, name)}
+    if "lat" in renamed:
+        changes["crs"] = None
+    if "date" in renamed:
+        changes |= {"times_in": None, "date_format": None}
+    if isinstance(spec, Weather):
+        changes["daily"] = spec.daily.model_copy(update=dict.fromkeys(renamed & {"temp", "rh", "wind"}))
+        if "wind" in renamed:
+            changes["wind_height_m"] = None
+    return spec.model_copy(update=changes)
 
 
 @contextmanager
-def _remedy() -> Iterator[None]:
+def remedy() -> Iterator[None]:
     """The readers' messages name settings, but a forecast has no study file to change."""
     try:
         yield
@@ -85,42 +120,15 @@ def _remedy() -> Iterator[None]:
 
 
 def new_fires(refit: Refit, path: Path, files: Files, audit: Audit) -> pd.DataFrame:
-    with _remedy():
-        return read_reports(_spec_for(path, refit.study.fires), refit.study, files, refit.land.in_grid, audit, "last")
+    with remedy():
+        return read_reports(spec_for(path, refit.study.fires), refit.study, files, refit.land.in_grid, audit, "last")
 
 
 def new_strikes(refit: Refit, path: Path, files: Files, audit: Audit) -> pd.DataFrame:
     if not (spec := refit.study.lightning):
         raise InputError("This study was built without [lightning], so no model takes strikes. Leave --lightning out.")
-    with _remedy():
+    with remedy():
         try:
-            return read_strikes(_spec_for(path, spec), files, refit.land.grid.locate, audit, refit.study.timezone)
+            return read_strikes(spec_for(path, spec), files, refit.land.grid.locate, audit, refit.study.timezone)
         except NoRows:
             return pd.DataFrame(columns=list(STRIKE_COLUMNS)).astype(STRIKE_COLUMNS)
-
-
-def new_weather(refit: Refit, paths: Sequence[Path], issued: np.datetime64, files: Files, audit: Audit) -> pd.DataFrame:
-    """Where several files give a place and date, the last one stands."""
-    study, tables = refit.study, []
-    if not (study.weather and refit.results.analysis("occurrence")["weather"]):
-        if paths:
-            raise InputError("This study was built without weather, so its models take none. Leave --weather out.")
-        return pd.DataFrame()
-    if study.weather.source and not paths:
-        calendar, points = Calendar(study.period), refit.table("stations")[["lon", "lat"]].sort_values(["lon", "lat"])
-        # The last weeks of the season before may still be waiting for their readings.
-        dates = np.concatenate([calendar.days_of(calendar.season_from(issued) + step) for step in (-1, 0, 1)])
-        first = max(min(calendar.days_of(calendar.season_from(issued))[0], issued - 45 * DAY), refit.start)
-        dates = dates[(dates >= first) & (dates < issued + FORECAST_DAYS * DAY)]
-        return open_meteo.noon_weather(points.to_numpy(), dates, study.timezone)
-    for number, path in enumerate(paths):
-        spec = _spec_for(path, study.weather)
-        try:
-            with _remedy():
-                tables.append(read_days(spec, files, refit.land.km_outside, audit, study.timezone).assign(file=number))
-        except NoRows:
-            continue
-    if not tables:
-        return pd.DataFrame()
-    rows = pd.concat(tables, ignore_index=True)
-    return rows[rows["file"] == rows.groupby(["date", "lat", "lon"])["file"].transform("max")]

@@ -36,11 +36,14 @@ def listed(folder: Path) -> list[tuple[np.datetime64, int, Path]]:
     return sorted((day(path.stem[:10]), int(path.stem[11:]), path) for path in (folder / FOLDER).glob("*.npz"))
 
 
-def issue(current: Results, summary: dict[str, Any], folder: Path) -> None:
-    """Keep the days from the morning of issue on, unless that morning's last forecast already says the same."""
+def issue(current: Results, summary: dict[str, Any], folder: Path) -> tuple[Arrays, Arrays] | None:
+    """Keep the days from the morning of issue on, unless that morning's last forecast already says the same.
+
+    If this revises one, it returns that and this.
+    """
     issued, model = day(summary["issued"]), summary["model"]
     if not summary["last"] or day(summary["last"]) < issued:
-        return
+        return None
     days = slice(*np.searchsorted(current.dates, [issued, day(summary["last"]) + 1]).tolist())
     probability = np.array([current.probability(model, cause, days) for cause in current.causes])
     arrays: Arrays = {
@@ -52,9 +55,11 @@ def issue(current: Results, summary: dict[str, Any], folder: Path) -> None:
     }
     arrays |= {name: current.array(f"totals/{name}")[current.models.index(model), :, days] for name in TOTALS}
     earlier = [load(path) for morning, _, path in listed(folder) if morning == issued]
-    if not earlier or any(earlier[-1][name].tobytes() != values.tobytes() for name, values in arrays.items()):
-        (folder / FOLDER).mkdir(exist_ok=True)
-        np.savez_compressed(folder / FOLDER / f"{issued}-{len(earlier) + 1}.npz", allow_pickle=False, **arrays)
+    if earlier and all(earlier[-1][name].tobytes() == values.tobytes() for name, values in arrays.items()):
+        return None
+    (folder / FOLDER).mkdir(exist_ok=True)
+    np.savez_compressed(folder / FOLDER / f"{issued}-{len(earlier) + 1}.npz", allow_pickle=False, **arrays)
+    return (earlier[-1], arrays) if earlier else None
 
 
 def score(current: Results, folder: Path) -> None:

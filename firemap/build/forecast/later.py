@@ -6,15 +6,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from firemap.build.forecast import coverage, fires, weather
+from firemap.build.forecast import coverage, fires, weather_notes
 from firemap.build.forecast.fed import REBUILD, Fed, day
+from firemap.build.forecast.weather_used import used_weather
 from firemap.build.refit import Refit
 from firemap.build.sources import Record
 from firemap.build.strikes import Strikes
 from firemap.cube.dataset import Plan, public_holidays
-from firemap.cube.weather import LONGEST_MEMORY_DAYS, following_weather
 from firemap.names import FORECAST_DAYS, STRIKES
 from firemap.seasons import DAY, Calendar
+from firemap.weather.fields import stored_methods
+from firemap.weather.fire_weather import LONGEST_MEMORY_DAYS
+from firemap.weather.planning import following_weather
 
 
 @dataclass(frozen=True)
@@ -42,20 +45,24 @@ def assemble(refit: Refit, fed: Fed) -> Later:
     summary: dict[str, Any] = {"issued": str(issued), "fires_through": str(through)}
 
     stations, has_weather = None, dates <= horizon
-    if own := refit.results.analysis("occurrence")["weather"]:
+    if built_weather := refit.results.analysis("occurrence")["weather"]:
         assert study.weather
-        rows = weather.current(fed, refit, dates[has_weather])
-        methods = {name: entry["smoothing"] for name, entry in own["interpolation"].items()}
-        every_day, max_gap = np.arange(dates[0], dates[-1] + DAY), study.weather.max_gap_days
-        stations = following_weather(refit.table("lasting_weather"), rows, methods, refit.land.grid, every_day, max_gap)
+        used = used_weather(fed, refit)
+        every_day = np.arange(refit.end + DAY, dates[-1] + DAY)
+        lasting, methods = refit.weather_rows("lasting_weather"), stored_methods(built_weather)
+        stations = following_weather(
+            lasting, used.checked, methods, refit.terrain, every_day, study.weather.max_gap_days
+        )
         has_weather &= stations.usable(dates, names)
-        summary["forecast_weather"] = forecasts = weather.forecast_dates(rows, list(methods))
-        summary["silent"] = weather.silent_stations(stations, refit, issued, calendar)
+        forecasts = {date: origin for date, origin in used.forecast_dates.items() if day(date) in dates}
+        summary["forecast_weather"] = forecasts
+        summary["silent"] = weather_notes.silent_stations(used.checked.rows, refit, issued, calendar)
         remembered = (calendar.season == whole.season_from(issued)) | (
             whole.year_round & (dates >= issued - LONGEST_MEMORY_DAYS * DAY)
         )
         watched = dates[remembered & (dates > day(refit.summary["weather_through"] or "1800"))]
-        notes += weather.gap_notes(stations, names, watched, forecasts, issued) + weather.repeat_notes(fed)
+        notes = fed.runs[-1].get("weather_notes", []) + notes
+        notes += weather_notes.gap_notes(stations, names, watched, forecasts, issued) + weather_notes.repeat_notes(fed)
     if not names:  # nothing else would stop maps being drawn of the years in which nobody asked
         has_weather &= np.isin(calendar.season, calendar.season[known | (dates >= issued)])
 
@@ -83,4 +90,5 @@ def _first_changed(refit: Refit, fed: Fed) -> np.datetime64:
     corrected = own["date"][np.isin(np.arange(len(own)), fires.match(own, reports))]
     changed = pd.concat([rows["date"], reports["date"], corrected]).to_numpy("datetime64[D]")
     stated = [run["issued"] for run in fed.runs] + [first for first, _ in fed.ranges("replaced")]
-    return max(min([refit.reach + DAY, *map(day, stated), *changed[changed >= refit.start]]), refit.start)
+    stated += [verdict.date for verdict in fed.verdicts]
+    return max(min([refit.reach + DAY, *map(day, stated), *changed[changed > refit.end]]), refit.start)

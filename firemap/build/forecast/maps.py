@@ -18,7 +18,8 @@ from firemap.build.predictors import Predictors
 from firemap.build.recording import Recorder
 from firemap.build.refit import Refit
 from firemap.build.stages import Stages
-from firemap.names import ADAPTIVE, OTHER, STRIKES
+from firemap.build.stations import write_stations
+from firemap.names import ADAPTIVE, OTHER, STATIONS, STRIKES
 from firemap.scoring.ranges import count_range
 from firemap.store.arrays import COMPACT_BITS, writing_arrays
 from firemap.store.tables import write_table
@@ -90,6 +91,7 @@ def write_maps(
     mapped = calendar.dates[first:][later.plan.has_weather[first:]]
     shown = np.unique(calendar.season[first:][(later.plan.has_weather | later.known_days)[first:]]).tolist()
     return later.summary | {
+        STATIONS: write_stations(predictors, stages, folder, day(later.summary["issued"])),
         "model": refit.summary["model"],
         "seasons": shown,
         "mapped_seasons": [season for season in shown if season in recorder.predicted],

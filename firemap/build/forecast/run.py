@@ -10,23 +10,24 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from firemap.build.forecast import coverage, files, fires, weather
+from firemap.build.forecast import coverage, files, fires, weather_files, weather_log, weather_notes
 from firemap.build.forecast.fed import Fed, day
 from firemap.build.forecast.later import Later, assemble
 from firemap.build.forecast.storing import store
+from firemap.build.forecast.weather_used import every_row
 from firemap.build.refit import Refit
 from firemap.build.stages import digest
 from firemap.dates import read_date
 from firemap.errors import InputError
 from firemap.explore.standing import real_today
 from firemap.inputs.audit import Audit
-from firemap.inputs.files import Files
 from firemap.inputs.reports import no_reports
-from firemap.names import FORECAST_DAYS
+from firemap.names import FORECAST_DAYS, STATIONS
 from firemap.seasons import DAY, Calendar
 from firemap.store.current import FORECAST
 from firemap.store.folder import drafting, whole_manifest
 from firemap.store.results import Results
+from firemap.weather.checks import verdicts
 
 Date = str | dt.date
 MOST_SEASONS = 30  # between the study's last and a forecast
@@ -41,6 +42,8 @@ class Request:
     replace: tuple[Date, Date] | None = None
     allow_gaps: bool = False
     lightning: Path | None = None
+    accept: Sequence[str] = ()
+    reject: Sequence[str] = ()
 
 
 def forecast(folder: Path, request: Request, report: Callable[[str], None]) -> bool:
@@ -56,18 +59,22 @@ def forecast(folder: Path, request: Request, report: Callable[[str], None]) -> b
         draft.share(results.contents, but=FORECAST)
         summary = store(results, draft, refit, fed, later, True, report)
         # A copy of the demo lives in real time from its first forecast on.
-        draft.publish({key: value for key, value in results.manifest.items() if key != "today"} | {FORECAST: summary})
+        manifest = {key: value for key, value in results.manifest.items() if key != "today"}
+        if summary.get(STATIONS):
+            manifest[STATIONS] = True
+        draft.publish(manifest | {FORECAST: summary})
         return True
 
 
 def _feed(refit: Refit, before: Fed, request: Request) -> Fed | None:
     """What has been fed in, with this run; or None if it brings nothing new."""
-    issued = read_date(request.issued, "--issued") if request.issued else real_today(refit.results)
+    today = real_today(refit.results)  # once, since a run may go on past midnight
+    issued = read_date(request.issued, "--issued") if request.issued else today
     replaced, stated = _replaced(request), _stated_through(request, issued)
     _check_issued(refit, issued)
-    found, audit = Files(Path.cwd(), day_first=dict(refit.summary["day_first"])), Audit()
-    new_weather = files.new_weather(refit, request.weather, issued, found, audit)
-    weather_files = list(found.digests.values())
+    found, audit = refit.files(), Audit()
+    new_weather = weather_files.new_weather(refit, before, request.weather, issued, today, found, audit)
+    weather_digests = list(found.digests.values())
     new_fires = files.new_fires(refit, request.fires, found, audit) if request.fires else no_reports()
     strikes, struck = before.strikes, []
     if request.lightning:
@@ -79,7 +86,7 @@ def _feed(refit: Refit, before: Fed, request: Request) -> Fed | None:
     signature = digest(str(issued), list(found.digests.values()), replaced, str(stated))
     latest = refit.results.manifest.get(FORECAST, {}).get("latest_issue")
     # A morning that has not come yet was a slip, and must not lock the true ones out.
-    if latest and issued < day(latest) <= real_today(refit.results) + DAY:
+    if latest and issued < day(latest) <= today + DAY:
         if any(run["signature"] == signature for run in before.runs):
             return None
         raise InputError(
@@ -88,12 +95,17 @@ def _feed(refit: Refit, before: Fed, request: Request) -> Fed | None:
         )
 
     fed_fires, notes = fires.merge(before, refit, new_fires, replaced, issued)
-    fed = Fed(weather.merge(before, new_weather, issued), fed_fires, strikes)
+    fed = Fed(weather_log.merge(before, new_weather, issued), fed_fires, strikes)
     given = new_fires if request.fires else None
     run = {"issued": str(issued)} | coverage.of_run(
         before, refit, given, fires.current(fed, refit), issued, stated, replaced
     )
-    same = len(fed.weather) == len(before.weather) and fed.fires["replaced_in"].equals(before.fires["replaced_in"])
+    new_verdicts = _new_verdicts(refit, replace(fed, runs=[*before.runs, run]), request)
+    same = (
+        not new_verdicts
+        and len(fed.weather) == len(before.weather)
+        and fed.fires["replaced_in"].equals(before.fires["replaced_in"])
+    )
     same &= len(strikes) == len(before.strikes) and all(own in before.ranges("strikes") for own in struck)
     if same and _says_nothing_new(before, run, refit):
         return None
@@ -102,12 +114,28 @@ def _feed(refit: Refit, before: Fed, request: Request) -> Fed | None:
         "strikes": struck,
         "allowed_gaps": [],
         "inputs": {Path(name).name: own for name, own in found.digests.items()},
-        "weather_files": weather_files,
+        "weather_files": weather_digests,
+        "weather_notes": [note for note in audit.notes if any(Path(file).name in note for file, _ in found.true_units)],
+        "verdicts": [vars(verdict) for verdict in new_verdicts],
         "signature": signature,
         "audit": [line for line in audit.lines if line[1] not in ("read", "used")],
         "notes": notes if request.fires else [],
     }
     return replace(fed, runs=[*before.runs, run | details])
+
+
+def _new_verdicts(refit: Refit, fed: Fed, request: Request) -> list[verdicts.Verdict]:
+    """Those of this run that say something else than the last on the same value."""
+    if not (request.accept or request.reject):
+        return []
+    if not refit.results.analysis("occurrence")["weather"]:
+        raise InputError("This study was built without weather, so it has no readings to accept or reject.")
+    rows = every_row(fed, refit)
+    given = verdicts.resolve(request.accept, True, rows, "--accept") + verdicts.resolve(
+        request.reject, False, rows, "--reject"
+    )
+    standing = {replace(verdict, accepted=True): verdict for verdict in fed.verdicts}.values()
+    return [verdict for verdict in given if verdict not in standing]
 
 
 def _says_nothing_new(before: Fed, run: dict[str, Any], refit: Refit) -> bool:
@@ -158,8 +186,8 @@ def _stated_through(request: Request, issued: np.datetime64) -> np.datetime64 | 
 def _check_gaps(refit: Refit, fed: Fed, allowed: bool) -> Later:
     later = assemble(refit, fed)
     if later.weather and refit.summary["weather"]:
-        for gap in weather.long_gaps(later.weather, refit, fed, later.calendar):
+        for gap in weather_notes.long_gaps(later.weather, refit, fed, later.calendar):
             if not allowed or gap[-1] == fed.issued:
-                raise weather.refusal(later.weather, gap, fed.issued, later.calendar)
+                raise weather_notes.refusal(later.weather, gap, fed.issued, later.calendar)
             fed.runs[-1]["allowed_gaps"].append([str(gap[0]), str(gap[-1])])
     return later

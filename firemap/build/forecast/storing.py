@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Callable
 from typing import Any
 
-from firemap.build.forecast import issues
+from firemap.build.forecast import issues, revisions
 from firemap.build.forecast.fed import Fed
 from firemap.build.forecast.later import Later
 from firemap.build.forecast.maps import write_maps
@@ -30,8 +30,8 @@ def store(
         summary = write_maps(refit, later, folder, Stages(scratch), report)
     report("Scoring the issued forecasts")
     current = draft.results(refit.results.manifest | {FORECAST: summary}).current
-    if issue:
-        issues.issue(current, summary, folder)
+    if issue and (revised := issues.issue(current, summary, folder)):
+        summary["revision_notes"] = revisions.explain(*revised, fed, refit)
     issues.score(current, folder)
     mornings = [str(morning) for morning, _, _ in issues.listed(folder)]
     return summary | {"latest_issue": max(mornings, default=None), "revision": mornings.count(summary["issued"])}

@@ -1,5 +1,6 @@
 """A rebuild keeps what forecasts were fed and what they issued, or it stops."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,8 +12,16 @@ from firemap.build.forecast.storing import store
 from firemap.build.refit import Refit
 from firemap.build.sources import Sources
 from firemap.errors import InputError
-from firemap.store.folder import Draft
+from firemap.store.folder import MANIFEST, Draft, read_manifest
 from firemap.store.results import Results
+from firemap.weather.checks.verdicts import Verdict
+
+
+def verdicts(folder: Path) -> list[Verdict]:
+    """What users have said of readings to the forecasts in a folder, which holds when those join the study's files."""
+    if not (folder / MANIFEST).exists():
+        return []
+    return Fed.of(Results(folder, read_manifest(folder))).verdicts
 
 
 def check(old: Results, sources: Sources, cells: pd.DataFrame) -> None:
@@ -31,9 +40,8 @@ def check(old: Results, sources: Sources, cells: pd.DataFrame) -> None:
 
 def _rewritten(before: pd.DataFrame, after: pd.DataFrame) -> pd.Series:
     """The dates for which the study's own file has new or changed rows. There it outranks what was fed in."""
-    hashes = (
-        pd.util.hash_pandas_object(own.drop(columns="row", errors="ignore"), index=False) for own in (after, before)
-    )
+    compared = [name for name in after.columns if name in before.columns and name != "row"]
+    hashes = (pd.util.hash_pandas_object(rows[compared], index=False) for rows in (after, before))
     return after["date"][~np.isin(*hashes)]
 
 

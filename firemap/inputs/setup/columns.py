@@ -55,6 +55,21 @@ def glance(path: Path, table: str, stated: dict[str, Any]) -> Glance:
     return Glance(sheet, {}, {"columns": {role: own for role, own in columns.items() if own}})
 
 
+def other_readings(paths: list[Path], first: Glance, stated: dict[str, Any]) -> list[Glance]:
+    """Of weather that comes as a file per reading: one file of each other header."""
+    by_header: dict[frozenset[str], Path] = {}
+    for path in paths[1:]:
+        header = read_sheets(path, stated.get("sheet"), stated.get("encoding"), [])[0].header
+        by_header.setdefault(frozenset(header), path)
+    by_header.pop(frozenset(first.sheet.header), None)
+    glances = [glance(path, "weather", stated) for path in by_header.values()]
+    return [
+        found
+        for found in glances
+        if not set(READINGS) & found.settings["columns"].keys() & first.settings["columns"].keys()
+    ]
+
+
 def _by_name(header: list[str], table: str) -> dict[str, Any]:
     date = next(iter(headers.usual_date(header)), [])
     columns: dict[str, Any] = {"date": date[0] if len(date) == 1 else date} if date else {}

@@ -11,14 +11,16 @@ import shapely
 from pydantic import BaseModel, ValidationError
 
 from firemap.errors import InputError
-from firemap.inputs import gridded, headers, values
+from firemap.inputs import headers, values
 from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
 from firemap.inputs.fires import group_hot_spots
 from firemap.inputs.maps import equal_area, project, read_polygons
 from firemap.inputs.records import read_records
 from firemap.inputs.setup import columns, period, region
-from firemap.inputs.weather import read_days
+from firemap.inputs.weather import Request, is_gridded, read_files
+from firemap.inputs.weather.rows import by_place_and_day
+from firemap.inputs.weather.typical import refuse_absurd
 from firemap.names import ADAPTIVE, BASELINE, READINGS
 from firemap.study import Fires, Study, Weather, first_problem
 
@@ -117,35 +119,66 @@ def _within(boundary: gpd.GeoDataFrame | None, lon: np.ndarray, lat: np.ndarray)
 
 
 def _source(table: str, stated: Settings, files: Files, found: Proposal) -> tuple[Settings, columns.Glance]:
-    seen = columns.glance(files.find(stated["path"], f"{table}.path")[0], table, stated)
-    settings = merged({"path": stated["path"]} | seen.settings, stated)
+    paths = files.find(stated["path"], f"{table}.path")
+    seen = columns.glance(paths[0], table, stated)
+    glances = [seen, *columns.other_readings(paths, seen, stated)] if table == "weather" else [seen]
+    inferred: Settings = {"path": stated["path"]}
+    for glance in reversed(glances):
+        inferred = merged(inferred, glance.settings)
+    settings = merged(inferred, stated)
     if seen.preset:
         found.remarks[f"{table}.preset"] = seen.preset.get("title", "")
     units, doubts = {}, []
-    for role in (own for own in ("size", *READINGS) if own in settings["columns"]):
-        units[role], how = columns.unit_of(seen, role, settings["columns"][role])
-        doubts += [f"{role} {how}"] * bool(how and role not in stated.get("units", {}))
-    found.remarks |= {f"{table}.units.*": ", ".join(doubts)} if doubts else {}
-    return merged(settings | ({"units": merged(units, {})} if units else {}), stated), seen
+    for role in ("size", *READINGS):
+        if role not in settings["columns"]:
+            continue
+        holder = next((glance for glance in glances if role in glance.settings["columns"]), seen)
+        unit, how = columns.unit_of(holder, role, settings["columns"][role])
+        if how and role not in stated.get("units", {}):
+            doubts.append(f"{role} {how}")
+        # A reading's unit that is merely assumed stays unwritten, so that its values are still checked against it.
+        if how != "assumed" or role == "size":
+            units[role] = unit
+    if doubts:
+        found.remarks[f"{table}.units.*"] = ", ".join(doubts)
+    return merged(settings | {"units": merged(units, {})} if units or doubts else settings, stated), seen
 
 
 def _weather(stated: Settings, timezone: str, files: Files, found: Proposal) -> Settings:
     if "path" not in stated:
         return stated
-    settings, lon, lat = stated, found.fires["lon"].to_numpy(), found.fires["lat"].to_numpy()
-    if not gridded.is_gridded(files.find(stated["path"], "weather.path")[0]):
+    settings = stated
+    lon, lat = found.fires["lon"].to_numpy(), found.fires["lat"].to_numpy()
+    is_placed = True
+    if not is_gridded(files.find(stated["path"], "weather.path")[0]):
         settings, seen = _source("weather", stated, files, found)
-        placed = {"places", "position"} & settings.keys() or "lat" in settings["columns"] or "above" in seen.preset
-        stations = seen.sheet.frame[headers.matches(settings["columns"].get("station", "\0"), seen.sheet.header)]
-        if not placed and (stations.empty or stations.iloc[:, 0].nunique() == 1):
-            settings["position"] = list(region.centre(lon, lat)[::-1])
-            found.remarks["weather.position"] = "the file gives none, and one station serves the whole region anyway"
-    found.stations = read_days(
-        validated(Weather, settings, "weather"), files, region.distance_from(lon, lat), Audit(), timezone
-    )
-    if found.stations.empty:
+        is_placed = (
+            bool({"places", "position"} & settings.keys()) or "lat" in settings["columns"] or "above" in seen.preset
+        )
+    if not is_placed:
+        settings["position"] = list(region.centre(lon, lat)[::-1])
+        found.remarks["weather.position"] = "the file gives none, and one station serves the whole region anyway"
+    request = Request(validated(Weather, settings, "weather"), files, region.distance_from(lon, lat), timezone)
+    read = read_files(request, Audit())
+    if read.rows.empty:
         raise InputError(f"{stated['path']}: no station with readings is near the fires.")
+    if not is_placed and (stations := _stations_among(read.rows)) > 1:
+        raise InputError(
+            f"{stated['path']}: it has {stations} stations, and no column of their positions. If positions are in "
+            "another table, name it in weather.places."
+        )
+    refuse_absurd(read, stated["path"], Audit())
+    found.stations = by_place_and_day(read.rows)
     return settings
+
+
+def _stations_among(rows: pd.DataFrame) -> int:
+    """By their ids or names, or else by the files that report one reading on the same days."""
+    counts = [rows[column].nunique() for column in ("station", "name")]
+    for name in READINGS:
+        if name in rows and rows[name].notna().any():
+            counts.append(int(rows[rows[name].notna()].groupby("date")["file"].nunique().median()))
+    return max(counts)
 
 
 def _region(stated: Settings, lon: np.ndarray, lat: np.ndarray, files: Files, found: Proposal) -> Settings:

@@ -22,6 +22,7 @@ class Pane {
     this.outlines = L.layerGroup().addTo(map);
     this.fireMarks = L.layerGroup().addTo(map);
     this.bases = L.layerGroup().addTo(map);
+    this.stations = L.featureGroup().addTo(map);
     this.tooltip = L.DomUtil.create("div", "hover", map.getContainer());
     this.tiles = L.tileLayer(BASE_MAP, { attribution: "© OpenStreetMap contributors", maxNativeZoom: 19 });
     map.attributionControl.setPrefix(false).setPosition("topright");
@@ -77,6 +78,7 @@ class Pane {
     if (view.baseMap !== map.hasLayer(this.tiles)) view.baseMap ? this.tiles.addTo(map) : this.tiles.remove();
     this.cells.canvas.style.opacity = view.baseMap ? 0.7 : 1;
     if (view !== this.view) this.drawBases(view.bases);
+    if (view !== this.view) this.drawStations(view.stations);
     this.view = view;
 
     if (values.windows && this.cells.setWindows(values.windows)) this.cells.locate();
@@ -114,8 +116,10 @@ class Pane {
     if (!scene) return;
     this.following = true;
     map.invalidateSize({ pan: false });
+    const whole = L.latLngBounds(scene.grid.view);
+    if (this.stations.getLayers().length) whole.extend(this.stations.getBounds().pad(0.03));
     if (group.view?.place === String(scene.grid.view)) map.setView(group.view.centre, group.view.zoom, { animate: false });
-    else map.fitBounds(scene.grid.view, { paddingTopLeft: [8, 8], paddingBottomRight: [8, this.slider ? 60 : 8], animate: false });
+    else map.fitBounds(whole, { paddingTopLeft: [8, 8], paddingBottomRight: [8, this.slider ? 60 : 8], animate: false });
     this.following = false;
     this.redraw();
   }
@@ -170,6 +174,24 @@ class Pane {
       const marker = L.marker(place, { icon, keyboard: false }).addTo(this.bases);
       marker.bindTooltip(textElement("span", bases.names[at]), { direction: "top", offset: [0, -8] });
     });
+  }
+
+  drawStations(stations) {
+    if (!stations) return;
+    this.stations.clearLayers();
+    const middle = L.latLngBounds(this.scene.grid.view).getCenter().lng;
+    for (const { place: [lat, lon], name, look, words } of stations) {
+      const icon = L.divIcon({ className: `station ${look}`, iconSize: [14, 14] });
+      const tip = document.createElement("div");
+      tip.append(textElement("b", name), textElement("div", words));
+      // The region's longitudes may run on past 180.
+      const place = [lat, lon + 360 * Math.round((middle - lon) / 360)];
+      L.marker(place, { icon, keyboard: false, zIndexOffset: look === "closed" ? -1000 : 0 })
+        .bindTooltip(tip, { direction: "auto" })
+        .on("mouseover mousemove", (event) => (L.DomEvent.stop(event), this.hover(null)))
+        .addTo(this.stations);
+    }
+    this.follow();
   }
 
   drawFires() {

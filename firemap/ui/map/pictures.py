@@ -14,6 +14,7 @@ from firemap.ui import text
 from firemap.ui.map import scales, view
 
 STATION_DISTANCE = "station_km"
+STATION_TITLE = "Distance to the nearest station (km)"
 LARGE_STOPS = (1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 1e-1)
 TARGET_STOPS = (1e-5, 1e-4, 1e-3, 1e-2, 1e-1)
 COMPARISONS = {"normal": "Compared with normal", "change": "Change since yesterday"}
@@ -26,6 +27,15 @@ def weather_layers(results: Results) -> dict[str, str]:
 
 def large_layers(results: Results) -> dict[str, str]:
     return {f"over_{size!r}": f"Chance of a fire over {size:g} ha" for size in map(float, large.mapped_sizes(results))}
+
+
+def _station_scale() -> scales.Scale:
+    return scales.linear((0, 10, 25, 50, 100, 250, 500), scales.PURPLE, "{:.0f} km".format)
+
+
+def of_station_distance(results: Results) -> view.Picture:
+    values = results.table("cells")[STATION_DISTANCE].to_numpy()[None]
+    return view.picture(results, view.CELLS, values, _station_scale(), STATION_TITLE)
 
 
 @lru_cache(maxsize=24)
@@ -49,8 +59,7 @@ def of_days(results: Results, layer: str, cause: str, start: int, stop: int, way
         title = text.chance_title(results.study, layer, cause)
     elif layer == STATION_DISTANCE:
         values = np.tile(results.table("cells")[layer].to_numpy(), (stop - start, 1))
-        scale = scales.linear((0, 10, 25, 50, 100, 250, 500), scales.PURPLE, "{:.0f} km".format)
-        title = "Distance to the nearest station (km)"
+        scale, title = _station_scale(), STATION_TITLE
     else:
         values, (label, unit) = results.part(f"daily/{layer}", span), weather_variable(layer)
         scale = scales.weather(layer) if layer in scales.WEATHER_STOPS else scales.fitted(values, scales.PURPLE)

@@ -79,6 +79,7 @@ def show(
     cell: int | None = None,
     on_report: Callable[[], None] | None = None,
     bases: dict[str, Any] | None = None,
+    stations: list[dict[str, Any]] | None = None,
 ) -> None:
     """With `on_report`, cells can be selected; it runs once a new day or cell is in the address."""
     dated, timeline = timeline is not None, timeline or Timeline(EPOCH, EPOCH, EPOCH)
@@ -88,6 +89,7 @@ def show(
         "selectable": on_report is not None,
     }
     view["bases"] = bases
+    view["stations"] = stations
 
     def reported(report: dict[str, Any]) -> None:
         if on_report:
@@ -207,6 +209,8 @@ def _frame(group: str, side: str) -> folium.Map:
     here, library = Path(__file__).parent, Path(leaflet.BASE_DIR)
     scripts = (library / "leaflet.js", here / "cells.js", here / "slider.js", here / "pane.js")
     frame.default_js = [("map", _data_address("javascript", *scripts))]
-    frame.default_css = [("style", _data_address("css", library / "leaflet.css", here / "pane.css"))]
+    frame.default_css = [
+        ("style", _data_address("css", library / "leaflet.css", here / "pane.css", here / "stations.css"))
+    ]
     frame.add_child(_Attach(group, side))
     return frame

@@ -5,27 +5,37 @@ skipped: the state waits through them.
 """
 
 import warnings
+from types import ModuleType
 
 import numpy as np
 import xarray as xr
 
-from firemap.names import FIRE_WEATHER
+from firemap.names import FIRE_WEATHER, MOISTURE_CODES, READINGS
+from firemap.study.weather import StartCodes
 
 Arrays = dict[str, np.ndarray]
 
-START_UP = {"ffmc": 85.0, "dmc": 6.0, "dc": 15.0}
+START_UP: dict[str, float] = StartCodes().model_dump()
+LONGEST_MEMORY_DAYS = 53  # the Drought Code's time lag
 RAIN_HALF_LIFE_DAYS = {"recent_rain": 2, "long_rain": 14}
+# Lawson and Armitage (2008), table 9: for codes that stop before freeze-up, on moderately drained sites.
+CARRY_OVER_FRACTION = 0.75
+WETTING_EFFICIENCY = 0.75
+
+
+def xclim_fire() -> ModuleType:
+    with warnings.catch_warnings(action="ignore"):  # one of its imports warns that matplotlib is absent
+        from xclim.compute import fire
+
+    return fire
 
 
 def fire_weather(readings: Arrays, dates: np.ndarray, lat: np.ndarray, state: Arrays) -> tuple[Arrays, Arrays]:
     """FFMC, DMC, DC, ISI, BUI and FWI from days x cells of noon readings (Van Wagner and Pickett 1985)."""
-    with warnings.catch_warnings(action="ignore"):  # one of its imports warns that matplotlib is absent
-        from xclim.compute.fire import fire_weather_ufunc
-
     state = {code: state.get(code, np.full(len(lat), start)) for code, start in START_UP.items()}
     codes = {name: np.full((len(dates), len(lat)), np.nan) for name in FIRE_WEATHER}
     # xclim takes missing rain for none, and one missing temperature blanks every later code.
-    usable = ~np.any([np.isnan(field).any(axis=1) for field in readings.values()], axis=0)
+    usable = ~np.any([np.isnan(readings[name]).any(axis=1) for name in READINGS], axis=0)
     if not usable.any():
         return codes, state
 
@@ -33,7 +43,7 @@ def fire_weather(readings: Arrays, dates: np.ndarray, lat: np.ndarray, state: Ar
         return xr.DataArray(readings[name][usable], dims=("time", "cell"), coords={"time": dates[usable]})
 
     with np.errstate(divide="ignore", invalid="ignore"):
-        computed = fire_weather_ufunc(
+        computed = xclim_fire().fire_weather_ufunc(
             tas=daily("temp"),
             pr=daily("rain"),
             hurs=daily("rh"),
@@ -46,7 +56,28 @@ def fire_weather(readings: Arrays, dates: np.ndarray, lat: np.ndarray, state: Ar
         )
     for name, field in codes.items():
         field[usable] = computed[name.upper()].transpose("time", "cell").to_numpy()
-    return codes, {code: codes[code][np.flatnonzero(usable)[-1]] for code in START_UP}
+    return codes, {code: codes[code][np.flatnonzero(usable)[-1]] for code in MOISTURE_CODES}
+
+
+def with_indices(codes: Arrays, wind: np.ndarray) -> Arrays:
+    """The three moisture codes, with the ISI, BUI and FWI that follow from them."""
+    fire = xclim_fire()
+    with np.errstate(divide="ignore", invalid="ignore"):
+        isi = fire.initial_spread_index(wind, codes["ffmc"])
+        bui = fire.build_up_index(codes["dmc"], codes["dc"])
+        return codes | {"isi": isi, "bui": bui, "fwi": fire.fire_weather_index(isi, bui)}
+
+
+def overwintered(last_dc: np.ndarray, winter_rain_mm: np.ndarray) -> Arrays:
+    """The codes that follow a winter (Lawson and Armitage 2008). Only the Drought Code remembers the season before."""
+    dc = xclim_fire().overwintering_drought_code(
+        xr.DataArray(last_dc, attrs={"units": ""}),
+        xr.DataArray(winter_rain_mm, attrs={"units": "mm"}),
+        CARRY_OVER_FRACTION,
+        WETTING_EFFICIENCY,
+        START_UP["dc"],
+    )
+    return {code: np.full(len(last_dc), start) for code, start in START_UP.items()} | {"dc": dc.to_numpy()}
 
 
 def rain_memory(rain: np.ndarray, state: Arrays) -> tuple[Arrays, Arrays]:

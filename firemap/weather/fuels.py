@@ -1,11 +1,9 @@
 """Two further indices of fire danger, from the FWI System's readings and codes."""
 
-import warnings
-
 import numpy as np
 from scipy import special
 
-from firemap.cube.fire_weather import Arrays
+from firemap.weather.fire_weather import Arrays, xclim_fire
 
 
 def sustained_flaming(isi: np.ndarray) -> np.ndarray:
@@ -18,10 +16,7 @@ def sheltered_dmc(weather: Arrays, dates: np.ndarray, lat: np.ndarray) -> np.nda
 
     It starts from the DMC, on the first day and after any gap.
     """
-    with warnings.catch_warnings(action="ignore"):  # one of its imports warns that matplotlib is absent
-        from xclim.compute.fire import DAY_LENGTHS
-
-    lengths = DAY_LENGTHS[np.searchsorted([-30, -15, 15, 30], lat, side="right")]
+    lengths = xclim_fire().DAY_LENGTHS[np.searchsorted([-30, -15, 15, 30], lat, side="right")]
     codes = np.full((len(dates), len(lat)), np.nan, np.float32)
     for day, month in enumerate(dates.astype("M8[M]").astype(int) % 12):
         temp, rh, rain, dmc = (weather[name][day].astype(float) for name in ("temp", "rh", "rain", "dmc"))

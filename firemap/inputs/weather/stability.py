@@ -2,8 +2,10 @@
 
 import numpy as np
 
+from firemap.errors import InputError
 
-def stability_indices(aloft: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+
+def stability_indices(aloft: dict[str, np.ndarray], source: str = "weather") -> dict[str, np.ndarray]:
     """Those that the readings allow: K, Total Totals, and the continuous Haines of Mills and McCaw (2010).
 
     >>> stability_indices({"t850": np.array(20), "t700": np.array(6), "td850": np.array(-1)})["c_haines"].item()
@@ -17,4 +19,10 @@ def stability_indices(aloft: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
         "c_haines": (t850 - t700) / 2 - 2 + np.minimum(dryness, (dryness + 5) / 2),
     }
     needs = {"k_index": {"t700", "t500", "td700"}, "total_totals": {"t500"}, "c_haines": {"t700"}}
-    return {name: np.round(own, 6) for name, own in indices.items() if aloft.keys() >= {"t850", "td850", *needs[name]}}
+    possible = [name for name in indices if aloft.keys() >= {"t850", "td850", *needs[name]}]
+    if aloft and not possible:
+        raise InputError(
+            f"{source}: no stability index follows from {' and '.join(aloft)}. Each needs t850 and td850, "
+            "with t700 or t500. Name those under [weather], or rename the columns that are not needed."
+        )
+    return {name: np.round(indices[name], 6) for name in possible}

@@ -1,0 +1,100 @@
+"""The weather stations: their last readings and codes, and the readings that were doubted."""
+
+import numpy as np
+import pandas as pd
+
+from firemap.errors import InputError
+from firemap.names import FIRE_WEATHER, READINGS, STATIONS, weather_variable
+from firemap.seasons import DAY
+from firemap.store.current import FORECAST
+from firemap.store.results import Results
+
+POSITION = ["lat", "lon"]
+SHORT_NAMES = {"temp": "temperature", "rh": "humidity", "wind": "wind", "rain": "rain"}
+RECENT_DAYS = 14  # for which a reading that was set aside is named on the briefing
+CLOSED_AFTER_DAYS = 400
+REPORTING, DOUBTED, SILENT, CLOSED = "reporting", "reading set aside", "silent", "closed"
+
+
+def _stored(results: Results, name: str) -> pd.DataFrame:
+    """The study's own rows, and then those of the days that forecasts have taken over."""
+    if STATIONS not in results.manifest:
+        raise InputError("This study has no weather stations on record. If it has some, build it again.")
+    built = results.built
+    parts = [built.table(name)] if (built.contents / f"{name}.parquet").exists() else []
+    if built.forecast and built.forecast.get(STATIONS):
+        later = built.table(f"{FORECAST}/{name}")
+        first = (
+            min(later["date"].min(), pd.Timestamp(built.forecast["first"])) if len(later) else built.forecast["first"]
+        )
+        parts = [*(part[part["date"] < first] for part in parts), later]
+    if not parts:
+        raise InputError("No station has reported since these results were built.")
+    return pd.concat(parts, ignore_index=True)
+
+
+def station_days(results: Results) -> pd.DataFrame:
+    """Each station's last days. A reading that was set aside is blank."""
+    days = _stored(results, "station_days").sort_values([*POSITION, "date"], ignore_index=True)
+    values = [name for name in (*READINGS, *FIRE_WEATHER) if name in days]
+    return days[["station", "id", *POSITION, "elevation", "date", *values]]
+
+
+def suspect_readings(results: Results) -> pd.DataFrame:
+    """The latest first."""
+    return _stored(results, "suspect_readings").sort_values("date", ascending=False, kind="stable", ignore_index=True)
+
+
+def last_day(results: Results) -> np.datetime64:
+    """The latest that readings are due for."""
+    if results.built.forecast:
+        return np.datetime64(results.built.forecast["issued"]) - DAY
+    return station_days(results)["date"].to_numpy("M8[D]").max()
+
+
+def lately_set_aside(results: Results) -> pd.DataFrame:
+    """Those that bear on the latest maps, the latest first. Results with no stations have none."""
+    try:
+        suspects = suspect_readings(results)
+    except InputError:
+        return pd.DataFrame()
+    is_recent = suspects["date"] > last_day(results) - RECENT_DAYS * DAY
+    return suspects[is_recent & (suspects["outcome"] == "set aside")]
+
+
+def stations(results: Results) -> pd.DataFrame:
+    """A row per station, with its last report. Those that need a look come first."""
+    table = station_days(results).drop_duplicates(POSITION, keep="last").rename(columns={"date": "last_report"})
+    counts = lately_set_aside(results).groupby(POSITION).size().rename("set_aside")
+    table = table.join(counts, on=POSITION).fillna({"set_aside": 0}).astype({"set_aside": int})
+    last_reports = table["last_report"].to_numpy("M8[D]")
+    # Out of season no report is due, so a station is judged by the others.
+    is_in_season = last_day(results) in results.current.dates if "occurrence" in results.manifest else False
+    due = last_day(results) if is_in_season else last_reports.max(initial=np.datetime64("1800-01-01"))
+    days_silent = (due - last_reports) // DAY
+    conditions = [days_silent > CLOSED_AFTER_DAYS, days_silent > 0, table["set_aside"] > 0]
+    table.insert(1, "status", np.select(conditions, [CLOSED, SILENT, DOUBTED], REPORTING))
+    urgency = table["status"].map({DOUBTED: 0, SILENT: 1, REPORTING: 2, CLOSED: 3})
+    return table.assign(urgency=urgency).sort_values(["urgency", "station"], ignore_index=True).drop(columns="urgency")
+
+
+def with_unit(reading: str, value: float) -> str:
+    """
+    >>> with_unit("rain", 240), with_unit("rh", 31.26)
+    ('240 mm', '31.3%')
+    """
+    unit = weather_variable(reading).unit
+    return f"{round(value, 1):g}{unit}" if unit == "%" else f"{round(value, 1):g} {unit}"
+
+
+def in_words(suspect: pd.Series) -> str:
+    """Such as "Nice: rain of 240 mm on 2 Jun"."""
+    value = with_unit(suspect["reading"], suspect["value"])
+    when = "forecast for" if suspect["is_forecast"] else "on"
+    date = suspect["date"]
+    return f"{suspect['station']}: {SHORT_NAMES[suspect['reading']]} of {value} {when} {date.day} {date:%b}"
+
+
+def as_typed(station: str, date: pd.Timestamp, reading: str) -> str:
+    """How `--accept` and `--reject` name a reading."""
+    return f"{station} {date:%Y-%m-%d} {reading}"

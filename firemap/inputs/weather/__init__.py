@@ -1,0 +1,33 @@
+"""Weather files, as a row per place and day of noon readings in °C, %, km/h at 10 m, and mm."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from firemap.inputs.audit import Audit
+from firemap.inputs.files import Files
+from firemap.inputs.weather.grid_files import is_gridded
+from firemap.inputs.weather.gridded import read_grid
+from firemap.inputs.weather.request import Request
+from firemap.inputs.weather.rows import Distance, WeatherFiles, by_place_and_day
+from firemap.inputs.weather.stations import read_stations
+from firemap.study import Weather
+
+__all__ = ["Request", "is_gridded", "read_days", "read_files"]
+
+
+def read_files(request: Request, audit: Audit) -> WeatherFiles:
+    """From stations' tables or a grid."""
+    paths = request.files.find(str(request.spec.path), "weather.path")
+    read = read_grid if all(map(is_gridded, paths)) else read_stations
+    found = read(paths, request, audit)
+    days = request.days_for(found.rows.columns)
+    if days is None:
+        return found
+    return replace(found, rows=found.rows[np.isin(found.rows["date"].to_numpy("M8[D]"), days)])
+
+
+def read_days(spec: Weather, files: Files, km_outside: Distance, audit: Audit, timezone: str | None) -> pd.DataFrame:
+    """A row for each place and day that the files have."""
+    return by_place_and_day(read_files(Request(spec, files, km_outside, timezone), audit).rows)

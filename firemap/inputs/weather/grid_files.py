@@ -1,0 +1,151 @@
+"""Opening NetCDF and Zarr files, and finding the weather in them."""
+
+import tempfile
+import tomllib
+import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from firemap.errors import InputError, listing, suggest
+from firemap.inputs.packed import open_zip, unpack
+from firemap.names import EXTRA
+from firemap.study import Weather
+
+NETCDF = (".nc", ".nc4", ".cdf")
+ENDINGS = (*NETCDF, ".zarr")
+MOST_GRID_POINTS = 10**8
+
+
+@cache
+def known() -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name("grids.toml").read_text(encoding="utf-8"))
+
+
+def is_gridded(path: Path) -> bool:
+    if path.suffix.lower() == ".zip" and path.is_file():
+        with open_zip(path) as archive:
+            return any(name.lower().endswith(NETCDF) for name in archive.namelist())
+    return path.suffix.lower() in ENDINGS
+
+
+@dataclass(frozen=True)
+class Field:
+    """One variable of one file. Its values stay there until they are read."""
+
+    path: Path
+    variable: Any  # an xarray DataArray over time and the dimensions of the positions
+    times: pd.DatetimeIndex  # as stamped
+    ends: pd.DatetimeIndex | None  # of what each value covers, where the file says
+
+    @property
+    def name(self) -> str:
+        return str(self.variable.name)
+
+
+@dataclass(frozen=True)
+class GridFiles:
+    lon: np.ndarray
+    lat: np.ndarray
+    fields: dict[str, list[Field]]  # by role, in order of time
+
+
+@contextmanager
+def open_grids(paths: list[Path], spec: Weather) -> Iterator[GridFiles]:
+    import xarray as xr
+
+    fields: dict[str, list[Field]] = {}
+    positions = None
+    with ExitStack() as stack, warnings.catch_warnings(action="ignore"):
+        for path in _unpacked(paths, stack):
+            with readable(path):
+                data = stack.enter_context(xr.open_dataset(path, engine="zarr" if path.is_dir() else None, cache=False))
+                variables = _variables(data, spec, path)
+                lon, lat = _positions(data, variables.pop("lon"), variables.pop("lat"), path)
+                here = np.array([lon.values, lat.values], float).round(4)
+                if positions is not None and not np.array_equal(here, positions, equal_nan=True):
+                    raise InputError(f"{path} and {paths[0].name}: their grids differ. Give files on one grid.")
+                positions = here
+                for role, variable in variables.items():
+                    fields.setdefault(role, []).append(_field(data, variable, lat.dims, path))
+        assert positions is not None
+        in_order = {role: sorted(found, key=lambda field: field.times[0]) for role, found in fields.items()}
+        yield GridFiles(positions[0], positions[1], in_order)
+
+
+@contextmanager
+def readable(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except (ValueError, OSError, KeyError, TypeError, ImportError) as error:
+        raise InputError(f"{path}: not readable as NetCDF or Zarr ({str(error).split('.')[0][:150]}).") from None
+
+
+def _unpacked(paths: list[Path], stack: ExitStack) -> Iterator[Path]:
+    for path in paths:
+        if path.suffix.lower() == ".zip":
+            folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+            yield from unpack(path, folder, NETCDF).values()
+        else:
+            yield path
+
+
+def _variables(data: Any, spec: Weather, path: Path) -> dict[str, Any]:
+    """By role. A variable is known by its name, or else by CF's standard name."""
+    called = {str(variable.attrs.get("standard_name")): name for name, variable in data.variables.items()}
+    called |= {str(name).casefold(): name for name in data.variables}
+    wanted = {role: getattr(spec.columns, role, None) or names.split() for role, names in known()["names"].items()}
+    wanted |= {EXTRA + name: variable for name, variable in spec.extra.items()}
+    found = {}
+    for role, names in wanted.items():
+        candidates = [names.casefold()] if isinstance(names, str) else names
+        if name := next((called[candidate] for candidate in candidates if candidate in called), None):
+            found[role] = data[name]
+        elif isinstance(names, str) and role in ("lat", "lon"):
+            raise InputError(f"{path}: it has no variable {names!r}. {suggest(names, map(str, data.variables))}")
+    if "temp" in found and "temp_min" in found and found["temp"].name == found["temp_min"].name:
+        del found["temp"]  # the standard name is the same for all of a day's temperatures
+    if not {"lat", "lon"} < found.keys():
+        raise InputError(
+            f"{path}: it needs latitudes, longitudes and some weather. Name them in weather.columns; its variables are "
+            f"{listing(data.variables, 30)}."
+        )
+    return found
+
+
+def _positions(data: Any, lon: Any, lat: Any, path: Path) -> tuple[Any, Any]:
+    """Each over all the dimensions of place."""
+    dimensions = {*lat.dims, *lon.dims}
+    if not dimensions:
+        raise InputError(f"{path}: it holds a single place. Give a grid, or save that place as a table.")
+    if np.prod([data.sizes[dimension] for dimension in dimensions], dtype=float) > MOST_GRID_POINTS:
+        raise InputError(f"{path}: its grid has over {MOST_GRID_POINTS:,} points. Cut out the region first.")
+    lat, lon = lat.reset_coords(drop=True), lon.reset_coords(drop=True)
+    return (0 * lat + lon + 180) % 360 - 180, lat + 0 * lon
+
+
+def _field(data: Any, variable: Any, places: tuple[str, ...], path: Path) -> Field:
+    time = next((dimension for dimension in variable.dims if variable[dimension].dtype.kind == "M"), None)
+    single = [name for name in variable.dims if variable.sizes[name] == 1 and name not in (time, *places)]
+    variable = variable.squeeze(single)
+    if set(variable.dims) - {"expver"} != {time, *places} or not variable.size:
+        raise InputError(
+            f"{path}: {variable.name} runs over {listing(variable.dims)}. It must have one value for each time and "
+            "place, in the usual calendar."
+        )
+    order = np.argsort(variable[time].values, kind="stable")
+    if (np.diff(order) != 1).any():
+        variable = variable.isel({time: order})
+    bounds = variable[time].attrs.get("bounds") or variable[time].encoding.get("bounds")
+    ends = None
+    if bounds in data.variables and data[bounds].dtype.kind == "M":
+        ends = pd.DatetimeIndex(data[bounds].transpose(time, ...).values[order, -1])
+    return Field(path, variable.transpose(time, *places, ...), pd.DatetimeIndex(variable[time].values), ends)

@@ -1,0 +1,68 @@
+"""From a station's readings through the day to those of local noon, and the rain of the 24 hours before."""
+
+import numpy as np
+import pandas as pd
+
+from firemap.inputs.weather import rain
+from firemap.inputs.weather.rows import PLACE, POSSIBLE, WHOLE_DAY_H
+
+MINUTES_A_DAY = 1440
+NOON = 720  # minutes after midnight
+ALWAYS_NEAR_NOON = 90  # minutes
+FARTHEST_FROM_NOON = 180
+
+
+def usual_steps(table: pd.DataFrame) -> pd.Series:
+    """For each row, the usual minutes between its station's readings. `table` has their standard `time`."""
+    station = table.groupby(PLACE, dropna=False).ngroup()
+    times = pd.DataFrame({"station": station, "time": table["time"]}).dropna().drop_duplicates().sort_values("time")
+    gaps = times.groupby("station")["time"].diff().dt.total_seconds() / 60
+    return station.map(gaps.groupby(times["station"]).median()).fillna(MINUTES_A_DAY)
+
+
+def in_time_order(table: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    """One row per station and time, with the `step` in minutes that it stands for."""
+    table = table.assign(step=usual_steps(table))
+    ways = dict.fromkeys([*names, "step"], "mean") | dict.fromkeys(("name", "elevation", "file"), "first")
+    table = table.groupby([*PLACE, "time"], as_index=False).agg(ways)
+    by_station = table.groupby(PLACE)
+    gaps = by_station["time"].diff().dt.total_seconds() / 60
+    step_that_day = gaps.groupby([by_station.ngroup(), table["time"].dt.normalize()]).transform("median")
+    # A station may change its step, but a long wait is missing rows.
+    return table.assign(step=step_that_day.where(step_that_day <= FARTHEST_FROM_NOON, table["step"]))
+
+
+def rain_before(table: pd.DataFrame) -> np.ndarray:
+    """The value in each station's row before."""
+    return table.groupby(PLACE)["rain"].shift().to_numpy()
+
+
+def minutes_from_noon(times: np.ndarray) -> np.ndarray:
+    """Of two times that are as near, the later is nearer by a hair."""
+    return np.abs(times.astype("M8[m]").astype(np.int64) % MINUTES_A_DAY - NOON - 0.5)
+
+
+def is_near_noon(times: np.ndarray, step_minutes: np.ndarray) -> np.ndarray:
+    return minutes_from_noon(times) <= np.clip(step_minutes / 2, ALWAYS_NEAR_NOON, FARTHEST_FROM_NOON) + 0.5
+
+
+def at_noon(table: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    """A row per station and day, from `in_time_order`. Its `rain` is that since the row before.
+
+    A station's own sum of the last 24 hours, in `rain_24h`, outranks the sum of its rows.
+    """
+    times = table["time"].to_numpy()
+    steps = table["step"].to_numpy()
+    table = table.assign(date=times.astype("M8[D]"), away=minutes_from_noon(times))
+    near = table[is_near_noon(times, steps)].sort_values("away", kind="stable")
+    about = ["name", "elevation", "file"]
+    days = near.groupby(["date", *PLACE])[[*about, *(name for name in names if name != "rain")]].first()
+    if "rain" in names:
+        intervals = table.assign(
+            date=rain.noon_day(times, steps), rain_hours=np.where(table["rain"].notna(), steps / 60, 0)
+        )
+        ways = {"rain": "sum", "rain_hours": "sum"} | dict.fromkeys(about, "first")
+        sums = intervals.groupby(["date", *PLACE]).agg(ways).round(6)
+        sums = sums[(sums["rain_hours"] >= rain.HOURS_NEEDED) & (sums["rain"] <= POSSIBLE["rain"][1])]
+        days = days.combine_first(sums.assign(rain_hours=sums["rain_hours"].clip(upper=WHOLE_DAY_H)))
+    return days.dropna(subset=names, how="all").reset_index()

@@ -1,0 +1,37 @@
+"""What is asked of a reader of weather."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+
+import numpy as np
+
+from firemap.inputs.files import Files
+from firemap.inputs.weather.rows import Distance
+from firemap.names import READINGS
+from firemap.study import Weather
+
+# From lon, lat and a number of cells along a side, to the lon and lat of the centre of each point's square of that size
+Squares = Callable[[np.ndarray, np.ndarray, int], tuple[np.ndarray, np.ndarray]]
+
+
+def hundredths_of_a_degree(lon: np.ndarray, lat: np.ndarray, side: int) -> tuple[np.ndarray, np.ndarray]:
+    """Squares for a region that has no cells yet."""
+    size = side / 100
+    return (lon / size).round() * size, (lat / size).round() * size
+
+
+@dataclass(frozen=True)
+class Request:
+    spec: Weather
+    files: Files
+    km_outside: Distance
+    timezone: str | None
+    days: np.ndarray | None = None  # by default, all that there are
+    spin_up_days: np.ndarray | None = None  # wanted too, if the readings give the FWI System's codes
+    squares: Squares = hundredths_of_a_degree
+    issued: np.datetime64 | None = None  # of a forecast
+
+    def days_for(self, readings: Collection[str]) -> np.ndarray | None:
+        if self.days is None or self.spin_up_days is None or not set(READINGS) <= set(readings):
+            return self.days
+        return np.union1d(self.days, self.spin_up_days)

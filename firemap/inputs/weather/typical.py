@@ -1,0 +1,62 @@
+"""Each reading's typical value, for the audit; and refusing a unit that makes it absurd."""
+
+import numpy as np
+import pandas as pd
+
+from firemap.errors import InputError
+from firemap.inputs.audit import Audit
+from firemap.inputs.weather.rows import WETTEST_YEAR_MM, WeatherFiles, share_in_tenths
+from firemap.names import READINGS, weather_variable
+
+FEWEST_VALUES = 100
+CALMEST_MEAN_KMH = 7
+COLDEST_UPPER_QUARTILE_C = 4
+LIGHTEST_DOWNPOUR_MM = 4
+
+
+def note_typical(rows: pd.DataFrame, audit: Audit) -> None:
+    """`rows` are those of the training seasons."""
+    means = rows[[name for name in READINGS if name in rows]].mean().dropna()
+    forms = {"temp": "{:.1f} °C", "rh": "{:.0f}% humidity", "wind": "a wind of {:.1f} km/h"}
+    parts = [f"{forms[name].format(mean)} at noon" for name, mean in means.items() if name in forms]
+    if "rain" in means:
+        parts.append(f"{means['rain']:.1f} mm of rain a day, at which rate a year has {365 * means['rain']:,.0f} mm")
+    if parts:
+        audit.notes.append(f"The training seasons' mean weather: {'; '.join(parts)}.")
+
+
+def refuse_absurd(found: WeatherFiles, source: str, audit: Audit) -> None:
+    """For a study's own files, which have no record to be compared with."""
+    rows = found.rows
+    values = {name: rows[name].dropna().to_numpy() for name in READINGS if name in rows}
+    values = {name: known for name, known in values.items() if len(known) >= FEWEST_VALUES}
+    if "rain" in values and 365 * values["rain"].mean() > WETTEST_YEAR_MM:
+        raise InputError(
+            f"{source}: as it is read, its rain comes to {365 * values['rain'].mean():,.0f} mm a year. Set "
+            "weather.units.rain to its unit, and weather.rain_hours to the hours that one value covers."
+        )
+    is_fahrenheit = any(units.get("temp") == "degF" for units in found.units.values())
+    if is_fahrenheit and "temp" in values and np.quantile(values["temp"], 0.75) < COLDEST_UPPER_QUARTILE_C:
+        raise InputError(
+            f"{source}: read as °F, its temperatures average {values['temp'].mean():.0f} °C. They look like °C "
+            "already. "
+            'Say so under [weather], as in units = { temp = "degC" }.'
+        )
+    if "wind" in found.assumed & values.keys() and values["wind"].mean() < CALMEST_MEAN_KMH and np.ptp(values["wind"]):
+        raise InputError(
+            f"{source}: nothing says what unit its wind is in, and a mean of {values['wind'].mean():.1f} is low for "
+            "km/h. "
+            'Say which it is under [weather], as in units = { wind = "m/s" }.'
+        )
+    if "rain" in found.assumed & values.keys():
+        wet = values["rain"][values["rain"] > 0]
+        if len(wet) >= 30 and np.quantile(wet, 0.99) < LIGHTEST_DOWNPOUR_MM and share_in_tenths(wet) < 0.5:
+            raise InputError(
+                f"{source}: nothing says what unit its rain is in, and hardly a day has over "
+                f"{np.quantile(wet, 0.99):.2f}. "
+                'That looks like inches. Say which it is under [weather], as in units = { rain = "in" }.'
+            )
+    assumed = [weather_variable(name) for name in READINGS if name in found.assumed]
+    if assumed:
+        listed = ", ".join(f"{variable.label.lower()} in {variable.unit}" for variable in assumed)
+        audit.notes.append(f"The weather names no unit for these, and its values fit the standard one: {listed}.")

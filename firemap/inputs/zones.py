@@ -1,0 +1,77 @@
+"""The marks that say which time zone a time is in, such as `Z`, `-07:00` and `EDT`."""
+
+import datetime as dt
+import re
+import zoneinfo
+from functools import cache
+
+from firemap.errors import InputError
+
+LOCAL = ("lt", "lst")  # local time, and local standard time
+# The usual marks that the time zone database lacks, in hours from UTC
+UNLISTED = {"z": 0, "ut": 0, "mez": 1, "mesz": 2, "clt": -4, "clst": -3, "brt": -3, "art": -3, "sgt": 8, "trt": 3}
+_OFFSET = re.compile(r"(?:utc|gmt)?(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?")
+_IN_HEADER = re.compile(r"(?i:(utc|gmt)(?![a-z])(?:\s*([+-]\d\d?(?::?\d\d)?))?)|(?<![A-Za-z])([A-Z]{2,3}T)(?![A-Za-z])")
+
+
+@cache
+def _marks_of(timezone: str) -> dict[str, float]:
+    """A zone's marks in winter and in summer, with their minutes from UTC."""
+    zone = zoneinfo.ZoneInfo(timezone)
+    moments = [dt.datetime(2020, month, 1, tzinfo=zone) for month in (1, 7)]
+    return {
+        str(moment.tzname()).lower(): (moment.utcoffset() or dt.timedelta()) / dt.timedelta(minutes=1)
+        for moment in moments
+    }
+
+
+@cache
+def _meanings() -> dict[str, set[float]]:
+    """For each mark, the offsets that it stands for somewhere."""
+    meanings = {mark: {60.0 * hours} for mark, hours in UNLISTED.items()}
+    for timezone in zoneinfo.available_timezones() - {"localtime"}:
+        for mark, offset in _marks_of(timezone).items():
+            meanings.setdefault(mark, set()).add(offset)
+    return meanings
+
+
+def in_header(name: str) -> str | None:
+    """The mark in a column's name.
+
+    >>> in_header("DateTimeUTC"), in_header("Time (EDT)"), in_header("Time (UTC-8)"), in_header("START_DATE")
+    ('utc', 'edt', 'utc-8', None)
+    """
+    for found in _IN_HEADER.finditer(name):
+        if found[1]:
+            return (found[1] + (found[2] or "")).lower()
+        if found[3].lower() in _meanings():
+            return found[3].lower()
+    return None
+
+
+def minutes_from_utc(mark: str, timezone: str | None, source: str) -> float | None:
+    """None for local time. A mark that has several meanings gets the one of the study's `timezone`, or nearest to it.
+
+    >>> minutes_from_utc("edt", None, "f"), minutes_from_utc("cst", "America/Edmonton", "f")
+    (-240.0, -360.0)
+    """
+    if mark in LOCAL:
+        return None
+    if mark in ("z", "utc", "gmt"):
+        return 0
+    if found := _OFFSET.fullmatch(mark):
+        minutes = 60 * int(found["hours"]) + int(found["minutes"] or 0)
+        return -minutes if found["sign"] == "-" else minutes
+    if timezone and mark in _marks_of(timezone):
+        return _marks_of(timezone)[mark]
+    offsets = sorted(_meanings().get(mark, ()))
+    if len(offsets) == 1:
+        return offsets[0]
+    if offsets and not timezone:
+        return None  # as any offset is, in a study with no time zone
+    if offsets and timezone:
+        return min(offsets, key=lambda offset: abs(offset - min(_marks_of(timezone).values())))
+    raise InputError(
+        f"{source}: its times are marked {mark.upper()!r}, which is no time zone that firemap knows. Write the offset "
+        "from UTC instead, as in 2020-07-31 14:00-04:00."
+    )

@@ -1,0 +1,1 @@
+"""Whether readings can be believed: each by itself, and each file as a whole."""

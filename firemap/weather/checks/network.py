@@ -1,0 +1,121 @@
+"""Readings as days x places, and who is whose neighbour."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+from scipy.spatial import KDTree
+
+from firemap.inputs.positions import EARTH_KM, on_sphere
+from firemap.names import READINGS
+from firemap.seasons import DAY
+
+HALF_MONTHS = 24
+MOST_NEIGHBOURS = 24
+WITNESSES = 4  # the nearest places that report on a day
+
+
+def in_km(lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
+    """Points in space, whose straight distances are those on the ground."""
+    return EARTH_KM * on_sphere(np.asarray(lon, float), np.asarray(lat, float))
+
+
+@dataclass(frozen=True)
+class Neighbours:
+    place: np.ndarray  # places x neighbours, the nearest first
+    km: np.ndarray
+
+    @classmethod
+    def among(cls, points: np.ndarray) -> Self:
+        count = min(MOST_NEIGHBOURS + 1, len(points))
+        km, place = KDTree(points).query(points, list(range(1, count + 1)))
+        return cls(place[:, 1:], km[:, 1:])
+
+    def _weights(self, weights: np.ndarray) -> csr_array:
+        places, count = self.place.shape
+        return csr_array((weights.ravel(), self.place.ravel(), np.arange(places + 1) * count), (places, places))
+
+    @cached_property
+    def near(self) -> csr_array:
+        """Weights that favour the nearest."""
+        return self._weights(1 / (self.km + 10) ** 2)
+
+    @cached_property
+    def wide(self) -> csr_array:
+        """Weights that take in the whole neighbourhood."""
+        return self._weights(1 / (self.km + 50))
+
+    def witnesses(self, table: np.ndarray, day: np.ndarray, place: np.ndarray) -> np.ndarray:
+        """For each day and place, its neighbours' values: NaN but for the nearest few that have one."""
+        values = table[day[:, None], self.place[place]]
+        rank = np.cumsum(~np.isnan(values), axis=1)
+        return np.where(rank <= WITNESSES, values, np.nan)
+
+
+def weight_present(table: np.ndarray, weights: csr_array) -> np.ndarray:
+    return ~np.isnan(table) @ weights.T
+
+
+def neighbours_mean(table: np.ndarray, weights: csr_array) -> np.ndarray:
+    """NaN where no neighbour has a value."""
+    present = weight_present(table, weights)
+    return np.nan_to_num(table) @ weights.T / np.where(present > 0, present, np.nan)
+
+
+def day_before(table: np.ndarray) -> np.ndarray:
+    return np.vstack([np.full((1, table.shape[1]), np.nan), table[:-1]])
+
+
+def trailing_sum(table: np.ndarray, days: int) -> np.ndarray:
+    """Over each day and those before it, with NaN as 0."""
+    sums = np.nan_to_num(table).cumsum(axis=0)
+    sums[days:] -= sums[:-days].copy()
+    return sums
+
+
+def half_month(dates: np.ndarray) -> np.ndarray:
+    days = pd.DatetimeIndex(dates)
+    return (2 * (days.month - 1) + (days.day > 15)).to_numpy()
+
+
+@dataclass(frozen=True)
+class Network:
+    dates: np.ndarray  # those with a row, and the day after each, so that neighbouring rows are successive days
+    lon: np.ndarray
+    lat: np.ndarray
+    tables: dict[str, np.ndarray]  # by reading: days x places
+    day_of_row: np.ndarray
+    place_of_row: np.ndarray
+    neighbours: Neighbours
+
+    @classmethod
+    def of(cls, rows: pd.DataFrame) -> Self:
+        row_dates = rows["date"].to_numpy("M8[D]")
+        reported = np.unique(pd.unique(row_dates.view(np.int64))).view("M8[D]")
+        dates = np.union1d(reported, reported + DAY)
+        day = np.searchsorted(dates, row_dates)
+        place, positions = pd.factorize(rows["lon"].to_numpy() + 1j * rows["lat"].to_numpy(), sort=True)
+        shape = len(dates), len(positions)
+        tables = {name: mean_table(rows[name].to_numpy(), day, place, shape) for name in READINGS if name in rows}
+        lon, lat = positions.real, positions.imag
+        return cls(dates, lon, lat, tables, day, place, Neighbours.among(in_km(lon, lat)))
+
+    @cached_property
+    def half_month(self) -> np.ndarray:
+        return half_month(self.dates)
+
+    def without(self, flags: dict[str, np.ndarray]) -> Self:
+        tables = {name: np.where(flags.get(name, False), np.nan, table) for name, table in self.tables.items()}
+        return replace(self, tables=tables)
+
+
+def mean_table(values: np.ndarray, day: np.ndarray, place: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+    """Days x places, of the mean of the rows that have a value."""
+    known = ~np.isnan(values)
+    position = day[known] * shape[1] + place[known]
+    counts = np.bincount(position, minlength=shape[0] * shape[1])
+    sums = np.bincount(position, values[known], len(counts))
+    return (sums / np.where(counts > 0, counts, np.nan)).reshape(shape)

@@ -1,0 +1,138 @@
+"""Checking a gauge by how likely its amount is, given the rain around it and the air at the station.
+
+The chance of a wet day is a logistic regression, and its amount is Weibull about a gamma regression's mean.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.special import expit, gamma
+
+from firemap.weather.checks.air import Anomalies, support
+from firemap.weather.checks.findings import Doubt, Finding
+from firemap.weather.checks.network import Network, day_before, neighbours_mean, trailing_sum, weight_present
+
+WET_MM = 1.0
+LEAST_SUSPECT_MM = 5
+WEIBULL_SHAPE = 0.8
+SUSPECT_CHANCE = 1.5e-3
+DRY_FORECAST_FACTOR = 3  # by which that is raised where no rain was forecast
+LONE_FACTOR = 100  # and lowered where no neighbour reports
+BACKING_SHARE = 0.2  # of a gauge's amount: a neighbour or a forecast with this much bears it out
+UNRECORDED_WET_SHARE, UNRECORDED_WET_MM = 0.1, 6  # for a record with hardly any rain
+FEWEST_WET_DAYS = 40
+MOST_ROWS = 200_000
+DRIFT_DAYS = 30
+DRIFT_LEAST_MM, DRIFT_LEAST_WET_DAYS, DRIFT_SHARE = 50, 5, 0.07
+
+
+@dataclass(frozen=True)
+class RainFit:
+    wet_share: np.ndarray  # by place: of its days
+    wet_mean: np.ndarray  # by place: mm on a wet day
+    usual_weight: np.ndarray  # by place, of the neighbours that report
+    wet_coefficients: np.ndarray  # the intercept first; empty if there was too little rain to learn from
+    amount_coefficients: np.ndarray
+
+    def at(self, places: np.ndarray) -> Self:
+        by_place = self.wet_share[places], self.wet_mean[places], self.usual_weight[places]
+        return type(self)(*by_place, self.wet_coefficients, self.amount_coefficients)
+
+
+def _predictors(anomalies: Anomalies, wet_share: np.ndarray, wet_mean: np.ndarray) -> list[np.ndarray]:
+    network = anomalies.network
+    rain, neighbours = network.tables["rain"], network.neighbours
+    near = np.log1p(neighbours_mean(rain, neighbours.near))
+    wide = np.log1p(neighbours_mean(rain, neighbours.wide))
+    wet_around = neighbours_mean(np.where(np.isnan(rain), np.nan, rain > 0), neighbours.near)
+    found = [near, np.sqrt(near), wide, wet_around, day_before(near), np.log1p(np.minimum(day_before(rain), 20))]
+    for name in ("rh", "temp"):
+        air = np.zeros(rain.shape)
+        if name in anomalies.here:
+            air = (anomalies.here[name] / anomalies.normals[name].spread).clip(-3, 3)
+        found += [air, day_before(air)]
+    by_place = [np.broadcast_to(np.log(values), rain.shape) for values in (wet_share, wet_mean)]
+    return [np.nan_to_num(predictor) for predictor in found] + by_place
+
+
+def fit_rain(anomalies: Anomalies) -> RainFit:
+    network = anomalies.network
+    rain = network.tables["rain"]
+    known = ~np.isnan(rain)
+    wet = rain >= WET_MM
+    weight = np.where(known, weight_present(rain, network.neighbours.near), 0)
+    usual_weight = weight.sum(axis=0) / np.maximum(known.sum(axis=0), 1)
+    if min(wet.sum(), (known & ~wet).sum()) < FEWEST_WET_DAYS:
+        places = np.ones(rain.shape[1])
+        wet_mean = max(UNRECORDED_WET_MM, np.nanmean(rain))
+        return RainFit(UNRECORDED_WET_SHARE * places, wet_mean * places, usual_weight, np.empty(0), np.empty(0))
+
+    from sklearn.linear_model import GammaRegressor, LogisticRegression
+
+    amounts = np.where(wet, np.minimum(rain, np.quantile(rain[wet], 0.995)), 0)  # the record has its own typos
+    wet_share = (wet.sum(axis=0) + 30 * wet.sum() / known.sum()) / (known.sum(axis=0) + 30)
+    wet_mean = (amounts.sum(axis=0) + 10 * amounts.sum() / wet.sum()) / (wet.sum(axis=0) + 10)
+    rows = np.flatnonzero(known)
+    rows = np.random.default_rng(0).choice(rows, MOST_ROWS, replace=False) if len(rows) > MOST_ROWS else rows
+    at = np.unravel_index(rows, rain.shape)
+    table = np.column_stack([predictor[at] for predictor in _predictors(anomalies, wet_share, wet_mean)])
+    is_wet = wet[at]
+    chance = LogisticRegression(solver="newton-cholesky").fit(table, is_wet)
+    amount = GammaRegressor(alpha=3 / is_wet.sum(), max_iter=1000).fit(table[is_wet], amounts[at][is_wet])
+    coefficients = np.r_[chance.intercept_, chance.coef_[0]], np.r_[amount.intercept_, amount.coef_]
+    return RainFit(wet_share, wet_mean, usual_weight, *coefficients)
+
+
+def _chance_of_as_much(rain: np.ndarray, chance_of_wet: np.ndarray, wet_mean: np.ndarray) -> np.ndarray:
+    scale = wet_mean / gamma(1 + 1 / WEIBULL_SHAPE)
+    return chance_of_wet * np.exp(-((rain / scale) ** WEIBULL_SHAPE))
+
+
+def _linear(predictors: list[np.ndarray], coefficients: np.ndarray) -> np.ndarray:
+    total = np.full(predictors[0].shape, coefficients[0])
+    for predictor, weight in zip(predictors, coefficients[1:], strict=True):
+        total += weight * predictor
+    return total
+
+
+def check_rain(network: Network, trusted: Anomalies, fit: RainFit, forecast: np.ndarray) -> list[Finding]:
+    """`network` has the readings to judge, and `trusted` those to judge them by."""
+    rain = network.tables["rain"]
+    chance_of_wet, wet_mean = (np.broadcast_to(values, rain.shape) for values in (fit.wet_share, fit.wet_mean))
+    alone = _chance_of_as_much(rain, chance_of_wet, wet_mean)
+    if len(fit.wet_coefficients):
+        predictors = _predictors(trusted, fit.wet_share, fit.wet_mean)
+        chance_of_wet = expit(_linear(predictors, fit.wet_coefficients))
+        wet_mean = np.exp(_linear(predictors, fit.amount_coefficients))
+    expected = chance_of_wet * wet_mean
+    backing = np.minimum(3 * support(trusted.network, "rain", fit.usual_weight), 1)
+    lone_factor = np.where(backing > 0, 1, LONE_FACTOR)
+    chance = backing * _chance_of_as_much(rain, chance_of_wet, wet_mean) + (1 - backing) * lone_factor * alone
+    limit = np.where(forecast < WET_MM, DRY_FORECAST_FACTOR * SUSPECT_CHANCE, SUSPECT_CHANCE)
+
+    too_high = (rain >= LEAST_SUSPECT_MM) & (chance < limit) & ~(forecast >= BACKING_SHARE * rain)
+    day, place = np.nonzero(too_high)
+    witnesses = network.neighbours.witnesses(rain, day, place)
+    too_high[day, place] = ~(witnesses >= BACKING_SHARE * rain[day, place][:, None]).any(axis=1)
+
+    too_low = (rain == 0) & (backing == 1) & (1 - chance_of_wet < 5 * SUSPECT_CHANCE) & ~(forecast < WET_MM)
+    day, place = np.nonzero(too_low)
+    witnesses = network.neighbours.witnesses(rain, day, place)
+    too_low[day, place] = ~(witnesses < LEAST_SUSPECT_MM).any(axis=1)
+
+    return [
+        Finding(Doubt.TOO_HIGH, too_high, expected),
+        Finding(Doubt.TOO_LOW, too_low, expected),
+        Finding(Doubt.DRIFTED, _is_blocked(rain, np.where(backing == 1, expected, np.nan), network), expected),
+    ]
+
+
+def _is_blocked(rain: np.ndarray, expected: np.ndarray, network: Network) -> np.ndarray:
+    """A gauge that is blocked, or is read in inches, catches next to none of a month's rain."""
+    both = ~np.isnan(rain + expected)
+    should_be_wet = both & (expected >= 3 * WET_MM) & (neighbours_mean(rain, network.neighbours.near) >= WET_MM)
+    caught = trailing_sum(np.where(both, rain, 0), DRIFT_DAYS)
+    due = trailing_sum(np.where(should_be_wet, expected, 0), DRIFT_DAYS)
+    enough_rain = (due >= DRIFT_LEAST_MM) & (trailing_sum(should_be_wet, DRIFT_DAYS) >= DRIFT_LEAST_WET_DAYS)
+    return should_be_wet & enough_rain & (caught < DRIFT_SHARE * due)

@@ -1,0 +1,155 @@
+"""Checking every reading of a table, and setting the suspect ones aside."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.spatial import KDTree
+
+from firemap.inputs.weather.rows import WHOLE_DAY_H
+from firemap.names import MOISTURE_CODES, READINGS
+from firemap.weather.checks.air import Anomalies, check_air
+from firemap.weather.checks.findings import Doubt, Finding
+from firemap.weather.checks.network import Network, in_km, mean_table, trailing_sum
+from firemap.weather.checks.rain import check_rain
+from firemap.weather.checks.record import Record
+from firemap.weather.checks.stuck import check_stuck
+from firemap.weather.checks.verdicts import Verdict, ruled, station_labels
+from firemap.weather.fire_weather import LONGEST_MEMORY_DAYS, Arrays
+
+FORECAST_REACH_KM = 50
+SET_ASIDE, ACCEPTED = "set aside", "accepted"
+SUSPECT_COLUMNS = {
+    "date": "M8[s]",
+    "station": "str",
+    "lat": float,
+    "lon": float,
+    "reading": "str",
+    "value": float,
+    "expected": float,
+    "reason": "str",
+    "outcome": "str",
+    "is_forecast": bool,
+}
+
+
+@dataclass(frozen=True)
+class Checked:
+    rows: pd.DataFrame  # without the values that are set aside
+    suspects: pd.DataFrame  # a row for each of those, and for each that the user has accepted
+
+
+def no_suspects() -> pd.DataFrame:
+    return pd.DataFrame(columns=list(SUSPECT_COLUMNS)).astype(SUSPECT_COLUMNS)
+
+
+def check_readings(
+    rows: pd.DataFrame,
+    record: Record,
+    verdicts: list[Verdict],
+    forecasts: pd.DataFrame | None = None,
+    are_forecasts: bool = False,
+) -> Checked:
+    """`forecasts` has what was forecast for the same days. A weather model's own points are taken as they are."""
+    rows = rows.reset_index(drop=True)
+    measured = rows[~rows["modelled"]]
+    if measured.empty:
+        return Checked(rows, no_suspects())
+    rulings = {name: ruled(measured, name, verdicts) for name in READINGS if name in rows}
+    unrejected = {name: measured[name].mask(rejected) for name, (_, rejected) in rulings.items()}
+    network = Network.of(measured.assign(**unrejected))
+    findings = _findings(network, record, _forecast_tables(network, forecasts))
+    if not are_forecasts:
+        for name, finding in _stuck(network, measured, record).items():
+            findings[name].insert(0, finding)
+
+    suspects = [no_suspects()]
+    at = network.day_of_row, network.place_of_row
+    for name, (accepted, rejected) in rulings.items():
+        reason, expected = np.full(len(measured), None), np.full(len(measured), np.nan)
+        for finding in reversed(findings.get(name, ())):
+            flagged = finding.flags[at] & measured[name].notna().to_numpy()
+            reason[flagged] = finding.doubt.value
+            expected[flagged] = finding.expected[at[0][flagged], at[1][flagged]]
+        reason[rejected] = Doubt.REJECTED.value
+        listed = pd.notna(reason)
+        found = measured[listed]
+        outcome = np.where(accepted[listed], ACCEPTED, SET_ASIDE)
+        details = {
+            "reading": name,
+            "value": found[name],
+            "expected": expected[listed].round(1),
+            "reason": reason[listed],
+        }
+        suspects.append(
+            found.assign(station=station_labels(found), outcome=outcome, is_forecast=are_forecasts, **details)
+        )
+        rows.loc[measured.index[listed & ~accepted], name] = np.nan
+    table = pd.concat([part[list(SUSPECT_COLUMNS)].astype(SUSPECT_COLUMNS) for part in suspects])
+    _drop_tainted_codes(rows, measured, network)
+    return Checked(rows, table.sort_values(["date", "station", "reading"], ignore_index=True))
+
+
+def _findings(network: Network, record: Record, forecast: Arrays) -> dict[str, list[Finding]]:
+    """A wrong reading makes its neighbours look wrong too, so the suspects are judged again without each other."""
+    record, borrowed = record.at(network)
+    every = Anomalies(network, record.normals)
+
+    def judged_by(trusted: Anomalies) -> dict[str, list[Finding]]:
+        found = {
+            name: check_air(name, every, trusted, fit, borrowed, forecast[name]) for name, fit in record.air.items()
+        }
+        return found | {name: check_rain(network, trusted, fit, forecast[name]) for name, fit in record.rain.items()}
+
+    first = judged_by(every)
+    outliers = {
+        name: np.any([finding.flags for finding in findings if finding.doubt is not Doubt.DRIFTED], axis=0)
+        for name, findings in first.items()
+    }
+    if not any(flags.any() for flags in outliers.values()):
+        return first
+    second = judged_by(Anomalies(network.without(outliers), record.normals))
+    return {
+        name: [
+            Finding(again.doubt, once.flags & (again.flags | (again.doubt is Doubt.DRIFTED)), again.expected)
+            for once, again in zip(first[name], second[name], strict=True)
+        ]
+        for name in first
+    }
+
+
+def _stuck(network: Network, rows: pd.DataFrame, record: Record) -> dict[str, Finding]:
+    chances = {name: repeats.chance for name, repeats in record.at(network)[0].repeats.items()}
+    shared_out = np.zeros((len(network.dates), len(network.lon)), bool)  # one sum over several days
+    shared_out[network.day_of_row, network.place_of_row] = rows["rain_hours"] < WHOLE_DAY_H / 2
+    return check_stuck(network.without({"rain": shared_out}), chances)
+
+
+def _forecast_tables(network: Network, forecasts: pd.DataFrame | None) -> Arrays:
+    """By reading, days x places: what was forecast at the nearest point."""
+    shape = len(network.dates), len(network.lon)
+    tables = {name: np.broadcast_to(np.nan, shape) for name in network.tables}
+    if forecasts is None:
+        return tables
+    forecasts = forecasts[forecasts["date"].isin(network.dates)]
+    for name in tables.keys() & set(forecasts.columns):
+        rows = forecasts.dropna(subset=name)
+        if rows.empty:
+            continue
+        point, positions = pd.factorize(rows["lon"].to_numpy() + 1j * rows["lat"].to_numpy())
+        day = np.searchsorted(network.dates, rows["date"].to_numpy("M8[D]"))
+        by_point = mean_table(rows[name].to_numpy(), day, point, (shape[0], len(positions)))
+        km, nearest = KDTree(in_km(positions.real, positions.imag)).query(in_km(network.lon, network.lat))
+        tables[name] = np.where(km <= FORECAST_REACH_KM, by_point[:, nearest], np.nan)
+    return tables
+
+
+def _drop_tainted_codes(rows: pd.DataFrame, before: pd.DataFrame, network: Network) -> None:
+    """An agency's own codes were worked out from the readings that are set aside here, and remember them."""
+    codes = [code for code in MOISTURE_CODES if code in rows]
+    for name in network.tables if codes else ():
+        set_aside = np.zeros((len(network.dates), len(network.lon)))
+        was_set_aside = before[name].notna() & rows.loc[before.index, name].isna()
+        np.add.at(set_aside, (network.day_of_row, network.place_of_row), was_set_aside.to_numpy())
+        tainted = trailing_sum(set_aside, LONGEST_MEMORY_DAYS if name == "rain" else 3) > 0
+        rows.loc[before.index[tainted[network.day_of_row, network.place_of_row]], codes] = np.nan

@@ -1,0 +1,113 @@
+"""A study's weather: which readings can be used, how they are spread over cells, and on which days."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from firemap.errors import InputError
+from firemap.names import FIRE_WEATHER, RAIN_MEMORIES, READINGS
+from firemap.seasons import DAY
+from firemap.weather.fire_weather import LONGEST_MEMORY_DAYS, Arrays
+from firemap.weather.interpolation import Method, Places, interpolate
+from firemap.weather.sites import Sites
+
+
+@dataclass(frozen=True)
+class Series:
+    """One reading at the sites, on every day."""
+
+    table: np.ndarray  # days x sites, with gaps filled or stood in for
+    filled: np.ndarray  # by day: whether it is in a short gap
+    missing: np.ndarray  # or in a longer one
+    method: Method
+    error: float | None = None  # at a site that is left out
+
+
+@dataclass(frozen=True)
+class StationWeather:
+    sites: Sites
+    site_places: Places
+    cell_places: Places
+    dates: np.ndarray  # every day through the last season, from before the first where the codes are spun up
+    series: dict[str, Series]  # by reading
+    official_codes: Arrays  # an agency's own moisture codes, as days x sites
+    suspects: pd.DataFrame  # the readings that the checks or the user have spoken of
+    training: np.ndarray  # by day
+
+    @property
+    def has_codes(self) -> bool:
+        return self.series.keys() >= set(READINGS)
+
+    @property
+    def variables(self) -> list[str]:
+        if self.has_codes:
+            return [*self.series, *FIRE_WEATHER]
+        return [*self.series, *(RAIN_MEMORIES if "rain" in self.series else ())]
+
+    @property
+    def usual_predictors(self) -> list[str]:
+        return ["ffmc"] if self.has_codes else [name for name in self.variables if name != "rain"]
+
+    def positions(self, dates: np.ndarray) -> np.ndarray:
+        return (dates - self.dates[0]) // DAY
+
+    def at(self, name: str, dates: np.ndarray, places: Places) -> np.ndarray:
+        """A reading as days x places, with the stand-ins of any gap."""
+        series = self.series[name]
+        field = interpolate(series.table[self.positions(dates)], self.site_places, places, series.method)
+        return field.clip(0, 100) if name == "rh" else field
+
+    def _behind(self, predictors: list[str]) -> list[Series]:
+        """The readings that any of `predictors` are worked out from."""
+        needed = set(predictors)
+        if needed & set(FIRE_WEATHER):
+            needed |= set(READINGS)
+        if needed & set(RAIN_MEMORIES):
+            needed.add("rain")
+        return [series for name, series in self.series.items() if name in needed]
+
+    def usable(self, dates: np.ndarray, predictors: list[str]) -> np.ndarray:
+        usable = np.ones(len(dates), bool)
+        for series in self._behind(predictors):
+            usable &= ~series.missing[self.positions(dates)]
+        return usable
+
+    def filled_on(self, dates: np.ndarray, predictors: list[str]) -> np.ndarray:
+        filled = np.zeros(len(dates), bool)
+        for series in self._behind(predictors):
+            filled |= series.filled[self.positions(dates)]
+        return filled & self.usable(dates, predictors)
+
+    def after_gap(self, dates: np.ndarray) -> np.ndarray:
+        """The days of a season on which the FWI codes still remember a long gap: for as long again as it lasted."""
+        remembered = np.zeros(len(dates), bool)
+        days_to_forget = 0
+        for day, usable in enumerate(self.usable(dates, ["ffmc"]) if self.has_codes else ()):
+            remembered[day] = usable and days_to_forget > 0
+            days_to_forget = max(days_to_forget - 1, 0) if usable else min(days_to_forget + 1, LONGEST_MEMORY_DAYS)
+        return remembered
+
+    def summary(self) -> dict[str, object]:
+        """For the manifest. `stored_methods` reads it back."""
+        methods = {
+            name: {"method": series.method.describe(), "error": series.error, **vars(series.method)}
+            for name, series in self.series.items()
+        }
+        return {"sites": len(self.sites.xy), "interpolation": methods, "variables": self.variables}
+
+
+def stored_methods(summary: dict) -> dict[str, Method]:
+    return {
+        name: Method(**{key: value for key, value in entry.items() if key not in ("method", "error")})
+        for name, entry in summary["interpolation"].items()
+    }
+
+
+def check_predictors(wanted: list[str], weather: StationWeather | None, table: str) -> None:
+    available = weather.variables if weather else []
+    if missing := [name for name in wanted if name not in available]:
+        raise InputError(
+            f"{table}.weather asks for {missing[0]!r}, which this study's weather cannot give. "
+            f"It gives: {', '.join(available) or 'nothing'}."
+        )

@@ -1,0 +1,60 @@
+"""The heights of cells and of weather stations, in metres."""
+
+import re
+
+import numpy as np
+import pandas as pd
+from pyproj import Transformer
+from scipy.spatial import KDTree
+
+from firemap.cube.grid import Grid
+from firemap.cube.rasters import open_raster
+from firemap.inputs.maps import MapLayer
+from firemap.study import Study
+from firemap.weather.sites import Sites, centres
+
+HEIGHT_NAME = re.compile(r"(?i)(elevation|elev|altitude|heights?|dem|dtm|srtm|topography)([ _]\(?m\)?)?")
+
+
+def layer_of_heights(study: Study, layers: dict[str, MapLayer]) -> str | None:
+    """The one that the study names, or else a raster whose name says so."""
+    assert study.weather
+    if study.weather.heights is False or study.weather.interpolation == "plain":
+        return None
+    stated = study.weather.heights or (study.susceptibility and study.susceptibility.dem)
+    named = (name for name, layer in layers.items() if HEIGHT_NAME.fullmatch(name) and layer.measure == "mean")
+    return stated or next(named, None)
+
+
+def with_elevations(rows: pd.DataFrame, layer: MapLayer) -> pd.DataFrame:
+    """A station that gives no height of its own gets the raster's at its position."""
+    lacking = (rows["elevation"].isna() & ~rows["modelled"]).to_numpy()
+    if layer.kind != "raster" or not lacking.any():
+        return rows
+    place, positions = pd.factorize(rows["lon"].to_numpy()[lacking] + 1j * rows["lat"].to_numpy()[lacking])
+    with open_raster(layer) as raster:
+        x, y = Transformer.from_crs(4326, raster.crs, always_xy=True).transform(positions.real, positions.imag)
+        samples = np.ma.concatenate(list(raster.sample(zip(x, y, strict=True), indexes=1, masked=True)))
+        heights = samples.astype(float).filled(np.nan) * raster.scales[0] + raster.offsets[0]
+    elevation = rows["elevation"].to_numpy(copy=True)
+    elevation[lacking] = np.maximum(heights, 0)[place]  # a coarse raster has a harbour's station under the sea
+    return rows.assign(elevation=elevation)
+
+
+def site_heights(sites: Sites, grid: Grid, cell_heights: np.ndarray, training_days: np.ndarray) -> np.ndarray:
+    """Its stations' own; for a model's point, the mean of the land that is nearest to it; or else its cell's."""
+    rows = sites.rows
+    # As a later station moves no site, so it raises none.
+    fixing = rows["date"].isin(training_days) | ~sites.trained[rows["site"]]
+    stations = rows[fixing].drop_duplicates(["site", "lon", "lat", "elevation"]).groupby("site")
+    every_site = range(len(sites.xy))
+    stated = stations["elevation"].mean().reindex(every_site).to_numpy()
+    modelled = stations["modelled"].all().reindex(every_site, fill_value=False).to_numpy(bool)
+
+    heights = cell_heights[KDTree(centres(grid)).query(sites.xy)[1]]
+    for points in (np.flatnonzero(modelled & sites.trained), np.flatnonzero(modelled & ~sites.trained)):
+        if len(points):
+            nearest = points[KDTree(sites.xy[points]).query(centres(grid))[1]]
+            means = pd.Series(cell_heights).groupby(nearest).mean()
+            heights[means.index] = means
+    return np.where(np.isnan(stated), heights, stated)

@@ -1,0 +1,129 @@
+"""From checked readings to a `StationWeather`: for a study's seasons, and for the days that follow them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from firemap.cube.grid import Grid
+from firemap.inputs.audit import Audit
+from firemap.names import MOISTURE_CODES, weather_variable
+from firemap.seasons import DAY, Calendar
+from firemap.study import Weather
+from firemap.weather.checks.readings import Checked
+from firemap.weather.fields import Series, StationWeather
+from firemap.weather.fire_weather import Arrays
+from firemap.weather.heights import site_heights
+from firemap.weather.interpolation import METHODS, PLAIN_METHODS, Method, Places, choose_method, with_heights
+from firemap.weather.sites import Reach, Sites, centres, donor_days, fill_short_gaps, merge_stations, with_stand_ins
+
+# A reading that covers less of the days that the best one covers would blank too much of the study.
+LEAST_COVERAGE = 0.8
+
+
+@dataclass(frozen=True)
+class Terrain:
+    grid: Grid
+    heights: np.ndarray | None  # by cell, in metres
+
+    def places(self, sites: Sites, training_days: np.ndarray) -> tuple[Places, Places]:
+        """Those of the sites, and of the cells."""
+        heights = None if self.heights is None else site_heights(sites, self.grid, self.heights, training_days)
+        return Places.at(sites.xy, heights), Places.at(centres(self.grid), self.heights)
+
+
+def days_before(calendar: Calendar, season: int) -> np.ndarray:
+    """Those between the season before and this one. In a study of whole years, there are none."""
+    return np.arange(calendar.days_of(season - 1)[-1] + DAY, calendar.days_of(season)[0])
+
+
+def every_day(calendar: Calendar, spec: Weather) -> np.ndarray:
+    """Through the last season. Unless the codes' start is fixed, a year before the first one spins them up."""
+    first = calendar.dates[0] if spec.start_codes else calendar.days_of(calendar.seasons[0] - 1)[0]
+    return np.arange(first, calendar.dates[-1] + DAY)
+
+
+def training_days(calendar: Calendar) -> np.ndarray:
+    """The training seasons, with the days before each."""
+    spans = [(days_before(calendar, season), calendar.days_of(season)) for season in calendar.train]
+    return np.concatenate([days for span in spans for days in span])
+
+
+def plan_weather(checked: Checked, terrain: Terrain, spec: Weather, calendar: Calendar, audit: Audit) -> StationWeather:
+    """Decide, from the training seasons alone, which readings to use and how to interpolate each."""
+    dates = every_day(calendar, spec)
+    training = np.isin(dates, training_days(calendar))
+    in_training_season = np.isin(dates, calendar.dates[calendar.is_train])
+    sites = merge_stations(checked.rows, terrain.grid, dates[training])
+    site_places, cell_places = terrain.places(sites, dates[training])
+    reach = Reach(sites, terrain.grid)
+
+    tables = {name: sites.table(name, dates) for name in sites.variables}
+    days_reported = {
+        name: int((~np.isnan(table[in_training_season]).all(axis=1)).sum()) for name, table in tables.items()
+    }
+    series = {}
+    for name, table in tables.items():
+        if days_reported[name] < max(LEAST_COVERAGE * max(days_reported.values()), 1):
+            audit.notes.append(
+                f"{weather_variable(name).label} is reported on only {days_reported[name]:,} of "
+                f"{in_training_season.sum():,} training days, so it is not used."
+            )
+            continue
+        sample, places = table[in_training_season][:, sites.trained], site_places[sites.trained]
+        candidates = _candidates(spec, checked.rows)
+        if terrain.heights is not None:
+            candidates = with_heights(name, sample, places, candidates)
+        method, error = choose_method(sample, places, candidates)
+        reported = reach.reported(table, ~np.isnan(table[training]).all(axis=0))
+        table, filled = fill_short_gaps(table, name, spec.max_gap_days, reported)
+        missing = ~(reported | filled)
+        series[name] = Series(with_stand_ins(table, dates, missing, training), filled, missing, method, error)
+    codes = _official_codes(sites, dates)
+    return StationWeather(sites, site_places, cell_places, dates, series, codes, checked.suspects, training)
+
+
+def _candidates(spec: Weather, rows: pd.DataFrame) -> list[Method]:
+    if spec.interpolation == "plain":
+        return list(PLAIN_METHODS)
+    is_grid = rows["modelled"].all() and not spec.source
+    return [Method("grid")] if is_grid else list(METHODS)
+
+
+def _official_codes(sites: Sites, dates: np.ndarray) -> Arrays:
+    given = [code for code in MOISTURE_CODES if code in sites.rows and sites.rows[code].notna().any()]
+    return {code: sites.table(code, dates) for code in MOISTURE_CODES} if given else {}
+
+
+def lasting_rows(weather: StationWeather, before: np.datetime64) -> pd.DataFrame:
+    """The few training rows that later weather needs: those that fix the sites, and those that stand in."""
+    training = weather.training & (weather.dates < before)
+    rows = weather.sites.rows[weather.sites.rows["date"].isin(weather.dates[training])]
+    eligible = [training & ~series.missing & ~series.filled for series in weather.series.values()]
+    donors = np.concatenate([donor_days(weather.dates, days) for days in eligible])
+    stand_in_days = weather.dates[np.unique(donors[~np.isnan(donors)]).astype(int)]
+    fixes_site = ~rows.duplicated(["lon", "lat", "elevation"], keep="last")
+    return rows[rows["date"].isin(stand_in_days) | fixes_site].drop(columns=["site", *MOISTURE_CODES], errors="ignore")
+
+
+def following_weather(
+    lasting: pd.DataFrame, later: Checked, methods: dict[str, Method], terrain: Terrain, dates: np.ndarray, max_gap: int
+) -> StationWeather:
+    """The weather on `dates`, after a study's seasons, at the study's sites and spread by its methods."""
+    earlier = np.unique(lasting["date"].to_numpy("M8[D]"))
+    sites = merge_stations(pd.concat([lasting, later.rows], ignore_index=True), terrain.grid, earlier)
+    reach = Reach(sites, terrain.grid)
+    both = np.r_[earlier, dates]
+    series = {}
+    for name, method in methods.items():
+        past, table = sites.table(name, earlier), sites.table(name, dates)
+        usual_sites = ~np.isnan(past).all(axis=0)
+        reported = reach.reported(table, usual_sites)
+        table, filled = fill_short_gaps(table, name, max_gap, reported)
+        missing = ~(reported | filled)
+        missing_in_both = np.r_[~reach.reported(past, usual_sites), missing]
+        table = with_stand_ins(np.vstack([past, table]), both, missing_in_both, both < dates[0])
+        series[name] = Series(table[len(earlier) :], filled, missing, method)
+    codes = _official_codes(sites, dates)
+    places = terrain.places(sites, earlier)
+    return StationWeather(sites, *places, dates, series, codes, later.suspects, np.zeros(len(dates), bool))
