@@ -25,7 +25,11 @@ def standard_offset(timezone: str | None, lon: float = 0) -> int:
     return round(min(offsets) / dt.timedelta(minutes=1))
 
 
+def now() -> dt.datetime:
+    return dt.datetime.now(dt.UTC)
+
+
 def today(timezone: str | None, lon: float) -> np.datetime64:
     """In the study's time zone, or else at its longitude; never by this computer's."""
     zone = zoneinfo.ZoneInfo(timezone) if timezone else dt.timezone(dt.timedelta(minutes=standard_offset(None, lon)))
-    return np.datetime64(dt.datetime.now(zone).date())
+    return np.datetime64(now().astimezone(zone).date())

@@ -103,7 +103,7 @@ def test_land_outside_the_coverage_is_neither_trained_on_nor_scored(tiny):
 def test_a_large_area_without_fires_is_flagged(tiny, tiny_results):
     write_shapes(tiny.folder / "boundary.gpkg", [shapely.box(0, 0, 10, 4)])
     assert any("No fire is on record in 1,600 km²" in note for note in tiny.build().manifest["notes"])
-    assert tiny_results.manifest["notes"] == []
+    assert not any("No fire" in note for note in tiny_results.manifest["notes"])
 
 
 def test_the_test_seasons_change_nothing_that_is_fitted(tiny):

@@ -28,6 +28,7 @@ from firemap.inputs.positions import degrees
 from firemap.inputs.records import read_records
 from firemap.inputs.sheets import read_sheets
 from firemap.inputs.weather import read_days
+from firemap.inputs.weather.rows import ABOUT
 from firemap.store import archive
 from firemap.study import Fires, Weather, load_study
 from tests.test_inputs import points, zipped
@@ -50,7 +51,7 @@ def weather(folder, text, timezone=None, path="w.csv", **settings):
     (folder / "w.csv").write_bytes(text if isinstance(text, bytes) else text.encode())
     (folder / "places.csv").write_text(PLACES)
     table = read_days(Weather(path=path, **settings), Files(folder), lambda lon, lat: 0 * lon, Audit(), timezone)
-    return table.assign(date=table["date"].astype(str)).drop(columns="station").round(2)
+    return table.assign(date=table["date"].astype(str)).drop(columns=list(ABOUT)).round(2)
 
 
 @given(
@@ -254,9 +255,10 @@ EXPORTS = {
 
 
 @pytest.mark.parametrize("name", EXPORTS)
-def test_a_known_export_of_weather_gives_noon_readings(tmp_path, name):
+def test_a_known_export_of_weather_gives_its_readings_in_standard_units(tmp_path, name):
     text, settings, expected = EXPORTS[name]
-    assert weather(tmp_path, text, **settings).set_index("date").loc["2020-07-01"].dropna().to_dict() == expected
+    as_given = weather(tmp_path, text, to_noon=False, **settings)
+    assert as_given.set_index("date").loc["2020-07-01"].dropna().to_dict() == expected
 
 
 def test_the_real_exports_are_recognised(shared, tmp_path):
@@ -365,7 +367,7 @@ def test_an_upload_cannot_lead_to_another_file(tiny):
     zipped(folder / "p.zip", {f"../../out{own.suffix}": own.read_bytes() for own in folder.glob("p.*")})
     path = folder / kept(folder / "deep", "../[x].zip", (folder / "p.zip").read_bytes())
     assert read_sheets(path)[0].frame["lat"].tolist() == pytest.approx(tiny.fires["lat"].tolist())
-    assert not list(folder.parent.rglob("out.*"))
+    assert not [*folder.rglob("out.*"), *folder.parent.glob("out.*")]
 
 
 def test_results_pass_through_a_zip_that_cannot_write_elsewhere(tiny_results, tmp_path):

@@ -175,6 +175,29 @@ def test_results_of_the_first_release_open_whole(tmp_path):
         firemap.forecast(tmp_path / "old", issued="2021-05-01")
 
 
+def test_results_of_format_1_go_on_forecasting_as_the_code_that_wrote_them_would(tiny):
+    """They learned from maxima as they were, codes that start at 85, 6 and 15, and no heights."""
+    shutil.unpack_archive(ROOT / "tests/stored/format-1-forecast.zip", tiny.out)
+    assert len(firemap.table(tiny.out, "issued")) == 4
+    tiny.use_fire_weather(months=(4, 5, 6))
+    weather = tiny.every_day[tiny.every_day["date"].between("2021-05-09", "2021-05-15")]
+    weather = weather.rename(columns={"temp": "tmax"}).assign(dc=500)
+    weather.loc[weather.index[7], "tmax"] = -25
+    weather.to_csv(tiny.folder / "new.csv", index=False)
+    results = firemap.forecast(tiny.out, weather=tiny.folder / "new.csv", issued="2021-05-12")
+
+    assert firemap.table(results, "zones")["expected"].tolist() == pytest.approx([0.584, 0.3105, 0.2734], rel=0.02)
+    assert firemap.table(results, "map")[["temp", "dc"]].mean().tolist() == pytest.approx([19.55, 67.7], abs=0.3)
+    assert -25 in firemap.table(results, "suspect_readings")["value"].tolist()
+    assert json.loads((tiny.out / "manifest.json").read_text())["format"] == 2
+    assert results.study["weather"]["start_codes"] == {"ffmc": 85, "dmc": 6, "dc": 15}
+
+    tiny.edit('"constant", "climatology", "logistic"', '"logistic"')
+    rebuilt = tiny.build()
+    assert rebuilt.study["weather"]["start_codes"] is None
+    assert len(firemap.table(rebuilt, "issued")) == 8
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="it forks a process that has threads")
 def test_after_a_kill_a_full_disk_or_a_rival_the_results_are_the_old_or_the_new(tmp_path):
     command = [sys.executable, "-m", "tests.faults", tmp_path, "17"]

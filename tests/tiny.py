@@ -9,12 +9,21 @@ import rasterio
 import shapely
 from affine import Affine
 from pyproj import Transformer
+from scipy import signal
 
 import firemap
 
 CRS = "EPSG:3005"
 WEST, SOUTH, CELL = 1_000_000, 800_000, 10_000
 COLUMNS, ROWS = 5, 4
+FIRE_STATIONS = {
+    "Alder": (0.5, 0.5),
+    "Birch": (4.5, 0.5),
+    "Cedar": (0.5, 3.5),
+    "Dune": (4.5, 3.5),
+    "Elm": (2.5, 1.5),
+    "Fir": (2.5, 3.5),
+}
 STUDY = """name = "Tiny"
 
 [region]
@@ -98,6 +107,33 @@ class Tiny:
         small = "settings.bagged_trees.trees = 20\nsettings.random_forest.trees = 20\n"
         small += "settings.neural_nets = { networks = 3, epochs = 10, calibration = 'gam' }"
         self.edit('models = ["constant", "climatology", "logistic"]', small)
+
+    def use_fire_weather(self, months=range(1, 13)):
+        """Six stations with all four readings, which rise and fall together, to the end of 2021. Fires follow them."""
+        random = np.random.default_rng(5)
+        days = pd.date_range("2015-01-01", "2021-12-31")
+        heat = signal.lfilter([0.6], [1, -0.8], random.normal(size=len(days)))
+        showers = np.maximum(random.normal(-0.6 - heat), 0) ** 2 * 3
+        stations = []
+        for name, place in FIRE_STATIONS.items():
+            lon, lat = np.round(degrees(*place), 4)
+            readings = {
+                "temp": 19 + 4 * heat + random.normal(size=len(days)),
+                "rh": (47 - 10 * heat + random.normal(0, 5, len(days))).clip(8, 100),
+                "wind": random.gamma(6, 2.2, len(days)),
+                "rain": showers * random.uniform(0.5, 1.5, len(days)),
+            }
+            table = pd.DataFrame(readings).round(1)
+            stations.append(
+                table.assign(station=name, date=days.astype(str), lat=lat, lon=lon)[days.month.isin(months)]
+            )
+        self.every_day = pd.concat(stations).sort_values(["date", "station"], ignore_index=True)
+        self.weather = self.every_day[self.every_day["date"] < "2021"].copy()
+        in_summer = days.month.isin([5, 6]) & (days.year < 2021)
+        weights = np.exp(heat - showers / 3)[in_summer]
+        self.fires["date"] = np.sort(
+            random.choice(days[in_summer].astype(str), len(self.fires), p=weights / weights.sum())
+        )
 
     def season_after(self, year=2021):
         """The weather and fires of a season after the study's."""

@@ -50,7 +50,7 @@ class Fields:
         if not weather.has_codes:
             return {season: {} for season in seasons}
         if spec.start_codes:
-            fixed = {code: np.full(len(grid), float(start)) for code, start in spec.start_codes}
+            fixed = {code: np.full(len(grid), start) for code, start in spec.start_codes}
             return dict.fromkeys(seasons, fixed)
         days = [self.sources.calendar.days_of(season) for season in seasons]
 

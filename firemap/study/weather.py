@@ -98,9 +98,9 @@ class DailyStatistics(Table):
 class StartCodes(Table):
     """The defaults are those of Van Wagner and Pickett (1985)."""
 
-    ffmc: float = Field(default=85, ge=0, le=101)
-    dmc: float = Field(default=6, ge=0, le=1000)
-    dc: float = Field(default=15, ge=0, le=2000)
+    ffmc: float = Field(default=85.0, ge=0, le=101)
+    dmc: float = Field(default=6.0, ge=0, le=1000)
+    dc: float = Field(default=15.0, ge=0, le=2000)
 
 
 class Weather(Source):

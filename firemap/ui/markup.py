@@ -12,7 +12,7 @@ from firemap.ui.text import escape
 
 
 def style(*names: str) -> str:
-    return f"<style>{''.join(Path(__file__).with_name(name).read_text(encoding='utf-8') for name in names)}</style>"
+    return f"<style>{''.join((Path(__file__).parent / name).read_text(encoding='utf-8') for name in names)}</style>"
 
 
 def heading(results: Results, title: str, lead: str = "") -> str:

@@ -4,7 +4,7 @@ A reading's anomaly is its departure from the station's normal. It is predicted 
 far the station stood from them the day before, and from how far its other readings stand from them today.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -22,20 +22,23 @@ from firemap.weather.checks.network import (
 
 @dataclass(frozen=True)
 class Limits:
-    """In the reading's own unit."""
+    """The errors are in the reading's own unit."""
 
+    suspect_spreads: float  # how far from its prediction a reading may be
     least_error: float  # that is worth setting a reading aside for
     least_spread: float  # on the scale of `scaled`
     forecast_error: float  # a reading this near to what was forecast is believed
 
 
-LIMITS = {"temp": Limits(6, 0.8, 4), "rh": Limits(22, 4, 12), "wind": Limits(15, 0.3, 10)}
-SUSPECT_SPREADS = 4.2
-SUSPECT_SPREADS_AGAINST_FORECAST = 3.2  # where the forecast was far from the reading too
-LONE_SUSPECT_SPREADS = 5  # with no neighbour to ask
+LIMITS = {"temp": Limits(4.4, 6.5, 0.8, 4), "rh": Limits(2.8, 18, 4, 12), "wind": Limits(3.1, 14, 0.3, 10)}
+AGAINST_FORECAST = 0.8  # of the spreads allowed, where the forecast was far from the reading too
+LONE_SPREADS = 5  # allowed with no neighbour to ask
+WITNESS_SPREADS = 0.8  # a neighbour whose anomaly falls short of a reading's by less bears it out
+FOEHN_MOST_C = 12  # by which a station may be hotter than predicted, if its air is much drier too
 BORROWED_SPREAD = 1.5  # at a place that takes the record of the nearest one
+FEWEST_DAYS_FOR_LEVEL = 3
 PRIOR_DAYS = 60  # the weight of the whole network in one station's fit
-DRIFT_DAYS = 6
+DRIFT_DAYS = 7
 DRIFT_FACTOR = 2.4  # of the wind; one in m/s among km/h is out by 3.6
 
 
@@ -119,6 +122,21 @@ class Anomalies:
         return around + [self.departure(other) for other in LIMITS if other != name]
 
 
+def with_own_levels(network: Network, normals: dict[str, Normals], borrowed: np.ndarray) -> dict[str, Normals]:
+    """A new station may stand far above the one whose record it borrows. Its own days show by how much."""
+    if not borrowed.any():
+        return normals
+    shifted = {}
+    for name, normal in normals.items():
+        anomaly = normal.anomalies(name, network)
+        departure = anomaly - neighbours_mean(np.where(borrowed, np.nan, anomaly), network.neighbours.near)
+        if borrowed.all():
+            departure = anomaly - _quantile(anomaly.T, 0.5)[:, None]
+        has_level = borrowed & ((~np.isnan(departure)).sum(axis=0) >= FEWEST_DAYS_FOR_LEVEL)
+        shifted[name] = replace(normal, median=normal.median + np.where(has_level, _quantile(departure, 0.5), 0))
+    return shifted
+
+
 def fit_air(name: str, anomalies: Anomalies) -> AirFit:
     """A regression for each place, drawn towards that of all places together."""
     network = anomalies.network
@@ -161,10 +179,12 @@ def check_air(
     spread = np.sqrt(variance) * fit.seasonal_spread[network.half_month, None] * np.where(borrowed, BORROWED_SPREAD, 1)
     error = every.here[name] - predicted
     from_forecast = np.abs(reading - forecast)
-    limit = np.where(backing > 0, SUSPECT_SPREADS, LONE_SUSPECT_SPREADS)
-    limit = np.where(from_forecast > 2.5 * limits.forecast_error, SUSPECT_SPREADS_AGAINST_FORECAST, limit)
+    limit = np.where(backing > 0, limits.suspect_spreads, LONE_SPREADS)
+    limit = np.where(from_forecast > 2.5 * limits.forecast_error, AGAINST_FORECAST * limits.suspect_spreads, limit)
     suspect = (np.abs(error) > limit * spread) & (np.abs(reading - expected) > limits.least_error)
     suspect &= ~(from_forecast < limits.forecast_error)
+    if name == "temp" and "rh" in every.normals:
+        suspect &= ~((error > 0) & (error < FOEHN_MOST_C) & (every.departure("rh") < -every.normals["rh"].spread))
 
     # A heat wave or a gale is felt next door too or, at a lone station, was felt the day before.
     day, place = np.nonzero(suspect)
@@ -172,7 +192,7 @@ def check_air(
     yesterday = np.where(backing[day, place] > 0, np.nan, day_before(every.here[name])[day, place])
     witnesses = np.column_stack([witnesses, yesterday])
     beyond = np.sign(error[day, place])[:, None] * (every.here[name][day, place][:, None] - witnesses)
-    suspect[day, place] = ~(beyond < 1.5 * spread[day, place][:, None]).any(axis=1)
+    suspect[day, place] = ~(beyond < WITNESS_SPREADS * spread[day, place][:, None]).any(axis=1)
 
     findings = [
         Finding(Doubt.TOO_HIGH, suspect & (error > 0), expected),

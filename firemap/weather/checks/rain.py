@@ -16,10 +16,12 @@ from firemap.weather.checks.network import Network, day_before, neighbours_mean,
 WET_MM = 1.0
 LEAST_SUSPECT_MM = 5
 WEIBULL_SHAPE = 0.8
-SUSPECT_CHANCE = 1.5e-3
-DRY_FORECAST_FACTOR = 3  # by which that is raised where no rain was forecast
-LONE_FACTOR = 100  # and lowered where no neighbour reports
-BACKING_SHARE = 0.2  # of a gauge's amount: a neighbour or a forecast with this much bears it out
+SUSPECT_CHANCE = 8e-3  # of as much rain, on a day that looks dry
+SUSPECT_CHANCE_IF_WET = 1e-6  # and on one that looks wet, since a storm may bring almost any amount
+SURELY_WET = 0.93  # a chance of rain at which a reading of none is suspect
+DRY_FORECAST_FACTOR = 2  # by which those are raised where no rain was forecast
+LONE_FACTOR = 500  # and lowered where no neighbour reports
+BACKING_SHARE = 0.25  # of a gauge's amount: a neighbour or a forecast with this much bears it out
 UNRECORDED_WET_SHARE, UNRECORDED_WET_MM = 0.1, 6  # for a record with hardly any rain
 FEWEST_WET_DAYS = 40
 MOST_ROWS = 200_000
@@ -109,17 +111,18 @@ def check_rain(network: Network, trusted: Anomalies, fit: RainFit, forecast: np.
     backing = np.minimum(3 * support(trusted.network, "rain", fit.usual_weight), 1)
     lone_factor = np.where(backing > 0, 1, LONE_FACTOR)
     chance = backing * _chance_of_as_much(rain, chance_of_wet, wet_mean) + (1 - backing) * lone_factor * alone
-    limit = np.where(forecast < WET_MM, DRY_FORECAST_FACTOR * SUSPECT_CHANCE, SUSPECT_CHANCE)
+    limit = np.where(chance_of_wet > 0.5, SUSPECT_CHANCE_IF_WET, SUSPECT_CHANCE)
+    limit = np.where(forecast < WET_MM, DRY_FORECAST_FACTOR * limit, limit)
 
     too_high = (rain >= LEAST_SUSPECT_MM) & (chance < limit) & ~(forecast >= BACKING_SHARE * rain)
     day, place = np.nonzero(too_high)
     witnesses = network.neighbours.witnesses(rain, day, place)
     too_high[day, place] = ~(witnesses >= BACKING_SHARE * rain[day, place][:, None]).any(axis=1)
 
-    too_low = (rain == 0) & (backing == 1) & (1 - chance_of_wet < 5 * SUSPECT_CHANCE) & ~(forecast < WET_MM)
+    too_low = (rain == 0) & (backing == 1) & (chance_of_wet > SURELY_WET) & ~(forecast < WET_MM)
     day, place = np.nonzero(too_low)
     witnesses = network.neighbours.witnesses(rain, day, place)
-    too_low[day, place] = ~(witnesses < LEAST_SUSPECT_MM).any(axis=1)
+    too_low[day, place] = ~(witnesses < WET_MM).any(axis=1)
 
     return [
         Finding(Doubt.TOO_HIGH, too_high, expected),

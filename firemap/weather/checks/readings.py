@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 
 from firemap.inputs.weather.rows import WHOLE_DAY_H
 from firemap.names import MOISTURE_CODES, READINGS
-from firemap.weather.checks.air import Anomalies, check_air
+from firemap.weather.checks.air import Anomalies, check_air, with_own_levels
 from firemap.weather.checks.findings import Doubt, Finding
 from firemap.weather.checks.network import Network, in_km, mean_table, trailing_sum
 from firemap.weather.checks.rain import check_rain
@@ -93,7 +93,8 @@ def check_readings(
 def _findings(network: Network, record: Record, forecast: Arrays) -> dict[str, list[Finding]]:
     """A wrong reading makes its neighbours look wrong too, so the suspects are judged again without each other."""
     record, borrowed = record.at(network)
-    every = Anomalies(network, record.normals)
+    normals = with_own_levels(network, record.normals, borrowed)
+    every = Anomalies(network, normals)
 
     def judged_by(trusted: Anomalies) -> dict[str, list[Finding]]:
         found = {
@@ -108,7 +109,7 @@ def _findings(network: Network, record: Record, forecast: Arrays) -> dict[str, l
     }
     if not any(flags.any() for flags in outliers.values()):
         return first
-    second = judged_by(Anomalies(network.without(outliers), record.normals))
+    second = judged_by(Anomalies(network.without(outliers), normals))
     return {
         name: [
             Finding(again.doubt, once.flags & (again.flags | (again.doubt is Doubt.DRIFTED)), again.expected)

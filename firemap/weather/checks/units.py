@@ -27,6 +27,7 @@ HABITS = {"temp": Habits(3.5, 2, 3, 4), "wind": Habits(0.2, 0.09, 0.2, 3), "rain
 RIVALS = {"temp": ("degC", "degF"), "wind": tuple(units.UNITS["wind"]), "rain": ("mm", "cm", "in")}
 UNLIKELY_SPREADS, LIKELY_SPREADS = 4, 3
 CERTAIN_LOG_ODDS = 3  # of the best unit over the next best
+PRIOR_LOG_ODDS = {"cm": -2.5}  # hardly anyone measures rain in it
 WILDEST_ANOMALY_C = 25  # more than any heat wave on record
 FEWEST_DAYS_ON_RECORD = 10  # in a half-month, for its normals to count
 FEWEST_SHARED = 6  # readings that are stored already
@@ -118,17 +119,13 @@ def _judge(
         if misfit[matching] < misfit[read_as]:
             return WrongUnit(reading, read_as, [matching])
 
-    best = min(misfit.values())
-    is_unlikely = misfit[read_as] > UNLIKELY_SPREADS
+    rivals = sorted(misfit.keys() - {read_as}, key=misfit.__getitem__)
+    is_unlikely = misfit[read_as] > UNLIKELY_SPREADS and misfit[rivals[0]] < LIKELY_SPREADS
     if reading == "rain" and not borrowed.all() and _has_other_decimals(values, read_as, float(climate.in_tenths)):
-        is_unlikely = best < misfit[read_as]
-    if (
-        is_unlikely
-        and best < LIKELY_SPREADS
-        and (misfit[read_as] ** 2 - best**2) / 2 > (0 if reading == "rain" else CERTAIN_LOG_ODDS)
-    ):
-        rivals = sorted(misfit.keys() - {read_as}, key=misfit.__getitem__)
-        likely = [unit for unit in rivals if (misfit[unit] ** 2 - best**2) / 2 < CERTAIN_LOG_ODDS]
+        is_unlikely = misfit[rivals[0]] < min(misfit[read_as], LIKELY_SPREADS)
+    if is_unlikely:
+        log_odds = {unit: PRIOR_LOG_ODDS.get(unit, 0) - misfit[unit] ** 2 / 2 for unit in rivals}
+        likely = [unit for unit in rivals if max(log_odds.values()) - log_odds[unit] < CERTAIN_LOG_ODDS]
         return WrongUnit(reading, read_as, likely)
     if reading == "temp" and abs(np.median(levels[read_as])) > WILDEST_ANOMALY_C and len(values) >= FEWEST_SHARED:
         return WrongUnit(reading, read_as, [])
