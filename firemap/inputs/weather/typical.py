@@ -18,7 +18,8 @@ def note_typical(rows: pd.DataFrame, audit: Audit) -> None:
     """`rows` are those of the training seasons."""
     means = rows[[name for name in READINGS if name in rows]].mean().dropna()
     forms = {"temp": "{:.1f} °C", "rh": "{:.0f}% humidity", "wind": "a wind of {:.1f} km/h"}
-    parts = [f"{forms[name].format(mean)} at noon" for name, mean in means.items() if name in forms]
+    at_noon = [forms[name].format(mean) for name, mean in means.items() if name in forms]
+    parts = [f"{', '.join(at_noon)} at noon"] if at_noon else []
     if "rain" in means:
         parts.append(f"{means['rain']:.1f} mm of rain a day, at which rate a year has {365 * means['rain']:,.0f} mm")
     if parts:
