@@ -29,8 +29,7 @@ def fire_counts(record: Record, cause: str, days: slice, when_reported: bool = F
     chosen = (day >= days.start) & (day < days.stop)
     counts = np.zeros((days.stop - days.start, len(record.land.grid)), np.int16)
     np.add.at(counts, (day[chosen] - days.start, fires["cell"].to_numpy()[chosen]), 1)
-    counts[~record.known_days[days]] = UNKNOWN
-    counts[:, ~record.land.covered] = UNKNOWN
+    counts[~record.known_cells(days)] = UNKNOWN
     return counts
 
 

@@ -37,7 +37,7 @@ def write_leads(
     scored = usable[days]
 
     def rows(tables: list[np.ndarray]) -> np.ndarray:
-        return np.concatenate(tables)[scored][:, sources.land.covered].ravel()
+        return np.concatenate(tables)[scored][sources.known_cells(days[scored])]
 
     for cause, fitted in fits.items() if scored.any() else ():
         within = {season: own - calendar.span(season).start for season, own in chosen.items()}
@@ -57,7 +57,8 @@ def write_leads(
             _, low, high, _ = recorder.totals.of(sums, bands[band_of(np.array(lead))])[:, row, days[scored], 0]
             p, fires = rows(outputs), observed[row, days[scored]]
             score, area = log_score(fire, p), auc_pr(fire, p) if fire.any() else np.nan
-            held = ((low <= fires) & (fires <= high)).mean()
+            whole = ~np.isnan(fires)
+            held = ((low <= fires) & (fires <= high))[whole].mean() if whole.any() else np.nan
             entries.append(
                 (cause, lead, len(p), fire.sum(), p.sum(dtype=float), area, score, 1 - score / usual_score, held)
             )

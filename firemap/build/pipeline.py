@@ -137,7 +137,14 @@ def _path_from(folder: Path, target: Path) -> str | None:
 def _land_and_fires(sources: Sources) -> list[Any]:
     """All that the susceptibility maps rest on. A raster that is not a plain GeoTIFF may stand for other files."""
     settings = sources.study.model_dump(include={"seed", "region", "period", "layers", "susceptibility"})
-    found: list[Any] = [settings, sources.causes, sources.fires, sources.known_days, sources.land.zones.to_wkb()]
+    found: list[Any] = [
+        settings,
+        sources.causes,
+        sources.fires,
+        sources.known,
+        sources.land.covered,
+        sources.land.zones.to_wkb(),
+    ]
     found += [shapely.to_wkb([sources.land.boundary, sources.land.coverage, *sources.burns.values()]).tolist()]
     for layer in sources.layers.values():
         for path in layer.paths if layer.kind == "raster" else ():
@@ -173,7 +180,7 @@ def _added_models(
 ) -> dict[str, tuple[np.ndarray, dict[str, Any]]]:
     """The models that were added to the results being replaced, which a rebuild must keep."""
     tested = ~sources.calendar.is_train
-    needed = np.outer((sources.known_days & (plan.has_weather if plan else False))[tested], sources.land.covered)
+    needed = sources.known_cells(tested) & (plan.has_weather[tested, None] if plan else False)
     taken = [candidate.name for candidate in candidates] + [STRIKES] * bool(sources.study.lightning)
     return carried_over(old, sources.calendar.dates[tested], needed, sources.study.fires.causes, cells, taken)
 

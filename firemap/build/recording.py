@@ -27,8 +27,8 @@ class Recorder:
         ]
         self.totals = Totals(land.zone_names, land.zone, land.covered, sources.parts, self.calendar.dates)
         self.fires, self.burning = self.totals.blank(), self.totals.blank()
-        usable = self.calendar.is_train & predictors.plan.has_weather & sources.known_days
-        self.past_fires = sources.fires[usable[sources.fires["day"]]]
+        usable = self.calendar.is_train & predictors.plan.has_weather
+        self.past_fires = sources.fires[usable[sources.fires["day"]] & sources.known_fires]
         self._arrays: dict[str, Any] = {}
 
     def _write(self, name: str, cause: str, days: slice, values: np.ndarray, meaning: str) -> None:

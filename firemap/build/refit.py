@@ -19,16 +19,16 @@ from firemap.build.fitting import Trainer, fit_ahead
 from firemap.build.predictors import Predictors
 from firemap.build.sources import Sources
 from firemap.build.stages import Arrays, Stages
-from firemap.build.strikes import Strikes
+from firemap.build.strikes import Strikes, strikes_by_day
 from firemap.build.weather import StudyWeather
 from firemap.cube.dataset import Static
 from firemap.cube.grid import Grid
-from firemap.cube.known import silence_limit
+from firemap.cube.known.silence import Usual, count_by_zone
 from firemap.errors import InputError
 from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
 from firemap.inputs.positions import plain_id
-from firemap.inputs.reports import no_reports, read_reports
+from firemap.inputs.reports import as_reports, no_reports, read_reports
 from firemap.inputs.weather.rows import completed
 from firemap.models.occurrence import MODELS
 from firemap.models.occurrence.adaptive.seasons import prefixed, section
@@ -44,7 +44,7 @@ from firemap.weather.planning import Terrain, lasting_rows
 
 FOLDER = "refit"
 RECORD = "station_record"
-CALIBRATION, MOISTURE = "calibrated_", "moisture_"
+CALIBRATION, MOISTURE, USUAL = "calibrated_", "moisture_", "usually_"
 
 
 def write_refit(
@@ -81,22 +81,24 @@ def write_refit(
             np.savez_compressed(folder / f"{name}-{sources.parts.index(cause)}.npz", allow_pickle=False, **arrays)
 
     start, last_known = calendar.days_of(seasons[-1] + 1)[0], calendar.dates[sources.known_days][-1]
-    fires_by_day = np.bincount(sources.fires["day"], minlength=len(calendar.dates))
-    usual, limit = silence_limit(fires_by_day, sources.known_days & (calendar.dates < start), calendar)
+    is_later = sources.known_days & (calendar.dates >= start)
     arrays = {
         "mask": land.grid.mask,
         "corner": np.array([land.grid.west, land.grid.north]),
         "static": np.array([entry.values for entry in plan.static]),
-        "known_dates": calendar.dates[sources.known_days & (calendar.dates >= start)],
-        "usual_fires": usual,
+        "known_dates": calendar.dates[is_later],
+        "known_zones": sources.known[is_later],
     }
+    arrays |= prefixed(USUAL, _usual_fires(sources, calendar.dates < start).as_arrays())
     arrays |= prefixed(MOISTURE, predictors.carried.get(seasons[-1], {}))
     if weather and weather.terrain.heights is not None:
         arrays["heights"] = weather.terrain.heights
     np.savez_compressed(folder / "land.npz", allow_pickle=False, **arrays)
     reports = no_reports()
     if last_known >= start:
-        reports = read_reports(sources.study.fires, sources.study, sources.files, land.in_grid, Audit(), "first")
+        reports = read_reports(
+            sources.study.fires, sources.study, sources.files, land.in_grid, Audit(), is_update=False
+        )
     write_table(reports[reports["date"].between(start, last_known)], folder, "fires")
     for table, places in sources.files.places.items():
         write_table(places, folder, f"places_of_{table}")
@@ -113,12 +115,17 @@ def write_refit(
         "weather": plan.weather,
         "fires_through": str(last_known),
         "weather_through": str(calendar.dates[plan.has_weather][-1]) if plan.weather else None,
-        "silence_limit": limit,
         "day_first": sources.files.day_first,
         "running_totals": sources.files.running_totals,
         "places": list(sources.files.places),
         "verdicts": [vars(verdict) for verdict in weather.verdicts] if weather else [],
     }
+
+
+def _usual_fires(sources: Sources, learned_days: np.ndarray) -> Usual:
+    day, zone = sources.fires["day"].to_numpy(), sources.land.zone[sources.fires["cell"]]
+    counts = count_by_zone(day, zone, *sources.known.shape)
+    return Usual.fit(counts, sources.known & learned_days[:, None], sources.conditions, sources.calendar)
 
 
 def _write_weather(weather: StudyWeather, last_fitted: np.datetime64, folder: Path) -> None:
@@ -134,7 +141,11 @@ def write_strikes(sources: Sources, summary: dict[str, Any], strikes: Strikes, t
     """The correction for observed lightning, and the strikes that the study has for the later days."""
     start, dates = sources.calendar.days_of(summary["seasons"][1] + 1)[0], sources.calendar.dates
     known = dates[strikes.known & (dates >= start)]
-    np.savez_compressed(contents / FOLDER / f"{STRIKES}.npz", allow_pickle=False, known_dates=known, **trees)
+    learned = (strikes.known & (dates < start))[:, None]
+    conditions = sources.conditions.mean(axis=1, keepdims=True)
+    usual = Usual.fit(strikes_by_day(strikes.table, sources.calendar), learned, conditions, sources.calendar)
+    arrays = trees | prefixed(USUAL, usual.as_arrays())
+    np.savez_compressed(contents / FOLDER / f"{STRIKES}.npz", allow_pickle=False, known_dates=known, **arrays)
     write_table(strikes.table[strikes.table["date"] >= start], contents / FOLDER, "strikes")
     summary["models"][STRIKES] = {}
 
@@ -161,6 +172,35 @@ class Refit:
     @cached_property
     def arrays(self) -> Arrays:
         return self.results.arrays(f"{FOLDER}/land")
+
+    @cached_property
+    def strike_arrays(self) -> Arrays:
+        return self.results.arrays(f"{FOLDER}/{STRIKES}")
+
+    @property
+    def fire_reports(self) -> pd.DataFrame:
+        """Those that the study's own file has for the later days."""
+        return as_reports(self.table("fires"))
+
+    def known_in(self, dates: np.ndarray) -> np.ndarray:
+        """Later days x zones: where the study's own file covers them."""
+        known = np.zeros((len(dates), len(self.results.zones)), bool)
+        known[np.isin(dates, self.arrays["known_dates"])] = self.arrays.get("known_zones", True)
+        return known
+
+    @cached_property
+    def usual_fires(self) -> Usual:
+        """Results of format 1 have none stored, but do have the daily totals to learn it from, without weather."""
+        if stored := section(USUAL, self.arrays):
+            return Usual(**stored)
+        counts = self.results.array("totals/observed")[0, :, -len(self.results.zones) :]
+        no_weather = np.empty((*counts.shape, 0))
+        return Usual.fit(counts, ~np.isnan(counts), no_weather, Calendar(self.study.period))
+
+    @property
+    def usual_strikes(self) -> Usual | None:
+        stored = section(USUAL, self.strike_arrays)
+        return Usual(**stored) if stored else None
 
     @property
     def first_season(self) -> int:

@@ -1,7 +1,7 @@
 """Reading and checking all that a study names, before anything is written."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import geopandas as gpd
@@ -10,9 +10,11 @@ import pandas as pd
 import shapely
 
 from firemap.build.cells import Cells
+from firemap.build.conditions import zone_conditions
 from firemap.build.weather import StudyWeather, study_weather
 from firemap.cube.grid import assign_zones, cell_grid, choose_crs
-from firemap.cube.known import known_days, note_empty_areas
+from firemap.cube.known.land import never_recorded
+from firemap.cube.known.records import known_in_study
 from firemap.cube.layers import measure_cells
 from firemap.errors import InputError, listing, suggest
 from firemap.inputs.audit import Audit
@@ -44,8 +46,32 @@ class Record:
     calendar: Calendar
     land: Cells
     fires: pd.DataFrame
-    known_days: np.ndarray
+    known: np.ndarray  # days x zones: where the fire records can be believed
     weather: StationWeather | None
+
+    @property
+    def known_days(self) -> np.ndarray:
+        """Those on which the records cover any of the land."""
+        return np.any(self.known[:, self._recorded_zones], axis=1)
+
+    @property
+    def whole_days(self) -> np.ndarray:
+        """Those on which they cover all of it, so that the region's total is known."""
+        return np.all(self.known[:, self._recorded_zones], axis=1)
+
+    @property
+    def _recorded_zones(self) -> np.ndarray:
+        return np.unique(self.land.zone[self.land.covered])
+
+    def known_cells(self, days: slice | np.ndarray) -> np.ndarray:
+        """Days x cells."""
+        return self.known[days][:, self.land.zone] & self.land.covered
+
+    @property
+    def known_fires(self) -> np.ndarray:
+        """For each of `fires`: whether the records cover its day and place."""
+        day, cell = self.fires["day"].to_numpy(), self.fires["cell"].to_numpy()
+        return self.known[day, self.land.zone[cell]] & self.land.covered[cell]
 
     @property
     def causes(self) -> list[str]:
@@ -60,6 +86,7 @@ class Record:
 @dataclass(frozen=True)
 class Sources(Record):
     land: Land
+    conditions: np.ndarray  # as `zone_conditions` gives them
     layers: dict[str, MapLayer]
     audit: Audit
     files: Files
@@ -94,18 +121,24 @@ def read_sources(study: Study, study_path: Path, data_dir: Path, verdicts: Seque
             "region.cell_km, or use fewer seasons."
         )
 
-    fires, details, recorded, unplaced = read_fires(study, files, calendar, grid.locate, land.covered, audit)
+    records = read_fires(study, files, calendar, grid.locate, land.covered, audit)
+    fires = records.fires
     outlines = fires.pop(OUTLINE) if OUTLINE in fires else ()
     burns = {fire: shapely.from_wkb(outline) for fire, outline in enumerate(outlines) if outline}
-    known = known_days(fires, recorded, unplaced, study.fires, calendar, audit)
-    note_empty_areas(fires, grid, land.covered, audit)
+    if not study.region.coverage:
+        training_cells = fires["cell"].to_numpy()[calendar.is_train[fires["day"]]]
+        land = replace(land, covered=~never_recorded(training_cells, grid, audit))
 
     layers = {spec.name: read_layer(spec, files, grid.crs) for spec in study.layers}
     weather = None
     if study.weather and (study.occurrence or study.burned_area or study.count_and_size):
         weather = study_weather(study, calendar, land, layers, files, audit, list(verdicts))
     stations = weather.stations if weather else None
-    return Sources(study, calendar, land, fires, known, stations, layers, audit, files, burns, details, weather)
+    conditions = zone_conditions(stations, land, calendar.dates)
+    known = known_in_study(records, land.zone, land.zone_names, conditions, study.fires, calendar, audit)
+    return Sources(
+        study, calendar, land, fires, known, stations, conditions, layers, audit, files, burns, records.details, weather
+    )
 
 
 def _read_land(study: Study, study_path: Path, files: Files, audit: Audit) -> Land:

@@ -12,10 +12,12 @@ from firemap.build.fitted import Fitted, fire_counts
 from firemap.build.sources import Sources
 from firemap.build.stages import Arrays, Stages
 from firemap.cube.dataset import FOLDS
+from firemap.cube.known.records import blank_holes
 from firemap.errors import InputError
 from firemap.inputs.strikes import read_strikes
 from firemap.models.occurrence import strikes as model
-from firemap.names import STRIKES
+from firemap.names import REGION, STRIKES
+from firemap.seasons import Calendar
 from firemap.threads import in_parallel
 
 FEWEST_FIRES = 50
@@ -28,14 +30,23 @@ class Strikes:
     known: np.ndarray  # for each day of the calendar: whether its strikes are all on record
 
 
+def strikes_by_day(table: pd.DataFrame, calendar: Calendar) -> np.ndarray:
+    """As days x 1: one network sees the whole region, so zones are not judged apart."""
+    day = calendar.locate(table["date"].to_numpy())
+    return np.bincount(day[day >= 0], minlength=len(calendar.dates))[:, None]
+
+
 def study_strikes(sources: Sources) -> Strikes:
-    """A season without any strike is unknown, and so are the days before the first and after the last."""
+    """A season without any strike is unknown, as are long silences and the days beyond the first and the last."""
     study, calendar = sources.study, sources.calendar
     assert study.lightning
     table = read_strikes(study.lightning, sources.files, sources.land.grid.locate, sources.audit, study.timezone)
     day = calendar.locate(table["date"].to_numpy())
     known = np.isin(calendar.season, calendar.season[day[day >= 0]])
     known &= pd.Series(calendar.dates).between(table["date"].min(), table["date"].max()).to_numpy()
+    conditions = sources.conditions.mean(axis=1, keepdims=True)
+    for hole in blank_holes(known[:, None], strikes_by_day(table, calendar), conditions, calendar):
+        sources.audit.notes.append(f"{hole.describe('strike', calendar, [REGION])}, so those days are unknown.")
     fires = sources.fires["day"][sources.fires["cause"] == study.lightning_cause]
     if (count := int((known & calendar.is_train)[fires].sum())) < FEWEST_FIRES:
         raise InputError(

@@ -47,6 +47,11 @@ class Totals:
         expected, observed = (
             self.with_sums(t)[:, training].astype(float) for t in (self.expected(per_cell, probability), fires)
         )
+        if self.zones != [REGION]:  # where some zones' records are missing, the region's spread is that of the rest
+            is_known = ~np.isnan(observed[:, :, 1:])
+            for table in (expected, observed):
+                of_known = np.where(is_known, table[:, :, 1:], 0).sum(axis=2)
+                table[:, :, 0] = np.where(is_known.any(axis=2), of_known, np.nan)
         spread = np.zeros((2, *expected[:, 0].shape))
         for cause in reversed(range(len(expected))):
             shape = self._mixture(expected, *spread) if cause == 0 else np.ones_like(expected[0])

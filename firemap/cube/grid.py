@@ -17,6 +17,7 @@ from firemap.threads import in_parallel
 
 MOST_CELLS = 200_000
 POINTS_AT_ONCE = 100_000
+ON_A_LINE_M = 0.01  # a position in metres comes back from degrees up to a few millimetres out
 SLIVER = 1e-8  # a smaller share of a cell is rounding in a reprojected edge
 
 
@@ -86,8 +87,8 @@ class Grid:
             return np.concatenate(in_parallel(lambda run: self.locate(lon[run], lat[run]), runs))
         x, y = self.to_metres(lon, lat)
         rows, columns = self.mask.shape
-        column = np.floor((x - self.west) / self.size)
-        row = rows - 1 - np.floor((y - self.bounds[1]) / self.size)
+        column = np.floor((x + ON_A_LINE_M - self.west) / self.size)
+        row = rows - 1 - np.floor((y + ON_A_LINE_M - self.bounds[1]) / self.size)
         within = (column >= 0) & (column < columns) & (row >= 0) & (row < rows)
         numbers = np.where(self.mask, np.cumsum(self.mask).reshape(rows, columns) - 1, -1)
         cell = np.full(len(x), -1)

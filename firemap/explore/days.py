@@ -74,7 +74,7 @@ def weather_variables(results: Results) -> list[str]:
 def cell_table(results: Results, day: int, cause: str = ALL) -> pd.DataFrame:
     """Every cell on one day: its fires, each model's probability, and the weather."""
     days, cells = slice(day, day + 1), results.table("cells")
-    known = results.array("daily/fires_known")[day] & cells["covered"]
+    known = ~np.isnan(results.counts(results.causes[0], days)[0])
     fires = np.bincount(fires_of(results, days, cause)["cell"], minlength=len(cells))
     table = cells[["cell", "lat", "lon", "zone"]].assign(
         cause=cause, fires=pd.Series(fires, dtype="Int64").where(known)
@@ -94,11 +94,11 @@ def check_cell(results: Results, cell: int) -> None:
 
 def cell_fires(results: Results, cell: int, season: int, cause: str = ALL) -> pd.DataFrame:
     """One cell's fires on each day of a season."""
-    days, cells = results.span(season), results.table("cells")
+    days = results.span(season)
     check_cell(results, cell)
     fires = fires_of(results, days, cause)
     counts = np.bincount(fires["day"][fires["cell"] == cell] - days.start, minlength=len(results.dates[days]))
-    known = results.array("daily/fires_known")[days] & cells["covered"].iloc[cell]
+    known = ~np.isnan(results.part("daily/fires", (0, days, cell)))
     table = pd.DataFrame({"date": results.dates[days], "cell": cell, "cause": cause})
     return table.assign(fires=pd.Series(counts, dtype="Int64").where(known))
 

@@ -1,6 +1,7 @@
 """Fire records: one row per fire, with its date, place, cause and size."""
 
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,33 +10,40 @@ from firemap.errors import InputError, listing
 from firemap.inputs import times, values
 from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
+from firemap.inputs.fire_ids import drop_repeated_ids
 from firemap.inputs.headers import matches
 from firemap.inputs.hot_spots import first_of_each_fire
 from firemap.inputs.records import Locate, Records, read_records
-from firemap.inputs.tables import column_named, parts
+from firemap.inputs.tables import column_named
 from firemap.names import ALL, OTHER, OUTLINE
 from firemap.seasons import Calendar
 from firemap.study import Study
 from firemap.threads import in_parallel
 
-PLACEHOLDERS = [*("?" * count for count in range(1, 9)), "unk", "unknown", "tba", "tbc", "tbd", "pending", "unassigned"]
-DOUBTFUL = r"0+|9{4,}|-1"  # an id only as long as it stays in one place
 LARGEST_HA = 2e7
 LATEST_REPORT = np.timedelta64(366, "D")
-MOST_PLACES = 3  # that corrections may give one fire; an id with more is a placeholder, such as 0 or "Unknown"
+
+
+@dataclass(frozen=True)
+class FireRecords:
+    fires: pd.DataFrame  # those that count
+    details: pd.DataFrame  # their further columns, as text
+    dates: np.ndarray  # of every fire in the region, in or out of season, in order
+    unplaced_dates: np.ndarray  # of the fires that have no position
+    share_in_region: float  # of those that have one
 
 
 def read_fires(
     study: Study, files: Files, calendar: Calendar, locate: Locate, covered: np.ndarray, audit: Audit
-) -> tuple[pd.DataFrame, pd.DataFrame, np.ndarray, np.ndarray]:
-    """The fires that count, and their details; the dates of all in the region, in order; and of the unplaced."""
+) -> FireRecords:
     spec = study.fires
     records = read_records(spec, "fires", ["cause"] if spec.causes else [], files, audit, study.timezone)
     ledger = records.ledger
-    drop_repeated_ids(records)
+    settle_ids(records)
     unplaced = records.date[ledger.kept & np.isnan(records.lat + records.lon)]
     group_hot_spots(records)
     cell = locate(records.lon, records.lat)
+    placed_count = np.count_nonzero(ledger.kept & np.isfinite(records.lat + records.lon))
     records.keep_places(
         lambda lon, lat: (cell if lon is records.lon and lat is records.lat else locate(lon, lat)) >= 0,
         "outside the region's cells",
@@ -75,7 +83,9 @@ def read_fires(
     order = _in_order(pd.concat([fires, details], axis=1, ignore_index=True), day, records.lat, ledger.kept)
     ordered = in_parallel(lambda name: fires[name].array.take(order), fires.columns)
     fires = pd.DataFrame(dict(zip(fires.columns, ordered, strict=True)), copy=False)
-    return fires, details.take(order).reset_index(drop=True), recorded, unplaced
+    return FireRecords(
+        fires, details.take(order).reset_index(drop=True), recorded, unplaced, len(recorded) / placed_count
+    )
 
 
 def _in_order(table: pd.DataFrame, day: np.ndarray, lat: np.ndarray, kept: np.ndarray) -> np.ndarray:
@@ -86,6 +96,14 @@ def _in_order(table: pd.DataFrame, day: np.ndarray, lat: np.ndarray, kept: np.nd
     tied = np.r_[False, same := key[1:] == key[:-1]] | np.r_[same, False]
     rows[tied] = table.take(rows[tied]).sort_values(list(table.columns)).index
     return rows
+
+
+def settle_ids(records: Records) -> tuple[np.ndarray, np.ndarray]:
+    """Returns which rows have an id, and which are the last word on their fire, even if that withdraws it."""
+    in_play = records.ledger.kept | records.only_correct & ~np.isnat(records.date)
+    has_id, superseded = drop_repeated_ids(records, in_play)
+    records.ledger.drop(records.unwanted == 1, "an earlier row withdraws its fire")
+    return has_id, in_play & ~superseded
 
 
 def group_hot_spots(records: Records) -> None:
@@ -107,41 +125,6 @@ def _details(records: Records, study: Study) -> pd.DataFrame:
         )
         columns[name] = values.text(own).array
     return pd.DataFrame(columns, range(len(records.date)))
-
-
-def drop_repeated_ids(records: Records, keep: Literal["first", "last"] = "first") -> np.ndarray:
-    """Returns which rows have an id that can be believed."""
-    columns = parts(records.rows, "id")
-    if columns.empty:
-        return np.zeros(len(columns), bool)
-    rows = pd.DataFrame({name: values.text(columns[name]).array for name in columns})
-    has_id = records.ledger.kept.copy()
-    for _, own in rows.items():
-        has_id &= ~own.str.lower().isin(values.BLANKS + PLACEHOLDERS).to_numpy()
-    rows = rows[has_id & rows.duplicated(keep=False)]
-    fire = rows.groupby(list(rows.columns)).ngroup()
-    year = pd.Series(records.date[rows.index].astype("M8[Y]").astype(int), rows.index)
-    place = pd.Series(
-        (records.lat * 10).round()[rows.index] * 10_000 + (records.lon * 10).round()[rows.index], rows.index
-    )
-    most = np.where(rows.iloc[:, -1].str.fullmatch(DOUBTFUL), 1, MOST_PLACES)
-    repeated, reused, placeholder = np.zeros((3, len(columns)), bool)
-    repeated[rows.index] = fire.duplicated(keep)
-    placeholder[rows.index] = place.groupby([fire, year]).transform("nunique").groupby(fire).transform("max") > most
-    reused[rows.index] = fire.duplicated() & ~pd.concat([fire, year], axis=1).duplicated()
-    reused &= ~placeholder
-    # A few ids in two years are corrected dates. Many are a numbering that starts again each year.
-    if reused.sum() > max(2, 0.01 * has_id.sum()):
-        raise InputError(
-            f"{records.source}: {reused.sum():,} ids return in another year ({records.ledger.examples(reused)}), "
-            "so real fires would be dropped as duplicates. Name the columns that together identify a fire, "
-            'as in columns = { id = ["year", "number"] }.'
-        )
-    records.ledger.note(placeholder, "one id in many places, so taken as no id", outcome="kept")
-    records.ledger.drop(
-        repeated & ~placeholder, "repeats an earlier row's id" if keep == "first" else "a later row has its id"
-    )
-    return has_id & ~placeholder
 
 
 def _causes(records: Records, causes: dict[str, list[str]], training: np.ndarray, audit: Audit) -> Any:

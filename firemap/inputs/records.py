@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -11,17 +11,19 @@ import numpy as np
 import pandas as pd
 
 from firemap.errors import InputError, choose, listing
-from firemap.inputs import headers, positions, times, units, values, zones
+from firemap.inputs import headers, positions, times, units, unwanted, values, zones
 from firemap.inputs.audit import Audit, Ledger
 from firemap.inputs.delimited import BLOCK_TITLE, TOO_LONG, TOO_SHORT, Sheet
 from firemap.inputs.files import Files
 from firemap.inputs.sheets import read_sheets
 from firemap.inputs.tables import Table, joined, parts, usable_sheets
+from firemap.inputs.unwanted import listed
 from firemap.names import EXTRA, OUTLINE
 from firemap.study.inputs import Source
 
 # More unreadable values than this share are a misread column rather than slips.
 MOST_UNREADABLE = 0.2
+REPORTED = "reported_date|date_reported"
 POSSIBLE_YEARS = np.array(["1800", "2101"], "M8[D]")
 
 Within = Callable[[np.ndarray, np.ndarray], np.ndarray]
@@ -44,6 +46,9 @@ class Records:
     lon: np.ndarray
     elevation: np.ndarray  # in m, where a table of places or the lines above the header give it
     unplaced: np.ndarray  # the rows that give no position
+    unwanted: np.ndarray = field(init=False)  # 1 for a row to skip, 0 for one that is said not to be, or else NaN
+    marked_duplicate: np.ndarray = field(init=False)
+    only_correct: np.ndarray = field(init=False)  # dropped as unwanted or undated, but they may still correct a fire
 
     @property
     def rows(self) -> pd.DataFrame:
@@ -165,6 +170,8 @@ def _roles(spec: Source, sheet: Sheet, table: str, required: list[str]) -> dict[
     if not (time := columns.pop("time")) and (table == "weather" or zoned):
         time = next(iter(times_of_day), None)
     columns |= {"time": time} if time else {}
+    if table == "fires" and not columns["reported"] and not headers.matches("reported", sheet.header):
+        columns["reported"] = headers.first_of(REPORTED, sheet.header)
     placed = spec.places or spec.position or _above(preset, sheet).get("lat")
     if spec.places:
         required = [*required, "place" if "place" in columns or table != "weather" else "station"]
@@ -172,7 +179,7 @@ def _roles(spec: Source, sheet: Sheet, table: str, required: list[str]) -> dict[
     found = headers.find_columns(
         sheet.name, sheet.header, columns, ["date", *["lat", "lon"] * (not placed), *required], table
     )
-    return {role: own for role, own in found.items() if role != "time" or own != found.get("date")}
+    return {role: name for role, name in found.items() if role not in ("time", "reported") or name != found.get("date")}
 
 
 def _above(preset: dict[str, Any], sheet: Sheet) -> dict[str, float]:
@@ -182,7 +189,9 @@ def _above(preset: dict[str, Any], sheet: Sheet) -> dict[str, float]:
 
 def sheets_with_columns(sheets: list[Sheet], spec: Source, table: str, required: list[str]) -> list[Sheet]:
     """Of one file's sheets."""
-    return usable_sheets(sheets, lambda sheet: _roles(spec, sheet, table, required), table)
+    # Only NASA's archive says which hot spots are of volcanoes and factories. Its recent files lack that column.
+    may_lack = [name for sheet in sheets for name in with_preset(spec, table, sheet.header)[1].get("skip", ())]
+    return usable_sheets(sheets, lambda sheet: _roles(spec, sheet, table, required), table, may_lack)
 
 
 def load(
@@ -209,6 +218,7 @@ def read_records(
     source, read = load(spec, table, required, files, sheets)
     if (rows := read.rows).empty:
         raise NoRows(f"{source}: the table has no rows. Point {table}.path at a file with records.")
+    stated = spec
     spec, preset = with_preset(spec, table, read.sheets[0].header)
     if preset:
         audit.note(f"The {table} {'is' if table == 'weather' else 'are'} read as {preset['title']}.")
@@ -235,14 +245,13 @@ def read_records(
         records.refuse_if_common(flawed := read.flawed(flaw), ledger.kept, flaw, remedy)
         ledger.drop(flawed, flaw, faulty=True)
     ledger.drop(read.identical(_alike(records) & ledger.kept), "identical to an earlier row")
-    if table == "fires" and len(read.sheets) > 1 and parts(rows, "id").empty:
+    if table == "fires" and len(read.sheets) > 1 and parts(rows, "id").empty and not preset.get("hot_spots"):
         _refuse_copies(records)
-    for name, unwanted in spec.skip.items():
-        if not all(found := [headers.matches(name, sheet.header) for sheet in read.sheets]):
-            raise InputError(f"{source}: there is no column {name!r}, which {table}.skip names.")
-        columns = [sheet.frame[own[0]] for sheet, own in zip(read.sheets, found, strict=True)]
-        ledger.drop(listed(pd.concat(columns), unwanted), f"its {name} is one to skip")
-    ledger.drop(np.any([blank[name] for name in parts(rows, "date")], axis=0), "no date", faulty=True)
+    is_sound = ledger.kept.copy()
+    _drop_unwanted(records, stated)
+    has_no_date = undated & np.any([blank[name] for name in parts(rows, "date")], axis=0)
+    ledger.drop(has_no_date, "no date", faulty=True)
+    records.only_correct = is_sound & ~ledger.kept & (has_no_date | ~undated)
     # A line of text under a table, such as its source or a total, is no misread date.
     noted = undated & (unplaced | np.isnan(lat + lon)) & ("lat" in rows)
     if noted.all() and len(rows) <= 5 and not rows.iloc[:, 0].astype("str").str.contains(r"\d").any():
@@ -259,12 +268,25 @@ def read_records(
     return records
 
 
-def listed(column: pd.Series, wanted: list[str]) -> np.ndarray:
-    """The rows that hold one of the values, as text in any letter case or as a number."""
-    codes, written = values.distinct(column)
-    own = pd.Series(wanted, dtype="str").str.strip().str.casefold()
-    numbers = [pd.to_numeric(text.str.replace(",", "."), errors="coerce") for text in (written, own)]
-    return (written.str.casefold().isin(own) | numbers[0].isin(numbers[1].dropna())).to_numpy()[codes]
+def _drop_unwanted(records: Records, stated: Source) -> None:
+    count = len(records.date)
+    records.unwanted, records.marked_duplicate = np.full(count, np.nan), np.zeros(count, bool)
+    by_reason: dict[str, np.ndarray] = {}
+    for sheet, span in zip(records.read.sheets, records.read.spans, strict=True):
+        skip = with_preset(stated, records.table, sheet.header)[0].skip
+        for name in skip:
+            if not headers.matches(name, sheet.header):
+                raise InputError(f"{sheet.name}: there is no column {name!r}, which {records.table}.skip names.")
+        marks = unwanted.skipped(sheet, skip)
+        if records.table == "fires":
+            marks += unwanted.prescribed_burns(sheet, getattr(stated, "causes", {}))
+        for mark in marks:
+            by_reason.setdefault(mark.reason, np.zeros(count, bool))[span] |= mark.is_unwanted
+            said = np.where(mark.is_stated | mark.is_unwanted, mark.is_unwanted, np.nan)
+            records.unwanted[span] = np.fmax(records.unwanted[span], said)
+            records.marked_duplicate[span] |= mark.is_duplicate
+    for reason, rows in by_reason.items():
+        records.ledger.drop(rows, reason)
 
 
 def _moments(
@@ -280,8 +302,12 @@ def _moments(
             reader = replace(reader, times_in="UTC")
         elif not spec.times_in:
             reader = reader.with_zone_in(names.get("date", "") + " " + names.get("time", ""))
+        reader = replace(reader, always_minutes=headers.fold(names.get("time", "")) == "acq_time")
         rows = read.rows.iloc[span]
-        found.append(reader.moments(parts(rows, "date"), rows.get("time")))
+        dates = parts(rows, "date")
+        if "reported" in rows and "date" in rows:  # a fire whose start is not known dates from its report
+            dates = dates.assign(date=rows["date"].mask(values.is_blank(rows["date"]), rows["reported"]))
+        found.append(reader.moments(dates, rows.get("time")))
     if "date" in read.rows and (shown := times.day_comes_first(read.rows["date"].iloc[:20_000])) is not None:
         files.day_first[table] = shown
     return times.Moments(*(np.concatenate([getattr(own, name) for own in found]) for name in ("date", "standard")))

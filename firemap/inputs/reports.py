@@ -1,7 +1,6 @@
 """Fire reports as they come in, each with what tells it from every other."""
 
 import zlib
-from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -10,7 +9,7 @@ from firemap.errors import InputError
 from firemap.inputs import values
 from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
-from firemap.inputs.fires import drop_repeated_ids, group_hot_spots, named_causes, report_dates, sizes
+from firemap.inputs.fires import group_hot_spots, named_causes, report_dates, settle_ids, sizes
 from firemap.inputs.positions import plain_id
 from firemap.inputs.records import NoRows, Records, Within, read_records
 from firemap.inputs.tables import parts
@@ -22,42 +21,65 @@ COLUMNS = {
     **dict.fromkeys(("lat", "lon", "size_ha"), float),
     **dict.fromkeys(("cause", "id"), str),
     "row": object,
+    "withdrawn": float,  # 1 for a false alarm, a prescribed burn or any other row to skip
 }
+CLOCK = zlib.crc32(b"\0clock")
 
 
 def no_reports() -> pd.DataFrame:
     return pd.DataFrame({name: pd.Series(dtype=kind) for name, kind in COLUMNS.items()})
 
 
+def as_reports(table: pd.DataFrame) -> pd.DataFrame:
+    """Those stored in format 1 cannot have been withdrawn."""
+    return table if "withdrawn" in table else table.assign(withdrawn=0.0)
+
+
 def read_reports(
-    spec: Fires, study: Study, files: Files, in_grid: Within, audit: Audit, keep: Literal["first", "last"]
+    spec: Fires, study: Study, files: Files, in_grid: Within, audit: Audit, is_update: bool
 ) -> pd.DataFrame:
-    """Every dated fire, with its cause as written. One with no place is kept too: it may correct an earlier report."""
+    """Every fire, with its cause as written.
+
+    A row with no place, or one to skip, is kept too, since it may correct an earlier report. So is one with an id and
+    no date. What an update leaves blank is NaN, or empty text.
+    """
     try:
-        records = read_records(spec, "fires", ["cause"] if spec.causes else [], files, audit, study.timezone)
+        records = read_records(spec, "fires", [], files, audit, study.timezone)
     except NoRows:
         return no_reports()
-    has_id, ids = drop_repeated_ids(records, keep), [values.text(own) for _, own in parts(records.rows, "id").items()]
+    has_id, is_last_word = settle_ids(records)
     table = pd.DataFrame({"date": records.date, "reported": records.date, "lat": records.lat, "lon": records.lon})
     table = table.assign(
         **report_dates(records, study.model_copy(update={"fires": spec}), files),
         size_ha=sizes(records),
         cause=values.text(records.rows["cause"]).to_numpy() if "cause" in records.rows else "",
-        id="",
+        id=_ids(records, has_id),
         row=_fingerprints(records),
+        withdrawn=records.unwanted if is_update else np.nan_to_num(records.unwanted),
     )
-    if ids:
-        table["id"] = np.where(has_id, ["/".join(own) for own in zip(*map(plain_id, ids), strict=True)], "")
+    if is_update:
+        is_blank = values.is_blank(records.rows["reported"]) if "reported" in records.rows else True
+        table["reported"] = table["reported"].mask(np.broadcast_to(is_blank, len(table)))
+        is_last_word |= records.only_correct & np.isnat(records.date) & (table["id"] != "").to_numpy()
     if spots := records.spec.hot_spots:
         group_hot_spots(records)
-        if keep == "last" and len(dates := records.date[~np.isnat(records.date)]):
+        if is_update and len(dates := records.date[~np.isnat(records.date)]):
             _drop_opening_days(records, dates.min() + spots.days, dates.max())
-    dated = records.ledger.kept.copy()
+        is_last_word = records.ledger.kept.copy()
     records.keep_places(in_grid, "outside the region's cells")
     unlisted = named_causes(table["cause"], study.fires.causes) == OTHER
     records.ledger.note(unlisted, f"cause not listed: counted as {OTHER!r}", outcome="kept")
     records.ledger.close()
-    return table[dated].astype(COLUMNS).reset_index(drop=True)
+    return table[is_last_word].astype(COLUMNS).reset_index(drop=True)
+
+
+def _ids(records: Records, has_id: np.ndarray) -> np.ndarray | str:
+    columns = [values.text(column) for _, column in parts(records.rows, "id").items()]
+    if not columns:
+        return ""
+    is_undated = records.only_correct & np.isnat(records.date)
+    has_id = has_id | (is_undated & ~np.any([values.is_blank(column) for column in columns], axis=0))
+    return np.where(has_id, ["/".join(parts) for parts in zip(*map(plain_id, columns), strict=True)], "")
 
 
 def _drop_opening_days(records: Records, first: np.datetime64, last: np.datetime64) -> None:
@@ -100,8 +122,9 @@ def _hashes(written: pd.Series) -> np.ndarray:
     return np.array([zlib.crc32(text.encode()) for text in same], "<u4")
 
 
-def same_row(one: bytes, other: bytes) -> bool:
+def differing_columns(one: bytes, other: bytes) -> set[int]:
+    """Of those that two rows both have, by the hashes of their names."""
     if one == other:
-        return True
+        return set()
     first, second = (dict(np.frombuffer(row, "<u4").reshape(-1, 2).tolist()) for row in (one, other))
-    return all(second.get(name, value) == value for name, value in first.items())
+    return {name for name, value in first.items() if second.get(name, value) != value}

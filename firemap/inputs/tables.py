@@ -42,7 +42,9 @@ class Table:
         return repeated
 
 
-def usable_sheets(sheets: list[Sheet], find: Callable[[Sheet], object], table: str) -> list[Sheet]:
+def usable_sheets(
+    sheets: list[Sheet], find: Callable[[Sheet], object], table: str, may_lack: Sequence[str] = ()
+) -> list[Sheet]:
     """Of one file's sheets, those that have the columns. They must be parts of one table."""
     usable, errors = [], []
     for sheet in sheets:
@@ -58,7 +60,7 @@ def usable_sheets(sheets: list[Sheet], find: Callable[[Sheet], object], table: s
         if len(names & set(map(key, sheet.header))) > 0.6 * len(names):  # a part of the table, and not a note on it
             raise InputError(f"{error} Its columns differ from those of {Path(usable[0].name).name}; make them agree.")
         usable[0].passed_over.append(sheet.name)
-    if len({frozenset(map(key, sheet.header)) for sheet in usable}) > 1:
+    if len({frozenset(map(key, [*sheet.header, *may_lack])) for sheet in usable}) > 1:
         raise InputError(
             f"Several tables could be meant: {listing(Path(sheet.name).name for sheet in usable)}. Name the one in "
             f'brackets under [{table}], as in sheet = "...".'

@@ -13,6 +13,8 @@ from firemap.errors import InputError
 from firemap.inputs import values, zones
 
 MINUTE, NO_DAY = np.timedelta64(1, "m"), np.datetime64("NaT", "D")
+# A database's empty date, such as 0001-01-01, cannot be moved to another time zone. It is set aside later.
+EARLIEST_ZONED, LATEST_ZONED = np.datetime64("1700-01-01"), np.datetime64("2200-01-01")
 # How each month's name starts in English, French, Spanish, Portuguese, Italian and German.
 MONTHS = (
     *("jan|ene|gen", "f[e]?[bv]", "mar|mrz", "a[pvb]r", "ma[yi]|mag", "jun|juin|giu"),
@@ -44,6 +46,7 @@ class Reader:
     timezone: str | None = None
     habit: bool | None = None  # whether the day comes first, where no date shows it
     times_in: str | float | None = None  # the time zone of unmarked times, or their minutes from UTC
+    always_minutes: bool = False  # a time of 24 is 00:24, as in FIRMS, and never an hour
 
     def with_zone_in(self, header: str) -> "Reader":
         """For columns whose names give the time zone, as in "Time (EDT)"."""
@@ -72,7 +75,7 @@ class Reader:
         if self.times_in is not None:
             offset = np.where(np.isnan(offset), self._offsets(written), offset)
         # Dates that software has padded to midnight UTC hold no time of day to convert.
-        zoned = timed & ~np.isnan(offset)
+        zoned = timed & ~np.isnan(offset) & (day >= EARLIEST_ZONED) & (day < LATEST_ZONED)
         zoned &= ~((midnight := zoned & (clock == 0)) & (midnight.sum() > max(2, 0.6 * zoned.sum())))
         if zoned.any() and clock[zoned].any():
             if self.timezone:
@@ -90,7 +93,7 @@ class Reader:
     def _offsets(self, written: np.ndarray) -> np.ndarray | float:
         if not isinstance(self.times_in, str):
             return self.times_in or 0
-        local = pd.DatetimeIndex(written.astype("M8[s]"))
+        local = pd.DatetimeIndex(written.clip(EARLIEST_ZONED, LATEST_ZONED).astype("M8[s]"))
         zoned = local.tz_localize(self.times_in, np.zeros(len(local), bool), "shift_forward")
         return (local - zoned.tz_convert(None)).to_numpy() / MINUTE
 
@@ -138,7 +141,7 @@ class Reader:
         codes, written = values.distinct(column)
         parts = _parts("x " + written.str.replace(r"^\d{4}-\d\d-\d\d[T ]", "", regex=True))
         digits = pd.to_numeric(written.where(written.str.fullmatch(r"\d{1,4}"))).to_numpy(float)
-        are_hours = np.nanmax(digits, initial=0) <= 24 and written.str.len().max() <= 2
+        are_hours = not self.always_minutes and np.nanmax(digits, initial=0) <= 24 and written.str.len().max() <= 2
         minutes = 60 * digits if are_hours else digits // 100 * 60 + digits % 100
         minutes = np.where(np.isnan(digits), _clock(parts), minutes)
         return np.where(minutes <= 1440, minutes, np.nan)[codes], self._marked_offsets(parts["zone"])[codes]

@@ -28,7 +28,7 @@ def read_flown(sources: Sources, spec: Aircraft, has_weather: np.ndarray) -> Flo
     bases = read_bases(spec.bases, sources.files, sources.land.is_near) if spec.bases else pd.DataFrame({"base": []})
     flown, day = Flown({}, {}, bases, {}), fires["day"].to_numpy()
     for name, own in spec.types.items():
-        known, setting = sources.known_days.copy(), f"aircraft.types.{name}"
+        known, setting = sources.whole_days, f"aircraft.types.{name}"
         # Records that skip a season, or a log that starts late or ends early, would teach that no aircraft went.
         spans = [calendar.season == season for season in calendar.used]
         if own.log:

@@ -125,7 +125,7 @@ def of_table(spec: BurnedArea, files: Files, audit: Audit, seed: int) -> SizedFi
 
 def of_study(sources: Sources, spec: BurnedArea, fields: Fields) -> SizedFires:
     calendar, land, source = sources.calendar, sources.land, str(sources.files.folder / sources.study.fires.path)
-    fires = sources.fires[sources.fires["size_ha"].notna() & sources.known_days[sources.fires["day"]]]
+    fires = sources.fires[sources.fires["size_ha"].notna() & sources.known_fires]
     day, cell = fires["day"].to_numpy(), fires["cell"].to_numpy()
     records = fires[["date", "cell"]].assign(
         size=fires["size_ha"], train=calendar.is_train[day], season=calendar.season[day]

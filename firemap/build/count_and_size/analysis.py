@@ -40,7 +40,7 @@ def plan_seasons(sources: Sources, spec: CountAndSize) -> list[tuple[str, int]]:
     seasons.require_numpyro()
     covariates(sources, spec)
     calendar, (first, last) = sources.calendar, spec.seasons or (0, 9999)
-    years = [year for year in calendar.used if first <= year <= last and sources.known_days[calendar.span(year)].any()]
+    years = [year for year in calendar.used if first <= year <= last and sources.whole_days[calendar.span(year)].any()]
     if not years:
         raise InputError(
             f"count_and_size.seasons has no season with fire records. The study's run from {calendar.used[0]} to "
@@ -95,7 +95,7 @@ def build_count_and_size(
     (folder := contents / FOLDER).mkdir()
     for name, parts in (tables | {"candidates": [candidates]}).items():
         write_table(pd.concat(parts, ignore_index=True), folder, name)
-    write_table(pd.DataFrame({"date": calendar.dates, "season": calendar.season})[sources.known_days], folder, "known")
+    write_table(pd.DataFrame({"date": calendar.dates, "season": calendar.season})[sources.whole_days], folder, "known")
     return {"models": {cause: list(own) for cause, own in chosen.items()}, "weather": names, "tables": list(tables)}
 
 
@@ -114,7 +114,7 @@ def _season(sources: Sources, spec: CountAndSize, fields: Fields, cause: str, ye
     weather = {name: own.astype(float) for name, own in fields.fields(year, covariates(sources, spec)).items()}
     logged = [np.log1p(own) if name in LOGGED else own for name, own in weather.items()]
     fires = fires.assign(day=fires["day"] - days.start)
-    return seasons.season_of(fires, sources.known_days[days], year, spec, logged, sources.land.zone)
+    return seasons.season_of(fires, sources.whole_days[days], year, spec, logged, sources.land.zone)
 
 
 def _choose(candidates: pd.DataFrame, spec: CountAndSize) -> Variant:

@@ -50,9 +50,9 @@ def season_of(
 def _standard(values: np.ndarray) -> np.ndarray:
     """A day without weather counts as a usual one."""
     known = values[~np.isnan(values)]
-    return (
-        np.nan_to_num((values - known.mean()) / known.std()) if len(set(known[:1000])) > 1 else np.zeros(values.shape)
-    )
+    if not len(known) or np.ptp(known) == 0:
+        return np.zeros(values.shape)
+    return np.nan_to_num((values - known.mean()) / known.std())
 
 
 def can_fit(season: Season) -> bool:

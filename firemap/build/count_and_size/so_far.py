@@ -33,7 +33,7 @@ def known_days(results: Results) -> pd.DataFrame:
     if not results.forecast:
         return results.table(f"{FOLDER}/known")
     days = pd.DataFrame({"date": results.current.dates.astype("M8[s]"), "season": results.current.season})
-    return days[results.current.array("daily/fires_known")]
+    return days[~np.isnan(results.current.array("totals/observed")[0, :, 0])]
 
 
 def fit_so_far(

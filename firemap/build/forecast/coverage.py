@@ -1,5 +1,6 @@
-"""Which days the fire reports cover. A day with no report is fire-free only where something vouches for it."""
+"""Which days the reports fed to forecasts cover. The rule for quiet days is in `firemap.cube.known.silence`."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -8,65 +9,135 @@ import pandas as pd
 from firemap.build.forecast.fed import Fed, day
 from firemap.build.forecast.fires import reaches_beyond
 from firemap.build.refit import Refit
-from firemap.cube.known import runs
+from firemap.build.strikes import Strikes, strikes_by_day
+from firemap.cube.known.silence import UNVOUCHED_LIMIT, Hole, Silences, count_by_zone, mostly_unplaced
 from firemap.seasons import DAY, Calendar
 
-QUIET_ENOUGH = 5  # usual fires, up to which days that no file covers are believed to have had none
+HOLES_NAMED = 5
 
 
 def of_run(
     before: Fed,
     refit: Refit,
-    new: pd.DataFrame | None,
+    new: pd.DataFrame,
     standing: pd.DataFrame,
     issued: np.datetime64,
     stated: np.datetime64 | None,
     replaced: list[list[str]],
 ) -> dict[str, Any]:
-    """A run's `fires_through`, and the ranges of days that it has `covered` and `vouched` for."""
-    yesterday, earlier = issued - DAY, [run for run in before.runs if day(run["issued"]) <= issued]
-    through = day(earlier[-1]["fires_through"] if earlier else refit.summary["fires_through"])
-    covered, vouched = [], [] if stated is None else [(stated, stated)]
-    if new is not None:
+    """A run's `fires_through`, the days that its file has `covered`, and those that --replace has `vouched` for."""
+    yesterday = issued - DAY
+    earlier_runs = [run for run in before.runs if day(run["issued"]) <= issued]
+    through = day((earlier_runs[-1] if earlier_runs else refit.summary)["fires_through"])
+    covered, vouched = [], []
+    if len(new):
         # A quiet day after the last fire looks just like a late export.
         placed = standing.dropna(subset=["lat", "lon"])
         placed = placed[refit.land.in_grid(placed["lon"].to_numpy(), placed["lat"].to_numpy())]
-        dates = placed["reported"].to_numpy("datetime64[D]")
-        through = max([through, *dates[dates <= issued], *[issued] * reaches_beyond(new, issued)])
-        own = new["date"].to_numpy("datetime64[D]")
-        covered = [(yesterday, yesterday)]
-        if len(own := own if reaches_beyond(new, issued) else own[own <= issued]):
-            covered.append((own.min(), own.max() if stated is None else max(own.max(), stated)))
+        reported = placed["reported"].to_numpy("datetime64[D]")
+        through = reported[reported <= issued].max(initial=through)
+        dates = new["date"].dropna().to_numpy("datetime64[D]")
+        if reaches_beyond(new, issued):
+            through = max(through, issued)
+        else:
+            dates = dates[dates <= issued]
+        if len(dates):
+            covered.append([str(dates.min()), str(dates.max())])
     for first, last in (map(day, dates) for dates in replaced):
-        vouched.append((first, min(last, yesterday)))
-        through = max(through, last) if first <= through + DAY else through
-    ranges = {
-        name: [[str(first), str(last)] for first, last in own]
-        for name, own in (("covered", covered), ("vouched", vouched))
-    }
-    return {"fires_through": str(min(through, yesterday) if stated is None else stated), **ranges}
+        vouched.append([str(first), str(min(last, yesterday))])
+        if first <= through + DAY:
+            through = max(through, last)
+    through = min(through, yesterday) if stated is None else stated
+    return {"fires_through": str(through), "covered": covered, "vouched": vouched}
 
 
-def known_days(
-    fed: Fed, refit: Refit, fires: pd.DataFrame, through: np.datetime64, calendar: Calendar
-) -> tuple[np.ndarray, list[str]]:
-    """Two kinds of silence are holes: one that no file covered, and one far longer than any on record."""
-    dates, vouched = calendar.dates, fed.within("vouched", calendar.dates)
-    later = (dates > day(refit.summary["fires_through"])) & (dates <= through)
-    silent = later & ~vouched & (np.bincount(fires["day"], minlength=len(dates)) == 0)
-    usual, holes = refit.arrays["usual_fires"][calendar.day_of_season], np.zeros(len(dates), bool)
-    for span in map(calendar.span, calendar.used):
-        holes[span] = silent[span].all()
-        for flags, limit in (
-            (silent & ~fed.within("covered", dates), QUIET_ENOUGH),
-            (silent, refit.summary["silence_limit"]),
-        ):
-            for silence in runs(flags[span]):
-                holes[span][silence] |= usual[span][silence].sum() > limit
+def _blank_holes(silences: Silences, known: np.ndarray, doubted: np.ndarray, covered: np.ndarray) -> list[Hole]:
+    """A file with records before and after a quiet spell is good evidence of it. Anything less is weak."""
+    holes = silences.in_region(doubted & ~covered, UNVOUCHED_LIMIT)
+    for hole in holes:
+        hole.blank(known)
+    return holes + silences.blank_enclosed(known, doubted)
+
+
+@dataclass(frozen=True)
+class KnownFires:
+    known: np.ndarray  # days x zones
+    through: np.datetime64  # the last day that the reports can be believed to reach
+    notes: list[str]
+
+
+def known_fires(
+    fed: Fed,
+    refit: Refit,
+    reports: pd.DataFrame,
+    counted: pd.DataFrame,
+    conditions: np.ndarray,
+    calendar: Calendar,
+) -> KnownFires:
+    dates, land = calendar.dates, refit.land
+    studys_last = day(refit.summary["fires_through"])
+    through = min(max(studys_last, day(fed.runs[-1]["fires_through"])), fed.issued - DAY)
+    covered, vouched = fed.within("covered", dates), fed.within("vouched", dates)
+    counts = count_by_zone(counted["day"].to_numpy(), land.zone[counted["cell"]], len(dates), len(land.zone_names))
+
+    of_study = refit.known_in(dates) & (dates <= through)[:, None]
+    claimed = (dates <= through) & ((dates > studys_last) | covered) & ~of_study.all(axis=1)
+    for season in map(calendar.span, calendar.used):
+        if claimed[season].all() and not counts[season].any():  # a year in which nobody fed anything in
+            claimed[season] = False
+    known = np.repeat(claimed[:, None], counts.shape[1], axis=1)
+    silences = Silences.of(counts, refit.usual_fires, conditions, calendar)
+    holes = _blank_holes(silences, known, claimed & ~vouched, covered)
+    known |= of_study | (fed.within("replaced", dates) & vouched)[:, None]
+
     notes = [
-        f"No fire is reported from {dates[hole][0]} to {dates[hole][-1]}, where {usual[hole].sum():,.0f} are usual, so "
-        "those days are unknown. Feed their fires in, or vouch for them with --replace."
-        for hole in runs(holes)
+        f"{hole.describe('fire', calendar, land.zone_names)}, so those days are unknown. Feed their fires in, or "
+        "vouch for them with --replace."
+        for hole in sorted(holes, key=lambda hole: hole.days.stop)[-HOLES_NAMED:]
     ]
-    known = np.isin(dates, refit.arrays["known_dates"]) & (dates <= through) | later & ~holes
-    return known | (fed.within("replaced", dates) & vouched), notes
+    lacking = known.any(axis=1) & mostly_unplaced(counts, _unplaced(reports, len(counted), calendar))
+    if lacking.any():
+        known[lacking] = False
+        notes.append(
+            f"Half or more of the fires have no position yet on {lacking.sum():,} days, the last of them "
+            f"{dates[lacking][-1]}. Those days are unknown until they have."
+        )
+    for hole in holes:
+        if hole.zone is None and dates[hole.days][-1] == through:
+            through = dates[hole.days.start] - DAY
+    return KnownFires(known, through, notes)
+
+
+def _unplaced(reports: pd.DataFrame, counted: int, calendar: Calendar) -> np.ndarray:
+    """By day, the fires with no position that are likely to be the region's."""
+    reports = reports[reports["withdrawn"] == 0]
+    days = calendar.locate(reports["date"].to_numpy())
+    is_unplaced = (reports["lat"].isna() | reports["lon"].isna()).to_numpy()
+    share_in_region = (counted + 1) / (np.count_nonzero(~is_unplaced & (days >= 0)) + 1)
+    return share_in_region * np.bincount(days[is_unplaced & (days >= 0)], minlength=len(calendar.dates))
+
+
+def of_strikes_file(before: Fed, new: pd.DataFrame, issued: np.datetime64) -> dict[str, list[list[str]]]:
+    """The days of which a run's file tells the `strikes`, and those of them that it has `strikes_covered`."""
+    dates = new["date"].to_numpy("datetime64[D]")
+    yesterday = issued - DAY
+    if not len(dates):
+        return {"strikes": [[str(yesterday), str(yesterday)]], "strikes_covered": []}
+    first, last = dates.min(), min(dates.max(), yesterday)
+    # Strikes that were all here already are what a file that has stopped updating holds.
+    is_fresh = dates.max() >= yesterday or not new["key"].isin(before.strikes["key"]).all()
+    told = [str(min(first, yesterday)), str(yesterday if is_fresh else last)]
+    return {"strikes": [told], "strikes_covered": [[str(first), str(last)]]}
+
+
+def known_strikes(fed: Fed, refit: Refit, conditions: np.ndarray, calendar: Calendar) -> Strikes:
+    dates = calendar.dates
+    table = pd.concat([refit.table("strikes"), fed.strikes]).drop_duplicates("key")
+    table = table[table["date"] <= fed.issued]
+    claimed = fed.within("strikes", dates)
+    known = claimed[:, None].copy()
+    if usual := refit.usual_strikes:
+        silences = Silences.of(strikes_by_day(table, calendar), usual, conditions.mean(axis=1, keepdims=True), calendar)
+        _blank_holes(silences, known, claimed, fed.within("strikes_covered", dates))
+    of_study = np.isin(dates, refit.strike_arrays["known_dates"])
+    return Strikes(table, (known[:, 0] | of_study) & (dates < fed.issued))

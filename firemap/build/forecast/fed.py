@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from firemap.inputs.reports import no_reports
+from firemap.inputs.reports import as_reports, no_reports
 from firemap.inputs.weather.rows import completed, values_among
 from firemap.names import READINGS
 from firemap.store.current import FORECAST
@@ -50,7 +50,7 @@ class Fed:
         runs = results.document(f"{FORECAST}/runs")
         if any(run.get("strikes") for run in runs):
             strikes = results.table(f"{FORECAST}/fed_strikes").astype(STRIKE_COLUMNS)
-        return cls(as_log(weather), fires, strikes, runs)
+        return cls(as_log(weather), as_reports(fires), strikes, runs)
 
     def write(self, folder: Path) -> None:
         write_table(self.weather, folder, "fed_weather")

@@ -26,6 +26,8 @@ from firemap.study import Fires, Lightning, Weather
 OPTIONAL = (
     "station",
     "size",
+    "cause",
+    "reported",
     "time",
     "name",
     "elevation",
@@ -121,7 +123,9 @@ def remedy() -> Iterator[None]:
 
 def new_fires(refit: Refit, path: Path, files: Files, audit: Audit) -> pd.DataFrame:
     with remedy():
-        return read_reports(spec_for(path, refit.study.fires), refit.study, files, refit.land.in_grid, audit, "last")
+        return read_reports(
+            spec_for(path, refit.study.fires), refit.study, files, refit.land.in_grid, audit, is_update=True
+        )
 
 
 def new_strikes(refit: Refit, path: Path, files: Files, audit: Audit) -> pd.DataFrame:

@@ -1,116 +1,65 @@
-"""Merging new fire reports with the old, and settling which days they cover."""
-
-import datetime as dt
-import math
-import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+"""Merging new fire reports with the stored ones, so that each fire counts once, as last corrected."""
 
 import numpy as np
 import pandas as pd
 
 from firemap.build.forecast.fed import Fed, day
+from firemap.build.forecast.matching import Matching
 from firemap.build.refit import Refit
-from firemap.inputs.fires import DOUBTFUL, named_causes
-from firemap.inputs.reports import same_row
+from firemap.errors import InputError, listing
+from firemap.inputs.fires import named_causes
+from firemap.inputs.reports import no_reports
 from firemap.seasons import Calendar
 
-SAME_ID_DAYS = 180  # farther apart, the numbering has started again
 FEWEST_LATER_DAYS = 3  # with fires after the morning of issue; fewer may be slips
-VALUES = ["date", "reported", "lat", "lon", "size_ha", "cause", "id"]
-Place = tuple[dt.date, float, float]
-
-
-def _places(fires: pd.DataFrame) -> list[Place]:
-    lat, lon = (fires[name].fillna(999).tolist() for name in ("lat", "lon"))
-    return list(zip(fires["date"].to_numpy("datetime64[D]").tolist(), lat, lon, strict=True))
-
-
-def _same_place(one: Place, other: Place) -> bool:
-    """Also if one position is the other rounded, to three decimals or more, as a spreadsheet saves what it shows."""
-    apart = max(abs(one[1] - other[1]), abs(one[2] - other[2]))
-    return (
-        apart <= 0.51e-3
-        and any(
-            apart <= 0.51 * 10**-places and all(round(degrees, places) == degrees for degrees in own[1:])
-            for places in range(3, 16)
-            for own in (one, other)
-        )
-    ) or apart == 0
-
-
-def match(old: pd.DataFrame, new: pd.DataFrame) -> np.ndarray:
-    """For each new report, the position of the old one of the same fire, or -1: by id, or else by the whole row."""
-    by_id, by_place, by_date = (defaultdict[object, list[int]](list) for _ in range(3))
-    old_ids, old_rows, old_places = old["id"].tolist(), old["row"].tolist(), _places(old)
-    for position, place in enumerate(old_places):
-        for index, key in ((by_id, old_ids[position]), (by_place, place), (by_date, place[0])):
-            index[key].append(position)
-
-    def same_id(name: str, place: Place, row: bytes) -> Iterator[int]:
-        reach = 0.1 if re.fullmatch(DOUBTFUL, name) else np.inf
-        for own in by_id[name] if name else ():
-            if (
-                abs((old_places[own][0] - place[0]).days) <= SAME_ID_DAYS
-                and math.dist(old_places[own][1:], place[1:]) < reach
-            ):
-                yield own
-
-    def alike(candidates: Iterable[int], name: str, row: bytes) -> Iterator[int]:
-        return (own for own in candidates if not (name and old_ids[own]) and same_row(old_rows[own], row))
-
-    def identical(name: str, place: Place, row: bytes) -> Iterator[int]:
-        return alike(by_place[place], name, row)
-
-    def rounded(name: str, place: Place, row: bytes) -> Iterator[int]:
-        return alike((own for own in by_date[place[0]] if _same_place(old_places[own], place)), name, row)
-
-    found, taken, reports = [-1] * len(new), set[int](), list(zip(new["id"], _places(new), new["row"], strict=True))
-    for candidates in (same_id, identical, rounded):
-        for position in [at for at, own in enumerate(found) if own < 0]:
-            found[position] = next((own for own in candidates(*reports[position]) if own not in taken), -1)
-            taken.add(found[position])
-    return np.array(found, int)
-
-
-def _unchanged(old: pd.DataFrame, new: pd.DataFrame, found: np.ndarray) -> np.ndarray:
-    same = found >= 0
-    before, after = (table[VALUES].reset_index(drop=True) for table in (old.iloc[found[same]], new[same]))
-    equal = (before == after) | (before.isna() & after.isna())
-    same[same.copy()] = equal.drop(columns="id").all(axis=1) & (equal["id"] | (after["id"] == ""))
-    return same
+VALUES = ["date", "reported", "lat", "lon", "size_ha", "cause", "withdrawn"]
+LABELS = {"lat": "latitude", "lon": "longitude", "size_ha": "size in ha"}
+FIRES_NAMED = 10
+FEWEST_WITHOUT_CAUSE = 10  # fewer may all be under investigation
 
 
 def merge(
-    fed: Fed, refit: Refit, new: pd.DataFrame, replace: list[list[str]], issued: np.datetime64
+    fed: Fed, refit: Refit, new: pd.DataFrame, replaced: list[list[str]], issued: np.datetime64
 ) -> tuple[pd.DataFrame, list[str]]:
-    """The stored reports with one more run's, and notes on what changed."""
-    run, log, before = len(fed.runs) + 1, fed.fires.copy(), current(fed, refit)
+    """The log of reports with one more run's, and notes on what changed."""
+    run, stored = len(fed.runs) + 1, current(fed, refit)
     slips = new[:0] if reaches_beyond(new, issued) else new[new["date"] > issued]
     new = new.drop(slips.index).reset_index(drop=True)
-    found = match(before, new)
-    # An update with no position leaves the fire where it was.
-    for name in ("lat", "lon"):
-        new[name] = new[name].fillna(before[name].reindex(found).set_axis(new.index))
-    same, listed = _unchanged(before, new, found), np.isin(np.arange(len(before)), found)
-    gone = ~listed & np.any(
-        [np.zeros(len(before), bool), *(before["date"].between(*map(day, own)) for own in replace)], axis=0
-    )
-    outdated = before["logged"].to_numpy()[np.r_[found[(found >= 0) & ~same], np.flatnonzero(gone)]]
-    log.loc[outdated[outdated >= 0], "replaced_in"] = run
-    # The study's own fires are taken out by logging them as replaced.
-    struck = before[gone & (before["logged"] < 0)].drop(columns="logged").assign(run=run, replaced_in=run)
-    aside = slips[match(log[log["replaced_in"] == log["run"]], slips) < 0].assign(run=run, replaced_in=run)
+    matching = Matching(stored, new)
+    found = matching.with_revisions()
+    is_known = found >= 0
+    before = stored.reindex(found).set_axis(new.index)
+    new = _filled_from(before, new)
 
-    placed = new.dropna(subset=["lat", "lon"])
-    added = placed[(found[placed.index] < 0) & refit.land.in_grid(placed["lon"].to_numpy(), placed["lat"].to_numpy())]
-    counts = f"{len(added):,} new, {((found >= 0) & ~same).sum():,} corrected, {same.sum():,} known already"
-    notes = [f"Fires: {counts}" + f", {gone.sum():,} taken out" * bool(replace) + "."]
-    unlisted = before[~listed & ~gone & (before["id"] == "").to_numpy()]
-    if twins := int((match(unlisted.assign(row=b""), added.assign(row=b"")) >= 0).sum()):
+    is_changed = is_known & (_differences(before, new).any(axis=1) | ((before["id"] == "") & (new["id"] != "")))
+    is_outdated = is_changed & _is_outdated(fed, new, before, matching.is_listing) & ~_within(new, replaced)
+    is_changed &= ~is_outdated
+    is_added = ~is_known & new["date"].notna()
+    if refit.study.fires.causes and is_added.sum() >= FEWEST_WITHOUT_CAUSE and (new["cause"] == "").all():
+        raise InputError(
+            f"None of the {is_added.sum():,} new fires has a cause, so no model could learn from them. Give the file "
+            f"its column {refit.study.fires.columns.cause or 'cause'!r}."
+        )
+    taken_out = stored[~matching.is_listed & _within(stored, replaced) & (stored["withdrawn"] == 0)]
+
+    log = fed.fires.copy()
+    superseded = pd.concat([stored.iloc[found[is_changed]], taken_out])
+    log.loc[superseded["logged"][superseded["logged"] >= 0], "replaced_in"] = run
+    # The study's own fires are not in the log, so they enter it as already replaced.
+    of_study = superseded[superseded["logged"] < 0]
+    new_slips = slips[Matching(log[log["replaced_in"] == log["run"]], slips).exactly() < 0]
+    past = pd.concat([of_study, new_slips]).assign(run=run, replaced_in=run)
+    standing = pd.concat([new[is_changed | is_added], taken_out.assign(withdrawn=1.0)]).assign(run=run, replaced_in=0)
+    log = pd.concat([log, past[log.columns], standing[log.columns]], ignore_index=True)
+
+    added = _in_region(new[is_added], refit)
+    counts = f"{len(added):,} new, {is_changed.sum():,} corrected, {(is_known & ~is_changed).sum():,} known already"
+    notes = [f"Fires: {counts}, {len(taken_out):,} taken out." if replaced else f"Fires: {counts}."]
+    notes += _change_notes(before[is_changed], new[is_changed])
+    if is_outdated.any():
         notes.append(
-            f"{twins:,} of the new fires have the date and place of a stored one but differ elsewhere, so both count. "
-            "If they are corrections, run again with --replace FIRST LAST."
+            f"This export is older than the corrections of {is_outdated.sum():,} fires, which stand: "
+            f"{listing(map(_name, before[is_outdated].itertuples()), FIRES_NAMED)}. To undo them, use --replace."
         )
     if len(slips):
         notes.append(
@@ -121,7 +70,98 @@ def merge(
             f"{early:,} of the new fires are from before {refit.start}. They are kept, but the models take those "
             "seasons from the study's own file."
         )
-    return pd.concat([log, struck, aside, new[~same].assign(run=run, replaced_in=0)], ignore_index=True), notes
+    return log, notes
+
+
+def _filled_from(before: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
+    """A value that a correction lacks, or leaves blank, stays as it was."""
+    filled = new.fillna(before[["date", "reported", "size_ha", "withdrawn"]])
+    is_unplaced = new["lat"].isna() | new["lon"].isna()
+    for name in ("lat", "lon"):
+        filled[name] = new[name].mask(is_unplaced, before[name])
+    for name in ("cause", "id"):
+        filled[name] = new[name].mask(new[name] == "", before[name].fillna(""))
+    # A report date that only stood in for a missing one follows the fire's date.
+    stood_in = new["reported"].isna() & ~(before["reported"] > before["date"])
+    filled["reported"] = filled["reported"].mask(stood_in | (filled["reported"] < filled["date"]), filled["date"])
+    return filled.fillna({"withdrawn": 0.0})
+
+
+def _differences(before: pd.DataFrame, after: pd.DataFrame) -> pd.DataFrame:
+    before, after = (_comparable(reports) for reports in (before, after))
+    return (before != after) & ~(before.isna() & after.isna())
+
+
+def _comparable(reports: pd.DataFrame) -> pd.DataFrame:
+    values = reports[VALUES].astype({"date": "M8[s]", "reported": "M8[s]", "cause": "str"})
+    return values.assign(cause=values["cause"].str.casefold())
+
+
+def _is_outdated(fed: Fed, new: pd.DataFrame, before: pd.DataFrame, is_listing: bool) -> pd.Series:
+    """The reports that come from an export made before the one which last corrected their fire."""
+    first, last = new["date"].min(), new["date"].max()
+    spans = [run["covered"][-1] if run["covered"] else [None, None] for run in fed.runs]
+    spans_by_run = pd.DataFrame(spans, range(1, len(spans) + 1), ["first", "last"]).astype("M8[s]")
+    corrected_by = spans_by_run.reindex(fed.fires["run"].reindex(before["logged"])).set_axis(new.index)
+    is_surely_newer = last > corrected_by["last"]
+
+    def versions(reports: pd.DataFrame) -> pd.Series:
+        return pd.util.hash_pandas_object(_comparable(reports), index=False)
+
+    goes_back = versions(new).isin(versions(fed.fires[fed.fires["replaced_in"] > 0]))
+    is_shorter_copy = is_listing & (first == corrected_by["first"]) & (last < corrected_by["last"])
+    newest_then = fed.fires[fed.fires["replaced_in"] != fed.fires["run"]].groupby("run")["date"].max().cummax()
+    is_surely_newer &= last > newest_then.reindex(fed.fires["run"].reindex(before["logged"])).to_numpy()
+    return (goes_back & ~is_surely_newer) | is_shorter_copy
+
+
+def _within(reports: pd.DataFrame, ranges: list[list[str]]) -> np.ndarray:
+    inside = np.zeros(len(reports), bool)
+    for first, last in ranges:
+        inside |= reports["date"].between(day(first), day(last)).to_numpy()
+    return inside
+
+
+def _in_region(reports: pd.DataFrame, refit: Refit) -> pd.DataFrame:
+    placed = reports[reports["withdrawn"] == 0].dropna(subset=["lat", "lon"])
+    return placed[refit.land.in_grid(placed["lon"].to_numpy(), placed["lat"].to_numpy())]
+
+
+def _name(fire: tuple) -> str:
+    report = fire._asdict()  # type: ignore[attr-defined]
+    place = "" if np.isnan(report["lat"]) else f" at {report['lat']:.3f}, {report['lon']:.3f}"
+    return report["id"] or f"{report['date']:%Y-%m-%d}{place}"
+
+
+def _change_notes(before: pd.DataFrame, after: pd.DataFrame) -> list[str]:
+    def shown(value: object) -> str:
+        if pd.isna(value) or value == "":
+            return "blank"
+        return (
+            f"{value:%Y-%m-%d}"
+            if isinstance(value, pd.Timestamp)
+            else f"{value:g}"
+            if isinstance(value, float)
+            else f"{value}"
+        )
+
+    differences = _differences(before, after)
+    differences["reported"] &= ~differences["date"]
+    named = differences[differences.any(axis=1)].sort_values("withdrawn", ascending=False, kind="stable")
+    notes = []
+    for fire in before.loc[named.index[:FIRES_NAMED]].itertuples():
+        at = fire.Index
+        if named.at[at, "withdrawn"]:
+            change = "is withdrawn" if after.at[at, "withdrawn"] else "counts again"
+        else:
+            change = "has changed: " + ", ".join(
+                f"{LABELS.get(name, name)} from {shown(before.at[at, name])} to {shown(after.at[at, name])}"
+                for name in named.columns[named.loc[at]]
+            )
+        notes.append(f"Fire {_name(fire)} {change}.")
+    if len(named) > FIRES_NAMED:
+        notes.append(f"{len(named) - FIRES_NAMED:,} more have changed. The table fed_fires has every version.")
+    return notes
 
 
 def reaches_beyond(reports: pd.DataFrame, issued: np.datetime64) -> bool:
@@ -130,22 +170,22 @@ def reaches_beyond(reports: pd.DataFrame, issued: np.datetime64) -> bool:
 
 
 def current(fed: Fed, refit: Refit) -> pd.DataFrame:
-    """The reports that stand, with their row in `fed.fires` as `logged`, or -1 for those of the study itself."""
-    own, log = refit.table("fires"), fed.fires.assign(logged=np.arange(len(fed.fires)))
+    """Each fire's latest report, with its row in `fed.fires` as `logged`, or -1 for those of the study itself."""
+    of_study, log = refit.fire_reports, fed.fires.assign(logged=np.arange(len(fed.fires)))
     standing = log[log["replaced_in"] == 0]
-    superseded = np.isin(np.arange(len(own)), match(own, pd.concat([standing, log[log["replaced_in"] > 0]])))
-    return pd.concat(
-        [own[~superseded].assign(logged=-1), standing.drop(columns=["run", "replaced_in"])], ignore_index=True
-    )
+    matching = Matching(of_study, pd.concat([standing, log[log["replaced_in"] > 0]]) if len(of_study) else no_reports())
+    matching.exactly()
+    unchanged = of_study[~matching.is_listed].assign(logged=-1)
+    return pd.concat([unchanged, standing.drop(columns=["run", "replaced_in"])], ignore_index=True)
 
 
 def counted(reports: pd.DataFrame, refit: Refit, calendar: Calendar) -> pd.DataFrame:
     """Those that lie in the calendar and on covered land, in the form of a study's fires."""
-    land, reports = refit.land, reports.dropna(subset=["lat", "lon"])
+    land, reports = refit.land, _in_region(reports, refit)
     fires = reports[["date", "lat", "lon", "size_ha", "reported"]].assign(
         day=calendar.locate(reports["date"].to_numpy()),
         cause=named_causes(reports["cause"], refit.study.fires.causes),
         cell=land.grid.locate(reports["lon"].to_numpy(), reports["lat"].to_numpy()),
     )
-    fires = fires[(fires["day"] >= 0) & (fires["cell"] >= 0) & land.covered[fires["cell"]]]
+    fires = fires[(fires["day"] >= 0) & land.covered[fires["cell"]]]
     return fires.sort_values(list(fires.columns), ignore_index=True)

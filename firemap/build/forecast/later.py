@@ -6,14 +6,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from firemap.build.conditions import zone_conditions
 from firemap.build.forecast import coverage, fires, weather_notes
 from firemap.build.forecast.fed import REBUILD, Fed, day
+from firemap.build.forecast.matching import Matching
 from firemap.build.forecast.weather_used import used_weather
 from firemap.build.refit import Refit
 from firemap.build.sources import Record
 from firemap.build.strikes import Strikes
 from firemap.cube.dataset import Plan, public_holidays
-from firemap.names import FORECAST_DAYS, STRIKES
+from firemap.names import FORECAST_DAYS
 from firemap.seasons import DAY, Calendar
 from firemap.weather.fields import stored_methods
 from firemap.weather.fire_weather import LONGEST_MEMORY_DAYS
@@ -39,11 +41,8 @@ def assemble(refit: Refit, fed: Fed) -> Later:
     calendar = Calendar(study.period, (refit.first_season, last_season))
     dates = calendar.dates
 
-    through = min(max(day(refit.summary["fires_through"]), day(fed.runs[-1]["fires_through"])), issued - DAY)
-    counted = fires.counted(fires.current(fed, refit), refit, calendar)
-    known, notes = coverage.known_days(fed, refit, counted, through, calendar)
-    summary: dict[str, Any] = {"issued": str(issued), "fires_through": str(through)}
-
+    summary: dict[str, Any] = {"issued": str(issued)}
+    notes: list[str] = []
     stations, has_weather = None, dates <= horizon
     if built_weather := refit.results.analysis("occurrence")["weather"]:
         assert study.weather
@@ -61,33 +60,40 @@ def assemble(refit: Refit, fed: Fed) -> Later:
             whole.year_round & (dates >= issued - LONGEST_MEMORY_DAYS * DAY)
         )
         watched = dates[remembered & (dates > day(refit.summary["weather_through"] or "1800"))]
-        notes = fed.runs[-1].get("weather_notes", []) + notes
+        notes += fed.runs[-1].get("weather_notes", [])
         notes += weather_notes.gap_notes(stations, names, watched, forecasts, issued) + weather_notes.repeat_notes(fed)
+
+    conditions = zone_conditions(stations, refit.land, dates)
+    reports = fires.current(fed, refit)
+    counted = fires.counted(reports, refit, calendar)
+    reach = coverage.known_fires(fed, refit, reports, counted, conditions, calendar)
+    known_days = np.any(reach.known, axis=1)
+    summary["fires_through"] = str(reach.through)
+    notes = reach.notes + notes
     if not names:  # nothing else would stop maps being drawn of the years in which nobody asked
-        has_weather &= np.isin(calendar.season, calendar.season[known | (dates >= issued)])
+        has_weather &= np.isin(calendar.season, calendar.season[known_days | (dates >= issued)])
 
     predictors = refit.results.analysis("occurrence")["predictors"]
     by_day = has_weather, np.zeros(len(dates), int), public_holidays(study.holidays, dates)
     plan = Plan(refit.static, names, len(predictors["static"]), len(predictors["weather"]), *by_day)
-    strikes = _strikes(refit, fed, dates) if study.lightning else None
+    strikes = coverage.known_strikes(fed, refit, conditions, calendar) if study.lightning else None
     if strikes and issued in dates[1:] and not strikes.known[dates == issued - DAY].all():
-        notes.append("Yesterday’s strikes have not been fed in, so the model with observed lightning does without.")
+        notes.append(
+            "Yesterday’s strikes have not been fed in, or their file has stopped updating, so the model with observed "
+            "lightning does without."
+        )
     summary |= {"notes": notes, "first": str(_first_changed(refit, fed))}
-    counted = counted[known[counted["day"]]]
-    return Later(study, calendar, refit.land, counted, known, stations, plan, refit.results.parts, strikes, summary)
-
-
-def _strikes(refit: Refit, fed: Fed, dates: np.ndarray) -> Strikes:
-    table = pd.concat([refit.table("strikes"), fed.strikes]).drop_duplicates("key")
-    known = np.isin(dates, refit.results.arrays(f"refit/{STRIKES}")["known_dates"]) | fed.within("strikes", dates)
-    return Strikes(table[table["date"] <= fed.issued], known & (dates < fed.issued))
+    counted = counted[known_days[counted["day"]]]
+    return Later(
+        study, calendar, refit.land, counted, reach.known, stations, plan, refit.results.parts, strikes, summary
+    )
 
 
 def _first_changed(refit: Refit, fed: Fed) -> np.datetime64:
     """From this day on the study's own maps give way to these."""
-    own = refit.table("fires")
+    of_study = refit.fire_reports
     rows, reports = (table[table["replaced_in"] != REBUILD] for table in (fed.weather, fed.fires))
-    corrected = own["date"][np.isin(np.arange(len(own)), fires.match(own, reports))]
+    corrected = of_study["date"][np.isin(np.arange(len(of_study)), Matching(of_study, reports).exactly())]
     changed = pd.concat([rows["date"], reports["date"], corrected]).to_numpy("datetime64[D]")
     stated = [run["issued"] for run in fed.runs] + [first for first, _ in fed.ranges("replaced")]
     stated += [verdict.date for verdict in fed.verdicts]

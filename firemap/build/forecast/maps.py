@@ -36,8 +36,7 @@ def write_maps(
     @cache
     def fits(name: str) -> dict[str, Fitted]:
         if name == STRIKES and later.strikes:
-            trees = results.arrays(f"refit/{STRIKES}")
-            return strikes.follow(fits(refit.summary["model"]), later.strikes, [trees], stages)
+            return strikes.follow(fits(refit.summary["model"]), later.strikes, [refit.strike_arrays], stages)
         by_cause = {}
         for cause in refit.summary["models"].get(name, ()):
             candidate, arrays, calibration = refit.fit(name, cause)

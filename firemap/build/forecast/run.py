@@ -76,17 +76,15 @@ def _feed(refit: Refit, before: Fed, request: Request) -> Fed | None:
     new_weather = weather_files.new_weather(refit, before, request.weather, issued, today, found, audit)
     weather_digests = list(found.digests.values())
     new_fires = files.new_fires(refit, request.fires, found, audit) if request.fires else no_reports()
-    strikes, struck = before.strikes, []
+    strikes = before.strikes
+    struck: dict[str, list[list[str]]] = {"strikes": [], "strikes_covered": []}
     if request.lightning:
         new = files.new_strikes(refit, request.lightning, found, audit)
         strikes = pd.concat([strikes, new[new["date"] <= issued]]).drop_duplicates("key", ignore_index=True)
-        # A file with no strike in it says that yesterday had none.
-        struck = [[str(new["date"].to_numpy("M8[D]").min(initial=issued - DAY)), str(issued - DAY)]]
+        struck = coverage.of_strikes_file(before, new, issued)
 
     signature = digest(str(issued), list(found.digests.values()), replaced, str(stated))
-    latest = refit.results.manifest.get(FORECAST, {}).get("latest_issue")
-    # A morning that has not come yet was a slip, and must not lock the true ones out.
-    if latest and issued < day(latest) <= today + DAY:
+    if latest := _issued_since(refit, before, issued, today):
         if any(run["signature"] == signature for run in before.runs):
             return None
         raise InputError(
@@ -96,9 +94,8 @@ def _feed(refit: Refit, before: Fed, request: Request) -> Fed | None:
 
     fed_fires, notes = fires.merge(before, refit, new_fires, replaced, issued)
     fed = Fed(weather_log.merge(before, new_weather, issued), fed_fires, strikes)
-    given = new_fires if request.fires else None
     run = {"issued": str(issued)} | coverage.of_run(
-        before, refit, given, fires.current(fed, refit), issued, stated, replaced
+        before, refit, new_fires, fires.current(fed, refit), issued, stated, replaced
     )
     new_verdicts = _new_verdicts(refit, replace(fed, runs=[*before.runs, run]), request)
     same = (
@@ -106,12 +103,13 @@ def _feed(refit: Refit, before: Fed, request: Request) -> Fed | None:
         and len(fed.weather) == len(before.weather)
         and fed.fires["replaced_in"].equals(before.fires["replaced_in"])
     )
-    same &= len(strikes) == len(before.strikes) and all(own in before.ranges("strikes") for own in struck)
+    same &= len(strikes) == len(before.strikes) and all(told in before.ranges("strikes") for told in struck["strikes"])
     if same and _says_nothing_new(before, run, refit):
         return None
     details = {
         "replaced": replaced,
-        "strikes": struck,
+        **struck,
+        "in_real_time": bool(abs(issued - today) <= DAY),
         "allowed_gaps": [],
         "inputs": {Path(name).name: own for name, own in found.digests.items()},
         "weather_files": weather_digests,
@@ -122,6 +120,21 @@ def _feed(refit: Refit, before: Fed, request: Request) -> Fed | None:
         "notes": notes if request.fires else [],
     }
     return replace(fed, runs=[*before.runs, run | details])
+
+
+def _issued_since(refit: Refit, before: Fed, issued: np.datetime64, today: np.datetime64) -> str | None:
+    """A later morning whose forecast stands in the way, since an earlier one would now be made with hindsight.
+
+    A morning that has not come yet was a slip, and so was one to which a replay jumped. Neither locks the true one out.
+    """
+    if not refit.results.manifest.get(FORECAST, {}).get("latest_issue"):
+        return None
+    mornings = [day(run["issued"]) for run in before.runs]
+    later = [run for run in before.runs if issued < day(run["issued"]) <= today + DAY]
+    is_passed_over = issued not in mornings and issued > mornings[0]
+    if is_passed_over or issued >= before.issued:
+        later = [run for run in later if run.get("in_real_time", True)]
+    return max((run["issued"] for run in later), default=None)
 
 
 def _new_verdicts(refit: Refit, fed: Fed, request: Request) -> list[verdicts.Verdict]:

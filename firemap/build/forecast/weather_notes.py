@@ -6,7 +6,7 @@ from scipy.spatial import KDTree
 
 from firemap.build.forecast.fed import Fed, day
 from firemap.build.refit import Refit
-from firemap.cube.known import runs
+from firemap.cube.known.silence import runs
 from firemap.errors import InputError
 from firemap.names import weather_variable
 from firemap.seasons import DAY, Calendar

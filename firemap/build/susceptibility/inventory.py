@@ -23,11 +23,12 @@ class Ground:
 
     def __init__(self, sources: Sources, spec: Susceptibility, pixels: Pixels, random: np.random.Generator) -> None:
         land, self.pixels = sources.land, pixels
-        recorded = (
-            land.coverage.difference(shapely.union_all(land.grid.squares[~land.covered]))
-            if sources.study.region.coverage
-            else None
-        )
+        # A zone whose records span under half of the others' would look safer than it is.
+        days_known = sources.known[sources.calendar.is_train].sum(axis=0)
+        unrecorded = ~land.covered | (days_known < days_known.max() / 2)[land.zone]
+        recorded = None
+        if sources.study.region.coverage or unrecorded.any():
+            recorded = land.coverage.difference(shapely.union_all(land.grid.squares[unrecorded]))
         areas = [moved(area, land.grid.crs, pixels.crs) for area in (land.boundary, recorded) if area is not None]
         self.painter, self.kinds = Painter(np.array(areas), pixels), np.array([UNRECORDED, LEARNED_FROM][-len(areas) :])
         self.count = areas[-1].area / pixels.size**2

@@ -101,9 +101,11 @@ class Distribution:
     def _trees(self, inputs: np.ndarray) -> np.ndarray:
         total, columns = np.full(len(inputs), float(self.arrays["trees_mean"])), np.ascontiguousarray(inputs.T)
         for splits, limits, leaves in zip(*(self.arrays[name] for name in ("splits", "limits", "leaves")), strict=True):
-            at = np.zeros(len(inputs), np.int8)
-            for node, (column, left, right) in enumerate(splits.astype(np.int8)):
-                at += (at == node) * (left - node + (columns[column] > limits[node]) * (right - left))
+            at = np.zeros(len(inputs), np.int16)
+            for node, (column, left, right) in enumerate(splits.astype(np.int16)):
+                # Arithmetic is several times quicker here than choosing with np.where.
+                child = left + (right - left) * (columns[column] > limits[node])
+                at += (child - node) * (at == node)
             total += leaves[~at]
         return total
 

@@ -7,7 +7,8 @@ import pandas as pd
 
 from firemap.errors import InputError
 from firemap.inputs import headers, values
-from firemap.inputs.records import Records, listed
+from firemap.inputs.records import Records
+from firemap.inputs.unwanted import listed
 from firemap.inputs.weather.rows import POSSIBLE
 from firemap.names import UPPER_AIR, Variable, weather_variable
 

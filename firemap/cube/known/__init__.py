@@ -1,0 +1,1 @@
+"""Where and when the records can be believed. Unknown is never zero."""
