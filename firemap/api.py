@@ -153,11 +153,12 @@ def briefing(
     date: Date | None = None,
     model: str | None = None,
     cause: str | None = None,
+    overwrite: bool = False,
 ) -> None:
     """Write the briefing as one self-contained HTML page, which prints on one sheet."""
     from firemap.ui.sheet import write_sheet
 
-    write_sheet(open_results(results).current, Path(out), date, model, cause)
+    write_sheet(open_results(results).current, Path(out), date, model, cause, overwrite)
 
 
 def open_results(results: AnyPath | Results) -> Results:
@@ -182,8 +183,11 @@ def table(results: AnyPath | Results, name: str, **choices: Any) -> pd.DataFrame
     return pd.concat(table_parts(open_results(results), name, choices), ignore_index=True)
 
 
-def export(results: AnyPath | Results, name: str, out: AnyPath, **choices: Any) -> None:
-    """Write a table to `out`, as CSV, Parquet, GeoTIFF or GeoPackage by its ending."""
+def export(results: AnyPath | Results, name: str, out: AnyPath, *, overwrite: bool = False, **choices: Any) -> None:
+    """Write a table to `out`, as CSV, Parquet, GeoTIFF or GeoPackage by its ending.
+
+    A file that firemap did not write is replaced only with `overwrite`.
+    """
     from firemap.explore.files import save
     from firemap.explore.tables import choices_for, table_parts
 
@@ -193,9 +197,9 @@ def export(results: AnyPath | Results, name: str, out: AnyPath, **choices: Any) 
         from firemap.explore.susceptibility.geotiff import write_geotiff
 
         chosen = choices_for(opened, name, choices)
-        write_whole(path, lambda file: write_geotiff(chosen.maps, chosen.model or "belief", file))
+        write_whole(opened, path, lambda file: write_geotiff(chosen.maps, chosen.model or "belief", file), overwrite)
     else:
-        save(opened.current, table_parts(opened, name, choices), path)
+        save(opened.current, table_parts(opened, name, choices), path, overwrite)
 
 
 def serve(

@@ -21,6 +21,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace a file that firemap did not write.")]
 Folder = Annotated[Path, typer.Argument(metavar="RESULTS", help="A folder that `firemap build` wrote.")]
 StudyFile = Annotated[Path, typer.Argument(metavar="STUDY.toml", help="The study file.")]
 DataDir = Annotated[Path | None, typer.Option(help="Where the study's paths start; by default, its own folder.")]
@@ -172,9 +173,10 @@ def briefing(
     date: Annotated[str | None, typer.Option(help="A day of the latest forecast; by default its first.")] = None,
     model: Annotated[str | None, typer.Option(help="By default the best in training.")] = None,
     cause: Annotated[str | None, typer.Option(help="By default all.")] = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Write the briefing as one page that needs nothing else and prints on one sheet."""
-    api.briefing(results, out, date=date, model=model, cause=cause)
+    api.briefing(results, out, date=date, model=model, cause=cause, overwrite=overwrite)
 
 
 @app.command()
@@ -235,12 +237,14 @@ def export(
     ] = None,
     conditional: Annotated[str | None, typer.Option(help="The model of aircraft use; by default the best.")] = None,
     fleet: Annotated[list[str] | None, typer.Option(metavar="BASE=COUNT", help="For basing; repeat it.")] = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Write any table that a page shows."""
     api.export(
         results,
         table,
         out,
+        overwrite=overwrite,
         date=date,
         season=season,
         model=model,

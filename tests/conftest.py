@@ -17,8 +17,10 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session", autouse=True)
 def workspace(tmp_path_factory):
     """No test's server may see the studies in the home folder."""
+    receipts = tmp_path_factory.mktemp("cache")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("FIREMAP_WORKSPACE", str(tmp_path_factory.mktemp("workspace")))
+        patch.setattr("firemap.explore.overwriting.cache_folder", lambda: receipts)
         yield
 
 

@@ -6,6 +6,7 @@ from scipy import special
 import firemap
 from firemap import InputError
 from firemap.explore.size import large, stored
+from firemap.explore.size.distribution import Distribution
 from firemap.models.size import ladder, tree
 from tests.tiny import Tiny
 
@@ -136,3 +137,11 @@ def test_no_size_model_sees_the_test_seasons(sized):
     for name in ("fitted", "chances", "distributions", "tuning"):
         pd.testing.assert_frame_equal(stored.table(before, name), stored.table(after, name))
     assert (firemap.table(after, "burned_area_scores")["mae"] > 10).all()
+
+
+def test_a_tree_may_split_on_a_predictor_past_the_127th():
+    arrays = {"splits": np.array([[[200, ~0, ~1]]]), "limits": np.array([[0.5]]), "leaves": np.array([[-1.0, 1.0]])}
+    inputs = np.zeros((2, 300))
+    inputs[1, 200] = 1
+    trees = Distribution(np.ones(1), np.ones(1), [], arrays | {"trees_mean": np.array(0)})
+    assert trees._trees(inputs).tolist() == [-1, 1]

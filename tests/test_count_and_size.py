@@ -7,6 +7,7 @@ from scipy import stats
 import firemap
 from firemap import InputError
 from firemap.build.count_and_size import seasons
+from firemap.build.count_and_size.seasons import _standard
 from firemap.models.count_and_size import density, findings, independence, predictive, sampler
 from firemap.models.count_and_size.posterior import fit_joint
 from firemap.models.count_and_size.rounding import Rounding
@@ -124,3 +125,8 @@ def test_without_numpyro_the_build_says_how_to_get_it(tiny, monkeypatch):
     with pytest.raises(InputError, match=r"firemap\[bayes\]"):
         tiny.build()
     assert not tiny.out.exists()
+
+
+def test_rain_after_a_dry_start_is_not_zeroed():
+    rain = np.r_[np.zeros(3000), np.arange(100.0)]
+    assert _standard(rain).std() == pytest.approx(1)

@@ -100,9 +100,12 @@ def test_land_outside_the_coverage_is_neither_trained_on_nor_scored(tiny):
     assert zones["Whole region"] == zones["West"]
 
 
-def test_a_large_area_without_fires_is_flagged(tiny, tiny_results):
+def test_a_large_area_without_fires_is_unknown_and_not_low(tiny, tiny_results):
     write_shapes(tiny.folder / "boundary.gpkg", [shapely.box(0, 0, 10, 4)])
-    assert any("No fire is on record in 1,600 km²" in note for note in tiny.build().manifest["notes"])
+    results = tiny.build()
+    assert any("No fire is on record in 2,000 km²" in note for note in results.manifest["notes"])
+    cells = firemap.table(results, "map")
+    assert (cells["logistic"].isna() == (cells["cell"] % 10 >= 5)).all()
     assert not any("No fire" in note for note in tiny_results.manifest["notes"])
 
 
@@ -165,7 +168,7 @@ def test_a_training_season_with_stray_records_or_a_cause_missing_is_unknown(tiny
     tiny.fires = tiny.fires.query(f"not ('2016' < date < '2017' and {dropped})")
     results = tiny.build()
     assert np.array_equal(results.array("daily/fires_known"), results.season != 2016)
-    assert words in results.manifest["notes"][0]
+    assert any(words in note for note in results.manifest["notes"])
 
 
 def test_a_season_whose_fires_mostly_lack_a_position_is_unknown(tiny):

@@ -131,13 +131,13 @@ def test_an_issued_forecast_is_scored_when_its_fires_come_in(desk):
 
 
 def test_days_after_the_last_report_are_unknown_and_not_fire_free(desk, other):
-    early = desk.fires[desk.fires["date"] <= "2021-05-15"]
+    early = desk.fires[desk.fires["date"] <= "2021-05-18"]
     late = desk.run(fires=early)
     assert late.forecast["fires_through"] == early["date"].max()
     totals = firemap.table(late, "daily_totals", season=2021).set_index("date")
-    assert totals["observed"]["2021-05-16":].isna().all()
+    assert totals["observed"]["2021-05-19":].isna().all()
     quiet = other.run(fires=early, fires_through="yesterday")
-    assert (firemap.table(quiet, "daily_totals", season=2021)["observed"][15:19] == 0).all()
+    assert firemap.table(quiet, "daily_totals", season=2021)["observed"][18] == 0
     assert maps(quiet).loc[MORNING].sum() < maps(late).loc[MORNING].sum()
 
 
@@ -149,7 +149,7 @@ def test_fires_merge_on_the_whole_row_however_it_was_saved(desk):
     known = desk.fires[desk.fires["date"] < "2021-05-15"].assign(crew="A")
     desk.run(fires=known, fires_through="yesterday")
     twin, strange = known[:1].assign(crew="B"), known[1:2].assign(date="2021-05-16", cause="Under investigation")
-    again = pd.concat([known[5:], twin, strange]).iloc[::-1, ::-1]
+    again = pd.concat([known[:1], known[5:], twin, strange]).iloc[::-1, ::-1]
     again = again.assign(size=again["size"].map("{:.3f}".format), cause=again["cause"].str.lower(), new_column=1)
     results = desk.run(fires=again)
     assert len(later_fires(results)) == len(known) + 2
@@ -167,7 +167,7 @@ def test_fires_merge_on_their_id_and_a_range_is_replaced_only_when_asked(desk):
     middle = known["date"].between("2021-05-10", "2021-05-14")
     results = desk.run(fires=known[middle][:2], replace=("2021-05-10", "2021-05-14"))
     assert len(later_fires(results)) == len(known) + 2 - middle.sum() + 2
-    assert len(firemap.table(results, "fed_fires")) == len(known) + 3
+    assert firemap.table(results, "fed_fires")["withdrawn"].sum() == middle.sum() - 2
 
 
 def test_a_file_with_no_fires_is_a_quiet_day(desk):

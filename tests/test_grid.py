@@ -4,6 +4,7 @@ import pytest
 import shapely
 from pyproj import CRS
 
+from firemap import InputError
 from firemap.cube.grid import assign_zones, cell_grid, choose_crs
 from firemap.cube.layers import measure_cells
 from firemap.inputs.files import Files
@@ -51,6 +52,31 @@ def test_raster_means_and_class_shares_skip_no_data(tmp_path, declared):
     np.testing.assert_allclose(measure(tmp_path / "a.tif")["x"][0, :3], [7 / 3, np.nan, 1])
     shares = measure(tmp_path / "a.tif", categorical=True, labels={"3": "pine"})
     np.testing.assert_allclose(shares["x: share of pine"][0, :3], [2 / 3, np.nan, 0])
+
+
+@pytest.mark.parametrize(
+    ("kind", "codes", "declared"),
+    [("f4", [-99], None), ("i2", [-999, -9999], -32768), ("u2", [65535], None), ("f4", [-9999, -99.9], np.nan)],
+)
+def test_an_undeclared_code_is_no_height(tmp_path, kind, codes, declared):
+    image = np.full((8, 10), 600, kind)
+    image[0, : len(codes)], image[7, 9] = codes, 640
+    image[1, 0] = 600 if declared is None else declared
+    write_raster(tmp_path / "a.tif", image, 5000, nodata=declared)
+    assert measure(tmp_path / "a.tif")["x"][0, 0] == 600
+
+
+def test_a_depth_among_other_depths_is_no_code(tmp_path):
+    write_raster(tmp_path / "a.tif", np.arange(-99, -79, dtype="i2").reshape(4, 5), 10_000)
+    assert measure(tmp_path / "a.tif")["x"][0, 0] == -99
+
+
+def test_shapes_on_another_continent_are_refused(tmp_path):
+    study = tiny.Tiny(tmp_path)
+    gpd.GeoDataFrame(geometry=[shapely.Point(-80, 35)], crs=4326).to_file(tmp_path / "towns.gpkg")
+    study.text += '[[layers]]\nname = "towns"\npath = "towns.gpkg"\n'
+    with pytest.raises(InputError, match="nothing within 1,000 km"):
+        study.build()
 
 
 def test_raster_tiles_join(tmp_path):

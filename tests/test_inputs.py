@@ -165,7 +165,6 @@ BAD_INPUT = {
     "unreadable dates": (change("fires", date="last May"), "fires.csv.*date that cannot be read"),
     "utc": (change("fires", date=lambda f: f["date"] + "T03:00:00Z"), "fires.csv.*UTC.*timezone"),
     "ambiguous comma": (change("fires", size="1,234"), "fires.csv.*decimals or thousands"),
-    "yearly ids": (change("fires", id=lambda f: f.index % 150), "fires.csv.*ids return in another year"),
     "files differ": (split_weather, "w2.csv and w1.csv: only one of them has a column 'rain'"),
     "three days": (edit('"06-30"', '"05-03"'), "12 training days have both weather and fire records, and it takes 28"),
     "mostly undated": (

@@ -47,6 +47,9 @@ def test_strikes_improve_the_lightning_maps_and_follow_into_forecasts(tiny):
     assert ratio(fed, "2021-05-14") == pytest.approx(1)
     assert firemap.forecast(tiny.out, lightning=strikes, issued="2021-05-10").manifest == fed.manifest
     assert ratio(tiny.build()) == pytest.approx(ratio(fed))
+    stuck = firemap.forecast(tiny.out, lightning=strikes, issued="2021-05-16")
+    assert ratio(stuck, "2021-05-16") == pytest.approx(1)
+    assert "has stopped updating" in " ".join(stuck.forecast["notes"])
 
 
 def test_the_indices_by_hand():

@@ -15,10 +15,12 @@ from firemap.errors import InputError, choose
 from firemap.inputs.files import Files
 from firemap.inputs.predictions import read_predictions
 from firemap.models.occurrence import MODELS
-from firemap.names import ALL, OTHER, TOTALS, check_model_name
+from firemap.names import ALL, OTHER, STRIKES, TOTALS, VARIANT, check_model_name
+from firemap.seasons import Calendar
 from firemap.store.arrays import PROBABILITY, changing_arrays
 from firemap.store.folder import Draft, drafting, whole_manifest
 from firemap.store.results import Results
+from firemap.study import Study
 
 Manifest = dict[str, Any]
 LIMITS = (PROBABILITY_LIMITS[0], 1 - 1e-7)
@@ -40,7 +42,7 @@ def add_model(folder: Path, path: Path, name: str, column: str | None, replace: 
         )
         files = Files(path.parent)
         files.find(path.name, "FILE")
-        shutil.copytree(results.contents, draft.contents, dirs_exist_ok=True)
+        draft.copy(results.contents)
         manifest = _detach(draft, results.manifest, name) if name in summary["added"] else results.manifest
         return attach(draft, manifest, name, probability, {"inputs": files.digests, "column": used})
 
@@ -54,7 +56,7 @@ def remove_model(folder: Path, name: str) -> None:
                 f"{folder}: it has no added models. A built one goes when occurrence.models leaves it out."
             )
         choose("added model", name, added)
-        shutil.copytree(results.contents, draft.contents, dirs_exist_ok=True)
+        draft.copy(results.contents)
         return _detach(draft, results.manifest, name)
 
     _publish_change(folder, change)
@@ -121,24 +123,35 @@ def _detach(draft: Draft, manifest: Manifest, name: str) -> Manifest:
     return manifest | {"occurrence": summary | {"models": list(by_model), "added": added}}
 
 
+def from_elsewhere(manifest: Manifest) -> dict[str, dict[str, Any]]:
+    """The origin of each model that a study file cannot make: those added, and classifiers passed from Python."""
+    summary = manifest.get("occurrence", {})
+    classifiers = [name for name in summary.get("models", ()) if name.split(VARIANT)[0] not in (*MODELS, STRIKES)]
+    return {name: {"inputs": {}, "classifier": True} for name in classifiers} | summary.get("added", {})
+
+
 def carried_over(
     old: Results,
     dates: np.ndarray,
     needed: np.ndarray,
     causes: dict[str, list[str]],
-    cells: pd.DataFrame,
+    same_cells: bool,
     taken: list[str],
 ) -> dict[str, tuple[np.ndarray, dict[str, Any]]]:
     """Each added model's probabilities on a rebuild's test `dates`, and its origin. `needed` is dates x cells."""
     kept = {}
-    for name, origin in old.manifest.get("occurrence", {}).get("added", {}).items():
-        stored = old.part(f"daily/{name}", (slice(None), held_out_days(old)))
-        day = pd.Index(old.dates[held_out_days(old)]).get_indexer(dates)
+    for name, origin in from_elsewhere(old.manifest).items():
+        if origin.get("classifier") and name.split(VARIANT)[0] in (other.split(VARIANT)[0] for other in taken):
+            continue  # it has been passed again
+        calendar = Calendar(Study.model_validate(old.study).period)
+        tested = np.flatnonzero(~calendar.is_train)
+        stored = old.part(f"daily/{name}", (slice(None), slice(tested[0], tested[-1] + 1)))
+        day = pd.Index(calendar.dates[tested]).get_indexer(dates)
         if name.casefold() in map(str.casefold, taken):
             problem = "the study now has a model of that name"
         elif not needed.any():
             problem = "the study now has no scored rows"
-        elif not old.table("cells")[["lat", "lon"]].equals(cells[["lat", "lon"]]):
+        elif not same_cells:
             problem = "the cells have changed"
         elif _definitions(causes) - _definitions(old.study["fires"]["causes"]):
             problem = "the causes have changed"
@@ -150,6 +163,11 @@ def carried_over(
                 kept[name] = probability, origin
                 continue
             problem = f"it has no probability for {lacking:,} of the rows that are now scored"
+        if name not in old.analysis("occurrence")["added"]:
+            raise InputError(
+                f"{old.folder}: the predictions of the classifier {name!r} would be lost, because {problem}. Pass it "
+                "again in `classifiers`, or build into another folder."
+            )
         raise InputError(
             f"{old.folder}: the added model {name!r} would be lost, because {problem}. Build into another "
             f"folder, or first run: firemap remove-model {old.folder} --name '{name}'"

@@ -15,7 +15,7 @@ import pandas as pd
 import shapely
 from threadpoolctl import threadpool_limits
 
-from firemap.build.added import attach, carried_over
+from firemap.build.added import attach, carried_over, from_elsewhere
 from firemap.build.aircraft.analysis import build_aircraft
 from firemap.build.burned_area import fires as sized
 from firemap.build.burned_area.analysis import build_burned_area
@@ -28,6 +28,7 @@ from firemap.build.forecast import survival
 from firemap.build.occurrence import build_occurrence
 from firemap.build.planning import plan_build
 from firemap.build.predictors import Predictors
+from firemap.build.replaced import has_same_cells, results_in
 from firemap.build.season_weather import Fields
 from firemap.build.sources import Sources
 from firemap.build.stages import Stages, library_versions
@@ -39,7 +40,7 @@ from firemap.explore.count_and_size import SO_FAR
 from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
 from firemap.names import ALL, STATIONS, STRIKES
-from firemap.store.folder import MANIFEST, STAGES, check_destination, drafting, read_manifest
+from firemap.store.folder import STAGES, check_destination, drafting, manifest_to_replace
 from firemap.store.results import Results
 from firemap.store.tables import write_document, write_table
 from firemap.study import Study, TableStudy, load_study
@@ -69,7 +70,7 @@ def build(
         connected(scheduler, out.absolute() / STAGES, progress) as cluster,
     ):
         stages, cells = Stages(out / STAGES, cluster), _cell_table(sources, plan)
-        old = Results(out, read_manifest(out)) if (out / MANIFEST).exists() else None
+        old = results_in(out)
         added = _added_models(old, sources, plan, cells, candidates) if old else {}
         if old and "forecast" in old.manifest:
             survival.check(old, sources, cells)
@@ -166,8 +167,8 @@ def _build_table_study(spec: TableStudy, out: Path, data_dir: Path, progress: Ca
     files, audit = Files(data_dir), Audit()
     fires = sized.of_table(spec.burned_area, files, audit, spec.seed)
     with drafting(out) as draft, threadpool_limits(1):
-        old = read_manifest(out) if (out / MANIFEST).exists() else {}
-        if "forecast" in old or old.get("occurrence", {}).get("added"):
+        old = manifest_to_replace(out) or {}
+        if "forecast" in old or from_elsewhere(old):
             raise InputError(f"{out}: its issued forecasts or added models would be lost. Build into another folder.")
         analysis = build_burned_area(fires, spec.burned_area, spec.seed, False, draft.contents, progress)
         write_table(audit.table(), draft.contents, "audit")
@@ -182,7 +183,8 @@ def _added_models(
     tested = ~sources.calendar.is_train
     needed = sources.known_cells(tested) & (plan.has_weather[tested, None] if plan else False)
     taken = [candidate.name for candidate in candidates] + [STRIKES] * bool(sources.study.lightning)
-    return carried_over(old, sources.calendar.dates[tested], needed, sources.study.fires.causes, cells, taken)
+    same_cells = "occurrence" in old.manifest and has_same_cells(old, sources, cells, ["lat", "lon"])
+    return carried_over(old, sources.calendar.dates[tested], needed, sources.study.fires.causes, same_cells, taken)
 
 
 def _cell_table(sources: Sources, plan: Plan | None) -> pd.DataFrame:

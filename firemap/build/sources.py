@@ -29,6 +29,7 @@ from firemap.weather.fields import StationWeather
 
 MOST_CELL_DAYS = 500_000_000
 MOST_ZONES = 500
+FARTHEST_LAYER_KM = 1000
 
 
 @dataclass(frozen=True)
@@ -130,6 +131,8 @@ def read_sources(study: Study, study_path: Path, data_dir: Path, verdicts: Seque
         land = replace(land, covered=~never_recorded(training_cells, grid, audit))
 
     layers = {spec.name: read_layer(spec, files, grid.crs) for spec in study.layers}
+    for layer in layers.values():
+        _require_near(layer, land)
     weather = None
     if study.weather and (study.occurrence or study.burned_area or study.count_and_size):
         weather = study_weather(study, calendar, land, layers, files, audit, list(verdicts))
@@ -139,6 +142,18 @@ def read_sources(study: Study, study_path: Path, data_dir: Path, verdicts: Seque
     return Sources(
         study, calendar, land, fires, known, stations, conditions, layers, audit, files, burns, records.details, weather
     )
+
+
+def _require_near(layer: MapLayer, land: Land) -> None:
+    """Distances to shapes on another continent would pass for a gentle trend across the region."""
+    if layer.kind == "raster":
+        return
+    km = layer.features.envelope.distance(land.boundary.envelope).min() / 1000
+    if not km <= FARTHEST_LAYER_KM:
+        raise InputError(
+            f"{layer.paths[0]}: layer {layer.spec.name!r} has nothing within {FARTHEST_LAYER_KM:,} km of the region. "
+            "Check its CRS and the order of its coordinates, or remove it."
+        )
 
 
 def _read_land(study: Study, study_path: Path, files: Files, audit: Audit) -> Land:

@@ -15,7 +15,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from firemap.store.folder import folder_digest, link_tree
+from firemap.store.folder import link_tree
+from firemap.store.listing import folder_digest
 
 Arrays = dict[str, np.ndarray]
 

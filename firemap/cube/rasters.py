@@ -8,10 +8,10 @@ import rasterio
 import rasterio.merge
 from affine import Affine
 from rasterio.enums import Resampling
-from rasterio.vrt import WarpedVRT
 from rasterio.warp import reproject, transform_bounds
 from rasterio.windows import Window
 
+from firemap.cube.no_data import codes_among, codes_in_file, without_code
 from firemap.errors import InputError
 from firemap.inputs.maps import MapLayer
 
@@ -25,12 +25,14 @@ def open_raster(layer: MapLayer) -> Iterator[rasterio.DatasetReader]:
         with ExitStack() as stack:
             if len(layer.paths) == 1:
                 raster = stack.enter_context(rasterio.open(layer.paths[0]))
-                code = _undeclared_no_data(raster)
-                yield raster if code is None else stack.enter_context(WarpedVRT(raster, src_nodata=code, nodata=code))
+                for code in _unlabelled(layer, codes_in_file(layer.paths[0])):
+                    view = stack.enter_context(rasterio.MemoryFile(without_code(raster, code), ext=".vrt"))
+                    raster = stack.enter_context(view.open())
+                yield raster
                 return
             first = stack.enter_context(rasterio.open(layer.paths[0]))
             image, transform = rasterio.merge.merge(layer.paths, indexes=[1], dtype="float64", nodata=np.nan)
-            image[_is_no_data_code(image)] = np.nan
+            image[np.isin(image, _unlabelled(layer, codes_among(image)))] = np.nan
             image = image * first.scales[0] + first.offsets[0]
             memory = stack.enter_context(rasterio.MemoryFile())
             height, width = image.shape[1:]
@@ -44,18 +46,9 @@ def open_raster(layer: MapLayer) -> Iterator[rasterio.DatasetReader]:
         ) from None
 
 
-def _is_no_data_code(values: np.ndarray) -> np.ndarray:
-    return np.isin(values, (-9999, -32767, -32768)) | (np.abs(values) > 1e30)
-
-
-def _undeclared_no_data(raster: rasterio.DatasetReader) -> float | None:
-    """Rasters often mark no data with one of the usual codes, and lose the tag that says so."""
-    if raster.nodata is not None:
-        return None
-    some = raster.read(1, out_shape=tuple(min(size, 4000) for size in raster.shape))
-    return next(
-        (float(end) for end in (np.fmin.reduce(some, None), np.fmax.reduce(some, None)) if _is_no_data_code(end)), None
-    )
+def _unlabelled(layer: MapLayer, codes: list[float]) -> list[float]:
+    """A code that the study gives a label is a class."""
+    return [code for code in codes if f"{code:.10g}" not in layer.spec.labels]
 
 
 def _fineness(raster: rasterio.DatasetReader, crs: str, transform: Affine) -> float:

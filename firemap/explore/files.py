@@ -14,7 +14,7 @@ import pyarrow.csv
 import pyarrow.parquet
 
 from firemap.errors import InputError
-from firemap.explore import gis
+from firemap.explore import gis, overwriting
 from firemap.store.results import Results
 
 # A spreadsheet runs a cell that starts with one of these as a formula, unless it is just a number.
@@ -27,32 +27,40 @@ def csv_bytes(table: pd.DataFrame) -> bytes:
     return buffer.getvalue()
 
 
-def save(results: Results, parts: Iterable[pd.DataFrame], path: Path) -> None:
+def save(results: Results, parts: Iterable[pd.DataFrame], path: Path, overwrite: bool = False) -> None:
     """Write a table that comes in parts."""
-    if (ending := path.suffix.lower()) in gis.ENDINGS:
+    ending = path.suffix.lower()
+    if ending == ".gpkg" and path.is_file() and path.stat().st_size:
+        gis.put_in_geopackage(results, next(iter(parts)), path, overwrite)
+    elif ending in gis.ENDINGS:
         content = gis.gis_bytes(results, next(iter(parts)), ending)
-        write_whole(path, lambda file: file.write(content))
+        write_whole(results, path, lambda file: file.write(content), overwrite)
     elif ending in (".csv", ".parquet"):
-        write_whole(path, lambda file: _write(parts, file, ending))
+        write_whole(results, path, lambda file: _write(parts, file, ending), overwrite)
     else:
         raise InputError(
             f"{path}: the ending chooses the format, so end the name with .csv or .parquet, or for a map .tif or .gpkg."
         )
 
 
-def write_whole(path: Path, write: Callable[[BinaryIO], object]) -> None:
-    """An existing file is replaced only by a whole one."""
+def write_whole(results: Results, path: Path, write: Callable[[BinaryIO], object], overwrite: bool = False) -> None:
+    """An existing file is replaced only by a whole one, and only if it is firemap's own."""
+    if path.resolve().is_relative_to(results.contents.resolve()):
+        raise InputError(f"{path}: it lies among the stored results, which must not change. Choose another --out.")
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with draft.open("wb") as file:
                 write(file)
+            if not overwrite:
+                overwriting.check(results, path, draft)
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"{path}: the file cannot be written ({error.strerror}). Choose another --out.") from None
+    overwriting.remember(path)
 
 
 def _write(parts: Iterable[pd.DataFrame], file: BinaryIO, ending: str) -> None:

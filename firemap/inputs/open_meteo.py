@@ -5,7 +5,6 @@ import json
 import os
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
 from time import monotonic, sleep, time
 from typing import Any
 from zipfile import BadZipFile
@@ -18,6 +17,7 @@ from firemap.errors import InputError
 from firemap.inputs.audit import Audit
 from firemap.inputs.weather.rows import completed
 from firemap.seasons import DAY
+from firemap.store.workspace import cache_folder
 from firemap.study import Study
 
 KEY_VARIABLE, ADDRESS_VARIABLE = "OPEN_METEO_API_KEY", "OPEN_METEO_URL"
@@ -148,7 +148,7 @@ def _cached(span: Span, points: np.ndarray) -> np.ndarray:
     if span.service == "archive":
         query["models"] = "era5_seamless"  # one source for all years, so no false trend
 
-    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "firemap" / "open-meteo"
+    folder = cache_folder() / "open-meteo"
     path = folder / f"{span.service}-{hashlib.sha256(repr([url, query]).encode()).hexdigest()[:24]}.npz"
     with suppress(OSError, ValueError, EOFError, BadZipFile), np.load(path) as file:
         hourly = file["hourly"]

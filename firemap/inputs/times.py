@@ -176,6 +176,7 @@ class Reader:
     def _days(self, days: pd.Series) -> np.ndarray:
         first, second, third = _fields(days)
         month = _months(days.str.extract(r"([a-z]{3,})")[0].fillna(""))
+        first = np.where(days.str.match(r"0\d{3}\D"), np.nan, first)  # the year 0001 of a database's empty date
         named, leads = ~np.isnan(month), first >= 1000
         found = np.where(leads, assemble(first, second, third), NO_DAY)
         spelt = assemble(np.where(leads, first, _century(second)), month, np.where(leads, second, first))

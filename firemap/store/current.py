@@ -20,9 +20,9 @@ class Current(Results):
 
     def __init__(self, built: Results) -> None:
         forecast, summary = built.manifest[FORECAST], built.analysis("occurrence")
-        super().__init__(built.folder, built.manifest)
+        super().__init__(built.folder, built.manifest, built.is_listed)
         self.built = built
-        self._later = later = Results(built.folder, built.manifest)
+        self._later = later = Results(built.folder, built.manifest, built.is_listed)
         later.contents = built.contents / FORECAST
         first = np.datetime64(forecast["first"])
         self._own = int(np.searchsorted(built.dates, first))

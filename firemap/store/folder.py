@@ -4,7 +4,6 @@
 fills a new one and then replaces the manifest, which is atomic.
 """
 
-import hashlib
 import json
 import os
 import re
@@ -12,20 +11,20 @@ import shutil
 import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from io import BufferedReader
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 from firemap.errors import InputError
+from firemap.store.kept import damaged
+from firemap.store.listing import LISTING, Damaged, Entry, Listing, digest_of, file_names, folder_digest, measure
 from firemap.store.migrations import FORMAT, migrated
-from firemap.threads import in_parallel
 
 if TYPE_CHECKING:
     from firemap.store.results import Results
 
 MANIFEST = "manifest.json"
-LISTING = "files.json"
+MANIFEST_COPY = "manifest-copy.json"  # in the version, from which a rebuild restores a lost manifest
 GRACE, MOST_RECENT = 600, 3  # the seconds for which earlier versions stay, and how many may
 STAGES = ".stages"
 _LOCK = ".lock"
@@ -45,6 +44,8 @@ def demo_folder() -> Path:
 
 def read_manifest(folder: Path) -> dict[str, Any]:
     path = folder / MANIFEST
+    if not _parse(path) and _versions(folder):
+        raise damaged(folder, MANIFEST)
     if not path.is_file():
         raise InputError(
             f"{folder}: there are no firemap results here. Make them with: firemap build STUDY.toml --out FOLDER"
@@ -52,6 +53,10 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     manifest = _parse(path)
     if manifest is None:
         raise InputError(f"{path}: the file is damaged, or is not firemap's. Build the study again in a new folder.")
+    return _up_to_date(folder, manifest)
+
+
+def _up_to_date(folder: Path, manifest: dict[str, Any]) -> dict[str, Any]:
     if manifest["format"] > FORMAT:
         raise InputError(
             f"{folder}: these results have format {manifest['format']}, and this firemap reads up to "
@@ -72,6 +77,42 @@ def _parse(path: Path) -> dict[str, Any] | None:
     return None
 
 
+def _versions(folder: Path) -> list[Path]:
+    return [path for path in folder.glob("v-*") if _VERSION.fullmatch(path.name)]
+
+
+def _copy_in(version: Path) -> dict[str, Any] | None:
+    """The version's own copy of its manifest, if that is whole."""
+    with suppress(OSError, ValueError):
+        content = (version / MANIFEST_COPY).read_bytes()
+        with suppress(FileNotFoundError):
+            (version / LISTING).stat()
+            Listing.read(version).check(MANIFEST_COPY, content)
+        return json.loads(content) | {"contents": version.name}
+    return None
+
+
+def manifest_to_replace(folder: Path) -> dict[str, Any] | None:
+    """For a rebuild: that of the results in a folder, even if manifest.json has been lost."""
+    if manifest := _parse(folder / MANIFEST):
+        copy = manifest["format"] <= FORMAT and _copy_in(folder / manifest["contents"])
+        return _up_to_date(folder, copy or manifest)
+    if not (versions := _versions(folder)):
+        return None
+
+    def progress(version: Path) -> tuple[int, float]:
+        """The log of runs only grows. Dates on files settle ties only, since copying may lose them."""
+        runs, copy = version / "forecast/runs.json", version / MANIFEST_COPY
+        return runs.stat().st_size if runs.exists() else 0, copy.stat().st_mtime if copy.exists() else 0
+
+    if copy := _copy_in(max(versions, key=progress)):
+        return _up_to_date(folder, copy)
+    raise InputError(
+        f"{folder}: {MANIFEST} is missing or damaged, and a build would delete any forecasts that are stored here. "
+        "Restore that file from a copy, or build into another folder."
+    )
+
+
 def check_destination(folder: Path) -> None:
     """Refuse a folder that holds anything but firemap's own results or an unfinished build of them."""
     if folder.resolve().is_relative_to(demo_folder().resolve()):
@@ -82,12 +123,11 @@ def check_destination(folder: Path) -> None:
     if not folder.exists():
         return
     if folder.is_dir():
-        if _parse(folder / MANIFEST):
-            read_manifest(folder)
+        if manifest_to_replace(folder):
             return
         names = [path.name for path in folder.iterdir()]
         unfinished = _LOCK in names or STAGES in names
-        if not names or (unfinished and all(n in (_LOCK, STAGES, _DRAFT) or _VERSION.fullmatch(n) for n in names)):
+        if not names or (unfinished and set(names) <= {_LOCK, STAGES, _DRAFT}):
             return
     raise InputError(f"{folder}: it exists and does not hold firemap results. Give --out a new or empty folder.")
 
@@ -97,6 +137,7 @@ class Draft:
     """Results being written. Nothing shows until `publish`."""
 
     folder: Path
+    _shared: dict[str, Entry] = field(default_factory=dict)  # the files taken over, as they were listed
 
     @property
     def contents(self) -> Path:
@@ -106,25 +147,50 @@ class Draft:
         """What has been written so far."""
         from firemap.store.results import Results
 
-        return Results(self.folder, manifest | {"contents": str(self.contents.relative_to(self.folder))})
+        return Results(
+            self.folder, manifest | {"contents": str(self.contents.relative_to(self.folder))}, is_listed=False
+        )
 
     def share(self, contents: Path, but: str) -> None:
         """Start from a version's files, none of which may be written to."""
-        link_tree(contents, self.contents, {contents / but, contents / LISTING})
+        with _checking(self.folder):
+            listing = Listing.read(contents)
+            if not listing.has_checksums:
+                listing.check_all()
+        link_tree(contents, self.contents, {contents / name for name in (but, LISTING, MANIFEST_COPY)})
+        for name, entry in listing.entries.items():
+            if entry.crc32 is not None and name.split("/")[0] not in (but, MANIFEST_COPY):
+                self._shared[name] = entry
+
+    def copy(self, contents: Path) -> None:
+        """Start from copies of a version's files, which may be changed."""
+        with _checking(self.folder):
+            Listing.read(contents).check_all()
+        shutil.copytree(contents, self.contents, dirs_exist_ok=True)
+
+    def _seal(self, manifest: dict[str, Any]) -> str:
+        """List the files with their checksums, and return the version's name."""
+        (self.contents / LISTING).unlink(missing_ok=True)
+        (self.contents / MANIFEST_COPY).write_text(json.dumps(manifest, separators=(",", ":")))
+        measured = measure(self.contents, file_names(self.contents), sync=True)
+        # A new checksum must not vouch for a file that was damaged while it lay in the last version.
+        for name, entry in self._shared.items():
+            if name not in measured or measured[name].entry != entry:
+                raise damaged(self.folder, name)
+        Listing(self.contents, {name: file.entry for name, file in measured.items()}).write()
+        return f"v-{digest_of(measured | measure(self.contents, [LISTING], sync=True))}"
 
     def publish(self, manifest: dict[str, Any]) -> None:
         previous = _parse(self.folder / MANIFEST)
-        (self.contents / LISTING).unlink(missing_ok=True)
-        (self.contents / LISTING).write_text(
-            json.dumps({own: path.stat().st_size for own, path in _files(self.contents)})
-        )
-        name = f"v-{folder_digest(self.contents, sync=True)}"
+        manifest = {"product": "firemap", "format": FORMAT} | manifest
+        manifest.pop("contents", None)
+        name = self._seal(manifest)
         target = self.folder / name
         if target.exists() and folder_digest(target) != name[2:]:  # damaged since it was written
             _remove(target)
         if not target.exists():
             self.contents.rename(target)
-        text = json.dumps({"product": "firemap", "format": FORMAT} | manifest | {"contents": name}, indent=1)
+        text = json.dumps(manifest | {"contents": name}, indent=1)
         with (self.folder / _DRAFT / MANIFEST).open("wb") as file:
             file.write(text.encode() + b"\n")
             file.flush()
@@ -186,22 +252,6 @@ def _remove(version: Path) -> None:
         shutil.rmtree(version.rename(version.parent / _DRAFT / version.name), ignore_errors=True)
 
 
-def _files(folder: Path) -> list[tuple[str, Path]]:
-    return sorted((path.relative_to(folder).as_posix(), path) for path in folder.rglob("*") if path.is_file())
-
-
-def folder_digest(folder: Path, sync: bool = False) -> str:
-    """With `sync`, the files are also flushed to the disk."""
-
-    def of_file(entry: tuple[str, Path]) -> bytes:
-        with entry[1].open("r+b" if sync else "rb") as file:  # Windows syncs only a file that is open for writing
-            if sync:
-                os.fsync(file.fileno())
-            return entry[0].encode() + hashlib.file_digest(cast(BufferedReader, file), "sha256").digest()
-
-    return hashlib.sha256(b"".join(in_parallel(of_file, _files(folder)))).hexdigest()[:16]
-
-
 def link_tree(source: Path, target: Path, but: Collection[Path] = ()) -> None:
     """Linked and not copied, so none of the files may be written to."""
 
@@ -221,19 +271,26 @@ def link_tree(source: Path, target: Path, but: Collection[Path] = ()) -> None:
 
 
 def whole_manifest(folder: Path) -> dict[str, Any]:
-    """The manifest, once all its files are seen to be there. A missing part of an array would read as no data."""
-    contents, name = folder / (manifest := read_manifest(folder))["contents"], LISTING
-    try:
-        listing = json.loads((contents / name).read_bytes()) if (contents / name).exists() else {}
-        for name, size in listing.items():
-            if ".." in name or os.stat(f"{contents}/{name}").st_size != size:  # noqa: PTH116
-                raise ValueError
-    except (OSError, ValueError, AttributeError):
-        raise damaged(folder, name) from None
+    """The manifest, once all its files are seen to be there. Their checksums are compared as they are read."""
+    manifest = read_manifest(folder)
+    contents = folder / manifest["contents"]
     if not contents.is_dir():
         raise damaged(folder, contents.name)
+    with _checking(folder):
+        listing = Listing.read(contents)
+        listing.check_sizes()
+        if MANIFEST_COPY in listing.entries:
+            copy = json.loads((contents / MANIFEST_COPY).read_bytes())
+            if json.dumps(migrated(copy) | {"contents": contents.name}) != json.dumps(manifest):
+                raise Damaged(MANIFEST)
     return manifest
 
 
-def damaged(folder: Path, name: str) -> InputError:
-    return InputError(f"{folder}: {name} is missing or damaged. Copy the whole folder again, or rebuild the study.")
+@contextmanager
+def _checking(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except Damaged as error:
+        raise damaged(folder, error.args[0]) from None
+    except (ValueError, KeyError):
+        raise damaged(folder, MANIFEST_COPY) from None

@@ -1,5 +1,6 @@
 """Reading one version of a results folder."""
 
+import io
 import json
 import re
 from collections.abc import Iterator
@@ -11,19 +12,23 @@ from zipfile import BadZipFile
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.parquet as pq
 import zarr
 
 from firemap.errors import InputError, choose
 from firemap.names import ALL, BASELINE, OTHER
-from firemap.store.folder import damaged
+from firemap.store.checked_store import CheckedStore
+from firemap.store.kept import damaged
+from firemap.store.listing import Damaged, Listing
 
 
 class Results:
     """A study's stored results. Small tables are read once; days x cells arrays are read by season."""
 
-    def __init__(self, folder: Path, manifest: dict[str, Any]) -> None:
-        self.folder, self.manifest = folder, manifest
+    def __init__(self, folder: Path, manifest: dict[str, Any], is_listed: bool = True) -> None:
+        """A draft has no listing to check its files against."""
+        self.folder, self.manifest, self.is_listed = folder, manifest, is_listed
         self.contents: Path = folder / manifest["contents"]
         with self._reading("manifest.json"):
             self.study: dict[str, Any] = manifest["study"]
@@ -46,7 +51,35 @@ class Results:
                 raise ValueError(name)
             yield
         except (OSError, ValueError, KeyError, RuntimeError, BadZipFile) as error:
-            raise (damaged(self.folder, name) if self.contents.is_dir() else self._gone()) from error
+            if not self.contents.is_dir():
+                raise self._gone() from error
+            name = error.args[0] if isinstance(error, Damaged) else self._listed_as(name)
+            raise damaged(self.folder, name, self.manifest.get("occurrence", {}).get("added", ())) from error
+
+    @cached_property
+    def _listing(self) -> Listing:
+        return Listing.read(self.folder / self.manifest["contents"])
+
+    def _listed_as(self, name: str) -> str:
+        return (self.contents / name).relative_to(self.folder / self.manifest["contents"]).as_posix()
+
+    def _check(self, name: str, content: bytes | memoryview | None) -> None:
+        if self.is_listed:
+            self._listing.check(self._listed_as(name), content)
+
+    def file(self, name: str) -> bytes:
+        """One of the stored files, as it was written."""
+        with self._reading(name):
+            content = (self.contents / name).read_bytes()
+            self._check(name, content)
+        return content
+
+    def files_in(self, folder: str) -> list[str]:
+        """The names of those that were written there, whether or not they still are."""
+        if not self.is_listed:
+            return [f"{folder}/{path.name}" for path in (self.contents / folder).glob("*")]
+        with self._reading(folder):
+            return [name for name in self._listing.entries if name.startswith(f"{folder}/")]
 
     def _gone(self) -> InputError:
         return InputError(f"{self.folder}: these results have been replaced by newer ones. Open them again.")
@@ -55,7 +88,8 @@ class Results:
         if name in ("cells", "fires") and "region" not in self.study:
             raise InputError(f"This study is a bare table, so it has no table {name}. Try burned_area_residuals.")
         if name not in self._tables:
-            with self._reading(f"{name}.parquet"), pq.ParquetFile(self.contents / f"{name}.parquet") as file:
+            content = self.file(f"{name}.parquet")
+            with self._reading(f"{name}.parquet"), pq.ParquetFile(pa.BufferReader(content)) as file:
                 columns = [column for column in file.schema_arrow.names if column != "geometry"]
                 self._tables[name] = file.read(columns).to_pandas(ignore_metadata=True, date_as_object=False)
         return self._tables[name].copy(deep=False)
@@ -65,8 +99,9 @@ class Results:
 
     def document(self, name: str) -> Any:
         if name not in self._documents:
+            content = self.file(f"{name}.json")
             with self._reading(f"{name}.json"):
-                self._documents[name] = json.loads((self.contents / f"{name}.json").read_bytes())
+                self._documents[name] = json.loads(content)
         return self._documents[name]
 
     @cached_property
@@ -93,7 +128,8 @@ class Results:
         if name not in self._arrays:
             with self._reading(path := name.replace("/", ".zarr/")):
                 # Format 2 would allow a pickle codec, and opening results must not run code.
-                self._arrays[name] = zarr.open_array(self.contents / path, mode="r", zarr_format=3)
+                store = CheckedStore(self.contents / path, lambda key, content: self._check(f"{path}/{key}", content))
+                self._arrays[name] = zarr.open_array(store, mode="r", zarr_format=3)
         return self._arrays[name]
 
     def dimensions(self, name: str) -> tuple[str, ...]:
@@ -127,7 +163,8 @@ class Results:
         return self.arrays(f"models/{summary['default_model'] if model in summary['added'] else model}/totals")
 
     def arrays(self, name: str) -> dict[str, np.ndarray]:
-        with self._reading(f"{name}.npz"), np.load(self.contents / f"{name}.npz", allow_pickle=False) as file:
+        content = self.file(f"{name}.npz")
+        with self._reading(f"{name}.npz"), np.load(io.BytesIO(content), allow_pickle=False) as file:
             return dict(file)
 
     def analysis(self, name: str) -> dict[str, Any]:

@@ -23,6 +23,10 @@ def root() -> Path:
     return Path(os.environ.get(VARIABLE) or Path.home() / "firemap-studies")
 
 
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "firemap"
+
+
 @dataclass(frozen=True)
 class Job:
     folder: Path

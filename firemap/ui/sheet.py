@@ -33,7 +33,9 @@ def sheet(briefing: Briefing) -> str:
     )
 
 
-def write_sheet(results: Results, out: Path, date: str | dt.date | None, model: str | None, cause: str | None) -> None:
+def write_sheet(
+    results: Results, out: Path, date: str | dt.date | None, model: str | None, cause: str | None, overwrite: bool
+) -> None:
     if out.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"{out}: the briefing is a web page, so end the name with .html.")
     own, day, cause = (
@@ -52,4 +54,4 @@ def write_sheet(results: Results, out: Path, date: str | dt.date | None, model: 
         )
     model = choose("model", model or results.analysis("occurrence")["default_model"], models_on_offer(results, own))
     briefing = Briefing(results, own, day, model, cause, outlook.usual_threshold(results, cause))
-    write_whole(out, lambda file: file.write(sheet(briefing).encode()))
+    write_whole(results, out, lambda file: file.write(sheet(briefing).encode()), overwrite)

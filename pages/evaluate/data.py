@@ -75,9 +75,11 @@ layout.note(
     * bool(more)
 )
 for name, origin in results.analysis("occurrence")["added"].items():
-    layout.note(
-        f"{name} was fitted elsewhere, and added from {', '.join(origin['inputs'])}. What it has seen is not known."
-    )
+    if origin.get("classifier"):
+        layout.note(f"{name} is a Python classifier. Its test-season predictions are kept from an earlier build.")
+    else:
+        files = ", ".join(origin["inputs"])
+        layout.note(f"{name} was fitted elsewhere, and added from {files}. What it has seen is not known.")
 candidates = fits.candidates(results).sort_values(["cause", "training_log_score"])
 columns = [
     Column("cause", "Cause", text.cause_name, words=True),

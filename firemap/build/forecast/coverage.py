@@ -13,7 +13,7 @@ from firemap.build.strikes import Strikes, strikes_by_day
 from firemap.cube.known.silence import UNVOUCHED_LIMIT, Hole, Silences, count_by_zone, mostly_unplaced
 from firemap.seasons import DAY, Calendar
 
-HOLES_NAMED = 5
+HOLES_NAMED = 10
 
 
 def of_run(
@@ -82,12 +82,12 @@ def known_fires(
 
     of_study = refit.known_in(dates) & (dates <= through)[:, None]
     claimed = (dates <= through) & ((dates > studys_last) | covered) & ~of_study.all(axis=1)
-    for season in map(calendar.span, calendar.used):
-        if claimed[season].all() and not counts[season].any():  # a year in which nobody fed anything in
-            claimed[season] = False
     known = np.repeat(claimed[:, None], counts.shape[1], axis=1)
     silences = Silences.of(counts, refit.usual_fires, conditions, calendar)
     holes = _blank_holes(silences, known, claimed & ~vouched, covered)
+    for season in map(calendar.span, calendar.used):
+        if claimed[season].all() and not counts[season].any():  # nobody fed anything in, however few fires are usual
+            known[season] = False
     known |= of_study | (fed.within("replaced", dates) & vouched)[:, None]
 
     notes = [

@@ -102,8 +102,8 @@ def _is_outdated(fed: Fed, new: pd.DataFrame, before: pd.DataFrame, is_listing: 
     first, last = new["date"].min(), new["date"].max()
     spans = [run["covered"][-1] if run["covered"] else [None, None] for run in fed.runs]
     spans_by_run = pd.DataFrame(spans, range(1, len(spans) + 1), ["first", "last"]).astype("M8[s]")
-    corrected_by = spans_by_run.reindex(fed.fires["run"].reindex(before["logged"])).set_axis(new.index)
-    is_surely_newer = last > corrected_by["last"]
+    correcting_run = fed.fires["run"].reindex(before["logged"])
+    corrected_by = spans_by_run.reindex(correcting_run).set_axis(new.index)
 
     def versions(reports: pd.DataFrame) -> pd.Series:
         return pd.util.hash_pandas_object(_comparable(reports), index=False)
@@ -111,8 +111,8 @@ def _is_outdated(fed: Fed, new: pd.DataFrame, before: pd.DataFrame, is_listing: 
     goes_back = versions(new).isin(versions(fed.fires[fed.fires["replaced_in"] > 0]))
     is_shorter_copy = is_listing & (first == corrected_by["first"]) & (last < corrected_by["last"])
     newest_then = fed.fires[fed.fires["replaced_in"] != fed.fires["run"]].groupby("run")["date"].max().cummax()
-    is_surely_newer &= last > newest_then.reindex(fed.fires["run"].reindex(before["logged"])).to_numpy()
-    return (goes_back & ~is_surely_newer) | is_shorter_copy
+    has_newer_fires = (newest_then.reindex(correcting_run) < last).to_numpy()
+    return (goes_back & ~has_newer_fires) | is_shorter_copy
 
 
 def _within(reports: pd.DataFrame, ranges: list[list[str]]) -> np.ndarray:
@@ -130,7 +130,7 @@ def _in_region(reports: pd.DataFrame, refit: Refit) -> pd.DataFrame:
 def _name(fire: tuple) -> str:
     report = fire._asdict()  # type: ignore[attr-defined]
     place = "" if np.isnan(report["lat"]) else f" at {report['lat']:.3f}, {report['lon']:.3f}"
-    return report["id"] or f"{report['date']:%Y-%m-%d}{place}"
+    return report["id"].upper() or f"{report['date']:%Y-%m-%d}{place}"
 
 
 def _change_notes(before: pd.DataFrame, after: pd.DataFrame) -> list[str]:

@@ -12,6 +12,7 @@ ADJUSTED_KM = 0.15
 MOVED_KM = 2
 REDATED_DAYS = 3
 FEWEST_REPEATS = 3  # from which a file plainly repeats stored fires
+REPEATED_SHARE = 0.2  # of the fires on shared dates; fewer may be at one place by chance
 FEWEST_LISTED, LISTED_SHARE = 5, 0.8  # of the stored fires on its dates, for a file to be a listing of them all
 Pairs = tuple[np.ndarray, np.ndarray]  # positions among the stored fires, and among the new reports
 
@@ -33,9 +34,11 @@ class Matching:
         self._take(same_id, id_pairs.unmoved)
 
         near = self._near(ROUNDING_KM)
+        stored, new = self._left()
+        on_stored_dates = new["date"].isin(stored["date"]).sum()
+        if np.count_nonzero(self._ids_differ(near)) >= max(FEWEST_REPEATS, on_stored_dates / 2):
+            self._ids_identify = False  # the rows have been numbered anew
         identical = self._chosen(near, self._differences(near) == 0)
-        if np.count_nonzero(self._ids_differ(identical)) >= FEWEST_REPEATS:  # the rows have been numbered anew
-            self._ids_identify = False
         self._take(identical, ~self._ids_differ(identical))
         if self._ids_identify:
             is_shared = self.stored["id"].duplicated(keep=False).to_numpy()[same_id[0]] & (id_pairs.days < 365 / 2)
@@ -62,16 +65,21 @@ class Matching:
         return (in_span & (self.stored["withdrawn"] != 1)).to_numpy()
 
     def _take_revised(self) -> None:
-        """The same date and place. In a file of new fires that is chance, so the file must mostly repeat."""
+        """The same date and place. In a file of new fires that is chance, so other fires must repeat too."""
         near = self._near(ADJUSTED_KM)
         near = self._chosen(near, ~self._ids_differ(near))
         repeats = np.count_nonzero(self.found >= 0) + min(len(set(near[0])), len(set(near[1])))
         new_on_stored_dates = self.new["date"].isin(self.stored["date"]).sum()
         stored_on_new_dates = self.stored["date"].isin(self.new["date"]).sum()
-        if repeats < min(new_on_stored_dates, stored_on_new_dates) / 2:
-            return
+        could_repeat = min(new_on_stored_dates, stored_on_new_dates)
+        does_repeat = repeats >= REPEATED_SHARE * could_repeat
         at_other_time = np.array([CLOCK in columns for columns in self._differing(near)], bool)
-        self._take(near, ~at_other_time | (repeats >= FEWEST_REPEATS))
+        is_revised = (does_repeat | self._are_alike(near)) & ~at_other_time
+        self._take(near, is_revised | (does_repeat and repeats >= FEWEST_REPEATS))
+
+    def _are_alike(self, pairs: Pairs) -> np.ndarray:
+        stored, new = self._rows(pairs)
+        return ((stored["size_ha"] == new["size_ha"]) & (stored["cause"] == new["cause"])).to_numpy(bool)
 
     def _take_newly_placed(self) -> None:
         pairs = self._pairs_on("date")
@@ -87,15 +95,13 @@ class Matching:
         for pairs in (self._near(MOVED_KM), self._near(ADJUSTED_KM, REDATED_DAYS)):
             self._take(pairs, due[pairs[0]] & ~self._ids_differ(pairs))
         pairs = self._pairs_on("date")
-        stored, new = self._rows(pairs)
-        is_alike = (stored[["size_ha", "cause"]].to_numpy() == new[["size_ha", "cause"]].to_numpy()).all(axis=1)
-        self._take(pairs, is_alike & due[pairs[0]] & ~self._ids_differ(pairs))
+        self._take(pairs, self._are_alike(pairs) & due[pairs[0]] & ~self._ids_differ(pairs))
 
     def _ids_differ(self, pairs: Pairs) -> np.ndarray:
         """Ids that the other side gives to another fire are row numbers, and tell nothing."""
         stored_ids, new_ids = (rows["id"] for rows in self._rows(pairs))
         differ = (stored_ids != new_ids) & (stored_ids != "") & (new_ids != "")
-        is_reused = stored_ids.isin(self.new["id"][self.found < 0]) | new_ids.isin(self.stored["id"][~self.is_listed])
+        is_reused = stored_ids.isin(self.new["id"]) | new_ids.isin(self.stored["id"])
         return (differ & ~is_reused).to_numpy(bool) & self._ids_identify
 
     def _left(self) -> tuple[pd.DataFrame, pd.DataFrame]:

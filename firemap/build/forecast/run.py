@@ -53,7 +53,7 @@ def forecast(folder: Path, request: Request, report: Callable[[str], None]) -> b
         results = Results(folder, whole_manifest(folder))
         refit = Refit(results)
         report("Reading the new weather and fires")
-        if not (fed := _feed(refit, Fed.of(results), request)):
+        if not (fed := feed(refit, Fed.of(results), request)):
             return False
         later = _check_gaps(refit, fed, request.allow_gaps)
         draft.share(results.contents, but=FORECAST)
@@ -66,7 +66,7 @@ def forecast(folder: Path, request: Request, report: Callable[[str], None]) -> b
         return True
 
 
-def _feed(refit: Refit, before: Fed, request: Request) -> Fed | None:
+def feed(refit: Refit, before: Fed, request: Request) -> Fed | None:
     """What has been fed in, with this run; or None if it brings nothing new."""
     today = real_today(refit.results)  # once, since a run may go on past midnight
     issued = read_date(request.issued, "--issued") if request.issued else today

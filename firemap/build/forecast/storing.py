@@ -1,6 +1,5 @@
 """Writing a results folder's `forecast/` anew, around the forecasts already issued."""
 
-import shutil
 from collections.abc import Callable
 from typing import Any
 
@@ -22,8 +21,9 @@ def store(
     folder, scratch = draft.contents / FORECAST, draft.contents.with_name("stages")
     folder.mkdir()
     scratch.mkdir()
-    if (kept := old.contents / FORECAST / issues.FOLDER).exists():
-        shutil.copytree(kept, folder / issues.FOLDER)
+    for name in old.files_in(f"{FORECAST}/{issues.FOLDER}"):
+        (folder / issues.FOLDER).mkdir(exist_ok=True)
+        (draft.contents / name).write_bytes(old.file(name))
     fed.write(folder)
     summary: dict[str, Any] = {"issued": str(fed.issued), "first": None}
     if issue or fed.issued > refit.reach:

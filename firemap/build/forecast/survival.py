@@ -10,26 +10,26 @@ from firemap.build.forecast.fed import REBUILD, Fed
 from firemap.build.forecast.later import assemble
 from firemap.build.forecast.storing import store
 from firemap.build.refit import Refit
+from firemap.build.replaced import has_same_cells, results_in
 from firemap.build.sources import Sources
 from firemap.errors import InputError
-from firemap.store.folder import MANIFEST, Draft, read_manifest
+from firemap.store.folder import Draft
 from firemap.store.results import Results
 from firemap.weather.checks.verdicts import Verdict
 
 
 def verdicts(folder: Path) -> list[Verdict]:
     """What users have said of readings to the forecasts in a folder, which holds when those join the study's files."""
-    if not (folder / MANIFEST).exists():
-        return []
-    return Fed.of(Results(folder, read_manifest(folder))).verdicts
+    old = results_in(folder)
+    return Fed.of(old).verdicts if old else []
 
 
 def check(old: Results, sources: Sources, cells: pd.DataFrame) -> None:
     if not sources.study.occurrence:
         problem = "the study has no [occurrence] table"
-    elif not old.table("cells")[["lat", "lon"]].equals(cells[["lat", "lon"]]):
+    elif not has_same_cells(old, sources, cells, ["lat", "lon"]):
         problem = "the cells have changed"
-    elif old.table("cells")["zone"].tolist() != cells["zone"].tolist():
+    elif not has_same_cells(old, sources, cells, ["zone"]):
         problem = "the zones have changed"
     elif old.causes != sources.causes:
         problem = "the causes have changed"
@@ -38,8 +38,13 @@ def check(old: Results, sources: Sources, cells: pd.DataFrame) -> None:
     raise InputError(f"{old.folder}: its issued forecasts would be lost, because {problem}. Build into another folder.")
 
 
-def _rewritten(before: pd.DataFrame, after: pd.DataFrame) -> pd.Series:
+def _rewritten(old: Results, refit: Refit, name: str) -> pd.Series:
     """The dates for which the study's own file has new or changed rows. There it outranks what was fed in."""
+    after = refit.table(name)
+    try:
+        before = Refit(old).table(name)
+    except InputError:
+        before = after if old.manifest["inputs"] == refit.results.manifest["inputs"] else after[:0]
     compared = [name for name in after.columns if name in before.columns and name != "row"]
     hashes = (pd.util.hash_pandas_object(rows[compared], index=False) for rows in (after, before))
     return after["date"][~np.isin(*hashes)]
@@ -50,5 +55,5 @@ def carry_over(old: Results, draft: Draft, manifest: dict[str, Any]) -> dict[str
     refit, fed = Refit(draft.results(manifest)), Fed.of(old)
     for name, log in (("fires", fed.fires), ("weather", fed.weather)):
         if len(log) and all(own.analysis("occurrence")["weather"] or name == "fires" for own in (old, refit.results)):
-            log.loc[log["date"].isin(_rewritten(Refit(old).table(name), refit.table(name))), "replaced_in"] = REBUILD
+            log.loc[log["date"].isin(_rewritten(old, refit, name)), "replaced_in"] = REBUILD
     return store(old, draft, refit, fed, assemble(refit, fed), False, lambda step: None)

@@ -1,0 +1,80 @@
+"""Rasters often mark no data with one of the usual codes, and lose the tag that says so, or have two such codes."""
+
+from functools import lru_cache
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import rasterio
+from rasterio.dtypes import dtype_rev, typename_fwd
+
+NEVER_MEASURED = (-9999, -99999, -999999, -32767, -32768, -2147483647, -2147483648, 4294967295)
+LARGEST_MEASURE = 1e30
+# These may be true depths, heights or counts. They are codes where they stand well apart from all other values.
+SOMETIMES_MEASURED = (-99, -99.9, -128, -999, -999.9, -8888, 255, 999, 9999, 32767, 65535, 99999, 2147483647)
+APART_SHARE = 0.3  # of the code
+SAMPLE_SIDE = 4000
+
+
+def codes_among(values: np.ndarray) -> list[float]:
+    values = values[np.isfinite(values)]
+    codes = []
+    while values.size:
+        ends = (values.min(), values.max())
+        code = next((end for end in ends if _is_code(end, values)), None)
+        if code is None:
+            break
+        codes.append(float(code))
+        values = values[values != code]
+    return codes
+
+
+def _is_code(end: np.generic, values: np.ndarray) -> bool:
+    """Whether the lowest or the highest of the values is one."""
+    number = float(end)
+    if number in NEVER_MEASURED or abs(number) > LARGEST_MEASURE:
+        return True
+    if not np.isclose(number, SOMETIMES_MEASURED, rtol=1e-7).any():
+        return False
+    others = values[values != end]
+    if not others.size:
+        return False
+    lowest, highest = float(others.min()), float(others.max())
+    is_beyond = number < lowest if number < 0 else number > highest
+    # A mask that holds 0 and 255 alone has no other values for 255 to stand apart from.
+    is_mask = number == 255 and lowest == highest
+    return is_beyond and not is_mask and min(abs(number - lowest), abs(number - highest)) > APART_SHARE * abs(number)
+
+
+def codes_in_file(path: Path) -> list[float]:
+    """Other than the one that it declares."""
+    return _codes_in_file(path, path.stat().st_mtime_ns, path.stat().st_size)
+
+
+@lru_cache(64)
+def _codes_in_file(path: Path, modified: int, size: int) -> list[float]:
+    with rasterio.open(path) as raster:
+        sample = raster.read(1, out_shape=tuple(min(side, SAMPLE_SIDE) for side in raster.shape))
+        return codes_among(sample if raster.nodata is None else sample[sample != raster.nodata])
+
+
+def without_code(raster: rasterio.DatasetReader, code: float) -> bytes:
+    """A GDAL virtual raster of the first band, in which a code reads as no data."""
+
+    def add(parent: ElementTree.Element, tag: str, text: object = "", **attributes: str) -> ElementTree.Element:
+        element = ElementTree.SubElement(parent, tag, attributes)
+        element.text = str(text)
+        return element
+
+    dataset = ElementTree.Element("VRTDataset", rasterXSize=str(raster.width), rasterYSize=str(raster.height))
+    add(dataset, "SRS", raster.crs.to_wkt())
+    add(dataset, "GeoTransform", ",".join(map(repr, raster.transform.to_gdal())))
+    band = add(dataset, "VRTRasterBand", dataType=typename_fwd[dtype_rev[raster.dtypes[0]]], band="1")
+    add(band, "NoDataValue", code if raster.nodata is None else raster.nodata)
+    add(band, "Scale", raster.scales[0])
+    add(band, "Offset", raster.offsets[0])
+    source = add(band, "ComplexSource")
+    add(source, "SourceFilename", raster.name, relativeToVRT="0")
+    add(source, "SourceBand", 1)
+    add(source, "NODATA", code)
+    return ElementTree.tostring(dataset)

@@ -1,0 +1,21 @@
+"""What no build can make again: all that forecasts were fed and have issued, and the models added from elsewhere.
+
+A rebuild needs nothing else of the results that it replaces, so it repairs any other loss.
+"""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from firemap.errors import InputError
+
+FORECAST_RECORDS = re.compile(r"forecast/(fed_\w+\.parquet|runs\.json|issues/.*)")
+
+
+def damaged(folder: Path, name: str, added_models: Iterable[str] = ()) -> InputError:
+    is_added_model = any(f"{name}/".startswith(f"daily.zarr/{model}/") for model in added_models)
+    if FORECAST_RECORDS.fullmatch(name) or is_added_model:
+        remedy = "No build can make it again: restore it from a copy, or build into another folder."
+    else:
+        remedy = "Copy the whole folder again, or rebuild the study, which keeps its forecasts."
+    return InputError(f"{folder}: {name} is missing or damaged. {remedy}")
