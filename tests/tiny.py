@@ -92,7 +92,7 @@ class Tiny:
         for name, place in (("A", (0.5, 0.5)), ("B", (4, 1)), ("C", (2, 3.5))):
             lon, lat = np.round(degrees(*place), 4)
             temp, rain = random.normal(18, 5, len(days)), random.exponential(4, len(days)) - 4
-            readings = {"temp": temp.round(1), "rain": rain.clip(min=0).round(1)}
+            readings = {"temp": temp.round(1), "rain": rain.clip(0, 20).round(1)}
             stations.append(
                 pd.DataFrame({"station": name, "date": days.astype(str), "lat": lat, "lon": lon} | readings)
             )
