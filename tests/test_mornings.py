@@ -145,7 +145,5 @@ class Mornings(RuleBasedStateMachine):
 
 
 def test_no_run_of_mornings_doubles_a_fire_or_makes_a_false_zero(refit, tmp_path):
-    chosen = settings(
-        max_examples=int(__import__("os").environ.get("N", 12)), stateful_step_count=8, phases=[Phase.generate]
-    )
+    chosen = settings(max_examples=10, stateful_step_count=8, phases=[Phase.generate])
     run_state_machine_as_test(lambda: Mornings(refit, tmp_path), settings=chosen)

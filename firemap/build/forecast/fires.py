@@ -110,6 +110,9 @@ def _is_outdated(fed: Fed, new: pd.DataFrame, before: pd.DataFrame, is_listing: 
 
     goes_back = versions(new).isin(versions(fed.fires[fed.fires["replaced_in"] > 0]))
     is_shorter_copy = is_listing & (first == corrected_by["first"]) & (last < corrected_by["last"])
+    # Fires grow and false alarms come to light, so a short list that mostly does that holds later news.
+    growth = np.sign(new[["size_ha", "withdrawn"]] - before[["size_ha", "withdrawn"]]).sum().sum()
+    is_shorter_copy &= growth <= 0
     newest_then = fed.fires[fed.fires["replaced_in"] != fed.fires["run"]].groupby("run")["date"].max().cummax()
     has_newer_fires = (newest_then.reindex(correcting_run) < last).to_numpy()
     return (goes_back & ~has_newer_fires) | is_shorter_copy

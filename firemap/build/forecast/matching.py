@@ -72,7 +72,7 @@ class Matching:
         new_on_stored_dates = self.new["date"].isin(self.stored["date"]).sum()
         stored_on_new_dates = self.stored["date"].isin(self.new["date"]).sum()
         could_repeat = min(new_on_stored_dates, stored_on_new_dates)
-        does_repeat = repeats >= REPEATED_SHARE * could_repeat
+        does_repeat = repeats >= min(max(2, REPEATED_SHARE * could_repeat), could_repeat)
         at_other_time = np.array([CLOCK in columns for columns in self._differing(near)], bool)
         is_revised = (does_repeat | self._are_alike(near)) & ~at_other_time
         self._take(near, is_revised | (does_repeat and repeats >= FEWEST_REPEATS))
