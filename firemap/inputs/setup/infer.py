@@ -73,7 +73,7 @@ def propose(stated: Settings) -> Proposal:
     lon, lat = found.fires["lon"].to_numpy(), found.fires["lat"].to_numpy()
     study: Settings = {"name": Path(fires["path"]).name.split(".")[0].replace("_", " ")[:80] or "Study"}
     study["timezone"] = stated.get("timezone") or region.time_zone(lon, lat)
-    found.remarks["timezone"] = "the time zone of the nearest large city; any with the same clocks will do"
+    found.remarks["timezone"] = "the time zone that most fires lie in; any with the same clocks will do"
 
     weather = _weather(stated["weather"], study["timezone"], files, found) if "weather" in stated else None
     dates, seasons = pd.DatetimeIndex(found.fires["date"]), stated.get("period", {})

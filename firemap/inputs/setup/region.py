@@ -1,8 +1,8 @@
 """A boundary, a cell size and a time zone, from where the fires are."""
 
-import re
+from collections import Counter
 from collections.abc import Callable
-from importlib.resources import files
+from zoneinfo import available_timezones
 
 import geopandas as gpd
 import numpy as np
@@ -17,6 +17,7 @@ from firemap.inputs.positions import EARTH_KM, on_sphere
 CELL_KM = (1, 2, 5, 10, 20, 25, 50, 100, 200)
 MOST_CELLS, FEWEST_CELLS = 3000, 50
 BINS, STRAY_SHARE = 25, 0.01
+FIRES_FOR_TIME_ZONE = 2000
 
 
 def centre(lon: np.ndarray, lat: np.ndarray) -> tuple[float, float]:
@@ -53,12 +54,14 @@ def cell_km(area_km2: float, lon: np.ndarray, lat: np.ndarray) -> int:
 
 
 def time_zone(lon: np.ndarray, lat: np.ndarray) -> str:
-    """The zone whose main city is nearest to most fires."""
-    table = files("tzdata").joinpath("zoneinfo/zone.tab").read_text(encoding="utf-8")
-    rows = re.findall(r"(?m)^\w\w\t([+-]\d\d)(\d\d)\d*([+-]\d{3})(\d\d)\d*\t(\S+)", table)
-    north, east = (np.array([float(f"{row[at]}.{int(row[at + 1]) * 100 // 60:02}") for row in rows]) for at in (0, 2))
-    step = -(-len(lon) // 20_000)
-    return rows[np.bincount(KDTree(on_sphere(east, north)).query(on_sphere(lon[::step], lat[::step]))[1]).argmax()][4]
+    """The zone that most fires lie in. One at sea, such as Etc/GMT+8, counts only if none lies on land."""
+    from tzfpy import get_tz
+
+    step = -(-len(lon) // FIRES_FOR_TIME_ZONE)
+    east = (lon[::step] + 180) % 360 - 180
+    counts = Counter(map(get_tz, east.tolist(), lat[::step].tolist()))
+    known = counts.keys() & available_timezones()
+    return max(sorted(known), key=lambda zone: (not zone.startswith("Etc/"), counts[zone]), default="Etc/GMT")
 
 
 def distance_from(lon: np.ndarray, lat: np.ndarray) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
