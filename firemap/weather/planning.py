@@ -76,7 +76,7 @@ def plan_weather(checked: Checked, terrain: Terrain, spec: Weather, calendar: Ca
             candidates = with_heights(name, sample, places, candidates)
         method, error = choose_method(sample, places, candidates)
         reported = reach.reported(table, ~np.isnan(table[training]).all(axis=0))
-        table, filled = fill_short_gaps(table, name, spec.max_gap_days, reported)
+        table, filled = fill_short_gaps(reach.without_far_sites(table, reported), name, spec.max_gap_days, reported)
         missing = ~(reported | filled)
         series[name] = Series(with_stand_ins(table, dates, missing, training), filled, missing, method, error)
     codes = _official_codes(sites, dates)
@@ -119,7 +119,7 @@ def following_weather(
         past, table = sites.table(name, earlier), sites.table(name, dates)
         usual_sites = ~np.isnan(past).all(axis=0)
         reported = reach.reported(table, usual_sites)
-        table, filled = fill_short_gaps(table, name, max_gap, reported)
+        table, filled = fill_short_gaps(reach.without_far_sites(table, reported), name, max_gap, reported)
         missing = ~(reported | filled)
         missing_in_both = np.r_[~reach.reported(past, usual_sites), missing]
         table = with_stand_ins(np.vstack([past, table]), both, missing_in_both, both < dates[0])

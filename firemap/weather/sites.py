@@ -98,6 +98,13 @@ class Reach:
             return ~np.isnan(table).all(axis=1)
         return reached.sum(axis=1) >= LEAST_SHARE_REACHED * usual.sum()
 
+    def without_far_sites(self, table: np.ndarray, reported: np.ndarray) -> np.ndarray:
+        """On a day that is not `reported`, a site that speaks for none of the land would be left to speak for all."""
+        is_far = self._reaches.sum(axis=1) == 0
+        if is_far[self._trained].all():
+            return table
+        return np.where(~reported[:, None] & is_far, np.nan, table)
+
 
 def fill_short_gaps(table: np.ndarray, name: str, longest: int, reported: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Fill runs of up to `longest` consecutive days that are not `reported`; also return those days.

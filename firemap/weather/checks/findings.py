@@ -13,6 +13,7 @@ class Doubt(StrEnum):
     TOO_LOW = "far below what its neighbours and its record suggest"
     STUCK = "the same for days, as from a stuck sensor"
     DRIFTED = "out of step with its neighbours for days"
+    UNEXPLAINED = "far from what its weather makes of the day before, or from its neighbours'"
     REJECTED = "rejected by the user"
 
 

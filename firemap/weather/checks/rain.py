@@ -25,6 +25,10 @@ BACKING_SHARE = 0.25  # of a gauge's amount: a neighbour or a forecast with this
 UNRECORDED_WET_SHARE, UNRECORDED_WET_MM = 0.1, 6  # for a record with hardly any rain
 FEWEST_WET_DAYS = 40
 MOST_ROWS = 200_000
+DOWNPOUR_MM = 50
+FEWEST_DRY_WITNESSES = 2
+HEAVIEST_LOCAL_STORM_MM = 60
+STORM_COOLING_C, STORM_MOISTENING = (3, 12), (15, 60)  # at the station, beside its neighbours
 DRIFT_DAYS = 30
 DRIFT_LEAST_MM, DRIFT_LEAST_WET_DAYS, DRIFT_SHARE = 50, 5, 0.07
 
@@ -118,6 +122,7 @@ def check_rain(network: Network, trusted: Anomalies, fit: RainFit, forecast: np.
     day, place = np.nonzero(too_high)
     witnesses = network.neighbours.witnesses(rain, day, place)
     too_high[day, place] = ~(witnesses >= BACKING_SHARE * rain[day, place][:, None]).any(axis=1)
+    too_high |= _is_downpour_in_dry_air(network, trusted) & ~(forecast >= BACKING_SHARE * rain)
 
     too_low = (rain == 0) & (backing == 1) & (chance_of_wet > SURELY_WET) & ~(forecast < WET_MM)
     day, place = np.nonzero(too_low)
@@ -129,6 +134,32 @@ def check_rain(network: Network, trusted: Anomalies, fit: RainFit, forecast: np.
         Finding(Doubt.TOO_LOW, too_low, expected),
         Finding(Doubt.DRIFTED, _is_blocked(rain, np.where(backing == 1, expected, np.nan), network), expected),
     ]
+
+
+def _is_downpour_in_dry_air(network: Network, trusted: Anomalies) -> np.ndarray:
+    """Such readings cannot vouch for each other: a storm that wide would have wetted some of the other gauges."""
+    rain = network.tables["rain"]
+    if "rh" not in trusted.here:
+        return np.zeros(rain.shape, bool)
+    flags = (rain >= DOWNPOUR_MM) & (trusted.here["rh"] < 0)
+    day, place = np.nonzero(flags)
+    witnesses = network.neighbours.witnesses(np.where(flags, np.nan, rain), day, place)
+    is_dry_around = ((witnesses < WET_MM).sum(axis=1) >= FEWEST_DRY_WITNESSES) & ~(witnesses >= WET_MM).any(axis=1)
+    flags[day, place] = is_dry_around
+    return flags
+
+
+def local_storms(anomalies: Anomalies) -> np.ndarray:
+    """Days x places where rain fell, and the air is cooler and moister than around. Three slips seldom agree so."""
+    network = anomalies.network
+    if "rain" not in network.tables or not {"temp", "rh"} <= anomalies.here.keys():
+        return np.zeros((len(network.dates), len(network.lon)), bool)
+    rain = network.tables["rain"]
+    cooling = anomalies.near["temp"] - anomalies.here["temp"]
+    moistening = anomalies.here["rh"] - anomalies.near["rh"]
+    is_cooler = (cooling >= STORM_COOLING_C[0]) & (cooling <= STORM_COOLING_C[1])
+    is_moister = (moistening >= STORM_MOISTENING[0]) & (moistening <= STORM_MOISTENING[1])
+    return (rain >= LEAST_SUSPECT_MM) & (rain <= HEAVIEST_LOCAL_STORM_MM) & is_cooler & is_moister
 
 
 def _is_blocked(rain: np.ndarray, expected: np.ndarray, network: Network) -> np.ndarray:

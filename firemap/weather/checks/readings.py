@@ -1,6 +1,6 @@
 """Checking every reading of a table, and setting the suspect ones aside."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -9,15 +9,17 @@ from scipy.spatial import KDTree
 from firemap.inputs.weather.rows import WHOLE_DAY_H
 from firemap.names import MOISTURE_CODES, READINGS
 from firemap.weather.checks.air import Anomalies, check_air, with_own_levels
+from firemap.weather.checks.codes import check_codes
 from firemap.weather.checks.findings import Doubt, Finding
 from firemap.weather.checks.network import Network, in_km, mean_table, trailing_sum
-from firemap.weather.checks.rain import check_rain
+from firemap.weather.checks.rain import check_rain, local_storms
 from firemap.weather.checks.record import Record
 from firemap.weather.checks.stuck import check_stuck
 from firemap.weather.checks.verdicts import Verdict, ruled, station_labels
 from firemap.weather.fire_weather import LONGEST_MEMORY_DAYS, Arrays
 
 FORECAST_REACH_KM = 50
+STORM_BRINGS = {"rain": Doubt.TOO_HIGH, "rh": Doubt.TOO_HIGH, "temp": Doubt.TOO_LOW}
 SET_ASIDE, ACCEPTED = "set aside", "accepted"
 SUSPECT_COLUMNS = {
     "date": "M8[s]",
@@ -64,30 +66,43 @@ def check_readings(
             findings[name].insert(0, finding)
 
     suspects = [no_suspects()]
-    at = network.day_of_row, network.place_of_row
-    for name, (accepted, rejected) in rulings.items():
-        reason, expected = np.full(len(measured), None), np.full(len(measured), np.nan)
-        for finding in reversed(findings.get(name, ())):
-            flagged = finding.flags[at] & measured[name].notna().to_numpy()
-            reason[flagged] = finding.doubt.value
-            expected[flagged] = finding.expected[at[0][flagged], at[1][flagged]]
-        reason[rejected] = Doubt.REJECTED.value
-        listed = pd.notna(reason)
-        found = measured[listed]
-        outcome = np.where(accepted[listed], ACCEPTED, SET_ASIDE)
-        details = {
-            "reading": name,
-            "value": found[name],
-            "expected": expected[listed].round(1),
-            "reason": reason[listed],
-        }
-        suspects.append(
-            found.assign(station=station_labels(found), outcome=outcome, is_forecast=are_forecasts, **details)
-        )
-        rows.loc[measured.index[listed & ~accepted], name] = np.nan
-    table = pd.concat([part[list(SUSPECT_COLUMNS)].astype(SUSPECT_COLUMNS) for part in suspects])
+
+    def set_aside(name: str, found: list[Finding], ruling: tuple[np.ndarray, np.ndarray]) -> None:
+        listed = _suspects(rows.loc[measured.index], name, found, ruling, network)
+        rows.loc[listed.index[listed["outcome"] == SET_ASIDE], name] = np.nan
+        suspects.append(listed.assign(is_forecast=are_forecasts))
+
+    for name, ruling in rulings.items():
+        set_aside(name, findings.get(name, []), ruling)
     _drop_tainted_codes(rows, measured, network)
+    for code, finding in check_codes(rows.loc[measured.index], network).items():
+        set_aside(code, [finding], ruled(measured, code, verdicts))
+    table = pd.concat([part[list(SUSPECT_COLUMNS)].astype(SUSPECT_COLUMNS) for part in suspects])
     return Checked(rows, table.sort_values(["date", "station", "reading"], ignore_index=True))
+
+
+def _suspects(
+    rows: pd.DataFrame, name: str, findings: list[Finding], ruling: tuple[np.ndarray, np.ndarray], network: Network
+) -> pd.DataFrame:
+    """The rows whose `name` is in doubt. `ruling` marks those that the user has accepted, and those rejected."""
+    accepted, rejected = ruling
+    day, place = network.day_of_row, network.place_of_row
+    reason, expected = np.full(len(rows), None), np.full(len(rows), np.nan)
+    for finding in reversed(findings):
+        flagged = finding.flags[day, place] & rows[name].notna().to_numpy()
+        reason[flagged] = finding.doubt.value
+        expected[flagged] = finding.expected[day[flagged], place[flagged]]
+    reason[rejected] = Doubt.REJECTED.value
+    listed = pd.notna(reason)
+    found = rows[listed]
+    return found.assign(
+        station=station_labels(found),
+        reading=name,
+        value=found[name],
+        expected=expected[listed].round(1),
+        reason=reason[listed],
+        outcome=np.where(accepted[listed], ACCEPTED, SET_ASIDE),
+    )
 
 
 def _findings(network: Network, record: Record, forecast: Arrays) -> dict[str, list[Finding]]:
@@ -95,12 +110,14 @@ def _findings(network: Network, record: Record, forecast: Arrays) -> dict[str, l
     record, borrowed = record.at(network)
     normals = with_own_levels(network, record.normals, borrowed)
     every = Anomalies(network, normals)
+    storms = local_storms(every)
 
     def judged_by(trusted: Anomalies) -> dict[str, list[Finding]]:
         found = {
             name: check_air(name, every, trusted, fit, borrowed, forecast[name]) for name, fit in record.air.items()
         }
-        return found | {name: check_rain(network, trusted, fit, forecast[name]) for name, fit in record.rain.items()}
+        found |= {name: check_rain(network, trusted, fit, forecast[name]) for name, fit in record.rain.items()}
+        return {name: [_unless_storm(name, finding, storms) for finding in found[name]] for name in found}
 
     first = judged_by(every)
     outliers = {
@@ -117,6 +134,12 @@ def _findings(network: Network, record: Record, forecast: Arrays) -> dict[str, l
         ]
         for name in first
     }
+
+
+def _unless_storm(name: str, finding: Finding, storms: np.ndarray) -> Finding:
+    if STORM_BRINGS.get(name) is not finding.doubt:
+        return finding
+    return replace(finding, flags=finding.flags & ~storms)
 
 
 def _stuck(network: Network, rows: pd.DataFrame, record: Record) -> dict[str, Finding]:
