@@ -18,7 +18,8 @@ class Files:
     digests: dict[str, str] = field(default_factory=dict)
     # By table: whether its dates have put the day first. It settles later files that are too short to tell.
     day_first: dict[str, bool] = field(default_factory=dict)
-    # By column of rain through the day: whether it is a running total. That too settles short files.
+    # What the study's weather has shown, such as whether a column of rain is a running total. That too settles
+    # short files.
     running_totals: dict[str, bool] = field(default_factory=dict)
     # By table: its table of places, as last read. It stands in where that file has gone.
     places: dict[str, pd.DataFrame] = field(default_factory=dict)
@@ -38,7 +39,9 @@ class Files:
                 f"{path}: no such file. Correct {setting} in the study file, or name the folder that "
                 "holds the data with --data-dir."
             )
-        for found in (file for own in paths for file in (sorted(own.rglob("*")) if own.suffix == ".zarr" else [own])):
+        for found in (
+            file for path in paths for file in (sorted(path.rglob("*")) if path.suffix == ".zarr" else [path])
+        ):
             if not found.is_file():
                 continue
             name = found.relative_to(self.folder).as_posix() if found.is_relative_to(self.folder) else found.name

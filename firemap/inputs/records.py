@@ -308,6 +308,10 @@ def _moments(
         if "reported" in rows and "date" in rows:  # a fire whose start is not known dates from its report
             dates = dates.assign(date=rows["date"].mask(values.is_blank(rows["date"]), rows["reported"]))
         found.append(reader.moments(dates, rows.get("time")))
+        if table == "weather" and reader.times_in is None and not np.isnat(found[-1].standard).all():
+            for chosen, zone in zones.by_row(sheet.frame, timezone, sheet.name):
+                zoned = replace(reader, times_in=zone).moments(dates, rows.get("time"))
+                found[-1].date[chosen], found[-1].standard[chosen] = zoned.date[chosen], zoned.standard[chosen]
     if "date" in read.rows and (shown := times.day_comes_first(read.rows["date"].iloc[:20_000])) is not None:
         files.day_first[table] = shown
     return times.Moments(*(np.concatenate([getattr(own, name) for own in found]) for name in ("date", "standard")))

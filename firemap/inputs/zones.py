@@ -5,7 +5,11 @@ import re
 import zoneinfo
 from functools import cache
 
+import numpy as np
+import pandas as pd
+
 from firemap.errors import InputError
+from firemap.inputs import headers
 
 LOCAL = ("lt", "lst")  # local time, and local standard time
 # The usual marks that the time zone database lacks, in hours from UTC
@@ -47,6 +51,23 @@ def in_header(name: str) -> str | None:
         if found[3].lower() in _meanings():
             return found[3].lower()
     return None
+
+
+def by_row(frame: pd.DataFrame, timezone: str | None, source: str) -> list[tuple[np.ndarray, str | float]]:
+    """From a column such as `timezone`: for each zone in it, its rows, and its name or its minutes from UTC."""
+    column = headers.first_of("timezone|tz|time zone code|tz cd", list(frame.columns))
+    if not column:
+        return []
+    marks = frame[column].astype("str").str.strip()
+    found: list[tuple[np.ndarray, str | float]] = []
+    for mark in filter(None, marks.dropna().unique()):
+        zone: str | float | None = mark
+        if "/" not in mark or mark not in zoneinfo.available_timezones():
+            is_hours = re.fullmatch(r"[+-]?\d\d?(\.\d+)?", mark)
+            zone = 60 * float(mark) if is_hours else minutes_from_utc(mark.casefold(), timezone, source)
+        if zone is not None:
+            found.append(((marks == mark).to_numpy(), zone))
+    return found
 
 
 def minutes_from_utc(mark: str, timezone: str | None, source: str) -> float | None:

@@ -9,6 +9,7 @@ from typing import TypeVar
 import pandas as pd
 
 from firemap.build.forecast.fed import STRIKE_COLUMNS
+from firemap.build.forecast.weather_columns import with_other_names
 from firemap.build.refit import Refit
 from firemap.errors import InputError
 from firemap.inputs import headers, units
@@ -58,13 +59,15 @@ def spec_for(path: Path, spec: Spec, other_paths: Sequence[Path] = ()) -> Spec:
     has_all_stated = all(_has(header, columns) for columns in stated.values())
     export = headers.recognise(type(spec).__name__.lower(), header)
     is_other_form = export != spec.preset if spec.preset else bool(export) and not has_all_stated
-    if is_other_form or study_is_gridded:
+    tables = [other for other in other_paths if other.is_file() and not is_gridded(other)]
+    elsewhere = [name for other in tables for name in _header(other, spec)]
+    is_afresh = is_other_form or study_is_gridded
+    if is_afresh:
         kept = LASTING | ({"places", "position", "hot_spots"} if export else set())
         spec = type(spec).model_validate(spec.model_dump(include=kept) | here)
-    else:
-        elsewhere = [
-            name for other in other_paths if other.is_file() and not is_gridded(other) for name in _header(other, spec)
-        ]
+    if isinstance(spec, Weather) and not export:
+        spec = with_other_names(spec, path, header, elsewhere)
+    if not is_afresh:
         spec = _in_studys_form(spec, header, elsewhere).model_copy(update=here)
     if isinstance(spec, Weather):  # a further reading may come in a file of its own
         return spec.model_copy(
@@ -114,6 +117,13 @@ def remedy() -> Iterator[None]:
     try:
         yield
     except InputError as error:
+        if "has no `units` attribute" in str(error):
+            raise InputError(re.sub(r", or set weather\.units\.\w+", "", str(error))) from None
+        if unit_setting := re.search(r"Set weather\.units\.(\w+) to the file's unit; it is read as", str(error)):
+            kind = unit_setting[1]
+            choices = " or ".join(f"({unit})" for unit in units.UNITS.get(kind, ()))
+            advice = f"End the column's name with its unit, {choices}; it is read as"
+            raise InputError(str(error).replace(unit_setting[0], advice)) from None
         if re.search(r"\[(fires|weather)\]|(fires|weather)\.(columns|units)|study file", str(error)):
             raise InputError(
                 f"{error} That takes a new build. Or save this file as the study's was, with dates like 2021-06-02."

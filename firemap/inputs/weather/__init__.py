@@ -19,7 +19,8 @@ __all__ = ["Request", "is_gridded", "read_days", "read_files"]
 
 def read_files(request: Request, audit: Audit) -> WeatherFiles:
     """From stations' tables or a grid."""
-    paths = request.files.find(str(request.spec.path), "weather.path")
+    patterns = [str(path) for path in request.paths] or [str(request.spec.path)]
+    paths = [path for pattern in patterns for path in request.files.find(pattern, "weather.path")]
     read = read_grid if all(map(is_gridded, paths)) else read_stations
     found = read(paths, request, audit)
     days = request.days_for(found.rows.columns)

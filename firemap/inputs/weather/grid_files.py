@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from firemap.errors import InputError, listing, suggest
+from firemap.inputs import units
 from firemap.inputs.packed import open_zip, unpack
 from firemap.names import EXTRA
 from firemap.study import Weather
@@ -57,7 +58,7 @@ class GridFiles:
 
 
 @contextmanager
-def open_grids(paths: list[Path], spec: Weather) -> Iterator[GridFiles]:
+def open_grids(paths: list[Path], spec: Weather, last_stands: bool = False) -> Iterator[GridFiles]:
     import xarray as xr
 
     fields: dict[str, list[Field]] = {}
@@ -75,8 +76,40 @@ def open_grids(paths: list[Path], spec: Weather) -> Iterator[GridFiles]:
                 for role, variable in variables.items():
                     fields.setdefault(role, []).append(_field(data, variable, lat.dims, path))
         assert positions is not None
+        if last_stands:
+            fields = {role: _without_replaced(found) for role, found in fields.items()}
         in_order = {role: sorted(found, key=lambda field: field.times[0]) for role, found in fields.items()}
         yield GridFiles(positions[0], positions[1], in_order)
+
+
+def _without_replaced(fields: list[Field]) -> list[Field]:
+    """The stretches of each that no later one has."""
+    kept = []
+    for number, field in enumerate(fields):
+        is_replaced = np.zeros(len(field.times), bool)
+        for later in fields[number + 1 :]:
+            is_replaced |= field.times.isin(later.times)
+        steps = np.flatnonzero(~is_replaced)
+        for stretch in filter(len, np.split(steps, np.flatnonzero(np.diff(steps) > 1) + 1)):
+            span = slice(stretch[0], stretch[-1] + 1)
+            ends = None if field.ends is None else field.ends[span]
+            kept.append(Field(field.path, field.variable[span], field.times[span], ends))
+    return kept
+
+
+def unit_of(field: Field, kind: str, spec: Weather) -> str:
+    """Arithmetic on a variable often drops its `units`, so a producer's name says nothing of them."""
+    written = str(field.variable.attrs.get("units", ""))
+    if unit := getattr(spec.units, kind) or (written and units.named(kind, written)):
+        return unit
+    if written:
+        raise InputError(f"{field.path}: {field.name} is in {written!r}, which is not known. Set weather.units.{kind}.")
+    if kind in ("wind", "rain") and field.name.casefold() != kind:
+        raise InputError(
+            f"{field.path}: {field.name} has no `units` attribute, and could be in any of "
+            f"{', '.join(units.UNITS[kind])}. Give it one, or set weather.units.{kind}."
+        )
+    return units.standard(kind)
 
 
 @contextmanager

@@ -13,14 +13,14 @@ from firemap.inputs.audit import Audit
 from firemap.inputs.records import MOST_UNREADABLE
 from firemap.inputs.weather import hourly, noon
 from firemap.inputs.weather.columns import KINDS
-from firemap.inputs.weather.grid_files import Field, known, open_grids
+from firemap.inputs.weather.grid_files import Field, known, open_grids, unit_of
 from firemap.inputs.weather.grid_points import Points, choose_points
 from firemap.inputs.weather.grid_rain import GridRain, step_hours
 from firemap.inputs.weather.meanings import STATISTIC_IN_NAME, describe, height_in, statistic_in
 from firemap.inputs.weather.request import Request
 from firemap.inputs.weather.rows import POSSIBLE, WHOLE_DAY_H, WeatherFiles, completed
 from firemap.inputs.weather.stability import stability_indices
-from firemap.names import EXTRA, UPPER_AIR, readings_among, weather_variable
+from firemap.names import EXTRA, READINGS, UPPER_AIR, readings_among, weather_variable
 from firemap.study import Weather
 
 # The reading that each of these is a part of, and has the unit of
@@ -30,8 +30,10 @@ CELL_METHODS = {"maximum": "max", "minimum": "min", "mean": "mean"}
 
 
 def read_grid(paths: list[Path], request: Request, audit: Audit) -> WeatherFiles:
-    spec = request.spec
-    with open_grids(paths, spec) as grid:
+    file = str(paths[0])
+    corrected = {name: unit for (source, name), unit in request.files.true_units.items() if source == file}
+    spec = request.spec.model_copy(update={"units": request.spec.units.model_copy(update=corrected)})
+    with open_grids(paths, spec, last_stands=bool(request.paths)) as grid:
         _require_named(grid.fields, spec, paths[0])
         stamps = np.concatenate([field.times for fields in grid.fields.values() for field in fields])
         points = choose_points(grid, request, len(np.unique(stamps.astype("M8[D]"))))
@@ -39,10 +41,12 @@ def read_grid(paths: list[Path], request: Request, audit: Audit) -> WeatherFiles
 
         by_day = {}
         midnight_is_instant = False
+        cut_days = set()
         if "rain" in grid.fields:
             rain = GridRain(grid.fields["rain"], points, spec, utc_offset_h, audit)
             by_day["rain"], by_day["rain_hours"] = rain.by_day()
             midnight_is_instant = rain.runs_from_utc_midnight
+            cut_days = rain.cut_days()
         statistics: dict[str, noon.Statistic] = {}
         for role, fields in grid.fields.items():
             if role == "rain":
@@ -52,6 +56,7 @@ def read_grid(paths: list[Path], request: Request, audit: Audit) -> WeatherFiles
             if statistic and not (role in PART_OF and PART_OF[role] in grid.fields):
                 statistics[PART_OF.get(role, role)] = statistic
         wind_height = _wind_height(grid.fields, spec)
+        assumed = _assumed_units(grid.fields, spec)
 
     rows = _with_readings(_as_rows(by_day, points, request), paths[0])
     if "temp" in statistics and "dew" in by_day and "rh" not in by_day:
@@ -69,9 +74,30 @@ def read_grid(paths: list[Path], request: Request, audit: Audit) -> WeatherFiles
         rows["wind"] = noon.wind_at_ten_metres(rows["wind"].to_numpy(), wind_height).round(2)
         audit.note(f"The wind is at {wind_height:g} m, and is converted to 10 m.")
     audit.note(_summary(points))
-    file = str(paths[0])
-    # Its units are its own metadata's, so none is open to correction.
-    return WeatherFiles(completed(rows.assign(modelled=True)).assign(file=file), {file: {}})
+    # Only a unit that its metadata leaves out is open to correction.
+    read_as = {name: units.standard(name) for name in assumed if name in rows} | corrected
+    rows = completed(rows.assign(modelled=True)).assign(file=file)
+    return WeatherFiles(rows, {file: read_as}, assumed, cut_days=cut_days)
+
+
+def form_of_grid(path: Path, request: Request) -> dict[str, object]:
+    """Its points, how each variable is stored, and what its rain shows itself to be."""
+    with open_grids([path], request.spec) as grid:
+        form: dict[str, object] = {"points": (grid.lon.tobytes(), grid.lat.tobytes())}
+        for role, fields in grid.fields.items():
+            form[role] = fields[0].name, fields[0].variable.attrs.get("units")
+            if len(fields[0].times) > 1:
+                form[f"{role} step"] = step_hours(fields[0].times).min()
+        if "rain" in grid.fields:
+            points = choose_points(grid, request, 1)
+            if kind := GridRain(grid.fields["rain"], points, request.spec, 0, Audit()).evident_kind():
+                form["rain kind"] = kind
+    return form
+
+
+def _assumed_units(fields: dict[str, list[Field]], spec: Weather) -> set[str]:
+    unstated = [name for name in READINGS if name in fields and not getattr(spec.units, name)]
+    return {name for name in unstated if not any(field.variable.attrs.get("units") for field in fields[name])}
 
 
 def _require_named(fields: dict[str, list[Field]], spec: Weather, path: Path) -> None:
@@ -99,9 +125,14 @@ def _statistic(
         return None if stated == "noon" else stated
     field = fields[0]
     name = field.name.casefold()
-    method = re.search(r"time: *(maximum|minimum|mean)", str(field.variable.attrs.get("cell_methods", "")))
+    attributes = field.variable.attrs
+    # One method may follow several dimensions, as in "time: area: mean".
+    method = re.search(r"time: *(?:\w+: *)*(maximum|minimum|mean)", str(attributes.get("cell_methods", "")))
     if method:
         return CELL_METHODS[method[1]]
+    described = re.search(r"\b(max|min|mean|average)(?:imum)?\b", str(attributes.get("long_name", "")).casefold())
+    if described and not re.search(r"(?i)ensemble|\d\W*min|noon", attributes["long_name"]):
+        return described[1].replace("average", "mean")
     for statistic, names in known()["daily"].items():
         if name in names.split():
             return statistic
@@ -140,11 +171,7 @@ def _in_standard_unit(values: np.ndarray, role: str, field: Field, spec: Weather
     kind = UNIT_KINDS.get(role, role)
     if kind not in units.UNITS:
         return values
-    written = str(field.variable.attrs.get("units", ""))
-    unit = getattr(spec.units, kind) or units.named(kind, written or units.standard(kind))
-    if not unit:
-        raise InputError(f"{field.path}: {field.name} is in {written!r}, which is not known. Set weather.units.{kind}.")
-    return units.converted(values, kind, unit)
+    return units.converted(values, kind, unit_of(field, kind, spec))
 
 
 def _wind_height(fields: dict[str, list[Field]], spec: Weather) -> float | None:

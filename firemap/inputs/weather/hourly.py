@@ -10,6 +10,7 @@ MINUTES_A_DAY = 1440
 NOON = 720  # minutes after midnight
 ALWAYS_NEAR_NOON = 90  # minutes
 FARTHEST_FROM_NOON = 180
+SUMMED_MINUTES = (60, 180, 360, 720)
 
 
 def usual_steps(table: pd.DataFrame) -> pd.Series:
@@ -37,6 +38,18 @@ def rain_before(table: pd.DataFrame) -> np.ndarray:
     return table.groupby(PLACE)["rain"].shift().to_numpy()
 
 
+def rain_steps(table: pd.DataFrame) -> pd.Series:
+    """The minutes between values of rain. Hourly rows may have a sum every few hours, and blanks between."""
+    station = table.groupby(PLACE).ngroup()
+    given = table["rain"].notna()
+    gaps = table["time"][given].groupby(station[given]).diff().dt.total_seconds().dropna() / 60
+    usual = gaps.groupby(station).median()
+    is_regular = (gaps == station[gaps.index].map(usual)).groupby(station).mean() >= 0.8
+    has_dry_values = (table["rain"] == 0).groupby(station).any()  # or else a blank may mean none
+    is_sparse = is_regular & has_dry_values.reindex(usual.index) & usual.isin(SUMMED_MINUTES)
+    return np.fmax(table["step"], station.map(usual[is_sparse]))
+
+
 def minutes_from_noon(times: np.ndarray) -> np.ndarray:
     """Of two times that are as near, the later is nearer by a hair."""
     return np.abs(times.astype("M8[m]").astype(np.int64) % MINUTES_A_DAY - NOON - 0.5)
@@ -47,7 +60,7 @@ def is_near_noon(times: np.ndarray, step_minutes: np.ndarray) -> np.ndarray:
 
 
 def at_noon(table: pd.DataFrame, names: list[str]) -> pd.DataFrame:
-    """A row per station and day, from `in_time_order`. Its `rain` is that since the row before.
+    """A row per station and day, from `in_time_order`. Its `rain` is that of the `rain_step` minutes before.
 
     A station's own sum of the last 24 hours, in `rain_24h`, outranks the sum of its rows.
     """
@@ -58,8 +71,9 @@ def at_noon(table: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     about = ["name", "elevation", "file"]
     days = near.groupby(["date", *PLACE])[[*about, *(name for name in names if name != "rain")]].first()
     if "rain" in names:
+        minutes = table["rain_step"].to_numpy()
         intervals = table.assign(
-            date=rain.noon_day(times, steps), rain_hours=np.where(table["rain"].notna(), steps / 60, 0)
+            date=rain.noon_day(times, minutes), rain_hours=np.where(table["rain"].notna(), minutes / 60, 0)
         )
         ways = {"rain": "sum", "rain_hours": "sum"} | dict.fromkeys(about, "first")
         sums = intervals.groupby(["date", *PLACE]).agg(ways).round(6)

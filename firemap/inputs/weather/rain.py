@@ -1,4 +1,4 @@
-"""Rain: whether it is a running total, and which day's noon it belongs to."""
+"""Rain: which day's noon it belongs to."""
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,6 @@ FEWEST_HOURS_BEFORE_NOON = 8
 LONGEST_ACCUMULATION_DAYS = 7
 NOISE_MM = 0.005  # of packing a grid's values into two bytes
 DRIZZLE_MM = 0.1
-LONG_WET_STEPS = 24
 
 
 def days_later(end_h: float) -> int:
@@ -29,42 +28,11 @@ def noon_day(ends: np.ndarray, step_minutes: np.ndarray) -> np.ndarray:
     return ((middle - 12 * 60 - 1) // (24 * 60) + 1).astype(np.int64).astype("M8[D]")
 
 
-def is_running_total(before: np.ndarray, after: np.ndarray, hour: np.ndarray, midnights: set[int]) -> bool | None:
-    """From successive values in mm, and the hour of each later one. None if both readings fit.
-
-    What an hour's rain gains it loses again, at any hour. A total stays level between showers, and falls only when it
-    starts again: at one hour of the day, or very seldom. `midnights` are the hours at which a day usually starts.
-    """
-    known = ~np.isnan(before + after)
-    before, after, hour = before[known], after[known], hour[known]
-    change = after - before
-    rises = change > NOISE_MM
-    falls = change < -NOISE_MM
-    wet = before > DRIZZLE_MM
-    if not wet.any():
-        return False
-    if not (rises | falls).any():
-        return bool(before.mean() >= 2 and len(before) >= LONG_WET_STEPS)  # it cannot pour that evenly
-
-    lost_by_hour = np.bincount(hour[falls], -change[falls], 24)
-    lost = lost_by_hour.sum()
-    if before[wet].sum() > 2 * LONG_WET_STEPS * lost and wet.sum() >= LONG_WET_STEPS:  # it holds its rain for days
-        return True
-    restart_hour = int(lost_by_hour.argmax())
-    at_restart = np.isin(hour, [(restart_hour + step) % 24 for step in (-1, 0, 1)])  # clocks change in summer
-    restarts = falls & at_restart & (after < before / 2)
-    if -change[restarts].sum() < 0.9 * lost:
-        return False
-
-    level = wet & ~rises & ~falls
-    stays_level = level.sum() >= 0.3 * wet.sum()
-    builds_up = (wet & rises).any()
-    restarts_at_midnight = restarts.any() and restart_hour in midnights
-    if wet.sum() >= LONG_WET_STEPS and sum(map(bool, (stays_level, builds_up, restarts_at_midnight))) >= 2:
-        return True
-    if (builds_up and level.sum() >= 6) or (restarts_at_midnight and (builds_up or stays_level)):
-        return None
-    return False
+def cut_day(first: np.datetime64, step_minutes: float) -> np.datetime64 | None:
+    """The day that rain from the local time `first` on begins in the middle of, if it does."""
+    ends = np.array([first - np.timedelta64(int(step_minutes), "m"), first])
+    day_of_step_before, day = noon_day(ends, np.full(2, step_minutes))
+    return day if day == day_of_step_before else None
 
 
 def rises(before: np.ndarray, after: np.ndarray) -> np.ndarray:

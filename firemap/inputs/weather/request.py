@@ -1,7 +1,8 @@
 """What is asked of a reader of weather."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -30,6 +31,7 @@ class Request:
     spin_up_days: np.ndarray | None = None  # wanted too, if the readings give the FWI System's codes
     squares: Squares = hundredths_of_a_degree
     issued: np.datetime64 | None = None  # of a forecast
+    paths: Sequence[Path] = ()  # in place of the settings' own. Where they overlap, the last one stands
 
     def days_for(self, readings: Collection[str]) -> np.ndarray | None:
         if self.days is None or self.spin_up_days is None or not set(READINGS) <= set(readings):

@@ -46,6 +46,8 @@ class WeatherFiles:
     rows: pd.DataFrame
     units: dict[str, dict[str, str]]  # by file and reading: the unit that it was read in
     assumed: set[str] = field(default_factory=set)  # the readings whose unit nothing states
+    named: set[str] = field(default_factory=set)  # those whose unit a column's name states, beyond the study's
+    cut_days: set[np.datetime64] = field(default_factory=set)  # the files begin amid the 24 hours of their rain
 
 
 def values_among(columns: pd.Index) -> list[str]:

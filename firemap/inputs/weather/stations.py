@@ -1,5 +1,6 @@
 """Tables of stations' weather."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -9,21 +10,33 @@ from firemap.dates import standard_offset
 from firemap.errors import InputError
 from firemap.inputs import headers, units, values
 from firemap.inputs.audit import Audit
-from firemap.inputs.records import Records, read_records
-from firemap.inputs.weather import hourly, noon, rain
+from firemap.inputs.records import MOST_UNREADABLE, Records, read_records
+from firemap.inputs.weather import hourly, noon, rain, totals
 from firemap.inputs.weather.columns import flagged, read_column
-from firemap.inputs.weather.meanings import Meaning, daily_statistics, describe, meaning_of
+from firemap.inputs.weather.meanings import Meaning, daily_statistics, describe, meaning_of, statistic_in
 from firemap.inputs.weather.request import Request
-from firemap.inputs.weather.rows import PLACE, STATION_REACH_KM, WHOLE_DAY_H, WeatherFiles, completed, values_among
+from firemap.inputs.weather.rows import (
+    PLACE,
+    POSSIBLE,
+    STATION_REACH_KM,
+    WHOLE_DAY_H,
+    WeatherFiles,
+    completed,
+    values_among,
+)
 from firemap.inputs.weather.sheets import Part, read_parts
 from firemap.inputs.weather.stability import stability_indices
 from firemap.names import MOISTURE_CODES, READINGS, UPPER_AIR, readings_among, weather_variable
 
 DAY = np.timedelta64(1, "D")
+SHORT_FILE_DAYS = 30
+LEAST_KELVIN = 200
+STAMPED_NOON = "daily values at 12:00"
 
 
 def read_stations(paths: list[Path], request: Request, audit: Audit) -> WeatherFiles:
-    parts = read_parts(paths, request.spec)
+    # Of identical rows the first is kept, so the file that stands goes first.
+    parts = read_parts(paths[::-1] if request.paths else paths, request.spec)
     if any(len(sheet.frame) for part in parts for sheet in part.sheets):
         parts = [part for part in parts if any(len(sheet.frame) for sheet in part.sheets)]
     tables = [_Table(part, request, audit) for part in parts]
@@ -33,7 +46,24 @@ def read_stations(paths: list[Path], request: Request, audit: Audit) -> WeatherF
     for table in tables:
         units_read |= table.units_by_file()
     audit.add_up("weather")
-    return WeatherFiles(rows, units_read, {name for table in tables for name in table.assumed_units()})
+    assumed = {name for table in tables for name in table.assumed_units()}
+    named = {name for table in tables for name in table.named_units()}
+    return WeatherFiles(rows, units_read, assumed, named, {day for table in tables for day in table.cut_days})
+
+
+def form_of_table(path: Path, request: Request, audit: Audit) -> dict[str, object] | None:
+    """Its columns, and the minutes between its rows. None if it has one row a day."""
+    parts = read_parts([path], request.spec)
+    if len(parts) != 1:
+        return None
+    table = _Table(parts[0], request, audit).places_and_times()
+    if table["time"].isna().all():
+        return None
+    step = hourly.usual_steps(table).median()
+    is_one_moment = table.groupby(PLACE)["time"].nunique().max() == 1
+    if step > hourly.MINUTES_A_DAY / 2 and not is_one_moment:
+        return None
+    return {"columns": sorted(parts[0].sheets[0].header), "step": step}
 
 
 class _Table:
@@ -45,6 +75,7 @@ class _Table:
         self.records = read_records(part.spec, "weather", [], request.files, audit, request.timezone, part.sheets)
         self.spec = self.records.spec
         self.preset = part.preset
+        self.cut_days: list[np.datetime64] = []  # known once `by_day` has run
         self.columns = self.records.read.found[0]
         self.readings = readings_among(self.columns) + [name for name in UPPER_AIR if name in self.columns]
         if "rain_24h" in self.columns and "rain" not in self.columns:
@@ -76,19 +107,28 @@ class _Table:
         }
         return [] if self.preset else [name for name in self.meanings if name not in named]
 
+    def named_units(self) -> list[str]:
+        """The readings whose column ends with a unit, under a name that the settings do not give it."""
+        renamed = [name for name in self.meanings if self.columns[name] != getattr(self.spec.columns, name)]
+        return [name for name in renamed if units.in_header(name, self.columns[name])]
+
     def by_day(self, days: np.ndarray | None) -> pd.DataFrame:
         """The rows of `days`, or of all that there are."""
         records, ledger = self.records, self.records.ledger
         records.keep_places(self._is_near, f"over {STATION_REACH_KM} km from the region")
-        table = self._places_and_times()
+        table = self.places_and_times()
         through_day = np.zeros(len(table), bool)
         if table["time"].notna().any():
             through_day[ledger.kept] = hourly.usual_steps(table[ledger.kept]) <= hourly.MINUTES_A_DAY / 2
         self._drop_unwanted(days, through_day)
 
+        if self.request.issued is not None and "temp" in self.columns:
+            self._correct_impossible_temperatures()
         measured = self._values()
         ledger.drop(np.isnan(list(measured.values())).all(axis=0), "no usable reading")
         table = table.assign(**measured)
+        if len(self.request.paths) > 1:
+            table = self._without_replaced(table, list(measured))
         _refuse_repeats(records, table, through_day)
         ledger.note(through_day, "one of a day's several readings: noon's are used, and 24 hours' rain", outcome="kept")
         ledger.close()
@@ -106,7 +146,7 @@ class _Table:
     def _is_near(self, lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
         return self.request.km_outside(lon, lat) <= STATION_REACH_KM
 
-    def _places_and_times(self) -> pd.DataFrame:
+    def places_and_times(self) -> pd.DataFrame:
         records = self.records
         table = pd.DataFrame({"date": records.date.astype("M8[s]"), "time": records.time.astype("M8[s]")})
         table = table.assign(lat=records.lat, lon=records.lon, elevation=records.elevation)
@@ -134,6 +174,29 @@ class _Table:
         for name in self.meanings:
             wanted |= np.isin(records.date + self._days_later(name) * DAY, days)
         records.ledger.drop(~wanted, "outside the study's seasons")
+
+    def _correct_impossible_temperatures(self) -> None:
+        """A run's file that is too hot for °C is in °F or K. The stations' record then has its say on that."""
+        records = self.records
+        temp = records.quantity("temp", "temp")[0]
+        for sheet, span in zip(records.read.sheets, records.read.spans, strict=True):
+            known = pd.Series(temp[span]).dropna()
+            is_celsius = self.units_by_file()[sheet.name]["temp"] == "degC"
+            if is_celsius and known.between(POSSIBLE["temp"][1], 350).mean() > MOST_UNREADABLE:
+                unit = "K" if known.median() > LEAST_KELVIN else "degF"
+                self.request.files.true_units[sheet.name, "temp"] = unit
+                name = Path(sheet.name).name
+                self.audit.note(f"By its values, the temperature in {name} is in {unit} and not degC, and is read so.")
+
+    def _without_replaced(self, table: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+        """Where several files have a value for one place and time, the one that was read first stands."""
+        order = pd.Series(pd.factorize(table["file"])[0])
+        moment = table.groupby(["time", "date", "lat", "lon"], dropna=False).ngroup()
+        for name in names:
+            given = order.where(table[name].notna() & self.records.ledger.kept)
+            table[name] = table[name].where(order == given.groupby(moment).transform("min"))
+        self.records.ledger.drop(table[names].isna().all(axis=1), "replaced by a later file")
+        return table
 
     def _values(self) -> dict[str, np.ndarray]:
         records = self.records
@@ -169,7 +232,7 @@ class _Table:
             table = rain.spread_accumulations(table, unread, accumulated | self._follows(table, unread))
             self.audit.note("Where a gauge was not read for some days, its sum is shared evenly among them.")
 
-        statistics = daily_statistics(self.meanings, self.spec)
+        statistics = {} if self._is_noons_after_all(table["time"]) else daily_statistics(self.meanings, self.spec)
         if self.spec.to_noon and (hour := _hour_of_readings(table["time"])) is not None:
             unstated = [name for name, meaning in self.meanings.items() if name != "rain" and not meaning.statistic]
             statistics = statistics or dict.fromkeys(unstated, hour)
@@ -181,6 +244,18 @@ class _Table:
                 self.audit.note(f"{weather_variable(name).label} in {self.columns[name]!r} is taken to be noon's.")
         table = noon.to_noon(table, statistics, self._utc_offset_h).drop(columns="time")
         return self._redated(table)
+
+    def _is_noons_after_all(self, times: pd.Series) -> bool:
+        """A run's rows that are stamped with noon are noon's, unless the study's own daily values were stamped so."""
+        if not self.spec.daily.model_dump(exclude_none=True):
+            return False
+        is_stamped_noon = bool(times.dt.hour.between(11, 13).mean() > 0.5)
+        habits = self.request.files.running_totals
+        if self.request.issued is None:
+            habits[STAMPED_NOON] = habits.get(STAMPED_NOON, False) or is_stamped_noon
+        names = self.meanings.keys() - {"rain"}
+        names_say_daily = any(statistic_in(name, self.columns[name]) for name in names)
+        return is_stamped_noon and not habits.get(STAMPED_NOON) and not names_say_daily
 
     def _follows(self, table: pd.DataFrame, unread: np.ndarray) -> np.ndarray:
         """Some exports mark only the days that were not read. Then the next value is their sum."""
@@ -217,15 +292,26 @@ class _Table:
 
     def _through_the_day(self, table: pd.DataFrame, names: list[str]) -> pd.DataFrame:
         table = hourly.in_time_order(table, names)
-        if "rain" in table:
-            hours = self._hours_of_rate() or self.meanings["rain"].rain_hours
-            if self.spec.running_total or (not hours and self._is_running_total(table)):
-                table["rain"] = rain.rises(hourly.rain_before(table), table["rain"].to_numpy())
-            elif hours == WHOLE_DAY_H and not self._hours_of_rate():
-                table = table.drop(columns="rain_24h", errors="ignore").rename(columns={"rain": "rain_24h"})
-                names = list({*names, "rain_24h"} - {"rain"})
-            elif hours:  # sums over several steps overlap, so each counts for its share
-                table["rain"] *= table["step"] / (60 * hours)
+        if "rain" not in table:
+            return _with_rain_24h(hourly.at_noon(table, names))
+        hours = self._hours_of_rate() or self.meanings["rain"].rain_hours
+        is_total = self.spec.running_total or re.search(r"(?i)running.?total", self.columns["rain"])
+        if not (hours or is_total) and self._is_rolling_day(table):
+            hours = WHOLE_DAY_H
+        table["rain_step"] = hourly.rain_steps(table)
+        if is_total or (not hours and self._is_running_total(table)):
+            table["rain"] = totals.without_glitches(table, totals.usual_restart_hours(table, self._midnights))
+            table = table.assign(rain=totals.amounts(table), rain_step=table["step"])
+        elif hours == WHOLE_DAY_H and not self._hours_of_rate():
+            table = table.drop(columns="rain_24h", errors="ignore").rename(columns={"rain": "rain_24h"})
+            names = list({*names, "rain_24h"} - {"rain"})
+        elif hours:  # sums over several steps overlap, so each counts for its share
+            table["rain_step"] = table["rain_step"].clip(upper=table["step"].clip(lower=60 * hours))
+            table["rain"] *= table["rain_step"] / (60 * hours)
+        if "rain_24h" not in table and table["rain"].notna().any():
+            first = table.loc[table["time"].idxmin()]
+            cut_day = rain.cut_day(first["time"].to_datetime64(), first["rain_step"])
+            self.cut_days += [] if cut_day is None else [cut_day]
         return _with_rain_24h(hourly.at_noon(table, names))
 
     def _hours_of_rate(self) -> float | None:
@@ -233,23 +319,47 @@ class _Table:
         written = self.records.unit_above(self.records.read.sheets[0], self.columns["rain"]) or self.columns["rain"]
         return None if self.spec.rain_hours else units.hours_of_rate(written)
 
+    @property
+    def _midnights(self) -> set[int]:
+        """The hours of the rows with which a day may start, by the local clock or by UTC."""
+        utc_midnight = round(self._utc_offset_h) % 24
+        return {23, 0, 1, utc_midnight, (utc_midnight + 1) % 24}
+
+    def _is_rolling_day(self, table: pd.DataFrame) -> bool:
+        column = self.columns["rain"]
+        habits, habit = self.request.files.running_totals, f"{headers.key(column)} of 24 hours"
+        is_short = table["time"].dt.date.nunique() < SHORT_FILE_DAYS
+        if not (totals.is_rolling_day(table) or (is_short and habits.get(habit))):
+            return False
+        habits[habit] = True
+        self.audit.note(f"By its values, {column!r} is the rain of the last 24 hours.")
+        return True
+
     def _is_running_total(self, table: pd.DataFrame) -> bool:
         if self.spec.running_total is not None:
             return self.spec.running_total
         column = self.columns["rain"]
+        if (table["rain_step"] > table["step"]).any():
+            table = table.dropna(subset="rain")
+        # At any hour a shower may end, so only a glitch that no shower could mimic is passed over.
+        steady = totals.without_glitches(table, set(range(24)))
+        table = table.assign(rain=steady.mask(hourly.rain_before(table) < totals.LEAST_DROPOUT_MM, table["rain"]))
         before, after = hourly.rain_before(table), table["rain"].to_numpy()
-        utc_midnight = round(self._utc_offset_h) % 24
-        midnights = {23, 0, 1, utc_midnight, (utc_midnight + 1) % 24}
-        found = rain.is_running_total(before, after, table["time"].dt.hour.to_numpy(), midnights)
+        found = totals.is_running_total(before, after, table["time"].to_numpy(), self._midnights)
         habits = self.request.files.running_totals
-        if found is None or (not found and table["time"].dt.date.nunique() < 30):  # a short file can show little
+        if found is None or (
+            not found and table["time"].dt.date.nunique() < SHORT_FILE_DAYS
+        ):  # a short file can show little
             found = habits.get(headers.key(column), found)
         if found is None:
             as_amounts, as_total = np.nansum(after), np.nansum(rain.rises(before, after))
             if as_amounts - as_total > 1:
+                remedy = "Say which under [weather], as in running_total = true."
+                if self.request.issued is not None:
+                    remedy = f'Say which in its name: "{column} (1h)", "{column} (24h)" or "{column} (running total)".'
                 raise InputError(
                     f"{self.records.source}: {column!r} could be each row's own rain ({as_amounts:,.0f} mm in all) or "
-                    f"a running total ({as_total:,.0f} mm). Say which under [weather], as in running_total = true."
+                    f"a running total ({as_total:,.0f} mm). {remedy}"
                 )
         habits[headers.key(column)] = bool(found)
         kind = "a running total" if found else "the rain since the row before"

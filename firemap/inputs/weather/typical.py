@@ -10,6 +10,8 @@ from firemap.names import READINGS, weather_variable
 
 FEWEST_VALUES = 100
 CALMEST_MEAN_KMH = 7
+WINDIEST_MEAN_KMH = 38
+WET_YEAR_MM = 4000
 COLDEST_UPPER_QUARTILE_C = 4
 LIGHTEST_DOWNPOUR_MM = 4
 
@@ -49,13 +51,25 @@ def refuse_absurd(found: WeatherFiles, source: str, audit: Audit) -> None:
             "km/h. "
             'Say which it is under [weather], as in units = { wind = "m/s" }.'
         )
+    if "wind" in values and not values["wind"].any():
+        raise InputError(f"{source}: its wind is 0 throughout. Name the right column in weather.columns.wind.")
+    if "wind" in found.assumed & values.keys() and values["wind"].mean() > WINDIEST_MEAN_KMH:
+        raise InputError(
+            f"{source}: nothing says what unit its wind is in, and a mean of {values['wind'].mean():.0f} is high for "
+            'km/h. If it is right, say so under [weather], as in units = { wind = "km/h" }.'
+        )
     if "rain" in found.assumed & values.keys():
         wet = values["rain"][values["rain"] > 0]
+        if 365 * values["rain"].mean() > WET_YEAR_MM and share_in_tenths(wet / 10) == 1:
+            raise InputError(
+                f"{source}: its rain is in whole numbers, and comes to {365 * values['rain'].mean():,.0f} a year. That "
+                'looks like tenths of a mm. Divide it by 10, or say under [weather] that units = { rain = "mm" }.'
+            )
         if len(wet) >= 30 and np.quantile(wet, 0.99) < LIGHTEST_DOWNPOUR_MM and share_in_tenths(wet) < 0.5:
             raise InputError(
                 f"{source}: nothing says what unit its rain is in, and hardly a day has over "
                 f"{np.quantile(wet, 0.99):.2f}. "
-                'That looks like inches. Say which it is under [weather], as in units = { rain = "in" }.'
+                'That looks like inches or metres. Say which it is under [weather], as in units = { rain = "in" }.'
             )
     assumed = [weather_variable(name) for name in READINGS if name in found.assumed]
     if assumed:

@@ -1,5 +1,6 @@
 """Checking a whole file for a wrong unit, by how its values would fit the stations' record in each possible one."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,13 +25,16 @@ class Habits:
 
 
 HABITS = {"temp": Habits(3.5, 2, 3, 4), "wind": Habits(0.2, 0.09, 0.2, 3), "rain": Habits(1, 0.35, 0.9, 1.5)}
-RIVALS = {"temp": ("degC", "degF"), "wind": tuple(units.UNITS["wind"]), "rain": ("mm", "cm", "in")}
+RIVALS = {"temp": ("degC", "degF"), "wind": tuple(units.UNITS["wind"]), "rain": ("mm", "cm", "in", "m")}
 UNLIKELY_SPREADS, LIKELY_SPREADS = 4, 3
 CERTAIN_LOG_ODDS = 3  # of the best unit over the next best
-PRIOR_LOG_ODDS = {"cm": -2.5}  # hardly anyone measures rain in it
+PRIOR_LOG_ODDS = {"cm": -2.5, "m": -2.5}  # hardly any gauge is read in these
 WILDEST_ANOMALY_C = 25  # more than any heat wave on record
 FEWEST_DAYS_ON_RECORD = 10  # in a half-month, for its normals to count
 FEWEST_SHARED = 6  # readings that are stored already
+LONGEST_SPELL_DAYS = 7  # of calm or gale over a whole network
+CALMEST_SPELL = 0.38  # of the normal wind: below this, a spell looks just like m/s
+WILDEST_FACTOR = {"wind": 2.5, "rain": 6}  # by which a longer file's level may differ from the record's
 
 
 @dataclass(frozen=True)
@@ -38,13 +42,20 @@ class WrongUnit:
     reading: str
     read_as: str
     likely: list[str]  # the units that would fit, the best first
+    may_be_real: bool = False  # a few days' weather could look the same
 
     @property
     def is_certain(self) -> bool:
-        return len(self.likely) == 1
+        return len(self.likely) == 1 and not self.may_be_real
 
     def refusal(self, source: str) -> InputError:
         label = weather_variable(self.reading).label.lower()
+        if self.may_be_real:
+            return InputError(
+                f"{source}: its {label} is either in {self.likely[0]}, or far below what is usual and what was "
+                f'forecast. End the column\'s name with its unit: "{self.reading} ({self.likely[0]})" or '
+                f'"{self.reading} ({self.read_as})".'
+            )
         if not self.likely:
             return InputError(
                 f"{source}: its {label} is far from anything on record for these dates. Check its column, and that it "
@@ -69,9 +80,16 @@ def in_other_unit(values: np.ndarray, reading: str, read_as: str, unit: str) -> 
 
 
 def wrong_units(
-    rows: pd.DataFrame, read_as: dict[str, str], record: Record, stored: pd.DataFrame | None = None
+    rows: pd.DataFrame,
+    read_as: dict[str, str],
+    record: Record,
+    stored: pd.DataFrame | None = None,
+    named: Collection[str] = (),
 ) -> list[WrongUnit]:
-    """`rows` are of one file. `stored` has what is known already of the same places and days, row for row."""
+    """`rows` are of one file. `stored` has what is known already of the same places and days, row for row.
+
+    `named` are the readings whose unit the file itself states.
+    """
     found = []
     for reading in HABITS:
         if reading not in read_as or reading not in record.climate or np.isnan(record.climate[reading].mean):
@@ -85,7 +103,7 @@ def wrong_units(
         if wrong := _judge(
             rows.loc[known, ["date", "lon", "lat", reading]], reading, read_as[reading], record, earlier
         ):
-            found.append(wrong)
+            found += [] if wrong.may_be_real and reading in named else [wrong]
     return found
 
 
@@ -119,6 +137,21 @@ def _judge(
         if misfit[matching] < misfit[read_as]:
             return WrongUnit(reading, read_as, [matching])
 
+    excess = float(np.median(levels[read_as]) - climate.mean)  # a logarithm, for wind and rain
+    is_network = len(borrowed) >= min(3, len(record.lon))
+    is_spell = len(levels[read_as]) <= LONGEST_SPELL_DAYS
+    if reading == "wind" and is_network and len(values) >= FEWEST_SHARED and not values.any():
+        return WrongUnit(reading, read_as, [])
+    if reading in WILDEST_FACTOR and stored is not None and _is_multiple_of_stored(values, stored, excess):
+        return WrongUnit(reading, read_as, [])
+    if reading == "wind" and is_spell and excess < 0:
+        share = _share_of_stored(values, stored)
+        is_too_calm = (excess < np.log(CALMEST_SPELL) or share < CALMEST_SPELL) and misfit[read_as] > UNLIKELY_SPREADS
+        was_foreseen = share > 1 / np.sqrt(3.6)  # nearer to what is stored as it is read than as m/s
+        if read_as != "m/s" and is_too_calm and not was_foreseen:
+            return WrongUnit(reading, read_as, ["m/s"], may_be_real=True)
+        return None
+
     rivals = sorted(misfit.keys() - {read_as}, key=misfit.__getitem__)
     is_unlikely = misfit[read_as] > UNLIKELY_SPREADS and misfit[rivals[0]] < LIKELY_SPREADS
     if reading == "rain" and not borrowed.all() and _has_other_decimals(values, read_as, float(climate.in_tenths)):
@@ -129,7 +162,26 @@ def _judge(
         return WrongUnit(reading, read_as, likely)
     if reading == "temp" and abs(np.median(levels[read_as])) > WILDEST_ANOMALY_C and len(values) >= FEWEST_SHARED:
         return WrongUnit(reading, read_as, [])
-    return None
+    is_wild = abs(excess) > np.log(WILDEST_FACTOR.get(reading, np.inf)) and misfit[read_as] > UNLIKELY_SPREADS
+    return WrongUnit(reading, read_as, []) if is_wild and is_network and not is_spell else None
+
+
+def _is_multiple_of_stored(values: np.ndarray, stored: np.ndarray, excess: float) -> bool:
+    """Whether the file repeats what is stored times some factor, and is the farther from the record for it."""
+    shared = (stored > 0) & (values > 0)
+    if len(np.unique(stored[shared])) < FEWEST_SHARED:
+        return False
+    log_ratios = np.log(values[shared] / stored[shared])
+    log_factor = np.median(log_ratios)
+    is_one_factor = (np.abs(log_ratios - log_factor) < 0.05).mean() >= 0.9
+    return bool(is_one_factor and abs(log_factor) > np.log(3) and abs(excess - log_factor) < abs(excess))
+
+
+def _share_of_stored(wind: np.ndarray, stored: np.ndarray | None) -> float:
+    """NaN if too little is stored of the same places and days."""
+    if stored is None or (stored > 0).sum() < FEWEST_SHARED:
+        return np.nan
+    return float(np.median(wind[stored > 0] / stored[stored > 0]))
 
 
 def _matching_unit(values: np.ndarray, stored: np.ndarray, reading: str, read_as: str) -> str | None:
