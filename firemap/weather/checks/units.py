@@ -34,6 +34,7 @@ FEWEST_DAYS_ON_RECORD = 10  # in a half-month, for its normals to count
 FEWEST_SHARED = 6  # readings that are stored already
 LONGEST_SPELL_DAYS = 7  # of calm or gale over a whole network
 CALMEST_SPELL = 0.38  # of the normal wind: below this, a spell looks just like m/s
+CALMEST_BESIDE_STORED = 0.32  # of the wind that was forecast or read for the same days
 WILDEST_FACTOR = {"wind": 2.5, "rain": 6}  # by which a longer file's level may differ from the record's
 
 
@@ -146,7 +147,9 @@ def _judge(
         return WrongUnit(reading, read_as, [])
     if reading == "wind" and is_spell and excess < 0:
         share = _share_of_stored(values, stored)
-        is_too_calm = (excess < np.log(CALMEST_SPELL) or share < CALMEST_SPELL) and misfit[read_as] > UNLIKELY_SPREADS
+        is_too_calm = (excess < np.log(CALMEST_SPELL) or share < CALMEST_BESIDE_STORED) and misfit[
+            read_as
+        ] > UNLIKELY_SPREADS
         was_foreseen = share > 1 / np.sqrt(3.6)  # nearer to what is stored as it is read than as m/s
         if read_as != "m/s" and is_too_calm and not was_foreseen:
             return WrongUnit(reading, read_as, ["m/s"], may_be_real=True)
