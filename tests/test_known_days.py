@@ -6,6 +6,7 @@ import pytest
 
 import firemap
 from firemap import InputError
+from firemap.explore.days import find_day, zones_without_records
 from tests.test_forecast import Desk, known_days
 from tests.tiny import Tiny, degrees
 
@@ -47,6 +48,7 @@ def test_a_zone_whose_records_start_late_is_not_learned_as_safe(tiny):
     assert scores["predicted"].sum() == pytest.approx(scores["observed"].sum(), rel=0.25)
     assert observed(results, "2016-05-01", "2016-06-30", zone="East").isna().all()
     assert observed(results, "2016-05-01", "2016-06-30", zone="West").notna().all()
+    assert zones_without_records(results, find_day(results, "2016-05-20")) == ["East"]
     cells = firemap.table(results, "day", date="2016-05-20")
     assert (cells["fires"].isna() == (cells["zone"] == "East")).all()
 

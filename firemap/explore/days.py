@@ -87,6 +87,16 @@ def cell_table(results: Results, day: int, cause: str = ALL) -> pd.DataFrame:
     return table
 
 
+def zones_without_records(results: Results, day: int) -> list[str]:
+    """On a day when the other zones have them."""
+    if not results.array("daily/fires_known")[day]:
+        return []
+    cells = results.table("cells")
+    is_unknown = np.isnan(results.array("totals/observed")[0, day, -len(results.zones) :])
+    recorded = set(cells["zone"][cells["covered"]])
+    return [zone for zone, unknown in zip(results.zones, is_unknown, strict=True) if unknown and zone in recorded]
+
+
 def check_cell(results: Results, cell: int) -> None:
     if not 0 <= cell < (cells := len(results.table("cells"))):
         raise InputError(f"There is no cell {cell}. Cells are numbered from 0 to {cells - 1}.")

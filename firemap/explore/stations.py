@@ -11,6 +11,7 @@ from firemap.store.results import Results
 
 POSITION = ["lat", "lon"]
 SHORT_NAMES = {"temp": "temperature", "rh": "humidity", "wind": "wind", "rain": "rain"}
+SHORT_NAMES |= {"ffmc": "FFMC", "dmc": "DMC", "dc": "DC"}
 RECENT_DAYS = 14  # for which a reading that was set aside is named on the briefing
 CLOSED_AFTER_DAYS = 400
 REPORTING, DOUBTED, SILENT, CLOSED = "reporting", "reading set aside", "silent", "closed"
@@ -84,7 +85,7 @@ def with_unit(reading: str, value: float) -> str:
     ('240 mm', '31.3%')
     """
     unit = weather_variable(reading).unit
-    return f"{round(value, 1):g}{unit}" if unit == "%" else f"{round(value, 1):g} {unit}"
+    return f"{round(value, 1):g}{unit}" if unit == "%" else f"{round(value, 1):g} {unit}".strip()
 
 
 def in_words(suspect: pd.Series) -> str:

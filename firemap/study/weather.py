@@ -7,7 +7,7 @@ from typing import Annotated, Literal, NamedTuple, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from firemap.errors import InputError, choose
-from firemap.names import READINGS
+from firemap.names import MOISTURE_CODES, READINGS
 from firemap.study.base import Several, Slug, Table
 from firemap.study.inputs import Columns, Source
 
@@ -44,7 +44,8 @@ class NamedReadings(NamedTuple):
         except ValueError:
             raise problem from None
         if found["reading"]:
-            return cls(found["station"], first, last, (choose("reading", found["reading"].lower(), READINGS),))
+            reading = choose("reading", found["reading"].lower(), (*READINGS, *MOISTURE_CODES))
+            return cls(found["station"], first, last, (reading,))
         return cls(found["station"], first, last, READINGS)
 
 

@@ -3,7 +3,8 @@
 import numpy as np
 import streamlit as st
 
-from firemap.explore import fits
+from firemap.errors import listing
+from firemap.explore import days, fits
 from firemap.names import ALL, STRIKES, weather_variable
 from firemap.store.results import Results
 from firemap.ui import layout, text
@@ -29,6 +30,8 @@ def about_day(results: Results, day: int, model: str) -> None:
         (results.array("daily/out_of_fold")[day], "A training day, predicted by a fit that left it out."),
     ):
         layout.note(words if flagged else "")
+    if lacking := days.zones_without_records(results, day):
+        layout.note(f"On this day the fire records do not cover {listing(lacking)}.")
 
 
 def about_land(results: Results) -> None:
