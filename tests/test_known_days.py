@@ -74,6 +74,15 @@ def test_an_export_that_has_stopped_updating_completes_no_day(desk):
     assert results.forecast["fires_through"] == "2021-05-14"
 
 
+def test_reports_are_not_complete_while_a_zone_is_missing_from_the_export(desk):
+    is_west = desk.fires["lon"] < degrees(1.95, 2)[0]
+    fires = desk.fires[is_west | (desk.fires["date"] < "2021-05-10")]
+    results = desk.run("2021-06-25", fires=fires)
+    assert observed(results, "2021-05-10", "2021-06-24", zone="East").isna().all()
+    assert observed(results, "2021-05-10", "2021-06-24", zone="West").notna().all()
+    assert results.forecast["fires_through"] < "2021-05-10"
+
+
 def test_a_day_whose_fires_have_no_position_yet_is_unknown_until_they_have(desk):
     fires = desk.fires[desk.fires["date"] < "2021-05-20"]
     last = fires["date"] == fires["date"].max()

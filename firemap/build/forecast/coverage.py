@@ -10,7 +10,7 @@ from firemap.build.forecast.fed import Fed, day
 from firemap.build.forecast.fires import reaches_beyond
 from firemap.build.refit import Refit
 from firemap.build.strikes import Strikes, strikes_by_day
-from firemap.cube.known.silence import UNVOUCHED_LIMIT, Hole, Silences, count_by_zone, mostly_unplaced
+from firemap.cube.known.silence import UNVOUCHED_LIMIT, Hole, Silences, count_by_zone, mostly_unplaced, runs
 from firemap.seasons import DAY, Calendar
 
 HOLES_NAMED = 10
@@ -102,9 +102,9 @@ def known_fires(
             f"Half or more of the fires have no position yet on {lacking.sum():,} days, the last of them "
             f"{dates[lacking][-1]}. Those days are unknown until they have."
         )
-    for hole in holes:
-        if hole.zone is None and dates[hole.days][-1] == through:
-            through = dates[hole.days.start] - DAY
+    for incomplete in runs(claimed & ~np.all(known, axis=1)):
+        if dates[incomplete][-1] == through:
+            through = dates[incomplete.start] - DAY
     return KnownFires(known, through, notes)
 
 
