@@ -3,7 +3,9 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from firemap.ui import login, startup
+from firemap.ui import startup
+from firemap.ui.login import guard, in_page
+from firemap.ui.study_names import NameTheStudy
 
 # (section, file, address, title, icon, the analysis that it shows); the first is the home page.
 PAGES = [
@@ -38,9 +40,9 @@ def main() -> None:
         if address != "new" or server.makes_studies()
     ]
     page = st.navigation([entry.page for entry in menu], position="hidden")
-    login.require()
+    in_page.require()
     shell.show(page, menu)
 
 
 # Given a function, Streamlit ignores the pages/ folder, so every address goes through `main`.
-app = st.App(main, lifespan=startup.lifespan, middleware=[Middleware(login.Guard)])
+app = st.App(main, lifespan=startup.lifespan, middleware=[Middleware(guard.Guard), Middleware(NameTheStudy)])

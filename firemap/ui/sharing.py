@@ -3,15 +3,15 @@
 import os
 import tomllib
 from pathlib import Path
-from typing import Any
 from urllib.parse import urlsplit
 
 from firemap.errors import InputError
+from firemap.ui.login import settings
+from firemap.ui.login.register import Register
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 SHARED_VARIABLE = "FIREMAP_SHARED"
-AUTH_KEYS = ("redirect_uri", "cookie_secret", "client_id", "client_secret", "server_metadata_url")
-CALLBACK, SHORTEST_SECRET = "/oauth2callback", 32
+LOGIN_VARIABLE = "FIREMAP_NEEDS_LOGIN"
 
 
 def options(host: str, url: str | None, login: Path | None, public: bool) -> list[str]:
@@ -28,10 +28,13 @@ def options(host: str, url: str | None, login: Path | None, public: bool) -> lis
     os.environ[SHARED_VARIABLE] = "1"
     found = [f"--server.address={host}"]
     if login:
-        callback = _checked(login)
-        if url and url.rstrip("/") + CALLBACK != callback:
-            raise InputError(f"{login}: auth.redirect_uri must be {url.rstrip('/')}{CALLBACK}, to agree with --url.")
-        url = callback.removesuffix(CALLBACK)
+        login_settings = _read_login(login)
+        if url and url.rstrip("/") != login_settings.site:
+            callback = f"{url.rstrip('/')}/{settings.CALLBACK}"
+            raise InputError(f"{login}: auth.redirect_uri must be {callback}, to agree with --url.")
+        url = login_settings.site
+        Register(login_settings).prepare()
+        os.environ[LOGIN_VARIABLE] = "1"
         found.append(f"--secrets.files={login.resolve()}")
     if not url:
         return found + ["--server.allowedHosts=*"] * (host not in LOOPBACK)
@@ -45,27 +48,11 @@ def options(host: str, url: str | None, login: Path | None, public: bool) -> lis
     ]
 
 
-def _checked(path: Path) -> str:
-    """Returns the address that the provider sends viewers back to."""
+def _read_login(path: Path) -> settings.Settings:
     try:
         secrets = tomllib.loads(path.read_text(encoding="utf-8"))
     except (OSError, ValueError) as error:
         raise InputError(f"{path}: not readable as TOML ({getattr(error, 'strerror', None) or error}).") from None
-    auth, own = (
-        secrets[name] if isinstance(secrets.get(name), dict) else dict[str, Any]() for name in ("auth", "firemap")
-    )
     if path.suffix != ".toml":
         raise InputError(f"{path}: Streamlit reads it only if its name ends in .toml.")
-    if lacking := [key for key in AUTH_KEYS if not (isinstance(auth.get(key), str) and auth[key])]:
-        raise InputError(f"{path}: auth.{lacking[0]} is missing. [auth] needs {', '.join(AUTH_KEYS)}.")
-    if len(auth["cookie_secret"]) < SHORTEST_SECRET:
-        raise InputError(
-            f"{path}: whoever guesses auth.cookie_secret can enter. Give {SHORTEST_SECRET} random characters."
-        )
-    if not auth["redirect_uri"].endswith(CALLBACK):
-        raise InputError(f"{path}: auth.redirect_uri must be the site's address, followed by {CALLBACK}.")
-    if not (isinstance(allowed := own.get("allowed"), list) and allowed and all("@" in str(own) for own in allowed)):
-        raise InputError(
-            f'{path}: say who may enter under [firemap], as in allowed = ["a@example.org", "@example.com"].'
-        )
-    return auth["redirect_uri"]
+    return settings.checked(secrets, path)

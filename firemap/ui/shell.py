@@ -7,7 +7,8 @@ from typing import NamedTuple
 import streamlit as st
 
 from firemap.errors import InputError
-from firemap.ui import address, login, markup, studies, text
+from firemap.ui import address, markup, studies, text
+from firemap.ui.login import in_page
 
 MENU = "menu"
 KEPT = ("model", "cause", "alpha", "beta", "layer", "basemap", "part", "view")
@@ -31,24 +32,30 @@ def show(page: st.Page, menu: list[Entry]) -> None:
     with st.sidebar:
         st.html('<div class="brand"><i></i>firemap</div>')
         _study_picker()
+        menu_place = st.container()
+        in_page.logout_button()  # even if the study cannot be opened
     try:
         results = studies.choose()
         offered = [entry for entry in menu if entry.needs in results.manifest]
-        with st.sidebar:
+        with menu_place:
             _menu(offered)
         if not page.url_path and offered[0] is not menu[0]:  # the study has nothing for the home page
             st.switch_page(offered[0].page, query_params=address.carried())
-        if login.is_needed():
-            st.sidebar.button("Log out", on_click=st.logout, type="tertiary", icon=":material/logout:")
         if credit := text.credit(results.study):
             st.sidebar.html(f'<p class="credit">{text.escape(credit)}</p>')
-        if (wanted := st.query_params.get("study")) and wanted not in studies.folders():
-            st.warning(
-                text.plain(f"This link is to a study {wanted!r}, which is not served here. This is {results.name}.")
-            )
+        _warn_of_unclear_link(results.name)
         page.run()
     except InputError as error:
         st.info(text.plain(str(error)), icon=":material/info:")
+
+
+def _warn_of_unclear_link(shown: str) -> None:
+    wanted = st.query_params.get("study")
+    names = studies.linked()
+    if not wanted or len(names) == 1:
+        return
+    problem = f"could be {' or '.join(sorted(names))}" if names else "is not served here"
+    st.warning(text.plain(f"This link is to a study {wanted!r}, which {problem}. This is {shown}."))
 
 
 @st.fragment(key=MENU)
@@ -73,7 +80,7 @@ def _study_picker() -> None:
             {name: st.query_params[name] for name in KEPT if name in st.query_params} | {"study": study}
         )
 
-    chosen = address.choice("study", list(folders))
+    chosen = studies.chosen_name()
     st.selectbox("Study", list(folders), format_func=labels.__getitem__, **address.bound("study", chosen, store))
 
 

@@ -9,7 +9,7 @@ from firemap.explore.standing import today
 from firemap.store import workspace
 from firemap.store.folder import MANIFEST, whole_manifest
 from firemap.store.results import Results
-from firemap.ui import address
+from firemap.ui import study_names
 from firemap.ui.server import makes_studies, served_folders
 
 WATCH_SECONDS = 10
@@ -28,19 +28,32 @@ def open_study(folder: Path) -> Results:
 
 def folders() -> dict[str, Path]:
     """The served folders, by their name in the address."""
-    named: dict[str, Path] = {}
-    for position, folder in enumerate(served_folders(), 1):
-        named[f"{folder.name}-{position}" if folder.name in named else folder.name] = folder
+    named = study_names.named(served_folders())
     for job in workspace.jobs() if makes_studies() else ():
         if (job.results / MANIFEST).exists() and job.results.resolve() not in named.values():
             named.setdefault(job.folder.name, job.results)
     return named
 
 
+def linked() -> list[str]:
+    """The studies that the address could mean."""
+    named = folders()
+    wanted = st.query_params.get("study", "")
+    if wanted in named:
+        return [wanted]
+    fitting = study_names.fitting(wanted, study_names.named(served_folders()).values())
+    return [name for name, folder in named.items() if folder in fitting]
+
+
+def chosen_name() -> str:
+    """The first study, unless the address means exactly one."""
+    names = linked()
+    return names[0] if len(names) == 1 else next(iter(folders()))
+
+
 def choose() -> Results:
     """Open the chosen study once for this run, so that a page never mixes two builds."""
-    named = folders()
-    st.session_state["results"] = open_study(named[address.choice("study", list(named))])
+    st.session_state["results"] = open_study(folders()[chosen_name()])
     return current()
 
 

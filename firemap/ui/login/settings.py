@@ -1,0 +1,101 @@
+"""What a login file says: the provider, the site's address, and who may enter."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from firemap.errors import InputError
+
+AUTH_KEYS = ("redirect_uri", "cookie_secret", "client_id", "client_secret", "server_metadata_url")
+CALLBACK = "oauth2callback"
+SHORTEST_SECRET = 32
+PERSONAL_ACCOUNTS_TENANT = "9188040d-6c67-4c5b-b112-36a304b66dad"
+SHARED_TENANTS = ("common", "organizations", "consumers", PERSONAL_ACCOUNTS_TENANT)
+ENTRA_HOSTS = re.compile(r"(.+\.)?(microsoftonline\.(com|us|cn)|microsoft\.com|windows\.net|chinacloudapi\.cn)\.?")
+SHARED_TENANT_ADVICE = (
+    "auth.server_metadata_url is a multi-tenant address of Entra ID, where a stranger can claim any e-mail address. "
+    "Put your own tenant's ID in it."
+)
+
+
+@dataclass(frozen=True)
+class Settings:
+    site: str  # where viewers reach the dashboard, with no final slash
+    client_id: str
+    metadata_url: str
+    allowed: frozenset[str]  # addresses, and whole domains such as "@example.org"
+    client_options: Mapping[str, Any]
+    client_secret: str = field(repr=False)
+    cookie_secret: str = field(repr=False)
+
+    @property
+    def callback(self) -> str:
+        return f"{self.site}/{CALLBACK}"
+
+    @property
+    def origin(self) -> str:
+        parts = urlsplit(self.site)
+        return f"{parts.scheme}://{parts.netloc}".lower()
+
+    def lists(self, email: str) -> bool:
+        # Lowering the case turns some other letters into ASCII ones.
+        if not email.isascii() or email.count("@") != 1:
+            return False
+        address = email.lower()
+        domain = address[address.index("@") :]
+        return address in self.allowed or domain in self.allowed
+
+
+def checked(secrets: Mapping[str, Any], source: object) -> Settings:
+    """`source` names the file in a message."""
+    auth = _table(secrets, "auth")
+    for key in AUTH_KEYS:
+        if not (isinstance(auth.get(key), str) and auth[key]):
+            raise InputError(f"{source}: auth.{key} is missing. [auth] needs {', '.join(AUTH_KEYS)}.")
+    if len(auth["cookie_secret"]) < SHORTEST_SECRET:
+        raise InputError(f"{source}: auth.cookie_secret could be guessed. Give {SHORTEST_SECRET} random characters.")
+    if not (_is_web_address(auth["redirect_uri"]) and auth["redirect_uri"].endswith(f"/{CALLBACK}")):
+        raise InputError(f"{source}: auth.redirect_uri must be the site's address, followed by /{CALLBACK}.")
+    if not _is_web_address(auth["server_metadata_url"]):
+        raise InputError(f"{source}: auth.server_metadata_url must be an address that begins with https://.")
+    if _is_shared_tenant(auth["server_metadata_url"]):
+        raise InputError(f"{source}: {SHARED_TENANT_ADVICE}")
+
+    allowed = _table(secrets, "firemap").get("allowed")
+    if isinstance(allowed, str):
+        allowed = [allowed]
+    if not (isinstance(allowed, list) and allowed and all("@" in str(entry) for entry in allowed)):
+        raise InputError(
+            f'{source}: say who may enter under [firemap], as in allowed = ["a@example.org", "@example.com"].'
+        )
+    return Settings(
+        site=auth["redirect_uri"].removesuffix(f"/{CALLBACK}"),
+        client_id=auth["client_id"],
+        metadata_url=auth["server_metadata_url"],
+        allowed=frozenset(str(entry).strip().lower() for entry in allowed),
+        client_options=_table(auth, "client_kwargs"),
+        client_secret=auth["client_secret"],
+        cookie_secret=auth["cookie_secret"],
+    )
+
+
+def _table(parent: Mapping[str, Any], name: str) -> Mapping[str, Any]:
+    table = parent.get(name)
+    return table if isinstance(table, Mapping) else {}
+
+
+def _is_web_address(address: str) -> bool:
+    try:
+        parts = urlsplit(address)
+    except ValueError:
+        return False
+    return parts.scheme in ("http", "https") and bool(parts.hostname)
+
+
+def _is_shared_tenant(metadata_url: str) -> bool:
+    parts = urlsplit(metadata_url)
+    tenant, _, rest = unquote(parts.path).lower().lstrip("/").partition("/")
+    is_entra = bool(ENTRA_HOSTS.fullmatch(parts.hostname or "")) or rest.startswith("v2.0/")
+    return is_entra and tenant in SHARED_TENANTS
