@@ -11,12 +11,18 @@ from joserfc import jwk, jwt
 
 
 @contextmanager
-def provider(claims):
-    """Yields the address of its metadata. `claims` may be changed between logins."""
+def provider(claims, faults=None):
+    """Yields the address of its metadata. `claims` and `faults` may be changed between logins.
+
+    The faults are `down` (it hangs up), an `error` to send the viewer back with, and another `issuer`.
+    """
+    faults = {} if faults is None else faults
     key = jwk.RSAKey.generate_key(2048, {"kid": "one"})
 
     class Handler(BaseHTTPRequestHandler):
         def answer(self, content, status=200, **headers):
+            if faults.get("down"):
+                return
             self.send_response(status)
             for name, value in {"Content-Type": "application/json", **headers}.items():
                 self.send_header(name, value)
@@ -26,13 +32,18 @@ def provider(claims):
         def do_GET(self):
             path, query = urlsplit(self.path).path, dict(parse_qsl(urlsplit(self.path).query))
             if path == "/authorize":
-                back = urlencode({"code": query["nonce"], "state": query["state"]})
+                outcome = {"error": faults["error"]} if "error" in faults else {"code": query["nonce"]}
+                back = urlencode(outcome | {"state": query["state"]})
                 self.answer({}, 302, Location=f"{query['redirect_uri']}?{back}")
+            elif path == "/logout":
+                self.answer({}, 302, Location=f"{query['post_logout_redirect_uri']}?state={query['state']}")
             elif path == "/keys":
                 self.answer({"keys": [key.as_dict(private=False)]})
             else:
                 places = {"authorization_endpoint": "authorize", "token_endpoint": "token", "jwks_uri": "keys"}
-                self.answer({"issuer": issuer} | {name: f"{issuer}/{own}" for name, own in places.items()})
+                places["end_session_endpoint"] = "logout"
+                addresses = {name: f"{issuer}/{place}" for name, place in places.items()}
+                self.answer({"issuer": faults.get("issuer", issuer)} | addresses)
 
         def do_POST(self):
             nonce = dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode()))["code"]
