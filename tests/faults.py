@@ -12,7 +12,7 @@ from collections import Counter
 from pathlib import Path
 
 import firemap
-from firemap.store.folder import folder_digest
+from firemap.store.listing import folder_digest
 from tests.tiny import Tiny
 
 

@@ -35,6 +35,8 @@ class Listing:
 
     @classmethod
     def read(cls, contents: Path) -> Self:
+        if not (contents / LISTING).exists():
+            return cls._of_unlisted(contents)
         try:
             listed = json.loads((contents / LISTING).read_bytes())
             entries = {
@@ -45,6 +47,14 @@ class Listing:
         if any(".." in name for name in entries):
             raise Damaged(LISTING)
         return cls(contents, entries)
+
+    @classmethod
+    def _of_unlisted(cls, contents: Path) -> Self:
+        """Version 0.1.0 wrote no listing. Unlike a copy that stopped short, its files have the digest in its name."""
+        measured = measure(contents, [name for name in file_names(contents) if not Path(name).name.startswith(".")])
+        if f"v-{digest_of(measured)}" != contents.name:
+            raise Damaged(LISTING)
+        return cls(contents, {name: file.entry for name, file in measured.items()})
 
     def write(self) -> None:
         (self.contents / LISTING).write_text(json.dumps(self.entries, separators=(",", ":")))
@@ -75,9 +85,9 @@ class Listing:
 
     def check_all(self) -> None:
         """Without checksums, the folder's name is still the digest of all that it holds."""
-        measured = measure(self.contents, [*self.entries, LISTING])
+        measured = measure(self.contents, list(self.entries))
         if not self.has_checksums:
-            if f"v-{digest_of(measured)}" != self.contents.name:
+            if f"v-{digest_of(measured | measure(self.contents, [LISTING]))}" != self.contents.name:
                 raise Damaged("one of its files")
             return
         for name, entry in self.entries.items():

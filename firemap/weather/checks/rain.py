@@ -8,6 +8,7 @@ from typing import Self
 
 import numpy as np
 from scipy.special import expit, gamma
+from threadpoolctl import threadpool_limits
 
 from firemap.weather.checks.air import Anomalies, support
 from firemap.weather.checks.findings import Doubt, Finding
@@ -84,8 +85,9 @@ def fit_rain(anomalies: Anomalies) -> RainFit:
     at = np.unravel_index(rows, rain.shape)
     table = np.column_stack([predictor[at] for predictor in _predictors(anomalies, wet_share, wet_mean)])
     is_wet = wet[at]
-    chance = LogisticRegression(solver="newton-cholesky").fit(table, is_wet)
-    amount = GammaRegressor(alpha=3 / is_wet.sum(), max_iter=1000).fit(table[is_wet], amounts[at][is_wet])
+    with threadpool_limits(1):  # OpenMP's threads would hang any process that is forked later
+        chance = LogisticRegression(solver="newton-cholesky").fit(table, is_wet)
+        amount = GammaRegressor(alpha=3 / is_wet.sum(), max_iter=1000).fit(table[is_wet], amounts[at][is_wet])
     coefficients = np.r_[chance.intercept_, chance.coef_[0]], np.r_[amount.intercept_, amount.coef_]
     return RainFit(wet_share, wet_mean, usual_weight, *coefficients)
 
