@@ -1,6 +1,5 @@
 """Rebuilding the bundled demo: `python -m firemap.simulate.demo FOLDER`."""
 
-import json
 import shutil
 import sys
 import tempfile
@@ -10,7 +9,7 @@ from firemap.build.count_and_size import so_far
 from firemap.build.forecast.run import Request, forecast
 from firemap.build.pipeline import build
 from firemap.simulate.district import write_district
-from firemap.store.folder import MANIFEST, read_manifest, strip
+from firemap.store.folder import drafting, read_manifest, strip
 
 
 def build_demo(out: Path) -> None:
@@ -34,13 +33,18 @@ def build_demo(out: Path) -> None:
             )
             forecast(results, request, lambda step: None)
         so_far.update(results, None, lambda step: None)
+        set_today(results, morning.name)
         strip(results)
-        # The demo has a today of its own, so that its forecast never goes stale.
-        (results / MANIFEST).write_text(
-            json.dumps(read_manifest(results) | {"today": morning.name}, indent=1) + "\n", newline="\n"
-        )
         shutil.rmtree(out, ignore_errors=True)
         shutil.copytree(results, out)
+
+
+def set_today(results: Path, today: str) -> None:
+    """The demo has a today of its own, so that its forecast never goes stale."""
+    manifest = read_manifest(results)
+    with drafting(results) as draft:
+        draft.copy(results / manifest["contents"])
+        draft.publish(manifest | {"today": today})
 
 
 if __name__ == "__main__":
