@@ -23,7 +23,7 @@ def named(folders: Iterable[Path]) -> dict[str, Path]:
 
 
 def fitting(name: str, folders: Iterable[Path]) -> list[Path]:
-    """The folders that a name could mean. A long name stays good when its namesake is no longer served."""
+    """The folders that a name could mean. A long name stays good when it is served without its namesake."""
     return [folder for folder in folders if name in _names(folder)]
 
 
