@@ -178,6 +178,8 @@ def test_a_season_whose_fires_mostly_lack_a_position_is_unknown(tiny):
 
 def test_training_seasons_without_records_change_nothing(tiny):
     tiny.fires = tiny.fires[tiny.fires["date"] > "2018"]
+    # The weather checks rightly learn from those seasons, and without them would doubt this shower.
+    tiny.edit('path = "weather.csv"', 'path = "weather.csv"\naccept = ["C 2019-06-01 rain"]')
     padded = tiny.build()
     tiny.edit("train = [2015", "train = [2018")
     tiny.out = tiny.folder / "again"

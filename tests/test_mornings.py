@@ -136,7 +136,8 @@ class Mornings(RuleBasedStateMachine):
         counted = np.bincount(later.fires["day"], minlength=len(dates))
         told = pd.DataFrame(list(self.told.values()), columns=self.truth.columns).query("status == 'out'")
         happened = self.truth.query("status == 'out'")["date"].value_counts().reindex(dates, fill_value=0)
-        assert not (later.known_days & (counted == 0) & (happened > 0) & ~np.isin(dates, self.dates_told())).any()
+        is_zero = later.known_days & (counted == 0)
+        assert not (is_zero & (happened > 0) & ~np.isin(dates, self.dates_told())).any()
         assert counted.tolist() == told["date"].value_counts().reindex(dates, fill_value=0).tolist()
         assert sorted(later.fires["size_ha"]) == pytest.approx(sorted(told["size"]))
 
