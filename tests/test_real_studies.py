@@ -13,6 +13,7 @@ TRIAL = {
     "france": {"all": (1_561_230, 5650, 0.132)},
     "bc": {"human": (2_232_448, 1985, 0.131), "lightning": (2_232_448, 3433, 0.180)},
 }
+DAYS_WITHOUT_POSITIONS = {"france": 6, "bc": 0}
 TRIAL_PREDICTORS = {"france": 'weather = ["ffmc"]', "bc": 'weather = ["temp", "recent_rain"]'}
 
 
@@ -28,9 +29,15 @@ def test_the_gam_on_the_trials_predictors_is_within_half_a_percent_of_mgcv(share
     (tmp_path / "study.toml").write_text(study, encoding="utf-8")
     results = firemap.build_study(tmp_path / "study.toml", tmp_path / "results", data_dir=shared / "data")
     scores = firemap.score(results).set_index(["cause", "model"])
+    # The trial kept the few days on which most fires have no position.
+    is_left_out = ~results.array("daily/fires_known") & ~results.array("daily/out_of_fold")
+    assert is_left_out.sum() == DAYS_WITHOUT_POSITIONS[name]
+    left_out_rows = is_left_out.sum() * len(results.table("cells"))
+    fires = results.table("fires")
+    left_out_fires = len(fires[is_left_out[fires["day"]]].drop_duplicates(["day", "cell"]))
     for cause, (rows, observed, skill) in TRIAL[name].items():
         gam, constant = scores.loc[cause, "gam"], scores.loc[cause, "constant"]
         print(name, cause, "skill", 1 - gam["log_score"] / constant["log_score"], "AUC-PR", gam["auc_pr"])
-        assert (gam["rows"], gam["observed"]) == (rows, observed)
+        assert (gam["rows"] + left_out_rows, gam["observed"] + left_out_fires) == (rows, observed)
         assert gam["log_score"] <= 1.005 * (1 - skill) * constant["log_score"]
     assert results.manifest["occurrence"]["warnings"] == []

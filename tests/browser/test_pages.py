@@ -11,6 +11,7 @@ import shapely
 from playwright.sync_api import expect
 
 import firemap
+from firemap.store.folder import drafting
 from tests.browser.driver import Map, pick, query, server, settle
 from tests.conftest import ROOT
 from tests.tiny import write_shapes
@@ -164,8 +165,10 @@ def test_either_way_of_starting_is_private_and_takes_a_cold_deep_link(page, tmp_
 
 def test_a_crash_shows_no_traceback(browser, tiny):
     results = tiny.build()
-    pd.DataFrame({"secret_column": [1]}).to_parquet(results.contents / "audit.parquet")
-    (results.contents / "files.json").unlink()  # or the damage is found before any page runs
+    with drafting(tiny.out) as draft:  # published, or the damage is found before any page runs
+        draft.copy(results.contents)
+        pd.DataFrame({"secret_column": [1]}).to_parquet(draft.contents / "audit.parquet")
+        draft.publish(results.manifest)
     with (
         pytest.raises(AssertionError, match="Traceback"),
         server(*SERVE, tiny.out) as address,
