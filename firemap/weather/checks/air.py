@@ -191,7 +191,9 @@ def check_air(
     witnesses = network.neighbours.witnesses(every.here[name], day, place)
     yesterday = np.where(backing[day, place] > 0, np.nan, day_before(every.here[name])[day, place])
     witnesses = np.column_stack([witnesses, yesterday])
-    beyond = np.sign(error[day, place])[:, None] * (every.here[name][day, place][:, None] - witnesses)
+    direction = np.sign(error[day, place])
+    above_witnesses = every.here[name][day, place][:, None] - witnesses
+    beyond = direction[:, None] * above_witnesses
     suspect[day, place] = ~(beyond < WITNESS_SPREADS * spread[day, place][:, None]).any(axis=1)
 
     findings = [
