@@ -4,6 +4,7 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from firemap.ui import startup
+from firemap.ui.delivery import Delivery
 from firemap.ui.login import guard, in_page
 from firemap.ui.study_names import NameTheStudy
 
@@ -45,4 +46,8 @@ def main() -> None:
 
 
 # Given a function, Streamlit ignores the pages/ folder, so every address goes through `main`.
-app = st.App(main, lifespan=startup.lifespan, middleware=[Middleware(guard.Guard), Middleware(NameTheStudy)])
+app = st.App(
+    main,
+    lifespan=startup.lifespan,
+    middleware=[Middleware(guard.Guard), Middleware(NameTheStudy), Middleware(Delivery)],
+)

@@ -23,6 +23,21 @@ OUTLINE = "burn outline"  # the column of a fire's polygon
 VARIANT = "__"  # joins a model's name to the settings that tell its candidates apart
 REASONS = f"{ADAPTIVE}{VARIANT}reasons"
 UNCALIBRATED = f"{VARIANT}before_calibration"
+HINDSIGHT_MODELS = (STRIKES,)  # scored with what no morning knows
+MODEL_LABELS = {
+    "constant": "Constant",
+    "climatology": "Climatology",
+    "logistic": "Logistic",
+    "gam": "GAM",
+    "bagged_trees": "Bagged trees",
+    "random_forest": "Random forest",
+    "neural_nets": "Neural nets",
+    "adaptive": "Adaptive",
+    STRIKES: "With observed lightning",
+    "base_rate": "Base rate",
+    "lasso": "Lasso ensemble",
+    "boosted": "Boosted",
+}
 
 
 class Variable(NamedTuple):
@@ -80,7 +95,7 @@ def weather_variable(name: str) -> Variable:
 class Reason(IntEnum):
     """What the adaptive model's logit is split into."""
 
-    PLACE, SEASON, HEAT, DRYNESS, WIND, CALENDAR, NEARBY, REGION = range(8)
+    PLACE, SEASON, HEAT, DRYNESS, WIND, CALENDAR, NEARBY, REGION, OTHER_WEATHER = range(9)
 
 
 REASON_STEP = 0.1  # on the logit, as reasons are stored
@@ -96,18 +111,21 @@ REASON_LABELS = {
 }
 
 
-def reason_labels(weather: Iterable[str]) -> dict[Reason, str]:
-    return REASON_LABELS | ({Reason.WIND: "Wind and other weather"} if any(map(is_further, weather)) else {})
+def reason_labels(weather: Iterable[str]) -> list[str]:
+    """By `Reason`. The last is there only if the weather has further readings."""
+    further = list(filter(is_further, weather))
+    labels = list(REASON_LABELS.values())
+    if further:
+        labels.append("Instability of the air" if set(further) <= set(STABILITY) else "Other weather")
+    return labels
 
 
 def reason_of(name: str) -> Reason:
-    return (
-        Reason.HEAT
-        if name == "temp"
-        else Reason.WIND
-        if name in ("wind", "isi") or is_further(name)
-        else Reason.DRYNESS
-    )
+    if name == "temp":
+        return Reason.HEAT
+    if name in ("wind", "isi"):
+        return Reason.WIND
+    return Reason.OTHER_WEATHER if is_further(name) else Reason.DRYNESS
 
 
 PREDICTION_COLUMNS = ("date", "cell", "lat", "lon", "zone", "cause", "fire")

@@ -93,7 +93,7 @@ def fit(
     losses = sum(learned[fold, FRESH]["losses"] for fold in range(FOLDS)) + np.zeros(len(Reason) + 1)
     used, labels = np.unique(reasons(cube)), reason_labels(blank.predictors.plan.weather)
     findings = {
-        "shuffled": np.array([labels[Reason(reason)] for reason in used]),
+        "shuffled": np.array([labels[reason] for reason in used]),
         "importance": losses[1 + used] / (losses[0] or 1) - 1,
     }
     calendar = blank.predictors.sources.calendar

@@ -15,7 +15,7 @@ from firemap.errors import InputError, choose
 from firemap.inputs.files import Files
 from firemap.inputs.predictions import read_predictions
 from firemap.models.occurrence import MODELS
-from firemap.names import ALL, OTHER, STRIKES, TOTALS, VARIANT, check_model_name
+from firemap.names import ALL, MODEL_LABELS, OTHER, STRIKES, TOTALS, VARIANT, check_model_name
 from firemap.seasons import Calendar
 from firemap.store.arrays import PROBABILITY, changing_arrays
 from firemap.store.folder import Draft, drafting, whole_manifest
@@ -31,7 +31,14 @@ def add_model(folder: Path, path: Path, name: str, column: str | None, replace: 
         summary = results.analysis("occurrence")
         if name in summary["added"] and not replace:
             raise InputError(f"{folder}: it already has a model named {name!r}. Choose another name, or add --replace.")
-        check_model_name(name, [*MODELS, *(m for m in results.models if m != name or m not in summary["added"])])
+        check_model_name(
+            name,
+            [
+                *MODEL_LABELS,
+                *MODEL_LABELS.values(),
+                *(m for m in results.models if m != name or m not in summary["added"]),
+            ],
+        )
         if not path.is_file():
             raise InputError(f"{path}: no such file. Give a CSV or Parquet file of probabilities.")
         needed = scored_rows(results)

@@ -10,7 +10,7 @@ from firemap.models.occurrence import MODELS
 from firemap.models.occurrence.base import Settings
 from firemap.models.occurrence.classifier import from_classifier
 from firemap.models.occurrence.learner import Learner
-from firemap.names import VARIANT, check_model_name
+from firemap.names import MODEL_LABELS, VARIANT, check_model_name
 from firemap.study import Occurrence
 
 # How a setting with several values shows in its candidates' names.
@@ -43,7 +43,7 @@ def list_candidates(spec: Occurrence, classifiers: Mapping[str, Any]) -> list[Ca
     wanted = [choose("occurrence model", name, MODELS) for name in spec.models or MODELS]
     models: dict[str, Any] = {name: model for name, model in MODELS.items() if name in wanted}
     for name, classifier in classifiers.items():
-        check_model_name(name, [*MODELS, *models])
+        check_model_name(name, [*MODEL_LABELS, *MODEL_LABELS.values(), *models])
         models[name] = from_classifier(name, classifier)
     for name in spec.settings.keys() - models.keys():
         raise InputError(f"occurrence.settings names {name!r}, which this build does not fit. {suggest(name, models)}")

@@ -19,7 +19,7 @@ from firemap.build.refit import write_refit, write_strikes
 from firemap.build.sources import Sources
 from firemap.build.stages import Stages
 from firemap.models.occurrence.learner import Learner
-from firemap.names import ADAPTIVE, ALL, BASELINE, OTHER, STRIKES, UNCALIBRATED
+from firemap.names import ADAPTIVE, ALL, BASELINE, OTHER, STRIKES, UNCALIBRATED, reason_labels
 from firemap.store.arrays import COMPACT_BITS, writing_arrays
 from firemap.store.tables import write_table
 from firemap.study import Occurrence
@@ -81,7 +81,7 @@ def build_occurrence(
             findings[name] = write_findings(by_cause, own) if name != STRIKES else []
         if explained:
             report("Scoring the days ahead")
-            recorder.write_reasons(fits[explained])
+            recorder.write_reasons(fits[explained], reason_labels(plan.weather))
             write_leads(recorder, fits[explained], fits[BASELINE], other_sums, folder / "models" / explained)
         if lesson:
             recorder.score_uncalibrated(fits[lesson], folder / "models" / (lesson + UNCALIBRATED))
@@ -100,6 +100,7 @@ def build_occurrence(
     return {
         "refit": refit,
         "explained": explained,
+        "reasons": reason_labels(plan.weather),
         "models": models,
         "added": {},
         "default_model": best,

@@ -9,7 +9,7 @@ from firemap.build.fitted import PROBABILITY_LIMITS, Fitted, fire_counts
 from firemap.build.predictors import Predictors
 from firemap.build.scorecard import Scorecard
 from firemap.build.totals import Totals
-from firemap.names import ALL, EXTRA, OTHER, REASON_STEP, REASONS, Reason, reason_labels, weather_variable
+from firemap.names import ALL, EXTRA, OTHER, REASON_STEP, REASONS, weather_variable
 from firemap.store.arrays import COMPACT_BITS, PROBABILITY, ArrayWriter, keep_bits
 
 TRAINING_BITS = 10  # out-of-fold maps are looked at but not scored, and this halves their size
@@ -82,15 +82,14 @@ class Recorder:
             scorecard.write(folder)
         return sums, at_fires
 
-    def write_reasons(self, fits: dict[str, Fitted]) -> None:
+    def write_reasons(self, fits: dict[str, Fitted], labels: list[str]) -> None:
         """Why the adaptive model gave each probability. Compact results keep this for their last season only."""
-        self.daily.sizes["reason"] = len(Reason)
-        labels = reason_labels(self.predictors.plan.weather)
-        about = {"long_name": "part of the logit", "step": REASON_STEP, "reasons": list(labels.values())}
+        self.daily.sizes["reason"] = len(labels)
+        about = {"long_name": "part of the logit", "step": REASON_STEP, "reasons": labels}
         array = self.daily.create(REASONS, ("cause", "reason", "date", "cell"), "int8", **about)
         for cause, fitted in fits.items():
             for season in self.predicted[-1:] if self.compact else self.predicted:
-                days, values = self._stored(self.calendar.span(season), fitted.staged(season, "reasons"))
+                days, values = self._stored(self.calendar.span(season), fitted.staged(season, "reasons")[: len(labels)])
                 array[self.sources.causes.index(cause), :, days] = values * self.predictors.plan.has_weather[days, None]
 
     def score_uncalibrated(self, fits: dict[str, Fitted], folder: Path) -> None:

@@ -9,12 +9,13 @@ import pandas as pd
 
 from firemap.explore.scores import score_table
 from firemap.explore.summaries import Selection, summary
-from firemap.names import BASELINE
+from firemap.names import BASELINE, HINDSIGHT_MODELS
 from firemap.scoring import resampling
 from firemap.scoring.ranking import area_from_counts
 
 FEWEST_WEEKS = 8  # with fire; resampling fewer says nothing
 AUC_RESAMPLES = 400
+NAIVE_MODELS = ("constant", BASELINE)
 SMALLEST_GAIN = 1e-6  # anything less is rounding
 
 
@@ -86,24 +87,46 @@ def pairs(selection: Selection, alpha: float, beta: float) -> pd.DataFrame:
 
 
 def verdict(selection: Selection, alpha: float, beta: float, name: Callable[[str], str] = str) -> str:
-    """The comparison in words, from the leader's pairs."""
-    order = score_table(selection, alpha, beta).sort_values("beta_score", kind="stable")["model"].tolist()
-    if order == [BASELINE]:
+    """The comparison in words, from the leader's pairs. Only models that a morning can run take part."""
+    ranked = score_table(selection, alpha, beta).sort_values("beta_score", kind="stable")["model"]
+    leader, *others = [model for model in ranked if model not in HINDSIGHT_MODELS]
+    if leader == BASELINE and not others:
         return f"{name(BASELINE)} is the only model."
-    if (weeks := weeks_with_fire(selection)) < FEWEST_WEEKS:
-        return f"No clear difference can be shown: only {weeks} of these weeks had fire, and it takes {FEWEST_WEEKS}."
-    if len(order) == 1:
-        only = leaderboard(selection, alpha, beta).iloc[0]
-        side = "better" if only["beta_skill_low"] > 0 else "worse" if only["beta_skill_high"] < 0 else None
-        finding = f"It is clearly {side} than" if side else "There is no clear difference between it and"
-        return f"{name(order[0])} is the only model. {finding} {name(BASELINE)}."
+    weeks = weeks_with_fire(selection)
+    if weeks < FEWEST_WEEKS:
+        return f"Too few fires to tell: only {weeks} of these weeks had fire, and it takes {FEWEST_WEEKS}."
+    if not others:
+        return (
+            f"{name(leader)} is the only model. {_against_baseline(selection, alpha, beta, leader)} {name(BASELINE)}."
+        )
+
     table = pairs(selection, alpha, beta)
-    clear = table[table["model"] == order[0]].set_index("other")["clear"]
-    beaten, level = ([name(other) for other in order[1:] if clear[other] == wanted] for wanted in (True, False))
+    is_beaten = table[table["model"] == leader].set_index("other")["clear"]
+    beaten = [name(other) for other in others if is_beaten[other]]
+    level = [name(other) for other in others if not is_beaten[other]]
+    last = others[-1]
+    if last in NAIVE_MODELS and not is_beaten[last]:
+        fires = summary(selection, leader).fixed_scores["observed"]
+        return (
+            f"Too few fires to tell at these costs. {name(leader)} has the best score, but on {fires:,.0f} fires it is "
+            f"not clearly better even than {name(last)}, which is last."
+        )
     if not level:
-        return f"Best score: {name(order[0])}. It is clearly better than every other model at these costs."
-    words = f"Best score: {name(order[0])}, but there is no clear difference between it and {_either(level)}."
-    return words + (f" It is clearly better than {_either(beaten, 'and')}." if beaten else "")
+        rivals = "every other model" if len(others) + 1 == len(ranked) else "every other model that a morning can run"
+        return f"Best score: {name(leader)}. It is clearly better than {rivals} at these costs."
+    words = f"Best score: {name(leader)}, but there is no clear difference between it and {_either(level)}."
+    if beaten:
+        words += f" It is clearly better than {_either(beaten, 'and')}."
+    return words
+
+
+def _against_baseline(selection: Selection, alpha: float, beta: float, model: str) -> str:
+    scores = leaderboard(selection, alpha, beta).set_index("model").loc[model]
+    if scores["beta_skill_low"] > 0:
+        return "It is clearly better than"
+    if scores["beta_skill_high"] < 0:
+        return "It is clearly worse than"
+    return "There is no clear difference between it and"
 
 
 def _either(names: list[str], word: str = "or") -> str:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from firemap.errors import choose
 from firemap.explore.days import totals
+from firemap.explore.series import daily_totals, shared_days
 from firemap.names import ALL, REGION
 from firemap.scoring.ranges import count_range, interval_score
 from firemap.store.results import Results
@@ -34,16 +35,16 @@ def _independent_variance(results: Results, model: str, cause: str, days: np.nda
 def range_table(
     results: Results, seasons: Sequence[int], zone: str = REGION, cause: str = ALL, models: Sequence[str] = ()
 ) -> pd.DataFrame:
-    """For each model's 90% range: how often it held, its mean width and interval score, and independent cells'."""
+    """For each model's 90% range: how often it held, its mean width and interval score, and independent cells'.
+
+    All models are scored on the same days.
+    """
     zones, entries = results.array("totals/zone").tolist(), []
     at = zones.index(choose("zone", zone, zones))
-    days = np.concatenate([np.arange(len(results.dates))[results.whole_span(season)] for season in seasons])
-    for model in models or results.models:
-        known = days[
-            ~np.isnan(totals(results, "observed", cause) + totals(results, "expected", cause, model))[days, at]
-        ]
-        if not len(known):
-            continue
+    series = daily_totals(results, seasons, zone, cause)
+    predicting, compared = shared_days(series, models or results.models)
+    known = np.searchsorted(results.dates, compared["date"].to_numpy("datetime64[D]"))
+    for model in predicting if len(known) else ():
         observed = totals(results, "observed", cause)[known, at].astype(float)
         expected, low, high = (totals(results, name, cause, model)[known, at] for name in ("expected", "low", "high"))
         excess = (_independent_variance(results, model, cause, known)[:, at] - expected) / expected.astype(float) ** 2

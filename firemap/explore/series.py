@@ -26,23 +26,37 @@ def seasons_of(results: Results) -> list[int]:
     return np.unique(results.season[_reached(results)]).tolist()
 
 
-def daily_totals(results: Results, seasons: Sequence[int], zone: str = REGION, cause: str = ALL) -> pd.DataFrame:
+def daily_totals(
+    results: Results, seasons: Sequence[int], zone: str = REGION, cause: str = ALL, models: Sequence[str] = ()
+) -> pd.DataFrame:
     """A row per day: `observed`, then each model's expected fires with its 90% range."""
     zones = results.array("totals/zone").tolist()
     at = zones.index(choose("zone", zone, zones))
     days = np.concatenate([_reached(results)[results.whole_span(season)] for season in seasons])
     columns = {"date": results.dates[days], "season": results.season[days], "zone": zone, "cause": cause}
     columns["observed"] = totals(results, "observed", cause)[days, at]
-    for model in results.models:
+    for model in models or results.models:
         for column, name in ((model, "expected"), (f"{model}_low", "low"), (f"{model}_high", "high")):
             columns[column] = totals(results, name, cause, model)[days, at]
     return pd.DataFrame(columns)
 
 
+def shared_days(series: pd.DataFrame, models: Sequence[str]) -> tuple[list[str], pd.DataFrame]:
+    """The models that predict any of these days, and the days on which they all do and the fires are known."""
+    predicting = [model for model in models if series[model].notna().any()]  # an added one has test seasons only
+    return predicting, series.dropna(subset=["observed", *predicting])
+
+
+def cumulative_totals(series: pd.DataFrame, models: Sequence[str]) -> pd.DataFrame:
+    """Running sums. A day that lacks any of the numbers adds to none, so that all cover the same days."""
+    predicting, known = shared_days(series, models)
+    sums = known[["observed", *predicting]].astype(float).cumsum()
+    return series[["date", "season", "zone", "cause"]].join(sums.reindex(columns=["observed", *models]))
+
+
 def daily_errors(series: pd.DataFrame, models: Sequence[str]) -> pd.DataFrame:
     """How far each model's daily totals were from the observed, on the days that have both."""
-    predicted = [model for model in models if series[model].notna().any()]  # an added one has test seasons only
-    known = series.dropna(subset=["observed", *predicted])
+    predicted, known = shared_days(series, models)
     observed = known["observed"].astype(float)
     return pd.DataFrame(
         {

@@ -153,6 +153,9 @@ TABLES = {
     "reasons": Table("date cell cause", lambda c: why.reasons(c.results, c.day, c.one_cell, c.cause), True),
     "cell_season": Table("cell season cause", _cell_season, True),
     "daily_totals": Table("season zone cause", _daily_totals),
+    "cumulative_totals": Table(
+        "season zone cause", lambda c: series.cumulative_totals(_daily_totals(c), c.results.models)
+    ),
     "ranges": Table(
         "season zone cause",
         lambda c: coverage.range_table(series.source(c.results, c.season), c.seasons, c.zone, c.cause),

@@ -7,7 +7,7 @@ import pandas as pd
 
 from firemap.errors import InputError
 from firemap.explore import days
-from firemap.names import ALL, BASELINE, REASON_STEP, REASONS, Reason, reason_labels
+from firemap.names import ALL, BASELINE, REASON_STEP, REASONS
 from firemap.seasons import DAY
 from firemap.store.results import Results
 
@@ -56,9 +56,9 @@ def reasons(results: Results, day: int, cell: int, cause: str = ALL) -> pd.DataF
     """By how much each reason multiplies the odds. The likeliest cause comes first."""
     days.check_cell(results, cell)
     steps, probability = (table[..., cell] for table in _of_day(results, day))
-    labels = reason_labels(days.weather_variables(results))
+    labels = results.analysis("occurrence")["reasons"]
     entries = [
-        (results.causes[at], probability[at], labels[Reason(reason)], np.exp(REASON_STEP * steps[at, reason]))
+        (results.causes[at], probability[at], labels[reason], np.exp(REASON_STEP * steps[at, reason]))
         for at in np.argsort(-probability)
         if results.causes[at] in results.parts_of(cause) and steps[at].any()
         for reason in np.argsort(-steps[at], kind="stable")

@@ -117,14 +117,17 @@ def group_hot_spots(records: Records) -> None:
 
 def _details(records: Records, study: Study) -> pd.DataFrame:
     """The further columns that the analyses name, as text. They are never stored."""
-    roles, columns = {name: role for role, name in records.read.found[0].items()}, {}
-    for name, setting in study.detail_columns.items():
-        role = next((roles[own] for own in matches(name, roles)), name)
-        own = (
-            records.rows[role] if role in records.rows else column_named(records.others, name, records.source, setting)
-        )
-        columns[name] = values.text(own).array
+    columns = {name: detail(records, name, setting).array for name, setting in study.detail_columns.items()}
     return pd.DataFrame(columns, range(len(records.date)))
+
+
+def detail(records: Records, name: str, setting: str) -> pd.Series:
+    """Any column of the file by its own name, as text."""
+    roles = {column: role for role, column in records.read.found[0].items()}
+    role = next((roles[column] for column in matches(name, roles)), name)
+    if role in records.rows:
+        return values.text(records.rows[role])
+    return values.text(column_named(records.others, name, records.source, setting))
 
 
 def _causes(records: Records, causes: dict[str, list[str]], training: np.ndarray, audit: Audit) -> Any:

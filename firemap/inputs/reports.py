@@ -7,9 +7,10 @@ import pandas as pd
 
 from firemap.errors import InputError
 from firemap.inputs import values
+from firemap.inputs.aircraft import by_rule
 from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
-from firemap.inputs.fires import group_hot_spots, named_causes, report_dates, settle_ids, sizes
+from firemap.inputs.fires import detail, group_hot_spots, named_causes, report_dates, settle_ids, sizes
 from firemap.inputs.positions import plain_id
 from firemap.inputs.records import NoRows, Records, Within, read_records
 from firemap.inputs.tables import parts
@@ -23,11 +24,16 @@ COLUMNS = {
     "row": object,
     "withdrawn": float,  # 1 for a false alarm, a prescribed burn or any other row to skip
 }
+TARGET = "target of "  # starts the name of a column for each type of aircraft: 1, 0, or NaN if the file does not say
 CLOCK = zlib.crc32(b"\0clock")
 
 
 def no_reports() -> pd.DataFrame:
     return pd.DataFrame({name: pd.Series(dtype=kind) for name, kind in COLUMNS.items()})
+
+
+def target_columns(reports: pd.DataFrame) -> list[str]:
+    return [name for name in reports.columns if name.startswith(TARGET)]
 
 
 def as_reports(table: pd.DataFrame) -> pd.DataFrame:
@@ -56,6 +62,7 @@ def read_reports(
         id=_ids(records, has_id),
         row=_fingerprints(records),
         withdrawn=records.unwanted if is_update else np.nan_to_num(records.unwanted),
+        **_targets(records, study),
     )
     if is_update:
         is_blank = values.is_blank(records.rows["reported"]) if "reported" in records.rows else True
@@ -71,6 +78,21 @@ def read_reports(
     records.ledger.note(unlisted, f"cause not listed: counted as {OTHER!r}", outcome="kept")
     records.ledger.close()
     return table[is_last_word].astype(COLUMNS).reset_index(drop=True)
+
+
+def _targets(records: Records, study: Study) -> dict[str, np.ndarray]:
+    """For each type of aircraft whose rule names only columns that the file has."""
+    targets = {}
+    for name, aircraft in study.aircraft.types.items() if study.aircraft else ():
+        if not aircraft.any:
+            continue
+        setting = f"aircraft.types.{name}.any"
+        try:
+            columns = {column: detail(records, column, setting) for column in aircraft.any}
+        except InputError:
+            continue
+        targets[TARGET + name] = by_rule(aircraft.any, columns.__getitem__, setting, Audit()).astype(float)
+    return targets
 
 
 def _ids(records: Records, has_id: np.ndarray) -> np.ndarray | str:

@@ -72,7 +72,7 @@ def logit(arrays: Arrays, predictors: np.ndarray, explain: bool) -> tuple[np.nda
 def _apply(splits: np.ndarray, limits: np.ndarray, credit: np.ndarray, predictors: np.ndarray, explain: bool) -> tuple:
     """Every cell meets every split in turn, and moves only if it is there. Without branches, many go at once."""
     cells = predictors.shape[1]
-    total, parts = np.zeros(cells, np.float32), np.zeros((cells * explain, REASONS), np.float32)
+    total, parts = np.zeros(cells, np.float32), np.zeros((cells * explain, credit.shape[2]), np.float32)
     values, places = credit.sum(axis=2), np.empty(CELLS_AT_ONCE, np.int32)
     for start in range(0, cells, CELLS_AT_ONCE):
         count = min(CELLS_AT_ONCE, cells - start)
@@ -92,6 +92,6 @@ def _apply(splits: np.ndarray, limits: np.ndarray, credit: np.ndarray, predictor
             if explain:
                 for cell in range(count):
                     leaf = np.uint32(~at[cell])
-                    for reason in range(REASONS):
+                    for reason in range(credit.shape[2]):
                         own_parts[cell, reason] += leaf_credit[leaf, reason]
     return total, parts

@@ -4,10 +4,29 @@ from collections.abc import Callable
 from copy import deepcopy
 from typing import Any
 
+from firemap.names import Reason, is_further, reason_labels
+
 Manifest = dict[str, Any]
 
 
 def _to_format_2(manifest: Manifest) -> None:
+    _name_the_reasons(manifest)
+    _state_the_weather_methods(manifest)
+    if "forecast" in manifest:
+        manifest["forecast"]["has_targets"] = False
+
+
+def _name_the_reasons(manifest: Manifest) -> None:
+    """Format 1 has eight reasons, and counts any further reading with the wind."""
+    summary = manifest.get("occurrence")
+    if not summary:
+        return
+    summary["reasons"] = reason_labels(())
+    if summary["weather"] and any(map(is_further, summary["weather"]["variables"])):
+        summary["reasons"][Reason.WIND] = "Wind and other weather"
+
+
+def _state_the_weather_methods(manifest: Manifest) -> None:
     """Format 1's models learned from weather that was read, spread and started up in one fixed way.
 
     That way becomes settings, so that its forecasts stay of a kind with its training until the study is built again.

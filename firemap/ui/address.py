@@ -1,36 +1,113 @@
-"""The page's address holds every choice, so that a reload, a link and the Back button all keep them."""
+"""The page's address holds every choice, so that a reload, a link and the Back button all keep them.
+
+Choices are kept by name, never by position, so a link means the same after a model is added or removed.
+"""
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import streamlit as st
 
 from firemap.ui.text import plain
 
+Query = dict[str, list[str]]
 
-def carried(**changes: object) -> dict[str, str]:
-    """The current choices, for a link to another page."""
-    return st.query_params.to_dict() | {name: str(value) for name, value in changes.items()}
+
+@dataclass
+class _Session:
+    """What the server knows of one browser's address."""
+
+    latest: Query = field(default_factory=dict)
+    outdated: list[Query] = field(default_factory=list)  # those that the latest has replaced
+    in_force: dict[str, str] = field(default_factory=dict)  # the choices that this run has read, in words
+
+
+def _session() -> _Session:
+    return st.session_state.setdefault("address", _Session())
+
+
+def _query() -> Query:
+    return {name: st.query_params.get_all(name) for name in st.query_params}
+
+
+def _changed(query: Query, changes: dict[str, object]) -> Query:
+    changed = dict(query)
+    for name, value in changes.items():
+        if value is None:
+            changed.pop(name, None)
+        elif isinstance(value, list):
+            changed[name] = [str(entry) for entry in value]
+        else:
+            changed[name] = [str(value)]
+    return changed
+
+
+def begin_run() -> None:
+    session = _session()
+    session.in_force.clear()
+    if _query() in session.outdated:  # no control brought it, so the Back button did
+        session.outdated.clear()
+
+
+def catch_up() -> None:
+    """For callbacks. A click just after a change still carries the address from before that change."""
+    session = _session()
+    if _query() in session.outdated:
+        st.query_params.from_dict(session.latest)
+    else:
+        session.outdated.clear()
+
+
+def replace(query: Query) -> None:
+    """Change the whole address, in one history entry."""
+    session = _session()
+    session.outdated = [earlier for earlier in (*session.outdated, _query()) if earlier != query]
+    session.latest = query
+    st.query_params.from_dict(query)
 
 
 def update(**changes: object) -> None:
     """Change several choices in one history entry. None removes a choice."""
-    merged = st.query_params.to_dict() | changes
-    st.query_params.from_dict({name: str(value) for name, value in merged.items() if value is not None})
+    catch_up()
+    replace(carried(**changes))
+
+
+def carried(**changes: object) -> Query:
+    """The current choices, for a link to another page. None leaves one out."""
+    return _changed(_query(), changes)
+
+
+def in_force() -> dict[str, str]:
+    """The choices that the page has read so far, each in a few words."""
+    return dict(_session().in_force)
+
+
+def put_in_force(name: str, words: str | None) -> None:
+    """Downloads are named after the choices in force."""
+    if words:
+        _session().in_force[name] = words
+    else:
+        _session().in_force.pop(name, None)
 
 
 def choice(name: str, options: Sequence[str], default: str | None = None) -> str:
     value = st.query_params.get(name, "")
-    return value if value in options else default or options[0]
+    if value not in options:
+        value = default or options[0]
+    put_in_force(name, f"{name}-{value}")
+    return value
 
 
 def number(name: str, default: float, low: float, high: float) -> float:
     try:
         value = float(st.query_params.get(name, math.nan))
     except ValueError:
-        return default
-    return value if low <= value <= high else default
+        value = math.nan
+    is_stated = low <= value <= high
+    put_in_force(name, f"{name}-{value:g}" if is_stated else None)
+    return value if is_stated else default
 
 
 def bound(name: str, value: object, store: Callable[[Any], None] | None = None) -> dict[str, Any]:
@@ -55,38 +132,50 @@ def select(label: str, name: str, options: dict[str, str], default: str | None =
 
 
 def select_many(label: str, name: str, options: dict[str, str], default: list[str], **look: Any) -> list[str]:
-    values, widget = _many(name, list(options), default)
-    st.multiselect(label, list(options), format_func=options.__getitem__, **widget, **look)
+    values = _several(name, list(options), default)
+    st.multiselect(label, list(options), format_func=options.__getitem__, **_bound_to_several(name, values), **look)
     return values
 
 
 def switch_many(label: str, name: str, options: list[str], default: list[str]) -> list[str]:
-    values, widget = _many(name, options, default)
-    st.pills(label, options, selection_mode="multi", format_func=plain, **widget)
+    values = _several(name, options, default)
+    st.pills(label, options, selection_mode="multi", format_func=plain, **_bound_to_several(name, values))
     return values
 
 
-def _many(name: str, keys: list[str], default: list[str]) -> tuple[list[str], dict[str, Any]]:
-    """Stored as positions, since a name may hold any separator."""
-    positions = st.query_params.get(name, "").split("-")
-    values = [key for at, key in enumerate(keys) if str(at) in positions] or default
+def _several(name: str, options: list[str], default: list[str]) -> list[str]:
+    stated = st.query_params.get_all(name)
+    values = [option for option in options if option in stated] or default
+    put_in_force(name, "-".join([name, *values]))
+    return values
 
+
+def _bound_to_several(name: str, values: list[str]) -> dict[str, Any]:
     def store(chosen: list[str]) -> None:
-        update(**{name: "-".join(str(keys.index(key)) for key in chosen) or None})
+        if chosen:
+            update(**{name: chosen})
+        else:
+            st.toast("At least one must stay chosen. Choose another first.")
 
-    return values, bound(name, values, store)
+    return bound(name, values, store)
 
 
 def tabs(label: str, name: str, options: dict[str, str]) -> str:
     """Unlike Streamlit's own tabs, only the chosen one is worked out."""
     value = choice(name, list(options))
     st.segmented_control(
-        label, list(options), format_func=options.__getitem__, label_visibility="collapsed", **bound(name, value)
+        label,
+        list(options),
+        format_func=options.__getitem__,
+        label_visibility="collapsed",
+        required=True,
+        **bound(name, value),
     )
     return value
 
 
 def switch(label: str, name: str, **look: Any) -> bool:
-    value = st.query_params.get(name) == "on"
-    st.toggle(label, **bound(name, value, lambda on: update(**{name: "on" if on else None})), **look)
-    return value
+    is_on = st.query_params.get(name) == "on"
+    put_in_force(name, name if is_on else None)
+    st.toggle(label, **bound(name, is_on, lambda on: update(**{name: "on" if on else None})), **look)
+    return is_on

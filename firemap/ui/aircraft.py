@@ -10,7 +10,7 @@ from firemap.explore.aircraft import basing, scores, stored
 from firemap.explore.aircraft.demand import Demand
 from firemap.store.results import Results
 from firemap.study.aircraft import MOST_AIRCRAFT
-from firemap.ui import address, layout, notices, plots, text
+from firemap.ui import address, downloads, filters, layout, notices, plots, text
 from firemap.ui.map import pictures, view
 from firemap.ui.markup import Column
 
@@ -35,27 +35,41 @@ def pick_conditional(results: Results, aircraft: str) -> str:
     return address.select("Model of aircraft use", "use", names, default["default"], width=180, help=about)
 
 
+def _count_choice(aircraft: str, base: str) -> str:
+    return f"{aircraft} at {base}"
+
+
+def _setting_choice(aircraft: str, setting: str) -> str:
+    return f"{aircraft} {setting}"
+
+
 def chosen_fleet(results: Results, aircraft: str) -> basing.Fleet:
-    """The address holds each type's changes, under its number."""
-    number, own = stored.number_of(results, aircraft), basing.fleet_of(results, aircraft)
-    bases = zip(stored.bases(results)["base"], own.placed, strict=True)
-    placed = {base: int(address.number(f"at{number}_{at}", n, 0, MOST_AIRCRAFT)) for at, (base, n) in enumerate(bases)}
-    given = {name: address.number(f"{name}{number}", getattr(own, name), *basing.LIMITS[name]) for name in SETTINGS}
-    return basing.fleet_of(results, aircraft, placed, given | {"targets_a_day": int(given["targets_a_day"])})
+    """The study's fleet of one type, with the changes that the address holds."""
+    usual = basing.fleet_of(results, aircraft)
+    placed = {}
+    for base, count in zip(stored.bases(results)["base"], usual.placed, strict=True):
+        placed[base] = int(address.number(_count_choice(aircraft, base), count, 0, MOST_AIRCRAFT))
+    settings = {
+        name: address.number(_setting_choice(aircraft, name), getattr(usual, name), *basing.LIMITS[name])
+        for name in SETTINGS
+    }
+    settings["targets_a_day"] = int(settings["targets_a_day"])
+    return basing.fleet_of(results, aircraft, placed, settings)
 
 
 def edit_fleet(results: Results, aircraft: str, fleet: basing.Fleet) -> None:
-    number = stored.number_of(results, aircraft)
     st.subheader("The fleet as it stands", anchor=False)
     with layout.controls():
-        for at, (base, count) in enumerate(zip(stored.bases(results)["base"], fleet.placed, strict=True)):
+        for base, count in zip(stored.bases(results)["base"], fleet.placed, strict=True):
             most = MOST_AIRCRAFT - sum(fleet.placed) + count
-            st.number_input(text.plain(base), 0, most, width=135, **address.bound(f"at{number}_{at}", count))
+            st.number_input(text.plain(base), 0, most, width=135, **address.bound(_count_choice(aircraft, base), count))
     with layout.controls():
         for name, (label, step, about) in SETTINGS.items():
             low, high, value = map(type(step), (*basing.LIMITS[name], getattr(fleet, name)))
             look: dict[str, Any] = {"step": step, "format": "%g" if isinstance(step, float) else "%d", "help": about}
-            st.number_input(label, low, high, width=135, **look, **address.bound(f"{name}{number}", value))
+            st.number_input(
+                label, low, high, width=135, **look, **address.bound(_setting_choice(aircraft, name), value)
+            )
 
 
 def base_marks(results: Results, fleet: basing.Fleet) -> dict[str, Any]:
@@ -77,8 +91,15 @@ def zones(demand: Demand) -> None:
     rows = demand.by_zone().drop(columns="dispersion")
     layout.table(*_demand_columns(rows, "zone"), total=True, height=330, tight=True)
     with layout.controls():
-        layout.download("By zone", "target_zones", lambda: rows)
-        layout.download("By cell", "target_map", demand.by_cell)
+        downloads.table("By zone", "target_zones", lambda: rows, demand.first_date)
+        downloads.table("By cell", "target_map", demand.by_cell, demand.first_date)
+
+
+def about_reported(demand: Demand) -> None:
+    """A day with fires and no marks on its map must not pass for a day without targets."""
+    has_fire_reports = demand.results.array("daily/fires_known")[demand.span.start]
+    if has_fire_reports and np.isnan(demand.observed).all():
+        layout.note("This day’s fire reports do not say which fires had this aircraft, so its targets are not known.")
 
 
 def placement(demand: Demand, fleet: basing.Fleet) -> None:
@@ -104,8 +125,8 @@ def placement(demand: Demand, fleet: basing.Fleet) -> None:
         + beyond * bool(totals["out_of_reach"] >= 0.005)
     )
     with layout.controls():
-        layout.download("Placement", "basing", lambda: plan.bases)
-        layout.download("Moves", "basing_moves", lambda: plan.moves)
+        downloads.table("Placement", "basing", lambda: plan.bases, demand.first_date)
+        downloads.table("Moves", "basing_moves", lambda: plan.moves, demand.first_date)
 
 
 def verdict(results: Results, aircraft: str) -> str:
@@ -137,8 +158,8 @@ def ranking(results: Results, aircraft: str) -> None:
         f"their sum is greatest on these rows. {notices.about_targets(results)}"
     )
     with layout.controls():
-        layout.download("Scores", "aircraft_scores", lambda: scores.of_type(results, aircraft))
-        carried = address.carried(of=stored.number_of(results, aircraft))
+        downloads.table("Scores", "aircraft_scores", lambda: scores.of_type(results, aircraft))
+        carried = address.carried(of=filters.targets_choice(aircraft))
         st.page_link(
             "pages/evaluate/scores.py",
             label="Score them at your own costs",
@@ -160,10 +181,10 @@ def day_by_day(results: Results, aircraft: str, model: str, conditional: str) ->
     )
     with panel("Observed against expected", f"{reading} The 90% range held on {within:.0%} of days."):
         plots.points(known["expected"], known["observed"], "scatter", ("Expected in a day", "Observed"), (0, 1))
-        layout.download("By day", "aircraft_daily", lambda: daily)
+        downloads.table("By day", "aircraft_daily", lambda: daily)
     with panel("Where it was wrong", "Red cells had more targets than expected."):
         view.show("targets", results, view.CELLS, [pictures.of_target_residuals(results, cells)], 340)
-        layout.download("By cell", "aircraft_residuals", lambda: cells)
+        downloads.table("By cell", "aircraft_residuals", lambda: cells)
 
 
 def importance(results: Results, aircraft: str) -> None:
@@ -180,7 +201,7 @@ def importance(results: Results, aircraft: str) -> None:
         f"Over {results.study['aircraft']['fits']:,} fits: the rank of each standardised coefficient’s size, and the "
         "share of fits that dropped it. A predictor and its square or root are read together."
     )
-    layout.download("Importance", "aircraft_importance", lambda: table)
+    downloads.table("Importance", "aircraft_importance", lambda: table)
 
 
 def replay(results: Results, aircraft: str) -> None:
@@ -195,4 +216,4 @@ def replay(results: Results, aircraft: str) -> None:
         "The study’s fleet on the real targets of the test seasons, with each day’s weather known that morning. The "
         "best fixed bases are those that served most targets in training."
     )
-    layout.download("Replay", "basing_replay", lambda: rows)
+    downloads.table("Replay", "basing_replay", lambda: rows)

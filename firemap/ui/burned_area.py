@@ -7,7 +7,7 @@ import streamlit as st
 from firemap.explore.size import exploration, scores, stored
 from firemap.explore.size.distribution import INITIAL
 from firemap.store.results import Results
-from firemap.ui import address, costs, layout, plots, text
+from firemap.ui import address, costs, downloads, layout, plots, text
 from firemap.ui.markup import Column
 
 SETS = {"complete": "complete", "temp": "temperature", "none": "no predictors", "no_weekend": "all but the weekend"}
@@ -77,7 +77,7 @@ def chances(results: Results) -> None:
         "Skill is the share of the historical sizes’ score that a model saves, with its 95% interval; it is shaded "
         "where that excludes zero, and blank where under five fires passed. A miss is an unexpected big fire."
     )
-    layout.download("Chances", "size_chances", lambda: table.filter(regex=r"^(?!size$)\w+$"))
+    downloads.table("Chances", "size_chances", lambda: table.filter(regex=r"^(?!size$)\w+$"))
     st.subheader("The whole distribution", anchor=False)
     quantiles = scores.of_quantiles(results).copy()
     columns = [
@@ -89,7 +89,7 @@ def chances(results: Results) -> None:
     ]
     layout.table(quantiles, columns, height=420, tight=True)
     layout.note("Where many fires share one recorded size, more than the quantile’s share lie at or under it.")
-    layout.download("Quantiles", "size_quantiles", lambda: scores.of_quantiles(results))
+    downloads.table("Quantiles", "size_quantiles", lambda: scores.of_quantiles(results))
 
 
 def errors(results: Results) -> None:
@@ -109,7 +109,7 @@ def errors(results: Results) -> None:
         "All predict ln(1 + ha). S is place, T month and weekend, FWI the four codes, and M temperature, humidity "
         "and wind. The forest’s training errors are out of bag."
     )
-    layout.download("Scores", "burned_area_scores", lambda: scores.of_area(results))
+    downloads.table("Scores", "burned_area_scores", lambda: scores.of_area(results))
     names = {name: model_name(name) for name in table["model"] if name != "median"}
     model = address.select("Look at", "fit", names, exploration.best_linear(results), width=260)
     rows, panel = exploration.residuals(results, model), layout.panels()
@@ -122,12 +122,12 @@ def errors(results: Results) -> None:
     with panel("Predicted against true", "Test fires."):
         titles = "True ln(1 + ha)", "Predicted ln(1 + ha)"
         plots.points(np.log1p(test["size"]), test["fitted"], "predicted", titles, (0, 1))
-        layout.download("Predictions", "burned_area_residuals", lambda: rows)
+        downloads.table("Predictions", "burned_area_residuals", lambda: rows)
     with panel("Nested F-tests", "A small p says that the larger model fits the training fires better."):
         columns = [Column(name, name.capitalize(), model_name, words=True) for name in ("smaller", "larger")]
         columns += [Column("df", "df"), Column("f", "F", text.fixed(4)), Column("p_value", "p", text.p_value)]
         layout.table(stored.table(results, "tests"), columns, height=330, tight=True)
-        layout.download("F-tests", "burned_area_tests", lambda: stored.table(results, "tests"))
+        downloads.table("F-tests", "burned_area_tests", lambda: stored.table(results, "tests"))
     _coefficients(results, model)
 
 
@@ -139,7 +139,7 @@ def _coefficients(results: Results, model: str) -> None:
         columns = [Column("term", "Term", words=True), *(Column(n, t, text.fixed(6)) for n, t in titles.items())]
         columns += [Column("statistic", "t or z", text.fixed(3)), Column("p_value", "p", text.p_value)]
         layout.table(rows, columns, height=420, tight=True)
-        layout.download("Coefficients", "burned_area_coefficients", lambda: every)
+        downloads.table("Coefficients", "burned_area_coefficients", lambda: every)
 
 
 def classes(results: Results) -> None:
@@ -156,7 +156,7 @@ def classes(results: Results) -> None:
         f"A large fire is over {results.analysis(stored.FOLDER)['large']:g} ha, and is called at a chance of one "
         "half. Held out means ten-fold cross-validation, or for the forest out of bag."
     )
-    layout.download("Large against small", "burned_area_classes", lambda: scores.of_classes(results))
+    downloads.table("Large against small", "burned_area_classes", lambda: scores.of_classes(results))
     best = table["model"][table["held_out_accuracy"].idxmax()]
     model = address.select(
         "Look at", "classifier", {name: model_name(name) for name in table["model"]}, best, width=300
@@ -197,7 +197,7 @@ def trees(results: Results) -> None:
             plots.curve(growth["trees"], growth[task], f"growth_{task}", ("Trees", error))
     with layout.controls():
         for label, name in (("Tree", "tree"), ("Tuning", "tuning"), ("Error by trees", "growth")):
-            layout.download(label, f"burned_area_{name}", stored.table(results, name).copy)
+            downloads.table(label, f"burned_area_{name}", stored.table(results, name).copy)
 
 
 def explore(results: Results) -> None:
@@ -228,4 +228,4 @@ def explore(results: Results) -> None:
             ("groups", groups),
             ("correlations", correlations),
         ):
-            layout.download(name.capitalize(), f"burned_area_{name}", table.copy)
+            downloads.table(name.capitalize(), f"burned_area_{name}", table.copy)

@@ -94,15 +94,14 @@ def cell_season(results: Results, season: pd.DataFrame, models: Sequence[str], d
 
 
 def totals(results: Results, series: pd.DataFrame, models: Sequence[str], cumulative: bool) -> str | None:
-    """Observed and expected fires; the first model also gets its range. Returns a date that was clicked."""
+    """Observed and expected fires. Unless they are running sums, the first model also gets its range.
+
+    Returns a date that was clicked.
+    """
     dates, first = _dates(series), models[0]
     if cumulative:
-        # A day that lacks either number adds to no line, so that all lines cover the same days.
-        sums = (
-            series[["observed", *models]].dropna(axis=1, how="all").dropna().astype(float).cumsum().reindex_like(series)
-        )
-        observed = go.Scatter(x=dates, y=sums["observed"], name="Observed", line={"color": OBSERVED, "width": 4})
-        traces = [observed, *(model_line(results, m, dates, sums[m], hovertemplate="%{y:,.0f}") for m in models)]
+        observed = go.Scatter(x=dates, y=series["observed"], name="Observed", line={"color": OBSERVED, "width": 4})
+        traces = [observed, *(model_line(results, m, dates, series[m], hovertemplate="%{y:,.0f}") for m in models)]
     else:
         band = go.Bar(
             x=dates,
@@ -132,23 +131,24 @@ def totals(results: Results, series: pd.DataFrame, models: Sequence[str], cumula
     return str(points[0]["x"])[:10] if points else None
 
 
-def issued(results: Results, totals: pd.DataFrame) -> None:
-    """The latest forecasts as lines, over the fires reported."""
-    totals = totals[totals["issued"] > totals["issued"].max() - np.timedelta64(MOST_MORNINGS, "D")]
-    totals = totals.drop_duplicates(["issued", "date"], keep="last")
+def issued(results: Results, totals: pd.DataFrame, chosen_morning: pd.Timestamp) -> None:
+    """Forecasts as lines, over the fires reported. The chosen morning's stand out, its earlier revisions dotted."""
+    totals = totals[(totals["issued"] - chosen_morning).abs() < np.timedelta64(MOST_MORNINGS, "D")]
     reported = totals.drop_duplicates("date")
     traces = [go.Bar(x=_dates(reported), y=reported["observed"], name="Reported", marker={"color": OBSERVED})]
-    for morning, rows in totals.groupby("issued"):
-        latest, look = morning == totals["issued"].max(), {"hovertemplate": "%{y:.1f}", "mode": "lines+markers"}
-        line = model_line(results, rows["model"].iloc[0], _dates(rows), rows["expected"], **look)
-        line.update(name=f"Issued {morning.day} {morning:%b}", opacity=1 if latest else 0.35, showlegend=bool(latest))
-        traces.append(line.update(marker={"size": [8] + [0] * (len(rows) - 1)}))
-    draw(
-        traces,
-        "issued",
-        320,
-        {"yaxis": {"title": "Fires a day"}, "xaxis": {"tickformat": "%e %b"}, "hovermode": "closest"},
-    )
+    for morning, revisions in totals.groupby("issued"):
+        is_chosen = bool(morning == chosen_morning)
+        last_revision = revisions["revision"].max()
+        for revision, rows in revisions.groupby("revision"):
+            name = f"Issued {morning.day} {morning:%b}"
+            if last_revision > 1:
+                name += f", revision {revision}"
+            line = model_line(results, rows["model"].iloc[0], _dates(rows), rows["expected"], mode="lines+markers")
+            line.update(name=name, hovertemplate="%{y:.1f}", opacity=1 if is_chosen else 0.25, showlegend=is_chosen)
+            line.update(marker={"size": [8] + [0] * (len(rows) - 1)})
+            traces.append(line.update(line={"dash": "solid" if revision == last_revision else "dot"}))
+    axes = {"yaxis": {"title": "Fires a day"}, "xaxis": {"tickformat": "%e %b"}, "hovermode": "closest"}
+    draw(traces, "issued", 320, axes)
 
 
 def skill_by_cost(results: Results, table: pd.DataFrame, ratio: float | None) -> None:

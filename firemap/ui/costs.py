@@ -16,22 +16,38 @@ def ratio(alpha: float, beta: float) -> float | None:
 
 
 def _store(alpha: float, beta: float) -> None:
-    address.update(alpha=f"{alpha:.10g}", beta=f"{min(beta, BETAS[1]):.10g}")
+    address.update(alpha=f"{alpha:.10g}", beta=f"{beta:.10g}")
+
+
+def _store_ratio(false_alarms: float | None, alpha: float) -> None:
+    """β is α times the ratio. Where that would pass β's limit, α gives way, so that the ratio is the one typed."""
+    if not false_alarms:
+        return
+    if alpha <= 0:
+        alpha = ALPHA
+    if alpha * false_alarms > BETAS[1]:
+        alpha = ALPHA
+        st.toast(f"α is set to {ALPHA:g}, since β is α × N and cannot pass {BETAS[1]:,.0f}.")
+    _store(alpha, min(alpha * false_alarms, BETAS[1]))
 
 
 def choose() -> tuple[float, float]:
-    alpha, beta = address.number("alpha", ALPHA, *ALPHAS), address.number("beta", BETA, *BETAS)
-    weight = alpha if alpha > 0 else ALPHA
+    alpha = address.number("alpha", ALPHA, *ALPHAS)
+    beta = address.number("beta", BETA, *BETAS)
+    address.put_in_force("alpha", f"alpha-{alpha:g}")
+    address.put_in_force("beta", f"beta-{beta:g}")
+    shown_ratio = ratio(alpha, beta)
     with layout.controls():
         st.number_input(
             "A missed fire costs as much as N false alarms",
             min_value=0.0,
+            max_value=max(BETAS[1], shown_ratio or 0),
             value=None,
             step=1.0,
             format="%g",
             placeholder="No ratio unless α and β are above 0",
             width=300,
-            **address.bound("ratio", ratio(alpha, beta), lambda n: _store(weight, weight * n) if n else None),
+            **address.bound("ratio", shown_ratio, lambda false_alarms: _store_ratio(false_alarms, alpha)),
         )
         st.segmented_control(
             "Presets for N",

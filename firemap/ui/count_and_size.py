@@ -6,7 +6,7 @@ import streamlit as st
 
 from firemap.explore import count_and_size as joint
 from firemap.store.results import Results
-from firemap.ui import address, layout, plots, text
+from firemap.ui import address, downloads, layout, plots, text
 from firemap.ui.markup import Column
 
 ACROSS = 3
@@ -26,7 +26,7 @@ TWO = text.fixed(2)
 
 def _download(results: Results, label: str, name: str, cause: str) -> None:
     export = name if name == "linking" else f"joint_{name}"
-    layout.download(label, export, lambda: joint.table(results, name, cause))
+    downloads.table(label, export, lambda: joint.table(results, name, cause))
 
 
 def _size(hectares: float) -> str:
@@ -99,7 +99,7 @@ def so_far(results: Results, cause: str) -> None:
         plots.intervals(links.assign(kind=joint.kind(links)), "zone", "so_far", {"title": "γ"}, 280)
     with layout.controls():
         for label, name in (("Kind of year", "kind"), ("Next days", "ahead"), ("γ by zone", "linking")):
-            layout.download(label, f"season_{name}", joint.so_far(results, name, cause).copy)
+            downloads.table(label, f"season_{name}", joint.so_far(results, name, cause).copy)
 
 
 def _small_charts(parts: dict[str, pd.DataFrame], key: str) -> None:
@@ -139,7 +139,7 @@ def linking(results: Results, cause: str) -> None:
         pairs["other"] = pairs["other"].mask(pairs["seasons_later"] > 0, "Itself, a season later")
         table = pairs.pivot_table("correlation", "zone", "other", sort=False, dropna=False)
         plots.grid(table, "zone_correlations", ".2f", diverging=True)
-        layout.download("Correlations", "joint_correlations", lambda: joint.zone_correlations(results, cause))
+        downloads.table("Correlations", "joint_correlations", lambda: joint.zone_correlations(results, cause))
 
 
 def _chosen_season(results: Results, cause: str) -> pd.Series | None:

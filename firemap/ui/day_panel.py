@@ -10,7 +10,7 @@ from firemap.explore import days, gis, outlook, why
 from firemap.explore.size import large
 from firemap.names import BASELINE, is_weather, weather_variable
 from firemap.store.results import Results
-from firemap.ui import address, layout, reasons, text
+from firemap.ui import address, downloads, layout, reasons, text
 from firemap.ui.briefing import Briefing
 from firemap.ui.markup import Column
 
@@ -25,22 +25,21 @@ def zones(results: Results, day: int, model: str, cause: str) -> None:
     ]
     layout.table(table.assign(range=list(map(text.between, table["low"], table["high"]))), columns, True, 540)
     with layout.controls():
-        downloads(results, day, model, cause, table)
-        layout.download("All models", f"map-{results.dates[day]}", lambda: days.cell_table(results, day, cause))
-        layout.download(
-            "Fires",
-            f"fires-{results.dates[day]}",
-            lambda: days.fires_of(results, slice(day, day + 1), cause).drop(columns="day"),
-        )
+        date = results.dates[day]
+        fires = days.fires_of(results, slice(day, day + 1), cause).drop(columns="day")
+        day_downloads(results, day, model, cause, table)
+        downloads.table("All models", "map", lambda: days.cell_table(results, day, cause), date)
+        downloads.table("Fires", "fires", lambda: fires, date)
 
 
-def downloads(results: Results, day: int, model: str, cause: str, zones: pd.DataFrame) -> None:
-    name, table = f"day-{results.dates[day]}", partial(why.day_table, results, day, model, cause)
-    layout.download("Zones", f"zones-{results.dates[day]}", lambda: zones)
-    layout.download("Cells", name, table)
-    layout.download_file("GeoTIFF", f"{name}.tif", "image/tiff", lambda: gis.gis_bytes(results, table(), ".tif"))
-    kind = "application/geopackage+sqlite3"
-    layout.download_file("GeoPackage", f"{name}.gpkg", kind, lambda: gis.gis_bytes(results, table(), ".gpkg"))
+def day_downloads(results: Results, day: int, model: str, cause: str, zones: pd.DataFrame) -> None:
+    date = results.dates[day]
+    cells = partial(why.day_table, results, day, model, cause)
+    downloads.table("Zones", "zones", lambda: zones, date)
+    downloads.table("Cells", "day", cells, date)
+    downloads.file("GeoTIFF", "day.tif", "image/tiff", lambda: gis.gis_bytes(results, cells(), ".tif"), date)
+    geopackage = "application/geopackage+sqlite3"
+    downloads.file("GeoPackage", "day.gpkg", geopackage, lambda: gis.gis_bytes(results, cells(), ".gpkg"), date)
 
 
 def large_fires(results: Results, day: int, number: int | None, model: str, cause: str) -> None:
@@ -52,7 +51,7 @@ def large_fires(results: Results, day: int, number: int | None, model: str, caus
         shown, title = chances.iloc[number].map(text.chance), "Chance in this cell"
     rows = pd.DataFrame({"size": [f"Over {size:g} ha" for size in large.mapped_sizes(results)], "value": shown})
     layout.table(rows, [Column("size", "A new fire that grows", words=True), Column("value", title)])
-    layout.download("Large fires", f"large_fires-{results.dates[day]}", lambda: table)
+    downloads.table("Large fires", "large_fires", lambda: table, results.dates[day])
 
 
 def print_version(briefing: Briefing) -> None:
@@ -61,7 +60,7 @@ def print_version(briefing: Briefing) -> None:
 
         return sheet(briefing).encode()
 
-    layout.download_file("Sheet to print", f"briefing-{briefing.date}.html", "text/html", make, "print")
+    downloads.file("Sheet to print", "briefing.html", "text/html", make, briefing.date, icon="print")
 
 
 @lru_cache(maxsize=24)
@@ -75,8 +74,8 @@ def _season(results: Results, name: str, cause: str, season: int) -> np.ndarray:
 
 @lru_cache(maxsize=16)
 def _weather(results: Results, day: int) -> dict[str, np.ndarray]:
-    wanted = {name for forms in reasons.READINGS.values() for name in forms}
-    return {name: results.part(f"daily/{name}", day) for name in days.weather_variables(results) if name in wanted}
+    quoted = filter(reasons.is_quoted, days.weather_variables(results))
+    return {name: results.part(f"daily/{name}", day) for name in quoted}
 
 
 def cell(results: Results, day: int, number: int, layers: list[str], cause: str, with_season: bool = True) -> None:
@@ -113,7 +112,9 @@ def cell(results: Results, day: int, number: int, layers: list[str], cause: str,
 
         charts.cell_season(results, table, models, results.dates[day])
     with layout.controls():
-        layout.download("Season", f"cell-{number}-{season}", lambda: days.cell_season(results, number, season, cause))
+        downloads.table(
+            "Season", "cell_season", lambda: days.cell_season(results, number, season, cause), results.dates[day]
+        )
         st.button("Back to zones", icon=":material/close:", type="tertiary", on_click=_clear_cell)
 
 

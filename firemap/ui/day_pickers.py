@@ -1,32 +1,91 @@
-"""Ways to move the daily map to another day."""
+"""Which day a map shows, and the ways to move it to another."""
 
 import datetime as dt
 
 import numpy as np
 import streamlit as st
 
+from firemap.dates import read_date
 from firemap.errors import InputError
 from firemap.explore import days
+from firemap.explore.standing import days_between
 from firemap.store.results import Results
-from firemap.ui import address, layout, text
+from firemap.ui import address, text
 
 
-def date(results: Results, day: int, among: np.ndarray | bool = True) -> None:
-    """A date out of season goes to the nearest day that has a map."""
-    mapped = results.dates[days.has_map(results) & among]
+def _wanted_date() -> np.datetime64 | None:
+    try:
+        return read_date(st.query_params["date"]) if "date" in st.query_params else None
+    except InputError:
+        return None
+
+
+def chosen_day(results: Results, has_map: np.ndarray | None = None) -> int:
+    """The day with a map that is nearest to the address's date; by default the briefing's day."""
+    wanted = _wanted_date()
+    if wanted is None:
+        wanted = results.dates[days.latest_day(results)]
+    mapped_days = np.flatnonzero(days.has_map(results) if has_map is None else has_map)
+    return int(mapped_days[np.abs(results.dates[mapped_days] - wanted).argmin()])
+
+
+def is_past(results: Results) -> bool:
+    """Whether the address's date lies before the briefing's day."""
+    wanted = _wanted_date()
+    if wanted is None or not days.has_map(results).any():
+        return False
+    return bool(wanted < results.dates[days.latest_day(results)])
+
+
+def date(results: Results, day: int, has_map: np.ndarray | None = None) -> None:
+    """The date box, with a word if the day shown is not the one asked for, or is not the briefing's."""
 
     def store(chosen: dt.date | None) -> None:
         if chosen:
-            nearest = mapped[np.abs(mapped - np.datetime64(chosen)).argmin()]
-            address.update(date=nearest)
-            if nearest != np.datetime64(chosen):
-                st.toast(f"That date is out of season. The nearest map is of {text.day(nearest)}.")
+            address.update(date=chosen)
+        st.rerun()  # the whole page, since the day may be of another season
+
+    mapped_dates = results.dates[days.has_map(results) if has_map is None else has_map]
+    shown = results.dates[day]
+    st.date_input(
+        "Date",
+        format="YYYY-MM-DD",
+        min_value=mapped_dates[0].item(),
+        max_value=mapped_dates[-1].item(),
+        **address.bound("date", shown.item(), store),
+    )
+    with st.container(gap="xsmall"):
+        _explain_other_day(results, shown, mapped_dates)
+        _mark_past_day(results, shown)
+
+
+def _explain_other_day(results: Results, shown: np.datetime64, mapped_dates: np.ndarray) -> None:
+    wanted = _wanted_date()
+    if "date" not in st.query_params or wanted == shown:
+        return
+    if wanted is None:
+        st.info("The link’s date cannot be read, so this is the briefing’s day.")
+        return
+    if mapped_dates[0] < wanted < mapped_dates[-1]:
+        season = " to ".join(map(text.month_day, results.study["period"]["season"]))
+        reason = f"Maps cover the season, {season}, in the years that have them."
+    else:
+        reason = f"Maps run from {text.day(mapped_dates[0])} to {text.day(mapped_dates[-1])}."
+    st.info(f"There is no map for {text.day(wanted)}, so this is the nearest, of {text.day(shown)}. {reason}")
+
+
+def _mark_past_day(results: Results, shown: np.datetime64) -> None:
+    latest = results.dates[days.latest_day(results)]
+    if shown >= latest:
+        return
+
+    def go_to_latest() -> None:
+        address.update(date=None)
         st.rerun()
 
-    limits = {"min_value": mapped[0].item(), "max_value": mapped[-1].item()}
-    st.date_input(
-        "Date", format="YYYY-MM-DD", **limits, **address.bound(f"date_{day}", results.dates[day].item(), store)
-    )
+    age = text.counted(days_between(shown, latest), "day")
+    st.html(f'<p class="past">A past day: {text.day(shown)}, {age} before the briefing’s.</p>')
+    st.button(f"Go to {text.day(latest)}", icon=":material/today:", type="tertiary", on_click=go_to_latest)
 
 
 def busiest(results: Results, cause: str) -> None:
@@ -43,11 +102,3 @@ def busiest(results: Results, cause: str) -> None:
         width=200,
         **address.bound("busiest", None, lambda chosen: address.update(date=chosen)),
     )
-
-
-def explain_missing(results: Results) -> None:
-    """Say why a link's date is not the one shown."""
-    try:
-        days.find_day(results, st.query_params.get("date"))
-    except InputError as error:
-        layout.note(f"{error} This is the latest day.")

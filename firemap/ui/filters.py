@@ -2,6 +2,7 @@
 
 from firemap.explore.aircraft import stored
 from firemap.explore.summaries import Selection
+from firemap.names import BASELINE
 from firemap.store.results import Results
 from firemap.ui import address, pickers, text
 
@@ -17,13 +18,19 @@ def cause(results: Results) -> str:
     )
 
 
+def targets_choice(aircraft: str) -> str:
+    return f"{aircraft} targets"
+
+
 def selection(results: Results, targets: bool = False) -> Selection:
     """With `targets`, those of aircraft may be chosen in place of fires."""
     results.analysis("occurrence")
-    aircraft = stored.types(results) if targets and stored.FOLDER in results.manifest else []
-    options = {"fires": "Fires"} | {str(at): f"{text.cause_name(name)} targets" for at, name in enumerate(aircraft)}
+    types = stored.types(results) if targets and stored.FOLDER in results.manifest else []
+    aircraft = {targets_choice(name): name for name in types}
+    options = {"fires": "Fires"} | {choice: text.cause_name(choice) for choice in aircraft}
     if aircraft and (chosen := address.select("Predictions of", "of", options, width=190)) != "fires":
-        results, chosen_cause = stored.as_targets(results), aircraft[int(chosen)]
+        results = stored.as_targets(results)
+        chosen_cause = aircraft[chosen]
     else:
         chosen_cause = cause(results)
     seasons = {"test": "All test seasons"} | {str(year): str(year) for year in results.test_seasons}
@@ -32,5 +39,9 @@ def selection(results: Results, targets: bool = False) -> Selection:
 
 
 def models(results: Results) -> list[str]:
-    usual = [name for name in results.models if name != "constant"][-MOST_LINES:] or results.models
+    """At first: climatology, the default model, and as many of the others as can be told apart."""
+    always = (BASELINE, results.analysis("occurrence")["default_model"])
+    others = [name for name in results.models if name not in (*always, "constant")]
+    shown = {*always, *others[len(always) - MOST_LINES :]}
+    usual = [name for name in results.models if name in shown]
     return address.select_many("Models", "lines", pickers.model_names(results), usual)

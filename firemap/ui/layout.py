@@ -1,4 +1,4 @@
-"""The pieces that pages are made of: a heading, notes, tables and downloads."""
+"""The pieces that pages are made of: a heading, notes and tables."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
@@ -7,7 +7,6 @@ from typing import Any, Literal
 import pandas as pd
 import streamlit as st
 
-from firemap.explore.files import csv_bytes
 from firemap.store.results import Results
 from firemap.ui import markup
 from firemap.ui.text import escape
@@ -59,12 +58,3 @@ def table(
     tight: bool = False,
 ) -> None:
     st.html(markup.table(rows, columns, total, height, tight))
-
-
-def download(label: str, name: str, make: Callable[[], pd.DataFrame]) -> None:
-    download_file(label, f"{name}.csv", "text/csv", lambda: csv_bytes(make()))
-
-
-def download_file(label: str, name: str, kind: str, make: Callable[[], bytes], icon: str = "download") -> None:
-    """The file is made only when it is asked for."""
-    st.download_button(label, make, name, kind, on_click="ignore", type="tertiary", icon=f":material/{icon}:")

@@ -9,21 +9,22 @@ from firemap.ui import layout, text
 from firemap.ui.markup import Column
 
 
-def table(board: pd.DataFrame) -> None:
+def table(board: pd.DataFrame, mark_best: bool = True) -> None:
     def interval(name: str, form: str) -> list[str]:
         limits = zip(board[f"{name}_low"], board[f"{name}_high"], strict=True)
         return ["" if math.isnan(low) or low == high else f"{low:{form}} to {high:{form}}" for low, high in limits]
 
+    lowest, highest = ("min", "max") if mark_best else (None, None)
     forms = {"beta_skill": "+.1%", "log_skill": "+.1%", "auc_pr": ".4f"}
     layout.table(
         board.assign(**{f"{name}_interval": interval(name, form) for name, form in forms.items()}),
         [
             Column("model", "Model", text.model_name, words=True),
-            Column("beta_score", "Beta score", "{:.3e}".format, best="min"),
-            Column("beta_skill", "Beta skill", text.signed_percent, best="max", beside="beta_skill_interval"),
-            Column("log_score", "Log score", "{:.5f}".format, best="min"),
-            Column("log_skill", "Log skill", text.signed_percent, best="max", beside="log_skill_interval"),
-            Column("auc_pr", "AUC-PR", text.fixed(4), best="max", beside="auc_pr_interval"),
+            Column("beta_score", "Beta score", "{:.3e}".format, best=lowest),
+            Column("beta_skill", "Beta skill", text.signed_percent, best=highest, beside="beta_skill_interval"),
+            Column("log_score", "Log score", "{:.5f}".format, best=lowest),
+            Column("log_skill", "Log skill", text.signed_percent, best=highest, beside="log_skill_interval"),
+            Column("auc_pr", "AUC-PR", text.fixed(4), best=highest, beside="auc_pr_interval"),
             Column("predicted", "Predicted", text.count),
         ],
     )

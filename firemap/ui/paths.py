@@ -13,6 +13,12 @@ def within_site(scope: Scope) -> str:
     return f"{path}/".removeprefix(f"{root}/").strip("/")
 
 
+def from_root(path: str) -> str:
+    """The address of a path within the site, from the host's root."""
+    root = st.get_option("server.baseUrlPath").strip("/")
+    return f"/{root}/{path}" if root else f"/{path}"
+
+
 def is_page(path: str) -> bool:
     """A page's address is one word, or none for the home page."""
     return re.fullmatch(r"[\w-]*", path, re.ASCII) is not None

@@ -2,8 +2,6 @@
 
 import streamlit as st
 
-from firemap.errors import InputError
-from firemap.explore import days
 from firemap.names import ALL
 from firemap.store.results import Results
 from firemap.ui import address, text
@@ -43,14 +41,6 @@ def cause(results: Results) -> str:
 def zone(results: Results) -> str:
     zones = results.array("totals/zone").tolist()
     return address.select("Zone", "zone", {name: name for name in zones}, width=195) if len(zones) > 1 else zones[0]
-
-
-def chosen_day(results: Results) -> int:
-    """The address's day, or the latest where that has no map."""
-    try:
-        return days.find_day(results, st.query_params.get("date"))
-    except InputError:
-        return days.latest_day(results)
 
 
 def chosen_cell(results: Results) -> int | None:

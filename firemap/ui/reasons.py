@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from firemap.explore import days, why
-from firemap.names import ALL, Reason, reason_labels
+from firemap.names import ALL, Reason, is_further, weather_variable
 from firemap.store.results import Results
 from firemap.ui import markup, text
 from firemap.ui.markup import Column
@@ -13,8 +13,12 @@ NOTABLE = 1.15  # a smaller factor either way is left out
 READINGS = {
     Reason.HEAT: {"temp": "{:.0f} °C"},
     Reason.DRYNESS: {"ffmc": "FFMC {:.0f}", "dmc": "DMC {:.0f}", "rh": "humidity {:.0f}%", "rain": "{:.1f} mm of rain"},
-    Reason.WIND: {"wind": "{:.0f} km/h"},
+    Reason.WIND: {"wind": "{:.0f} km/h", "isi": "ISI {:.0f}"},
 }
+
+
+def is_quoted(variable: str) -> bool:
+    return is_further(variable) or any(variable in forms for forms in READINGS.values())
 
 
 def reasons_table(results: Results, day: int, cell: int, model: str, cause: str, weather: dict[str, float]) -> str:
@@ -66,5 +70,10 @@ def _facts(results: Results, day: int, cell: int, cause: str, weather: dict[str,
         Reason.NEARBY: f"{nearby:,} within {km:g} km {week}",
         Reason.REGION: f"{everywhere:,} in the region {week}",
     }
-    labels = reason_labels(days.weather_variables(results))
+    labels = results.analysis("occurrence")["reasons"]
+    further = [f"{weather_variable(name).label} {value:.3g}" for name, value in weather.items() if is_further(name)]
+    if len(labels) > Reason.OTHER_WEATHER:
+        facts[Reason.OTHER_WEATHER] = ", ".join(further)
+    else:
+        facts[Reason.WIND] = ", ".join(filter(None, [facts[Reason.WIND], *further]))
     return {labels[reason]: fact for reason, fact in facts.items()}

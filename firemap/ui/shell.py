@@ -7,7 +7,8 @@ from typing import NamedTuple
 import streamlit as st
 
 from firemap.errors import InputError
-from firemap.ui import address, markup, studies, text
+from firemap.store.results import Results
+from firemap.ui import address, day_pickers, markup, studies, text
 from firemap.ui.login import in_page
 
 MENU = "menu"
@@ -29,6 +30,7 @@ class Entry(NamedTuple):
 def show(page: st.Page, menu: list[Entry]) -> None:
     st.set_page_config(page_title=f"{page.title} · firemap", page_icon=ICON, layout="wide", initial_sidebar_state=220)
     st.html(STYLE)
+    address.begin_run()
     with st.sidebar:
         st.html('<div class="brand"><i></i>firemap</div>')
         _study_picker()
@@ -38,7 +40,7 @@ def show(page: st.Page, menu: list[Entry]) -> None:
         results = studies.choose()
         offered = [entry for entry in menu if entry.needs in results.manifest]
         with menu_place:
-            _menu(offered)
+            _menu(offered, results, is_on_briefing=not page.url_path)
         if not page.url_path and offered[0] is not menu[0]:  # the study has nothing for the home page
             st.switch_page(offered[0].page, query_params=address.carried())
         if credit := text.credit(results.study):
@@ -59,13 +61,17 @@ def _warn_of_unclear_link(shown: str) -> None:
 
 
 @st.fragment(key=MENU)
-def _menu(menu: list[Entry]) -> None:
+def _menu(menu: list[Entry], results: Results, is_on_briefing: bool) -> None:
     """Streamlit's own menu would drop the choices from the address."""
+    has_past_date = "occurrence" in results.manifest and day_pickers.is_past(results.current)
     for section, entries in groupby(menu, lambda entry: entry.section):
         with st.container(gap="xxsmall"):
             st.html(f'<div class="section">{section}</div>')
-            for _, page, icon, _ in entries:
-                st.page_link(page, icon=f":material/{icon}:", query_params=address.carried(), width="stretch")
+            for entry in entries:
+                # The briefing never shows a past day, so none is carried to it or on from it.
+                meets_briefing = is_on_briefing or not entry.page.url_path
+                choices = address.carried(date=None) if has_past_date and meets_briefing else address.carried()
+                st.page_link(entry.page, icon=f":material/{entry.icon}:", query_params=choices, width="stretch")
 
 
 def _study_picker() -> None:
@@ -76,9 +82,8 @@ def _study_picker() -> None:
 
     def store(study: str) -> None:
         # A day, cell, zone or list means something else in another study.
-        st.query_params.from_dict(
-            {name: st.query_params[name] for name in KEPT if name in st.query_params} | {"study": study}
-        )
+        kept = {name: values for name, values in address.carried().items() if name in KEPT}
+        address.replace(kept | {"study": [study]})
 
     chosen = studies.chosen_name()
     st.selectbox("Study", list(folders), format_func=labels.__getitem__, **address.bound("study", chosen, store))

@@ -48,8 +48,9 @@ class NameTheStudy:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         handler = self.app
         if scope["type"] == "http" and paths.is_page(paths.within_site(scope)):
-            choices = dict(Request(scope).query_params)
+            query = Request(scope).query_params
             names = list(named(served_folders()))
-            if len(names) > 1 and not choices.get("study"):
-                handler = RedirectResponse("?" + urlencode(choices | {"study": names[0]}))
+            if len(names) > 1 and not query.get("study"):
+                choices = [(name, value) for name, value in query.multi_items() if name != "study"]
+                handler = RedirectResponse("?" + urlencode([*choices, ("study", names[0])]))
         await handler(scope, receive, send)

@@ -11,7 +11,7 @@ from firemap.explore.susceptibility import tables, validation
 from firemap.explore.susceptibility.belief import MASSES
 from firemap.explore.susceptibility.geotiff import write_geotiff
 from firemap.explore.susceptibility.models import MODELS, Maps
-from firemap.ui import address, charts, layout, text
+from firemap.ui import address, charts, downloads, layout, text
 from firemap.ui.map.rasters import TITLES
 from firemap.ui.markup import Column
 
@@ -53,7 +53,7 @@ def download_map(maps: Maps, name: str) -> None:
         write_geotiff(maps, name, buffer := io.BytesIO())
         return buffer.getvalue()
 
-    layout.download_file(f"{TITLES[name]} as a GeoTIFF", f"{name}.tif", "image/tiff", make)
+    downloads.file(f"{TITLES[name]} as a GeoTIFF", f"{name}.tif", "image/tiff", make)
 
 
 def pixel(maps: Maps, number: int) -> None:
@@ -169,7 +169,7 @@ def validation_tables(maps: Maps) -> None:
             ("Shares", shares),
             ("Pairs", pairs),
         ):
-            layout.download(label, f"susceptibility_{label.lower()}", table.copy)
+            downloads.table(label, f"susceptibility_{label.lower()}", table.copy)
 
 
 def factor_tables(maps: Maps) -> None:
@@ -188,7 +188,7 @@ def factor_tables(maps: Maps) -> None:
         ],
     )
     layout.note("* Belief and disbelief summed to more than 1, and were rescaled." * bool(classes["rescaled"].any()))
-    layout.download("Classes", "evidence_classes", classes.copy)
+    downloads.table("Classes", "evidence_classes", classes.copy)
 
 
 def logistic_tables(maps: Maps) -> None:
@@ -235,9 +235,9 @@ def logistic_tables(maps: Maps) -> None:
         * bool(terms["separated"].any())
     )
     with layout.controls():
-        layout.download("Steps", "logistic_steps", steps.copy)
-        layout.download("Coefficients", "logistic_coefficients", terms.copy)
-        layout.download("Sample", "logistic_sample", partial(tables.logistic_sample, maps))
+        downloads.table("Steps", "logistic_steps", steps.copy)
+        downloads.table("Coefficients", "logistic_coefficients", terms.copy)
+        downloads.table("Sample", "logistic_sample", partial(tables.logistic_sample, maps))
 
 
 def collinearity_table(maps: Maps) -> None:
@@ -254,4 +254,4 @@ def collinearity_table(maps: Maps) -> None:
         ],
     )
     layout.note("A factor with a VIF over 5 is off until you switch it on.")
-    layout.download("Collinearity", "collinearity", table.copy)
+    downloads.table("Collinearity", "collinearity", table.copy)

@@ -8,24 +8,9 @@ from html import escape
 
 import numpy as np
 
-from firemap.names import ALL, LOGGED, STRIKES, VARIANT, is_weather, weather_variable
+from firemap.names import ALL, LOGGED, MODEL_LABELS, VARIANT, is_weather, weather_variable
 
 __all__ = ["escape"]
-
-MODEL_NAMES = {
-    "constant": "Constant",
-    "climatology": "Climatology",
-    "logistic": "Logistic",
-    "gam": "GAM",
-    "bagged_trees": "Bagged trees",
-    "random_forest": "Random forest",
-    "neural_nets": "Neural nets",
-    "adaptive": "Adaptive",
-    STRIKES: "With observed lightning",
-    "base_rate": "Base rate",
-    "lasso": "Lasso ensemble",
-    "boosted": "Boosted",
-}
 
 
 def plain(text: str) -> str:
@@ -34,9 +19,21 @@ def plain(text: str) -> str:
 
 
 def model_name(model: str) -> str:
+    """A model's label, with the settings that tell it from its other candidates.
+
+    >>> model_name("gam__keep_0p5pc__with_rate")
+    'GAM (keep 0.5%, with rate)'
+    """
     kind, *settings = model.split(VARIANT)
-    details = ", ".join(settings).replace("_", " ").replace("gam ", "GAM ").replace("pc", "%")
-    return MODEL_NAMES.get(kind, kind) + f" ({details})" * bool(settings)
+    if kind in MODEL_LABELS.values():  # results of format 1 may hold such a name
+        settings.insert(0, "added")
+    label = MODEL_LABELS.get(kind, kind)
+    if not settings:
+        return label
+    details = ", ".join(settings).replace("_", " ").replace("gam ", "GAM ")
+    details = re.sub(r"(?<=\d)p(?=\d)", ".", details)
+    details = re.sub(r"(?<=\d)pc", "%", details)
+    return f"{label} ({details})"
 
 
 def term_name(term: str, logged: bool = True) -> str:

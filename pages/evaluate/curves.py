@@ -4,7 +4,7 @@ import streamlit as st
 
 from firemap.explore import curves
 from firemap.ui import comparison_charts as charts
-from firemap.ui import filters, layout, notices, studies, text
+from firemap.ui import downloads, filters, layout, notices, studies, text
 from firemap.ui.markup import Column
 
 results = studies.current()
@@ -41,10 +41,10 @@ with panels("Precision and recall", "Higher is better. Precision is on a log sca
 with panels("ROC", "Nearer the top left is better. With fires this rare, it flatters every model."):
     charts.roc(results, ranking)
 with layout.controls():
-    layout.download("Reliability", "reliability", lambda: reliability)
-    layout.download("By season", "by_season", lambda: seasons)
-    layout.download("Ranking curves", "ranking", lambda: ranking)
-    layout.download("Murphy diagram", "murphy", lambda: murphy)
+    downloads.table("Reliability", "reliability", lambda: reliability)
+    downloads.table("By season", "by_season", lambda: seasons)
+    downloads.table("Ranking curves", "ranking", lambda: ranking)
+    downloads.table("Murphy diagram", "murphy", lambda: murphy)
 
 if results.analysis("occurrence")["calibration_lesson"]:
     st.divider()
@@ -68,5 +68,5 @@ if results.analysis("occurrence")["calibration_lesson"]:
         layout.table(lesson, columns)
         layout.note("Calibration keeps the order of cell-days, so a ranking score such as AUC-PR cannot see the fault.")
         with layout.controls():
-            layout.download("Scores", "calibration", lambda: lesson)
-            layout.download("Curves", "calibration_curves", lambda: lesson_curves)
+            downloads.table("Scores", "calibration", lambda: lesson)
+            downloads.table("Curves", "calibration_curves", lambda: lesson_curves)

@@ -4,7 +4,7 @@ import streamlit as st
 
 from firemap.explore import fits
 from firemap.names import ALL, DAY_OF_SEASON
-from firemap.ui import comparison_charts, layout, notices, pickers, studies, text
+from firemap.ui import comparison_charts, downloads, layout, notices, pickers, studies, text
 from firemap.ui.map import pictures, view
 from firemap.ui.markup import Column
 
@@ -40,10 +40,10 @@ layout.table(
     ],
 )
 with layout.controls():
-    layout.download("Audit", "audit", lambda: audit)
+    downloads.table("Audit", "audit", lambda: audit)
     if period:
-        layout.download("Fires used", "fires", lambda: results.table("fires").drop(columns="day"))
-        layout.download("Cells and their layers", "cells", lambda: cells)
+        downloads.table("Fires used", "fires", lambda: results.table("fires").drop(columns="day"))
+        downloads.table("Cells and their layers", "cells", lambda: cells)
 if notes := results.manifest["notes"]:
     st.subheader("Notes from the build", anchor=False)
     st.markdown("\n".join(f"- {text.plain(note)}" for note in notes))
@@ -61,8 +61,8 @@ with right:
     picture = pictures.of_fire_counts(results, by_cell["training"], "Fires in the training seasons")
     view.show("data", results, view.CELLS, [picture], 380)
 with layout.controls():
-    layout.download("By day of the year", "fires_by_day", lambda: by_day)
-    layout.download("By cell", "fires_by_cell", lambda: by_cell)
+    downloads.table("By day of the year", "fires_by_day", lambda: by_day)
+    downloads.table("By cell", "fires_by_cell", lambda: by_cell)
 
 st.subheader("The fits", anchor=False)
 notices.fit_warnings(results, results.models, ALL)
@@ -88,7 +88,7 @@ columns = [
 ]
 chosen = [] if candidates["kept"].all() else [Column("kept", "Chosen", lambda kept: "Yes" * kept)]
 layout.table(candidates, columns + chosen)
-layout.download("Training scores", "candidates", lambda: candidates)
+downloads.table("Training scores", "candidates", lambda: candidates)
 
 if weather := results.analysis("occurrence")["weather"]:
     st.subheader(f"Weather, from {text.counted(weather['sites'], 'site')}", anchor=False)
@@ -101,4 +101,4 @@ if weather := results.analysis("occurrence")["weather"]:
             Column("rmse", "RMSE at a site left out", text.fixed(1)),
         ],
     )
-    layout.download("Interpolation", "interpolation", lambda: methods)
+    downloads.table("Interpolation", "interpolation", lambda: methods)

@@ -7,7 +7,7 @@ import streamlit as st
 
 from firemap.explore import fits
 from firemap.names import STRIKES
-from firemap.ui import comparison_charts, filters, layout, notices, pickers, studies, text
+from firemap.ui import comparison_charts, downloads, filters, layout, notices, pickers, studies, text
 from firemap.ui.markup import Column
 
 TERM = Column("term", "Predictor", text.term_name, words=True)
@@ -79,4 +79,4 @@ if (importance := tables.get("importance")) is not None:
 
 with layout.controls():
     for name, table in tables.items():
-        layout.download(name.replace("_", " ").capitalize(), name, table.copy)
+        downloads.table(name.replace("_", " ").capitalize(), name, table.copy)

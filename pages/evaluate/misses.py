@@ -4,7 +4,7 @@ import streamlit as st
 
 from firemap.explore import misses
 from firemap.names import BASELINE
-from firemap.ui import address, filters, layout, notices, pickers, studies, text
+from firemap.ui import address, downloads, filters, layout, notices, pickers, studies, text
 from firemap.ui.map import pictures, view
 
 results = studies.current()
@@ -41,5 +41,5 @@ with st.container(gap="xxsmall"):
             query_params=address.carried(date=date, cause=selection.cause, model=model),
         )
 with layout.controls():
-    layout.download("Cells", "cell_sums", lambda: sums)
-    layout.download("Days", "worst_days", lambda: worst)
+    downloads.table("Cells", "cell_sums", lambda: sums)
+    downloads.table("Days", "worst_days", lambda: worst)

@@ -4,8 +4,8 @@ import streamlit as st
 
 from firemap.explore import comparison, scores
 from firemap.explore.paired_test import paired_tests
-from firemap.names import ALL, STRIKES
-from firemap.ui import charts, costs, filters, layout, leaderboard, notices, studies, text
+from firemap.names import ALL, HINDSIGHT_MODELS
+from firemap.ui import charts, costs, downloads, filters, layout, leaderboard, notices, studies, text
 
 results = studies.current()
 layout.heading(
@@ -19,7 +19,8 @@ notices.fit_warnings(results, results.models if of_fires else [], selection.caus
 
 board = comparison.leaderboard(selection, alpha, beta)
 layout.finding(comparison.verdict(selection, alpha, beta, text.model_name))
-leaderboard.table(board)
+is_hindsight = board["model"].isin(HINDSIGHT_MODELS)
+leaderboard.table(board[~is_hindsight])
 layout.note(
     f"{board['observed'].iloc[0]:,} of {board['rows'].iloc[0]:,} cell-days had {'fire' if of_fires else 'a target'}; "
     "“Predicted” is how many a model "
@@ -28,10 +29,12 @@ layout.note(
 )
 if not of_fires:
     layout.note(notices.about_targets(results))
-if STRIKES in selection.results.models:
-    layout.note(f"{text.model_name(STRIKES)}: it knows each day’s own strikes, which no morning does.")
 if of_fires and (added := results.analysis("occurrence")["added"]):
     layout.note(f"firemap’s own fits never saw these seasons. It cannot tell whether {' or '.join(added)} did.")
+if is_hindsight.any():
+    st.subheader("With hindsight", anchor=False)
+    layout.note("This knows each day’s own strikes, which no morning does. It shows what perfect warning would add.")
+    leaderboard.table(board[is_hindsight], mark_best=False)
 
 st.subheader("How the ranking moves with the cost", anchor=False)
 by_cost = scores.skill_by_cost(selection, alpha)
@@ -52,8 +55,10 @@ if len(pairs):
     with by_rows:
         st.subheader("Every pair, paired t-test", anchor=False)
         leaderboard.matrix(pairs, list(board["model"]), "t_p_value", text.p_value, pairs["t_p_value"] < 0.05)
-        layout.note("The paper’s p-values. They take cell-days as independent, so they are too sure.")
+        layout.note(
+            "The p-values of Phelps and Woolford (2021). They take cell-days as independent, so they are too sure."
+        )
 with layout.controls():
-    layout.download("Leaderboard", "leaderboard", lambda: board)
-    layout.download("Skill by cost", "skill_by_cost", lambda: by_cost)
-    layout.download("Pairs", "pairs", lambda: pairs)
+    downloads.table("Leaderboard", "leaderboard", lambda: board)
+    downloads.table("Skill by cost", "skill_by_cost", lambda: by_cost)
+    downloads.table("Pairs", "pairs", lambda: pairs)

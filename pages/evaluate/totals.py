@@ -7,7 +7,7 @@ import streamlit as st
 
 from firemap.explore import coverage, days, series
 from firemap.names import BASELINE
-from firemap.ui import address, charts, layout, notices, pickers, studies, text
+from firemap.ui import address, charts, day_pickers, downloads, layout, notices, pickers, studies, text
 from firemap.ui.markup import Column
 
 MAP = "pages/plan/daily_map.py"
@@ -20,7 +20,9 @@ seasons = {"test": "All test seasons"} | {
     for year in series.seasons_of(current)[::-1]
 }
 with layout.controls():
-    season = address.select("Season", "season", seasons, str(current.season[pickers.chosen_day(current)]), width=170)
+    season = address.select(
+        "Season", "season", seasons, str(current.season[day_pickers.chosen_day(current)]), width=170
+    )
     zone = pickers.zone(results)
     cause = pickers.cause(results)
     usual = [name for name in results.models if name in (model, BASELINE)]
@@ -30,12 +32,13 @@ models.sort(key=lambda name: name != model)
 notices.fit_warnings(results, models, cause)
 
 shown, years = (results, held_out) if season == "test" else (series.source(results, int(season)), [int(season)])
-table = series.daily_totals(shown, years, zone, cause)
+table = series.daily_totals(shown, years, zone, cause, models)
+drawn = series.cumulative_totals(table, models) if cumulative else table
 mapped = table[table["date"].isin(current.dates[days.has_map(current)])]
-clicked = charts.totals(results, table, models, cumulative)
+clicked = charts.totals(results, drawn, models, cumulative)
 if clicked and (mapped["date"] == clicked).any():
     label = f"**Open the map of {text.day(np.datetime64(clicked))}**"
-    st.page_link(MAP, label=label, icon=":material/map:", query_params=address.carried(date=clicked))
+    st.page_link(MAP, label=label, icon=":material/map:", query_params=address.carried(date=clicked, model=models[0]))
 in_training = season != "test" and int(season) not in held_out and int(season) in results.season
 layout.note(
     ("Click a day for a link to its map. " if len(mapped) else "These results keep no maps of this season. ")
@@ -52,6 +55,8 @@ left, right = st.columns([2, 1], gap="large")
 with left:
     errors = series.daily_errors(table, models)
     st.subheader(f"Over {text.counted(errors['days'].iloc[0], 'day')} with data", anchor=False)
+    if errors["days"].iloc[0] < len(table.dropna(subset=["observed", models[0]])):
+        layout.note("Not all of these models make forecasts, so they are compared on the days that they all predict.")
     layout.table(
         errors,
         [
@@ -76,13 +81,18 @@ with left:
         )
         layout.note("The interval score is a range’s width plus 20 for each fire that it missed by. Lower is better.")
     with layout.controls():
-        layout.download("Daily totals", "daily_totals", lambda: table)
-        layout.download("Errors", "daily_errors", lambda: errors)
-        layout.download("Ranges", "ranges", lambda: ranges)
+        if cumulative:
+            downloads.table("Cumulative totals", "cumulative_totals", lambda: drawn)
+        else:
+            downloads.table("Daily totals", "daily_totals", lambda: drawn)
+        downloads.table("Errors", "daily_errors", lambda: errors)
+        downloads.table("Ranges", "ranges", lambda: ranges)
 if len(busiest := mapped[mapped["observed"] > 0].nlargest(5, "observed")):
     with right, st.container(gap="xxsmall"):
         st.subheader("Busiest days", anchor=False)
         st.space("small")
         for date, observed in zip(busiest["date"].to_numpy("datetime64[D]"), busiest["observed"], strict=True):
             label = f"{text.day(date)}: {text.counted(int(observed), 'fire')}"
-            st.page_link(MAP, label=label, icon=":material/map:", query_params=address.carried(date=date))
+            st.page_link(
+                MAP, label=label, icon=":material/map:", query_params=address.carried(date=date, model=models[0])
+            )

@@ -16,7 +16,8 @@ PANEL = "panel"
 results = studies.current().current
 layout.heading(results, "Aircraft", "Where new fires may need aircraft, and where to base them.")
 results.analysis(stored.FOLDER)
-if not len(mapped := np.flatnonzero(stored.has_map(results))):
+has_map = stored.has_map(results)
+if not has_map.any():
     raise InputError("The test seasons have no weather or fire records, so there is no day to show.")
 with layout.controls():
     kind, model = aircraft.pick_type(results), pickers.model(results)
@@ -25,14 +26,10 @@ with layout.controls():
 fleet = aircraft.chosen_fleet(results, kind) if len(stored.table(results, "bases")) else None
 
 
-def chosen_day() -> int:
-    return int(mapped[np.abs(mapped - pickers.chosen_day(results)).argmin()])
-
-
 @st.fragment(key=PANEL)
 def panel() -> None:
-    day = chosen_day()
-    day_pickers.date(results, day, stored.has_map(results))
+    day = day_pickers.chosen_day(results, has_map)
+    day_pickers.date(results, day, has_map)
     now = standing(results)
     for warning in freshness(results, now) if day >= now.span.start else ():
         st.warning(warning)
@@ -41,12 +38,13 @@ def panel() -> None:
     if fleet and not np.isnan(demand.expected).all():
         aircraft.placement(demand, fleet)
     aircraft.zones(demand)
+    aircraft.about_reported(demand)
     if (cell := pickers.chosen_cell(results)) is not None:
         own = demand.by_cell().iloc[cell]
         layout.note(f"The chance of a target in cell {cell}, {own['zone']}: {text.chance(own['probability'])}.")
 
 
-day = chosen_day()
+day = day_pickers.chosen_day(results, has_map)
 season = results.span(int(results.season[day]))
 maps, side = st.columns(2, gap="medium")
 with maps:

@@ -4,13 +4,14 @@ import streamlit as st
 
 from firemap.explore import outlook
 from firemap.explore.standing import standing
-from firemap.ui import address, day_panel, layout, pickers, studies, text
+from firemap.ui import address, day_panel, day_pickers, downloads, layout, pickers, studies, text
 from firemap.ui.briefing import Briefing, models_on_offer
 from firemap.ui.map import pictures, view
 
 results = studies.current().current
-now, day, cell = standing(results), pickers.chosen_day(results), pickers.chosen_cell(results)
-day = day if now.span.start <= day < now.span.stop else now.span.start
+now = standing(results)
+cell = pickers.chosen_cell(results)
+day = max(day_pickers.chosen_day(results), now.span.start)
 
 title, choices = st.columns([5, 9], vertical_alignment="bottom")
 with choices, layout.controls("right"):
@@ -33,14 +34,14 @@ with side, st.container(key="side_panel"):
         layout.note("Click a cell to see why its chance is what it is.")
         with layout.controls():
             day_panel.print_version(briefing)
-            day_panel.downloads(results, day, model, cause, briefing.zones)
+            day_panel.day_downloads(results, day, model, cause, briefing.zones)
     else:
         day_panel.cell(results, day, cell, [model], cause, with_season=False)
 
 if now.span.stop - now.span.start > 1:
     st.subheader("The days ahead", anchor=False)
     st.html(briefing.days_ahead(height=620))
-    layout.download("Days ahead", f"outlook-{now.issued}", lambda: briefing.ahead)
+    downloads.table("Days ahead", "outlook", lambda: briefing.ahead, now.issued)
 for note in briefing.notes():
     layout.note(note)
 st.page_link(

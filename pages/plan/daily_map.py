@@ -19,17 +19,16 @@ with layout.controls():
     beside = address.select("Side by side with", "beside", others, width=200)
     day_pickers.busiest(results, cause)
     view.base_map_switch()
-day_pickers.explain_missing(results)
 
 shown = [layer if layer in weather else model, *([] if beside == "none" else [beside])]
 notices.fit_warnings(results, [model, beside], cause)
-day = pickers.chosen_day(results)
+day = day_pickers.chosen_day(results)
 season = results.span(int(results.season[day]))
 
 
 @st.fragment(key=PANEL)
 def panel() -> None:
-    day, cell = pickers.chosen_day(results), pickers.chosen_cell(results)
+    day, cell = day_pickers.chosen_day(results), pickers.chosen_cell(results)
     day_pickers.date(results, day)
     notices.about_day(results, day, model)
     if cell is None:

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from firemap.explore.size import large, scores, stored
-from firemap.ui import address, burned_area, layout, plots, studies, text, what_if
+from firemap.ui import address, burned_area, downloads, layout, plots, studies, text, what_if
 from firemap.ui.map import pictures, view
 
 results = studies.current()
@@ -32,7 +32,7 @@ with answer:
     )
 with curve:
     plots.exceedance(table)
-    layout.download("Distribution", "size_what_if", lambda: table)
+    downloads.table("Distribution", "size_what_if", lambda: table)
 if cell is not None:
     size = analysis["thresholds"][len(analysis["thresholds"]) // 2]
     with maps:

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from firemap.explore import stations as stored
-from firemap.ui import layout, stations, studies, text
+from firemap.ui import downloads, layout, stations, studies, text
 
 results = studies.current()
 table = stored.stations(results)
@@ -21,10 +21,10 @@ with side:
 st.subheader("Last reports", anchor=False)
 stations.last_reports(table)
 with layout.controls():
-    layout.download("Stations", "stations", lambda: table)
-    layout.download("Their last days", "station_days", lambda: stored.station_days(results))
+    downloads.table("Stations", "stations", lambda: table)
+    downloads.table("Their last days", "station_days", lambda: stored.station_days(results))
 
 st.subheader("Doubted readings", anchor=False)
 stations.doubted(suspects)
-layout.download("Doubted readings", "suspect_readings", lambda: suspects)
+downloads.table("Doubted readings", "suspect_readings", lambda: suspects)
 studies.watch(results.current)

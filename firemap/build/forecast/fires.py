@@ -1,5 +1,7 @@
 """Merging new fire reports with the stored ones, so that each fire counts once, as last corrected."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -8,7 +10,7 @@ from firemap.build.forecast.matching import Matching
 from firemap.build.refit import Refit
 from firemap.errors import InputError, listing
 from firemap.inputs.fires import named_causes
-from firemap.inputs.reports import no_reports
+from firemap.inputs.reports import no_reports, target_columns
 from firemap.seasons import Calendar
 
 FEWEST_LATER_DAYS = 3  # with fires after the morning of issue; fewer may be slips
@@ -25,6 +27,9 @@ def merge(
     run, stored = len(fed.runs) + 1, current(fed, refit)
     slips = new[:0] if reaches_beyond(new, issued) else new[new["date"] > issued]
     new = new.drop(slips.index).reset_index(drop=True)
+    targets = sorted({*target_columns(stored), *target_columns(new), *target_columns(fed.fires)})
+    stored, new, log = (_with_columns(reports, targets) for reports in (stored, new, fed.fires))
+    fed = replace(fed, fires=log)
     matching = Matching(stored, new)
     found = matching.with_revisions()
     is_known = found >= 0
@@ -73,9 +78,13 @@ def merge(
     return log, notes
 
 
+def _with_columns(reports: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    return reports.assign(**{name: np.nan for name in names if name not in reports})
+
+
 def _filled_from(before: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
     """A value that a correction lacks, or leaves blank, stays as it was."""
-    filled = new.fillna(before[["date", "reported", "size_ha", "withdrawn"]])
+    filled = new.fillna(before[["date", "reported", "size_ha", "withdrawn", *target_columns(new)]])
     is_unplaced = new["lat"].isna() | new["lon"].isna()
     for name in ("lat", "lon"):
         filled[name] = new[name].mask(is_unplaced, before[name])
@@ -93,7 +102,9 @@ def _differences(before: pd.DataFrame, after: pd.DataFrame) -> pd.DataFrame:
 
 
 def _comparable(reports: pd.DataFrame) -> pd.DataFrame:
-    values = reports[VALUES].astype({"date": "M8[s]", "reported": "M8[s]", "cause": "str"})
+    values = reports[[*VALUES, *sorted(target_columns(reports))]].astype(
+        {"date": "M8[s]", "reported": "M8[s]", "cause": "str"}
+    )
     return values.assign(cause=values["cause"].str.casefold())
 
 
@@ -150,6 +161,8 @@ def _change_notes(before: pd.DataFrame, after: pd.DataFrame) -> list[str]:
 
     differences = _differences(before, after)
     differences["reported"] &= ~differences["date"]
+    for name in target_columns(before):
+        differences[name] &= before[name].notna()
     named = differences[differences.any(axis=1)].sort_values("withdrawn", ascending=False, kind="stable")
     notes = []
     for fire in before.loc[named.index[:FIRES_NAMED]].itertuples():
@@ -185,7 +198,7 @@ def current(fed: Fed, refit: Refit) -> pd.DataFrame:
 def counted(reports: pd.DataFrame, refit: Refit, calendar: Calendar) -> pd.DataFrame:
     """Those that lie in the calendar and on covered land, in the form of a study's fires."""
     land, reports = refit.land, _in_region(reports, refit)
-    fires = reports[["date", "lat", "lon", "size_ha", "reported"]].assign(
+    fires = reports[["date", "lat", "lon", "size_ha", "reported", *target_columns(reports)]].assign(
         day=calendar.locate(reports["date"].to_numpy()),
         cause=named_causes(reports["cause"], refit.study.fires.causes),
         cell=land.grid.locate(reports["lon"].to_numpy(), reports["lat"].to_numpy()),

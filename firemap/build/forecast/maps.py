@@ -10,6 +10,7 @@ import numpy as np
 
 from firemap.build import adaptive, strikes
 from firemap.build.aircraft.maps import write_conditional
+from firemap.build.aircraft.reported import write_reported_targets
 from firemap.build.fitted import Fitted
 from firemap.build.forecast.fed import day
 from firemap.build.forecast.later import Later
@@ -19,6 +20,7 @@ from firemap.build.recording import Recorder
 from firemap.build.refit import Refit
 from firemap.build.stages import Stages
 from firemap.build.stations import write_stations
+from firemap.inputs.reports import target_columns
 from firemap.names import ADAPTIVE, OTHER, STATIONS, STRIKES
 from firemap.scoring.ranges import count_range
 from firemap.store.arrays import COMPACT_BITS, writing_arrays
@@ -59,7 +61,7 @@ def write_maps(
             sums = np.fmax(recorder.write_model(name, by_cause, None)[0], other_sums)
             totals[name] = recorder.totals.of(sums, results.totals_fit(name), COMPACT_BITS * compact)
             if name == explained:
-                recorder.write_reasons(by_cause)
+                recorder.write_reasons(by_cause, results.analysis("occurrence")["reasons"])
                 own, bands = by_cause[later.causes[0]], results.arrays(f"models/{name}/bands")
                 band = band_of(np.concatenate([own.staged(season, "unreported")[0] for season in calendar.used]))
                 for number in np.unique(band[band > 0]):
@@ -72,6 +74,7 @@ def write_maps(
                 totals[name][3][:, ahead] = base[3][:, ahead]
                 totals[name][1:3] = count_range(*totals[name][[0, 3]].astype(float))
         if "aircraft" in results.manifest:
+            write_reported_targets(later, folder)
             types = range(len(results.analysis("aircraft")["types"]))
             write_conditional(
                 predictors, [results.arrays(f"aircraft/fit-{n}") for n in types], calendar.used, daily, first
@@ -85,13 +88,14 @@ def write_maps(
     observed[0] = recorder.totals.with_sums(counts)[0]
     recorder.totals.write(folder, observed, totals)
     fires = later.fires.assign(zone=np.array(land.zone_names)[land.zone[later.fires["cell"]]])
-    write_table(fires.drop(columns="day"), folder, "fires")
+    write_table(fires.drop(columns=["day", *target_columns(fires)]), folder, "fires")
 
     mapped = calendar.dates[first:][later.plan.has_weather[first:]]
     shown = np.unique(calendar.season[first:][(later.plan.has_weather | later.known_days)[first:]]).tolist()
     return later.summary | {
         STATIONS: write_stations(predictors, stages, folder, day(later.summary["issued"])),
         "model": refit.summary["model"],
+        "has_targets": "aircraft" in results.manifest,
         "seasons": shown,
         "mapped_seasons": [season for season in shown if season in recorder.predicted],
         "last": str(mapped[-1]) if len(mapped) else None,

@@ -42,6 +42,10 @@ class Demand:
             first, last = self.results.dates[stored.has_map(self.results)][[0, -1]]
             raise InputError(f"Targets are mapped for the days after training, from {first} to {last}.")
 
+    @property
+    def first_date(self) -> np.datetime64:
+        return self.results.dates[self.span.start]
+
     @cached_property
     def zone(self) -> np.ndarray:
         return pd.Index(self.results.zones).get_indexer(self.results.table("cells")["zone"])
@@ -98,7 +102,7 @@ class Demand:
         results = self.results
         chance = stored.chance_of_target(results, self.aircraft, self.model, self.conditional, self.span, self.cause)
         table = results.table("cells")[["cell", "lat", "lon", "zone"]].assign(aircraft=self.aircraft)
-        table.insert(0, "date", results.dates[self.span.start])
+        table.insert(0, "date", self.first_date)
         return table.assign(probability=chance[0], expected=self.expected[0], observed=self.observed[0])
 
 

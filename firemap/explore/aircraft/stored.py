@@ -67,14 +67,29 @@ def chance_of_target(
     return np.asarray(total)
 
 
+@lru_cache(maxsize=16)
+def reported(results: Results, aircraft: str) -> tuple[pd.DataFrame, np.ndarray]:
+    """The targets, and the dates on which they are known. What came with forecasts outranks the study's own."""
+    targets = table(results, "targets", aircraft)
+    known_dates = results.built.dates[table(results, "known")[str(number_of(results, aircraft))]]
+    if results is results.built or not results.manifest["forecast"]["has_targets"]:
+        return targets, known_dates
+    later_targets = results.table("forecast/targets").query("aircraft == @aircraft")
+    later_dates = results.table("forecast/target_days").query("aircraft == @aircraft")["date"].to_numpy("datetime64[D]")
+    targets = pd.concat([targets[~targets["date"].isin(later_dates)], later_targets], ignore_index=True)
+    return targets, np.union1d(known_dates, later_dates)
+
+
 def observed(results: Results, aircraft: str, days: slice, cause: str = ALL) -> np.ndarray:
-    """Days x cells of targets. It is NaN where unknown, as on every day that only a forecast has fires for."""
-    dates, cells, targets = results.dates[days], results.table("cells"), table(results, "targets", aircraft)
+    """Days x cells of targets, NaN where unknown."""
+    dates = results.dates[days]
+    cells = results.table("cells")
+    targets, known_dates = reported(results, aircraft)
     targets = targets[targets["cause"].isin(results.parts_of(cause))]
-    counts, day = np.zeros((len(dates), len(cells)), np.float32), pd.Index(dates).get_indexer(targets["date"])
+    counts = np.zeros((len(dates), len(cells)), np.float32)
+    day = pd.Index(dates).get_indexer(targets["date"])
     np.add.at(counts, (day[day >= 0], targets["cell"][day >= 0]), 1)
-    known = results.built.dates[table(results, "known")[str(number_of(results, aircraft))]]
-    return np.where(np.outer(np.isin(dates, known), cells["covered"]), counts, np.float32(np.nan))
+    return np.where(np.outer(np.isin(dates, known_dates), cells["covered"]), counts, np.float32(np.nan))
 
 
 class Targets(Results):

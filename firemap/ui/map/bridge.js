@@ -1,11 +1,13 @@
 // Runs in the page. The maps run in frames of the same origin, and meet it at `window.firemapHub`.
 const DAY_MS = 86400000;
 const REPORT_DELAY_MS = 150;
+const PHONE_WIDTH = 700;
 
 class Group extends EventTarget {
   channels = {};
   day = null; // days since 1970
   cell = null;
+  at = null; // "latitude,longitude,zoom", or null for the whole region
   playing = false;
   daysPerSecond = 4;
 
@@ -17,6 +19,25 @@ class Group extends EventTarget {
       if (this.pending) this.tellPython();
     };
     for (const name of ["pointerdown", "keydown"]) window.addEventListener(name, catchUp, { capture: true });
+  }
+
+  // The view that a viewer chose, if the address holds one that can be read.
+  get view() {
+    const [lat, lon, zoom] = (this.at ?? "").split(",").map(parseFloat);
+    return Math.abs(lat) <= 90 && Math.abs(lon) <= 360 && zoom >= 0 && zoom <= 24 ? { centre: [lat, lon], zoom } : null;
+  }
+
+  // `mover` is the map that is there already.
+  look(at, mover) {
+    Object.assign(this, { at, mover });
+    this.announce("view");
+    this.mover = null;
+    if (!this.playing) this.reportSoon();
+  }
+
+  reportSoon() {
+    this.cancelReport();
+    this.pending = setTimeout(() => this.tellPython(), REPORT_DELAY_MS);
   }
 
   cancelReport() {
@@ -37,7 +58,11 @@ class Group extends EventTarget {
       // Only a new command moves the day, or a late rerun would pull it back.
       if (message.command !== this.command) {
         if (!message.pixels) this.cancelReport();
-        Object.assign(this, { command: message.command, day: message.day, cell: message.cell, playing: false });
+        const { command, day, cell, at } = message;
+        const hasMoved = at !== this.at;
+        if (this.cell !== null && cell === null) this.announce("unselect");
+        Object.assign(this, { command, day, cell, at, playing: false, dayChosen: false, hasChosen: false });
+        if (hasMoved) this.announce("view");
       }
     }
     this.announce("change");
@@ -55,23 +80,24 @@ class Group extends EventTarget {
   setDay(day) {
     const { firstDay, lastDay } = this.channels.view;
     this.day = Math.min(Math.max(day, firstDay), lastDay);
+    this.dayChosen = this.hasChosen = true;
     this.announce("change");
-    this.cancelReport();
-    if (!this.playing) this.pending = setTimeout(() => this.tellPython(), REPORT_DELAY_MS);
+    this.playing ? this.cancelReport() : this.reportSoon();
   }
 
   // Python answers with a finer picture of this part of the grid.
   see(seen) {
     if (!this.channels.view?.sharpens || String(seen) === String(this.seen)) return;
     this.seen = seen;
-    this.cancelReport();
-    this.pending = setTimeout(() => this.tellPython(), REPORT_DELAY_MS);
+    this.reportSoon();
   }
 
   select(cell) {
     this.cell = cell;
+    this.dayChosen = this.hasChosen = true;
     this.announce("change");
     this.tellPython();
+    showPanel();
   }
 
   play(playing) {
@@ -97,12 +123,32 @@ class Group extends EventTarget {
     const date = new Date(this.day * DAY_MS).toISOString().slice(0, 10);
     // Python writes the same address next. Finding it already there, Streamlit adds no history entry.
     const address = new URL(window.location);
-    const { pixels } = this.channels.view;
-    if (!pixels) address.searchParams.set("date", date);
-    if (this.cell !== null) address.searchParams.set(pixels ? "pixel" : "cell", this.cell);
+    const { pixels, dated } = this.channels.view;
+    const { cell, at, command, seen, dayChosen, hasChosen } = this;
+    if (dated && dayChosen) address.searchParams.set("date", date);
+    at ? address.searchParams.set("at", at) : address.searchParams.delete("at");
+    if (cell !== null) address.searchParams.set(pixels ? "pixel" : "cell", cell);
     window.history.replaceState(window.history.state, "", address);
-    this.report("report", { date, cell: this.cell, command: this.command, seen: this.seen });
+    this.report("report", { date, cell, at, command, seen, dayChosen, hasChosen });
+    this.hasChosen = false;
   }
+}
+
+// On a phone the panel lies under the map, out of sight.
+function showPanel() {
+  const panel = document.querySelector(".st-key-side_panel");
+  const map = document.querySelector(".st-key-pane_left");
+  if (window.innerWidth > PHONE_WIDTH || !panel) return;
+  if (panel.getBoundingClientRect().top >= map.getBoundingClientRect().bottom) {
+    panel.scrollIntoView({ behavior: "smooth", block: "start" });
+  }
+}
+
+// The map's date box applies a date only when it loses focus.
+function applyDateOnEnter({ key, target }) {
+  if (key !== "Enter" || !target.matches('.st-key-choice_date [role="spinbutton"]')) return;
+  target.blur();
+  setTimeout(() => target.focus());
 }
 
 function splitLine(bytes) {
@@ -111,6 +157,7 @@ function splitLine(bytes) {
 }
 
 export default function ({ data, setStateValue }) {
+  if (!window.firemapHub) window.addEventListener("keydown", applyDateOnEnter, { capture: true });
   const hub = (window.firemapHub ??= {});
   const [route, rest] = splitLine(data);
   const [name, channel] = route.split(" ");

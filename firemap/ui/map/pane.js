@@ -1,5 +1,7 @@
 // One map. It shows whatever its group holds: a scene, its own side's values, and the shared day and view.
 const BASE_MAP = "https://tile.openstreetmap.org/{z}/{x}/{y}.png";
+const BASE_MAP_CREDIT =
+  '© <a href="https://www.openstreetmap.org/copyright" target="_blank" rel="noopener">OpenStreetMap</a> contributors';
 const OUTLINES = {
   lakes: { color: "#6b9fc4", weight: 0.6, fillColor: "#bcdcf2", fillOpacity: 0.9 },
   rivers: { color: "#5b97c4", weight: 0.7, opacity: 0.6 },
@@ -24,9 +26,10 @@ class Pane {
     this.bases = L.layerGroup().addTo(map);
     this.stations = L.featureGroup().addTo(map);
     this.tooltip = L.DomUtil.create("div", "hover", map.getContainer());
-    this.tiles = L.tileLayer(BASE_MAP, { attribution: "© OpenStreetMap contributors", maxNativeZoom: 19 });
+    this.tiles = L.tileLayer(BASE_MAP, { attribution: BASE_MAP_CREDIT, maxNativeZoom: 19 });
     map.attributionControl.setPrefix(false).setPosition("topright");
     L.control.scale({ position: "topright", imperial: false, maxWidth: 80 }).addTo(map);
+    this.addWholeRegionButton();
 
     map.on("moveend", () => this.moved());
     map.on("mousemove", (event) => this.hover(event.containerPoint));
@@ -44,7 +47,20 @@ class Pane {
     window.addEventListener("pagehide", () => listening.abort());
     group.addEventListener("change", () => this.update(), { signal: listening.signal });
     group.addEventListener("view", () => group.mover !== this && this.follow(), { signal: listening.signal });
+    // The button that closed a cell's panel went with it, and took the focus along.
+    const takeFocus = () => window.parent.document.activeElement.matches("body, .st-key-side_panel button") && container.focus();
+    if (side === "left") group.addEventListener("unselect", takeFocus, { signal: listening.signal });
     this.update();
+  }
+
+  addWholeRegionButton() {
+    const button = L.DomUtil.create("a", "whole-region", this.map.zoomControl.getContainer());
+    Object.assign(button, { href: "#", title: "Show the whole region", role: "button", textContent: "⌂" });
+    button.setAttribute("aria-label", button.title);
+    L.DomEvent.disableClickPropagation(button).on(button, "click", (event) => {
+      L.DomEvent.preventDefault(event);
+      this.group.look(null, null);
+    });
   }
 
   // For the keyboard, a cross in the middle stands in for the pointer.
@@ -118,7 +134,7 @@ class Pane {
     map.invalidateSize({ pan: false });
     const whole = L.latLngBounds(scene.grid.view);
     if (this.stations.getLayers().length) whole.extend(this.stations.getBounds().pad(0.03));
-    if (group.view?.place === String(scene.grid.view)) map.setView(group.view.centre, group.view.zoom, { animate: false });
+    if (group.view) map.setView(group.view.centre, group.view.zoom, { animate: false });
     else map.fitBounds(whole, { paddingTopLeft: [8, 8], paddingBottomRight: [8, this.slider ? 60 : 8], animate: false });
     this.following = false;
     this.redraw();
@@ -128,10 +144,7 @@ class Pane {
     const { map, group, scene } = this;
     if (!scene || this.following) return;
     const { lat, lng } = map.getCenter();
-    group.view = { place: String(scene.grid.view), centre: [lat, lng], zoom: map.getZoom() };
-    group.mover = this;
-    group.announce("view");
-    group.mover = null;
+    group.look(`${lat.toFixed(5)},${lng.toFixed(5)},${map.getZoom().toFixed(2)}`, this);
     this.redraw();
   }
 

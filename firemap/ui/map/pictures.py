@@ -79,7 +79,8 @@ def of_days(results: Results, layer: str, cause: str, start: int, stop: int, way
 def of_targets(results: Results, aircraft: str, model: str, conditional: str, start: int, stop: int) -> view.Picture:
     chance = stored.chance_of_target(results, aircraft, model, conditional, slice(start, stop))
     title = f"Daily chance of a target for {aircraft} in a {results.study['region']['cell_km']:g} km cell"
-    targets, first = stored.table(results, "targets", aircraft), results.dates[start]
+    targets, _ = stored.reported(results, aircraft)
+    first = results.dates[start]
     marks = _marks(results, targets[targets["date"].between(first, results.dates[stop - 1])])
     return view.picture(results, view.CELLS, chance, scales.logarithmic(TARGET_STOPS), title, first, marks, "Target")
 

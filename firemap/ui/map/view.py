@@ -17,12 +17,13 @@ from streamlit_folium import st_folium
 from xstatic.pkg import leaflet
 
 from firemap.store.results import Results
-from firemap.ui import address, studies
+from firemap.ui import address, shell, studies
 from firemap.ui.map import bridge
 from firemap.ui.map.scales import Scale
 
 SIDES = ("left", "right")
 CELLS, PIXELS = "cell_grid", "pixel_grid"
+VIEW = "at"  # in the address: the latitude and longitude of the middle, and the zoom
 EPOCH = np.datetime64("1970-01-01")
 
 
@@ -87,15 +88,25 @@ def show(
     view: dict[str, Any] = {name: day_number(date) for name, date in days.items()} | {
         "cell": cell,
         "selectable": on_report is not None,
+        "dated": dated,
     }
     view["bases"] = bases
     view["stations"] = stations
 
     def reported(report: dict[str, Any]) -> None:
+        changes: dict[str, object] = {VIEW: report["at"]}
+        if dated and report["dayChosen"]:
+            changes["date"] = dt.date.fromisoformat(report["date"])
         if on_report:
-            address.update(cell=report["cell"], **{"date": dt.date.fromisoformat(report["date"])} if dated else {})
-            # After a rebuild the whole page must follow, or its panel and its map would be of different results.
-            on_report() if studies.open_study(results.folder).manifest == results.built.manifest else st.rerun()
+            changes["cell"] = report["cell"]
+        address.update(**changes)
+        # After a rebuild the whole page must follow, or its panel and its map would be of different results.
+        if studies.open_study(results.folder).manifest != results.built.manifest:
+            st.rerun()
+        if on_report and report["hasChosen"]:
+            on_report()
+        else:
+            st.rerun(shell.MENU)
 
     _show(group, results, grid, pictures, height, view, reported)
 
@@ -118,8 +129,9 @@ def show_pixels(
         numbers = report.get("seen")
         if isinstance(numbers, list) and len(numbers) == 5 and all(isinstance(own, int | float) for own in numbers):
             st.session_state[f"seen_{group}"] = _scene_id(results, PIXELS), numbers
-        if report["cell"] != pixel:
-            address.update(pixel=report["cell"])
+        address.update(pixel=report["cell"], **{VIEW: report["at"]})
+        if not (sharpens or report["hasChosen"]):
+            st.rerun(shell.MENU)
 
     _show(group, results, PIXELS, pictures, height, view, reported)
 
@@ -140,14 +152,16 @@ def _show(
     on_report: Callable[[dict[str, Any]], None],
 ) -> None:
     state = st.session_state.setdefault(f"map_{group}", {})
-    # The browser owns the day and cell. It is told to change them only when something else has.
-    if state.get("shown") != (shown := (view["day"], view["cell"])):
+    # The browser owns the day, the cell and the view. It is told to change them only when something else has.
+    at = st.query_params.get(VIEW)
+    shown = (view["day"], view["cell"], at)
+    if state.get("shown") != shown:
         state.update(shown=shown, command=secrets.token_hex(4))
-    view = view | {"command": state["command"], "baseMap": st.query_params.get("basemap") == "on"}
+    view = view | {"at": at, "command": state["command"], "baseMap": st.query_params.get("basemap") == "on"}
 
     def reported(report: dict[str, Any]) -> None:
         if report["command"] == state["command"]:
-            state["shown"] = (day_number(np.datetime64(report["date"], "D")), report["cell"])
+            state["shown"] = (day_number(np.datetime64(report["date"], "D")), report["cell"], report["at"])
             on_report(report)
 
     with st.container(key="bridges"):

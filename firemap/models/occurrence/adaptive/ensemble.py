@@ -4,7 +4,8 @@ import numpy as np
 
 from firemap.models import boosting
 from firemap.models.occurrence.adaptive import memory, network
-from firemap.models.occurrence.adaptive.predictors import START
+from firemap.models.occurrence.adaptive.background import kinds_of_weather
+from firemap.models.occurrence.adaptive.predictors import starting_predictors
 from firemap.models.occurrence.base import Arrays
 from firemap.names import Reason
 
@@ -32,7 +33,8 @@ ROWS_TO_SHUFFLE = 20_000
 
 def sampling_chance(background: Arrays, predictors: np.ndarray) -> np.ndarray:
     """The chance that each cell's row is kept if it has no fire. Rows with fire are all kept."""
-    rough = predictors[START].sum(axis=0) + np.array(list(HINTS.values()), "f4") @ predictors[list(HINTS)]
+    start = starting_predictors(Reason.OTHER_WEATHER in kinds_of_weather(background))
+    rough = predictors[start].sum(axis=0) + np.array(list(HINTS.values()), "f4") @ predictors[list(HINTS)]
     rate, per_fire = float(background["rate"]), min(QUIET_ROWS_A_FIRE, MOST_ROWS / max(int(background["fires"]), 1))
     return np.minimum(per_fire * (rate**0.2 * np.exp(0.8 * rough) + 0.1 * rate), 1)
 
@@ -43,7 +45,7 @@ def fit(rows: Arrays, reasons: np.ndarray, random: np.random.Generator) -> Array
     if fire.sum() < FEWEST_FIRES:
         return {"reasons": reasons}
     # Sampling multiplies a row's odds by 1 / chance. Starting from there undoes it exactly.
-    start = predictors[:, START].sum(axis=1) - np.log(rows["chance"])
+    start = predictors[:, starting_predictors(Reason.OTHER_WEATHER in reasons)].sum(axis=1) - np.log(rows["chance"])
     settings, count = (
         TREES | {"seed": int(random.integers(2**31))},
         min(MOST_TREES, 1 + int(fire.sum()) // FIRES_A_TREE),
@@ -54,15 +56,18 @@ def fit(rows: Arrays, reasons: np.ndarray, random: np.random.Generator) -> Array
 
 def logit(arrays: Arrays, predictors: np.ndarray, explain: bool = False) -> tuple[np.ndarray, np.ndarray]:
     """Each cell's logit and, if asked, its parts as reasons x cells. They add up to it, but for a constant."""
-    total, parts = predictors[START].sum(axis=0), np.empty(0)
+    start = starting_predictors(Reason.OTHER_WEATHER in arrays["reasons"])
+    total, parts = predictors[start].sum(axis=0), np.empty(0)
     if explain:
         membership = (arrays["reasons"] == np.arange(len(Reason))[:, None]).astype(np.float32)
-        parts = membership[:, START] @ predictors[START]
+        parts = membership[:, start] @ predictors[start]
     if "splits" in arrays:
         (trees, by_reason), (net, by_predictor) = (m.logit(arrays, predictors, explain) for m in (boosting, network))
         total += (trees + net) / 2
         if explain:
-            parts += (by_reason + membership @ by_predictor) / 2
+            credited = membership @ by_predictor
+            credited[: len(by_reason)] += by_reason
+            parts += credited / 2
     return total, parts
 
 

@@ -16,8 +16,12 @@ from firemap.names import Reason, reason_of
 CHANGES = (("temp", 1), ("temp", 7), ("rh", 1), ("wind", 1), ("rain", 1), ("ffmc", 1))
 LONGEST_GAP = 40  # after so many days with no records, more make no difference
 SATURDAY = 5
-# The predictors that add up to the starting logit: the cell's record, and the background's five effects.
-START = [memory.RECORD, *range(len(memory.REASONS), len(memory.REASONS) + 5)]
+
+
+def starting_predictors(has_other_weather: bool) -> list[int]:
+    """Those that add up to the starting logit: the cell's record, and the effects of place, season and weather."""
+    effects = 6 if has_other_weather else 5
+    return [memory.RECORD, *range(len(memory.REASONS), len(memory.REASONS) + effects)]
 
 
 @dataclass(frozen=True)
@@ -32,7 +36,7 @@ def reasons(cube: xr.Dataset) -> np.ndarray:
     return np.array(
         [
             *memory.REASONS,
-            *(Reason.PLACE, Reason.SEASON, *background.KINDS_OF_WEATHER),
+            *(Reason.PLACE, Reason.SEASON, *background.kinds_in(cube)),
             *map(reason_of, [*weather, *(name for name, _ in CHANGES if name in weather)]),
             *[Reason.PLACE] * cube.sizes["feature"],
             *(Reason.SEASON, *[Reason.CALENDAR] * 3, Reason.REGION, Reason.REGION),
@@ -59,7 +63,10 @@ class Walk:
         dates, day_of_season = cube["date"].values.astype("datetime64[D]"), cube["day_of_season"].values
         weekday, holiday = pd.DatetimeIndex(dates).day_of_week.to_numpy(), cube["holiday"].values
         days_off = (holiday | (weekday >= SATURDAY)).tolist()
-        effects, place = background.weather_effects(fitted, cube), fitted["cell_effect"].astype(np.float32)
+        effects, place = (
+            background.weather_effects(fitted, cube, background.kinds_of_weather(fitted)),
+            fitted["cell_effect"].astype(np.float32),
+        )
         last_use = {morning: day for day, wanted in enumerate(mornings.T.tolist()) for morning in wanted}
         kept: dict[int, memory.Morning] = {}
         for day, (date, at, day_off) in enumerate(zip(dates, day_of_season.tolist(), days_off, strict=True)):
