@@ -68,7 +68,22 @@ def test_a_flawed_file_is_refused_with_counts_and_examples(folder, rows, spoil, 
 
 
 @pytest.mark.parametrize(
-    "name", ["gam", "Logistic", "fires", "temp", "../x", "=1", "a__b", "logistic_low", "", "days", "Random forest"]
+    "name",
+    [
+        "gam",
+        "Logistic",
+        "fires",
+        "temp",
+        "../x",
+        "=1",
+        "a__b",
+        "logistic_low",
+        "",
+        "days",
+        "Random forest",
+        "With observed lightning",
+        "Lasso ensemble",
+    ],
 )
 def test_a_name_that_would_collide_is_refused(folder, rows, name):
     with pytest.raises(firemap.InputError, match=r"is taken|cannot name a model"):

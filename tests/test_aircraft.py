@@ -1,3 +1,4 @@
+import shutil
 from itertools import combinations_with_replacement
 
 import numpy as np
@@ -234,3 +235,22 @@ def test_a_slip_in_the_study_is_named(tiny, old, new, words):
     with_aircraft(tiny).edit(old, new)
     with pytest.raises(InputError, match=words):
         tiny.build()
+
+
+def test_targets_come_with_a_forecasts_fires_and_follow_their_corrections(built, tmp_path):
+    tiny, results = built
+    folder = shutil.copytree(results.folder, tmp_path / "copy")
+    weather, fires = tiny.season_after()
+    weather.to_csv(tmp_path / "weather.csv", index=False)
+    fires = fires[fires["date"] < "2021-05-10"].assign(id=lambda table: table["id"] + 1000)
+    day = fires["date"].mode()[0]
+
+    def observed_after(reports, issued, aircraft="tanker"):
+        reports.to_csv(tmp_path / "fires.csv", index=False)
+        firemap.forecast(folder, weather=tmp_path / "weather.csv", fires=tmp_path / "fires.csv", issued=issued)
+        return firemap.table(folder, "target_zones", aircraft=aircraft, date=day)["observed"][0]
+
+    assert np.isnan(observed_after(fires.drop(columns="action"), "2021-05-10"))
+    assert observed_after(fires.assign(action="Skimmer"), "2021-05-11") == (fires["date"] == day).sum()
+    assert observed_after(fires, "2021-05-12") == ((fires["date"] == day) & (fires["action"] != "Crew")).sum()
+    assert np.isnan(firemap.table(folder, "target_zones", aircraft="logged", date=day)["observed"][0])

@@ -91,7 +91,7 @@ def test_the_verdict_says_when_there_is_no_clear_difference(tiny_results, tmp_pa
 
 def test_too_few_weeks_with_fire_give_no_interval(demo):
     filters = {"cause": "lightning", "season": 2026, "zone": "Alder"}
-    assert "No clear difference can be shown" in firemap.table(demo, "verdict", **filters)["verdict"].item()
+    assert "Too few fires to tell" in firemap.table(demo, "verdict", **filters)["verdict"].item()
     assert firemap.table(demo, "leaderboard", **filters)["beta_skill_low"].isna().all()
     assert not firemap.table(demo, "pairs", **filters)["clear"].any()
 
@@ -157,3 +157,15 @@ def test_logistic_coefficients_errors_and_tests_equal_a_plain_fit(tiny):
     tests = firemap.table(results, "term_tests", cause="human")
     assert tests["chi_squared"].tolist() == pytest.approx(ratios, rel=0.02, abs=0.02)
     assert tests["p_value"].tolist() == pytest.approx(stats.chi2.sf(np.divide(ratios, [1, 1, 2]), 1), abs=0.02)
+
+
+def test_ranges_are_scored_on_the_days_that_all_models_predict(demo):
+    ranges, errors = (firemap.table(demo, name, season=2026) for name in ("ranges", "daily_errors"))
+    predicted = firemap.table(demo, "daily_totals", season=2026).dropna(subset="observed")[demo.models].count()
+    assert predicted.min() < predicted.max()
+    assert set(ranges["days"]) == set(errors["days"]) == {predicted.min()}
+
+
+def test_a_model_that_knows_the_days_strikes_is_never_crowned(demo):
+    assert firemap.table(demo, "leaderboard", cause="lightning", alpha=0, beta=0)["model"][0] == "observed_lightning"
+    assert "observed_lightning" not in firemap.table(demo, "verdict", cause="lightning", alpha=0, beta=0)["verdict"][0]

@@ -15,7 +15,6 @@ from firemap.scoring.ranking import area_from_counts
 
 FEWEST_WEEKS = 8  # with fire; resampling fewer says nothing
 AUC_RESAMPLES = 400
-NAIVE_MODELS = ("constant", BASELINE)
 SMALLEST_GAIN = 1e-6  # anything less is rounding
 
 
@@ -105,7 +104,7 @@ def verdict(selection: Selection, alpha: float, beta: float, name: Callable[[str
     beaten = [name(other) for other in others if is_beaten[other]]
     level = [name(other) for other in others if not is_beaten[other]]
     last = others[-1]
-    if last in NAIVE_MODELS and not is_beaten[last]:
+    if last == "constant" and not is_beaten[last]:
         fires = summary(selection, leader).fixed_scores["observed"]
         return (
             f"Too few fires to tell at these costs. {name(leader)} has the best score, but on {fires:,.0f} fires it is "

@@ -157,7 +157,8 @@ def _bound_to_several(name: str, values: list[str]) -> dict[str, Any]:
         else:
             st.toast("At least one must stay chosen. Choose another first.")
 
-    return bound(name, values, store)
+    # A copy: if a page reordered the widget's own list, Streamlit would take that for the viewer's doing.
+    return bound(name, list(values), store)
 
 
 def tabs(label: str, name: str, options: dict[str, str]) -> str:

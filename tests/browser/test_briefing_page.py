@@ -2,6 +2,7 @@ import re
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 import shapely
 from playwright.sync_api import expect
@@ -56,3 +57,12 @@ def test_an_open_page_shows_a_new_forecast_and_a_crowded_sheet_prints_on_one_pag
     expect(page.locator("svg")).to_be_visible()
     for paper in ("A4", "Letter"):
         assert len(re.findall(rb"/Type\s*/Page\b", page.pdf(format=paper))) == 1
+
+
+def test_instability_is_a_reason_of_its_own_with_its_readings(page, site, demo):
+    cells = range(0, len(demo.table("cells")), 8)
+    reasons = pd.concat(firemap.table(demo, "reasons", cell=cell, cause="lightning") for cell in cells)
+    strongest = reasons[reasons["reason"] == "Instability of the air"].nlargest(1, "factor").iloc[0]
+    page.goto(f"{site}/?cause=lightning&cell={strongest['cell']}")
+    expect(page.locator(".why tr").filter(has_text="Instability")).to_contain_text(re.compile(r"K index \d+.*raises"))
+    assert reasons[reasons["reason"] == "Wind"]["factor"].max() < strongest["factor"]

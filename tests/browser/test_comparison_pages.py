@@ -13,14 +13,18 @@ def test_filters_change_the_leaderboard_the_verdict_and_the_pairs(page, site, de
     page.wait_for_url("**season=2024")
     pick(page, "Zone", "Merganser")
     filters = {"cause": "human", "season": 2024, "zone": "Merganser"}
-    for entry in firemap.table(demo, "leaderboard", **filters).query("model != 'climatology'").itertuples():
+    for entry in (
+        firemap.table(demo, "leaderboard", **filters)
+        .query("model not in ('climatology', 'observed_lightning')")
+        .itertuples()
+    ):
         expect(page.get_by_role("table").first).to_contain_text(
             f"{entry.beta_skill_low:+.1%} to {entry.beta_skill_high:+.1%}"
         )
     expect(page.locator(".finding")).to_contain_text("no clear difference")
     pairs = firemap.table(demo, "pairs", **filters)
-    expect(page.get_by_role("table").nth(1).locator(".better, .worse")).to_have_count(sum(pairs["clear"]))
-    expect(page.get_by_role("table").nth(2).locator(".better, .worse")).to_have_count(sum(pairs["t_p_value"] < 0.05))
+    expect(page.get_by_role("table").nth(2).locator(".better, .worse")).to_have_count(sum(pairs["clear"]))
+    expect(page.get_by_role("table").nth(3).locator(".better, .worse")).to_have_count(sum(pairs["t_p_value"] < 0.05))
 
 
 def test_residuals_are_red_where_fires_were_missed_and_a_worst_day_opens_its_map(page, site, demo):
@@ -74,3 +78,17 @@ def test_an_added_model_appears_on_every_page_that_has_models(page, tiny_results
         ):
             page.goto(f"{address}/{path}&model=From+R")
             expect(page.get_by_text(words)).to_be_visible()
+
+
+def test_the_verdict_is_among_models_that_a_morning_can_run(page, site):
+    page.goto(f"{site}/scores?cause=lightning")
+    expect(page.get_by_role("table").nth(1)).to_contain_text("With observed lightning")
+    expect(page.locator(".finding")).not_to_contain_text("observed lightning")
+    expect(page.get_by_role("table").first).not_to_contain_text("observed lightning")
+
+
+def test_days_ahead_has_the_briefings_totals(page, site, demo):
+    page.goto(f"{site}/ahead")
+    expected = firemap.table(demo, "outlook").query("zone == 'Whole region'")["expected"]
+    cells = page.get_by_role("row").filter(has_text="Revision 1").get_by_role("cell")
+    expect(cells).to_contain_text(["Revision 1", *(f"{fires:.1f}" for fires in expected)])

@@ -90,7 +90,7 @@ def test_a_new_cost_rescores_every_model(page, site, demo):
 
 
 def test_a_day_in_the_series_links_to_its_map(page, site):
-    page.goto(f"{site}/totals?season=2025")
+    page.goto(f"{site}/totals?season=2025&models=gam")
     bar = page.locator(".barlayer .trace").nth(0).locator(".point").nth(80)
     expect(bar).to_be_attached()
     settle(page)
@@ -101,11 +101,13 @@ def test_a_day_in_the_series_links_to_its_map(page, site):
     page.mouse.up()
     page.get_by_role("link", name="Open the map of 20 May 2025").click()
     Map(page).on("2025-05-20")
+    Map(page).shows("GAM")
 
 
 def test_nonsense_in_the_address_falls_back(page, site):
     nonsense = "date=x&model=x&cause=x&cell=1e9&alpha=nan&beta=-7&season=1&layers=9&discount=-1&study=x"
-    nonsense += "&pixel=1e11&masses=x&over=-3&layer=x&aircraft=x&use=x&at0_0=-1&of=9&part=x&view=x&year=1"
+    nonsense += "&at=9,x&pixel=1e11&masses=x&over=-3&layer=x&aircraft=x&use=x"
+    nonsense += "&airtanker+at+Flint+Ridge=-1&of=9&part=x&view=x&year=1"
     for path in DRAWN:
         page.goto(f"{site}/{path}?{nonsense}")
         expect(page.locator(DRAWN[path]).first).to_be_attached()

@@ -144,11 +144,10 @@ function showPanel() {
   }
 }
 
-// The map's date box applies a date only when it loses focus.
+// The map's date box applies a date only when the focus moves on. From the panel, Tab leads back into it.
 function applyDateOnEnter({ key, target }) {
   if (key !== "Enter" || !target.matches('.st-key-choice_date [role="spinbutton"]')) return;
-  target.blur();
-  setTimeout(() => target.focus());
+  Object.assign(target.closest(".st-key-side_panel"), { tabIndex: -1 }).focus({ preventScroll: true });
 }
 
 function splitLine(bytes) {
