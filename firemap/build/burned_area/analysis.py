@@ -65,7 +65,7 @@ def _distributions(
     candidates = {
         BEFORE: fires.before,
         INITIAL: fires.assessed.filter([INITIAL]),
-        # The finer account of place and date makes the text's categories needless.
+        # The finer account of place and date makes the classic models' categories needless.
         ASSESSED: fires.assessed.drop(columns=["X", "Y", "month"] * (not fires.places.empty), errors="ignore"),
     }
     chosen = {}

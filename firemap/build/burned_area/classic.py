@@ -1,16 +1,20 @@
-"""The models of Montesinho's text: linear, logistic, a tree and forests, each beside one with no skill."""
+"""Linear and logistic models, a tree and forests, each beside one with no skill.
+
+They follow "Predicting the area burned by forest fires with weather data", an analysis in R of the Montesinho fires
+of Cortez and Morais (2007).
+"""
 
 from itertools import product
 
 import numpy as np
 import pandas as pd
 
-from firemap.build.burned_area.fires import TEXT, SizedFires
+from firemap.build.burned_area.fires import CLASSIC, SizedFires
 from firemap.explore.size.distribution import INITIAL
 from firemap.models.size import forest, regression, tree
 from firemap.threads import in_parallel
 
-PLACE_AND_TIME, CODES, READINGS = TEXT[:4], TEXT[4:8], TEXT[8:]
+PLACE_AND_TIME, CODES, READINGS = CLASSIC[:4], CLASSIC[4:8], CLASSIC[8:]
 NESTED = [
     *product(["none"], ["temp", "m", "fwi", "stm", "stfwi", "complete"]),
     *(("fwi", "stfwi"), ("m", "stm")),
@@ -20,7 +24,7 @@ NESTED = [
 
 def complete_variables(fires: SizedFires) -> pd.DataFrame:
     """A missing number becomes the training fires' median."""
-    names = [name for name in dict.fromkeys([*TEXT, *fires.own]) if name in fires.assessed]
+    names = [name for name in dict.fromkeys([*CLASSIC, *fires.own]) if name in fires.assessed]
     columns = {}
     for name, own in fires.assessed[names].items():
         if own.dtype == "category":

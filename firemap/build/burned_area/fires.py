@@ -20,8 +20,21 @@ from firemap.study import BurnedArea
 FEWEST_TRAINING, FEWEST_TEST, MOST_FIRES = 50, 10, 500_000
 BANDS = 9  # a study's region is cut into as many each way as Montesinho's park
 FOLDS = 4
-TEXT = ("X", "Y", "month", "weekend", "ffmc", "dmc", "dc", "isi", "temp", "rh", "wind")
-RESERVED = (*TEXT, *WEATHER, INITIAL, DAY_OF_SEASON, "weekday", "cause", "zone", "lat", "lon", "part", "size", "split")
+CLASSIC = ("X", "Y", "month", "weekend", "ffmc", "dmc", "dc", "isi", "temp", "rh", "wind")
+RESERVED = (
+    *CLASSIC,
+    *WEATHER,
+    INITIAL,
+    DAY_OF_SEASON,
+    "weekday",
+    "cause",
+    "zone",
+    "lat",
+    "lon",
+    "part",
+    "size",
+    "split",
+)
 
 
 @dataclass(frozen=True)
@@ -70,7 +83,7 @@ def _variables(records: pd.DataFrame, written: pd.DataFrame, source: str, audit:
     for role, column in written.items():
         if role in ("x", "y"):
             found[role.upper()] = _place(column, train, source)
-        elif role in (*TEXT[4:], INITIAL):
+        elif role in (*CLASSIC[4:], INITIAL):
             found[role] = _reading(column, source, audit)
         elif role.startswith("+"):
             found[_own_name(role[1:], "column")] = as_variable(column.rename(role[1:]), train, source)

@@ -5,7 +5,8 @@ curve for each variable, which may tilt from the low rungs to the high ones. Boo
 """
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,7 @@ class Term:
     knots: list[float]  # for a number; a straight line joins the effects at these
     levels: list[str]  # for a category
     usual: float | str
+    direction: int = 0  # 1 or -1 if the fit let its effect only rise, or only fall
 
     @property
     def size(self) -> int:
@@ -59,6 +61,7 @@ class Distribution:
     between: np.ndarray  # evenly spaced quantiles of the sizes up to each rung, and past the last
     terms: list[Term]
     arrays: dict[str, np.ndarray]
+    fixed_for_trees: Values = field(default_factory=dict)  # what the trees see in place of a fire's values
 
     @classmethod
     def read(cls, document: dict[str, Any], arrays: dict[str, np.ndarray]) -> "Distribution":
@@ -91,11 +94,10 @@ class Distribution:
     def exceedance(self, values: Values, up_to: float = np.inf) -> np.ndarray:
         """The chance of a size over each rung, along the first axis."""
         count = int((self.rungs <= up_to).sum())
+        logits = np.array(list(islice(self.additive(values), count)))
         if "splits" in self.arrays:
-            inputs = self.tree_inputs(values)[:count]
-            logits = inputs[..., 0] + self._trees(inputs.reshape(-1, inputs.shape[2])).reshape(inputs.shape[:2])
-        else:
-            logits = np.array([logit for logit, _ in zip(self.additive(values), range(count), strict=False)])
+            inputs = self.tree_inputs({**values, **self.fixed_for_trees})[:count]
+            logits = logits + self._trees(inputs.reshape(-1, inputs.shape[2])).reshape(inputs.shape[:2])
         return special.expit(logits).cumprod(axis=0)
 
     def _trees(self, inputs: np.ndarray) -> np.ndarray:

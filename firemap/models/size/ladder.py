@@ -5,10 +5,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import linalg, optimize, special
+from scipy import special
 
-from firemap.explore.size.distribution import GAPS, INITIAL, Distribution, Term, gap, gap_class, tilts
+from firemap.explore.size.distribution import INITIAL, Distribution, Term
+from firemap.explore.size.monotone import direction_of
 from firemap.models import boosting
+from firemap.models.size.additive import AdditiveFit, at_risk
 from firemap.threads import in_parallel
 
 LADDER = np.r_[0, np.outer(10.0 ** np.arange(-2, 6), [1, 2, 4]).ravel().round(2)]
@@ -45,71 +47,38 @@ def _term(name: str, values: pd.Series) -> Term:
     knots = np.quantile(known, np.linspace(0.01, 0.99, KNOTS))
     if name == INITIAL:  # nearly all are tiny, and the few large ones matter most
         knots = np.geomspace(max(known.min(), 1e-3), max(np.quantile(known, 0.999), 1e-3), KNOTS + 2)
-    return Term(name, np.unique(knots.round(6)).tolist(), [], float(np.median(known)))
-
-
-def _roughness(term: Term) -> np.ndarray:
-    if term.levels:
-        return np.eye(term.size)
-    steps = np.diff(np.eye(term.size)[:-1], axis=0)
-    # The size at assessment is known to matter, so it is hardly held back whatever the others need.
-    return (steps.T @ steps + np.diag([0.02] * (term.size - 1) + [1])) * (0.05 if term.name == INITIAL else 1)
+    return Term(name, np.unique(knots.round(6)).tolist(), [], float(np.median(known)), direction_of(name))
 
 
 def _additive(
     blank: Distribution, fires: pd.DataFrame, hectares: np.ndarray, penalties: list[float]
 ) -> list[Distribution]:
-    """A fit for each penalty, each starting from the last."""
-    values, rungs = as_values(fires), blank.rungs
-    basis = np.array([term.effect(values[term.name], unit) for term in blank.terms for unit in np.eye(term.size)])
-    roughness = linalg.block_diag(*map(_roughness, blank.terms))
-    rung, fire = np.nonzero(_at_risk(rungs, hectares))
-    passed, tilt = hectares[fire] > rungs[rung], tilts(len(rungs))[rung]
-    classes = np.broadcast_to(gap_class(gap(rungs[:, None], values)), (len(rungs), len(hectares)))[rung, fire]
-    sizes = {"rungs": len(rungs), "gaps": len(GAPS) + 2, "levels": len(basis), "slopes": len(basis)}
-
-    def unpack(flat: np.ndarray) -> dict[str, np.ndarray]:
-        return dict(zip(sizes, np.split(flat, np.cumsum(list(sizes.values()))), strict=False))
-
-    def spread(weights: np.ndarray, power: int) -> np.ndarray:
-        """From the rows at risk back to the coefficients."""
-        by_fire = (np.bincount(fire, own, len(hectares)) for own in (weights, weights * tilt**power))
-        by_rung = np.bincount(rung, weights, len(rungs)), np.bincount(classes, weights, sizes["gaps"])
-        return np.concatenate([*by_rung, *(basis @ own for own in by_fire)])
-
-    def loss(scaled: np.ndarray, penalty: float, scale: np.ndarray) -> tuple[float, np.ndarray]:
-        own = unpack(flat := scaled * scale)
-        logit = own["rungs"][rung] + own["gaps"][classes] + (own["levels"] @ basis)[fire]
-        logit += tilt * (own["slopes"] @ basis)[fire]
-        pull = np.r_[
-            0.1 * own["rungs"], 0.1 * own["gaps"], *(penalty * roughness @ own[n] for n in ("levels", "slopes"))
-        ]
-        chance = special.expit(logit)
-        value = -np.log(np.where(passed, chance, 1 - chance) + 1e-300).sum() + flat @ pull / 2
-        return value, (spread(chance - passed, 1) + pull) * scale
-
-    fits, flat, curvature = [], np.zeros(sum(sizes.values())), spread(np.full(len(fire), 0.1), 2)
-    for penalty in penalties:
-        stiffness = np.r_[np.full(len(flat) - 2 * len(basis), 0.1), np.tile(penalty * roughness.diagonal(), 2)]
-        scale = (curvature + stiffness) ** -0.5
-        found = optimize.minimize(loss, flat / scale, (penalty, scale), "L-BFGS-B", True, options={"ftol": 1e-7})
-        fits.append(replace(blank, arrays=unpack(flat := found.x * scale)))
-    return fits
+    return AdditiveFit(blank, as_values(fires), hectares).path(penalties)
 
 
 def as_values(fires: pd.DataFrame) -> dict[str, np.ndarray]:
     return {str(name): own.to_numpy(object if own.dtype == "category" else float) for name, own in fires.items()}
 
 
-def _at_risk(rungs: np.ndarray, hectares: np.ndarray) -> np.ndarray:
-    """Rungs x fires: whether the rung below was passed."""
-    return hectares > np.r_[-1, rungs[:-1]][:, None]
-
-
 def _boost(model: Distribution, fires: pd.DataFrame, hectares: np.ndarray, trees: int, seed: int) -> Any:
-    rows = _at_risk(model.rungs, hectares)
+    rows = at_risk(model.rungs, hectares)
     inputs, passed = model.tree_inputs(as_values(fires))[rows], (hectares > model.rungs[:, None])[rows]
-    return boosting.grow(inputs, passed, inputs[:, 0], TREE_SETTINGS | {"seed": seed}, trees)
+    directions = [term.direction for term in model.terms]
+    # The first input is the additive logit, which carries the weather too. The size and its gap are free.
+    constraints = [int(any(directions)), 0, 0, *directions]
+    settings = TREE_SETTINGS | {"seed": seed, "monotone_constraints": constraints}
+    return boosting.grow(inputs, passed, inputs[:, 0], settings, trees)
+
+
+def _tree_arrays(booster: Any) -> dict[str, np.ndarray]:
+    """The leaves are LightGBM's to the last digit, since any rounding could undo their order."""
+    arrays = boosting.as_arrays(booster, np.zeros(booster.num_feature(), int))
+    leaves = np.zeros(arrays["credit"].shape[:2])
+    grown = [tree for tree in booster.dump_model()["tree_info"] if tree["num_leaves"] > 1]
+    for row, tree in zip(leaves, grown, strict=True):
+        for leaf in range(tree["num_leaves"]):
+            row[leaf] = booster.get_leaf_output(tree["tree_index"], leaf)
+    return {"splits": arrays["splits"], "limits": arrays["limits"], "leaves": leaves, "trees_mean": np.array(0.0)}
 
 
 def fit(
@@ -146,7 +115,5 @@ def fit(
         return [score(special.expit(logit).cumprod(axis=0), held) for logit in logits]
 
     if boosted and (trees := TREES[np.sum(in_parallel(scores_by_trees, range(len(folds))), axis=0).argmin()]):
-        arrays = boosting.as_arrays(_boost(model, fires, hectares, trees, seed), np.zeros(3 + len(model.terms), int))
-        arrays["leaves"] = arrays.pop("credit").sum(axis=2)
-        model = replace(model, arrays=model.arrays | arrays)
+        model = replace(model, arrays=model.arrays | _tree_arrays(_boost(model, fires, hectares, trees, seed)))
     return model, {"penalty": PENALTIES[best], "trees": trees}
