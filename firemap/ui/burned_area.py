@@ -10,8 +10,10 @@ from firemap.store.results import Results
 from firemap.ui import address, costs, layout, plots, text
 from firemap.ui.markup import Column
 
+MOST_DECIMALS = 2  # of a percentage
 SETS = {"complete": "complete", "temp": "temperature", "none": "no predictors", "no_weekend": "all but the weekend"}
 SETS |= {"temp_weekend": "temperature and weekend"}
+LETTERS = "S is place, T month and weekend, FWI the four codes, and M temperature, humidity and wind."
 NAMES = {
     "median": "The training median",
     "tree": "Regression tree",
@@ -35,37 +37,61 @@ def variable_name(name: str) -> str:
 MODEL = Column("model", "Model", model_name, words=True)
 
 
+def signed_share(share: float, places: int = 1) -> str:
+    """What rounds to zero has no sign."""
+    if np.isnan(share):
+        return "–"
+    return "0%" if round(100 * share, places) == 0 else f"{share:+,.{places}%}"
+
+
+def _skill(share: float) -> str:
+    return signed_share(share, 1 if abs(share) >= 0.001 else MOST_DECIMALS)
+
+
+def interval(low: float, high: float) -> str:
+    """With enough decimals to tell its ends apart, and from zero."""
+    for places in range(MOST_DECIMALS + 1):
+        ends = signed_share(low, places), signed_share(high, places)
+        if "0%" not in ends and ends[0] != ends[1]:
+            break
+    return f"within {10.0**-places:g} points of {ends[0]}" if ends[0] == ends[1] else " to ".join(ends)
+
+
 def _with_interval(table: pd.DataFrame, name: str, title: str) -> Column:
     low, high = table[f"{name}_low"], table[f"{name}_high"]
-    table[f"{name} interval"] = [f"{a:+.0%} to {b:+.0%}" * bool(b > a) for a, b in zip(low, high, strict=True)]
+    table[f"{name} interval"] = [
+        note or interval(*ends) for note, *ends in zip(table[f"{name}_note"], low, high, strict=True)
+    ]
     table[f"{name} look"] = np.select([low > 0, high < 0], ["better", "worse"], "")
-    return Column(name, title, text.signed_percent, beside=f"{name} interval", look=f"{name} look")
+    return Column(name, title, _skill, beside=f"{name} interval", look=f"{name} look")
 
 
 def verdict(results: Results) -> str:
     area = scores.of_area(results).set_index("model")
     best, plain = area.loc[area["mae"].drop("median").idxmin()], area.loc["median", "mae"]
     clear = area[(area["mae_skill_low"] > 0) & (area["mae_skill"] > 0.02)]
-    words = "The models of burned area " + ("have some skill" if len(clear) else "have almost no skill here")
+    words = "The models of each fire’s hectares " + ("have some skill" if len(clear) else "have almost no skill here")
     words += f": the best is out by {best['mae']:,.2f} ha on average, and always saying the median by {plain:,.2f}. "
     chances = scores.of_chances(results, 0, 0)
     if (skilful := chances[chances["log_skill_low"] > 0]).empty:
         return words + "No model of the chance of a big fire clearly beats the historical share."
     top = skilful.sort_values(["threshold", "log_skill"]).iloc[-1]
-    return (
-        words + f"For the chance of passing {top['threshold']:g} ha, the best model has {top['log_skill']:.0%} skill."
+    return words + (
+        f"For the chance of passing {top['threshold']:g} ha, “{model_name(top['model'])}” has "
+        f"{top['log_skill']:.0%} skill ({interval(top['log_skill_low'], top['log_skill_high'])})."
     )
 
 
 def chances(results: Results) -> None:
-    table = scores.of_chances(results, *costs.choose()).copy()
+    exported = scores.of_chances(results, *costs.choose())
+    table = exported.copy()
     first = table["threshold"].ne(table["threshold"].shift())
     table["size"] = [f"Over {size:g} ha" * new for size, new in zip(table["threshold"], first, strict=True)]
     columns = [
         Column("size", "Size", words=True),
         MODEL,
         Column("observed", "Test fires that passed", text.count),
-        Column("predicted", "Predicted", text.count),
+        Column("predicted", "Predicted", text.fires),
         Column("log_score", "Log score", text.fixed(4)),
         _with_interval(table, "log_skill", "Log skill"),
         *([_with_interval(table, "log_gain", "Gain on initial size")] if "log_gain" in table else []),
@@ -75,9 +101,9 @@ def chances(results: Results) -> None:
     layout.table(table, columns, tight=True)
     layout.note(
         "Skill is the share of the historical sizes’ score that a model saves, with its 95% interval; it is shaded "
-        "where that excludes zero, and blank where under five fires passed. A miss is an unexpected big fire."
+        "where that excludes zero. A miss is an unexpected big fire."
     )
-    layout.download("Chances", "size_chances", lambda: table.filter(regex=r"^(?!size$)\w+$"))
+    layout.download("Chances", "size_chances", exported.copy)
     st.subheader("The whole distribution", anchor=False)
     quantiles = scores.of_quantiles(results).copy()
     columns = [
@@ -105,10 +131,7 @@ def errors(results: Results) -> None:
         Column("adjusted_r2", "Adjusted R²", text.fixed(4)),
     ]
     layout.table(table, columns, tight=True)
-    layout.note(
-        "All predict ln(1 + ha). S is place, T month and weekend, FWI the four codes, and M temperature, humidity "
-        "and wind. The forest’s training errors are out of bag."
-    )
+    layout.note(f"All predict ln(1 + ha). {LETTERS} The forest’s training errors are out of bag.")
     layout.download("Scores", "burned_area_scores", lambda: scores.of_area(results))
     names = {name: model_name(name) for name in table["model"] if name != "median"}
     model = address.select("Look at", "fit", names, exploration.best_linear(results), width=260)
@@ -144,17 +167,23 @@ def _coefficients(results: Results, model: str) -> None:
 
 def classes(results: Results) -> None:
     table, percent = scores.of_classes(results).copy(), "{:.1%}".format
+    table["found"] = [
+        f"{row.large_called_large:,} of {row.large_called_large + row.large_called_small:,}"
+        for row in table.itertuples()
+    ]
     columns = [
         MODEL,
         Column("aic", "AIC", text.fixed(4), best="min"),
         Column("held_out_accuracy", "Accuracy, held out in training", percent, best="max"),
         Column("accuracy", "Test accuracy", percent),
+        Column("found", "Large fires found"),
         _with_interval(table, "error_skill", "Errors saved on no predictors"),
     ]
     layout.table(table, columns, tight=True)
     layout.note(
         f"A large fire is over {results.analysis(stored.FOLDER)['large']:g} ha, and is called at a chance of one "
-        "half. Held out means ten-fold cross-validation, or for the forest out of bag."
+        "half. Always giving the commoner answer is often right, so compare each accuracy with that of no predictors. "
+        f"Held out means ten-fold cross-validation, or for the forest out of bag. {LETTERS}"
     )
     layout.download("Large against small", "burned_area_classes", lambda: scores.of_classes(results))
     best = table["model"][table["held_out_accuracy"].idxmax()]

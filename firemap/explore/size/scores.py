@@ -12,25 +12,50 @@ from firemap.scoring import resampling
 from firemap.store.results import Results
 
 FEWEST_BLOCKS, FEWEST_EVENTS = 8, 5  # for an interval, and for any skill
+ROUNDING = 1e-9  # a difference under this share of a block's usual loss is none
 
 
 def hectares(log_area: pd.DataFrame) -> pd.DataFrame:
     return np.expm1(log_area.astype(float)).clip(lower=0)
 
 
+def skill(
+    losses: pd.DataFrame, baseline: str, block: np.ndarray, name: str, events: np.ndarray | None = None
+) -> pd.DataFrame:
+    """For test fires x models: the share of the baseline's loss that each saves, with a 95% interval.
+
+    `block` groups the fires that are resampled together. Where there is no interval, `NAME_note` says why.
+    """
+    sums = losses.groupby(block).sum()
+    saved = sums.rsub(sums[baseline], axis=0)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        value, margin, _ = resampling.ratio(saved.to_numpy(), sums[baseline].to_numpy())
+    # Many resamples would miss a difference that lies in a few blocks, and the interval would then be infinite.
+    differing_blocks = (saved.abs() > ROUNDING * sums[baseline].mean()).sum().to_numpy()
+    eventful_blocks = len(set(block if events is None else block[events]))
+    no_skill = {
+        f"under {FEWEST_EVENTS} fires passed": events is not None and events.sum() < FEWEST_EVENTS,
+        "the baseline makes no error": sums[baseline].sum() == 0,
+    }
+    no_interval = {
+        "the baseline": losses.columns == baseline,
+        "no different from the baseline": differing_blocks == 0,
+        "too few fires for an interval": eventful_blocks < FEWEST_BLOCKS,
+        "too few differences for an interval": (differing_blocks < FEWEST_BLOCKS) | ~np.isfinite(margin),
+    }
+    reasons = no_skill | no_interval
+    note = np.select([np.broadcast_to(holds, len(value)) for holds in reasons.values()], list(reasons), "")
+    value = np.where(any(no_skill.values()), np.nan, value)
+    margin = np.select([note == "", differing_blocks == 0], [margin, 0], np.nan)
+    high = np.minimum(value + margin, 1)  # no model saves more than all of a loss
+    columns = {name: value, f"{name}_low": value - margin, f"{name}_high": high, f"{name}_note": note}
+    return pd.DataFrame(columns, losses.columns)
+
+
 def _skill(
     results: Results, losses: pd.DataFrame, baseline: str, name: str, events: np.ndarray | None = None
 ) -> pd.DataFrame:
-    """For test fires x models: the share of the baseline's loss that each saves, with a 95% interval."""
-    block = stored.fires(results, False)["block"].to_numpy()
-    sums = losses.groupby(block).sum()
-    with np.errstate(invalid="ignore", divide="ignore"):
-        value, margin, _ = resampling.ratio(sums.rsub(sums[baseline], axis=0).to_numpy(), sums[baseline].to_numpy())
-    if len(set(block if events is None else block[events])) < FEWEST_BLOCKS:
-        margin = np.full(len(value), np.nan)
-    if events is not None and events.sum() < FEWEST_EVENTS:
-        value = np.full(len(value), np.nan)
-    return pd.DataFrame({name: value, f"{name}_low": value - margin, f"{name}_high": value + margin}, losses.columns)
+    return skill(losses, baseline, stored.fires(results, False)["block"].to_numpy(), name, events)
 
 
 @lru_cache(maxsize=8)
