@@ -5,9 +5,10 @@ from scipy import special
 
 import firemap
 from firemap import InputError
-from firemap.explore.size import large, stored
+from firemap.explore.size import scores, stored
 from firemap.explore.size.distribution import Distribution
 from firemap.models.size import ladder, tree
+from firemap.ui.burned_area import interval
 from tests.tiny import Tiny
 
 TABLE_STUDY = 'name = "Table"\n[burned_area]\npath = "fires.csv"\n'
@@ -34,7 +35,7 @@ def build_table(folder, fires, more="", **options):
     return firemap.build_study(folder / "study.toml", folder / "results")
 
 
-def test_montesinho_matches_the_text_to_every_printed_digit(shared, tmp_path):
+def test_montesinho_matches_the_published_analysis_to_every_printed_digit(shared, tmp_path):
     study = TABLE_STUDY.replace("fires.csv", "data/montesinho/forestfires.csv")
     (tmp_path / "study.toml").write_text(study + 'split = "reference/montesinho_split.csv"')
     results = firemap.build_study(tmp_path / "study.toml", tmp_path / "results", data_dir=shared)
@@ -119,14 +120,17 @@ def test_the_map_of_large_fires_is_the_product_of_the_two_chances(sized):
     model = stored.distribution(results, stored.BEFORE)
     assert "initial_size" not in [term.name for term in model.terms]
     day = firemap.table(results, "large_fires", date="2020-06-10", cause="human").iloc[7]
-    weather = firemap.table(results, "map", date="2020-06-10").iloc[7]
-    given = {
-        term.name: weather[term.name]
-        for term in model.terms
-        if term.name in ("temp", "rain", "recent_rain", "long_rain")
-    }
-    chance = large.what_if(results, stored.BEFORE, 7, given | {"cause": "human", "day of the season": 40})
+    chance = firemap.table(
+        results, "size_what_if", model=stored.BEFORE, cell=7, date="2020-06-10", given={"cause": "human"}
+    )
     assert day["over_4"] == pytest.approx(day["probability"] * chance.set_index("over_ha")["chance"][4], 1e-4)
+
+
+def test_a_fire_assessed_at_0_ha_is_as_the_smallest_on_record(sized):
+    smallest = stored.fires(sized[1], True)["initial_size"].min()
+    assert smallest > 0
+    tables = (firemap.table(sized[1], "size_what_if", given={"initial_size": size}) for size in (0, smallest))
+    pd.testing.assert_frame_equal(*tables)
 
 
 def test_no_size_model_sees_the_test_seasons(sized):
@@ -145,3 +149,36 @@ def test_a_tree_may_split_on_a_predictor_past_the_127th():
     inputs[1, 200] = 1
     trees = Distribution(np.ones(1), np.ones(1), [], arrays | {"trees_mean": np.array(0)})
     assert trees._trees(inputs).tolist() == [-1, 1]
+
+
+def test_a_skill_has_a_finite_interval_or_the_reason_for_none():
+    random = np.random.default_rng(3)
+    baseline = 1.0 * (random.random(400) < 0.3)
+    wrong = np.flatnonzero(baseline)
+    losses = pd.DataFrame(dict.fromkeys(["baseline", "same", "rarely", "often"], baseline))
+    losses.loc[wrong[:2], "rarely"] = 0
+    losses.loc[wrong[::2], "often"] = 0
+    block = np.arange(400) // 10
+    table = scores.skill(losses, "baseline", block, "skill")
+    notes = ["the baseline", "no different from the baseline", "too few differences for an interval", ""]
+    assert table["skill_note"].tolist() == notes
+    assert table["skill"]["rarely"] == pytest.approx(2 / len(wrong))
+    assert table.loc["rarely", ["skill_low", "skill_high"]].isna().all()
+    assert 0.4 < table["skill_low"]["often"] < 0.5 < table["skill_high"]["often"] < 0.6
+    faultless = scores.skill(losses.assign(baseline=0.0), "baseline", block, "skill")
+    assert faultless["skill"].isna().all()
+    assert set(faultless["skill_note"]) == {"the baseline makes no error"}
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "words"),
+    [
+        (0.12, 0.294, "+12% to +29%"),
+        (-0.004, 0.003, "-0.4% to +0.3%"),
+        (0.021, 0.024, "+2.1% to +2.4%"),
+        (-1e-6, 0.05, "0% to +5.00%"),
+        (-1e-6, 2e-6, "within 0.01 points of 0%"),
+    ],
+)
+def test_an_interval_has_the_decimals_that_it_needs(low, high, words):
+    assert interval(low, high) == words

@@ -26,7 +26,7 @@ from firemap.explore.aircraft import stored as aircraft
 from firemap.explore.aircraft.tables import TABLES as AIRCRAFT_TABLES
 from firemap.explore.choices import Choices, Table
 from firemap.explore.paired_test import paired_tests
-from firemap.explore.size import exploration, large
+from firemap.explore.size import exploration, large, what_if
 from firemap.explore.size import scores as size_scores
 from firemap.explore.size import stored as sizes
 from firemap.explore.standing import standing
@@ -126,6 +126,12 @@ def _of_sizes(name: str) -> Table:
     return Table("", lambda c: sizes.table(c.results, name))
 
 
+def _of_one_fire(make: Callable[[what_if.Fire], pd.DataFrame]) -> Table:
+    return Table(
+        "model cell date given", lambda c: make(what_if.one_fire(c.results, c.model, c.cell, c.date, c.given)), True
+    )
+
+
 def _joint(name: str) -> Table:
     return Table("cause season", lambda c: count_and_size.table(c.results, name, c.cause, c.season))
 
@@ -206,7 +212,8 @@ TABLES = {
     **{f"burned_area_{name}": _of_sizes(name) for name in ("coefficients", "tests", "tree", "tuning", "growth")},
     "size_chances": Table("alpha beta", lambda c: size_scores.of_chances(c.results, c.alpha, c.beta)),
     "size_quantiles": Table("", lambda c: size_scores.of_quantiles(c.results)),
-    "size_what_if": Table("model cell given", lambda c: large.what_if(c.results, c.model, c.cell, c.given or {})),
+    "size_what_if": _of_one_fire(what_if.Fire.chances),
+    "size_conditions": _of_one_fire(what_if.Fire.conditions),
     "large_fires": Table("date model cause", lambda c: large.day_table(c.results, c.day, c.one_model, c.cause), True),
     "linking": _joint("linking"),
     **{f"joint_{n}": _joint(n) for n in ("fits", "candidates", "tests", "parameters", "daily", "heaping", "checks")},

@@ -1,51 +1,61 @@
 """If a fire starts here, in this weather, how large may it grow?"""
 
+from dataclasses import replace
+
+import numpy as np
 import streamlit as st
 
-from firemap.explore.size import large, scores, stored
-from firemap.ui import address, burned_area, layout, plots, studies, text, what_if
+from firemap.errors import InputError
+from firemap.explore.size import stored
+from firemap.explore.size.what_if import Fire
+from firemap.ui import address, fire_size, layout, plots, studies, text, what_if
 from firemap.ui.map import pictures, view
 
-results = studies.current()
+results = studies.current().current
 layout.heading(results, "Fire size", "What if a fire starts here, in this weather?")
-analysis = results.analysis(stored.FOLDER)
-names = {
-    name: burned_area.NAMES[name] for name in (stored.BEFORE, stored.ASSESSED) if name in analysis["distributions"]
-}
-name = address.tabs("What is known", "known", names) if len(names) > 1 else next(iter(names))
-model = stored.distribution(results, name)
-given = what_if.conditions(results, model)
+models = fire_size.models(results)
+model = address.tabs("What is known", "known", models) if len(models) > 1 else next(iter(models))
+cell = what_if.chosen_cell(results)
+untouched = Fire(results, model, None if cell is None else np.array([cell]), what_if.chosen_day(results))
+fire = replace(untouched, given=what_if.typed(untouched))
+what_if.form(fire)
 
 answer = st.container()
-curve, side = st.columns(2, gap="large") if large.usual_cell(results) is not None else (st.container(), None)
-with side or curve:
-    maps = st.container()
-    cell = what_if.place(results)
-table = large.what_if(results, name, cell, given)
-with answer:
-    rows = table[table["over_ha"].isin(analysis["thresholds"])].itertuples()
-    layout.figures(
-        [
-            (f"Over {own.over_ha:g} ha", text.chance(own.chance), f"all training fires: {text.chance(own.historical)}")
-            for own in rows
-        ]
-    )
-with curve:
-    plots.exceedance(table)
-    layout.download("Distribution", "size_what_if", lambda: table)
-if cell is not None:
-    size = analysis["thresholds"][len(analysis["thresholds"]) // 2]
-    with maps:
-        chance = model.exceedance(large.conditions(results, model, None, given), size)[-1]
-        picture = pictures.of_size_chance(results, chance, size)
-        view.show("size", results, view.CELLS, [picture], 380, cell=cell, on_report=st.rerun)
+curve, side = (st.container(), st.container()) if cell is None else st.columns(2, gap="large")
+with side:
+    map_place = st.container()
+    bad_place = "" if cell is None else what_if.place(results, cell)
+codes = st.container()
+what_if.folded_form(fire)
 
-tested = scores.of_chances(results, 0, 0).query("model == @name")
-record = "; ".join(
-    f"over {own.threshold:g} ha, skill {text.signed_percent(own.log_skill)}, "
-    f"with {own.predicted:,.0f} predicted and {own.observed:,} observed"
-    for own in tested.itertuples()
-)
-if not (tested["log_skill_low"] > 0).any():
-    answer.warning("On the test fires this model was not clearly better than the historical sizes.")
-layout.note(f"On the test fires: {record}. Sizes are those under the firefighting of the training years.")
+try:
+    with answer, st.spinner("Working out the codes. The first time takes a few seconds."):
+        table = fire.chances()
+except InputError as error:
+    answer.error(text.plain(str(error)))
+    st.stop()
+
+if bad_place:
+    answer.error(text.plain(bad_place))
+else:
+    with answer:
+        fire_size.answer(fire, untouched)
+    with curve:
+        plots.exceedance(table)
+        layout.note(what_if.beyond_training(fire))
+        with layout.controls():
+            layout.download("Distribution", "size_what_if", lambda: table)
+            layout.download("Conditions", "size_conditions", fire.conditions)
+    with codes:
+        if entries := what_if.codes(fire):
+            st.subheader("What follows from this weather", anchor=False)
+            layout.figures(entries)
+if cell is not None:
+    thresholds = results.analysis(stored.FOLDER)["thresholds"]
+    size = thresholds[len(thresholds) // 2]
+    everywhere = replace(fire, cells=np.arange(len(results.table("cells"))))
+    with map_place:
+        picture = pictures.of_size_chance(results, everywhere.exceedance(size)[-1], size)
+        selected = None if bad_place else cell
+        view.show("size", results, view.CELLS, [picture], 380, cell=selected, on_report=what_if.clicked)
+layout.note(fire_size.record(results, model))

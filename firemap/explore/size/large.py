@@ -1,13 +1,9 @@
-"""Where a large fire may start, and how large a given fire may grow."""
-
-from typing import Any
+"""Where a large fire may start."""
 
 import numpy as np
 import pandas as pd
 
-from firemap.errors import InputError, choose
 from firemap.explore.size import stored
-from firemap.explore.size.distribution import Distribution, Values
 from firemap.names import DAY_OF_SEASON, is_weather
 from firemap.store.results import Results
 
@@ -58,40 +54,3 @@ def day_table(results: Results, day: int, model: str, cause: str) -> pd.DataFram
         f"over_{size:g}": chance_of_large(results, size, model, cause, days)[0] for size in mapped_sizes(results)
     }
     return table.assign(probability=results.probability(model, cause, days)[0], **chances)
-
-
-def usual_model(results: Results) -> str:
-    return stored.ASSESSED if stored.ASSESSED in results.analysis(stored.FOLDER)["distributions"] else stored.BEFORE
-
-
-def conditions(results: Results, model: Distribution, cell: int | None, given: dict[str, Any]) -> Values:
-    """The variables of one fire, or with no cell of one in each. Whatever is not given is as for a usual fire."""
-    fixed, terms = places(results), {term.name: term for term in model.terms if term.name not in places(results)}
-    values: dict[str, Any] = {name: np.array([term.usual]) for name, term in terms.items()}
-    for name, value in given.items():
-        term = terms[choose("condition", name, terms)]
-        try:
-            values[name] = np.array([choose(name, str(value), term.levels) if term.levels else float(value)])
-        except InputError:
-            raise
-        except ValueError:
-            raise InputError(f"{name} must be a number, but is {value!r}.") from None
-    return values | {name: own if cell is None else own[cell : cell + 1] for name, own in fixed.items()}
-
-
-def usual_cell(results: Results) -> int | None:
-    fires = stored.fires(results, True)
-    return int(fires["cell"].mode()[0]) if "cell" in fires else None
-
-
-def what_if(results: Results, model: str | None, cell: int | None, given: dict[str, Any]) -> pd.DataFrame:
-    """The chance that one fire passes each size, beside the share of the training fires that did."""
-    name = choose("size distribution", model or usual_model(results), results.analysis(stored.FOLDER)["distributions"])
-    own, cells = stored.distribution(results, name), len(stored.table(results, "places"))
-    if cell is not None and not 0 <= cell < cells:
-        raise InputError(f"There is no cell {cell}." + f" Cells are numbered from 0 to {cells - 1}." * bool(cells))
-    chance = own.exceedance(conditions(results, own, usual_cell(results) if cell is None else cell, given))[:, 0]
-    past = stored.fires(results, True)["size"].to_numpy()
-    return pd.DataFrame(
-        {"over_ha": own.rungs, "chance": chance, "historical": (past > own.rungs[:, None]).mean(axis=1)}
-    )

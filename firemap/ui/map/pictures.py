@@ -107,9 +107,8 @@ def _of_cells(results: Results, values: pd.Series, scale: scales.Scale, title: s
 
 
 def of_size_chance(results: Results, chance: np.ndarray, size: float) -> view.Picture:
-    values = np.where(results.table("cells")["covered"], chance, np.nan)
     title = f"Chance that such a fire grows past {size:g} ha"
-    return view.picture(results, view.CELLS, values, scales.logarithmic((1e-4, 1e-3, 1e-2, 1e-1, 1)), title)
+    return view.picture(results, view.CELLS, chance, scales.fitted_chances(chance), title)
 
 
 def of_residuals(results: Results, sums: pd.DataFrame, model: str) -> view.Picture:

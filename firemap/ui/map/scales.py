@@ -21,6 +21,7 @@ GREEN = ("#f6fbf1", "#c9e7c0", "#7cc49a", "#2d8f78", "#0b4a4a")
 BLUE_TO_RED = ("#123a72", "#4a8fc3", "#b5d5e8", "#fbfaf7", "#f9c79a", "#e0633a", "#74092b")
 TWO_WAY = ("#fff1b8", "#f98f35", "#a80f26", "#e4e0d2", "#c99577", "#8c4152", "#c3d3e6", "#8e9bbd", "#525a8f")
 LOG_STOPS = (1e-5, 1e-4, 1e-3, 1e-2, 1e-1, 1)
+NARROWEST_RATIO, WIDEST_RATIO = 1.5, 1000  # of a fitted scale's ends, so that it makes much of no trifle
 
 RAIN_STOPS = (0, 0.5, 2, 5, 10, 25)
 WEATHER_STOPS: dict[str, tuple[Sequence[float], Sequence[str]]] = {
@@ -125,6 +126,15 @@ def fitted(values: np.ndarray, ramp: Sequence[str]) -> Scale:
     first = np.floor(low / step)
     stops = np.arange(first, max(np.ceil(high / step), first + 1) + 1) * step
     return linear(stops.tolist(), ramp, lambda value: text.significant(value, 3))
+
+
+def fitted_chances(chances: np.ndarray) -> Scale:
+    """A scale of its own for one map of chances, in equal ratios from the lowest to the highest."""
+    known = chances[chances > 0]
+    high = float(known.max()) if known.size else 1.0
+    low = float(np.clip(known.min(initial=high), high / WIDEST_RATIO, high / NARROWEST_RATIO))
+    ticks = [text.chance(stop) for stop in np.geomspace(low, high, 4)]
+    return _continuous(np.geomspace(low, high, STEPS + 1), FIRE, ticks, text.chance)
 
 
 def fifths(breaks: np.ndarray, names: Sequence[str], ramp: Sequence[str]) -> Scale:
