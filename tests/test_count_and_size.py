@@ -8,6 +8,7 @@ import firemap
 from firemap import InputError
 from firemap.build.count_and_size import seasons
 from firemap.build.count_and_size.seasons import _standard
+from firemap.explore import season_so_far
 from firemap.models.count_and_size import density, findings, independence, predictive, sampler
 from firemap.models.count_and_size.posterior import fit_joint
 from firemap.models.count_and_size.rounding import Rounding
@@ -130,3 +131,35 @@ def test_without_numpyro_the_build_says_how_to_get_it(tiny, monkeypatch):
 def test_rain_after_a_dry_start_is_not_zeroed():
     rain = np.r_[np.zeros(3000), np.arange(100.0)]
     assert _standard(rain).std() == pytest.approx(1)
+
+
+def season_with(fires, large):
+    return np.r_[np.full(large, 50.0), np.linspace(0.1, 1, fires - large)]
+
+
+@pytest.mark.parametrize(
+    ("season", "count", "size"),
+    [
+        (season_with(200, 80), "more", "larger"),
+        (season_with(60, 0), "fewer", "smaller"),
+        (season_with(100, 15), "usual", "usual"),
+        (season_with(12, 4), "fewer", "usual"),  # so few could be luck
+        (np.r_[season_with(99, 15), 1e6], "usual", "usual"),  # one fire does not decide it
+        (np.full(200, np.nan), "more", "unknown"),
+        (np.zeros(0), "fewer", "unknown"),
+    ],
+)
+def test_a_season_is_set_beside_the_earlier_ones(season, count, size):
+    earlier = [season_with(fires, fires // 7) for fires in (80, 90, 100, 110, 120)]
+    found = season_so_far.compare(season, earlier)
+    assert (found.count, found.size, found.usual_fires) == (count, size, 100)
+    assert season_so_far.compare(season, earlier[:2]).count == "unknown"
+
+
+def test_what_is_usual_is_counted_over_the_same_dates(demo):
+    now = firemap.table(demo, "season_kind", cause="human").iloc[0]
+    fires = firemap.table(demo, "fires", cause="human")
+    by_this_date = fires["date"][fires["date"].dt.strftime("%m-%d") <= f"{now['through']:%m-%d}"]
+    counts = by_this_date.dt.year.value_counts()
+    assert now["earlier_seasons"] == len(counts) - 1
+    assert now["usual_fires"] == pytest.approx(counts.drop(now["season"]).median(), abs=1)  # a day may lack records

@@ -1,11 +1,16 @@
 """The stored fits of the joint model of count and size, and what they mean."""
 
+from dataclasses import asdict
+
 import numpy as np
 import pandas as pd
 
 from firemap.errors import InputError, choose
+from firemap.explore.season_so_far import against_usual
 from firemap.names import ALL
+from firemap.seasons import Calendar
 from firemap.store.results import Results
+from firemap.study import Period
 
 FOLDER, SO_FAR = "count_and_size", "season_so_far"
 FEWEST_SEASONS = 4  # for a correlation between zones
@@ -35,7 +40,26 @@ def so_far(results: Results, name: str, cause: str = ALL) -> pd.DataFrame:
     if SO_FAR not in results.manifest:
         raise InputError("No season is going on in these results. `firemap season RESULTS` fits the latest one so far.")
     rows = _of(results, results.table(f"{SO_FAR}/{name}"), cause)
-    return rows.assign(kind=kind(rows)) if name == "kind" else rows
+    if name != "kind":
+        return rows
+    comparisons = pd.DataFrame(
+        [asdict(against_usual(results, row.cause, row.season, row.through)) for row in rows.itertuples()]
+    )
+    # The usual count comes before the kind, where programs that read by position expect it.
+    return rows.assign(usual_fires=comparisons.pop("usual_fires"), kind=kind(rows)).join(comparisons)
+
+
+def has_estimates(results: Results, cause: str) -> bool:
+    return bool((table(results, "fits", cause)["status"] == "converged").any())
+
+
+def unfinished_seasons(results: Results) -> dict[int, np.datetime64]:
+    """The last day with records of each season that was fitted before its end."""
+    calendar = Calendar(Period(**results.study["period"]))
+    last_days = results.table(f"{FOLDER}/known").groupby("season")["date"].max()
+    season = int(last_days.index[-1])
+    last = last_days[season].to_datetime64()
+    return {season: last} if last < calendar.days_of(season)[-1] else {}
 
 
 def kind(links: pd.DataFrame) -> np.ndarray:
@@ -48,7 +72,7 @@ def meaning(link: pd.Series) -> str:
     """One γ in words. When the underlying rate doubles, b is higher by ln 2, and so fires are 2^γ times as large."""
     if link["status"] != "converged":
         return "Too few fires to fit." if link["status"] == "too few fires" else "The fit failed its checks."
-    low, middle, high = (f"{2 ** link[name]:.2g}" for name in ("lower", "mean", "upper"))
+    low, middle, high = (f"{float(f'{2 ** link[name]:.2g}'):,.10g}" for name in ("lower", "mean", "upper"))
     opening = "Busy days have larger fires" if link["lower"] > 0 else "Busy days have smaller fires"
     opening = "No clear link" if link["lower"] <= 0 <= link["upper"] else opening
     return f"{opening}: at twice the underlying rate, fires are {middle} times as large ({low} to {high})."
@@ -59,6 +83,8 @@ def verdict(results: Results, cause: str) -> str:
     larger, smaller, unclear = (int(kinds.get(name, 0)) for name in ("positive", "negative", "unclear"))
     if not (fitted := larger + smaller + unclear):
         return "No season has a fit that can be believed."
+    if unclear == fitted:
+        return "No fitted season shows a clear link between a day’s fires and their sizes."
     return (
         f"Of {fitted} season{'s' * (fitted > 1)}, busy days had clearly larger fires in {larger} and clearly smaller "
         f"ones in {smaller}. In {unclear} there is no clear link."

@@ -10,7 +10,6 @@ from firemap.ui import address, layout, plots, text
 from firemap.ui.markup import Column
 
 ACROSS = 3
-YEARS = {"positive": "Busy days, larger fires", "negative": "Busy days, smaller fires", "unclear": "No clear link"}
 PARAMETERS = {
     "effect_spread": "Daily effect’s spread, σ",
     "persistence": "Its persistence, φ",
@@ -29,77 +28,25 @@ def _download(results: Results, label: str, name: str, cause: str) -> None:
     layout.download(label, export, lambda: joint.table(results, name, cause))
 
 
-def _size(hectares: float) -> str:
-    return f"{float(f'{hectares:.2g}'):,.10g}" if hectares >= 0.01 else "0"
+def _percent(share: float) -> str:
+    return "–" if np.isnan(share) else f"{share:.1%}"
+
+
+def _season_names(results: Results, seasons: pd.Series) -> list[str]:
+    """One that the study ends in says how far it goes."""
+    unfinished = joint.unfinished_seasons(results)
+    return [f"{year} (to {text.short_day(unfinished[year])})" if year in unfinished else str(year) for year in seasons]
 
 
 def failures(results: Results, cause: str) -> None:
     fits = joint.table(results, "fits", cause)
-    for status, words in (
-        ("failed", "The fit failed its checks, even with more draws"),
-        ("too few fires", "Too few fires to fit"),
+    for status, reason in (
+        ("failed", "the fit failed its checks, even with more draws"),
+        ("too few fires", "there were too few fires to fit"),
     ):
         if len(years := fits["season"][fits["status"] == status]):
-            st.warning(f"{words}, so nothing is shown for: {', '.join(map(str, years))}.", icon=":material/warning:")
-
-
-def so_far(results: Results, cause: str) -> None:
-    if joint.SO_FAR not in results.manifest:
-        st.info("No season is going on in these results. `firemap season RESULTS` fits the latest one so far.")
-        return
-    now, ahead = joint.so_far(results, "kind", cause).iloc[0], joint.so_far(results, "ahead", cause)
-    through = now["through"].to_datetime64()
-    st.subheader(f"{now['season']}, through {text.day(through)}", anchor=False)
-    if results.forecast and np.datetime64(results.forecast["fires_through"]) > through:
-        st.warning("Later fires have been reported since. `firemap season RESULTS` brings this up to date.")
-    entries = [
-        ("Kind of year", YEARS.get(now["kind"], "Unknown"), joint.meaning(now).split(": ")[-1]),
-        ("Fires so far", text.count(now["fires"]), f"usual by this date: {text.count(now['usual_fires']).lower()}"),
-    ]
-    if len(ahead):
-        week = ahead.iloc[0]
-        until = f"to {text.short_day(week['last'].to_datetime64())}"
-        entries += [
-            (
-                f"New fires {until}",
-                text.fires(week["expected"]),
-                f"90% range: {text.between(week['low'], week['high'])}",
-            ),
-            (
-                "Their final area",
-                f"{_size(week['area_median'])} ha",
-                f"90% range: {_size(week['area_low'])} to {_size(week['area_high'])}",
-            ),
-        ]
-    layout.figures(entries)
-    panel, links = layout.panels(), joint.so_far(results, "linking", cause)
-    with panel(
-        "The next days",
-        "From this season, and these dates in earlier ones. The briefing also knows the weather forecast.",
-    ):
-        days = ahead[ahead["first"] == ahead["last"]]
-        days = days.assign(
-            range=list(map(text.between, days["low"], days["high"])),
-            area=[
-                f"{_size(low)} to {_size(high)}" for low, high in zip(days["area_low"], days["area_high"], strict=True)
-            ],
-        )
-        columns = [
-            Column("first", "Day", lambda day: f"{day:%a} {day.day} {day:%b}", words=True),
-            Column("expected", "Fires", text.fires),
-            Column("range", "90% range"),
-            Column("area_median", "Median area (ha)", _size),
-            Column("area", "90% range"),
-        ]
-        layout.table(days, columns, tight=True)
-    with panel(
-        "γ so far, by zone",
-        "With 90% intervals. This fit has no weather in it, so its daily effect includes the weather’s.",
-    ):
-        plots.intervals(links.assign(kind=joint.kind(links)), "zone", "so_far", {"title": "γ"}, 280)
-    with layout.controls():
-        for label, name in (("Kind of year", "kind"), ("Next days", "ahead"), ("γ by zone", "linking")):
-            layout.download(label, f"season_{name}", joint.so_far(results, name, cause).copy)
+            left_out = ", ".join(_season_names(results, years))
+            st.warning(f"The link is not estimated for {left_out}: {reason}.", icon=":material/warning:")
 
 
 def _small_charts(parts: dict[str, pd.DataFrame], key: str) -> None:
@@ -128,7 +75,8 @@ def linking(results: Results, cause: str) -> None:
         plots.intervals(fits, "season", "whole", {"title": "γ"}, 300)
     with panel("In words", ""):
         columns = [Column("season", "Season", words=True), Column("words", "Meaning", words=True)]
-        layout.table(fits.assign(words=fits.apply(joint.meaning, axis=1))[::-1], columns, height=330)
+        meanings = fits.assign(season=_season_names(results, fits["season"]), words=fits.apply(joint.meaning, axis=1))
+        layout.table(meanings[::-1], columns, height=330)
     st.subheader("By zone", anchor=False)
     _small_charts({str(zone): rows for zone, rows in links[links["fires"] > 0].groupby("zone")}, "zone")
     _download(results, "γ by zone and season", "linking", cause)
@@ -142,16 +90,14 @@ def linking(results: Results, cause: str) -> None:
         layout.download("Correlations", "joint_correlations", lambda: joint.zone_correlations(results, cause))
 
 
-def _chosen_season(results: Results, cause: str) -> pd.Series | None:
-    fits = joint.table(results, "fits", cause).query("status == 'converged'").set_index("season", drop=False)
-    if fits.empty:
-        return None
-    return fits.loc[int(address.select("Season", "year", {str(y): str(y) for y in fits.index[::-1]}, width=140))]
+def _chosen_season(results: Results, cause: str) -> pd.Series:
+    fits = joint.table(results, "fits", cause).query("status == 'converged'").set_index("season", drop=False)[::-1]
+    options = dict(zip(map(str, fits.index), _season_names(results, fits["season"]), strict=True))
+    return fits.loc[int(address.select("Season", "year", options, width=180))]
 
 
 def checks(results: Results, cause: str) -> None:
-    if (fit := _chosen_season(results, cause)) is None:
-        return
+    fit = _chosen_season(results, cause)
     daily, heaping, table = (
         joint.table(results, name, cause, fit["season"]) for name in ("daily", "heaping", "checks")
     )
@@ -184,18 +130,18 @@ def _three(value: float) -> str:
 
 
 def independence(results: Results, cause: str) -> None:
-    if (fit := _chosen_season(results, cause)) is None:
-        return
+    fit = _chosen_season(results, cause)
     tests = joint.table(results, "tests", cause, fit["season"])
     tests["interval"] = [
-        f"{low:.2f} to {high:.2f}" for low, high in zip(tests["lower_95"], tests["upper_95"], strict=True)
+        "No fire with a size" if np.isnan(low) else f"{low:z.2f} to {high:z.2f}"
+        for low, high in zip(tests["lower_95"], tests["upper_95"], strict=True)
     ]
     tests["look"] = np.where((tests["lower_95"] > 0) | (tests["upper_95"] < 0), "better", "")
     columns = [
         Column("zone", "Zone", words=True),
         Column("interval", "95% interval of γ", look="look"),
-        Column("direction", "Probability of direction", "{:.1%}".format),
-        Column("rope", "Share in the ROPE", "{:.1%}".format),
+        Column("direction", "Probability of direction", _percent),
+        Column("rope", "Share in the ROPE", _percent),
         Column("log_bf_savage_dickey", "Savage-Dickey Bayes factor", _factor),
         Column("inclusion", "Inclusion probability", text.whole_percent),
     ]

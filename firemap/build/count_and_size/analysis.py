@@ -118,7 +118,7 @@ def _season(sources: Sources, spec: CountAndSize, fields: Fields, cause: str, ye
 
 
 def _choose(candidates: pd.DataFrame, spec: CountAndSize) -> Variant:
-    """The lowest WAIC in the most seasons, as in the paper; then the lowest in sum."""
+    """The lowest WAIC in the most seasons, as in Becker, Woolford and Dean (2022); then the lowest in sum."""
     waic = candidates.pivot(index="season", columns=list(Variant._fields), values="waic").dropna(how="all")
     if waic.empty:
         return seasons.variants(spec)[-1]

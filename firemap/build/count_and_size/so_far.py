@@ -16,6 +16,7 @@ from firemap.build.count_and_size import seasons
 from firemap.dates import read_date
 from firemap.errors import InputError
 from firemap.explore.count_and_size import FOLDER, SO_FAR
+from firemap.explore.season_so_far import FEWEST_EARLIER, known_days
 from firemap.models.count_and_size.predictive import RANGE
 from firemap.models.count_and_size.season import Variant
 from firemap.seasons import Calendar
@@ -25,15 +26,6 @@ from firemap.store.tables import write_table
 from firemap.study import Study
 
 DAYS_AHEAD = 7
-FEWEST_EARLIER = 3  # seasons, for them to have a say in the outlook
-
-
-def known_days(results: Results) -> pd.DataFrame:
-    """With those whose fires were fed to forecasts."""
-    if not results.forecast:
-        return results.table(f"{FOLDER}/known")
-    days = pd.DataFrame({"date": results.current.dates.astype("M8[s]"), "season": results.current.season})
-    return days[~np.isnan(results.current.array("totals/observed")[0, :, 0])]
 
 
 def fit_so_far(
@@ -72,9 +64,8 @@ def fit_so_far(
         report(f"Count and size: {cause} fires in {year}, so far")
         settings = Variant(*models[cause]), room, ahead, past["size_ha"].max(), [study.seed, number, year]
         found = findings.so_far(season, *settings) if seasons.can_fit(season) else None
-        earlier = fires[cause][fires[cause]["day"] <= today].groupby("season").size().reindex(whole, fill_value=0)
-        usual = {"area_ha": np.nansum(season.hectares), "usual_fires": float(earlier.median())}
-        rows.append({"cause": cause, "season": year, "through": through, **seasons.fit_row(season, found), **usual})
+        row = {"cause": cause, "season": year, "through": through, **seasons.fit_row(season, found)}
+        rows.append(row | {"area_ha": np.nansum(season.hectares)})
         links.append(seasons.link_rows(season, found, results.zones).assign(cause=cause))
         if found and "area" in found:
             draws = np.array([found["fires"], found["area"]])

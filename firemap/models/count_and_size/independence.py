@@ -1,4 +1,4 @@
-"""The paper's tests of whether count and size are independent, that is, whether γ = 0."""
+"""The tests of Becker, Woolford and Dean (2022) of whether count and size are independent: whether γ = 0."""
 
 import numpy as np
 from scipy import special, stats
@@ -42,7 +42,7 @@ def against_unlinked(linked: Joint, unlinked: Joint, random: np.random.Generator
 
 
 def decisions(tests: dict[str, float]) -> dict[str, bool]:
-    """Whether each test finds a link, at the paper's cut-offs. Direction is two-sided, like the interval."""
+    """Whether each test finds a link, at Becker et al.'s cut-offs. Direction is two-sided, like the interval."""
     return {
         "interval": tests["lower_95"] > 0 or tests["upper_95"] < 0,
         "direction": tests["direction"] > 1 - LEVEL / 2,

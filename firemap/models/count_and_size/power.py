@@ -1,4 +1,4 @@
-"""The paper's power study: how often each test finds a link, in seasons where the truth is known."""
+"""The power study of Becker, Woolford and Dean (2022): how often each test finds a link that is known."""
 
 from collections.abc import Callable, Sequence
 from itertools import product
