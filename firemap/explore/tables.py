@@ -118,8 +118,9 @@ def _of_maps(make: Callable[[models.Maps], pd.DataFrame | Iterator[pd.DataFrame]
 
 
 def _susceptibility_map(choices: Choices) -> Iterator[pd.DataFrame]:
-    names = [choose("map", choices.model, ("ebf", *models.MAPS))] if choices.model else choices.maps.on_offer
-    return susceptibility.pixel_parts(choices.maps, names)
+    if choices.model:
+        return susceptibility.pixel_parts(choices.maps, [choose("map", choices.model, models.EXPORTED)])
+    return susceptibility.pixel_parts(choices.maps, [*choices.maps.on_offer, *models.SUPPORT])
 
 
 def _of_sizes(name: str) -> Table:

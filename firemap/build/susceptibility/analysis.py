@@ -19,6 +19,8 @@ from firemap.build.susceptibility.inventory import Ground, Inventory, mark_fires
 from firemap.cube.factors import choose_pixels
 from firemap.errors import InputError
 from firemap.explore.susceptibility.collinearity import inflation_table
+from firemap.explore.susceptibility.resamples import DOCUMENT
+from firemap.explore.susceptibility.resampling import RESAMPLES, resample
 from firemap.explore.susceptibility.stored import SPLITS, Stored
 from firemap.models.susceptibility.classes import Coding
 from firemap.names import ALL
@@ -94,6 +96,7 @@ def build_susceptibility(
         "pixel_m": pixels.size,
         "pixels": asdict(pixels),
         "bands": bands.names,
+        "resamples": RESAMPLES,
         "fires": {split: inventory.of(ALL, split == "train")["fire"].nunique() for split in SPLITS},
     } | spec.model_dump(include={"discount", "weighting", "combination", "split"})
     write_document({name: _described(*coded[name]) for name in names}, folder, "factors")
@@ -105,6 +108,7 @@ def build_susceptibility(
         return Stored(draft.results(manifest | {"susceptibility": summary}))
 
     stored = store_sample([LAND, *names])
+    write_document({cause: _resampled(stored, cause, inventory, bands, windows) for cause in causes}, folder, DOCUMENT)
     write_table(inflation := inflation_table(stored), folder, "collinearity")
     summary["kept"] = kept = [name for name in names if name in set(inflation["factor"][inflation["kept"]])] or names[
         :1
@@ -193,6 +197,17 @@ def _counts(
                 )
             tables.append(pd.DataFrame(table))
     return pd.concat(tables)
+
+
+def _resampled(
+    stored: Stored, cause: str, inventory: Inventory, bands: BandWriter, windows: list[Window]
+) -> dict[str, Any]:
+    """The counts by class in each resample of the training fires."""
+    marks = inventory.of(cause, train=True)[["fire", "season", "pixel"]]
+    levels = _levels_at(bands, stored.names, Spots(marks["pixel"].to_numpy(), bands.pixels), windows)
+    resamples = resample(stored, cause, marks, dict(zip(stored.names, levels, strict=True)))
+    with_fire = {name: counts.tolist() for name, counts in resamples.with_fire.items()}
+    return {"unit": resamples.unit, "with_fire": with_fire}
 
 
 def _sample(inventory: Inventory, causes: list[str], scattered: np.ndarray, ground: Ground) -> pd.DataFrame:

@@ -55,7 +55,7 @@ class Ground:
 
 @dataclass(frozen=True)
 class Inventory:
-    marks: pd.DataFrame  # a row per fire and pixel, by rising pixel: fire, cause, train, fold, weight
+    marks: pd.DataFrame  # a row per fire and pixel, by rising pixel: fire, cause, season, train, fold, weight
 
     def of(self, cause: str, train: bool) -> pd.DataFrame:
         return self.marks[(self.marks["train"] == train) & ((self.marks["cause"] == cause) | (cause == ALL))]
@@ -93,6 +93,7 @@ def mark_fires(sources: Sources, spec: Susceptibility, ground: Ground, random: n
     marks = pd.DataFrame(
         {"pixel": pixel, "fire": fire, "train": train, "fold": fold, "weight": 1 / np.bincount(fire)[fire]}
     )
+    marks["season"] = sources.calendar.season[fires["day"].to_numpy()][fire].astype(np.int16)
     return marks.assign(cause=pd.Categorical(fires["cause"])[fire]).sort_values(
         "pixel", kind="stable", ignore_index=True
     )

@@ -30,9 +30,9 @@ def class_masses(
     """The masses of one layer's classes, and which classes had Bel + Dis rescaled to 1.
 
     With T pixels, D of them with fire, and n and d in the class, Bel and Dis are the layer's shares of
-    W = (d/D) / ((n-d)/(T-D)) and V = ((D-d)/D) / ((T-D-n+d)/(T-D)); or, by the paper's weighting,
-    of W = (d/n) / ((D-d)/(T-n)) and V = ((n-d)/n) / ((T-D-n+d)/(T-n)). Both are then multiplied by
-    e/(e + discount), where e = n·D/T, so that fewer fires leave more uncertainty.
+    W = (d/D) / ((n-d)/(T-D)) and V = ((D-d)/D) / ((T-D-n+d)/(T-D)); or, by the weighting of
+    Jaafari et al. (2019), of W = (d/n) / ((D-d)/(T-n)) and V = ((n-d)/n) / ((T-D-n+d)/(T-n)). Both are then
+    multiplied by e/(e + discount), where e = n·D/T, so that fewer fires leave more uncertainty.
 
     >>> masses, _ = class_masses(np.array([5000, 3000, 2000]), np.array([10, 30, 60]), discount=0)
     >>> masses.belief.round(4).tolist()
@@ -73,7 +73,7 @@ class Combiner:
     """Combines layers pixel by pixel, given each one's masses for up to 256 levels.
 
     Under Dempster's rule Bel + Unc, Dis + Unc and Unc each multiply across layers. So two layers make one table
-    by their pair of levels, and a pixel costs one look-up for every two. The paper's sum is divided by their number.
+    by their pair of levels, and a pixel costs one look-up for every two. The plain sum is divided by their number.
     """
 
     def __init__(self, layers: Sequence[Masses], combination: str = COMBINATIONS[0]) -> None:

@@ -9,9 +9,11 @@ import pandas as pd
 from scipy import special
 
 from firemap.errors import InputError, choose
-from firemap.explore.susceptibility import regression
+from firemap.explore.susceptibility import regression, spread, two_way
 from firemap.explore.susceptibility.belief import COMBINATIONS, MASSES, WEIGHTINGS, Combiner, Masses, class_masses
 from firemap.explore.susceptibility.collinearity import columns_of
+from firemap.explore.susceptibility.hardly_seen import hardly_seen
+from firemap.explore.susceptibility.resamples import resamples
 from firemap.explore.susceptibility.stored import LOGIT_STEP, MIDDLE_LEVEL, Stored, stored
 from firemap.names import ALL
 from firemap.pixels import NO_DATA, UNRECORDED
@@ -19,7 +21,11 @@ from firemap.store.bands import LAND, boosted_band
 from firemap.store.results import Results
 
 MODELS = ("ebf", "logistic", "ensemble", "boosted")
-MAPS = (*MASSES, *MODELS[1:])
+MAPS = (*MASSES, *MODELS[1:], "spread")
+SUPPORT = ("belief_low", "belief_high", "relative_spread", "hardly_seen")  # how well the fires bear belief out
+NEED_VALIDATION = MODELS[1:]
+TWO_WAY = "two_way"
+EXPORTED = ("ebf", *MAPS, *SUPPORT, TWO_WAY)
 MOST_FIRE_ROWS = 5000  # in the logistic model's sample
 Levels = Callable[[str], np.ndarray]  # from a band's name
 
@@ -61,6 +67,17 @@ def _logistic(own: Stored, cause: str, names: tuple[str, ...]) -> Logistic:
     )
 
 
+@lru_cache(maxsize=256)
+def _resampled_masses(stored: Stored, cause: str, name: str, discount: float, weighting: str) -> Masses:
+    """Classes x resamples, with a last row for no data."""
+    pixels, _ = stored.counts(cause, name)
+    refits = [class_masses(pixels, burnt, discount, weighting)[0] for burnt in resamples(stored, cause).with_fire[name]]
+    belief = np.transpose([masses.belief for masses in refits])
+    disbelief = np.transpose([masses.disbelief for masses in refits])
+    one_more_row = ((0, 1), (0, 0))
+    return Masses(np.pad(belief, one_more_row), np.pad(disbelief, one_more_row))
+
+
 @dataclass(frozen=True)
 class Maps:
     stored: Stored
@@ -72,7 +89,7 @@ class Maps:
 
     @property
     def on_offer(self) -> tuple[str, ...]:
-        return MAPS if self.stored.validated else MASSES
+        return MAPS if self.stored.validated else (*MASSES, "spread")
 
     def masses(self, name: str) -> tuple[Masses, np.ndarray]:
         return class_masses(*self.stored.counts(self.cause, name), self.discount, self.weighting)
@@ -83,6 +100,36 @@ class Maps:
             Masses(*(self.stored.factors[name].by_level(own, 0) for own in self.masses(name)[0])) for name in self.names
         ]
         return Combiner(by_level, self.combination)
+
+    @cached_property
+    def _spread(self) -> spread.Spread:
+        factors = [
+            _resampled_masses(self.stored, self.cause, name, self.discount, self.weighting) for name in self.names
+        ]
+        return spread.Spread(factors, self.combination)
+
+    def classes(self, levels: Levels) -> list[np.ndarray]:
+        """For each chosen factor, the pixels' class numbers. No data follows the last class."""
+        classes = []
+        for name in self.names:
+            factor = self.stored.factors[name]
+            count = len(factor.names)
+            classes.append(factor.by_level(np.arange(count), count).astype(np.uint8).take(levels(name)))
+        return classes
+
+    def _support(self, wanted: Sequence[str], levels: Levels, belief: np.ndarray) -> dict[str, np.ndarray]:
+        """The spread, and those of the maps that follow from it which are wanted."""
+        combinations, position = spread.distinct(self.classes(levels), self._spread.sizes)
+        found = {"spread": self._spread(combinations)[position]}
+        if {"belief_low", "belief_high", TWO_WAY} & set(wanted):
+            found["belief_low"], found["belief_high"] = spread.interval(belief, found["spread"])
+        if {"relative_spread", TWO_WAY} & set(wanted):
+            found["relative_spread"] = spread.relative_spread(belief, found["spread"])
+        if {"hardly_seen", TWO_WAY} & set(wanted):
+            found["hardly_seen"] = hardly_seen(self.stored, self.cause, self.names, combinations)[position]
+        if TWO_WAY in wanted:
+            found[TWO_WAY] = two_way.classify(belief, found, self.two_way_breaks)
+        return found
 
     def require_validation(self) -> None:
         if not self.stored.validated:
@@ -96,12 +143,14 @@ class Maps:
         return _logistic(self.stored, self.cause, self.names)
 
     def values(self, wanted: Sequence[str], levels: Levels) -> dict[str, np.ndarray]:
-        """Some of MAPS, or `ebf`, which is belief. NaN where the records do not reach."""
+        """Some of EXPORTED, of which `ebf` is belief. NaN where the records do not reach."""
         levels, found = lru_cache(levels), dict[str, np.ndarray]()
         blank = (levels(LAND) == NO_DATA) | (levels(LAND) == UNRECORDED)
         if set(wanted) - {"logistic", "boosted"}:
             masses = self._combiner([levels(name) for name in self.names])
             found = {name: getattr(masses, name) for name in MASSES if name in wanted} | {"ebf": masses.belief}
+        if {"spread", *SUPPORT, TWO_WAY} & set(wanted):
+            found |= self._support(wanted, levels, found["ebf"])
         if {"logistic", "ensemble"} & set(wanted):
             logit = np.full(blank.shape, self.logistic.fit.coefficients[0])
             for name, effect in self.logistic.effects.items():
@@ -127,11 +176,16 @@ class Maps:
     @cached_property
     def sampled(self) -> dict[str, np.ndarray]:
         """Every map at the stored sample's pixels."""
-        return self.values(("ebf", *self.on_offer), self.stored.sample.__getitem__)
+        return self.values(("ebf", *self.on_offer, "relative_spread"), self.stored.sample.__getitem__)
 
     def breaks(self, name: str) -> np.ndarray:
         """The four values that cut the land into five classes of equal area. Each ends its class."""
         return np.quantile(self.sampled[name][self.stored.area()], [0.2, 0.4, 0.6, 0.8], method="lower")
+
+    @cached_property
+    def two_way_breaks(self) -> two_way.Breaks:
+        land = self.stored.area()
+        return two_way.choose_breaks(self.sampled["belief"][land], self.sampled["relative_spread"][land])
 
 
 @lru_cache(maxsize=16)

@@ -5,8 +5,10 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from firemap.errors import choose
+from firemap.names import ALL
 from firemap.pixels import HELD_OUT, LEARNED_FROM, NO_DATA, UNRECORDED, Pixels, Window
 from firemap.store.bands import GROUP, LAND
 from firemap.store.results import Results
@@ -43,6 +45,8 @@ class Stored:
     def __init__(self, results: Results) -> None:
         self.results, self.summary = results, results.analysis("susceptibility")
         self.names: list[str] = self.summary["layers"]
+        self._classes: dict[str, np.ndarray] = {}
+        self._fire_pixels: dict[str, int] = {}
 
     @cached_property
     def pixels(self) -> Pixels:
@@ -58,6 +62,29 @@ class Stored:
         table = table[(table["cause"] == choose("cause", cause, self.results.cause_choices)) & (table["layer"] == name)]
         return table["pixels"].to_numpy(), table["with_fire"].to_numpy()
 
+    def fire_pixels(self, cause: str) -> int:
+        """How many pixels had a training fire, by the factor that has data at most of them."""
+        if cause not in self._fire_pixels:
+            self._fire_pixels[cause] = max(int(self.counts(cause, name)[1].sum()) for name in self.names)
+        return self._fire_pixels[cause]
+
+    def fire_points(self, cause: str) -> pd.DataFrame:
+        """The `fire`, `season` and `pixel` of the point of each fire in the seasons that are learned from."""
+        from pyproj import Transformer
+
+        fires = self.results.table("fires")
+        period = self.results.study["period"]
+        dates = pd.to_datetime(fires["date"])
+        began_last_year = dates.dt.strftime("%m-%d") < period["season"][0]
+        season = dates.dt.year - began_last_year.astype(int)
+        to_metres = Transformer.from_crs(4326, self.pixels.crs, always_xy=True).transform
+        x, y = to_metres(fires["lon"].to_numpy(), fires["lat"].to_numpy())
+        pixel = self.pixels.locate(np.atleast_1d(x), np.atleast_1d(y))
+        wanted = (pixel >= 0) & ((fires["cause"] == cause) | (cause == ALL))
+        if self.summary.get("split", "years") == "years":
+            wanted &= season.between(*period["train"])
+        return pd.DataFrame({"fire": np.arange(len(fires)), "season": season, "pixel": pixel})[wanted]
+
     def read(self, name: str, window: Window, step: int = 1) -> np.ndarray:
         """A band's levels. `window` counts in steps."""
         return self.results.part(f"{GROUP}/every_{step}", (self.summary["bands"].index(name), *window.slices))
@@ -71,6 +98,12 @@ class Stored:
         """Each band's levels."""
         columns = {name: f"band {number}" for number, name in enumerate(self.summary["bands"])}
         return {name: self._table[column] for name, column in columns.items() if column in self._table}
+
+    def classes(self, name: str) -> np.ndarray:
+        """A factor's class at each of the sample's pixels; -1 for no data."""
+        if name not in self._classes:
+            self._classes[name] = self.factors[name].classes.astype(np.int16)[self.sample[name]]
+        return self._classes[name]
 
     @property
     def pixel(self) -> np.ndarray:
@@ -99,6 +132,10 @@ class ClassesOnly(Stored):
     """Results that hold just each pixel's classes, in one list. They give the evidence maps, and no scores."""
 
     validated = False
+
+    def __init__(self, results: Results) -> None:
+        super().__init__(results)
+        self._burnt: dict[str, np.ndarray] = {}
 
     @cached_property
     def _mask(self) -> np.ndarray:
@@ -130,6 +167,16 @@ class ClassesOnly(Stored):
 
     def area(self, split: str | None = None) -> np.ndarray:
         return self.sample[LAND] == LEARNED_FROM
+
+    @property
+    def pixel(self) -> np.ndarray:
+        return np.flatnonzero(self._mask)
+
+    def drawn(self, cause: str, split: str = "train") -> np.ndarray:
+        """The pixels with a training fire. These results have no other split."""
+        if cause not in self._burnt:
+            self._burnt[cause] = np.isin(self.pixel, self.fire_points(cause)["pixel"]) & self.area()
+        return self._burnt[cause]
 
     def read(self, name: str, window: Window, step: int = 1) -> np.ndarray:
         image = np.full(self._mask.shape, NO_DATA, np.uint8)

@@ -1,0 +1,70 @@
+"""How well the spread of belief is known: `python -m benchmarks.spread [RESULTS]`.
+
+With RESULTS, which must have point fires and under 100,000 pixels, it measures that study. Otherwise it simulates.
+"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import firemap
+from firemap.explore.susceptibility import two_way
+from firemap.explore.susceptibility.stored import stored
+from firemap.store.results import Results
+from tests.fresh_fires import Regime, coverage, learn, liking_of, quarter_ratio
+from tests.test_susceptibility import landscape
+
+USUAL = Regime(fires=400, seasons=8)
+CASES: dict[str, tuple[Regime, dict]] = {
+    "400 fires in 8 seasons": (USUAL, {}),
+    "in 2 seasons": (Regime(400, 2), {}),
+    "in 25 seasons": (Regime(400, 25), {}),
+    "in 1 season": (Regime(400, 1), {}),
+    "60 fires": (Regime(60, 8), {}),
+    "4,000 fires": (Regime(4000, 8), {}),
+    "clusters of 8": (Regime(400, 8, cluster=8), {}),
+    "clusters of 8, in 2 seasons": (Regime(400, 2, cluster=8), {}),
+    "clusters of 8, in 1 season": (Regime(400, 1, cluster=8), {}),
+    "100 burns of up to 36 pixels": (Regime(100, 8, burn_side=6), {}),
+    "the same, in 1 season": (Regime(100, 1, burn_side=6), {}),
+    "no discount": (USUAL, {"discount": 0}),
+    "the other weighting": (USUAL, {"weighting": "paper"}),
+    "the sum": (USUAL, {"combination": "sum"}),
+}
+
+
+def simulated() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        results = landscape(Path(scratch)).build()
+        liking = liking_of(results)
+        for name, (regime, settings) in CASES.items():
+            marks = regime.draw(liking, np.random.default_rng(2))
+            maps = pd.DataFrame(learn(results, marks, ["belief", "spread", "relative_spread"], **settings))
+            ranks = maps.corr("spearman")["belief"]
+            print(
+                f"{name}: rank correlation {ranks['spread']:.2f} (relative {ranks['relative_spread']:.2f}), "
+                f"ratio {quarter_ratio(results, marks, 6, **settings):.2f}, "
+                f"coverage {coverage(results, liking, regime, 25, 60, **settings):.0%}"
+            )
+
+
+def real(results: Results) -> None:
+    maps = firemap.table(results, "susceptibility_map").dropna()
+    ranks = maps[["belief", "uncertainty", "spread", "relative_spread"]].corr("spearman")["belief"]
+    print(f"Rank correlation with belief: {ranks.drop('belief').round(2).to_dict()}")
+    classes = firemap.table(results, "susceptibility_map", model="two_way")["two_way"].dropna().astype(int)
+    for number, share in classes.value_counts(normalize=True).sort_index().items():
+        print(f"{two_way.CLASS_NAMES[number]}: {share:.1%}")
+    built = stored(results)
+    print(f"With a quarter of the fires: {quarter_ratio(results, built.fire_points('all'), 10):.2f} times the spread")
+    later = pd.DataFrame({"pixel": built.pixel[built.burnt("all", "validation")]})
+    refit = learn(results, later, ["belief"])["belief"]
+    held = (maps["belief_low"] <= refit) & (refit <= maps["belief_high"])
+    print(f"The interval holds {held.mean():.0%} of the map that is learned from the validation fires")
+
+
+if __name__ == "__main__":
+    real(firemap.open_results(sys.argv[1])) if sys.argv[1:] else simulated()
