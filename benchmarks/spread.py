@@ -36,6 +36,18 @@ CASES: dict[str, tuple[Regime, dict]] = {
 }
 
 
+def true_ratio(results: Results, liking: np.ndarray, regime: Regime, settings: dict) -> float:
+    """The median standard deviation of belief over fresh draws with a quarter of their fires, over that with all."""
+    random = np.random.default_rng(3)
+    whole, quarter = [], []
+    for _ in range(100):
+        marks = regime.draw(liking, random)
+        kept = random.permutation(marks["fire"].unique())[::4]
+        whole.append(learn(results, marks, ["belief"], **settings)["belief"])
+        quarter.append(learn(results, marks[marks["fire"].isin(kept)], ["belief"], **settings)["belief"])
+    return float(np.median(np.std(quarter, axis=0)) / np.median(np.std(whole, axis=0)))
+
+
 def simulated() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         results = landscape(Path(scratch)).build()
@@ -46,7 +58,8 @@ def simulated() -> None:
             ranks = maps.corr("spearman")["belief"]
             print(
                 f"{name}: rank correlation {ranks['spread']:.2f} (relative {ranks['relative_spread']:.2f}), "
-                f"ratio {quarter_ratio(results, marks, 6, **settings):.2f}, "
+                f"ratio {quarter_ratio(results, marks, 6, **settings):.2f} "
+                f"(truly {true_ratio(results, liking, regime, settings):.2f}), "
                 f"coverage {coverage(results, liking, regime, 25, 60, **settings):.0%}"
             )
 
@@ -63,7 +76,21 @@ def real(results: Results) -> None:
     later = pd.DataFrame({"pixel": built.pixel[built.burnt("all", "validation")]})
     refit = learn(results, later, ["belief"])["belief"]
     held = (maps["belief_low"] <= refit) & (refit <= maps["belief_high"])
-    print(f"The interval holds {held.mean():.0%} of the map that is learned from the validation fires")
+    print(
+        f"The interval from {built.fire_pixels('all'):,} burnt pixels holds {held.mean():.0%} of the map "
+        f"that is learned from the {len(later):,} of validation"
+    )
+    fires = built.fire_points("all")
+    seasons = fires["season"].unique()
+    if len(seasons) >= 4:
+        random = np.random.default_rng(1)
+        shares = []
+        for _ in range(20):
+            in_half = fires["season"].isin(random.permutation(seasons)[::2])
+            limits = learn(results, fires[in_half], ["belief_low", "belief_high"])
+            refit = learn(results, fires[~in_half], ["belief"])["belief"]
+            shares.append(((limits["belief_low"] <= refit) & (refit <= limits["belief_high"])).mean())
+        print(f"That from a random half of the training seasons holds {np.mean(shares):.0%} of the other half's map")
 
 
 if __name__ == "__main__":

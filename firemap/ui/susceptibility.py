@@ -1,18 +1,14 @@
 """The panels of the susceptibility page."""
 
-import io
 from functools import partial
 
 import numpy as np
 import plotly.graph_objects as go
-import streamlit as st
 
 from firemap.explore.susceptibility import tables, validation
 from firemap.explore.susceptibility.belief import MASSES
-from firemap.explore.susceptibility.geotiff import write_geotiff
 from firemap.explore.susceptibility.models import MODELS, Maps
-from firemap.ui import address, charts, layout, text
-from firemap.ui.map.rasters import TITLES
+from firemap.ui import charts, layout, text
 from firemap.ui.markup import Column
 
 NAMES = {"ebf": "Evidential belief", "logistic": "Logistic", "ensemble": "Ensemble", "boosted": "Boosted"}
@@ -46,50 +42,6 @@ def auc_figures(maps: Maps) -> None:
 
 def _interval(low: float, high: float) -> str:
     return "too few fires for an interval" if np.isnan(low) else f"95%: {low:.3f} to {high:.3f}"
-
-
-def download_map(maps: Maps, name: str) -> None:
-    def make() -> bytes:
-        write_geotiff(maps, name, buffer := io.BytesIO())
-        return buffer.getvalue()
-
-    layout.download_file(f"{TITLES[name]} as a GeoTIFF", f"{name}.tif", "image/tiff", make)
-
-
-def pixel(maps: Maps, number: int) -> None:
-    if not (found := tables.at_pixel(maps, number)):
-        return
-    factors, here = found
-    values = [
-        "" if np.isnan(row.value) else f"about {text.significant(row.value, 3)} {row.unit}".replace(" °", "°")
-        for row in factors.itertuples()
-    ]
-    left, right = st.columns([2, 1], gap="large")
-    with left:
-        columns = [
-            Column("factor", text.position(here["lat"], here["lon"], 4), words=True),
-            Column("class", "Class", words=True, beside="about"),
-        ]
-        layout.table(
-            factors.assign(about=values),
-            [*columns, *(Column(n, n.capitalize(), THREE, bar=n == "belief") for n in MASSES[:3])],
-        )
-    with right:
-        rows = here[list(maps.on_offer)].rename("value").reset_index()
-        rank = [
-            "No data" if np.isnan(value) else validation.CLASS_NAMES[np.searchsorted(maps.breaks(name), value)]
-            for name, value in here[list(maps.on_offer)].items()
-        ]
-        three_figures = partial(text.significant, digits=3)
-        layout.table(
-            rows.assign(rank=rank),
-            [
-                Column("index", "Map", TITLES.__getitem__, words=True),
-                Column("value", "Here", three_figures),
-                Column("rank", "Class"),
-            ],
-        )
-        st.button("Close", icon=":material/close:", type="tertiary", on_click=partial(address.update, pixel=None))
 
 
 def _rate_chart(maps: Maps, split: str) -> None:
@@ -187,6 +139,7 @@ def factor_tables(maps: Maps) -> None:
             *(Column(name, name.capitalize(), THREE, bar=name == "belief") for name in MASSES),
         ],
     )
+    layout.note("A pixel counts once, however many fires it had. With fire counts the training fires alone.")
     layout.note("* Belief and disbelief summed to more than 1, and were rescaled." * bool(classes["rescaled"].any()))
     layout.download("Classes", "evidence_classes", classes.copy)
 

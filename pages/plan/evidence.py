@@ -4,11 +4,11 @@ import streamlit as st
 
 from firemap.explore.susceptibility import models
 from firemap.explore.susceptibility.stored import stored
-from firemap.ui import address, layout, pickers, studies, susceptibility
+from firemap.ui import address, layout, pickers, studies, susceptibility, susceptibility_maps
 from firemap.ui.map import rasters, view
 
-WEIGHTINGS = {"likelihood_ratio": "Likelihood ratio", "paper": "The paper’s"}
-COMBINATIONS = {"dempster": "Dempster’s rule", "sum": "The paper’s sum"}
+WEIGHTINGS = {"likelihood_ratio": "Likelihood ratio", "paper": "Jaafari et al. (2019)"}
+COMBINATIONS = {"dempster": "Dempster’s rule", "sum": "Sum, as Jaafari et al. (2019)"}
 DETAILS = {
     "validation": ("Validation", susceptibility.validation_tables),
     "classes": ("Evidence by class", susceptibility.factor_tables),
@@ -21,10 +21,10 @@ title = st.container()
 if "susceptibility" not in results.manifest:
     layout.heading(results, "Susceptibility")
 own, usual = stored(results), models.maps(results)
-titles = {name: label for name, label in rasters.TITLES.items() if name in (*usual.on_offer, rasters.TWO_WAY)}
+titles = {name: label for name, label in rasters.TITLES.items() if name in (*usual.on_offer, models.TWO_WAY)}
 with layout.controls():
     first = address.select("Map", "masses", titles, width=215)
-    second = address.select("Side by side with", "and", {"none": "Nothing", **titles}, "uncertainty", width=215)
+    second = address.select("Side by side with", "and", {"none": "Nothing", **titles}, models.TWO_WAY, width=215)
     in_classes = (
         address.select("Colours", "colours", {"classes": "Five classes", "smooth": "Continuous"}, width=140)
         == "classes"
@@ -47,6 +47,7 @@ with title:
     )
 if own.validated:
     susceptibility.auc_figures(maps)
+susceptibility_maps.cautions(maps)
 
 shown = [first, *([] if second == "none" else [second])]
 parts, pixel = rasters.parts_for(own, view.seen("evidence", results)), address.number("pixel", -1, 0, 2**40)
@@ -59,19 +60,10 @@ view.show_pixels(
     int(pixel) if pixel >= 0 else None,
     parts[-1][0] > 1,
 )
-layout.note(
-    f"Pixels are {own.pixels.size:,g} m wide; click one for its factors. These values rank the land, "
-    "and are not probabilities. "
-    "Belief is the evidence for fire, disbelief that against, uncertainty what is left open, "
-    "and plausibility belief plus uncertainty."
-    + " The boosted map always uses the study’s own factors."
-    * own.validated
-)
+susceptibility_maps.reading(maps, shown)
 if pixel >= 0:
-    susceptibility.pixel(maps, int(pixel))
-with layout.controls():
-    for name in dict.fromkeys(part for title in shown for part in rasters.made_of(title)):
-        susceptibility.download_map(maps, name)
+    susceptibility_maps.pixel(maps, int(pixel))
+susceptibility_maps.downloads(maps, shown, in_classes)
 
 details = DETAILS if own.validated else {"classes": DETAILS["classes"]}
 details[address.tabs("Details", "details", {name: label for name, (label, _) in details.items()})][1](maps)

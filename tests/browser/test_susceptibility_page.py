@@ -2,10 +2,17 @@ import shutil
 import sys
 
 import numpy as np
+import pytest
 import rasterio
 from playwright.sync_api import expect
+from pyproj import Transformer
 
 import firemap
+from firemap.explore.susceptibility import models
+from firemap.explore.susceptibility.stored import stored
+from firemap.pixels import NO_DATA
+from firemap.store.bands import LAND
+from firemap.ui import text
 from tests.browser.driver import Map, pick, query, server, settle
 from tests.conftest import ROOT
 from tests.test_susceptibility import landscape
@@ -19,15 +26,51 @@ def brightness(colours):
 def test_every_map_is_darkest_where_it_is_highest(page, site, demo):
     pixels = firemap.table(demo, "susceptibility_map")
     page.goto(f"{site}/evidence?and=none&colours=smooth")
-    for name in ("belief", "disbelief", "uncertainty", "plausibility", "logistic", "ensemble", "boosted"):
+    for name in ("belief", "disbelief", "uncertainty", "plausibility", "spread", "logistic", "ensemble", "boosted"):
         pick(page, "Map", name.capitalize())
         Map(page).shows(name.capitalize())
         ends = pixels.sort_values(name).iloc[[0, -1]]
         lowest, highest = brightness(Map(page).colours(ends["lat"], ends["lon"]))
         assert lowest > highest + 100
-    pick(page, "Side by side with", "Belief against uncertainty")
-    Map(page, "right").shows("Belief against")
-    expect(page.locator(".two-way i")).to_have_count(9)
+
+
+def test_the_two_way_map_follows_the_factors_and_downloads_as_it_is_drawn(page, site, demo):
+    names = [name for name in demo.analysis("susceptibility")["kept"] if name != "roads"]
+    page.goto(f"{site}/evidence")
+    Map(page, "right").shows("Belief against evidence")
+    settle(page)
+    page.get_by_role("button", name="roads", exact=True).click()
+    breaks = models.maps(demo, factors=names).two_way_breaks
+    for limit in (*breaks.belief, *breaks.relative_spread):
+        expect(page.locator(".two-way")).to_contain_text(text.significant(limit, 3))
+    settle(page)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Belief against evidence as a GeoTIFF").click()
+    with rasterio.open(download.value.path()) as file:
+        classes = file.read(1)
+        assert file.tags()["factors"] == ", ".join(sorted(names))
+        assert np.array(file.tags()["belief_breaks"].split(","), float) == pytest.approx(breaks.belief)
+        to_degrees = Transformer.from_crs(file.crs, 4326, always_xy=True).transform
+        shown = Map(page, "right")
+        for number in range(9):
+            row, column = np.argwhere(classes == number)[(classes == number).sum() // 2]
+            lon, lat = to_degrees(*file.xy(row, column))
+            shown.element.evaluate("(_, place) => { map.setView(place, 11, { animate: false }) }", [lat, lon])
+            page.evaluate("() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+            assert shown.colours([lat], [lon]) == ["#" + bytes(file.colormap(1)[number][:3]).hex()]
+
+
+def test_a_pixel_shows_its_interval_and_what_training_hardly_saw(page, site, demo):
+    pixels = firemap.table(demo, "susceptibility_map")
+    grid = stored(demo)
+    numbers = np.flatnonzero(grid.read(LAND, grid.pixels.whole) != NO_DATA)
+    for is_rare in (0, 1):
+        here = pixels[pixels["hardly_seen"] == is_rare].iloc[0]
+        page.goto(f"{site}/evidence?pixel={numbers[int(here['pixel'])]}")
+        verdict = page.locator(".finding").filter(has_text="90% interval")
+        low, high = (text.significant(here[name], 3) for name in ("belief_low", "belief_high"))
+        expect(verdict).to_contain_text(f"{low} to {high}")
+        assert ("training hardly saw" in verdict.inner_text()) == is_rare
 
 
 def test_switching_a_factor_moves_the_auc_and_the_download(page, site, demo):
@@ -83,6 +126,8 @@ def test_results_of_the_first_release_show_their_evidence_and_their_last_day(pag
         lowest, highest = brightness(Map(page).colours(ends["lat"], ends["lon"]))
         assert lowest > highest + 100
         expect(page.get_by_role("button", name="Close")).to_be_visible()
+        expect(page.locator(".finding")).to_contain_text("90% interval")
+        Map(page, "right").shows("Belief against evidence")
         page.goto(f"{address}/?cell=3")
         expect(page.get_by_text("× normal")).to_be_visible()
         page.goto("about:blank")

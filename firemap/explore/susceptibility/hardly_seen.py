@@ -18,7 +18,7 @@ LITTLE_LAND = 0.002  # as a share of the land that is learned from
 
 @lru_cache(maxsize=2048)
 def _rare_pairs(stored: Stored, cause: str, one: str, other: str) -> np.ndarray:
-    """Classes of one factor x those of the other: on little land, which expected few fires and had few."""
+    """Classes of one factor x those of the other: whether their land expected few fires, and had few."""
     shape = tuple(len(stored.factors[name].names) for name in (one, other))
 
     def shares(rows: np.ndarray) -> np.ndarray:
@@ -30,7 +30,9 @@ def _rare_pairs(stored: Stored, cause: str, one: str, other: str) -> np.ndarray:
     land = shares(stored.area("train"))
     burnt = shares(stored.drawn(cause))
     fire_pixels = stored.fire_pixels(cause)
-    return (land < LITTLE_LAND) & ((np.maximum(land, burnt) * fire_pixels).round(6) < FEW_FIRES)
+    has_few_fires = (np.maximum(land, burnt) * fire_pixels).round(6) < FEW_FIRES
+    # With few fires in all, most pairs have few, though each of their classes is well enough known.
+    return has_few_fires if one == other else has_few_fires & (land < LITTLE_LAND)
 
 
 def findings(
@@ -41,7 +43,7 @@ def findings(
     for one, other in combinations_with_replacement(names, 2):
         rare = np.pad(_rare_pairs(stored, cause, one, other), (0, 1))
         if one == other:
-            alone = rare.diagonal() | (stored.fire_pixels(cause) == 0)
+            alone = rare.diagonal().copy()
             alone[-1] = True  # a factor with no data adds no belief, which must not pass for safe land
             yield [one], alone[by_name[one]]
         elif rare.any():

@@ -26,6 +26,11 @@ class Resamples(NamedTuple):
     with_fire: dict[str, np.ndarray]  # by factor: resamples x classes
 
 
+class _Departures(NamedTuple):
+    by_unit: np.ndarray  # units x classes, in burnt pixels
+    chance_variance: np.ndarray  # of each class's count, if its pixels burnt independently
+
+
 def resample(stored: Stored, cause: str, marks: pd.DataFrame, levels: dict[str, np.ndarray]) -> Resamples:
     """`marks` has a row per training fire and pixel, with `fire`, `season` and `pixel`. `levels` are at those rows."""
     row, column = np.divmod(marks["pixel"].to_numpy(), stored.pixels.columns)
@@ -47,9 +52,12 @@ def resample(stored: Stored, cause: str, marks: pd.DataFrame, levels: dict[str, 
         classes = stored.factors[name].classes[at_marks]
         # Over 1 only for format 1, which kept a random share of very many burnt pixels.
         scale = burnt.sum() / max((classes[is_first] >= 0).sum(), 1)
-        moved = burnt + scale * signs @ scheme.departures(name, classes, pixels, burnt)
-        moved += _first_fires(pixels, burnt, np.random.default_rng([seed, zlib.crc32(name.encode())]))
-        with_fire[name] = moved.round().clip(0, pixels).astype(int)
+        departures = scheme.departures(name, classes, pixels, burnt)
+        changes = scale * signs @ departures.by_unit
+        random = np.random.default_rng([seed, zlib.crc32(name.encode())])  # whatever the order of the factors
+        changes += _missing_chance(changes, scale * departures.chance_variance, burnt, random)
+        changes += _first_fires(pixels, burnt, random)
+        with_fire[name] = (burnt + changes).round().clip(0, pixels).astype(int)
     return Resamples(scheme.unit, with_fire)
 
 
@@ -83,15 +91,16 @@ class _BySeason:
         self.counted = (once & ~marks["pixel"].duplicated()).to_numpy()
         self.unit_of_pixel = unit_of_fire[fires.index.get_indexer(marks["fire"][self.counted])]
 
-    def departures(self, name: str, classes: np.ndarray, pixels: np.ndarray, burnt: np.ndarray) -> np.ndarray:
-        """Units x classes: burnt pixels, less the season's share of those that the area had in all seasons."""
+    def departures(self, name: str, classes: np.ndarray, pixels: np.ndarray, burnt: np.ndarray) -> _Departures:
+        """Burnt pixels, less the season's share of those that the area had in all seasons."""
         counts = _tally(self.unit_of_pixel, classes[self.counted], (self.units, len(pixels)))
         counts = counts.reshape(-1, len(self.shares), len(pixels))
         share = self.shares[:, None]
         usual = share * counts.sum(axis=1, keepdims=True)
         # A season is part of what it is compared with, which hides that share of its variance.
         departures = (counts - usual) / np.sqrt(1 - share)
-        return departures.reshape(self.units, -1) * np.sqrt(self._crowding(burnt / np.maximum(pixels, 1)))
+        crowding = self._crowding(burnt / np.maximum(pixels, 1))
+        return _Departures(departures.reshape(self.units, -1) * np.sqrt(crowding), counts.sum(axis=(0, 1)) * crowding)
 
     def _crowding(self, burnt_share: np.ndarray) -> np.ndarray:
         """Where much has burnt, fresh fires often fall on the same pixels, and the count varies less.
@@ -133,12 +142,14 @@ class _ByBlock:
         self.units = len(numbers)
         self.block_of_land, self.block_of_pixel = np.split(block, [len(land_row)])
 
-    def departures(self, name: str, classes: np.ndarray, pixels: np.ndarray, burnt: np.ndarray) -> np.ndarray:
-        """Units x classes: burnt pixels, less those that the block's share of the class's land would have."""
+    def departures(self, name: str, classes: np.ndarray, pixels: np.ndarray, burnt: np.ndarray) -> _Departures:
+        """Burnt pixels, less those that the block's share of the class's land would have."""
         shape = (self.units, len(pixels))
         counts = _tally(self.block_of_pixel, classes[self.counted], shape)
         land = _tally(self.block_of_land, self.stored.classes(name)[self.land], shape)
-        return counts - counts.sum(axis=0) * land / np.maximum(land.sum(axis=0), 1)
+        total = counts.sum(axis=0)
+        usual = total * land / np.maximum(land.sum(axis=0), 1)
+        return _Departures(counts - usual, total * (1 - burnt / np.maximum(pixels, 1)))
 
 
 def _balanced_signs(units: int, random: np.random.Generator) -> np.ndarray:
@@ -146,6 +157,19 @@ def _balanced_signs(units: int, random: np.random.Generator) -> np.ndarray:
     patterns = hadamard(RESAMPLES)[:, 1:]
     dealt = random.permutation(max(units, patterns.shape[1]))[:units] % patterns.shape[1]
     return patterns[:, dealt] * random.choice([-1, 1], units)
+
+
+def _missing_chance(
+    changes: np.ndarray, chance_variance: np.ndarray, burnt: np.ndarray, random: np.random.Generator
+) -> np.ndarray:
+    """Resamples x classes: noise that brings each count's variance up to that of independent fires.
+
+    A small class lies in few units. If those happen to agree, it must not pass for well known.
+    """
+    share_of_fires = burnt / max(burnt.sum(), 1)
+    least = chance_variance * (1 - share_of_fires)  # given the total, as only the classes' shares matter
+    missing = np.maximum(least - changes.var(axis=0), 0)
+    return random.normal(0, np.sqrt(missing), changes.shape)
 
 
 def _first_fires(pixels: np.ndarray, burnt: np.ndarray, random: np.random.Generator) -> np.ndarray:

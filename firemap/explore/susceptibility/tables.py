@@ -6,9 +6,9 @@ from functools import lru_cache, partial
 import numpy as np
 import pandas as pd
 
-from firemap.explore.susceptibility import regression
+from firemap.explore.susceptibility import hardly_seen, regression
 from firemap.explore.susceptibility.belief import MASSES
-from firemap.explore.susceptibility.models import Maps
+from firemap.explore.susceptibility.models import SUPPORT, TWO_WAY, Maps
 from firemap.pixels import NO_DATA, TILE, Window
 from firemap.store.bands import LAND
 
@@ -100,4 +100,21 @@ def at_pixel(maps: Maps, pixel: int) -> tuple[pd.DataFrame, pd.Series] | None:
             (name, factor.values[level], factor.unit, label, belief, disbelief, max(1 - belief - disbelief, 0))
         )
     table = pd.DataFrame(entries, columns=["factor", "value", "unit", "class", *MASSES[:3]])
-    return table, _places(maps, np.array([pixel])).assign(**maps.values(maps.on_offer, levels)).iloc[0]
+    values = maps.values([*maps.on_offer, *SUPPORT, TWO_WAY], levels)
+    return table, _places(maps, np.array([pixel])).assign(**values).iloc[0]
+
+
+def hardly_seen_at(maps: Maps, pixel: int) -> list[str]:
+    """In words, the classes and pairs of classes at a pixel that training hardly saw."""
+    stored = maps.stored
+    row, column = divmod(pixel, stored.pixels.columns)
+    classes = maps.classes(lambda name: stored.read(name, Window(row, column, 1, 1)).ravel())
+    labels = {
+        name: f"{name} ({[*stored.factors[name].names, 'no data'][number[0]]})"
+        for name, number in zip(maps.names, classes, strict=True)
+    }
+    found = [names for names, where in hardly_seen.findings(stored, maps.cause, maps.names, classes) if where[0]]
+    alone = {names[0] for names in found if len(names) == 1}
+    # A rare class makes all of its pairs rare, which says nothing more.
+    telling = [names for names in found if len(names) == 1 or alone.isdisjoint(names)]
+    return [" with ".join(labels[name] for name in names) for names in telling]

@@ -1,35 +1,31 @@
 """Pictures of the susceptibility maps: the whole region coarsely, and the part in view as finely as it can be seen."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
-from firemap.explore.susceptibility.models import Maps
+from firemap.explore.susceptibility.models import TWO_WAY, Maps
 from firemap.explore.susceptibility.stored import Stored
 from firemap.explore.susceptibility.validation import CLASS_NAMES
 from firemap.pixels import NO_DATA, Window
 from firemap.store.bands import LAND, OVERVIEW_PIXELS
 from firemap.ui.map import bridge, scales, view
 
-TWO_WAY = "two_way"
 TITLES = {
     "belief": "Belief",
     "disbelief": "Disbelief",
     "uncertainty": "Uncertainty",
     "plausibility": "Plausibility",
-    TWO_WAY: "Belief against uncertainty",
+    "spread": "Spread",
+    TWO_WAY: "Belief against evidence",
     "logistic": "Logistic",
     "ensemble": "Ensemble",
     "boosted": "Boosted",
 }
-RAMPS = {"disbelief": scales.BLUE, "uncertainty": scales.PURPLE, "plausibility": scales.GREEN}
+RAMPS = {"disbelief": scales.BLUE, "uncertainty": scales.PURPLE, "plausibility": scales.GREEN, "spread": scales.PURPLE}
 OUTSIDE = 254
 MOST_PIXELS = 1_600_000  # in view
 Part = tuple[int, Window]  # a step, and a window that counts in those steps
-
-
-def made_of(name: str) -> list[str]:
-    return ["belief", "uncertainty"] if name == TWO_WAY else [name]
 
 
 def parts_for(stored: Stored, seen: list[float] | None) -> tuple[Part, ...]:
@@ -54,23 +50,24 @@ def _levels(stored: Stored, name: str, part: Part) -> np.ndarray:
     return stored.read(name, part[1], part[0])
 
 
+def scale_of(maps: Maps, name: str, in_classes: bool) -> scales.Scale:
+    if name == TWO_WAY:
+        return scales.two_way(maps.two_way_breaks)
+    ramp = RAMPS.get(name, scales.FIRE)
+    if in_classes:
+        return scales.fifths(maps.breaks(name), CLASS_NAMES, ramp)
+    return scales.fitted(maps.sampled[name][maps.stored.area()], ramp)
+
+
 @lru_cache(maxsize=24)
 def picture(maps: Maps, name: str, in_classes: bool, parts: tuple[Part, ...]) -> view.Picture:
-    stored, ramp, wanted = maps.stored, RAMPS.get(name, scales.FIRE), made_of(name)
-    land = [maps.sampled[own][stored.area()] for own in wanted]
-    if name == TWO_WAY:
-        scale, thirds = scales.two_way(), [np.quantile(own, [1 / 3, 2 / 3], method="lower") for own in land]
-    else:
-        scale = scales.fifths(maps.breaks(name), CLASS_NAMES, ramp) if in_classes else scales.fitted(land[0], ramp)
+    stored = maps.stored
+    scale = scale_of(maps, name, in_classes)
     images = []
     for part in parts:
-        values = maps.values(wanted, lambda band, part=part: _levels(stored, band, part))  # type: ignore[misc]
-        shown = values[wanted[0]]
-        if name == TWO_WAY:
-            belief, doubt = (np.searchsorted(cuts, own) for cuts, own in zip(thirds, values.values(), strict=True))
-            shown = np.where(np.isnan(shown), np.nan, 3.0 * doubt + belief)
-        codes = np.frombuffer(scale.encode(shown), np.uint8)
-        images.append(np.where(_levels(stored, LAND, part).ravel() == NO_DATA, np.uint8(OUTSIDE), codes).tobytes())
+        values = maps.values([name], partial(_levels, stored, part=part))
+        codes = np.frombuffer(scale.encode(values[name]), np.uint8)
+        images.append(np.where(_levels(stored, LAND, part=part).ravel() == NO_DATA, np.uint8(OUTSIDE), codes).tobytes())
     header = view.header(stored.results, view.PIXELS, scale, TITLES[name])
     header["windows"] = [{"step": step, **window._asdict()} for step, window in parts]
     return view.Picture(bridge.pack(header, b"".join(images)), scale.legend(TITLES[name]))

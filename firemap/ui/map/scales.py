@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from firemap.explore.days import CLASS_NAMES
+from firemap.explore.susceptibility import two_way as belief_and_evidence
 from firemap.names import WEATHER
 from firemap.ui import text
 
@@ -19,7 +20,6 @@ BLUE = ("#f4f9fc", "#bfdcec", "#6fb0d6", "#2f74b0", "#123a72")
 PURPLE = ("#f8f5fb", "#d8cbe8", "#a98fcb", "#7750a5", "#40196b")
 GREEN = ("#f6fbf1", "#c9e7c0", "#7cc49a", "#2d8f78", "#0b4a4a")
 BLUE_TO_RED = ("#123a72", "#4a8fc3", "#b5d5e8", "#fbfaf7", "#f9c79a", "#e0633a", "#74092b")
-TWO_WAY = ("#fff1b8", "#f98f35", "#a80f26", "#e4e0d2", "#c99577", "#8c4152", "#c3d3e6", "#8e9bbd", "#525a8f")
 LOG_STOPS = (1e-5, 1e-4, 1e-3, 1e-2, 1e-1, 1)
 
 RAIN_STOPS = (0, 0.5, 2, 5, 10, 25)
@@ -140,19 +140,20 @@ def fifths(breaks: np.ndarray, names: Sequence[str], ramp: Sequence[str]) -> Sca
     )
 
 
-@cache
-def two_way() -> Scale:
-    """For 3 x the third of uncertainty + the third of belief. Colour drains away as the evidence thins."""
-    thirds = ("Low", "Middling", "High")
-    labels = [f"{belief} belief, {doubt.lower()} uncertainty" for doubt in thirds for belief in thirds]
+def two_way(breaks: belief_and_evidence.Breaks) -> Scale:
+    """A column for each third of belief, and a row for each grade of evidence."""
+    colours = list(belief_and_evidence.COLOURS)
+    labels = list(belief_and_evidence.CLASS_NAMES)
     squares = "".join(
-        f'<i style="background:{c}" title="{label}"></i>' for c, label in zip(TWO_WAY, labels, strict=True)
+        f'<i style="background:{colour}" title="{label}"></i>' for colour, label in zip(colours, labels, strict=True)
     )
-    words = "<span>→ more belief</span><span>↓ more uncertainty: thin evidence</span>"
-    words += "<small>Each way, in thirds of the land</small>"
-    return Scale(
-        np.arange(1.0, 9), list(TWO_WAY), labels, f'<div class="two-way"><div>{squares}</div><p>{words}</p></div>'
-    )
+    firm, fair = (text.significant(limit, 3) for limit in breaks.relative_spread)
+    rows = (f"Firm: relative spread ≤ {firm}, or surely low", f"Fair: ≤ {fair}", f"Thin: > {fair}", "Hardly seen")
+    words = "".join(f'<span style="line-height:calc(1.1rem + 1px)">{text.escape(row)}</span>' for row in rows)
+    low, middling = (text.significant(limit, 3) for limit in breaks.belief)
+    columns = f"<span>→ more belief</span><small>Thirds, cut at<br>{low} and {middling}</small>"
+    keys = f'<div class="two-way"><p>{columns}</p><div>{squares}</div><p style="text-align:left">{words}</p></div>'
+    return Scale(np.arange(1.0, len(colours)), colours, labels, keys)
 
 
 def diverging(steps: Sequence[float]) -> Scale:
