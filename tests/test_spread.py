@@ -45,13 +45,13 @@ def test_fires_of_one_season_are_resampled_by_block_and_keep_their_clusters(resu
 
 
 @pytest.mark.parametrize("split", ["blocks", "random"])
-def test_fires_with_one_made_up_date_get_a_spread_by_block(tmp_path, results, split):
+def test_fires_with_one_made_up_date_are_never_surer_than_with_their_dates(tmp_path, split):
     tiny = landscape(tmp_path, settings=f'split = "{split}"')
+    dated = firemap.table(tiny.build(), "susceptibility_map")["spread"]
     tiny.fires["date"] = "2016-06-01"
     undated = tiny.build()
     assert resamples(stored(undated), "all").unit == "block"
-    by_block, by_season = (firemap.table(built, "susceptibility_map")["spread"] for built in (undated, results))
-    assert 0.8 < by_block.median() / by_season.median() < 2
+    assert 1 < firemap.table(undated, "susceptibility_map")["spread"].median() / dated.median() < 2
 
 
 def test_a_quarter_of_the_fires_about_doubles_the_spread(results):

@@ -31,11 +31,12 @@ READINGS = {
     "ensemble": "The ensemble is the mean of belief and the logistic map.",
     "boosted": "The boosted map also learns from where past fires were, and does not follow the factor switches.",
 }
+THIRDS = ("lowest", "middle", "highest")
 THREE_FIGURES = partial(text.significant, digits=3)
 
 
 def cautions(maps: Maps) -> None:
-    """Above the maps: what would make them misleading."""
+    """What would make the maps misleading. It comes and goes, so it belongs below them, or they would jump."""
     fire_pixels = maps.stored.fire_pixels(maps.cause)
     if not fire_pixels:
         layout.finding("No pixel had a training fire of this cause, so these maps say nothing of the land.")
@@ -102,12 +103,14 @@ def _verdict(maps: Maps, number: int, here: pd.Series) -> str:
     if np.isnan(here["belief"]):
         return "The fire records do not cover this pixel, so it has no belief."
     belief, low, high = (THREE_FIGURES(here[name]) for name in ("belief", "belief_low", "belief_high"))
+    evidence, third = divmod(int(here[TWO_WAY]), len(two_way.BELIEFS))
     words = (
-        f"{two_way.CLASS_NAMES[int(here[TWO_WAY])]}. Belief is {belief}, and its 90% interval is {low} to {high}: "
+        f"{two_way.EVIDENCE[evidence].capitalize()}. Belief is {belief}, in the {THIRDS[third]} third of the land. "
+        f"Its 90% interval is {low} to {high}: "
         "where it would fall if learned from as many other seasons like these."
     )
     if unfamiliar := tables.hardly_seen_at(maps, number):
-        words += f" The interval is too narrow here, as training hardly saw {'; '.join(unfamiliar)}."
+        words += f" It may be too narrow here, as training hardly saw {'; '.join(unfamiliar)}."
     return words
 
 

@@ -47,7 +47,6 @@ with title:
     )
 if own.validated:
     susceptibility.auc_figures(maps)
-susceptibility_maps.cautions(maps)
 
 shown = [first, *([] if second == "none" else [second])]
 parts, pixel = rasters.parts_for(own, view.seen("evidence", results)), address.number("pixel", -1, 0, 2**40)
@@ -60,6 +59,7 @@ view.show_pixels(
     int(pixel) if pixel >= 0 else None,
     parts[-1][0] > 1,
 )
+susceptibility_maps.cautions(maps)
 susceptibility_maps.reading(maps, shown)
 if pixel >= 0:
     susceptibility_maps.pixel(maps, int(pixel))

@@ -71,6 +71,7 @@ def test_a_pixel_shows_its_interval_and_what_training_hardly_saw(page, site, dem
         low, high = (text.significant(here[name], 3) for name in ("belief_low", "belief_high"))
         expect(verdict).to_contain_text(f"{low} to {high}")
         assert ("training hardly saw" in verdict.inner_text()) == is_rare
+        expect(page.get_by_text("not clearly better than chance")).to_have_count(0)
 
 
 def test_switching_a_factor_moves_the_auc_and_the_download(page, site, demo):
@@ -115,6 +116,7 @@ def test_zooming_in_brings_single_pixels_and_a_click_reads_one(page, tmp_path):
         shown.element.click(position=shown.point(lat[1], lon[1]))
         expect(page.get_by_role("row").filter(has_text="cover")).to_contain_text(f"grass{beliefs[1]:.3f}")
         assert query(page)["pixel"] == str(300 * 1250 + 701)
+        expect(page.get_by_text("not clearly better than chance")).to_be_visible()  # fires ignore the chequers
         page.goto("about:blank")
 
 
@@ -126,7 +128,7 @@ def test_results_of_the_first_release_show_their_evidence_and_their_last_day(pag
         lowest, highest = brightness(Map(page).colours(ends["lat"], ends["lon"]))
         assert lowest > highest + 100
         expect(page.get_by_role("button", name="Close")).to_be_visible()
-        expect(page.locator(".finding")).to_contain_text("90% interval")
+        expect(page.locator(".finding").filter(has_text="90% interval")).to_be_visible()
         Map(page, "right").shows("Belief against evidence")
         page.goto(f"{address}/?cell=3")
         expect(page.get_by_text("× normal")).to_be_visible()
