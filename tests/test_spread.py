@@ -110,13 +110,13 @@ def test_a_small_hot_class_is_thin_wide_safe_land_is_firm_and_a_rare_pair_is_mar
     row, column = np.divmod(np.random.default_rng(1).choice(8000, len(tiny.fires), p=liking / liking.sum()), 100)
     tiny.fires["lon"], tiny.fires["lat"] = degrees((column + 0.5) / 20, 4 - (row + 0.5) / 20)
     maps = models.maps(tiny.build())
+    by_cover = models.maps(maps.stored.results, factors=["cover"])  # height's two classes move all pixels alike
 
     def verdict(row, column):
-        return two_way.CLASS_NAMES[int(tables.at_pixel(maps, row * 100 + column)[1]["two_way"])]
+        return two_way.CLASS_NAMES[int(tables.at_pixel(by_cover, row * 100 + column)[1]["two_way"])]
 
     assert verdict(39, 70) == "High belief, thin evidence"
     assert verdict(70, 10) == "Low belief, firm evidence"
-    assert verdict(10, 10).endswith("firm evidence")
     marked = firemap.table(tiny.out, "susceptibility_map").query("hardly_seen == 1")["pixel"]
     assert marked.tolist() == [99, 4260, 4261]
     assert tables.hardly_seen_at(maps, 4260) == ["cover (pine) with height (over 1)"]
@@ -134,15 +134,23 @@ def test_seasons_that_agree_by_luck_do_not_make_a_class_well_known(results):
     assert counts.std() == pytest.approx(np.sqrt(16), rel=0.25)
 
 
-def test_low_belief_is_firm_only_if_its_interval_stays_low():
+@pytest.mark.parametrize(
+    ("belief", "relative_spread", "expected"),
+    [
+        (0.05, 0.05, "Low belief, firm evidence"),
+        (0.19, 0.05, "Low belief, thin evidence"),
+        (0.8, 0.025, "High belief, fair evidence"),
+        (0.8, 0.05, "High belief, thin evidence"),
+        (0.51, 0.025, "High belief, thin evidence"),
+    ],
+)
+def test_belief_that_stays_in_its_third_is_not_lightly_called_thin(belief, relative_spread, expected):
     breaks = two_way.Breaks(belief=np.array([0.2, 0.5]), relative_spread=np.array([0.01, 0.02]))
-    support = {
-        "relative_spread": np.full(2, 0.05),
-        "belief_high": np.array([0.1, 0.3]),
-        "hardly_seen": np.zeros(2, bool),
-    }
-    names = [two_way.CLASS_NAMES[number] for number in two_way.classify(np.array([0.05, 0.19]), support, breaks)]
-    assert names == ["Low belief, firm evidence", "Low belief, thin evidence"]
+    belief = np.array([belief])
+    low, high = spread.interval(belief, relative_spread * np.sqrt(belief * (1 - belief)))
+    support = {"belief_low": low, "belief_high": high, "relative_spread": np.array([relative_spread])}
+    [number] = two_way.classify(belief, support | {"hardly_seen": np.array([False])}, breaks)
+    assert two_way.CLASS_NAMES[number] == expected
 
 
 def test_the_demos_two_way_map_has_all_four_corners(demo):

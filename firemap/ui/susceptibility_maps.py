@@ -25,7 +25,8 @@ READINGS = {
     "plausibility": "Plausibility is 1 minus disbelief.",
     "spread": "Spread is the standard deviation of belief when the training fires are resampled by {unit}.",
     TWO_WAY: "Evidence is thin in the third of the land where belief moves most, for its size, when the training fires "
-    "are resampled by {unit}. It is firm where belief moves least, or stays low throughout its 90% interval. "
+    "are resampled by {unit}, and firm where it moves least. Belief is surely low or high if all of its 90% interval "
+    "is in that third. "
     "Green land has a class or a pair of classes that training hardly saw, or a factor with no data.",
     "logistic": "The logistic map is a regression on the factors that are on.",
     "ensemble": "The ensemble is the mean of belief and the logistic map.",

@@ -148,7 +148,12 @@ def two_way(breaks: belief_and_evidence.Breaks) -> Scale:
         f'<i style="background:{colour}" title="{label}"></i>' for colour, label in zip(colours, labels, strict=True)
     )
     firm, fair = (text.significant(limit, 3) for limit in breaks.relative_spread)
-    rows = (f"Firm: relative spread ≤ {firm}, or surely low", f"Fair: ≤ {fair}", f"Thin: > {fair}", "Hardly seen")
+    rows = (
+        f"Firm: relative spread ≤ {firm}, or surely low",
+        f"Fair: ≤ {fair}, or near it and surely high",
+        f"Thin: > {fair}",
+        "Hardly seen",
+    )
     words = "".join(f'<span style="line-height:calc(1.1rem + 1px)">{text.escape(row)}</span>' for row in rows)
     low, middling = (text.significant(limit, 3) for limit in breaks.belief)
     columns = f"<span>→ more belief</span><small>Thirds, cut at<br>{low} and {middling}</small>"
