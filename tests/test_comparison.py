@@ -169,3 +169,11 @@ def test_ranges_are_scored_on_the_days_that_all_models_predict(demo):
 def test_a_model_that_knows_the_days_strikes_is_never_crowned(demo):
     assert firemap.table(demo, "leaderboard", cause="lightning", alpha=0, beta=0)["model"][0] == "observed_lightning"
     assert "observed_lightning" not in firemap.table(demo, "verdict", cause="lightning", alpha=0, beta=0)["verdict"][0]
+
+
+def test_a_difference_in_one_week_alone_gets_no_interval():
+    saved = np.zeros((30, 1))
+    saved[4] = 2
+    estimate = resampling.ratio(saved, np.ones(30))
+    assert estimate.value == pytest.approx(2 / 30)
+    assert np.isnan(estimate.margin).all()

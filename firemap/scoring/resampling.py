@@ -7,6 +7,8 @@ import numpy as np
 
 RESAMPLES = 2000
 LEVEL = 0.95
+# A difference that lies in one or two weeks is missing from many resamples. Their t is infinite, but for rounding.
+LARGEST_T = 1e4
 
 
 class Estimate(NamedTuple):
@@ -35,4 +37,7 @@ def ratio(top: np.ndarray, bottom: np.ndarray) -> Estimate:
         squares = weights @ residual**2 - 2 * shift * (weights @ (residual * bottom)) + shift**2 * (weights @ bottom**2)
         t = np.sort(np.nan_to_num(np.abs(weights @ residual) / np.sqrt(np.maximum(squares, 0))), axis=0)
         observed = np.nan_to_num(np.abs(value) / error)
-    return Estimate(value, t[round(LEVEL * RESAMPLES)] * error, (t >= observed).mean(axis=0))
+    critical_t = t[round(LEVEL * RESAMPLES)]
+    is_bounded = critical_t < LARGEST_T
+    margin = np.where(is_bounded, critical_t, np.nan) * error
+    return Estimate(value, margin, np.where(is_bounded, (t >= observed).mean(axis=0), np.nan))

@@ -106,7 +106,7 @@ def number(name: str, default: float, low: float, high: float) -> float:
     except ValueError:
         value = math.nan
     is_stated = low <= value <= high
-    put_in_force(name, f"{name}-{value:g}" if is_stated else None)
+    put_in_force(name, f"{name}-{value:.10g}" if is_stated else None)
     return value if is_stated else default
 
 

@@ -20,6 +20,7 @@ untouched = Fire(results, model, None if cell is None else np.array([cell]), wha
 fire = replace(untouched, given=what_if.typed(untouched))
 what_if.form(fire)
 
+date = None if fire.day is None else results.dates[fire.day]
 answer = st.container()
 curve, side = (st.container(), st.container()) if cell is None else st.columns(2, gap="large")
 with side:
@@ -44,8 +45,8 @@ else:
         plots.exceedance(table)
         layout.note(what_if.beyond_training(fire))
         with layout.controls():
-            downloads.table("Distribution", "size_what_if", lambda: table)
-            downloads.table("Conditions", "size_conditions", fire.conditions)
+            downloads.table("Distribution", "size_what_if", lambda: table, date)
+            downloads.table("Conditions", "size_conditions", fire.conditions, date)
     with codes:
         if entries := what_if.codes(fire):
             st.subheader("What follows from this weather", anchor=False)

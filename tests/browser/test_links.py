@@ -41,7 +41,7 @@ def test_enter_applies_a_date_keeps_the_focus_and_one_press_of_back_undoes_it(pa
     type_date(page, "2024-06-15")
     shown.on("2024-06-15")
     settle(page)
-    assert page.evaluate("!!document.activeElement.closest('.st-key-side_panel')")
+    assert page.evaluate("!!document.activeElement.closest('.st-key-choice_date')")
     page.go_back()
     shown.on("2026-05-26")
 

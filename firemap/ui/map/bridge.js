@@ -144,10 +144,10 @@ function showPanel() {
   }
 }
 
-// The map's date box applies a date only when the focus moves on. From the panel, Tab leads back into it.
+// The map's date box applies a date only when the focus moves on. From the frame around it, Tab leads back in.
 function applyDateOnEnter({ key, target }) {
-  if (key !== "Enter" || !target.matches('.st-key-choice_date [role="spinbutton"]')) return;
-  Object.assign(target.closest(".st-key-side_panel"), { tabIndex: -1 }).focus({ preventScroll: true });
+  if (key !== "Enter" || !target.matches('.stDateInput [role="spinbutton"]')) return;
+  Object.assign(target.closest(".stDateInput").parentElement, { tabIndex: -1 }).focus({ preventScroll: true });
 }
 
 function splitLine(bytes) {
