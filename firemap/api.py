@@ -55,7 +55,8 @@ def init_study(
     `stations` and `places` give positions to weather and fires that lack them. `settings` outrank what is inferred,
     as in `{"fires.date_format": "%d/%m/%Y"}`.
     """
-    from firemap.inputs.setup.writing import nested, write_study
+    from firemap.inputs.setup.settings import nested
+    from firemap.inputs.setup.writing import write_study
 
     paths = {"fires.path": fires, "weather.path": weather, "region.boundary": boundary, "region.zones.path": zones}
     paths |= {"weather.places.path": stations, "fires.places.path": places}

@@ -49,7 +49,7 @@ def init(
             fires, weather, out=out, boundary=boundary, zones=zones, stations=stations, places=places, settings=given
         )
     except InputError as error:
-        raise InputError(printing.as_options(str(error))) from None
+        raise printing.as_options(error) from None
     print(out.read_text(encoding="utf-8"))
     print(f"Check what was inferred in {out}. Then: firemap build {out} --out {Path('results', out.stem)}")
 

@@ -2,10 +2,42 @@
 
 import difflib
 from collections.abc import Iterable
+from dataclasses import KW_ONLY, dataclass, replace
+from pathlib import Path
+from typing import Literal, Self
 
 
+@dataclass(eq=False)
 class InputError(ValueError):
-    """Input that firemap cannot use. The message names the file, the cause and the remedy."""
+    """Input that firemap cannot use. `str()` words it for the command line, and a page words the fields for itself.
+
+    >>> str(InputError("it has no rows.", file="a.csv", setting="fires.path", remedy="Correct fires.path."))
+    'a.csv: it has no rows. Correct fires.path.'
+    """
+
+    problem: str  # in whole sentences. With a `setting`, they name no key and no option
+    _: KW_ONLY
+    file: str | Path = ""  # with the sheet in brackets, if it has several
+    setting: str = ""  # the study file's dotted key, or the command's option, that would put it right
+    remedy: str = ""  # for someone who has a study file. Without a `setting`, for anyone
+    action: Literal["Set", "Check", "Raise", "Lower"] = "Set"  # what to do to the setting
+    example: str = ""  # a value for the setting
+    file_remedy: str = ""  # what can be done to the file instead, by someone who cannot change the setting
+    wording: str = ""  # the command line's, where that is not the problem followed by the remedy
+
+    def __post_init__(self) -> None:
+        self.file = str(self.file)
+        # Unpickling calls the class with `args`, and then restores the fields.
+        self.args = (f"{self.file}: {self.words}" if self.file else self.words,)
+
+    @property
+    def words(self) -> str:
+        """The command line's message, after the file's name."""
+        return self.wording or f"{self.problem} {self.remedy}".removesuffix(" ")
+
+    def within(self, file: str | Path) -> Self:
+        """The same error, of `file` unless it names one already."""
+        return replace(self, file=self.file or file)
 
 
 def listing(values: Iterable[object], most: int = 12) -> str:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from firemap import api
@@ -26,19 +26,21 @@ def progress(first: str = "Starting") -> Iterator[Callable[[str], None]]:
         yield lambda step: status.update(Text(step))
 
 
-def as_options(message: str) -> str:
+def as_options(error: InputError) -> InputError:
     """`init` has no study file yet in which to change a setting."""
-    if "places." in message and "If positions" in message:
-        return re.sub(
-            r"name it in (\w+)\.places",
-            lambda own: f"give it with {'--places' if own[1] == 'fires' else '--stations'}",
-            message,
-        )
-    if found := re.search(r"under \[(\w+)\], as in (\w+) = (\"[^\"]*\")", message):
-        return f"{message} Here, that is: --set {found[1]}.{found[2]}={found[3]}"
-    return message + " Settings are given with --set KEY=VALUE." * bool(
-        re.search(r"\[\w+\]|\b(fires|weather)\.[a-z_]{5}", message)
-    )
+    table, _, key = error.setting.partition(".")
+    option = {"fires": "--places", "weather": "--stations"}.get(table)
+    if not error.setting or error.setting.startswith("--") or key == "path":
+        return error
+    if option and key == "places":
+        advice = f"Here, give it with {option}."
+    elif option and key == "columns.lat":
+        advice = f"Here, give it with {option}. Settings are given with --set KEY=VALUE."
+    elif key and error.example:
+        advice = f'Here, that is: --set {error.setting}="{error.example}"'
+    else:
+        advice = "Settings are given with --set KEY=VALUE."
+    return replace(error, wording=f"{error.words} {advice}")
 
 
 def audit(table: pd.DataFrame, notes: list[str], examples: bool = False) -> None:

@@ -343,9 +343,7 @@ for path in sorted(pathlib.Path().iterdir()):
 
 
 def kept(folder, name, content):
-    return uploads.keep(
-        [(name, io.BytesIO(content if isinstance(content, bytes) else content.encode()))], folder / "kept"
-    )
+    return uploads.keep(name, io.BytesIO(content if isinstance(content, bytes) else content.encode()), folder / "kept")
 
 
 def test_an_upload_cannot_lead_to_another_file(tiny):
@@ -368,6 +366,7 @@ def test_an_upload_cannot_lead_to_another_file(tiny):
     path = folder / kept(folder / "deep", "../[x].zip", (folder / "p.zip").read_bytes())
     assert read_sheets(path)[0].frame["lat"].tolist() == pytest.approx(tiny.fires["lat"].tolist())
     assert not [*folder.rglob("out.*"), *folder.parent.glob("out.*")]
+    assert {name.split(".")[0] for name in zipfile.ZipFile(path).namelist()} == {"out"}
 
 
 def test_results_pass_through_a_zip_that_cannot_write_elsewhere(tiny_results, tmp_path):

@@ -169,8 +169,10 @@ def carried_over(
                 "again in `classifiers`, or build into another folder."
             )
         raise InputError(
-            f"{old.folder}: the added model {name!r} would be lost, because {problem}. Build into another "
-            f"folder, or first run: firemap remove-model {old.folder} --name '{name}'"
+            f"the added model {name!r} would be lost, because {problem}.",
+            file=old.folder,
+            setting="--out",
+            remedy=f"Build into another folder, or first run: firemap remove-model {old.folder} --name '{name}'",
         )
     return kept
 

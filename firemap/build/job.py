@@ -25,15 +25,13 @@ def run(job: Job) -> None:
             from firemap.build.pipeline import build
 
             build(job.study, job.results, job.folder, {}, lambda step: job.say("step", step))
-        except Exception as error:
-            known = isinstance(error, InputError)
-            job.say(
-                "error",
-                str(error).replace(f"{job.folder}{os.sep}", "")
-                if known
-                else "The build failed; log.txt in its folder says why.",
-            )
+        except InputError as error:
+            job.fail(error)
             raise
+        except Exception:
+            job.fail(InputError("The build failed; log.txt in its folder says why."))
+            raise
+        job.unsay("unfinished")
 
 
 if __name__ == "__main__":

@@ -50,5 +50,5 @@ def plan_build(
         flown = read_flown(sources, spec.aircraft, plan.has_weather) if spec.aircraft and plan else None
         strikes = study_strikes(sources) if spec.lightning else None
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        raise error.within(path) from None
     return Planned(sources, candidates, plan, pixels, joint_fits, flown, strikes)

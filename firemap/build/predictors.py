@@ -54,8 +54,10 @@ def plan_predictors(sources: Sources, spec: Occurrence, candidates: list[Candida
     if lacking or usable.sum() < FEWEST_DAYS:
         shortage = f"none has a fire of cause {min(lacking)!r}" if lacking else f"it takes {FEWEST_DAYS}"
         raise InputError(
-            f"{usable.sum():,} training days have {'both weather and ' * bool(names)}fire records, and {shortage}. "
-            f"Set period.train to seasons that have them. {' '.join(sources.audit.notes)}".strip()
+            f"{usable.sum():,} training days have {'both weather and ' * bool(names)}fire records, and {shortage}.",
+            setting="period.train",
+            action="Check",
+            remedy=f"Set period.train to seasons that have them. {' '.join(sources.audit.notes)}".strip(),
         )
     if weather:
         _note_gaps(weather, names, dates, has_weather, sources.audit)

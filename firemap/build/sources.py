@@ -24,10 +24,10 @@ from firemap.inputs.maps import MapLayer, project, read_layer, read_polygons
 from firemap.names import ALL, OTHER, OUTLINE, REGION
 from firemap.seasons import Calendar
 from firemap.study import Study
+from firemap.study.limits import require_few_cell_days
 from firemap.weather.checks.verdicts import Verdict
 from firemap.weather.fields import StationWeather
 
-MOST_CELL_DAYS = 500_000_000
 MOST_ZONES = 500
 FARTHEST_LAYER_KM = 1000
 
@@ -115,12 +115,14 @@ def read_sources(study: Study, study_path: Path, data_dir: Path, verdicts: Seque
     land = _read_land(study, study_path, files, audit)
     grid = land.grid
     for zone in study.briefing.zone_limits.keys() - {REGION, *land.zone_names}:
-        raise InputError(f"{study_path}: briefing.zone_limits names no zone {zone!r}. {suggest(zone, land.zone_names)}")
-    if study.occurrence and (cell_days := len(grid) * len(calendar.dates)) > MOST_CELL_DAYS:
         raise InputError(
-            f"{study_path}: the study has {cell_days:,} cell-days; the limit is {MOST_CELL_DAYS:,}. Raise "
-            "region.cell_km, or use fewer seasons."
+            f"briefing.zone_limits names no zone {zone!r}. {suggest(zone, land.zone_names)}", file=study_path
         )
+    if study.occurrence:
+        try:
+            require_few_cell_days(len(grid), len(calendar.dates))
+        except InputError as error:
+            raise error.within(study_path) from None
 
     records = read_fires(study, files, calendar, grid.locate, land.covered, audit)
     fires = records.fires
@@ -151,8 +153,9 @@ def _require_near(layer: MapLayer, land: Land) -> None:
     km = layer.features.envelope.distance(land.boundary.envelope).min() / 1000
     if not km <= FARTHEST_LAYER_KM:
         raise InputError(
-            f"{layer.paths[0]}: layer {layer.spec.name!r} has nothing within {FARTHEST_LAYER_KM:,} km of the region. "
-            "Check its CRS and the order of its coordinates, or remove it."
+            f"layer {layer.spec.name!r} has nothing within {FARTHEST_LAYER_KM:,} km of the region. "
+            "Check its CRS and the order of its coordinates, or remove it.",
+            file=layer.paths[0],
         )
 
 
@@ -164,13 +167,18 @@ def _read_land(study: Study, study_path: Path, files: Files, audit: Audit) -> La
         boundary = project(outline, crs).union_all()
         grid = cell_grid(boundary, crs, region.cell_km * 1000)
     except InputError as error:
-        raise InputError(f"{study_path}: {error}") from None
+        raise error.within(study_path) from None
     inside = grid.share(boundary)
 
     def require_overlap(areas: gpd.GeoDataFrame, path: str, setting: str) -> None:
         if not areas.intersects(boundary).any():
             raise InputError(
-                f"{files.folder / path}: it lies outside the boundary. Check its CRS, or correct {setting}."
+                "it lies outside the boundary.",
+                file=files.folder / path,
+                setting=setting,
+                action="Check",
+                remedy=f"Check its CRS, or correct {setting}.",
+                file_remedy="Check its CRS.",
             )
 
     zones, zone = gpd.GeoDataFrame({"name": [REGION]}, geometry=[boundary], crs=crs), np.zeros(len(grid), int)
@@ -181,8 +189,10 @@ def _read_land(study: Study, study_path: Path, files: Files, audit: Audit) -> La
         zones = zones[zones.intersects(shapely.box(*grid.bounds))]
         if len(zones) > MOST_ZONES:
             raise InputError(
-                f"{files.folder / region.zones.path}: it has {len(zones):,} zones in the region; the limit "
-                f"is {MOST_ZONES}. Set region.zones.name to a column that names larger areas."
+                f"it has {len(zones):,} zones in the region; the limit is {MOST_ZONES}.",
+                file=files.folder / region.zones.path,
+                setting="region.zones.name",
+                remedy="Set region.zones.name to a column that names larger areas.",
             )
         used, zone = np.unique(assign_zones(grid, zones), return_inverse=True)
         if len(

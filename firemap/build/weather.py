@@ -97,9 +97,13 @@ def spread_points(land: Cells, count: int) -> np.ndarray:
 def _in_training(rows: pd.DataFrame, calendar: Calendar, source: str) -> pd.DataFrame:
     if not rows["date"].isin(calendar.dates[calendar.is_train]).any():
         raise InputError(
-            f"{source}: no station within {STATION_REACH_KM} km of the region has a reading in the training seasons, "
-            f"{calendar.train[0]} to {calendar.train[-1]}. Give weather for them, or remove [weather] to fit without "
-            "it."
+            f"no station within {STATION_REACH_KM} km of the region has a reading in the training seasons, "
+            f"{calendar.train[0]} to {calendar.train[-1]}.",
+            file=source,
+            setting="period.train",
+            action="Check",
+            remedy="Give weather for them, or remove [weather] to fit without it.",
+            file_remedy="Give weather for them, or none at all.",
         )
     return rows[rows["date"].isin(training_days(calendar))]
 

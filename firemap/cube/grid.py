@@ -13,9 +13,9 @@ from rasterio.features import rasterize
 
 from firemap.errors import InputError
 from firemap.inputs.maps import equal_area
+from firemap.study.limits import require_few_cells
 from firemap.threads import in_parallel
 
-MOST_CELLS = 200_000
 POINTS_AT_ONCE = 100_000
 ON_A_LINE_M = 0.01  # a position in metres comes back from degrees up to a few millimetres out
 SLIVER = 1e-8  # a smaller share of a cell is rounding in a reprojected edge
@@ -116,15 +116,20 @@ def choose_crs(boundary: gpd.GeoDataFrame, setting: str | None) -> CRS:
     centre = round(((lon.min() + lon.max()) / 2 + 180) % 360 - 180, 1), round((lat.min() + lat.max()) / 2, 1)
     if setting is None:
         return CRS(equal_area(*centre))
-    remedy = "Choose a local projection in metres, or remove region.crs for an equal-area one."
+
+    def refusal(fault: str) -> InputError:
+        remedy = "Choose a local projection in metres, or remove region.crs for an equal-area one."
+        wording = f"region.crs = {setting!r} {fault}. {remedy}"
+        return InputError(f"the projection {setting!r} {fault}.", setting="region.crs", remedy=remedy, wording=wording)
+
     try:
         crs = CRS(setting)
     except CRSError:
-        raise InputError(f"region.crs = {setting!r} is not a known CRS. {remedy}") from None
+        raise refusal("is not a known CRS") from None
     if not crs.is_projected or crs.axis_info[0].unit_conversion_factor != 1:
-        raise InputError(f"region.crs = {setting!r} is not in metres. {remedy}")
+        raise refusal("is not in metres")
     if not keeps_areas(crs, *centre):
-        raise InputError(f"region.crs = {setting!r} distorts areas in this region by over a fifth. {remedy}")
+        raise refusal("distorts areas in this region by over a fifth")
     return crs
 
 
@@ -144,15 +149,17 @@ def _rasterise(boundary: shapely.Geometry, crs: CRS, size: float) -> Grid:
     low = np.floor(np.array(boundary.bounds[:2]) / size)
     high = np.ceil(np.array(boundary.bounds[2:]) / size)
     columns, rows = (high - low).astype(int).clip(min=1)
-    if (count := max(boundary.area / size**2, rows * columns / 25)) > MOST_CELLS:
-        raise InputError(
-            f"The region needs about {count:,.0f} cells; the limit is {MOST_CELLS:,}. Raise region.cell_km."
-        )
+    require_few_cells(boundary.area, boundary.bounds, size)
     west, north = float(low[0] * size), float(high[1] * size)
     transform = Affine(size, 0, west, 0, -size, north)
     mask = rasterize([boundary], (rows, columns), transform=transform, all_touched=True, dtype="uint8")
     if not mask.any():
-        raise InputError("The region is smaller than one of its cells. Lower region.cell_km.")
+        raise InputError(
+            "The region is smaller than one of its cells.",
+            setting="region.cell_km",
+            action="Lower",
+            remedy="Lower region.cell_km.",
+        )
     return Grid(crs, size, west, north, mask.astype(bool))
 
 

@@ -45,8 +45,9 @@ def by_log(
     ledger.drop(np.all([values.is_blank(own) for _, own in rows.items()], axis=0), "blank row")
     if np.isnat(date[ledger.kept]).sum() > MOST_UNREADABLE * ledger.kept.sum():
         raise InputError(
-            f"{source}: many dates cannot be read ({ledger.examples(np.isnat(date) & ledger.kept)}). Write them as "
-            f"2020-07-31, or set {setting}.date_format."
+            f"many dates cannot be read ({ledger.examples(np.isnat(date) & ledger.kept)}). Write them as "
+            f"2020-07-31, or set {setting}.date_format.",
+            file=source,
         )
     ledger.drop(np.isnat(date), "no date that can be read")
     flown = np.sort(date[ledger.kept])
@@ -57,7 +58,7 @@ def by_log(
 
     ids = parts(rows, "id")
     if ids.shape[1] > len(study.id_columns):
-        raise InputError(f"{source}: the log's id has more columns than fires.columns.id. Give both the same.")
+        raise InputError("the log's id has more columns than fires.columns.id. Give both the same.", file=source)
     # A fire's number without its year is enough, since the dates must agree too.
     flights = pd.DataFrame({"id": _joined(ids), "flown": date, "flight": np.arange(len(date))})
     started = pd.DataFrame({"id": _joined(details[study.id_columns[-ids.shape[1] :]]), "date": fires["date"]})
@@ -92,7 +93,7 @@ def read_bases(spec: Bases, files: Files, near: Callable[[np.ndarray, np.ndarray
         (bases[["lat", "lon"]].round(3).duplicated(), "is at the same place as another"),
     ):
         if bad.any():
-            raise InputError(f"{source}: the base {bases['base'][bad].iloc[0]!r} {problem}.")
+            raise InputError(f"the base {bases['base'][bad].iloc[0]!r} {problem}.", file=source)
     if not 1 <= len(bases) <= MOST_BASES:
-        raise InputError(f"{source}: it has {len(bases):,} bases, and may have from 1 to {MOST_BASES}.")
+        raise InputError(f"it has {len(bases):,} bases, and may have from 1 to {MOST_BASES}.", file=source)
     return bases.sort_values("base", ignore_index=True)

@@ -1,10 +1,11 @@
 """The account of every input row: read = used + dropped, by reason."""
 
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
+
+from firemap.inputs.files import short_name
 
 EXAMPLES = 3
 
@@ -50,12 +51,15 @@ class Ledger:
         self.audit, self.source, self.shown = audit, source, shown
         self.kept = np.ones(len(shown), bool)
         self.faults: dict[str, int] = {}  # the rows dropped for being unusable, and not merely unwanted
+        self.is_faulty = np.zeros(len(shown), bool)
         self.padding = 0  # those that are no records at all
         audit.add(source, "read", "", len(shown))
 
     def drop(self, rows: np.ndarray | pd.Series, reason: str, faulty: bool = False) -> int:
         dropped = self.note(rows, reason, outcome="dropped")
-        self.faults |= {reason: dropped} if faulty else {}
+        if faulty:
+            self.faults[reason] = dropped
+            self.is_faulty |= np.asarray(rows) & self.kept
         self.kept &= ~np.asarray(rows)
         return dropped
 
@@ -69,7 +73,7 @@ class Ledger:
     def examples(self, rows: np.ndarray) -> str:
         first = self.shown.iloc[np.flatnonzero(rows)[:EXAMPLES]]
         return "; ".join(
-            f"{Path(file).name} row {number}: "
+            f"{short_name(file)} row {number}: "
             + ", ".join("(blank)" if pd.isna(v) or v == "" else str(v)[:40] for v in values)
             for (file, number), *values in first.itertuples(name=None)
         )

@@ -37,6 +37,8 @@ class Sheet:
     above: str = ""
     flaws: dict[str, list[int]] = field(default_factory=dict)  # the rows whose values may be in the wrong columns
     passed_over: list[str] = field(default_factory=list)  # other sheets of its file
+    title: str = ""  # its name within a workbook or a zip that holds several
+    lacking: list[str] = field(default_factory=list)  # columns that only other parts of its table have: blank here
 
     @property
     def header(self) -> list[str]:
@@ -46,8 +48,9 @@ class Sheet:
 def check_size(name: str, rows: int, columns: int) -> None:
     if rows > MOST_ROWS or columns > MOST_COLUMNS or rows * columns > MOST_VALUES:
         raise InputError(
-            f"{name}: it has {rows:,} rows of {columns:,} columns. The limits are {MOST_ROWS:,} rows, {MOST_COLUMNS:,} "
-            f"columns and {MOST_VALUES:,} values. Keep only the rows and columns that are needed."
+            f"it has {rows:,} rows of {columns:,} columns. The limits are {MOST_ROWS:,} rows, {MOST_COLUMNS:,} "
+            f"columns and {MOST_VALUES:,} values. Keep only the rows and columns that are needed.",
+            file=name,
         )
 
 
@@ -93,7 +96,7 @@ def read_delimited(name: str, opener: Opener, encoding: str | None, only: list[s
         :HEAD_LINES
     ]
     if not any(map(str.strip, lines)):
-        raise InputError(f"{name}: the file is empty.")
+        raise InputError("the file is empty.", file=name)
     if "\0" in lines[0]:
         raise UnicodeError
     at, sniffer = header_line(lines), csv.Sniffer()
@@ -177,7 +180,7 @@ def _refuse_open_quotes(name: str, frame: pd.DataFrame, separator: str, width: i
             broken[swallowed].str.contains(rf"\d{re.escape(separator)}-?\d").any()
         ):
             raise InputError(
-                f"{name}: a quotation mark in row {broken.index[swallowed][0]} is never closed. Remove it."
+                f"a quotation mark in row {broken.index[swallowed][0]} is never closed. Remove it.", file=name
             )
 
 

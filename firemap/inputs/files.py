@@ -10,6 +10,16 @@ import pandas as pd
 from firemap.errors import InputError
 
 
+def short_name(name: str) -> str:
+    """A file's or a sheet's name without the file's folder.
+
+    >>> short_name("/data (old)/fires.zip (2020/north.csv)")
+    'fires.zip (2020/north.csv)'
+    """
+    path, zipped, member = name.partition(".zip (")
+    return Path(path).name + zipped + member
+
+
 @dataclass
 class Files:
     """Resolves a study's paths against one folder, and keeps the digest of every file found."""
@@ -26,18 +36,23 @@ class Files:
     # By file and reading: the unit that its values have shown it to be in, whatever else says.
     true_units: dict[tuple[str, str], str] = field(default_factory=dict)
 
-    def find(self, pattern: str, setting: str) -> list[Path]:
+    def matching(self, pattern: str) -> list[Path]:
         path = self.folder / Path(pattern).expanduser()
         # A name that exists is taken as it is, so that brackets in it are not read as a pattern.
         if path.exists():
-            paths = [path]
-        else:
-            matches = glob.glob(pattern, root_dir=self.folder, recursive=True)  # noqa: PTH207
-            paths = [self.folder / match for match in sorted(matches)]
+            return [path]
+        matches = glob.glob(pattern, root_dir=self.folder, recursive=True)  # noqa: PTH207
+        return [self.folder / match for match in sorted(matches)]
+
+    def find(self, pattern: str, setting: str) -> list[Path]:
+        paths = self.matching(pattern)
         if not paths:
             raise InputError(
-                f"{path}: no such file. Correct {setting} in the study file, or name the folder that "
-                "holds the data with --data-dir."
+                "no such file.",
+                file=self.folder / Path(pattern).expanduser(),
+                setting=setting,
+                action="Check",
+                remedy=f"Correct {setting} in the study file, or name the folder that holds the data with --data-dir.",
             )
         for found in (
             file for path in paths for file in (sorted(path.rglob("*")) if path.suffix == ".zarr" else [path])

@@ -35,8 +35,9 @@ def read_fire_table(spec: BurnedArea, files: Files, audit: Audit, seed: int) -> 
                 rows[role] = written
     if "size" not in rows:
         raise InputError(
-            f"{source}: there is no column 'area' or 'size'. Name the one with hectares, as in columns = "
-            f'{{ size = "..." }} under [burned_area]. The others are {listing(rest.columns, 40)}.'
+            f"there is no column 'area' or 'size'. Name the one with hectares, as in columns = "
+            f'{{ size = "..." }} under [burned_area]. The others are {listing(rest.columns, 40)}.',
+            file=source,
         )
     ledger = Ledger(audit, "table", rows)
     written = rows.assign(
@@ -47,7 +48,7 @@ def read_fire_table(spec: BurnedArea, files: Files, audit: Audit, seed: int) -> 
 
     def require(bad: np.ndarray, what: str, remedy: str) -> None:
         if (bad := bad & ledger.kept).sum() > MOST_UNREADABLE * ledger.kept.sum():
-            raise InputError(f"{source}: {bad.sum():,} rows have {what} ({ledger.examples(bad)}). {remedy}")
+            raise InputError(f"{bad.sum():,} rows have {what} ({ledger.examples(bad)}). {remedy}", file=source)
         ledger.drop(bad, what)
 
     fires = pd.DataFrame({"row": number, "size": values.numbers(rows["size"], source)})
@@ -89,7 +90,7 @@ def _read_split(pattern: str, files: Files, count: int) -> pd.Series:
     rows = read_columns([path], {"row": None, "split": None}, [], "burned_area").rows
     form = "It needs the columns row (the fire's number, from 1) and split (train or test)."
     if rows.shape[1] < 2:
-        raise InputError(f"{path}: this is not a split file. {form}")
+        raise InputError(f"this is not a split file. {form}", file=path)
     rows = rows[~(values.is_blank(rows["row"]) & values.is_blank(rows["split"]))]
     number, split = values.numbers(rows["row"], str(path)), values.text(rows["split"]).str.casefold()
     for bad, problem in (
@@ -98,5 +99,5 @@ def _read_split(pattern: str, files: Files, count: int) -> pd.Series:
         (~split.isin(["train", "test"]).to_numpy(), "is neither train nor test"),
     ):
         if bad.any():
-            raise InputError(f"{path}: line {rows.index[bad][0][1]} {problem}. {form}")
+            raise InputError(f"line {rows.index[bad][0][1]} {problem}. {form}", file=path)
     return pd.Series(split.to_numpy(object), number.astype(int))

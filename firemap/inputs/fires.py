@@ -1,13 +1,13 @@
 """Fire records: one row per fire, with its date, place, cause and size."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from firemap.errors import InputError, listing
-from firemap.inputs import times, values
+from firemap.inputs import times, units, values
 from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
 from firemap.inputs.fire_ids import drop_repeated_ids
@@ -52,8 +52,11 @@ def read_fires(
     ledger.drop(~covered[cell], "outside region.coverage")
     if not ledger.kept.any():
         raise InputError(
-            f"{records.source}: no fire with a date lies in the region. Check that region.boundary is the "
-            "right place, and that fires.columns names decimal degrees."
+            "no fire with a date lies in the region.",
+            file=records.source,
+            setting="region.boundary",
+            action="Check",
+            remedy="Check that region.boundary is the right place, and that fires.columns names decimal degrees.",
         )
     recorded = np.sort(records.date[ledger.kept])
 
@@ -69,9 +72,11 @@ def read_fires(
     training = ledger.kept & calendar.is_train[day]
     if not training.any():
         raise InputError(
-            f"{records.source}: there are no fires in the training seasons, {calendar.train[0]} to "
-            f"{calendar.train[-1]}. The region's records run from {recorded[0]} to {recorded[-1]}: set "
-            "period.train and period.season within them."
+            f"there are no fires in the training seasons, {calendar.train[0]} to {calendar.train[-1]}. The region's "
+            f"records run from {recorded[0]} to {recorded[-1]}.",
+            file=records.source,
+            setting="period.train",
+            remedy="Set period.train and period.season within them.",
         )
     columns = {"date": records.date.astype("M8[s]"), "day": day, "lat": records.lat, "lon": records.lon}
     columns |= {"cause": _causes(records, spec.causes, training, audit), "size_ha": sizes(records)}
@@ -138,9 +143,12 @@ def _causes(records: Records, causes: dict[str, list[str]], training: np.ndarray
     for name, listed in causes.items():
         if not counts[cause == name].any():
             raise InputError(
-                f"{records.source}: there are no fires of cause {name!r} ({listing(listed)}) in the training "
-                f"seasons. Their causes are {listing(counts[counts > 0].sort_values(ascending=False).index)}: correct "
-                "fires.causes."
+                f"there are no fires of cause {name!r} ({listing(listed)}) in the training seasons. Their causes are "
+                f"{listing(counts[counts > 0].sort_values(ascending=False).index)}.",
+                file=records.source,
+                setting="fires.causes",
+                action="Check",
+                remedy="Correct fires.causes.",
             )
     every = {value.strip().casefold() for listed in causes.values() for value in listed}
     if unseen := sorted(every - set(written.str.casefold().unique())):
@@ -160,13 +168,19 @@ def report_dates(records: Records, study: Study, files: Files) -> dict[str, np.n
     if "reported" not in records.rows:
         return {}
     column, habit = records.rows[["reported"]], files.day_first.get("fires")
-    reported = times.Reader(
+    reader = times.Reader(
         records.source, "fires", records.spec.date_format, study.timezone, habit, records.spec.times_in
-    ).dates(column)
+    )
+    reported = records.read.as_one(lambda span, name: replace(reader, source=name).dates(column.iloc[span]))
     usable, blank = np.abs(reported - records.date) <= LATEST_REPORT, values.is_blank(column["reported"])
     if study.fires.columns.reported:
-        remedy = "Write it as the fire's date is written, or correct fires.columns.reported."
-        records.refuse_if_common(np.isnat(reported) & ~blank, ~blank, "a reported date that cannot be read", remedy)
+        fault = InputError(
+            "a reported date that cannot be read",
+            setting="fires.columns.reported",
+            remedy="Write it as the fire's date is written, or correct fires.columns.reported.",
+            file_remedy="Write it as the fire's date is written.",
+        )
+        records.refuse_if_common(np.isnat(reported) & ~blank, ~blank, fault)
     records.ledger.note(~usable & ~blank, "reported date is unreadable, or over a year from the fire's")
     return {"reported": np.where(usable, np.maximum(reported, records.date), records.date)}
 
@@ -181,7 +195,7 @@ def sizes(records: Records) -> np.ndarray:
         return np.full(len(records.date), np.nan)
     size, _, unit = records.quantity("size", "size")
     unusable = ~((size >= 0) & (size <= LARGEST_HA)) & ~values.is_blank(records.rows["size"], np.isnan(size))
-    remedy = f"Set fires.units.size to the file's unit; it is read as {unit}."
-    records.refuse_if_common(size > LARGEST_HA, records.ledger.kept, "an impossible size", remedy)
+    fault = units.misread("an impossible size", "fires", "size", unit)
+    records.refuse_if_common(size > LARGEST_HA, records.ledger.kept, fault)
     records.ledger.note(unusable, "size is unreadable, negative or impossible")
     return np.where(unusable, np.nan, size)

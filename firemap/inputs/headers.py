@@ -78,7 +78,7 @@ def preset_columns(preset: Mapping[str, Any], header: Sequence[str]) -> dict[str
 
 
 def find_columns(
-    source: object, header: list[str], columns: Columns, required: Sequence[str], table: str
+    source: str | Path, header: list[str], columns: Columns, required: Sequence[str], table: str
 ) -> dict[str, str]:
     """By role. One that spans several columns, such as a date, gets the names `date.0`, `date.1` and so on."""
     found = {}
@@ -89,21 +89,35 @@ def find_columns(
             wanted = likely[0] if len(likely) == 1 else wanted
         for position, name in enumerate(wanted):
             if len(alike := matches(name, header)) > 1:
-                raise InputError(f"{source}: two columns are named {name!r}. Rename one of them.")
+                raise InputError(f"two columns are named {name!r}. Rename one of them.", file=source)
             if alike:
                 found[role if len(wanted) == 1 else f"{role}.{position}"] = alike[0]
             elif given:
                 raise InputError(
-                    f"{source}: there is no column {name!r}, which {table}.columns.{role} names. "
-                    + suggest(name, map(str, header))
+                    f"there is no column {name!r}.",
+                    file=source,
+                    setting=f"{table}.columns.{role}",
+                    action="Check",
+                    file_remedy="Give the column that name in every file and sheet.",
+                    wording=f"there is no column {name!r}, which {table}.columns.{role} names. "
+                    + suggest(name, map(str, header)),
                 )
             elif role in required:
-                elsewhere = f" If positions are in another table, name it in {table}.places."
-                raise InputError(
-                    f"{source}: there is no column {role!r}. Name the one that holds it, as in columns = "
-                    f'{{ {role} = "..." }} under [{table}]. The columns are '
-                    f"{listing((own for own in header if own != OUTLINE), 40)}."
-                    + elsewhere
-                    * (role == "lat" and table in ("fires", "weather"))
-                )
+                raise _unnamed(source, header, table, role)
     return found
+
+
+def _unnamed(source: str | Path, header: list[str], table: str, role: str) -> InputError:
+    remedy = (
+        f'Name the one that holds it, as in columns = {{ {role} = "..." }} under [{table}]. The columns are '
+        f"{listing((name for name in header if name != OUTLINE), 40)}."
+    )
+    if role == "lat" and table in ("fires", "weather"):
+        remedy += f" If positions are in another table, name it in {table}.places."
+    return InputError(
+        f"there is no column {role!r}.",
+        file=source,
+        setting=f"{table}.columns.{role}",
+        remedy=remedy,
+        file_remedy=f"Give the column that holds it the name {role!r}.",
+    )

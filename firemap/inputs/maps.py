@@ -50,7 +50,13 @@ def read_polygons(pattern: str, setting: str, files: Files, name: str | None = N
     features = _read_features(paths)
     features = features[shapely.get_dimensions(features.geometry.array) == 2]
     if features.empty:
-        raise InputError(f"{paths[0]}: there are no polygons in it. Point {setting} at a file of areas.")
+        raise InputError(
+            "there are no polygons in it.",
+            file=paths[0],
+            setting=setting,
+            action="Check",
+            remedy=f"Point {setting} at a file of areas.",
+        )
     if features.crs.is_geographic:
         features = features.set_geometry(features.geometry.map(_short_way_round))
     if name is None:
@@ -88,7 +94,7 @@ def read_layer(spec: Layer, files: Files, crs: CRS) -> MapLayer:
     else:
         features = project(_read_features(paths), crs)
         if features.empty:
-            raise InputError(f"{paths[0]}: it has no shapes near the region. Remove layer {spec.name!r}.")
+            raise InputError(f"it has no shapes near the region. Remove layer {spec.name!r}.", file=paths[0])
         kind = KINDS[np.bincount(shapely.get_dimensions(features.geometry.array).clip(min=0)).argmax()]
     default = "classes" if spec.categorical else "mean" if kind == "polygons" and spec.column else None
     if kind == "raster" and not spec.categorical and COMPASS_NAME.fullmatch(spec.name):
@@ -96,8 +102,9 @@ def read_layer(spec: Layer, files: Files, crs: CRS) -> MapLayer:
     measure = spec.measure or default or MEASURES[kind][0]
     if measure not in MEASURES[kind]:
         raise InputError(
-            f"{paths[0]}: layer {spec.name!r} holds {kind}, which cannot give {measure!r}. Set its measure "
-            f"to {' or '.join(map(repr, MEASURES[kind]))}, with categorical = false."
+            f"layer {spec.name!r} holds {kind}, which cannot give {measure!r}. Set its measure "
+            f"to {' or '.join(map(repr, MEASURES[kind]))}, with categorical = false.",
+            file=paths[0],
         )
     if kind == "polygons" and measure in ("classes", "mean"):
         column = features[_column(features, spec.column or "", paths[0], f"the column of layer {spec.name!r}")]
@@ -105,8 +112,9 @@ def read_layer(spec: Layer, files: Files, crs: CRS) -> MapLayer:
         features = features.assign(value=value).dropna(subset="value")
         if features.empty:
             raise InputError(
-                f"{paths[0]}: column {spec.column!r} has no usable values. If it holds names of classes, "
-                f"set categorical = true for layer {spec.name!r}."
+                f"column {spec.column!r} has no usable values. If it holds names of classes, "
+                f"set categorical = true for layer {spec.name!r}.",
+                file=paths[0],
             )
     elif kind == "points":
         wanted = (spec.column or "name").casefold()
@@ -119,14 +127,20 @@ def _column(features: gpd.GeoDataFrame, name: str, path: Path, setting: str) -> 
     columns = [str(column) for column in features.columns if column != "geometry"]
     matches = [c for c in columns if c == name] or [c for c in columns if c.casefold() == name.casefold()]
     if not matches:
-        raise InputError(f"{path}: there is no column {name!r}. Set {setting}. {suggest(name, columns)}")
+        raise InputError(
+            f"there is no column {name!r}.",
+            file=path,
+            setting=setting,
+            remedy=f"Set {setting}. {suggest(name, columns)}",
+        )
     return matches[0]
 
 
 def _no_crs(path: Path) -> InputError:
     return InputError(
-        f"{path}: the file has no coordinate reference system (CRS), so it cannot be placed on the map. "
-        "Assign its CRS in a GIS and save it again; a shapefile needs its .prj file beside it."
+        "the file has no coordinate reference system (CRS), so it cannot be placed on the map. "
+        "Assign its CRS in a GIS and save it again; a shapefile needs its .prj file beside it.",
+        file=path,
     )
 
 
@@ -161,13 +175,13 @@ def _read_vector(path: Path, layer: str | None = None, whole: bool = False) -> g
         layers = [choose(f"layer in {path.name} named", layer, layers)] if layer and len(layers) > 1 else layers
         if len(layers) != 1:
             raise InputError(
-                f"{path}: it holds {len(layers)} layers of shapes {layers}. Save the one to use as its own file."
+                f"it holds {len(layers)} layers of shapes {layers}. Save the one to use as its own file.", file=path
             )
         features = gpd.read_file(path, layer=layers[0], force_2d=True, on_invalid="fix")
     except (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError) as error:
         raise InputError(
-            f"{path}: not readable as a map ({str(error).split(';')[0]}). Give a GeoJSON, GeoPackage, "
-            "shapefile or GeoTIFF."
+            f"not readable as a map ({str(error).split(';')[0]}). Give a GeoJSON, GeoPackage, shapefile or GeoTIFF.",
+            file=path,
         ) from None
     if features.crs is None or not (features.crs.is_geographic or features.crs.is_projected):
         raise _no_crs(path)
@@ -175,7 +189,8 @@ def _read_vector(path: Path, layer: str | None = None, whole: bool = False) -> g
     # GeoJSON that names no CRS is taken for degrees, whatever it holds.
     if features.crs.is_geographic and len(features) and (np.abs(features.total_bounds) > [361, 91, 361, 91]).any():
         raise InputError(
-            f"{path}: its CRS says degrees, but its coordinates are not longitude then latitude. Assign the "
-            "true CRS in a GIS and save it again."
+            "its CRS says degrees, but its coordinates are not longitude then latitude. Assign the "
+            "true CRS in a GIS and save it again.",
+            file=path,
         )
     return features

@@ -23,13 +23,16 @@ def open_zip(path: Path, most: int = MOST_BYTES) -> Iterator[zipfile.ZipFile]:
                 raise too_large(path, most)
             yield archive
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError) as error:
-        raise InputError(f"{path}: the file is damaged, or has a password ({error}). Save it again.") from None
+        raise InputError(
+            f"the file is damaged, or has a password ({error}).", remedy="Save it again.", file=path
+        ) from None
 
 
-def too_large(source: object, most: int) -> InputError:
+def too_large(source: str | Path, most: int) -> InputError:
     return InputError(
-        f"{source}: it unpacks to over {most / 1e9:g} GB or {MOST_MEMBERS:,} files, which is the limit. Keep only the "
-        "rows and columns that are needed, or split it into several files."
+        f"it unpacks to over {most / 1e9:g} GB or {MOST_MEMBERS:,} files, which is the limit. Keep only the "
+        "rows and columns that are needed, or split it into several files.",
+        file=source,
     )
 
 

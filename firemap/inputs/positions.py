@@ -48,7 +48,12 @@ def unproject(x: np.ndarray, y: np.ndarray, crs: str, table: str) -> np.ndarray:
     try:
         lon, lat = Transformer.from_crs(CRS(crs), 4326, always_xy=True).transform(x, y)
     except CRSError:
-        raise InputError(f'{table}.crs = {crs!r} is not a known CRS. Write one like "EPSG:3005".') from None
+        raise InputError(
+            f"{crs!r} is not a known projection.",
+            setting=f"{table}.crs",
+            example="EPSG:3005",
+            wording=f'{table}.crs = {crs!r} is not a known CRS. Write one like "EPSG:3005".',
+        ) from None
     # Zeros stand for no position, and would land at the projection's false origin.
     return np.where((x == 0) & (y == 0), 0, np.round([lon, lat], 7))
 
@@ -71,12 +76,15 @@ def look_up(codes: pd.Series, spec: Places, files: Files, table: str) -> np.ndar
     places = places[places.index.isin(named)]
     if places.empty and len(named):
         raise InputError(
-            f"{path}: no column has the {table} table's places, such as {listing(named, 3)}, with a "
-            f"position. Correct {table}.places."
+            f"no column has the {table} table's places, such as {listing(named, 3)}, with a position.",
+            file=path,
+            setting=f"{table}.places",
+            action="Check",
+            remedy=f"Correct {table}.places.",
         )
     positions = places[["lon", "lat"]].groupby(level=0)
     if (doubled := (positions.max() - positions.min() > SAME_PLACE_DEGREES).any(axis=1)).any():
-        raise InputError(f"{path}: the place {doubled.idxmax()!r} is listed with different positions. Keep one.")
+        raise InputError(f"the place {doubled.idxmax()!r} is listed with different positions. Keep one.", file=path)
     return places.groupby(level=0).first().reindex(wanted)[["lon", "lat", "elevation"]].to_numpy()[number].T
 
 

@@ -34,11 +34,12 @@ def read_predictions(
     keys = ["date", "cell", "cause"] if len(causes) > 1 or "cause" in present else ["date", "cell"]
     if lacking := [key for key in keys if key not in present]:
         raise InputError(
-            f"{path}: there is no column {lacking[0]!r}. Start from the file that `firemap export RESULTS "
-            f"predictions` writes, and keep {', '.join(keys)}. The columns are {listing(header, 40)}."
+            f"there is no column {lacking[0]!r}. Start from the file that `firemap export RESULTS "
+            f"predictions` writes, and keep {', '.join(keys)}. The columns are {listing(header, 40)}.",
+            file=path,
         )
     if column and column not in header:
-        raise InputError(f"{path}: there is no column {column!r}. {suggest(column, header)}")
+        raise InputError(f"there is no column {column!r}. {suggest(column, header)}", file=path)
     wanted = dict.fromkeys(keys) | {"probability": column or _own_column(path, header, name, models)}
     found = find_columns(path, header, wanted, keys, "")
     sheet = read_sheets(path, only=list(found.values()))[0]
@@ -81,8 +82,9 @@ def read_predictions(
     ]
     if problems:
         raise InputError(
-            f"{path}: {', and '.join(problems)}. Every model is scored on the same rows: give one probability "
-            "for each row that `firemap export RESULTS predictions` writes, with its date and cell unchanged."
+            f"{', and '.join(problems)}. Every model is scored on the same rows: give one probability "
+            "for each row that `firemap export RESULTS predictions` writes, with its date and cell unchanged.",
+            file=path,
         )
     result = np.full(needed.size, np.nan, np.float32)
     result[index[used]] = probability[used]
@@ -104,7 +106,8 @@ def _own_column(path: Path, header: list[str], name: str, models: list[str]) -> 
     choices = (named + new if name in models else named or new) or titles
     if len(choices) != 1:
         raise InputError(
-            f"{path}: it is not clear which column holds the probabilities. Name it with --column: "
-            f"the columns are {listing(header, 40)}."
+            f"it is not clear which column holds the probabilities. Name it with --column: "
+            f"the columns are {listing(header, 40)}.",
+            file=path,
         )
     return choices[0]

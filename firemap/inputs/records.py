@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -14,7 +13,7 @@ from firemap.errors import InputError, choose, listing
 from firemap.inputs import headers, positions, times, units, unwanted, values, zones
 from firemap.inputs.audit import Audit, Ledger
 from firemap.inputs.delimited import BLOCK_TITLE, TOO_LONG, TOO_SHORT, Sheet
-from firemap.inputs.files import Files
+from firemap.inputs.files import Files, short_name
 from firemap.inputs.sheets import read_sheets
 from firemap.inputs.tables import Table, joined, parts, usable_sheets
 from firemap.inputs.unwanted import listed
@@ -58,13 +57,15 @@ class Records:
     def others(self) -> list[pd.DataFrame]:
         return self.read.others
 
-    def refuse_if_common(self, bad: np.ndarray, among: np.ndarray, problem: str, remedy: str) -> None:
+    def refuse_if_common(self, bad: np.ndarray, among: np.ndarray, fault: InputError) -> None:
+        """The problem of `fault` is what each bad row has, such as "an impossible size"."""
         bad, among = bad & self.ledger.kept, among & self.ledger.kept
         if bad.sum() > MOST_UNREADABLE * among.sum():
-            raise InputError(
-                f"{self.source}: {bad.sum():,} of {among.sum():,} rows have {problem} "
-                f"({self.ledger.examples(bad)}). {remedy}"
-            )
+            culprit = self.read.at_fault(bad, among)
+            bad = bad & culprit.rows
+            counted = f"{bad.sum():,} of {(among & culprit.rows).sum():,} rows"
+            problem = f"{counted} have {fault.problem} ({self.ledger.examples(bad)})."
+            raise replace(fault, problem=problem, file=culprit.name)
 
     def quantity(self, role: str, kind: str) -> tuple[np.ndarray, np.ndarray, str]:
         """In the standard unit; as written; and the unit that it was read in."""
@@ -92,9 +93,14 @@ class Records:
         unit = in_file if in_file and in_file != in_study else getattr(self.spec.units, kind, None) or in_study
         unit = self.files.true_units.get((sheet.name, kind), unit)
         if not unit and kind in units.UNITS and units.UNKNOWN.search(column):
+            choices = ", ".join(units.UNITS[kind])
             raise InputError(
-                f"{sheet.name}: the column {column!r} is not in a unit of {role} that firemap knows. Convert it to one "
-                f"of {', '.join(units.UNITS[kind])}, or name another column in {self.table}.columns.{role}."
+                f"the column {column!r} is not in a unit of {role} that firemap knows.",
+                file=sheet.name,
+                setting=f"{self.table}.columns.{role}",
+                action="Check",
+                remedy=f"Convert it to one of {choices}, or name another column in {self.table}.columns.{role}.",
+                file_remedy=f"Convert it to one of {choices}.",
             )
         return unit or units.standard(kind)
 
@@ -111,16 +117,24 @@ class Records:
             ):
                 if (guess & kept).sum() > max(kept.sum() / 2, 2 * (inside & kept).sum()):
                     raise InputError(
-                        f"{self.source}: {problem}: only {(inside & kept).sum():,} of {kept.sum():,} rows lie "
-                        f"in the region as they are ({self.ledger.examples(guess & kept)}). {remedy} in the "
-                        f"file, or correct {self.table}.columns."
+                        f"{problem}: only {(inside & kept).sum():,} of {kept.sum():,} rows lie in the region as they "
+                        f"are ({self.ledger.examples(guess & kept)}).",
+                        file=self.read.at_fault(guess & kept & ~inside, kept).name,
+                        setting=f"{self.table}.columns",
+                        action="Check",
+                        remedy=f"{remedy} in the file, or correct {self.table}.columns.",
+                        file_remedy=f"{remedy} in the file.",
                     )
         impossible = ~((np.abs(self.lat) <= 90) & (np.abs(self.lon) <= 360))
-        remedy = (
-            f"Give decimal degrees (WGS84), with any letter N, S, E or W; or name their projection under "
-            f'[{self.table}], as in crs = "EPSG:3005".'
+        in_degrees = "Give decimal degrees (WGS84), with any letter N, S, E or W"
+        fault = InputError(
+            "a position that is not a latitude and longitude",
+            setting=f"{self.table}.crs",
+            example="EPSG:3005",
+            remedy=f'{in_degrees}; or name their projection under [{self.table}], as in crs = "EPSG:3005".',
+            file_remedy=f"{in_degrees}.",
         )
-        self.refuse_if_common(impossible, kept, "a position that is not a latitude and longitude", remedy)
+        self.refuse_if_common(impossible, kept, fault)
         self.ledger.drop(impossible, "unreadable or impossible position", faulty=True)
         self.ledger.drop(~inside, reason)
 
@@ -128,9 +142,16 @@ class Records:
         faults, count = self.ledger.faults, len(self.date)
         if sum(faults.values()) > (self.spec.most_dropped) * (count - self.ledger.padding):
             reasons = "; ".join(f"{rows:,}: {reason}" for reason, rows in faults.items() if rows)
+            culprit = self.read.at_fault(self.ledger.is_faulty, np.ones(count, bool)).name
+            whose = "its" if culprit == self.source else "all the files'"
             raise InputError(
-                f"{self.source}: {sum(faults.values()):,} of its {count:,} rows would be dropped ({reasons}). Check "
-                f"{self.table}.columns. If the rest are all that can be had, set {self.table}.most_dropped = 1."
+                f"{sum(faults.values()):,} of {whose} {count:,} rows would be dropped ({reasons}).",
+                file=culprit,
+                setting=f"{self.table}.most_dropped",
+                action="Raise",
+                example="1",
+                remedy=f"Check {self.table}.columns. If the rest are all that can be had, set "
+                f"{self.table}.most_dropped = 1.",
             )
 
 
@@ -202,7 +223,7 @@ def load(
         by_file = (read_sheets(path, spec.sheet, spec.encoding) for path in files.find(str(spec.path), f"{table}.path"))
         sheets = [sheet for found in by_file for sheet in sheets_with_columns(found, spec, table, required)]
     source = sheets[0].name if len(sheets) == 1 else str(files.folder / str(spec.path))
-    return source, joined(sheets, [_roles(spec, sheet, table, required) for sheet in sheets])
+    return source, joined(source, sheets, [_roles(spec, sheet, table, required) for sheet in sheets])
 
 
 def read_records(
@@ -217,14 +238,23 @@ def read_records(
     """Read a table and drop its blank, repeated and undated rows."""
     source, read = load(spec, table, required, files, sheets)
     if (rows := read.rows).empty:
-        raise NoRows(f"{source}: the table has no rows. Point {table}.path at a file with records.")
+        raise NoRows(
+            "the table has no rows.",
+            file=source,
+            setting=f"{table}.path",
+            action="Check",
+            remedy=f"Point {table}.path at a file with records.",
+        )
     stated = spec
     spec, preset = with_preset(spec, table, read.sheets[0].header)
     if preset:
         audit.note(f"The {table} {'is' if table == 'weather' else 'are'} read as {preset['title']}.")
-    if len(read.sheets) > len({sheet.name.split(" (")[0] for sheet in read.sheets}):
-        audit.notes.append(f"These are read as one table: {listing(Path(own.name).name for own in read.sheets)}.")
-    if skipped := [Path(name).name for sheet in read.sheets for name in sheet.passed_over]:
+    if len(read.sheets) > 1 and any(sheet.title for sheet in read.sheets):
+        audit.notes.append(f"These are read as one table: {listing(short_name(sheet.name) for sheet in read.sheets)}.")
+    for sheet in read.sheets:
+        if sheet.lacking:
+            audit.note(f"{short_name(sheet.name)} lacks {listing(sheet.lacking)}, which is taken as blank there.")
+    if skipped := [short_name(name) for sheet in read.sheets for name in sheet.passed_over]:
         audit.notes.append(f"These lack the columns of {table}, and are left out: {listing(skipped)}.")
     for role in rows if spec.missing else ():
         rows[role] = rows[role].mask(listed(rows[role], spec.missing))
@@ -239,10 +269,10 @@ def read_records(
     undated = np.isnat(records.date)
     blank = {name: values.is_blank(own, undated) for name, own in rows.items()}
     ledger.padding = ledger.drop(np.all(list(blank.values()), axis=0), "blank row")
-    ledger.padding += ledger.drop(_headers(read, undated & ledger.kept), "the header again")
+    ledger.padding += ledger.drop(_headers(read, table, undated & ledger.kept), "the header again")
     for flaw in (TOO_LONG, TOO_SHORT):
         remedy = "Put quotes around values that hold the separator, or save it again from a spreadsheet."
-        records.refuse_if_common(flawed := read.flawed(flaw), ledger.kept, flaw, remedy)
+        records.refuse_if_common(flawed := read.flawed(flaw), ledger.kept, InputError(flaw, remedy=remedy))
         ledger.drop(flawed, flaw, faulty=True)
     ledger.drop(read.identical(_alike(records) & ledger.kept), "identical to an earlier row")
     if table == "fires" and len(read.sheets) > 1 and parts(rows, "id").empty and not preset.get("hot_spots"):
@@ -255,13 +285,24 @@ def read_records(
     # A line of text under a table, such as its source or a total, is no misread date.
     noted = undated & (unplaced | np.isnan(lat + lon)) & ("lat" in rows)
     if noted.all() and len(rows) <= 5 and not rows.iloc[:, 0].astype("str").str.contains(r"\d").any():
-        raise NoRows(f"{source}: the table has a remark, and no rows. Point {table}.path at a file with records.")
+        raise NoRows(
+            "the table has a remark, and no rows.",
+            file=source,
+            setting=f"{table}.path",
+            action="Check",
+            remedy=f"Point {table}.path at a file with records.",
+        )
     records.refuse_if_common(
         undated & ~(noted & (noted.sum() <= 5) & (~undated).any()),
         ledger.kept,
-        "a date that cannot be read",
-        f'Write dates as 2020-07-31, or give their form under [{table}], as in date_format = "%d %b %Y", '
-        'or "%Y" for a year alone.',
+        InputError(
+            "a date that cannot be read",
+            setting=f"{table}.date_format",
+            example="%d %b %Y",
+            remedy=f'Write dates as 2020-07-31, or give their form under [{table}], as in date_format = "%d %b %Y", '
+            'or "%Y" for a year alone.',
+            file_remedy="Write dates as 2020-07-31.",
+        ),
     )
     impossible = undated | (records.date < POSSIBLE_YEARS[0]) | (records.date >= POSSIBLE_YEARS[1])
     ledger.drop(impossible, "unreadable or impossible date", faulty=True)
@@ -276,7 +317,12 @@ def _drop_unwanted(records: Records, stated: Source) -> None:
         skip = with_preset(stated, records.table, sheet.header)[0].skip
         for name in skip:
             if not headers.matches(name, sheet.header):
-                raise InputError(f"{sheet.name}: there is no column {name!r}, which {records.table}.skip names.")
+                raise InputError(
+                    f"there is no column {name!r}.",
+                    file=sheet.name,
+                    setting=f"{records.table}.skip",
+                    wording=f"there is no column {name!r}, which {records.table}.skip names.",
+                )
         marks = unwanted.skipped(sheet, skip)
         if records.table == "fires":
             marks += unwanted.prescribed_burns(sheet, getattr(stated, "causes", {}))
@@ -319,15 +365,13 @@ def _moments(
 
 def _places(spec: Source, preset: dict[str, Any], read: Table, table: str, files: Files) -> tuple[np.ndarray, ...]:
     """Lon, lat, elevation, and which rows give no position. A row's own position outranks any other."""
-    rows, source = read.rows, read.sheets[0].name
+    rows = read.rows
     lon, lat, elevation = np.full((3, len(rows)), np.nan)
     unplaced = np.ones(len(rows), bool)
     if "lat" in rows and "lon" in rows:
         projected = spec.crs and OUTLINE not in read.sheets[0].header
         lon, lat = (
-            values.numbers(rows[role].rename("coordinates"), source)
-            if projected
-            else positions.degrees(rows[role], source)
+            read.numbers(rows[role].rename("coordinates")) if projected else positions.degrees(rows[role], read.source)
             for role in ("lon", "lat")
         )
         for names, span in zip(read.found, read.spans, strict=True):
@@ -348,7 +392,7 @@ def _places(spec: Source, preset: dict[str, Any], read: Table, table: str, files
     return lon, lat, elevation, unplaced
 
 
-def _headers(read: Table, suspects: np.ndarray) -> np.ndarray:
+def _headers(read: Table, table: str, suspects: np.ndarray) -> np.ndarray:
     """Files that were joined end to end repeat their header, and must repeat it exactly."""
     again = np.zeros(len(suspects), bool)
     for sheet, names, span in zip(read.sheets, read.found, read.spans, strict=True):
@@ -360,8 +404,12 @@ def _headers(read: Table, suspects: np.ndarray) -> np.ndarray:
         ).any(axis=1)
         if moved.any():
             raise InputError(
-                f"{sheet.name}: row {moved.idxmax()} is another header, with other columns, units or order. Save "
-                "each table as a file of its own, and name them all with a pattern such as *.csv."
+                f"row {moved.idxmax()} is another header, with other columns, units or order.",
+                file=sheet.name,
+                setting=f"{table}.path",
+                action="Check",
+                remedy="Save each table as a file of its own, and name them all with a pattern such as *.csv.",
+                file_remedy="Save each table as a file of its own.",
             )
         again[span] = sheet.frame.index.isin(is_header.index[is_header]) if len(written) else False
     return again
@@ -374,8 +422,11 @@ def _refuse_copies(records: Records) -> None:
     seen = (sheet > sheet.groupby([own[sheet.index] for _, own in table.items()]).transform("min")).groupby(sheet)
     if (copies := (seen.mean() > 0.5) & (seen.sum() >= 5)).any():
         raise InputError(
-            f"{records.read.sheets[copies.idxmax()].name}: most of its fires are in another file or sheet too, written "
-            "differently. Keep one of them, or name their id in fires.columns.id."
+            "most of its fires are in another file or sheet too, written differently.",
+            file=records.read.sheets[copies.idxmax()].name,
+            setting="fires.columns.id",
+            remedy="Keep one of them, or name their id in fires.columns.id.",
+            file_remedy="Keep one of them.",
         )
 
 

@@ -86,8 +86,9 @@ def _drop_opening_days(records: Records, first: np.datetime64, last: np.datetime
     """A hot spot is a new fire only if the days before it had none nearby."""
     if last < first:
         raise InputError(
-            f"{records.source}: its hot spots span too few days to tell new fires from old. Give a file that starts "
-            f"at least {records.spec.hot_spots.days} days before the first new day."
+            f"its hot spots span too few days to tell new fires from old. Give a file that starts "
+            f"at least {records.spec.hot_spots.days} days before the first new day.",
+            file=records.source,
         )
     records.ledger.drop(records.date < first, "in the file's first days, so perhaps of an older fire")
 

@@ -8,6 +8,7 @@ import tempfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import IO
@@ -17,6 +18,7 @@ import pyarrow.parquet as pq
 from firemap.errors import InputError, choose
 from firemap.inputs.delimited import Sheet, check_size, read_delimited
 from firemap.inputs.packed import MOST_BYTES, open_zip, too_large, unpack
+from firemap.inputs.sheet_series import with_added_columns
 
 TEXT, WORKBOOKS, PARQUET = (
     (".csv", ".tsv", ".txt", ".dat", ".gz"),
@@ -33,7 +35,7 @@ def read_sheets(
 ) -> list[Sheet]:
     """`sheet` names one of a workbook's sheets or a zip's files. `only` names the columns that are needed."""
     if path.suffix.lower() != ".zip":
-        return _read(str(path), path, sheet, encoding, only)
+        return with_added_columns(_read(str(path), path, sheet, encoding, only))
     with tempfile.TemporaryDirectory() as folder:
         members = unpack(path, Path(folder), TABLES + SHAPEFILE_PARTS)
         names = [name for name, own in members.items() if own.suffix in TABLES]
@@ -43,10 +45,11 @@ def read_sheets(
         for name in names:
             # A note on the data is no table, but a damaged table must not be passed over.
             with suppress(*[NoTable] * (len(names) > 1)):
-                found += _read(f"{path} ({name})", members[name], None if sheet == name else sheet, encoding, only)
+                inner = _read(f"{path} ({name})", members[name], None if sheet == name else sheet, encoding, only)
+                found += [replace(table, title=name) for table in inner] if len(names) > 1 else inner
     if not found:
-        raise NoTable(f"{path}: there is no table in it. It may hold files that end in {', '.join(TABLES)}.")
-    return found
+        raise NoTable(f"there is no table in it. It may hold files that end in {', '.join(TABLES)}.", file=path)
+    return with_added_columns(found)
 
 
 class NoTable(InputError):
@@ -101,15 +104,16 @@ def _workbook(name: str, path: Path, sheet: str | None, only: list[str] | None) 
             for title in titles
         }
     except python_calamine.CalamineError as error:
-        raise InputError(f"{name}: not readable as a workbook ({error}). Save it again, with no password.") from None
+        raise InputError(f"not readable as a workbook ({error}). Save it again, with no password.", file=name) from None
     found = []
     for title, rows in tables.items():
         csv.writer(text := io.StringIO(), delimiter="\t").writerows(rows)
         with suppress(csv.Error, InputError) if len(rows) < 2 or len(rows[0]) < 2 else _reading(name):
             opener = partial(io.BytesIO, text.getvalue().encode())
-            found.append(read_delimited(f"{name} ({title})" if len(titles) > 1 else name, opener, "utf_8", only))
+            table = read_delimited(f"{name} ({title})" if len(titles) > 1 else name, opener, "utf_8", only)
+            found.append(replace(table, title=title) if len(titles) > 1 else table)
     if not found:
-        raise NoTable(f"{name}: no sheet holds a table.")
+        raise NoTable("no sheet holds a table.", file=name)
     return found
 
 
@@ -122,8 +126,9 @@ def _check_workbook(name: str, path: Path) -> None:
             columns = sum((letter - 64) * 26**place for place, letter in enumerate(letters[::-1]))
             if columns * (rows := max((int(own[1]) for own in cells), default=0)) > MOST_WORKBOOK_CELLS:
                 raise InputError(
-                    f"{name}: a sheet reaches to the cell {letters.decode()}{rows}, and the limit is "
-                    f"{MOST_WORKBOOK_CELLS:,} cells. Delete any stray cells, or save it as CSV."
+                    f"a sheet reaches to the cell {letters.decode()}{rows}, and the limit is "
+                    f"{MOST_WORKBOOK_CELLS:,} cells. Delete any stray cells, or save it as CSV.",
+                    file=name,
                 )
 
 
@@ -135,10 +140,15 @@ def _reading(name: str) -> Iterator[None]:
         raise
     except UnicodeError:
         raise InputError(
-            f"{name}: it is not text in a usual encoding. Save it as CSV UTF-8, or name its own in the study file, "
-            'as in encoding = "cp1250". A workbook must keep its ending, such as .xlsx.'
+            "it is not text in a usual encoding.",
+            file=name,
+            setting="encoding",
+            example="cp1250",
+            remedy='Save it as CSV UTF-8, or name its own in the study file, as in encoding = "cp1250". A workbook '
+            "must keep its ending, such as .xlsx.",
+            file_remedy="Save it as CSV UTF-8. A workbook must keep its ending, such as .xlsx.",
         ) from None
     except csv.Error:
-        raise NoTable(f"{name}: no line has column names parted by commas, semicolons, tabs or bars.") from None
+        raise NoTable("no line has column names parted by commas, semicolons, tabs or bars.", file=name) from None
     except (ValueError, OSError, EOFError, zlib.error) as error:
-        raise InputError(f"{name}: not readable as a table. The reader said: {str(error).strip()[:200]}") from None
+        raise InputError(f"not readable as a table. The reader said: {str(error).strip()[:200]}", file=name) from None

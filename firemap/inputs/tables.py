@@ -1,7 +1,7 @@
 """One table, with standard column names, from all the files and sheets that a study names."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -10,12 +10,24 @@ import pandas as pd
 from firemap.errors import InputError, listing, suggest
 from firemap.inputs import values
 from firemap.inputs.delimited import Sheet
+from firemap.inputs.files import short_name
 from firemap.inputs.headers import Columns, find_columns, fold, key, matches
+from firemap.inputs.sheet_series import are_parts
 from firemap.inputs.sheets import read_sheets
+
+# A file whose share of bad rows is under this part of the worst file's merely has a few slips.
+SLIPS = 0.25
+
+
+@dataclass(frozen=True)
+class Culprit:
+    name: str
+    rows: np.ndarray  # which of the table's rows are its own
 
 
 @dataclass(frozen=True)
 class Table:
+    source: str  # its name in messages: its one sheet's, or else the pattern that found its files
     rows: pd.DataFrame  # the columns with a role, indexed by file and row number
     others: list[pd.DataFrame]  # each sheet's other columns
     sheets: list[Sheet]
@@ -25,6 +37,28 @@ class Table:
     def spans(self) -> list[slice]:
         ends = np.cumsum([0, *(len(sheet.frame) for sheet in self.sheets)]).tolist()
         return list(map(slice, ends, ends[1:]))
+
+    def at_fault(self, bad: np.ndarray, among: np.ndarray) -> Culprit:
+        """The one sheet in which bad rows are common, or the whole table if there are several such."""
+        shares = np.array([bad[span].sum() / max(among[span].sum(), 1) for span in self.spans])
+        suspects = np.flatnonzero(shares >= SLIPS * shares.max())
+        if len(suspects) > 1:
+            return Culprit(self.source, np.ones(len(bad), bool))
+        rows = np.zeros(len(bad), bool)
+        rows[self.spans[suspects[0]]] = True
+        return Culprit(self.sheets[suspects[0]].name, rows)
+
+    def as_one(self, read: Callable[[slice, str], np.ndarray]) -> np.ndarray:
+        """`read(rows, name)` of all the rows at once. If it refuses them, the sheet that it refuses alone is named."""
+        try:
+            return read(slice(None), self.source)
+        except InputError:
+            for sheet, span in zip(self.sheets, self.spans, strict=True):
+                read(span, sheet.name)
+            raise
+
+    def numbers(self, column: pd.Series) -> np.ndarray:
+        return self.as_one(lambda span, name: values.numbers(column.iloc[span], name))
 
     def flawed(self, flaw: str) -> np.ndarray:
         return np.concatenate([sheet.frame.index.isin(sheet.flaws.get(flaw, [])) for sheet in self.sheets])
@@ -58,22 +92,29 @@ def usable_sheets(
     names = set(map(key, usable[0].header))
     for sheet, error in errors:
         if len(names & set(map(key, sheet.header))) > 0.6 * len(names):  # a part of the table, and not a note on it
-            raise InputError(f"{error} Its columns differ from those of {Path(usable[0].name).name}; make them agree.")
+            differ = f"Its columns differ from those of {short_name(usable[0].name)}"
+            wording = f"{error.words} {differ}; make them agree."
+            raise replace(error, problem=f"{error.problem} {differ}.", wording=wording)
         usable[0].passed_over.append(sheet.name)
-    if len({frozenset(map(key, [*sheet.header, *may_lack])) for sheet in usable}) > 1:
+    is_uniform = len({frozenset(map(key, [*sheet.header, *may_lack])) for sheet in usable}) == 1
+    if not is_uniform and not all(are_parts(sheet, usable[0]) for sheet in usable):
         raise InputError(
-            f"Several tables could be meant: {listing(Path(sheet.name).name for sheet in usable)}. Name the one in "
-            f'brackets under [{table}], as in sheet = "...".'
+            f"Several tables could be meant: {listing(short_name(sheet.name) for sheet in usable)}.",
+            setting=f"{table}.sheet",
+            remedy=f'Name the one in brackets under [{table}], as in sheet = "...".',
+            file_remedy="If they are parts of one table, give them all the same columns.",
         )
     return usable
 
 
-def joined(sheets: list[Sheet], found: list[dict[str, str]]) -> Table:
+def joined(source: str, sheets: list[Sheet], found: list[dict[str, str]]) -> Table:
     for sheet, own in zip(sheets, found, strict=True):
         if lacking := sorted(own.keys() ^ found[0].keys()):
+            poorer, richer = (sheets[0], sheet) if lacking[0] in own else (sheet, sheets[0])
             raise InputError(
-                f"{sheet.name} and {Path(sheets[0].name).name}: only one of them has a column {lacking[0]!r}. Give all "
-                "the files the same column names."
+                f"it differs from {short_name(richer.name)}: only one of them has a column {lacking[0]!r}.",
+                file=poorer.name,
+                remedy="Give all the files the same column names.",
             )
     pairs = list(zip(sheets, found, strict=True))
     chosen = [pd.DataFrame({role: sheet.frame[name] for role, name in own.items()}) for sheet, own in pairs]
@@ -86,7 +127,11 @@ def joined(sheets: list[Sheet], found: list[dict[str, str]]) -> Table:
     levels = [sheet.name for sheet in sheets], pd.RangeIndex(numbers.max(initial=0) + 1)
     rows.index = pd.MultiIndex(levels, codes, verify_integrity=False)
     return Table(
-        rows, [sheet.frame.drop(columns=list(own.values())).rename(columns=fold) for sheet, own in pairs], sheets, found
+        source,
+        rows,
+        [sheet.frame.drop(columns=list(own.values())).rename(columns=fold) for sheet, own in pairs],
+        sheets,
+        found,
     )
 
 
@@ -100,8 +145,8 @@ def read_columns(paths: Sequence[Path], columns: Columns, required: Sequence[str
     for sheet in sheets:
         for flaw, numbers in sheet.flaws.items():
             if numbers:
-                raise InputError(f"{sheet.name}: row {numbers[0]} has {flaw}. Correct it.")
-    return joined(sheets, list(map(find, sheets)))
+                raise InputError(f"row {numbers[0]} has {flaw}. Correct it.", file=sheet.name)
+    return joined(", ".join(map(str, paths)), sheets, list(map(find, sheets)))
 
 
 def parts(rows: pd.DataFrame, role: str) -> pd.DataFrame:
@@ -114,5 +159,5 @@ def column_named(others: list[pd.DataFrame], name: str, source: str, setting: st
     for own in others:
         if (count := len(matches(name, own.columns))) != 1:
             problem = f"two columns are named {name!r}" if count else f"there is no further column {name!r}"
-            raise InputError(f"{source}: {problem}, which {setting} names. {suggest(name, own.columns)}")
+            raise InputError(f"{problem}, which {setting} names. {suggest(name, own.columns)}", file=source)
     return pd.concat([own[matches(name, own.columns)[0]] for own in others], ignore_index=True)

@@ -84,8 +84,11 @@ class Reader:
                 written[zoned] = utc.to_numpy() + standard_offset(self.timezone) * MINUTE
             elif not offset[zoned].any():
                 raise InputError(
-                    f"{self.source}: times such as {str(written[zoned][0])!r} are in UTC, and records count on their "
-                    'local date. Add the time zone at the top of the study file, as in timezone = "America/Edmonton".'
+                    f"times such as {str(written[zoned][0])!r} are in UTC, and records count on their local date.",
+                    file=self.source,
+                    setting="timezone",
+                    example="America/Edmonton",
+                    remedy='Add the time zone at the top of the study file, as in timezone = "America/Edmonton".',
                 )
         written[~timed] = "NaT"
         return Moments(day, written)
@@ -154,8 +157,9 @@ class Reader:
         left = written.str.extract(r"^(\d\d?)[-/.](\d\d?)[-/.]\d{2}").dropna().astype(int)
         if len(left) >= 5 and left.max(axis=1).min() > 12:
             raise InputError(
-                f"{self.source}: a spreadsheet has turned just the dates with a day up to 12 into dates, such as "
-                f"{written[converted.index[0]]!r}, and so has likely swapped day and month. Import the original again."
+                f"a spreadsheet has turned just the dates with a day up to 12 into dates, such as "
+                f"{written[converted.index[0]]!r}, and so has likely swapped day and month. Import the original again.",
+                file=self.source,
             )
 
     def _formed(self, written: pd.Series) -> pd.Series:
@@ -169,7 +173,13 @@ class Reader:
                 timed = pd.to_datetime(stamps[0], format=self.form, errors="coerce").dt.strftime("%Y-%m-%d") + stamps[1]
                 written = timed.fillna(written)
         except (ValueError, re.error) as error:
-            raise InputError(f"{self.source}: {self.table}.date_format cannot be used: {error}.") from None
+            raise InputError(
+                f"the form of the dates cannot be used: {error}.",
+                file=self.source,
+                setting=f"{self.table}.date_format",
+                example="%d/%m/%Y",
+                wording=f"{self.table}.date_format cannot be used: {error}.",
+            ) from None
         plain = written.where(written.str.match(r"\d{4}-\d\d-\d\d") & ("%Y-%d" not in self.form), "")
         return values.text(parsed).where(parsed.notna(), plain)
 
@@ -188,8 +198,11 @@ class Reader:
             day_first = self.habit if (np.array([first, second])[:, rest] <= 12).all() else shown
             if len(one := days[rest & (first > 12)]) and len(other := days[rest & (second > 12)]):
                 raise InputError(
-                    f"{self.source}: in the date column, {one.iloc[0]!r} puts the day first and {other.iloc[0]!r} the "
-                    f"month. Correct one kind, or give the right form in {self.table}.date_format."
+                    f"in the date column, {one.iloc[0]!r} puts the day first and {other.iloc[0]!r} the month.",
+                    file=self.source,
+                    setting=f"{self.table}.date_format",
+                    remedy=f"Correct one kind, or give the right form in {self.table}.date_format.",
+                    file_remedy="Correct one kind.",
                 )
             if day_first is None and (first != second)[rest].any():
                 raise self._ambiguous(days[rest & (first != second)], "the day or the month first", short.any())
@@ -210,9 +223,13 @@ class Reader:
 
     def _ambiguous(self, days: pd.Series, doubt: str, short: bool) -> InputError:
         mark = re.sub(r"\d", "", days.iloc[0])[0]
+        form = mark.join(["%d", "%m", "%y" if short else "%Y"])
         return InputError(
-            f"{self.source}: in the date column, dates such as {days.iloc[0]!r} could put {doubt}. Say which under "
-            f'[{self.table}], as in date_format = "{mark.join(["%d", "%m", "%y" if short else "%Y"])}".'
+            f"in the date column, dates such as {days.iloc[0]!r} could put {doubt}.",
+            file=self.source,
+            setting=f"{self.table}.date_format",
+            example=form,
+            remedy=f'Say which under [{self.table}], as in date_format = "{form}".',
         )
 
 

@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
+from firemap.errors import InputError
 from firemap.inputs import values
 from firemap.inputs.headers import UNIT_ENDING
 
@@ -100,3 +101,16 @@ def with_own_units(column: pd.Series, kind: str, source: str, comma: bool) -> np
     for unit in UNITS.get(kind, ()):
         found[units == unit] = converted(numbers[units == unit], kind, unit)
     return found
+
+
+def misread(problem: str, table: str, kind: str, unit: str) -> InputError:
+    """For values that cannot be right in the `unit` that they were read in."""
+    if kind not in UNITS:
+        return InputError(problem, remedy="Check the column.")
+    choices = " or ".join(f"({choice})" for choice in UNITS[kind])
+    return InputError(
+        problem,
+        setting=f"{table}.units.{kind}",
+        remedy=f"Set {table}.units.{kind} to the file's unit; it is read as {unit}.",
+        file_remedy=f"End the column's name with its unit, {choices}; it is read as {unit}.",
+    )

@@ -1,9 +1,15 @@
-"""Keeping a file that came through the browser. It gets a name of our own, and may refer to nothing outside itself."""
+"""Keeping a file that came through the browser. Its name is made safe, and it may refer to nothing outside itself."""
 
+import filecmp
+import itertools
 import json
 import re
 import shutil
 import tempfile
+import unicodedata
+import zipfile
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
 
@@ -17,33 +23,76 @@ MAP_ENDINGS = (*(own for own in MAPS if own != ".shp"), ".zip")
 # GDAL goes by a file's content and not its ending, and some of its formats are lists of other files or addresses.
 STARTS = {".shp": b"\0\0\x27\x0a", ".gpkg": b"SQLite format 3\0", ".fgb": b"fgb\x03fgb\0"}
 MOST_JSON_BYTES = 200 * 10**6
+MOST_NAME_BYTES = 120
+NOT_IN_NAMES = '<>:"|?*'
+ADDRESS_MARKS = "!#;"  # the readers of maps and grids take a path with these for an address
+WINDOWS_DEVICE = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)\s*(\.|$)")
 
 
-def keep(files: list[tuple[str, IO[bytes]]], folder: Path) -> str:
-    """Store files in a new `folder`, and return the pattern that finds them."""
-    folder.mkdir(parents=True)
-    for number, (name, content) in enumerate(files):
-        if (ending := Path(name).suffix.lower()) not in (*ENDINGS, *GRIDS):
-            raise InputError(f"{name}: files must end in one of {', '.join(ENDINGS + GRIDS)}.")
+def keep(name: str, content: IO[bytes], folder: Path) -> Path:
+    """Store a file in `folder`, beside any others. One that is there already is not stored twice."""
+    wanted = safe_name(name)
+    ending = Path(wanted).suffix
+    if ending not in (*ENDINGS, *GRIDS):
+        raise InputError(f"files must end in one of {', '.join(ENDINGS + GRIDS)}.", file=wanted)
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".") as scratch:
+        path = Path(scratch, f"upload{ending}")
         content.seek(0)
-        with (path := folder / f"file{number + 1}{ending}").open("wb") as file:
+        with path.open("wb") as file:
             shutil.copyfileobj(content, file)
         try:
-            _repack(path) if ending == ".zip" else _vet(path)
+            if ending == ".zip":
+                _repack(path)
+            else:
+                _vet(path)
         except InputError as error:
-            shutil.rmtree(folder)
-            raise InputError(f"{name}: {str(error).removeprefix(f'{path}: ')}") from None
-    return str(next(folder.iterdir())) if len(list(folder.iterdir())) == 1 else str(folder / "file*")
+            raise replace(error, file=wanted) from None
+        for other in folder.iterdir():
+            if filecmp.cmp(path, other, shallow=False):
+                return other
+        stem = _unused(Path(wanted).stem, [other.stem for other in folder.iterdir() if other.suffix == ending])
+        return path.rename(folder / f"{stem}{ending}")
+
+
+def safe_name(name: str) -> str:
+    """As near to the user's name as any system can store, and never a path.
+
+    >>> safe_name("../2020/Forêt: <b>.CSV"), safe_name(".nul.csv")
+    ('Forêt_ _b_.csv', '_nul.csv')
+    """
+    name = unicodedata.normalize("NFC", name).replace("\\", "/").rpartition("/")[2]
+    stem, dot, ending = name.rpartition(".") if "." in name else (name, "", "")
+    ending = dot + re.sub(r"\W", "_", ending.lower())[:10]
+    forbidden = NOT_IN_NAMES + ADDRESS_MARKS if ending in (*MAP_ENDINGS, *GRIDS, ".shp") else NOT_IN_NAMES
+    stem = "".join("_" if letter in forbidden or not letter.isprintable() else letter for letter in stem)
+    stem = stem.encode()[:MOST_NAME_BYTES].decode(errors="ignore").strip(". ").removeprefix("~$") or "file"
+    return f"_{stem}{ending}" if WINDOWS_DEVICE.match(stem) else f"{stem}{ending}"
+
+
+def _unused(stem: str, taken: Iterable[str]) -> str:
+    """Some systems take names that differ only in letter case for one."""
+    folded = {name.casefold() for name in taken}
+    numbered = (f"{stem} ({number})" for number in itertools.count(2))
+    return next(name for name in itertools.chain([stem], numbered) if name.casefold() not in folded)
 
 
 def _repack(path: Path) -> None:
-    """Only what has been vetted goes back in."""
+    """Only what has been vetted goes back in, with no folders."""
     with tempfile.TemporaryDirectory() as scratch:
-        members = list(unpack(path, Path(scratch), TABLES + SHAPEFILE_PARTS + GRIDS).values())
-        for member in members:
-            _vet(member)
-        path.unlink()
-        shutil.make_archive(str(path.with_suffix("")), "zip", scratch)
+        members = unpack(path, Path(scratch), TABLES + SHAPEFILE_PARTS + GRIDS)
+        stems: dict[str, str] = {}  # a shapefile's parts keep one stem
+        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+            for name, member in members.items():
+                _vet(member)
+                if member.stem not in stems:
+                    stems[member.stem] = _unused(Path(safe_name(name)).stem, stems.values())
+                # With no date of its own, the same upload gives the same bytes.
+                packed = zipfile.ZipInfo(stems[member.stem] + member.suffix)
+                packed.compress_type = zipfile.ZIP_DEFLATED
+                packed.file_size = member.stat().st_size
+                with member.open("rb") as source, archive.open(packed, "w") as target:
+                    shutil.copyfileobj(source, target)
 
 
 def _vet(path: Path) -> None:

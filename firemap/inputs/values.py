@@ -126,8 +126,9 @@ def _plain(written: pd.Series, name: str, source: str, comma: bool) -> pd.Series
     )
     if commas == points and (doubtful := written[either & written.str.contains(",")]).size:
         raise InputError(
-            f"{source}: in the {name} column, the comma of {doubtful.iloc[0]!r} could mark decimals or "
-            "thousands. Save the numbers with a decimal point and no thousands separator."
+            f"in the {name} column, the comma of {doubtful.iloc[0]!r} could mark decimals or "
+            "thousands. Save the numbers with a decimal point and no thousands separator.",
+            file=source,
         )
     with_comma = (decimal[","] & ~(grouped[","] & written.str.contains(r"\.|,.*,"))) | (either & commas & (not points))
     if name in ("lat", "lon"):

@@ -93,6 +93,7 @@ def minutes_from_utc(mark: str, timezone: str | None, source: str) -> float | No
     if offsets and timezone:
         return min(offsets, key=lambda offset: abs(offset - min(_marks_of(timezone).values())))
     raise InputError(
-        f"{source}: its times are marked {mark.upper()!r}, which is no time zone that firemap knows. Write the offset "
-        "from UTC instead, as in 2020-07-31 14:00-04:00."
+        f"its times are marked {mark.upper()!r}, which is no time zone that firemap knows. Write the offset "
+        "from UTC instead, as in 2020-07-31 14:00-04:00.",
+        file=source,
     )

@@ -32,7 +32,7 @@ def unzip(content: IO[bytes], name: str, folder: Path) -> None:
             # Results are compressed already, so they hardly shrink.
             if size > min(MOST_BYTES, 10**8 + 20 * content.seek(0, 2)) or len(members) > MOST_FILES:
                 raise InputError(
-                    f"{name}: it unpacks to {size / 1e9:,.1f} GB, far more than results of its size would."
+                    f"it unpacks to {size / 1e9:,.1f} GB, far more than results of its size would.", file=name
                 )
             roots = [own.removesuffix(MANIFEST) for own in archive.namelist() if own.rpartition("/")[2] == MANIFEST]
             for member in members if roots else ():
@@ -44,9 +44,9 @@ def unzip(content: IO[bytes], name: str, folder: Path) -> None:
                     with archive.open(member) as packed, (folder / inner).open("wb") as file:
                         shutil.copyfileobj(packed, file)
         if not (folder / MANIFEST).exists():
-            raise InputError(f"{name}: there are no firemap results in it.")
+            raise InputError("there are no firemap results in it.", file=name)
         Results(folder, whole_manifest(folder))
     except (InputError, zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError) as error:
         shutil.rmtree(folder, ignore_errors=True)
-        problem = str(error) if isinstance(error, InputError) else f"{name}: it cannot be unpacked ({error})."
-        raise InputError(problem.replace(str(folder), name)) from None
+        problem = error.problem if isinstance(error, InputError) else f"it cannot be unpacked ({error})."
+        raise InputError(problem, file=name) from None

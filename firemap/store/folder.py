@@ -48,19 +48,26 @@ def read_manifest(folder: Path) -> dict[str, Any]:
         raise damaged(folder, MANIFEST)
     if not path.is_file():
         raise InputError(
-            f"{folder}: there are no firemap results here. Make them with: firemap build STUDY.toml --out FOLDER"
+            "there are no firemap results here.",
+            file=folder,
+            remedy="Make them with: firemap build STUDY.toml --out FOLDER",
         )
     manifest = _parse(path)
     if manifest is None:
-        raise InputError(f"{path}: the file is damaged, or is not firemap's. Build the study again in a new folder.")
+        raise InputError(
+            "the file is damaged, or is not firemap's.",
+            file=path,
+            setting="--out",
+            remedy="Build the study again in a new folder.",
+        )
     return _up_to_date(folder, manifest)
 
 
 def _up_to_date(folder: Path, manifest: dict[str, Any]) -> dict[str, Any]:
     if manifest["format"] > FORMAT:
         raise InputError(
-            f"{folder}: these results have format {manifest['format']}, and this firemap reads up to "
-            f"{FORMAT}. Upgrade firemap."
+            f"these results have format {manifest['format']}, and this firemap reads up to {FORMAT}. Upgrade firemap.",
+            file=folder,
         )
     try:
         return migrated(manifest)
@@ -108,8 +115,11 @@ def manifest_to_replace(folder: Path) -> dict[str, Any] | None:
     if copy := _copy_in(max(versions, key=progress)):
         return _up_to_date(folder, copy)
     raise InputError(
-        f"{folder}: {MANIFEST} is missing or damaged, and a build would delete any forecasts that are stored here. "
-        "Restore that file from a copy, or build into another folder."
+        f"{MANIFEST} is missing or damaged, and a build would delete any forecasts that are stored here.",
+        file=folder,
+        setting="--out",
+        remedy="Restore that file from a copy, or build into another folder.",
+        file_remedy="Restore that file from a copy.",
     )
 
 
@@ -117,8 +127,9 @@ def check_destination(folder: Path) -> None:
     """Refuse a folder that holds anything but firemap's own results or an unfinished build of them."""
     if folder.resolve().is_relative_to(demo_folder().resolve()):
         raise InputError(
-            f"{folder}: this is the bundled demo, which cannot be altered. Make a district of your own with: "
-            "firemap simulate FOLDER"
+            "this is the bundled demo, which cannot be altered. Make a district of your own with: "
+            "firemap simulate FOLDER",
+            file=folder,
         )
     if not folder.exists():
         return
@@ -129,7 +140,12 @@ def check_destination(folder: Path) -> None:
         unfinished = _LOCK in names or STAGES in names
         if not names or (unfinished and set(names) <= {_LOCK, STAGES, _DRAFT}):
             return
-    raise InputError(f"{folder}: it exists and does not hold firemap results. Give --out a new or empty folder.")
+    raise InputError(
+        "it exists and does not hold firemap results.",
+        file=folder,
+        setting="--out",
+        remedy="Give --out a new or empty folder.",
+    )
 
 
 @dataclass(frozen=True)
@@ -223,11 +239,14 @@ def drafting(folder: Path) -> Iterator[Draft]:
             finally:
                 shutil.rmtree(folder / _DRAFT, ignore_errors=True)
     except filelock.Timeout:
-        raise InputError(f"{folder}: another build or forecast is writing here. Wait for it to end.") from None
+        raise InputError("another build or forecast is writing here. Wait for it to end.", file=folder) from None
     except OSError as error:
         raise InputError(
-            f"{folder}: the results cannot be written ({error.strerror or error}). Free some space or choose "
-            "another --out. Earlier results are as they were."
+            f"the results cannot be written ({error.strerror or error}).",
+            file=folder,
+            setting="--out",
+            remedy="Free some space or choose another --out. Earlier results are as they were.",
+            file_remedy="Free some space.",
         ) from error
 
 

@@ -18,4 +18,4 @@ def damaged(folder: Path, name: str, added_models: Iterable[str] = ()) -> InputE
         remedy = "No build can make it again: restore it from a copy, or build into another folder."
     else:
         remedy = "Copy the whole folder again, or rebuild the study, which keeps its forecasts."
-    return InputError(f"{folder}: {name} is missing or damaged. {remedy}")
+    return InputError(f"{name} is missing or damaged.", file=folder, remedy=remedy)

@@ -3,6 +3,7 @@
 import re
 import tomllib
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -32,6 +33,7 @@ __all__ = [
     "TableStudy",
     "Weather",
     "load_study",
+    "read_tables",
 ]
 
 
@@ -171,37 +173,49 @@ def _as_meant(text: str) -> str:
     return re.sub("(\"[^\"\n]*\"|'[^'\n]*')|\u00a0", lambda found: found[1] or " ", text)
 
 
+def read_tables(path: Path) -> dict[str, Any]:
+    """A study file as it is written, with no defaults and no checks."""
+    content = path.read_bytes()
+    return tomllib.loads(_as_meant(content.decode(encoding_of(content))))
+
+
 def load_study(path: Path) -> Study | TableStudy:
     """Read and validate a study file."""
     try:
-        content = path.read_bytes()
-        tables = tomllib.loads(_as_meant(content.decode(encoding_of(content))))
+        tables = read_tables(path)
         of_region = tables.keys() & (Study.model_fields.keys() - TableStudy.model_fields.keys())
         bare = isinstance(own := tables.get("burned_area"), dict) and own and not of_region
         study = (TableStudy if bare else Study).model_validate(tables)
     except OSError as error:
-        raise InputError(f"{path}: {error.strerror}. Give the path of a study file.") from None
+        raise InputError(f"{error.strerror}. Give the path of a study file.", file=path) from None
     except UnicodeError:
-        raise InputError(f"{path}: the file is not text. Save it as UTF-8.") from None
+        raise InputError("the file is not text. Save it as UTF-8.", file=path) from None
     except tomllib.TOMLDecodeError as error:
         raise InputError(
-            f"{path}: not valid TOML: {error}. Put text in straight quotes, and write paths with /."
+            f"not valid TOML: {error}. Put text in straight quotes, and write paths with /.", file=path
         ) from None
     except ValidationError as error:
-        raise InputError(f"{path}: {first_problem(error)}") from None
+        raise first_problem(error).within(path) from None
     if isinstance(study, TableStudy) and not study.burned_area.path:
-        raise InputError(f"{path}: give burned_area.path, or else the tables [region], [period] and [fires].")
+        raise InputError("give burned_area.path, or else the tables [region], [period] and [fires].", file=path)
     return study
 
 
-def first_problem(error: ValidationError) -> str:
+def first_problem(error: ValidationError, table: str = "") -> InputError:
+    """`table` is the one that was validated, if that was not the whole study."""
     problem = error.errors()[0]
     keys = [key for key in problem["loc"] if isinstance(key, str) and key != "str" and "[" not in key]
-    place = ".".join(keys)
+    place = ".".join([table, *keys] if table else keys)
     if problem["type"] == "missing":
+        wording = f"{place} is missing. Add it."
         if isinstance(problem["loc"][-1], int):
-            return f"{place} needs two values: the first and the last."
-        return f"{place} is missing. Add it."
+            wording = f"{place} needs two values: the first and the last."
+        return InputError("a value is missing.", setting=place, wording=wording)
     if problem["type"] == "value_error":
-        return f"{place}: {problem['ctx']['error']}".removeprefix(": ")
-    return f"{place}: {problem['msg'].replace('tuple', 'list')}, but it is {problem['input']!r}."
+        cause = problem["ctx"]["error"]
+    else:
+        cause = f"{problem['msg'].replace('tuple', 'list')}, but it is {problem['input']!r}."
+    found = cause if isinstance(cause, InputError) else InputError(str(cause))
+    return replace(
+        found, setting=found.setting or place, action="Check", wording=f"{place}: {cause}".removeprefix(": ")
+    )

@@ -10,6 +10,7 @@ from pydantic import (
     model_validator,
 )
 
+from firemap.errors import InputError
 from firemap.names import ALL, OTHER
 from firemap.study.base import Name, Several, Table, TimeZone, Year, rising
 
@@ -42,14 +43,21 @@ class Period(Table):
             try:
                 dt.datetime.strptime(f"2000-{text}", "%Y-%m-%d")
             except ValueError:
-                raise ValueError(f'{text!r} is not a month and day. Write it like "04-30".') from None
+                raise InputError(
+                    f"{text!r} is not a month and day.", example="04-30", remedy='Write it like "04-30".'
+                ) from None
         return season
 
     @model_validator(mode="after")
     def _separate(self) -> Self:
         for name, (first, last) in (("train", self.train), ("test", self.test)):
             if first > last:
-                raise ValueError(f"{name} runs backwards. Write [{last}, {first}].")
+                raise InputError(
+                    f"the {name} seasons run backwards, from {first} to {last}.",
+                    setting=f"period.{name}",
+                    action="Check",
+                    wording=f"{name} runs backwards. Write [{last}, {first}].",
+                )
         if (seasons := max(self.train + self.test) - min(self.train + self.test) + 1) > MOST_SEASONS:
             raise ValueError(f"the study spans {seasons} seasons; the limit is {MOST_SEASONS}.")
         if self.train[0] <= self.test[1] and self.test[0] <= self.train[1]:
@@ -103,7 +111,9 @@ class Source(Table):
         try:
             return name and "".encode(name).decode(name) + codecs.lookup(name).name.replace("-", "_")
         except LookupError:
-            raise ValueError(f'{name!r} is not an encoding. Write one like "cp1250".') from None
+            raise InputError(
+                f"{name!r} is not an encoding.", example="cp1250", remedy='Write one like "cp1250".'
+            ) from None
 
 
 class FireColumns(Columns):

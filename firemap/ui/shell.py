@@ -11,6 +11,7 @@ from firemap.ui import address, markup, studies, text
 from firemap.ui.login import in_page
 
 MENU = "menu"
+NEW_STUDY = "new"
 KEPT = ("model", "cause", "alpha", "beta", "layer", "basemap", "part", "view")
 STYLE = markup.style("pages.css", "map/stations.css")
 ICON = (
@@ -35,6 +36,11 @@ def show(page: st.Page, menu: list[Entry]) -> None:
         menu_place = st.container()
         in_page.logout_button()  # even if the study cannot be opened
     try:
+        if page.url_path == NEW_STUDY and not _opens():  # that is where a damaged study is rebuilt or removed
+            with menu_place:
+                _menu([entry for entry in menu if entry.page.url_path == NEW_STUDY])
+            page.run()
+            return
         results = studies.choose()
         offered = [entry for entry in menu if entry.needs in results.manifest]
         with menu_place:
@@ -47,6 +53,17 @@ def show(page: st.Page, menu: list[Entry]) -> None:
         page.run()
     except InputError as error:
         st.info(text.plain(str(error)), icon=":material/info:")
+        for entry in menu if not _opens() else ():
+            if entry.page.url_path == NEW_STUDY:
+                st.page_link(entry.page, label="Your studies", icon=f":material/{entry.icon}:")
+
+
+def _opens() -> bool:
+    try:
+        studies.choose()
+    except InputError:
+        return False
+    return True
 
 
 def _warn_of_unclear_link(shown: str) -> None:

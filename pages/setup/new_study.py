@@ -2,30 +2,28 @@
 
 import streamlit as st
 
-from firemap.errors import InputError
-from firemap.ui import new_study
+from firemap.store import workspace
+from firemap.ui import address, text
+from firemap.ui.new_study import form, listing, messages
 
-st.html('<div class="heading"><h1>New study</h1><p>Give the files as they are. They stay on this computer.</p></div>')
-new_study.listing()
-try:
-    stated = new_study.upload()
-    if "fires.path" in stated:
-        form, side = st.columns([3, 2], gap="large")
-        with form:
-            for table in (name for name in ("fires", "weather") if f"{name}.path" in stated):
-                stated |= new_study.confirm_columns(table, stated[f"{table}.path"])
-        with side:
-            try:
-                new_study.preview(found := new_study.proposal(stated))
-            except InputError as error:
-                st.error(new_study.in_own_words(error))
-                st.stop()
-        with form:
-            changes = new_study.confirm_study(found, stated["fires.path"])
-            if st.button("Build", type="primary"):
-                new_study.build(stated, found, changes)
-                st.rerun()
-except InputError as error:
-    st.error(new_study.in_own_words(error))
-with st.expander("Open a results zip"):
-    new_study.open_zip()
+
+def heading(title: str, lead: str) -> None:
+    st.html(f'<div class="heading"><h1>{text.escape(title)}</h1><p>{lead}</p></div>')
+
+
+editable = {job.key: job for job in workspace.jobs() if job.study.exists()}
+if edited := editable.get(address.choice("edit", ["", *editable])):
+    heading(f"Edit {edited.name}", "Its results and forecasts stay as they are until a build succeeds.")
+    st.button("Your studies", type="tertiary", icon=":material/arrow_back:", on_click=form.leave)
+    with messages.shown():
+        form.edit(edited)
+else:
+    heading(
+        "New study", "Give the files as they are. They stay on this computer, and the form keeps all that you enter."
+    )
+    with st.container():
+        listing.show()
+    with st.container(), messages.shown():
+        form.new()
+    with st.expander("Open a results zip"):
+        listing.open_zip()

@@ -1,8 +1,8 @@
 """Reading one run's files: in the study's own form, or else with the standard column names."""
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -40,6 +40,8 @@ OPTIONAL = (
 )
 # These hold whatever form a file has.
 LASTING = {"causes", "extra", "to_noon", "official_codes"}
+# A file can say these of itself, in a name or an attribute.
+SAID_IN_THE_FILE = ("weather.units", "fires.units", "weather.running_total")
 Spec = TypeVar("Spec", Fires, Weather, Lightning)
 
 
@@ -117,18 +119,12 @@ def remedy() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        if "has no `units` attribute" in str(error):
-            raise InputError(re.sub(r", or set weather\.units\.\w+", "", str(error))) from None
-        if unit_setting := re.search(r"Set weather\.units\.(\w+) to the file's unit; it is read as", str(error)):
-            kind = unit_setting[1]
-            choices = " or ".join(f"({unit})" for unit in units.UNITS.get(kind, ()))
-            advice = f"End the column's name with its unit, {choices}; it is read as"
-            raise InputError(str(error).replace(unit_setting[0], advice)) from None
-        if re.search(r"\[(fires|weather)\]|(fires|weather)\.(columns|units)|study file", str(error)):
-            raise InputError(
-                f"{error} That takes a new build. Or save this file as the study's was, with dates like 2021-06-02."
-            ) from None
-        raise
+        if not error.setting or error.setting.endswith(".path"):
+            raise
+        if error.file_remedy and error.setting.startswith(SAID_IN_THE_FILE):
+            raise replace(error, setting="", remedy=error.file_remedy) from None
+        advice = "That takes a new build. Or save this file as the study's was, with dates like 2021-06-02."
+        raise replace(error, wording=f"{error.words} {advice}") from None
 
 
 def new_fires(refit: Refit, path: Path, files: Files, audit: Audit) -> pd.DataFrame:

@@ -35,7 +35,12 @@ def check(old: Results, sources: Sources, cells: pd.DataFrame) -> None:
         problem = "the causes have changed"
     else:
         return
-    raise InputError(f"{old.folder}: its issued forecasts would be lost, because {problem}. Build into another folder.")
+    raise InputError(
+        f"its issued forecasts would be lost, because {problem}.",
+        file=old.folder,
+        setting="--out",
+        remedy="Build into another folder.",
+    )
 
 
 def _rewritten(old: Results, refit: Refit, name: str) -> pd.Series:

@@ -10,8 +10,10 @@ import pandas as pd
 
 from firemap.inputs import headers, units, values
 from firemap.inputs.delimited import BLOCK_TITLE, Sheet
-from firemap.inputs.sheets import read_sheets
+from firemap.inputs.setup.settings import validated
+from firemap.inputs.sheets import WORKBOOKS, read_sheets
 from firemap.names import OUTLINE, READINGS
+from firemap.study.inputs import Source
 
 ROLES = {"fires": ("lat", "lon", "size", "cause", "id"), "weather": ("time", "lat", "lon", "station", *READINGS)}
 # These are matched without letter case, accents, spaces or punctuation.
@@ -38,11 +40,15 @@ class Glance:
         return [name for name in dict.fromkeys(self.sheet.header) if name and name != OUTLINE]
 
 
+def _encoding(table: str, stated: dict[str, Any]) -> str | None:
+    return validated(Source, {"path": None, "encoding": stated.get("encoding")}, table).encoding
+
+
 def glance(path: Path, table: str, stated: dict[str, Any]) -> Glance:
     def fitness(sheet: Sheet) -> tuple[int, int]:
         return len(_by_name(sheet.header, table)), len(sheet.frame)
 
-    sheet = max(read_sheets(path, stated.get("sheet"), stated.get("encoding")), key=fitness)
+    sheet = max(read_sheets(path, stated.get("sheet"), _encoding(table, stated)), key=fitness)
     if name := stated.get("preset") or headers.recognise(table, sheet.header):
         preset = headers.known()[table].get(name, {"columns": {}})
         return Glance(sheet, preset, {"preset": name, "columns": headers.preset_columns(preset, sheet.header)})
@@ -59,7 +65,7 @@ def other_readings(paths: list[Path], first: Glance, stated: dict[str, Any]) -> 
     """Of weather that comes as a file per reading: one file of each other header."""
     by_header: dict[frozenset[str], Path] = {}
     for path in paths[1:]:
-        header = read_sheets(path, stated.get("sheet"), stated.get("encoding"), [])[0].header
+        header = read_sheets(path, stated.get("sheet"), _encoding("weather", stated), [])[0].header
         by_header.setdefault(frozenset(header), path)
     by_header.pop(frozenset(first.sheet.header), None)
     glances = [glance(path, "weather", stated) for path in by_header.values()]
@@ -68,6 +74,31 @@ def other_readings(paths: list[Path], first: Glance, stated: dict[str, Any]) -> 
         for found in glances
         if not set(READINGS) & found.settings["columns"].keys() & first.settings["columns"].keys()
     ]
+
+
+@dataclass(frozen=True)
+class Overview:
+    """What a form can offer for a table."""
+
+    header: list[str]
+    guessed: dict[str, Any]  # by role
+    is_known_export: bool
+
+
+def overview(paths: list[Path], table: str, stated: dict[str, Any]) -> Overview:
+    first = glance(paths[0], table, stated)
+    glances = [first, *other_readings(paths, first, stated)] if table == "weather" else [first]
+    header = list(dict.fromkeys(name for seen in glances for name in seen.header))
+    guessed = {role: name for seen in reversed(glances) for role, name in seen.settings["columns"].items()}
+    return Overview(header, guessed, bool(first.preset))
+
+
+def sheet_titles(path: Path, table: str, stated: dict[str, Any]) -> list[str]:
+    """Of a workbook or a zip that holds several tables."""
+    if path.suffix.lower() not in (*WORKBOOKS, ".zip"):
+        return []
+    sheets = read_sheets(path, None, _encoding(table, stated), [])
+    return list(dict.fromkeys(sheet.title for sheet in sheets if sheet.title))
 
 
 def _by_name(header: list[str], table: str) -> dict[str, Any]:

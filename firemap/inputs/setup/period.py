@@ -34,13 +34,28 @@ def infer(fires: pd.DatetimeIndex, weather: pd.DatetimeIndex | None) -> dict[str
     return _split(fires, weather, *_months(fires[(training >= period["train"][0]) & (training <= period["train"][1])]))
 
 
+def season_in(fires: pd.DatetimeIndex, train: tuple[int, int]) -> dict[str, Any]:
+    """The `season` of the fires in these years, if there are any."""
+    training = fires[(fires.year >= train[0]) & (fires.year <= train[1])]
+    return {"season": _ends(*_months(training))} if len(training) else {}
+
+
+def span(what: str, dates: pd.Series | pd.DatetimeIndex) -> str:
+    return f"The {what} run from {dates.min():%Y-%m-%d} to {dates.max():%Y-%m-%d}"
+
+
+def _ends(first: int, length: int) -> list[str]:
+    last = (first + length - 1) % 12 + 1
+    return [f"{first + 1:02}-01", f"{last:02}-{calendar.monthrange(2001, last)[1]}"]
+
+
 def _split(fires: pd.DatetimeIndex, weather: pd.DatetimeIndex | None, first: int, length: int) -> dict[str, Any]:
     def counts(dates: pd.DatetimeIndex) -> pd.Series:
         return pd.Series(season_of(dates[(dates.month - 1 - first) % 12 < length], first)).value_counts().sort_index()
 
     by_season = counts(fires)
     years = by_season.index[by_season >= STRAY_SHARE * np.median(by_season.repeat(by_season))]
-    spans = f"The fires run from {fires.min():%Y-%m-%d} to {fires.max():%Y-%m-%d}"
+    spans = span("fires", fires)
     if weather is not None:
         days = counts(weather.unique())
         years = years[days.reindex(years, fill_value=0) >= np.where(years == years.max(), 14, 15 * length)]
@@ -51,9 +66,9 @@ def _split(fires: pd.DatetimeIndex, weather: pd.DatetimeIndex | None, first: int
     )
     if len(years) < 2:
         raise InputError(f"A study needs two seasons with records: one to learn from, and one to test on. {spans}.")
-    tested, last = int(np.clip(round(TEST_SHARE * len(years)), 1, MOST_TEST_SEASONS)), (first + length - 1) % 12 + 1
+    tested = int(np.clip(round(TEST_SHARE * len(years)), 1, MOST_TEST_SEASONS))
     return {
-        "season": [f"{first + 1:02}-01", f"{last:02}-{calendar.monthrange(2001, last)[1]}"],
+        "season": _ends(first, length),
         "train": [int(years[0]), int(years[-tested - 1])],
         "test": [int(years[-tested]), int(years[-1])],
     }

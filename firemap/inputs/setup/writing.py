@@ -8,7 +8,8 @@ from typing import Any
 import tomlkit
 
 from firemap.errors import InputError
-from firemap.inputs.setup.infer import Proposal, Settings, propose
+from firemap.inputs.setup.infer import Proposal, propose
+from firemap.inputs.setup.settings import Settings
 
 PATHS = ("path", "boundary", "coverage")
 CHECKED = ("timezone", "units", "causes")
@@ -62,30 +63,26 @@ def as_text(settings: Settings, remarks: dict[str, str]) -> str:
     return tomlkit.dumps(document)
 
 
-def write_study(stated: Settings, out: Path, found: Proposal | None = None) -> None:
+def write_boundary(found: Proposal, path: Path) -> None:
+    path.write_text(found.boundary.set_precision(1e-5).to_json(drop_id=True), encoding="utf-8")
+
+
+def write_study(stated: Settings, out: Path) -> None:
     """Nothing that exists is replaced."""
     drawn = None if stated.get("region", {}).get("boundary") else out.with_name(f"{out.stem}_boundary.geojson")
     for path in (out, drawn):
         if path and path.exists():
-            raise InputError(f"{path}: it exists already. Delete it, or give --out another name.")
-    found = found or propose(({} if out.stem == "study" else {"name": out.stem[:80]}) | stated)
+            raise InputError(
+                "it exists already.", file=path, setting="--out", remedy="Delete it, or give --out another name."
+            )
+    found = propose(({} if out.stem == "study" else {"name": out.stem[:80]}) | stated)
     settings = found.settings | ({"region": found.settings["region"] | {"boundary": str(drawn)}} if drawn else {})
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
-        if drawn and found.boundary is not None:
-            drawn.write_text(found.boundary.set_precision(1e-5).to_json(drop_id=True), encoding="utf-8")
+        if drawn:
+            write_boundary(found, drawn)
         out.write_text(as_text(_moved(settings, out.parent), found.remarks), encoding="utf-8")
     except OSError as error:
-        raise InputError(f"{out}: the file cannot be written ({error.strerror}). Choose another --out.") from None
-
-
-def nested(dotted: dict[str, Any]) -> Settings:
-    settings: Settings = {}
-    for key, value in dotted.items():
-        *tables, name = key.strip().split(".")
-        own = settings
-        for table in tables:
-            if not isinstance(own := own.setdefault(table, {}), dict):
-                raise InputError(f"{key}: {table} is set twice.")
-        own[name] = own.get(name, {}) | value if isinstance(value, dict) else value
-    return settings
+        raise InputError(
+            f"the file cannot be written ({error.strerror}).", file=out, setting="--out", remedy="Choose another --out."
+        ) from None

@@ -1,12 +1,13 @@
 """One column of a weather table as numbers in the standard unit, without the values that cannot be right."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from firemap.errors import InputError
-from firemap.inputs import headers, values
+from firemap.inputs import headers, units, values
 from firemap.inputs.records import Records
 from firemap.inputs.unwanted import listed
 from firemap.inputs.weather.rows import POSSIBLE
@@ -45,11 +46,14 @@ def read_column(records: Records, name: str, invalid_flags: Mapping[str, list[st
     is_code = np.isin(written, CODES_FOR_MISSING)
     low, high = POSSIBLE.get(name, (-np.inf, np.inf))
     impossible = (reading < low) | (reading > high) | (is_code & (written < 0))
-    remedy = f"Set weather.units.{kind} to the file's unit; it is read as {unit}." if unit else "Check the column."
-    records.refuse_if_common(impossible & ~is_code, ~np.isnan(reading), f"an impossible {label}", remedy)
-    records.refuse_if_common(
-        unreadable, ~blank, f"a {label} that is not a number", "List the codes for no reading in weather.missing."
+    misread = units.misread(f"an impossible {label}", "weather", kind, unit)
+    records.refuse_if_common(impossible & ~is_code, ~np.isnan(reading), misread)
+    not_a_number = InputError(
+        f"a {label} that is not a number",
+        setting="weather.missing",
+        remedy="List the codes for no reading in weather.missing.",
     )
+    records.refuse_if_common(unreadable, ~blank, not_a_number)
     records.ledger.note(unreadable, f"{label} is not a number")
     if name in POSSIBLE:
         records.ledger.note(impossible, f"{label} outside {low} to {high} {variable.unit}".strip())
@@ -60,5 +64,5 @@ def read_column(records: Records, name: str, invalid_flags: Mapping[str, list[st
         return reading
     known = reading[records.ledger.kept & ~np.isnan(reading)]
     if known.size and known.max() <= 1.05:
-        raise InputError(f"{records.source}: no humidity is above 1, so these look like fractions. {remedy}")
+        raise replace(misread, problem="no humidity is above 1, so these look like fractions.", file=records.source)
     return np.minimum(reading, 100)

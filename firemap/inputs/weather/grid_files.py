@@ -64,14 +64,19 @@ def open_grids(paths: list[Path], spec: Weather, last_stands: bool = False) -> I
     fields: dict[str, list[Field]] = {}
     positions = None
     with ExitStack() as stack, warnings.catch_warnings(action="ignore"):
-        for path in _unpacked(paths, stack):
+        for path, stored in _unpacked(paths, stack):
             with readable(path):
-                data = stack.enter_context(xr.open_dataset(path, engine="zarr" if path.is_dir() else None, cache=False))
+                engine = "zarr" if stored.is_dir() else None
+                data = stack.enter_context(xr.open_dataset(stored, engine=engine, cache=False))
                 variables = _variables(data, spec, path)
                 lon, lat = _positions(data, variables.pop("lon"), variables.pop("lat"), path)
                 here = np.array([lon.values, lat.values], float).round(4)
                 if positions is not None and not np.array_equal(here, positions, equal_nan=True):
-                    raise InputError(f"{path} and {paths[0].name}: their grids differ. Give files on one grid.")
+                    raise InputError(
+                        f"it and {paths[0].name} cannot be joined: their grids differ.",
+                        file=path,
+                        remedy="Give files on one grid.",
+                    )
                 positions = here
                 for role, variable in variables.items():
                     fields.setdefault(role, []).append(_field(data, variable, lat.dims, path))
@@ -103,11 +108,20 @@ def unit_of(field: Field, kind: str, spec: Weather) -> str:
     if unit := getattr(spec.units, kind) or (written and units.named(kind, written)):
         return unit
     if written:
-        raise InputError(f"{field.path}: {field.name} is in {written!r}, which is not known. Set weather.units.{kind}.")
+        raise InputError(
+            f"{field.name} is in {written!r}, which is not known.",
+            file=field.path,
+            setting=f"weather.units.{kind}",
+            remedy=f"Set weather.units.{kind}.",
+            file_remedy=f"Make its `units` attribute one of {', '.join(units.UNITS[kind])}.",
+        )
     if kind in ("wind", "rain") and field.name.casefold() != kind:
         raise InputError(
-            f"{field.path}: {field.name} has no `units` attribute, and could be in any of "
-            f"{', '.join(units.UNITS[kind])}. Give it one, or set weather.units.{kind}."
+            f"{field.name} has no `units` attribute, and could be in any of {', '.join(units.UNITS[kind])}.",
+            file=field.path,
+            setting=f"weather.units.{kind}",
+            remedy=f"Give it one, or set weather.units.{kind}.",
+            file_remedy="Give it one.",
         )
     return units.standard(kind)
 
@@ -119,16 +133,18 @@ def readable(path: Path) -> Iterator[None]:
     except InputError:
         raise
     except (ValueError, OSError, KeyError, TypeError, ImportError) as error:
-        raise InputError(f"{path}: not readable as NetCDF or Zarr ({str(error).split('.')[0][:150]}).") from None
+        raise InputError(f"not readable as NetCDF or Zarr ({str(error).split('.')[0][:150]}).", file=path) from None
 
 
-def _unpacked(paths: list[Path], stack: ExitStack) -> Iterator[Path]:
+def _unpacked(paths: list[Path], stack: ExitStack) -> Iterator[tuple[Path, Path]]:
+    """Each grid's name in messages, and where it can be read."""
     for path in paths:
         if path.suffix.lower() == ".zip":
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-            yield from unpack(path, folder, NETCDF).values()
+            for member, stored in unpack(path, folder, NETCDF).items():
+                yield Path(f"{path} ({member})"), stored
         else:
-            yield path
+            yield path, path
 
 
 def _variables(data: Any, spec: Weather, path: Path) -> dict[str, Any]:
@@ -143,13 +159,16 @@ def _variables(data: Any, spec: Weather, path: Path) -> dict[str, Any]:
         if name := next((called[candidate] for candidate in candidates if candidate in called), None):
             found[role] = data[name]
         elif isinstance(names, str) and role in ("lat", "lon"):
-            raise InputError(f"{path}: it has no variable {names!r}. {suggest(names, map(str, data.variables))}")
+            raise InputError(f"it has no variable {names!r}. {suggest(names, map(str, data.variables))}", file=path)
     if "temp" in found and "temp_min" in found and found["temp"].name == found["temp_min"].name:
         del found["temp"]  # the standard name is the same for all of a day's temperatures
     if not {"lat", "lon"} < found.keys():
         raise InputError(
-            f"{path}: it needs latitudes, longitudes and some weather. Name them in weather.columns; its variables are "
-            f"{listing(data.variables, 30)}."
+            "it needs latitudes, longitudes and some weather.",
+            file=path,
+            setting="weather.columns",
+            remedy=f"Name them in weather.columns; its variables are {listing(data.variables, 30)}.",
+            file_remedy="Give its variables their CF standard names.",
         )
     return found
 
@@ -158,9 +177,9 @@ def _positions(data: Any, lon: Any, lat: Any, path: Path) -> tuple[Any, Any]:
     """Each over all the dimensions of place."""
     dimensions = {*lat.dims, *lon.dims}
     if not dimensions:
-        raise InputError(f"{path}: it holds a single place. Give a grid, or save that place as a table.")
+        raise InputError("it holds a single place. Give a grid, or save that place as a table.", file=path)
     if np.prod([data.sizes[dimension] for dimension in dimensions], dtype=float) > MOST_GRID_POINTS:
-        raise InputError(f"{path}: its grid has over {MOST_GRID_POINTS:,} points. Cut out the region first.")
+        raise InputError(f"its grid has over {MOST_GRID_POINTS:,} points. Cut out the region first.", file=path)
     lat, lon = lat.reset_coords(drop=True), lon.reset_coords(drop=True)
     return (0 * lat + lon + 180) % 360 - 180, lat + 0 * lon
 
@@ -171,8 +190,9 @@ def _field(data: Any, variable: Any, places: tuple[str, ...], path: Path) -> Fie
     variable = variable.squeeze(single)
     if set(variable.dims) - {"expver"} != {time, *places} or not variable.size:
         raise InputError(
-            f"{path}: {variable.name} runs over {listing(variable.dims)}. It must have one value for each time and "
-            "place, in the usual calendar."
+            f"{variable.name} runs over {listing(variable.dims)}. It must have one value for each time and "
+            "place, in the usual calendar.",
+            file=path,
         )
     order = np.argsort(variable[time].values, kind="stable")
     if (np.diff(order) != 1).any():

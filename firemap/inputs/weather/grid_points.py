@@ -33,7 +33,8 @@ class Points:
         size = self.members.shape[1]
         if size * len(steps) > MOST_VALUES or size > 10 * VALUES_AT_ONCE:
             raise InputError(
-                f"{field.path}: {field.name} has {size * len(steps):,} values in the region, which is past the limit."
+                f"{field.name} has {size * len(steps):,} values in the region, which is past the limit.",
+                file=field.path,
             )
         at_once = max(VALUES_AT_ONCE // size, 1)
         for start in range(0, len(steps), at_once):
@@ -56,7 +57,7 @@ def choose_points(grid: GridFiles, request: Request, days: int) -> Points:
     near = km_outside <= min(max(KM_A_DEGREE * step_degrees, np.nanmin(km_outside)), STATION_REACH_KM)
     if not near.any():
         path = next(iter(grid.fields.values()))[0].path
-        raise InputError(f"{path}: none of its points is within {STATION_REACH_KM} km of the region.")
+        raise InputError(f"none of its points is within {STATION_REACH_KM} km of the region.", file=path)
     box = tuple(slice(indices.min(), indices.max() + 1) for indices in np.nonzero(near))
     lon, lat = grid.lon[near], grid.lat[near]
 

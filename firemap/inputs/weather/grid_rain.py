@@ -131,16 +131,22 @@ class GridRain:
         steps = _hours_covered(times)
         if kind is Kind.SINCE_UTC_MIDNIGHT and times.normalize().nunique() > 1 and 0 not in times.hour:
             raise InputError(
-                f"{first.path}: {first.name} runs from 00 UTC, so it lacks the rain after {times.hour.max():02}:00. "
-                "Download 00:00 too, which holds the whole day before."
+                f"{first.name} runs from 00 UTC, so it lacks the rain after {times.hour.max():02}:00. "
+                "Download 00:00 too, which holds the whole day before.",
+                file=first.path,
             )
         # ERA5's is in metres. The American models' has the same name, is in kg m-2, and is summed over six hours.
         is_summed = written.startswith("kg") and steps.min() >= 6
         holds_hours = kind is Kind.AMOUNTS and self._is_ecmwfs and not self.spec.rain_hours and first.ends is None
         if holds_hours and not is_summed and steps.mean() > WHOLE_DAY_H / rain.HOURS_NEEDED:
             raise InputError(
-                f"{first.path}: ERA5's {first.name} holds one hour's rain, and hours are left out here. Give them "
-                "all. Or say how many hours each value covers under [weather], as in rain_hours = 1, to scale it up."
+                f"ERA5's {first.name} holds one hour's rain, and hours are left out here.",
+                file=first.path,
+                setting="weather.rain_hours",
+                example="1",
+                remedy="Give them all. Or say how many hours each value covers under [weather], as in "
+                "rain_hours = 1, to scale it up.",
+                file_remedy="Give them all.",
             )
         self.audit.note(f"By its values, {first.name!r} is {kind.value}.")
         return kind
@@ -227,8 +233,9 @@ class GridRain:
         hour = first.times[0].hour
         if hour and (self._is_on_era5_lands_grid or too_wet_for_hours) and self.spec.rain_hours != WHOLE_DAY_H:
             raise InputError(
-                f"{first.path}: ERA5-Land's {first.name} runs from 00 UTC, so at {hour:02}:00 it lacks the other "
-                f"{24 - hour} hours' rain. Download 00:00 too, which holds the whole day before."
+                f"ERA5-Land's {first.name} runs from 00 UTC, so at {hour:02}:00 it lacks the other "
+                f"{24 - hour} hours' rain. Download 00:00 too, which holds the whole day before.",
+                file=first.path,
             )
         if self.spec.rain_hours:
             return not hour and not is_summary and self._is_on_era5_lands_grid
@@ -237,10 +244,13 @@ class GridRain:
         if hour or not (too_wet_for_hours or self._is_on_era5_lands_grid):
             yearly = np.nanmean(daily.to_numpy()) * 365
             raise InputError(
-                f"{first.path}: ERA5's {first.name} holds one hour's rain, and this file has one value a day. That is "
-                f"{24 * yearly:,.0f} mm a year if they are hours, and {yearly:,.0f} mm if they are days' sums. "
-                "Download "
-                "every hour. Or, for days' means or sums, set weather.rain_hours to the hours that one value covers."
+                f"ERA5's {first.name} holds one hour's rain, and this file has one value a day. That is "
+                f"{24 * yearly:,.0f} mm a year if they are hours, and {yearly:,.0f} mm if they are days' sums.",
+                file=first.path,
+                setting="weather.rain_hours",
+                remedy="Download every hour. Or, for days' means or sums, set weather.rain_hours to the hours that "
+                "one value covers.",
+                file_remedy="Download every hour.",
             )
         if not self._is_on_era5_lands_grid:
             self.audit.note(f"By its values, {first.name!r} holds whole days' rain: they are too large for hours.")

@@ -62,7 +62,7 @@ def read_grid(paths: list[Path], request: Request, audit: Audit) -> WeatherFiles
     if "temp" in statistics and "dew" in by_day and "rh" not in by_day:
         statistics["rh"] = "min" if statistics["temp"] == "max" else statistics["temp"]
     audit.add("weather", "read", "", len(rows))
-    _set_aside_impossible(rows, paths[0], audit)
+    _set_aside_impossible(rows, grid.fields, audit)
     audit.add("weather", "used", "", len(rows))
     for name, statistic in statistics.items():
         if name in rows:
@@ -106,7 +106,12 @@ def _require_named(fields: dict[str, list[Field]], spec: Weather, path: Path) ->
     for role, name in named.items():
         if role not in (*fields, "lat", "lon"):
             setting = "weather.extra" if role.startswith(EXTRA) else "weather.columns"
-            raise InputError(f"{path}: it has no variable {name!r}, which {setting} names.")
+            raise InputError(
+                f"it has no variable {name!r}.",
+                file=path,
+                setting=setting,
+                wording=f"it has no variable {name!r}, which {setting} names.",
+            )
 
 
 def _is_daily(fields: list[Field]) -> bool:
@@ -210,16 +215,31 @@ def _with_readings(rows: pd.DataFrame, path: Path) -> pd.DataFrame:
             rows[name] = index
     names = readings_among(rows.columns)
     if not names:
-        raise InputError(f"{path}: none of its variables gives a reading. Name them in weather.columns.")
+        raise InputError(
+            "none of its variables gives a reading.",
+            file=path,
+            setting="weather.columns",
+            remedy="Name them in weather.columns.",
+            file_remedy="Give its variables their CF standard names.",
+        )
     return rows.dropna(subset=names, how="all").round({name: 3 for name in names if name in POSSIBLE})
 
 
-def _set_aside_impossible(rows: pd.DataFrame, path: Path, audit: Audit) -> None:
+def _file_of(reading: str, dates: pd.Series, fields: dict[str, list[Field]]) -> Path:
+    """The file that gives a reading on most of these dates."""
+    parts = [role for role in fields if PART_OF.get(role, role) == reading] or list(fields)
+    candidates = [field for role in parts for field in fields[role]]
+    return max(candidates, key=lambda field: dates.isin(field.times.normalize()).sum()).path
+
+
+def _set_aside_impossible(rows: pd.DataFrame, fields: dict[str, list[Field]], audit: Audit) -> None:
     for name in filter(POSSIBLE.__contains__, readings_among(rows.columns)):
         impossible = rows[name].notna() & ~rows[name].between(*POSSIBLE[name])
         if impossible.sum() > MOST_UNREADABLE * rows[name].count():
-            remedy = f"Set weather.units.{name} to the file's unit." if name in units.UNITS else "Check the variable."
-            raise InputError(f"{path}: many values of {name} are impossible. {remedy}")
+            setting = f"weather.units.{name}" if name in units.UNITS else ""
+            remedy = f"Set {setting} to the file's unit." if setting else "Check the variable."
+            path = _file_of(name, rows["date"][impossible], fields)
+            raise InputError(f"many values of {name} are impossible.", file=path, setting=setting, remedy=remedy)
         if impossible.any():
             audit.add("weather", "value set aside", f"impossible {name}", int(impossible.sum()))
         rows[name] = rows[name].mask(impossible)

@@ -7,6 +7,7 @@ from typing import Any
 from firemap.errors import InputError
 from firemap.inputs import headers
 from firemap.inputs.delimited import Sheet
+from firemap.inputs.files import short_name
 from firemap.inputs.records import sheets_with_columns, with_preset
 from firemap.inputs.sheets import read_sheets
 from firemap.names import EXTRA, MOISTURE_CODES, READINGS, STABILITY, UPPER_AIR
@@ -107,7 +108,10 @@ def _refuse_uneven(sheets: list[Sheet], spec: Weather, every_column: list[str]) 
     for later, sheet in enumerate(sheets):
         for earlier in range(later):
             if readings[earlier] & readings[later] and (lacking := readings[earlier] ^ readings[later]):
+                is_later_richer = min(lacking) in readings[later]
+                poorer, richer = (sheets[earlier], sheet) if is_later_richer else (sheet, sheets[earlier])
                 raise InputError(
-                    f"{sheet.name} and {Path(sheets[earlier].name).name}: only one of them has a column "
-                    f"{min(lacking)!r}. Give all the files the same column names, or one kind of reading each."
+                    f"it differs from {short_name(richer.name)}: only one of them has a column {min(lacking)!r}.",
+                    file=poorer.name,
+                    remedy="Give all the files the same column names, or one kind of reading each.",
                 )

@@ -22,7 +22,10 @@ def stability_indices(aloft: dict[str, np.ndarray], source: str = "weather") -> 
     possible = [name for name in indices if aloft.keys() >= {"t850", "td850", *needs[name]}]
     if aloft and not possible:
         raise InputError(
-            f"{source}: no stability index follows from {' and '.join(aloft)}. Each needs t850 and td850, "
-            "with t700 or t500. Name those under [weather], or rename the columns that are not needed."
+            f"no stability index follows from {' and '.join(aloft)}. Each needs t850 and td850, with t700 or t500.",
+            file=source,
+            setting="weather.columns.t850",
+            remedy="Name those under [weather], or rename the columns that are not needed.",
+            file_remedy="Rename the columns that are not needed.",
         )
     return {name: np.round(indices[name], 6) for name in possible}

@@ -82,8 +82,10 @@ class _Table:
             self.readings.append("rain")
         if not self.readings:
             raise InputError(
-                f"{self.records.source}: there is no column named temp, rh, wind or rain. Name those that the file "
-                'has under [weather], as in columns = { temp = "...", rain = "..." }.'
+                "there is no column named temp, rh, wind or rain.",
+                file=self.records.source,
+                setting="weather.columns",
+                remedy='Name those that the file has under [weather], as in columns = { temp = "...", rain = "..." }.',
             )
         self.meanings = {
             name: meaning_of(name, self.columns[name], self.spec, self.preset)
@@ -153,9 +155,7 @@ class _Table:
         for role in ("station", "name"):
             table[role] = values.text(records.rows[role]).array if role in records.rows else ""
         if "elevation" in records.rows:
-            stated = units.in_metres(
-                values.numbers(records.rows["elevation"], records.source), self.columns["elevation"]
-            )
+            stated = units.in_metres(records.read.numbers(records.rows["elevation"]), self.columns["elevation"])
             table["elevation"] = np.where(np.isnan(stated), records.elevation, stated)
         return table.assign(file=records.rows.index.get_level_values(0).array)
 
@@ -270,8 +270,12 @@ class _Table:
         if hours < WHOLE_DAY_H and not self.spec.rain_hours:
             if "rain_24h" not in table:
                 raise InputError(
-                    f"{self.records.source}: {self.columns['rain']!r} holds {hours:g} hours' rain, and there is one "
-                    "row a day. Give every row of the day, or name a column of 24 hours' rain in weather.columns.rain."
+                    f"{self.columns['rain']!r} holds {hours:g} hours' rain, and there is one row a day.",
+                    file=self.records.source,
+                    setting="weather.columns.rain",
+                    action="Check",
+                    remedy="Give every row of the day, or name a column of 24 hours' rain in weather.columns.rain.",
+                    file_remedy="Give every row of the day, or a column of 24 hours' rain.",
                 )
             table = table.assign(rain=np.nan)
         return _with_rain_24h(table)
@@ -354,12 +358,14 @@ class _Table:
         if found is None:
             as_amounts, as_total = np.nansum(after), np.nansum(rain.rises(before, after))
             if as_amounts - as_total > 1:
-                remedy = "Say which under [weather], as in running_total = true."
-                if self.request.issued is not None:
-                    remedy = f'Say which in its name: "{column} (1h)", "{column} (24h)" or "{column} (running total)".'
                 raise InputError(
-                    f"{self.records.source}: {column!r} could be each row's own rain ({as_amounts:,.0f} mm in all) or "
-                    f"a running total ({as_total:,.0f} mm). {remedy}"
+                    f"{column!r} could be each row's own rain ({as_amounts:,.0f} mm in all) or a running total "
+                    f"({as_total:,.0f} mm).",
+                    file=self.records.source,
+                    setting="weather.running_total",
+                    remedy="Say which under [weather], as in running_total = true.",
+                    file_remedy=f'Say which in its name: "{column} (1h)", "{column} (24h)" or '
+                    f'"{column} (running total)".',
                 )
         habits[headers.key(column)] = bool(found)
         kind = "a running total" if found else "the rain since the row before"
@@ -393,12 +399,14 @@ def _refuse_repeats(records: Records, table: pd.DataFrame, through_day: np.ndarr
     again[kept & ~through_day] = table[kept & ~through_day].duplicated(["date", *PLACE])
     if "lat" not in records.rows and not records.spec.places:
         again[kept & through_day] = table[kept & through_day].duplicated(["time", *PLACE])
-    records.refuse_if_common(
-        again,
-        kept,
+    one_row = "Give one row per station and day, with noon readings and the rain of the last 24 hours"
+    fault = InputError(
         "the same station and date as an earlier row",
-        "Give one row per station and day, with noon readings and the rain of the last 24 hours, or name the time "
-        "of day in weather.columns.time. If the rows are of several stations, name their id in "
-        "weather.columns.station. If positions are in another table, name it in weather.places.",
+        setting="weather.columns.station",
+        action="Check",
+        remedy=f"{one_row}, or name the time of day in weather.columns.time. If the rows are of several stations, "
+        "name their id in weather.columns.station. If positions are in another table, name it in weather.places.",
+        file_remedy=f"{one_row}.",
     )
+    records.refuse_if_common(again, kept, fault)
     records.ledger.note(again, "second row for a station and day: averaged", outcome="kept")

@@ -53,20 +53,23 @@ class WrongUnit:
         label = weather_variable(self.reading).label.lower()
         if self.may_be_real:
             return InputError(
-                f"{source}: its {label} is either in {self.likely[0]}, or far below what is usual and what was "
+                f"its {label} is either in {self.likely[0]}, or far below what is usual and what was "
                 f'forecast. End the column\'s name with its unit: "{self.reading} ({self.likely[0]})" or '
-                f'"{self.reading} ({self.read_as})".'
+                f'"{self.reading} ({self.read_as})".',
+                file=source,
             )
         if not self.likely:
             return InputError(
-                f"{source}: its {label} is far from anything on record for these dates. Check its column, and that it "
-                f"is in {self.read_as}."
+                f"its {label} is far from anything on record for these dates. Check its column, and that it "
+                f"is in {self.read_as}.",
+                file=source,
             )
         return InputError(
-            f"{source}: its {label} is read as {self.read_as}, but beside the stations' record it looks like "
+            f"its {label} is read as {self.read_as}, but beside the stations' record it looks like "
             f"{' or '.join(self.likely)}. Save it in {self.read_as}, or end the column's name with its true unit, as "
             "in "
-            f'"{self.reading} ({self.likely[0]})".'
+            f'"{self.reading} ({self.likely[0]})".',
+            file=source,
         )
 
     def note(self, source: str) -> str:

@@ -1,0 +1,160 @@
+"""A study that is being set up or edited. All of it is on disk, so that no error, reload or restart loses any.
+
+`draft.json` holds the user's choices by dotted key, among them the paths of the uploads. Each set of uploads is a
+folder under `files` that never changes, so a draft cannot disturb the study that it edits.
+"""
+
+import json
+import os
+import shutil
+import threading
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO, Any
+
+from firemap.errors import InputError
+from firemap.inputs import uploads
+from firemap.inputs.files import Files
+from firemap.inputs.setup.settings import Settings, nested
+from firemap.store.folder import MANIFEST
+from firemap.store.workspace import Job, write_whole
+
+DRAFT = "draft.json"
+FILES = "files"
+# The choices under each of these wait while it has no file.
+NEED_A_FILE = ("weather", "weather.places", "fires.places", "region.zones")
+
+_one_writer = threading.RLock()  # every tab of the browser has a thread of its own
+
+
+@dataclass
+class Choices:
+    chosen: dict[str, Any] = field(default_factory=dict)  # "" takes an inferred setting away
+    inferred: dict[str, Any] = field(default_factory=dict)  # the rest, as last worked out
+    opened: dict[str, Any] = field(default_factory=dict)  # of an edited study: what its file had chosen
+
+    @classmethod
+    def read(cls, path: Path) -> "Choices":
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            stored = json.loads(path.read_bytes())
+            return cls(dict(stored["chosen"]), dict(stored["inferred"]), dict(stored["opened"]))
+        return cls()
+
+    def write(self, path: Path) -> None:
+        write_whole(path, json.dumps(vars(self), indent=1, default=str))
+
+
+@dataclass(frozen=True)
+class Draft:
+    folder: Path
+
+    @property
+    def choices(self) -> Choices:
+        return Choices.read(self.folder / DRAFT)
+
+    @property
+    def exists(self) -> bool:
+        return bool(self.choices.chosen)
+
+    def value(self, setting: str) -> Any:
+        """As chosen, or else as inferred, or else None."""
+        choices = self.choices
+        return (choices.inferred | choices.chosen).get(setting)
+
+    @contextmanager
+    def changing(self) -> Iterator[Choices]:
+        with _one_writer:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            choices = self.choices
+            yield choices
+            choices.write(self.folder / DRAFT)
+
+    def choose(self, setting: str, value: Any) -> None:
+        """None leaves the setting to be inferred."""
+        with self.changing() as choices:
+            if value is None:
+                choices.chosen.pop(setting, None)
+            else:
+                choices.chosen[setting] = value
+
+    def remember(self, inferred: dict[str, Any]) -> None:
+        """So that the form can show these while a choice is in error."""
+        with _one_writer:
+            if self.exists:
+                with self.changing() as choices:
+                    choices.inferred |= inferred
+
+    def stated(self) -> Settings:
+        """The choices that apply to the files that there are."""
+        chosen = self.choices.chosen
+        waiting = [f"{table}." for table in NEED_A_FILE if not {f"{table}.path", f"{table}.source"} & chosen.keys()]
+        if chosen.get("fires.columns.cause") == "":
+            waiting.append("fires.causes")
+        return nested({setting: value for setting, value in chosen.items() if not setting.startswith(tuple(waiting))})
+
+    def files(self, setting: str) -> list[Path]:
+        pattern = self.choices.chosen.get(setting)
+        return Files(self.folder).matching(pattern) if pattern else []
+
+    def add(self, setting: str, given: Sequence[tuple[str, IO[bytes]]], several: bool) -> list[InputError]:
+        """Keep each of the named files that can be kept, and return what is wrong with the others."""
+        refusals = []
+        with _one_writer:
+            folder = self._folder_with(setting, self.files(setting) if several else [])
+            for name, content in given:
+                try:
+                    uploads.keep(name, content, folder)
+                except InputError as error:
+                    refusals.append(error)
+            if len(refusals) < len(given):
+                self._use(setting, folder)
+            self.tidy()
+        return refusals
+
+    def remove(self, setting: str, name: str) -> None:
+        with _one_writer:
+            others = [path for path in self.files(setting) if path.name != name]
+            self._use(setting, self._folder_with(setting, others))
+            self.tidy()
+
+    def new_folder(self, setting: str) -> Path:
+        folder = self.folder / FILES / f"{setting.removesuffix('.path')}-{uuid.uuid4().hex[:8]}"
+        folder.mkdir(parents=True)
+        return folder
+
+    def _folder_with(self, setting: str, paths: list[Path]) -> Path:
+        folder = self.new_folder(setting)
+        for path in paths:
+            target = folder / path.name
+            if target.exists():
+                raise InputError("two files have this name.", file=path, remedy="Rename one of them.")
+            try:
+                os.link(path, target)
+            except OSError:  # some file systems have no links
+                shutil.copy(path, target)
+        return folder
+
+    def _use(self, setting: str, folder: Path) -> None:
+        names = [path.name for path in folder.iterdir()]
+        pattern = f"{FILES}/{folder.name}/{names[0] if len(names) == 1 else '*'}" if names else None
+        self.choose(setting, pattern)
+        if setting == "region.boundary":  # another region needs another projection
+            self.choose("region.crs", None)
+
+    def discard(self) -> None:
+        with _one_writer:
+            (self.folder / DRAFT).unlink(missing_ok=True)
+            self.tidy()
+
+    def tidy(self) -> None:
+        """Delete the uploads that neither the draft, nor the study file, nor the results name."""
+        job = Job(self.folder)
+        users = [path for path in (self.folder / DRAFT, job.study, job.results / MANIFEST) if path.is_file()]
+        # Without the zeros, a study file that was saved as UTF-16 is searched too.
+        named = b"".join(path.read_bytes() for path in users).replace(b"\0", b"")
+        for folder in (self.folder / FILES).glob("*-" + "[0-9a-f]" * 8):
+            if folder.name.encode() not in named:
+                shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,103 @@
+"""From a draft to a study file, and from a study file back to a draft."""
+
+import json
+import shutil
+from pathlib import Path
+from typing import Any
+
+from firemap.errors import InputError
+from firemap.inputs.setup import writing
+from firemap.inputs.setup.draft import DRAFT, Choices, Draft
+from firemap.inputs.setup.infer import Proposal
+from firemap.inputs.setup.settings import dotted, merged
+from firemap.store.folder import manifest_to_replace
+from firemap.store.workspace import BUILD_FILES, Job, write_whole
+from firemap.study import Study, load_study, read_tables
+from firemap.study.inputs import Period, Region
+
+SAVED = "choices.json"  # which of the study file's settings were chosen, and which inferred
+PREVIOUS = "study.previous.toml"
+DRAWN = "Drawn around the fires.geojson"
+# Forecasts and added models are kept only while the cells, zones, causes and test days stay the same.
+FIXED_BY_FORECASTS = ("region.", "period.", "fires.causes", "timezone")
+# What a study file means by leaving out a setting that a form would infer. "" leaves it out again.
+WHEN_LEFT_OUT: dict[str, Any] = {
+    "period.season": list(Period.model_fields["season"].default),
+    "region.cell_km": Region.model_fields["cell_km"].default,
+    "region.crs": "",
+    "fires.causes": {},
+    "occurrence.models": "",
+}
+
+
+def save(draft: Draft, found: Proposal, job: Job) -> None:
+    """Make the draft the study of `job`, which is either the one that it edits or a new one."""
+    job.require_idle()
+    if job.folder != draft.folder:
+        left_out = {*BUILD_FILES, DRAFT, job.study.name, PREVIOUS}
+
+        def ignored(folder: str, names: list[str]) -> set[str]:
+            return left_out if Path(folder) == draft.folder else set()
+
+        shutil.copytree(draft.folder, job.folder, ignore=ignored, dirs_exist_ok=True)
+    saved = Draft(job.folder)
+    chosen = draft.choices.chosen
+    settings = found.settings
+    if "region.boundary" not in chosen:
+        drawn = saved.new_folder("region.boundary") / DRAWN
+        writing.write_boundary(found, drawn)
+        settings = merged(settings, {"region": {"boundary": drawn.relative_to(job.folder).as_posix()}})
+    if job.study.exists():  # it may hold the user's own comments
+        shutil.copy(job.study, job.folder / PREVIOUS)
+    write_whole(job.study, writing.as_text(settings, found.remarks))
+    inferred = {setting: value for setting, value in dotted(settings).items() if setting not in chosen}
+    Choices(chosen, inferred).write(job.folder / SAVED)
+    draft.discard()
+    saved.tidy()
+
+
+def reopen(job: Job) -> Draft:
+    """The study as its file stands now, with any changes that the form has made and not yet built."""
+    draft = Draft(job.folder)
+    filed = _choices_in_file(job)
+    if draft.choices.opened != filed.chosen:
+        with draft.changing() as choices:
+            changed = {key: value for key, value in choices.chosen.items() if choices.opened.get(key) != value}
+            withdrawn = choices.opened.keys() - choices.chosen.keys()
+            choices.chosen = {key: value for key, value in filed.chosen.items() if key not in withdrawn} | changed
+            choices.inferred = filed.inferred
+            choices.opened = filed.chosen
+    return draft
+
+
+def _choices_in_file(job: Job) -> Choices:
+    """Whatever was changed there by hand counts as chosen."""
+    if not isinstance(load_study(job.study), Study):
+        raise InputError("this study is a bare table, which has no form.", file=job.study, remedy="Edit that file.")
+    written = json.loads(json.dumps(dotted(read_tables(job.study)), default=str))  # dates as the draft stores them
+    saved = Choices.read(job.folder / SAVED)
+    is_fixed = holds_the_irreplaceable(job)
+    fixed = ("name", *FIXED_BY_FORECASTS) if is_fixed else ("name",)
+    found = Choices()
+    for setting, value in written.items():
+        if saved.inferred.get(setting) == value and not setting.startswith(fixed):
+            found.inferred[setting] = value
+        else:
+            found.chosen[setting] = value
+
+    left_out = {setting for setting, value in saved.chosen.items() if value == "" or setting in WHEN_LEFT_OUT}
+    left_out |= saved.inferred.keys()
+    if is_fixed or not saved.chosen:
+        left_out |= WHEN_LEFT_OUT.keys()
+    for setting in sorted(left_out - written.keys()):
+        found.chosen[setting] = WHEN_LEFT_OUT.get(setting, "")
+    return found
+
+
+def holds_the_irreplaceable(job: Job) -> bool:
+    """Whether its results have forecasts or added models. Those that cannot be read might."""
+    try:
+        manifest = manifest_to_replace(job.results) or {}
+    except InputError:
+        return True
+    return "forecast" in manifest or bool(manifest.get("occurrence", {}).get("added"))

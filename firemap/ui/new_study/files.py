@@ -1,0 +1,57 @@
+"""The uploads. An uploader only hands files to the draft, whose list below it is all that counts."""
+
+import streamlit as st
+
+from firemap.errors import InputError
+from firemap.inputs.setup.draft import Draft
+from firemap.ui import text
+from firemap.ui.new_study import labels, messages
+
+
+def show(draft: Draft) -> None:
+    main = st.columns(len(labels.MAIN_SLOTS))
+    with st.expander(labels.MORE_FILES, expanded=any(map(draft.files, labels.MORE_SLOTS))):
+        more = st.columns(len(labels.MORE_SLOTS))
+    slots = labels.MAIN_SLOTS | labels.MORE_SLOTS
+    for place, (setting, slot) in zip([*main, *more], slots.items(), strict=True):
+        with place, st.container(gap="xsmall", key=f"slot_{setting.replace('.', '_')}"):
+            _slot(draft, setting, slot)
+
+
+def uploader_key(name: str) -> str:
+    return f"upload_{name}_{st.session_state.get(f'uploads_{name}', 0)}"
+
+
+def empty_uploader(name: str) -> None:
+    """Streamlit empties an uploader only when its key changes."""
+    st.session_state[f"uploads_{name}"] = st.session_state.get(f"uploads_{name}", 0) + 1
+
+
+def _slot(draft: Draft, setting: str, slot: labels.Slot) -> None:
+    key = uploader_key(setting)
+    refused = f"refused_{draft.folder.name}_{setting}"
+
+    def take() -> None:
+        given = st.session_state[key] if slot.several else [st.session_state[key]]
+        named = [(file.name, file) for file in given if file]
+        if not named:
+            return
+        try:
+            st.session_state[refused] = draft.add(setting, named, slot.several)
+        except InputError as error:
+            st.session_state[refused] = [error]
+        except OSError as error:
+            st.session_state[refused] = [messages.of_disk(error)]
+        empty_uploader(setting)
+
+    st.file_uploader(slot.label + slot.hint, list(slot.endings), slot.several, key, on_change=take)
+    for path in draft.files(setting):
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            st.html(f'<p class="quiet file">{text.escape(path.name)}</p>', width="stretch")
+            if st.button("Remove", f"remove_{setting}_{path.name}", type="tertiary", icon=":material/close:"):
+                with messages.shown():
+                    draft.remove(setting, path.name)
+                    st.session_state.pop(refused, None)
+                    st.rerun()
+    for error in st.session_state.get(refused, ()):
+        st.error(text.plain(f"Not added. {messages.worded(error)}"))

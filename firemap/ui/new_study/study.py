@@ -1,0 +1,101 @@
+"""The controls for the study itself: its name, cells, seasons and causes."""
+
+import zoneinfo
+from collections.abc import Callable
+from functools import cache, partial
+from typing import Any
+
+import streamlit as st
+
+from firemap.inputs.setup import columns
+from firemap.inputs.setup.draft import Draft
+from firemap.inputs.setup.infer import Proposal
+from firemap.inputs.setup.survey import Survey
+from firemap.ui import layout, text
+from firemap.ui.new_study import controls, labels, reading
+
+MOST_NAME_LETTERS = 80
+
+
+@cache
+def _time_zones() -> list[str]:
+    return sorted(zoneinfo.available_timezones() - {"localtime"})
+
+
+def show(draft: Draft, found: Survey | None) -> None:
+    """It is drawn from the draft alone, so it stays while the files or a choice are in error."""
+    if not draft.value("name"):  # no file has been read yet
+        return
+    st.subheader("The study", anchor=False)
+    with layout.controls():
+        _name_and_cells(draft)
+    with layout.controls():
+        _span(draft, "period.season", partial(st.text_input, max_chars=5, help="Month and day"))
+    with layout.controls():
+        for setting in ("period.train", "period.test"):
+            _span(draft, setting, partial(st.number_input, min_value=1800, max_value=2200))
+    if draft.choices.chosen.get("fires.columns.cause") != "":
+        _causes(draft, found)
+
+
+def _name_and_cells(draft: Draft) -> None:
+    name = controls.bound(
+        draft, "name", str(draft.value("name")), lambda typed: draft.choose("name", typed.strip() or None)
+    )
+    st.text_input(labels.STUDY["name"], max_chars=MOST_NAME_LETTERS, width=240, **name)
+    zone = draft.value("timezone") or None
+    st.selectbox(labels.STUDY["timezone"], _time_zones(), width=240, **controls.bound(draft, "timezone", zone))
+    if size := draft.value("region.cell_km"):
+        cell = controls.bound(draft, "region.cell_km", float(size))
+        st.number_input(labels.STUDY["region.cell_km"], 0.1, 500.0, step=1.0, format="%g", width=130, **cell)
+    if draft.files("region.zones.path") and (seen := reading.overview(draft, "region.zones")):
+        column = draft.value("region.zones.name")
+        options = controls.including(seen.header, [column] if column else [])
+        bound = controls.bound(draft, "region.zones.name", column)
+        st.selectbox(labels.STUDY["region.zones.name"], options, width=controls.NARROW, **bound)
+
+
+def _span(draft: Draft, setting: str, control: Callable[..., Any]) -> None:
+    """The two ends of one setting."""
+
+    def store(end: int, value: Any) -> None:
+        ends = list(draft.value(setting))
+        ends[end] = value
+        draft.choose(setting, ends)
+
+    for end, value in enumerate(draft.value(setting) or ()):
+        bound = controls.bound(draft, f"{setting}.{end}", value, partial(store, end))
+        control(labels.SPANS[setting][end], width=controls.NARROW, **bound)
+
+
+def _causes(draft: Draft, found: Survey | None) -> None:
+    listed = draft.value("fires.causes") or {}
+    written = []
+    if found and "cause" in found.fires and found.fires["cause"].nunique() <= columns.MOST_CAUSES:
+        written = [cause for cause in found.fires["cause"].value_counts().index if cause]
+    if not (written or listed):
+        return
+
+    def store(cause: str, values: list[str]) -> None:
+        changed = (draft.value("fires.causes") or {}) | {cause: values}
+        draft.choose("fires.causes", {name: kept for name, kept in changed.items() if kept})
+
+    for cause in controls.including(labels.USUAL_CAUSES, list(listed)):
+        values = listed.get(cause, [])
+        values = list(map(str, values if isinstance(values, list) else [values]))
+        st.multiselect(
+            text.plain(labels.causes(cause)),
+            controls.including(written, values),
+            help="Any other counts in the totals only. With none, all are one cause.",
+            **controls.bound(draft, f"fires.causes.{cause}", values, partial(store, cause)),
+        )
+
+
+def notes(found: Proposal) -> None:
+    if not found.settings["fires"].get("causes"):
+        layout.note("All causes are taken as one.")
+    for table in labels.COLUMNS:
+        if units := found.settings.get(table, {}).get("units"):
+            note = f"Units of the {table}: {', '.join(f'{role} in {unit}' for role, unit in units.items())}."
+            doubt = found.remarks.get(f"{table}.units.*")
+            layout.note(f"{note} Check these: {doubt}." if doubt else note)
