@@ -34,7 +34,7 @@ def as_options(error: InputError) -> InputError:
         return error
     if option and key == "places":
         advice = f"Here, give it with {option}."
-    elif option and key == "columns.lat":
+    elif option and key in ("columns.lat", "columns.station"):
         advice = f"Here, give it with {option}. Settings are given with --set KEY=VALUE."
     elif key and error.example:
         advice = f'Here, that is: --set {error.setting}="{error.example}"'

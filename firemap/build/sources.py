@@ -116,7 +116,10 @@ def read_sources(study: Study, study_path: Path, data_dir: Path, verdicts: Seque
     grid = land.grid
     for zone in study.briefing.zone_limits.keys() - {REGION, *land.zone_names}:
         raise InputError(
-            f"briefing.zone_limits names no zone {zone!r}. {suggest(zone, land.zone_names)}", file=study_path
+            f"there is no zone {zone!r}.",
+            file=study_path,
+            setting="briefing.zone_limits",
+            wording=f"briefing.zone_limits names no zone {zone!r}. {suggest(zone, land.zone_names)}",
         )
     if study.occurrence:
         try:

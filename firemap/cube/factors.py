@@ -64,7 +64,10 @@ def choose_pixels(boundary: shapely.Geometry, crs: CRS, size: float, layers: lis
     columns, rows = (high - low).clip(min=1).astype(int).tolist()
     if rows * columns > MOST_PIXELS:
         raise InputError(
-            f"The region needs {rows * columns:,} pixels; the limit is {MOST_PIXELS:,}. Raise susceptibility.pixel_m."
+            f"The region needs {rows * columns:,} pixels; the limit is {MOST_PIXELS:,}.",
+            setting="susceptibility.pixel_m",
+            action="Raise",
+            remedy="Raise susceptibility.pixel_m.",
         )
     return Pixels(crs.to_wkt(), size, float(x + low[0] * size), float(y + high[1] * size), rows, columns)
 

@@ -69,8 +69,10 @@ def _require_overlap(layer: MapLayer, overlaps: bool | np.bool) -> None:
 def limit_classes(layer: MapLayer, count: int) -> None:
     if count > MOST_CLASSES:
         raise InputError(
-            f"{layer.paths[0]}: layer {layer.spec.name!r} has {count:,} classes; the limit is {MOST_CLASSES}. "
-            "If its values are measurements, set categorical = false."
+            f"layer {layer.spec.name!r} has {count:,} classes; the limit is {MOST_CLASSES}.",
+            file=layer.paths[0],
+            setting="layers.categorical",
+            remedy="If its values are measurements, set categorical = false.",
         )
 
 

@@ -45,9 +45,11 @@ def by_log(
     ledger.drop(np.all([values.is_blank(own) for _, own in rows.items()], axis=0), "blank row")
     if np.isnat(date[ledger.kept]).sum() > MOST_UNREADABLE * ledger.kept.sum():
         raise InputError(
-            f"many dates cannot be read ({ledger.examples(np.isnat(date) & ledger.kept)}). Write them as "
-            f"2020-07-31, or set {setting}.date_format.",
+            f"many dates cannot be read ({ledger.examples(np.isnat(date) & ledger.kept)}).",
             file=source,
+            setting=f"{setting}.date_format",
+            remedy=f"Write them as 2020-07-31, or set {setting}.date_format.",
+            file_remedy="Write them as 2020-07-31.",
         )
     ledger.drop(np.isnat(date), "no date that can be read")
     flown = np.sort(date[ledger.kept])
@@ -58,7 +60,13 @@ def by_log(
 
     ids = parts(rows, "id")
     if ids.shape[1] > len(study.id_columns):
-        raise InputError("the log's id has more columns than fires.columns.id. Give both the same.", file=source)
+        raise InputError(
+            "the log's id has more columns than the fires'.",
+            file=source,
+            setting="fires.columns.id",
+            action="Check",
+            wording="the log's id has more columns than fires.columns.id. Give both the same.",
+        )
     # A fire's number without its year is enough, since the dates must agree too.
     flights = pd.DataFrame({"id": _joined(ids), "flown": date, "flight": np.arange(len(date))})
     started = pd.DataFrame({"id": _joined(details[study.id_columns[-ids.shape[1] :]]), "date": fires["date"]})

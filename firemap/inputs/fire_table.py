@@ -35,9 +35,11 @@ def read_fire_table(spec: BurnedArea, files: Files, audit: Audit, seed: int) -> 
                 rows[role] = written
     if "size" not in rows:
         raise InputError(
-            f"there is no column 'area' or 'size'. Name the one with hectares, as in columns = "
-            f'{{ size = "..." }} under [burned_area]. The others are {listing(rest.columns, 40)}.',
+            "there is no column 'area' or 'size'.",
             file=source,
+            setting="burned_area.columns.size",
+            remedy='Name the one with hectares, as in columns = { size = "..." } under [burned_area]. '
+            f"The others are {listing(rest.columns, 40)}.",
         )
     ledger = Ledger(audit, "table", rows)
     written = rows.assign(

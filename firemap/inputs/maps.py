@@ -1,6 +1,7 @@
 """Boundaries, zones and layers, from any file that GDAL reads."""
 
 import re
+import textwrap
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
@@ -102,9 +103,10 @@ def read_layer(spec: Layer, files: Files, crs: CRS) -> MapLayer:
     measure = spec.measure or default or MEASURES[kind][0]
     if measure not in MEASURES[kind]:
         raise InputError(
-            f"layer {spec.name!r} holds {kind}, which cannot give {measure!r}. Set its measure "
-            f"to {' or '.join(map(repr, MEASURES[kind]))}, with categorical = false.",
+            f"layer {spec.name!r} holds {kind}, which cannot give {measure!r}.",
             file=paths[0],
+            setting="layers.measure",
+            remedy=f"Set its measure to {' or '.join(map(repr, MEASURES[kind]))}, with categorical = false.",
         )
     if kind == "polygons" and measure in ("classes", "mean"):
         column = features[_column(features, spec.column or "", paths[0], f"the column of layer {spec.name!r}")]
@@ -112,9 +114,10 @@ def read_layer(spec: Layer, files: Files, crs: CRS) -> MapLayer:
         features = features.assign(value=value).dropna(subset="value")
         if features.empty:
             raise InputError(
-                f"column {spec.column!r} has no usable values. If it holds names of classes, "
-                f"set categorical = true for layer {spec.name!r}.",
+                f"column {spec.column!r} has no usable values.",
                 file=paths[0],
+                setting="layers.categorical",
+                remedy=f"If it holds names of classes, set categorical = true for layer {spec.name!r}.",
             )
     elif kind == "points":
         wanted = (spec.column or "name").casefold()
@@ -179,9 +182,12 @@ def _read_vector(path: Path, layer: str | None = None, whole: bool = False) -> g
             )
         features = gpd.read_file(path, layer=layers[0], force_2d=True, on_invalid="fix")
     except (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError) as error:
+        remedy = "Give a GeoJSON, GeoPackage, shapefile or GeoTIFF."
         raise InputError(
-            f"not readable as a map ({str(error).split(';')[0]}). Give a GeoJSON, GeoPackage, shapefile or GeoTIFF.",
+            "not readable as a map.",
             file=path,
+            remedy=remedy,
+            wording=f"not readable as a map ({textwrap.shorten(str(error), 250)}). {remedy}",
         ) from None
     if features.crs is None or not (features.crs.is_geographic or features.crs.is_projected):
         raise _no_crs(path)

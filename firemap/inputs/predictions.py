@@ -106,8 +106,9 @@ def _own_column(path: Path, header: list[str], name: str, models: list[str]) -> 
     choices = (named + new if name in models else named or new) or titles
     if len(choices) != 1:
         raise InputError(
-            f"it is not clear which column holds the probabilities. Name it with --column: "
-            f"the columns are {listing(header, 40)}.",
+            "it is not clear which column holds the probabilities.",
             file=path,
+            setting="--column",
+            remedy=f"Name it with --column: the columns are {listing(header, 40)}.",
         )
     return choices[0]

@@ -91,7 +91,8 @@ def usable_sheets(
         raise max(errors, key=lambda own: own[0].frame.size)[1]
     names = set(map(key, usable[0].header))
     for sheet, error in errors:
-        if len(names & set(map(key, sheet.header))) > 0.6 * len(names):  # a part of the table, and not a note on it
+        is_alike = len(names & set(map(key, sheet.header))) > 0.6 * len(names)
+        if is_alike or are_parts(sheet, usable[0]):  # a part of the table, and not a note on it
             differ = f"Its columns differ from those of {short_name(usable[0].name)}"
             wording = f"{error.words} {differ}; make them agree."
             raise replace(error, problem=f"{error.problem} {differ}.", wording=wording)
@@ -112,8 +113,8 @@ def joined(source: str, sheets: list[Sheet], found: list[dict[str, str]]) -> Tab
         if lacking := sorted(own.keys() ^ found[0].keys()):
             poorer, richer = (sheets[0], sheet) if lacking[0] in own else (sheet, sheets[0])
             raise InputError(
-                f"it differs from {short_name(richer.name)}: only one of them has a column {lacking[0]!r}.",
-                file=poorer.name,
+                f"only one of them has a column {lacking[0]!r}.",
+                file=f"{poorer.name} and {short_name(richer.name)}",
                 remedy="Give all the files the same column names.",
             )
     pairs = list(zip(sheets, found, strict=True))
@@ -159,5 +160,10 @@ def column_named(others: list[pd.DataFrame], name: str, source: str, setting: st
     for own in others:
         if (count := len(matches(name, own.columns))) != 1:
             problem = f"two columns are named {name!r}" if count else f"there is no further column {name!r}"
-            raise InputError(f"{problem}, which {setting} names. {suggest(name, own.columns)}", file=source)
+            raise InputError(
+                f"{problem}.",
+                file=source,
+                setting=setting,
+                wording=f"{problem}, which {setting} names. {suggest(name, own.columns)}",
+            )
     return pd.concat([own[matches(name, own.columns)[0]] for own in others], ignore_index=True)

@@ -197,7 +197,12 @@ def load_study(path: Path) -> Study | TableStudy:
     except ValidationError as error:
         raise first_problem(error).within(path) from None
     if isinstance(study, TableStudy) and not study.burned_area.path:
-        raise InputError("give burned_area.path, or else the tables [region], [period] and [fires].", file=path)
+        raise InputError(
+            "it names no fires.",
+            file=path,
+            setting="burned_area.path",
+            wording="give burned_area.path, or else the tables [region], [period] and [fires].",
+        )
     return study
 
 

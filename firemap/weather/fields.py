@@ -108,6 +108,8 @@ def check_predictors(wanted: list[str], weather: StationWeather | None, table: s
     available = weather.variables if weather else []
     if missing := [name for name in wanted if name not in available]:
         raise InputError(
-            f"{table}.weather asks for {missing[0]!r}, which this study's weather cannot give. "
-            f"It gives: {', '.join(available) or 'nothing'}."
+            f"This study's weather cannot give {missing[0]!r}, which a model asks for.",
+            setting=f"{table}.weather",
+            wording=f"{table}.weather asks for {missing[0]!r}, which this study's weather cannot give. "
+            f"It gives: {', '.join(available) or 'nothing'}.",
         )

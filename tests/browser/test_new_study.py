@@ -260,4 +260,4 @@ def test_damaged_studies_are_listed_beside_the_others(page, tiny_results, new, s
     button(page, "Yes, delete it").click()
     expect(page.locator(".st-key-job_file")).to_have_count(0)
     button(page.locator(".st-key-job_study"), "Edit").click()
-    says(page.get_by_test_id("stAlert").last, "study.toml: ")
+    says(page.get_by_test_id("stAlert").last, "study.toml: not valid TOML")

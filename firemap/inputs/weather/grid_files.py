@@ -1,6 +1,7 @@
 """Opening NetCDF and Zarr files, and finding the weather in them."""
 
 import tempfile
+import textwrap
 import tomllib
 import warnings
 from collections.abc import Iterator
@@ -73,9 +74,7 @@ def open_grids(paths: list[Path], spec: Weather, last_stands: bool = False) -> I
                 here = np.array([lon.values, lat.values], float).round(4)
                 if positions is not None and not np.array_equal(here, positions, equal_nan=True):
                     raise InputError(
-                        f"it and {paths[0].name} cannot be joined: their grids differ.",
-                        file=path,
-                        remedy="Give files on one grid.",
+                        "their grids differ.", file=f"{path} and {paths[0].name}", remedy="Give files on one grid."
                     )
                 positions = here
                 for role, variable in variables.items():
@@ -133,7 +132,11 @@ def readable(path: Path) -> Iterator[None]:
     except InputError:
         raise
     except (ValueError, OSError, KeyError, TypeError, ImportError) as error:
-        raise InputError(f"not readable as NetCDF or Zarr ({str(error).split('.')[0][:150]}).", file=path) from None
+        raise InputError(
+            "not readable as NetCDF or Zarr.",
+            file=path,
+            wording=f"not readable as NetCDF or Zarr ({textwrap.shorten(str(error), 150)}).",
+        ) from None
 
 
 def _unpacked(paths: list[Path], stack: ExitStack) -> Iterator[tuple[Path, Path]]:

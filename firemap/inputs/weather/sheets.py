@@ -111,7 +111,7 @@ def _refuse_uneven(sheets: list[Sheet], spec: Weather, every_column: list[str]) 
                 is_later_richer = min(lacking) in readings[later]
                 poorer, richer = (sheets[earlier], sheet) if is_later_richer else (sheet, sheets[earlier])
                 raise InputError(
-                    f"it differs from {short_name(richer.name)}: only one of them has a column {min(lacking)!r}.",
-                    file=poorer.name,
+                    f"only one of them has a column {min(lacking)!r}.",
+                    file=f"{poorer.name} and {short_name(richer.name)}",
                     remedy="Give all the files the same column names, or one kind of reading each.",
                 )

@@ -46,8 +46,8 @@ def _slot(draft: Draft, setting: str, slot: labels.Slot) -> None:
 
     st.file_uploader(slot.label + slot.hint, list(slot.endings), slot.several, key, on_change=take)
     for path in draft.files(setting):
-        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-            st.html(f'<p class="quiet file">{text.escape(path.name)}</p>', width="stretch")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.html(f'<p class="quiet file">{text.escape(path.name)}</p>', width="content")
             if st.button("Remove", f"remove_{setting}_{path.name}", type="tertiary", icon=":material/close:"):
                 with messages.shown():
                     draft.remove(setting, path.name)

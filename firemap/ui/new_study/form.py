@@ -50,11 +50,13 @@ def _show(draft: Draft, edited: Job | None) -> None:
             if outcome.proposal:
                 preview.show(outcome.proposal)
                 study.notes(outcome.proposal)
-            elif outcome.error:
+            elif outcome.error and not outcome.survey:
                 messages.show(outcome.error)
     with form:
-        if outcome.proposal and outcome.error:  # it is of a control just above
+        if outcome.survey and outcome.error:  # it is of a control just above
             messages.show(outcome.error)
+        elif outcome.error:
+            layout.note("The files cannot be read yet. The message beside their columns says why.")
         _buttons(draft, edited, None if outcome.error else outcome.proposal)
 
 

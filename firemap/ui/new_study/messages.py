@@ -13,7 +13,6 @@ from firemap.ui import text
 from firemap.ui.new_study import labels
 
 MOST_NAMES = 4
-NO_CONTROL = "This page has no control for that. The command firemap init can set it."
 
 
 def worded(error: InputError) -> str:
@@ -58,8 +57,8 @@ def _remedy(error: InputError) -> str:
     if error.setting == "--out":
         return error.file_remedy or f"Undo that change under “Edit”, or press “{labels.BUILD_AS_NEW}” there."
     if error.setting not in labels.DIRECTIONS:
-        is_hand_written = short_name(str(error.file)) == "study.toml"
-        return error.file_remedy or (f"Correct {error.setting} in that file." if is_hand_written else NO_CONTROL)
+        # Only a study file that was edited by hand leads here with nothing to be done to the user's own file.
+        return error.file_remedy or f"This page has no control for that: it is {error.setting} in its study.toml."
     remedy = f"{error.action} {labels.DIRECTIONS[error.setting]}"
     remedy += f", for example to {error.example}." if error.example else "."
     table, _, key = error.setting.partition(".")
