@@ -79,7 +79,8 @@ def of_days(results: Results, layer: str, cause: str, start: int, stop: int, way
 def of_targets(results: Results, aircraft: str, model: str, conditional: str, start: int, stop: int) -> view.Picture:
     chance = stored.chance_of_target(results, aircraft, model, conditional, slice(start, stop))
     title = f"Daily chance of a target for {aircraft} in a {results.study['region']['cell_km']:g} km cell"
-    targets, first = stored.table(results, "targets", aircraft), results.dates[start]
+    targets, _ = stored.reported(results, aircraft)
+    first = results.dates[start]
     marks = _marks(results, targets[targets["date"].between(first, results.dates[stop - 1])])
     return view.picture(results, view.CELLS, chance, scales.logarithmic(TARGET_STOPS), title, first, marks, "Target")
 
@@ -107,9 +108,8 @@ def _of_cells(results: Results, values: pd.Series, scale: scales.Scale, title: s
 
 
 def of_size_chance(results: Results, chance: np.ndarray, size: float) -> view.Picture:
-    values = np.where(results.table("cells")["covered"], chance, np.nan)
     title = f"Chance that such a fire grows past {size:g} ha"
-    return view.picture(results, view.CELLS, values, scales.logarithmic((1e-4, 1e-3, 1e-2, 1e-1, 1)), title)
+    return view.picture(results, view.CELLS, chance, scales.fitted_chances(chance), title)
 
 
 def of_residuals(results: Results, sums: pd.DataFrame, model: str) -> view.Picture:

@@ -10,7 +10,7 @@ from firemap.inputs.setup import saving
 from firemap.store import archive
 from firemap.store.results import Results
 from firemap.store.workspace import Job, State, jobs
-from firemap.ui import address, layout, studies, text
+from firemap.ui import address, downloads, layout, studies, text
 from firemap.ui.new_study import files, messages, study
 
 HOME = "pages/plan/briefing.py"
@@ -63,7 +63,8 @@ def _row(job: Job, state: State, name: str) -> None:
         st.html(f'<p role="status" class="file"><b>{text.escape(name)}</b> {status}</p>', width="stretch")
         if isinstance(results, Results):
             st.page_link(HOME, label="Open", icon=":material/map:", query_params={"study": job.key})
-            layout.download_file("Results", f"{job.key}.zip", "application/zip", partial(archive.as_zip, results))
+            if downloads.button("Results", job.key):
+                downloads.send(f"{job.key}.zip", "application/zip", partial(archive.as_zip, results))
         if state == "running":
             st.button("Cancel", f"cancel_{job.key}", on_click=job.say, args=("cancel", ""))
             return
