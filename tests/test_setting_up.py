@@ -10,7 +10,8 @@ import pytest
 import firemap
 from firemap import InputError
 from firemap.build import job as build_job
-from firemap.inputs import uploads
+from firemap.build.forecast.files import remedy
+from firemap.inputs import units, uploads
 from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
 from firemap.inputs.fires import sizes
@@ -19,6 +20,7 @@ from firemap.inputs.setup import readiness, saving
 from firemap.inputs.setup.draft import Draft
 from firemap.inputs.setup.infer import settle
 from firemap.inputs.setup.survey import survey
+from firemap.printing import as_options
 from firemap.store import workspace
 from firemap.store.workspace import Job
 from firemap.study import Fires, load_study
@@ -130,6 +132,29 @@ def test_a_saved_draft_reopens_with_its_choices_and_with_changes_by_hand(draft, 
     assert "models" not in study.occurrence.model_fields_set
     assert (job.folder / saving.PREVIOUS).read_text() == by_hand
     assert firemap.check_study(job.study).summary
+
+
+def test_an_edit_saved_as_a_new_study_leaves_the_first_as_it_was(job):
+    first = job.study.read_text()
+    edit = saving.reopen(job)
+    edit.choose("region.cell_km", 7)
+    saving.save(edit, proposed(edit), second := Job.new("Second"))
+    assert job.study.read_text() == first
+    job.remove()
+    assert [found.key for found in workspace.jobs()] == ["second-1"]
+    assert load_study(second.study).region.cell_km == 7
+    assert firemap.check_study(second.study).summary
+
+
+def test_each_command_words_a_remedy_for_itself():
+    error = units.misread("it is too hot.", "weather", "temp", "degC")
+    assert "Set weather.units.temp" in str(error)
+    assert worded(error).startswith("It is too hot. Set “Temperature unit” under “Columns of the weather”.")
+    with pytest.raises(InputError, match=r"^it is too hot. End the column's name"), remedy():
+        raise error
+    with pytest.raises(InputError, match="That takes a new build"), remedy():
+        raise InputError("it has no date.", setting="fires.columns.date")
+    assert "--stations" in str(as_options(InputError("it has no positions.", setting="weather.places")))
 
 
 def test_an_edit_leaves_the_studys_files_alone_until_it_is_saved(job):

@@ -78,7 +78,11 @@ def _buttons(draft: Draft, edited: Job | None, ready: Proposal | None) -> None:
         builds = st.button("Build", type="primary", disabled=not ready)
         builds_another = edited and st.button(labels.BUILD_AS_NEW, disabled=not ready)
         with st.popover("Discard the changes" if edited else "Start again", type="tertiary"):
-            layout.note("The study stays as it was last built." if edited else "This empties the form of its files.")
+            layout.note(
+                "This drops what was changed since Build was last pressed."
+                if edited
+                else "This empties the form of its files."
+            )
             discards = st.button("Yes, discard them" if edited else "Yes, empty it")
     with messages.shown():
         if ready and (builds or builds_another):

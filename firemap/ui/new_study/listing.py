@@ -58,9 +58,10 @@ def _status(job: Job, state: State, results: Results | InputError | None) -> str
 
 def _row(job: Job, state: State, name: str) -> None:
     results = _opened(job)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        status = text.escape(_status(job, state, results))
-        st.html(f'<p role="status" class="file"><b>{text.escape(name)}</b> {status}</p>', width="stretch")
+    words, buttons = st.columns(2, vertical_alignment="center")
+    status = text.escape(_status(job, state, results))
+    words.html(f'<p role="status" class="file"><b>{text.escape(name)}</b> {status}</p>')
+    with buttons.container(horizontal=True, horizontal_alignment="right", vertical_alignment="center"):
         if isinstance(results, Results):
             st.page_link(HOME, label="Open", icon=":material/map:", query_params={"study": job.key})
             if downloads.button("Results", job.key):

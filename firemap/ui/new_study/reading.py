@@ -32,7 +32,9 @@ def surveyed(draft: Draft) -> Survey:
     stated = dotted(draft.stated())
     settings = {key: value for key, value in stated.items() if key.startswith(READ_BY) and key != "fires.causes"}
     for table in labels.COLUMNS:
-        if not PROJECTION.fullmatch(settings.get(f"{table}.crs") or "4326"):
+        crs = settings.get(f"{table}.crs")
+        is_typed_here = crs and crs != draft.choices.opened.get(f"{table}.crs")
+        if is_typed_here and not PROJECTION.fullmatch(str(crs)):
             raise InputError("A projection is given by its code.", setting=f"{table}.crs", example="EPSG:3005")
     paths = [path for setting in labels.MAIN_SLOTS | labels.MORE_SLOTS for path in draft.files(setting)]
     return _survey(draft.folder, _last_change(paths), json.dumps(settings))
