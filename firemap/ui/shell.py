@@ -12,6 +12,7 @@ from firemap.ui import address, day_pickers, markup, studies, text
 from firemap.ui.login import in_page
 
 MENU = "menu"
+NEW_STUDY = "new"
 KEPT = ("model", "cause", "alpha", "beta", "layer", "basemap", "part", "view")
 STYLE = markup.style("pages.css", "map/stations.css")
 ICON = (
@@ -46,9 +47,22 @@ def show(page: st.Page, menu: list[Entry]) -> None:
         if credit := text.credit(results.study):
             st.sidebar.html(f'<p class="credit">{text.escape(credit)}</p>')
         _warn_of_unclear_link(results.name)
+    except InputError as error:
+        # The page that lists the studies needs none, and is where a damaged one is rebuilt or removed.
+        for entry in menu:
+            if entry.page.url_path == NEW_STUDY:
+                menu_place.page_link(entry.page, icon=f":material/{entry.icon}:", width="stretch")
+        if page.url_path != NEW_STUDY:
+            _tell(error)
+            return
+    try:
         page.run()
     except InputError as error:
-        st.info(text.plain(str(error)), icon=":material/info:")
+        _tell(error)
+
+
+def _tell(error: InputError) -> None:
+    st.info(text.plain(str(error)), icon=":material/info:")
 
 
 def _warn_of_unclear_link(shown: str) -> None:
