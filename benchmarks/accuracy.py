@@ -6,7 +6,7 @@ Skill here is against the constant model, which the results must have.
 import sys
 
 import firemap
-from firemap.explore.summaries import selections, summary
+from firemap.analyses.occurrence.results.summaries import selections, summary
 from firemap.scoring import resampling
 
 

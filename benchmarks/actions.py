@@ -17,7 +17,7 @@ from playwright.sync_api import Locator, Page
 
 import firemap
 from benchmarks.common import seconds
-from firemap.explore.tables import TABLES
+from firemap.exports.catalogue import TABLES
 from tests.browser.driver import chromium, server, settle
 
 Timings = Iterator[tuple[str, float]]

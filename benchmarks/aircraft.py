@@ -13,8 +13,8 @@ import pandas as pd
 from scipy import special
 from threadpoolctl import threadpool_limits
 
-from firemap.explore.aircraft.basing import Fleet, Problem
-from firemap.models.aircraft import lasso
+from firemap.analyses.aircraft.results.basing import Fleet, Problem
+from firemap.numerics import lasso
 from firemap.threads import in_parallel
 
 FITS, GLMNET_RUNS = 500, 6

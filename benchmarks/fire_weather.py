@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from pyproj import CRS
 
-from firemap.cube.grid import Grid
+from firemap.geography.grid import Grid
 from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
 from firemap.inputs.weather import noon, read_days

@@ -14,8 +14,8 @@ from sklearn.metrics import roc_auc_score
 
 from benchmarks.common import report, seconds
 from benchmarks.gam import DAYS, made_up, write_rows
-from firemap.models.occurrence import MODELS
-from firemap.models.occurrence.base import Job
+from firemap.analyses.occurrence.models import MODELS
+from firemap.analyses.occurrence.models.base import Job
 from firemap.threads import CORES
 
 PREDICTORS = 10

@@ -14,8 +14,8 @@ import xarray as xr
 from scipy import special
 
 from benchmarks.common import report, seconds
-from firemap.models.occurrence import gam
-from firemap.models.occurrence.base import Job
+from firemap.analyses.occurrence.models import gam
+from firemap.analyses.occurrence.models.base import Job
 from firemap.scoring import log_score
 
 DAYS = 245

@@ -16,10 +16,10 @@ import pandas as pd
 from numpyro.diagnostics import effective_sample_size
 
 import firemap
-from firemap.build.count_and_size.so_far import fit_so_far
-from firemap.models.count_and_size.posterior import fit_joint
-from firemap.models.count_and_size.season import Season, Variant, as_data, spline_walk
-from tests.joint_truth import simulate
+from firemap.analyses.count_and_size.fitting.so_far import fit_so_far
+from firemap.analyses.count_and_size.models.posterior import fit_joint
+from firemap.analyses.count_and_size.models.season import Season, Variant, as_data, spline_walk
+from tests.analyses.count_and_size.joint_truth import simulate
 
 LINKS = (-1, -0.5, 0, 0, 0.5, 1)
 JAGS_ITERATIONS = 4000

@@ -13,9 +13,9 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.common import report, seconds
 from benchmarks.gam import made_up
-from firemap.models.occurrence.base import Job
-from firemap.models.occurrence.learner import Training, features_of
-from firemap.models.occurrence.networks import NEURAL_NETS, batch_size
+from firemap.analyses.occurrence.models.base import Job
+from firemap.analyses.occurrence.models.learner import Training, features_of
+from firemap.analyses.occurrence.models.networks import NEURAL_NETS, batch_size
 from firemap.threads import CORES
 
 SETTINGS = NEURAL_NETS.DEFAULTS | {"historical_rate": False}

@@ -9,7 +9,7 @@ import pandas as pd
 import shapely
 from pyproj import CRS
 
-from firemap.cube.grid import cell_grid
+from firemap.geography.grid import cell_grid
 from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
 from firemap.inputs.fires import read_fires

@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from firemap.build.forecast.matching import Matching
-from firemap.build.sources import Sources, read_sources
-from firemap.cube.known.records import blank_holes
-from firemap.cube.known.silence import count_by_zone
 from firemap.inputs.audit import Audit
 from firemap.inputs.reports import read_reports
+from firemap.operations.forecast.matching import Matching
+from firemap.sources.known.records import blank_holes
+from firemap.sources.known.silence import count_by_zone
+from firemap.sources.reading import Sources, read_sources
 from firemap.study import load_study
 
 HOLE_DAYS = (14, 28, 70)

@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 
 import firemap
-from firemap.explore.susceptibility import two_way
-from firemap.explore.susceptibility.stored import stored
+from firemap.analyses.susceptibility.results import two_way
+from firemap.analyses.susceptibility.results.stored import stored
 from firemap.store.results import Results
-from tests.fresh_fires import Regime, coverage, learn, liking_of, quarter_ratio
-from tests.test_susceptibility import landscape
+from tests.analyses.susceptibility.fresh_fires import Regime, coverage, learn, liking_of, quarter_ratio
+from tests.analyses.susceptibility.test_susceptibility import landscape
 
 USUAL = Regime(fires=400, seasons=8)
 CASES: dict[str, tuple[Regime, dict]] = {

@@ -20,8 +20,8 @@ from pyproj import Transformer
 
 import firemap
 from benchmarks.common import report, seconds
-from firemap.explore.susceptibility import models
-from firemap.explore.susceptibility.belief import Combiner, class_masses
+from firemap.analyses.susceptibility.results import models
+from firemap.analyses.susceptibility.results.belief import Combiner, class_masses
 from firemap.store.bands import level_counts
 from firemap.threads import in_parallel
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     import pandas as pd
 
-    from firemap.build.check import Check
+    from firemap.pipeline.check import Check
     from firemap.store.results import Results
 
 AnyPath = str | os.PathLike[str]
@@ -32,7 +32,7 @@ def build_study(
     Paths in the study resolve against `data_dir`, or else the study file's folder. `classifiers` names
     scikit-learn classifiers to fit beside the study's models. `scheduler` is the address of a Dask cluster.
     """
-    from firemap.build.pipeline import build
+    from firemap.pipeline.building import build
 
     folder = Path(study).parent if data_dir is None else Path(data_dir)
     build(Path(study), Path(out), folder, classifiers or {}, progress, scheduler)
@@ -66,7 +66,7 @@ def init_study(
 
 def check_study(study: AnyPath, *, data_dir: AnyPath | None = None) -> Check:
     """Read and check a study's files without fitting: the audit, and about how long a build will take."""
-    from firemap.build.check import check
+    from firemap.pipeline.check import check
 
     return check(Path(study), Path(study).parent if data_dir is None else Path(data_dir))
 
@@ -75,7 +75,7 @@ def add_model(
     results: AnyPath, file: AnyPath, *, name: str, column: str | None = None, replace: bool = False
 ) -> Results:
     """Add a model's probabilities for the rows of the `predictions` table, from a CSV or Parquet file."""
-    from firemap.build import added
+    from firemap.analyses.occurrence.fitting import added
 
     added.add_model(Path(results), Path(file), name, column, replace)
     return open_results(results)
@@ -83,7 +83,7 @@ def add_model(
 
 def remove_model(results: AnyPath, *, name: str) -> Results:
     """Remove a model that `add_model` added."""
-    from firemap.build import added
+    from firemap.analyses.occurrence.fitting import added
 
     added.remove_model(Path(results), name)
     return open_results(results)
@@ -109,7 +109,7 @@ def forecast(
     and last dates on which `fires` takes the place of all stored fires. `accept` and `reject` overrule the checks on
     readings, which they name as in "Nice 2021-06-02 rain".
     """
-    from firemap.build.forecast import run
+    from firemap.operations.forecast import run
 
     paths = [Path(weather)] if isinstance(weather, str | os.PathLike) else [Path(path) for path in weather or ()]
     reports, strikes = (None if path is None else Path(path) for path in (fires, lightning))
@@ -123,7 +123,7 @@ def season(
     results: AnyPath, *, through: Date | None = None, progress: Callable[[str], None] = lambda step: None
 ) -> Results:
     """Fit the joint model of count and size on a season so far, by default through the latest fire reports."""
-    from firemap.build.count_and_size import so_far
+    from firemap.analyses.count_and_size.fitting import so_far
 
     so_far.update(Path(results), through, progress)
     return open_results(results)
@@ -139,10 +139,10 @@ def power_study(
     progress: Callable[[str], None] = lambda step: None,
 ) -> pd.DataFrame:
     """How often each test finds a link between count and size, in `repeats` simulated seasons of each setting."""
-    from firemap.build.count_and_size.seasons import require_numpyro
+    from firemap.analyses.count_and_size.fitting.seasons import require_numpyro
 
     require_numpyro()
-    from firemap.models.count_and_size import power
+    from firemap.analyses.count_and_size.models import power
 
     return power.power_study(levels, spreads, links, repeats, seed, progress)
 
@@ -157,7 +157,7 @@ def briefing(
     overwrite: bool = False,
 ) -> None:
     """Write the briefing as one self-contained HTML page, which prints on one sheet."""
-    from firemap.ui.sheet import write_sheet
+    from firemap.operations.briefing.sheet import write_sheet
 
     write_sheet(open_results(results).current, Path(out), date, model, cause, overwrite)
 
@@ -179,7 +179,7 @@ def table(results: AnyPath | Results, name: str, **choices: Any) -> pd.DataFrame
     """A table that a page shows. `choices` are those of its controls, such as date, model and cause."""
     import pandas as pd
 
-    from firemap.explore.tables import table_parts
+    from firemap.exports.catalogue import table_parts
 
     return pd.concat(table_parts(open_results(results), name, choices), ignore_index=True)
 
@@ -189,13 +189,13 @@ def export(results: AnyPath | Results, name: str, out: AnyPath, *, overwrite: bo
 
     A file that firemap did not write is replaced only with `overwrite`.
     """
-    from firemap.explore.files import save
-    from firemap.explore.tables import choices_for, table_parts
+    from firemap.exports.catalogue import choices_for, table_parts
+    from firemap.exports.files import save
 
     opened, path = open_results(results), Path(out)
     if name in ("susceptibility_map", "evidence_map") and path.suffix.lower() in (".tif", ".tiff"):
-        from firemap.explore.files import write_whole
-        from firemap.explore.susceptibility.geotiff import write_geotiff
+        from firemap.analyses.susceptibility.results.geotiff import write_geotiff
+        from firemap.exports.files import write_whole
 
         chosen = choices_for(opened, name, choices)
         write_whole(opened, path, lambda file: write_geotiff(chosen.maps, chosen.model or "belief", file), overwrite)

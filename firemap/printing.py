@@ -13,7 +13,7 @@ from firemap.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
-    from firemap.build.check import Check
+    from firemap.pipeline.check import Check
     from firemap.store.results import Results
 
 
@@ -97,17 +97,17 @@ def _aircraft(results: Results) -> None:
 
 
 def _count_and_size(results: Results) -> None:
-    from firemap.explore import count_and_size
+    from firemap.analyses.count_and_size.results import fits
 
     print("\nCount and size:")
-    for cause in count_and_size.causes(results):
-        print(f"{cause}: {count_and_size.verdict(results, cause)}")
+    for cause in fits.causes(results):
+        print(f"{cause}: {fits.verdict(results, cause)}")
     for fit in api.table(results, "joint_fits").query("status != 'converged'").itertuples():
         print(f"Warning: {fit.cause} fires in {fit.season}: {fit.status}.")
 
 
 def season(results: Results) -> None:
-    from firemap.explore.count_and_size import meaning
+    from firemap.analyses.count_and_size.results.fits import meaning
 
     for _, fit in api.table(results, "season_kind").iterrows():
         usual = f" (usually {fit['usual_fires']:,.0f})" * (fit["usual_fires"] >= 0)
@@ -139,7 +139,7 @@ def scores(table: pd.DataFrame) -> None:
 
 
 def forecast(results: Results, changed: bool) -> None:
-    from firemap.explore import stations
+    from firemap.operations import stations
 
     if not changed:
         print("Nothing is new, so nothing was changed.")

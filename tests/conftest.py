@@ -20,7 +20,7 @@ def workspace(tmp_path_factory):
     receipts = tmp_path_factory.mktemp("cache")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("FIREMAP_WORKSPACE", str(tmp_path_factory.mktemp("workspace")))
-        patch.setattr("firemap.explore.overwriting.cache_folder", lambda: receipts)
+        patch.setattr("firemap.exports.overwriting.cache_folder", lambda: receipts)
         yield
 
 

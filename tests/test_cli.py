@@ -8,7 +8,7 @@ import pytest
 import shapely
 
 import firemap
-from firemap.explore.tables import TABLES
+from firemap.exports.catalogue import TABLES
 from tests.tiny import write_shapes
 
 

@@ -5,9 +5,9 @@ import zlib
 import numpy as np
 import pandas as pd
 
+from firemap.analyses.aircraft.fitting.reading import by_rule
 from firemap.errors import InputError
 from firemap.inputs import values
-from firemap.inputs.aircraft import by_rule
 from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
 from firemap.inputs.fires import detail, group_hot_spots, named_causes, report_dates, settle_ids, sizes

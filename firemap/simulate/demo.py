@@ -5,9 +5,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from firemap.build.count_and_size import so_far
-from firemap.build.forecast.run import Request, forecast
-from firemap.build.pipeline import build
+from firemap.analyses.count_and_size.fitting import so_far
+from firemap.operations.forecast.run import Request, forecast
+from firemap.pipeline.building import build
 from firemap.simulate.district import write_district
 from firemap.store.folder import drafting, read_manifest, strip
 

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from firemap.cube.grid import Grid, cell_grid
-from firemap.cube.layers import distance_km, length_km
+from firemap.geography.grid import Grid, cell_grid
+from firemap.geography.layers import distance_km, length_km
 from firemap.names import UPPER_AIR
 from firemap.simulate import fires
 from firemap.simulate.land import PIXEL_M, PROJECTION, Land, pixel_of, smooth_noise

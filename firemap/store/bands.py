@@ -7,8 +7,8 @@ import numpy as np
 import zarr
 from zarr.codecs import BloscCodec
 
+from firemap.geography.pixels import NO_DATA, TILE, Pixels, Window, tiles
 from firemap.names import VARIANT
-from firemap.pixels import NO_DATA, TILE, Pixels, Window, tiles
 from firemap.threads import in_parallel
 
 GROUP = "pixels"

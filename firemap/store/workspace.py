@@ -154,7 +154,7 @@ class Job:
         self.say("unfinished", "")
         self.say("starting", str(time.time()))
         with (self.folder / "log.txt").open("w") as log:
-            command = [sys.executable, "-m", "firemap.build.job", str(self.folder)]
+            command = [sys.executable, "-m", "firemap.pipeline.job", str(self.folder)]
             process = subprocess.Popen(
                 command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
             )

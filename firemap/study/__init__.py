@@ -9,9 +9,9 @@ from typing import Any, Self
 
 from pydantic import Field, ValidationError, field_validator, model_validator
 
+from firemap.analyses.aircraft.settings import Aircraft
 from firemap.errors import InputError, choose
 from firemap.names import ADAPTIVE, ALL, ANALYSES, BASELINE, EXTRA, VARIANT
-from firemap.study.aircraft import Aircraft
 from firemap.study.analyses import Briefing, BurnedArea, CountAndSize, Occurrence, Susceptibility
 from firemap.study.base import Name, Table, TimeZone
 from firemap.study.inputs import Fires, Layer, Lightning, Period, Region

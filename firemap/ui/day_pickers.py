@@ -5,10 +5,10 @@ import datetime as dt
 import numpy as np
 import streamlit as st
 
+from firemap.analyses.occurrence.results import days
+from firemap.analyses.occurrence.results.status import days_between
 from firemap.dates import read_date
 from firemap.errors import InputError
-from firemap.explore import days
-from firemap.explore.standing import days_between
 from firemap.store.results import Results
 from firemap.ui import address, text
 

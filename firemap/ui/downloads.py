@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from firemap.explore.files import csv_bytes
+from firemap.exports.files import csv_bytes
 from firemap.ui import address, delivery, studies
 
 # These choices change how a page looks, and nothing in its files.

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 # Not streamlit_folium: it registers its component only when it is imported by a running page.
-MODULES = ("folium.plugins", "firemap.store.results", "firemap.ui.briefing", "firemap.explore.files")
+MODULES = ("folium.plugins", "firemap.store.results", "firemap.operations.briefing.parts", "firemap.exports.files")
 
 
 def _import_all() -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from firemap.explore.standing import today
+from firemap.analyses.occurrence.results.status import today
 from firemap.store import workspace
 from firemap.store.folder import MANIFEST, whole_manifest
 from firemap.store.results import Results

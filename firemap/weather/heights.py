@@ -7,8 +7,8 @@ import pandas as pd
 from pyproj import Transformer
 from scipy.spatial import KDTree
 
-from firemap.cube.grid import Grid
-from firemap.cube.rasters import open_raster
+from firemap.geography.grid import Grid
+from firemap.geography.rasters import open_raster
 from firemap.inputs.maps import MapLayer
 from firemap.study import Study
 from firemap.weather.sites import Sites, centres

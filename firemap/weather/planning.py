@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from firemap.cube.grid import Grid
+from firemap.geography.grid import Grid
 from firemap.inputs.audit import Audit
 from firemap.names import MOISTURE_CODES, weather_variable
 from firemap.seasons import DAY, Calendar

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from firemap.cube.grid import Grid
+from firemap.geography.grid import Grid
 from firemap.names import MOISTURE_CODES, READINGS
 from firemap.weather.fields import StationWeather
 from firemap.weather.fire_weather import Arrays, fire_weather, rain_memory, with_indices

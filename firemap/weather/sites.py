@@ -9,7 +9,7 @@ from scipy.sparse import coo_array, csr_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
-from firemap.cube.grid import Grid
+from firemap.geography.grid import Grid
 from firemap.names import readings_among
 from firemap.weather.checks.network import mean_table
 

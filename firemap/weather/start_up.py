@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from firemap.cube.grid import Grid
+from firemap.geography.grid import Grid
 from firemap.inputs.audit import Audit
 from firemap.names import MOISTURE_CODES, READINGS
 from firemap.seasons import Calendar

@@ -1,6 +1,7 @@
 """How fast does skill fade with the days ahead, and how have the issued forecasts done?"""
 
-from firemap.ui import days_ahead, layout, pickers, studies
+from firemap.analyses.occurrence.views import days_ahead, pickers
+from firemap.ui import layout, studies
 
 results = studies.current()
 layout.heading(results, "Days ahead", "Skill is against climatology. Day 0 is the morning of issue.")

@@ -1,7 +1,8 @@
 """How well can a fire's size be told, and is that any better than knowing nothing?"""
 
-from firemap.explore.size import stored
-from firemap.ui import address, burned_area, layout, studies
+from firemap.analyses.fire_size.results import stored
+from firemap.analyses.fire_size.views import burned_area
+from firemap.ui import address, layout, studies
 
 PARTS = {
     "chances": ("Chance of a big fire", burned_area.chances),

@@ -1,15 +1,16 @@
 """What kind of season is this, and do days with more fires have larger ones?"""
 
-from firemap.explore import count_and_size as joint
-from firemap.ui import address, count_and_size, layout, season_so_far, studies, text
+from firemap.analyses.count_and_size.results import fits as joint
+from firemap.analyses.count_and_size.views import panels, season_so_far
+from firemap.ui import address, layout, studies, text
 
 PARTS = {
-    "link": ("The link", count_and_size.linking),
+    "link": ("The link", panels.linking),
     "now": ("This season", season_so_far.show),
-    "tests": ("Tests of independence", count_and_size.independence),
-    "checks": ("Daily effect and checks", count_and_size.checks),
-    "parameters": ("Parameters", count_and_size.parameters),
-    "fits": ("Convergence", count_and_size.fits),
+    "tests": ("Tests of independence", panels.independence),
+    "checks": ("Daily effect and checks", panels.checks),
+    "parameters": ("Parameters", panels.parameters),
+    "fits": ("Convergence", panels.fits),
 }
 
 results = studies.current()
@@ -21,7 +22,7 @@ if part == "now":  # it has an answer of its own
     show(results, cause)
 else:
     layout.finding(joint.verdict(results, cause))
-    count_and_size.failures(results, cause)
+    panels.failures(results, cause)
     if part == "fits" or joint.has_estimates(results, cause):
         show(results, cause)
-    layout.note(count_and_size.describe(results, cause))
+    layout.note(panels.describe(results, cause))

@@ -2,9 +2,10 @@
 
 import streamlit as st
 
-from firemap.explore import curves
-from firemap.ui import comparison_charts as charts
-from firemap.ui import downloads, filters, layout, notices, studies, text
+from firemap.analyses.occurrence.results import curves
+from firemap.analyses.occurrence.views import comparison_charts as charts
+from firemap.analyses.occurrence.views import filters, notices
+from firemap.ui import downloads, layout, studies, text
 from firemap.ui.markup import Column
 
 results = studies.current()

@@ -2,10 +2,11 @@
 
 import streamlit as st
 
-from firemap.explore import fits
+from firemap.analyses.occurrence.results import fits
+from firemap.analyses.occurrence.views import comparison_charts, notices, pickers, pictures
 from firemap.names import ALL, DAY_OF_SEASON
-from firemap.ui import comparison_charts, downloads, layout, notices, pickers, studies, text
-from firemap.ui.map import pictures, view
+from firemap.ui import downloads, layout, studies, text
+from firemap.ui.map import view
 from firemap.ui.markup import Column
 
 results = studies.current()

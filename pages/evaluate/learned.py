@@ -5,9 +5,10 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from firemap.explore import fits
+from firemap.analyses.occurrence.results import fits
+from firemap.analyses.occurrence.views import comparison_charts, filters, notices, pickers
 from firemap.names import STRIKES
-from firemap.ui import comparison_charts, downloads, filters, layout, notices, pickers, studies, text
+from firemap.ui import downloads, layout, studies, text
 from firemap.ui.markup import Column
 
 TERM = Column("term", "Predictor", text.term_name, words=True)

@@ -2,10 +2,11 @@
 
 import streamlit as st
 
-from firemap.explore import misses
+from firemap.analyses.occurrence.results import misses
+from firemap.analyses.occurrence.views import filters, notices, pickers, pictures
 from firemap.names import BASELINE
-from firemap.ui import address, downloads, filters, layout, notices, pickers, studies, text
-from firemap.ui.map import pictures, view
+from firemap.ui import address, downloads, layout, studies, text
+from firemap.ui.map import view
 
 results = studies.current()
 layout.heading(

@@ -2,10 +2,11 @@
 
 import streamlit as st
 
-from firemap.explore import comparison, scores
-from firemap.explore.paired_test import paired_tests
+from firemap.analyses.occurrence.results import comparison, scores
+from firemap.analyses.occurrence.results.paired_test import paired_tests
+from firemap.analyses.occurrence.views import costs, filters, leaderboard, notices
 from firemap.names import ALL, HINDSIGHT_MODELS
-from firemap.ui import charts, costs, downloads, filters, layout, leaderboard, notices, studies, text
+from firemap.ui import charts, downloads, layout, studies, text
 
 results = studies.current()
 layout.heading(

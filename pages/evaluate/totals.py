@@ -5,9 +5,10 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from firemap.explore import coverage, days, series
+from firemap.analyses.occurrence.results import coverage, days, series
+from firemap.analyses.occurrence.views import notices, pickers
 from firemap.names import BASELINE
-from firemap.ui import address, charts, day_pickers, downloads, layout, notices, pickers, studies, text
+from firemap.ui import address, charts, day_pickers, downloads, layout, studies, text
 from firemap.ui.markup import Column
 
 MAP = "pages/plan/daily_map.py"

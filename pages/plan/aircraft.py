@@ -3,13 +3,15 @@
 import numpy as np
 import streamlit as st
 
+from firemap.analyses.aircraft.results import stored
+from firemap.analyses.aircraft.results.demand import Demand
+from firemap.analyses.aircraft.views import panels
+from firemap.analyses.occurrence.results.status import standing
+from firemap.analyses.occurrence.views import notices, pickers, pictures
 from firemap.errors import InputError
-from firemap.explore.aircraft import stored
-from firemap.explore.aircraft.demand import Demand
-from firemap.explore.standing import standing
-from firemap.ui import aircraft, day_pickers, layout, notices, pickers, shell, studies, text
-from firemap.ui.briefing import freshness
-from firemap.ui.map import pictures, view
+from firemap.operations.briefing.parts import freshness
+from firemap.ui import day_pickers, layout, shell, studies, text
+from firemap.ui.map import view
 
 PANEL = "panel"
 
@@ -20,10 +22,10 @@ has_map = stored.has_map(results)
 if not has_map.any():
     raise InputError("The test seasons have no weather or fire records, so there is no day to show.")
 with layout.controls():
-    kind, model = aircraft.pick_type(results), pickers.model(results)
-    conditional = aircraft.pick_conditional(results, kind)
+    kind, model = panels.pick_type(results), pickers.model(results)
+    conditional = panels.pick_conditional(results, kind)
     view.base_map_switch()
-fleet = aircraft.chosen_fleet(results, kind) if len(stored.table(results, "bases")) else None
+fleet = panels.chosen_fleet(results, kind) if len(stored.table(results, "bases")) else None
 
 
 @st.fragment(key=PANEL)
@@ -36,9 +38,9 @@ def panel() -> None:
     notices.about_day(results, day, model)
     demand = Demand(results, kind, model, conditional, slice(day, day + 1))
     if fleet and not np.isnan(demand.expected).all():
-        aircraft.placement(demand, fleet)
-    aircraft.zones(demand)
-    aircraft.about_reported(demand)
+        panels.placement(demand, fleet)
+    panels.zones(demand)
+    panels.about_reported(demand)
     if (cell := pickers.chosen_cell(results)) is not None:
         own = demand.by_cell().iloc[cell]
         layout.note(f"The chance of a target in cell {cell}, {own['zone']}: {text.chance(own['probability'])}.")
@@ -50,13 +52,13 @@ maps, side = st.columns(2, gap="medium")
 with maps:
     picture = pictures.of_targets(results, kind, model, conditional, season.start, season.stop)
     timeline = view.Timeline(*results.dates[[season.start, season.stop - 1, day]])
-    bases, cell = aircraft.base_marks(results, fleet) if fleet else None, pickers.chosen_cell(results)
+    bases, cell = panels.base_marks(results, fleet) if fleet else None, pickers.chosen_cell(results)
     view.show(
         "aircraft", results, view.CELLS, [picture], 470, timeline, cell, lambda: st.rerun([PANEL, shell.MENU]), bases
     )
     if fleet:
         layout.note("Squares are bases, with their aircraft. Dashed lines part the areas that are nearest to each.")
-        aircraft.edit_fleet(results, kind, fleet)
+        panels.edit_fleet(results, kind, fleet)
     else:
         layout.note("With bases under [aircraft] in the study file, this page also suggests where to put a fleet.")
 with side, st.container(key="side_panel"):

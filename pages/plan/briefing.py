@@ -2,11 +2,12 @@
 
 import streamlit as st
 
-from firemap.explore import outlook
-from firemap.explore.standing import standing
-from firemap.ui import address, day_panel, day_pickers, downloads, layout, pickers, studies, text
-from firemap.ui.briefing import Briefing, models_on_offer
-from firemap.ui.map import pictures, view
+from firemap.analyses.occurrence.results import outlook
+from firemap.analyses.occurrence.results.status import standing
+from firemap.analyses.occurrence.views import day_panel, pickers, pictures
+from firemap.operations.briefing.parts import Briefing, models_on_offer
+from firemap.ui import address, day_pickers, downloads, layout, studies, text
+from firemap.ui.map import view
 
 results = studies.current().current
 now = standing(results)

@@ -2,8 +2,9 @@
 
 import streamlit as st
 
-from firemap.ui import address, day_panel, day_pickers, layout, notices, pickers, shell, studies, text
-from firemap.ui.map import pictures, view
+from firemap.analyses.occurrence.views import day_panel, notices, pickers, pictures
+from firemap.ui import address, day_pickers, layout, shell, studies, text
+from firemap.ui.map import view
 
 PANEL = "panel"
 

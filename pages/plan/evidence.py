@@ -2,18 +2,20 @@
 
 import streamlit as st
 
-from firemap.explore.susceptibility import models
-from firemap.explore.susceptibility.stored import stored
-from firemap.ui import address, layout, pickers, studies, susceptibility, susceptibility_maps
-from firemap.ui.map import rasters, view
+from firemap.analyses.occurrence.views import pickers
+from firemap.analyses.susceptibility.results import models
+from firemap.analyses.susceptibility.results.stored import stored
+from firemap.analyses.susceptibility.views import map_panels, panels, rasters
+from firemap.ui import address, layout, studies
+from firemap.ui.map import view
 
 WEIGHTINGS = {"likelihood_ratio": "Likelihood ratio", "paper": "Jaafari et al. (2019)"}
 COMBINATIONS = {"dempster": "Dempster’s rule", "sum": "Sum, as Jaafari et al. (2019)"}
 DETAILS = {
-    "validation": ("Validation", susceptibility.validation_tables),
-    "classes": ("Evidence by class", susceptibility.factor_tables),
-    "logistic": ("Logistic regression", susceptibility.logistic_tables),
-    "collinearity": ("Collinearity", susceptibility.collinearity_table),
+    "validation": ("Validation", panels.validation_tables),
+    "classes": ("Evidence by class", panels.factor_tables),
+    "logistic": ("Logistic regression", panels.logistic_tables),
+    "collinearity": ("Collinearity", panels.collinearity_table),
 }
 
 results = studies.current()
@@ -42,11 +44,9 @@ with layout.controls():
 factors = address.switch_many("Factors", "layers", own.names, [name for name in own.names if name in usual.names])
 maps = models.maps(results, cause, factors, discount, weighting, combination)
 with title:
-    layout.heading(
-        results, "Susceptibility", f"Where the land favours fire in the long run. {susceptibility.held_out(maps)}"
-    )
+    layout.heading(results, "Susceptibility", f"Where the land favours fire in the long run. {panels.held_out(maps)}")
 if own.validated:
-    susceptibility.auc_figures(maps)
+    panels.auc_figures(maps)
 
 shown = [first, *([] if second == "none" else [second])]
 parts, pixel = rasters.parts_for(own, view.seen("evidence", results)), address.number("pixel", -1, 0, 2**40)
@@ -59,11 +59,11 @@ view.show_pixels(
     int(pixel) if pixel >= 0 else None,
     parts[-1][0] > 1,
 )
-susceptibility_maps.cautions(maps)
-susceptibility_maps.reading(maps, shown)
+map_panels.cautions(maps)
+map_panels.reading(maps, shown)
 if pixel >= 0:
-    susceptibility_maps.pixel(maps, int(pixel))
-susceptibility_maps.map_downloads(maps, shown, in_classes)
+    map_panels.pixel(maps, int(pixel))
+map_panels.map_downloads(maps, shown, in_classes)
 
 details = DETAILS if own.validated else {"classes": DETAILS["classes"]}
 details[address.tabs("Details", "details", {name: label for name, (label, _) in details.items()})][1](maps)

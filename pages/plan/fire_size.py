@@ -5,11 +5,13 @@ from dataclasses import replace
 import numpy as np
 import streamlit as st
 
+from firemap.analyses.fire_size.results import stored
+from firemap.analyses.fire_size.results.what_if import Fire
+from firemap.analyses.fire_size.views import fire_size, what_if
+from firemap.analyses.occurrence.views import pictures
 from firemap.errors import InputError
-from firemap.explore.size import stored
-from firemap.explore.size.what_if import Fire
-from firemap.ui import address, downloads, fire_size, layout, plots, studies, text, what_if
-from firemap.ui.map import pictures, view
+from firemap.ui import address, downloads, layout, plots, studies, text
+from firemap.ui.map import view
 
 results = studies.current().current
 layout.heading(results, "Fire size", "What if a fire starts here, in this weather?")

@@ -2,29 +2,30 @@
 
 import streamlit as st
 
-from firemap.explore import stations as stored
-from firemap.ui import downloads, layout, stations, studies, text
+from firemap.operations import station_views
+from firemap.operations import stations as stored
+from firemap.ui import downloads, layout, studies, text
 
 results = studies.current()
 table = stored.stations(results)
 suspects = stored.suspect_readings(results)
 
 layout.heading(results, "Stations", f"The weather behind the maps, up to {text.day(stored.last_day(results))}.")
-layout.finding(stations.summary(table, stored.lately_set_aside(results)))
+layout.finding(station_views.summary(table, stored.lately_set_aside(results)))
 
 map_column, side = st.columns([6, 5], gap="medium")
 with map_column:
-    stations.show_map(results, table)
+    station_views.show_map(results, table)
 with side:
-    stations.one_station(table, stored.station_days(results), suspects)
+    station_views.one_station(table, stored.station_days(results), suspects)
 
 st.subheader("Last reports", anchor=False)
-stations.last_reports(table)
+station_views.last_reports(table)
 with layout.controls():
     downloads.table("Stations", "stations", lambda: table)
     downloads.table("Their last days", "station_days", lambda: stored.station_days(results))
 
 st.subheader("Doubted readings", anchor=False)
-stations.doubted(suspects)
+station_views.doubted(suspects)
 downloads.table("Doubted readings", "suspect_readings", lambda: suspects)
 studies.watch(results.current)

@@ -11,8 +11,8 @@ from playwright.sync_api import expect
 import firemap
 from firemap.study import load_study
 from tests.browser.driver import Map, pick, server, settle
-from tests.test_init import as_an_agency_has_them
-from tests.test_inputs import zipped
+from tests.inputs.test_init import as_an_agency_has_them
+from tests.inputs.test_inputs import zipped
 
 BUILD_MS = 180_000
 

@@ -6,8 +6,8 @@ from playwright.sync_api import expect
 
 import firemap
 from firemap.ui import text
+from tests.analyses.fire_size.test_burned_area import bare_fires, build_table
 from tests.browser.driver import Map, pick, query, server, settle
-from tests.test_burned_area import bare_fires, build_table
 
 NONSENSE = r"(?i)\binf\b|\bnan\b|[-+]0(?:\.0+)?%|the paper|the text\b|nothing is shown"
 

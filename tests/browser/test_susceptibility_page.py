@@ -8,14 +8,14 @@ from playwright.sync_api import expect
 from pyproj import Transformer
 
 import firemap
-from firemap.explore.susceptibility import models
-from firemap.explore.susceptibility.stored import stored
-from firemap.pixels import NO_DATA
+from firemap.analyses.susceptibility.results import models
+from firemap.analyses.susceptibility.results.stored import stored
+from firemap.geography.pixels import NO_DATA
 from firemap.store.bands import LAND
 from firemap.ui import text
+from tests.analyses.susceptibility.test_susceptibility import landscape
 from tests.browser.driver import Map, pick, query, server, settle
 from tests.conftest import ROOT
-from tests.test_susceptibility import landscape
 from tests.tiny import degrees, write_raster
 
 

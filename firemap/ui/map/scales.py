@@ -7,8 +7,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from firemap.explore.days import CLASS_NAMES
-from firemap.explore.susceptibility import two_way as belief_and_evidence
+from firemap.analyses.occurrence.results.days import CLASS_NAMES
+from firemap.analyses.susceptibility.results import two_way as belief_and_evidence
 from firemap.names import WEATHER
 from firemap.ui import text
 

@@ -1,0 +1,1 @@
+"""Reading the stored results. Nothing here loads a heavy library."""

@@ -1,0 +1,10 @@
+"""The adaptive model, which also knows the fires that were reported up to the day before.
+
+`background` says what weather, season and land alone would bring. `memory` keeps how far reported fires
+have departed from that, near and far, lately and over the years. Boosted trees and a small network weigh
+both, and `seasons` takes all of it through the days in order.
+"""
+
+from firemap.analyses.occurrence.models.base import Settings
+
+DEFAULTS: Settings = {"predictors": "all"}

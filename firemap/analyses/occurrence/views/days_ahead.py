@@ -1,0 +1,81 @@
+"""The parts of the page on the days ahead."""
+
+import pandas as pd
+import streamlit as st
+
+from firemap.analyses.occurrence.results import leads
+from firemap.analyses.occurrence.views import pickers
+from firemap.store.results import Results
+from firemap.ui import address, charts, downloads, layout, text
+from firemap.ui.markup import Column
+
+FEWEST_TELLING_FIRES = 300
+SKILL_COLUMNS = [
+    Column("lead", "Days ahead"),
+    Column("log_skill", "Log skill", text.signed_percent, bar=True),
+    Column("ratio", "Predicted ÷ observed", text.fixed(2)),
+    Column("in_range", "Days in the 90% range", text.whole_percent),
+]
+
+
+def has_issues(results: Results) -> bool:
+    return bool(results.manifest.get("forecast", {}).get("latest_issue"))
+
+
+def issued_forecasts(results: Results, cause: str) -> None:
+    st.subheader("Each forecast, and the fires that followed", anchor=False)
+    with layout.controls():
+        totals = leads.issued_totals(results, cause, pickers.zone(results))
+        dates = totals["issued"].drop_duplicates().to_numpy("datetime64[D]")[::-1]
+        mornings = {str(date): text.day(date) for date in dates}
+        morning = pd.Timestamp(address.select("Issued on", "issued", mornings, width=170))
+    charts.issued(results, totals, morning)
+    _revisions(totals[totals["issued"] == morning])
+    layout.note("Expected fires as the briefing gave them, with their 90% ranges. Each line starts on its morning.")
+    downloads.table("Issued forecasts", "issued", lambda: totals)
+
+
+def _revisions(forecasts: pd.DataFrame) -> None:
+    """A row for each revision of one morning's forecast, a last for the fires reported, and a column for each day."""
+    numbers = sorted(forecasts["revision"].unique())
+    table = pd.DataFrame({"row": [*(f"Revision {number}" for number in numbers), "Reported"]})
+    columns = [Column("row", "", words=True)]
+    for date, of_day in forecasts.groupby("date"):
+        by_revision = of_day.set_index("revision").reindex(numbers)
+        name = f"{date:%a} {date.day}"
+        reported = of_day["observed"].iloc[0]
+        table[name] = [*map(text.fixed(1), by_revision["expected"]), text.fixed(0)(reported)]
+        table[f"{name} range"] = [*map(text.between, by_revision["low"], by_revision["high"]), ""]
+        columns.append(Column(name, name, beside=f"{name} range"))
+    layout.table(table, columns, tight=True)
+
+
+def _skill_table(skill: pd.DataFrame, further_columns: list[Column]) -> None:
+    """Models are scored one cause at a time."""
+    columns = [*SKILL_COLUMNS, *further_columns]
+    if skill["cause"].nunique() > 1:
+        columns.insert(0, Column("cause", "Cause", text.cause_name, words=True))
+    ratio = skill["predicted"] / skill["observed"].where(skill["observed"] > 0)
+    layout.table(skill.assign(ratio=ratio), columns, height=640, tight=True)
+
+
+def skill_on_test_seasons(results: Results, cause: str) -> None:
+    if not results.analysis("occurrence")["explained"] or (skill := leads.on_test_seasons(results, cause)).empty:
+        st.info("This needs the adaptive model, and test seasons with fire records.")
+        return
+    _skill_table(skill, [Column("auc_pr", "AUC-PR", text.fixed(4))])
+    downloads.table("Skill by lead", "leads", lambda: skill)
+
+
+def skill_as_issued(results: Results, cause: str) -> None:
+    if not has_issues(results):
+        st.info("None yet: `firemap forecast` issues them.")
+        return
+    skill = leads.issued_skill(results, cause)
+    if skill.empty:
+        st.info("No issued day has its fire reports yet.")
+        return
+    _skill_table(skill, [Column("days", "Days scored"), Column("observed", "Cells with fire", text.count)])
+    if skill["observed"].max() < FEWEST_TELLING_FIRES:
+        layout.note("With under a few hundred fires, these figures are mostly luck.")
+    downloads.table("Issued skill", "issued_skill", lambda: skill)

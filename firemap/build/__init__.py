@@ -1,1 +1,0 @@
-"""The stages that turn a study file into a results folder."""

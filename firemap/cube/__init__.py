@@ -1,1 +1,0 @@
-"""The grid, and everything known about each of its cells on each day."""

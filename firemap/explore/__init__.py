@@ -1,1 +1,0 @@
-"""What pages and commands compute from stored results."""

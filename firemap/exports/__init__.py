@@ -1,0 +1,1 @@
+"""Tables of results, and the files that they are written to."""

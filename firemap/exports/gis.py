@@ -1,0 +1,100 @@
+"""A table with a row per cell, as a GeoTIFF or a GeoPackage in the study's projection."""
+
+import io
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from firemap.errors import InputError
+from firemap.exports.overwriting import refusal
+from firemap.store.results import Results
+
+ENDINGS = (".tif", ".tiff", ".gpkg")
+LAYER, COLUMNS_WRITTEN = "cells", "firemap_columns"
+SQLITE_MARK = b"SQLite format 3"
+
+
+def squares(results: Results) -> Any:
+    """The cells as a GeoSeries."""
+    import geopandas as gpd
+
+    return gpd.read_parquet(io.BytesIO(results.file("cells.parquet")), columns=["geometry"]).geometry
+
+
+def gis_bytes(results: Results, table: pd.DataFrame, ending: str) -> bytes:
+    shapes = _shapes_of(results, table, ending)
+    if ending != ".gpkg":
+        return _geotiff(results, table, shapes)
+    buffer = io.BytesIO()
+    _write_layer(table, shapes, buffer)
+    return buffer.getvalue()
+
+
+def _shapes_of(results: Results, table: pd.DataFrame, ending: str) -> Any:
+    if "cell" not in table or not table["cell"].is_unique or "lat" not in table or "size_ha" in table:
+        raise InputError(f"Only a table with one row per cell, such as day or map, can be a {ending} file.")
+    return squares(results).iloc[table["cell"]]
+
+
+def _write_layer(table: pd.DataFrame, shapes: Any, target: Path | io.BytesIO) -> None:
+    import geopandas as gpd
+
+    # A date with no time of day: as a moment, a GIS would shift it into the viewer's time zone.
+    dates = {name: table[name].dt.date.astype("date32[pyarrow]") for name in table.select_dtypes("datetime")}
+    cells = gpd.GeoDataFrame(table.assign(**dates), geometry=shapes.to_numpy(), crs=shapes.crs)
+    about = {COLUMNS_WRITTEN: json.dumps(list(table.columns))}
+    cells.to_file(target, driver="GPKG", layer=LAYER, index=False, use_arrow=True, VERSION="1.3", layer_metadata=about)
+
+
+def put_in_geopackage(results: Results, table: pd.DataFrame, path: Path, overwrite: bool) -> None:
+    """Add firemap's layer to a GeoPackage that exists, or replace it there. Its other layers stay."""
+    import pyogrio
+
+    shapes = _shapes_of(results, table, ".gpkg")
+    with path.open("rb") as file:
+        is_database = file.read(len(SQLITE_MARK)) == SQLITE_MARK
+    try:
+        # GDAL deletes a file that it cannot open, as it does one that has rasters only.
+        layers = [name.casefold() for name, _ in pyogrio.list_layers(path)] if is_database else []
+    except pyogrio.errors.DataSourceError:
+        layers = []
+    if not overwrite and not layers:
+        raise refusal(path, "it exists, and is not a GeoPackage of shapes")
+    if not overwrite and LAYER in layers:
+        about = pyogrio.read_info(path, LAYER)
+        written = json.loads((about["layer_metadata"] or {}).get(COLUMNS_WRITTEN, "[]"))
+        if "cell" not in about["fields"] or not set(about["fields"]) <= {*written, *table.columns}:
+            raise refusal(path, f"its layer {LAYER!r} has columns that firemap did not write")
+    try:
+        _write_layer(table, shapes, path)
+    except (OSError, RuntimeError) as error:
+        raise InputError(f"{path}: the file cannot be written ({error}). Close it, or choose another --out.") from None
+
+
+def _geotiff(results: Results, table: pd.DataFrame, shapes: Any) -> bytes:
+    """A band for each column of numbers, with the default model's first, since a GIS opens on that."""
+    from affine import Affine
+    from rasterio.io import MemoryFile
+
+    first = ("probability", results.manifest.get("occurrence", {}).get("default_model"))
+    bands = sorted(
+        table.select_dtypes("number").columns.drop(["cell", "lat", "lon"]), key=lambda name: name not in first
+    )
+    size, (west, _, _, north), corners = results.study["region"]["cell_km"] * 1000, shapes.total_bounds, shapes.bounds
+    row, column = (
+        np.round(at.to_numpy() / size).astype(int) for at in (north - corners["maxy"], corners["minx"] - west)
+    )
+    image = np.full((len(bands), row.max() + 1, column.max() + 1), np.nan, np.float32)
+    image[:, row, column] = table[bands].to_numpy(np.float32, na_value=np.nan).T
+    layout = dict(zip(("count", "height", "width"), image.shape, strict=True), dtype="float32", nodata=np.nan)
+    place = {"crs": shapes.crs.to_wkt(), "transform": Affine(size, 0, west, 0, -size, north)}
+    labels = [name for name in ("date", "issued", "cause", "model") if name in table]
+    with MemoryFile() as memory:
+        with memory.open(driver="GTiff", compress="deflate", **layout, **place) as file:
+            file.write(image)
+            file.descriptions = bands
+            file.update_tags(study=results.name, **{name: table[name].astype(str).iloc[0] for name in labels})
+        return memory.read()

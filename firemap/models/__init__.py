@@ -1,1 +1,0 @@
-"""Models: arrays in, arrays out, no files."""

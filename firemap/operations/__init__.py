@@ -1,0 +1,1 @@
+"""What happens each morning after a build: forecasts, and the briefing."""

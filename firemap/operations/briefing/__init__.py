@@ -1,0 +1,1 @@
+"""The morning briefing, on screen and on paper."""

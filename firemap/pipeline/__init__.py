@@ -1,0 +1,1 @@
+"""From a study file to a results folder. It names no analysis."""

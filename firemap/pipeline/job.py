@@ -1,0 +1,38 @@
+"""A build that the dashboard started: `python -m firemap.pipeline.job FOLDER`."""
+
+import os
+import sys
+import threading
+import time
+from pathlib import Path
+
+from firemap.errors import InputError
+from firemap.store.workspace import Job
+
+
+def _watch(job: Job) -> None:
+    """A build can be ended at any moment, and takes up its finished stages when it is started again."""
+    while job.note("cancel") is None and job.folder.exists():
+        time.sleep(0.2)
+    os._exit(1)
+
+
+def run(job: Job) -> None:
+    with job.lock:
+        job.say("starting", "")
+        threading.Thread(target=_watch, args=[job], daemon=True).start()
+        try:
+            from firemap.pipeline.building import build
+
+            build(job.study, job.results, job.folder, {}, lambda step: job.say("step", step))
+        except InputError as error:
+            job.fail(error)
+            raise
+        except Exception:
+            job.fail(InputError("The build failed; log.txt in its folder says why."))
+            raise
+        job.unsay("unfinished")
+
+
+if __name__ == "__main__":
+    run(Job(Path(sys.argv[1])))

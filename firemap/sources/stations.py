@@ -1,0 +1,48 @@
+"""What the Stations page shows: each station's last days, and the readings that were doubted."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from firemap.names import READINGS
+from firemap.sources.season_weather import Fields
+from firemap.store.stages import Stages
+from firemap.store.tables import write_table
+from firemap.weather.checks.verdicts import station_labels
+
+DAYS_KEPT = 30  # of each station, up to its last report
+
+
+def write_stations(fields: Fields, stages: Stages, folder: Path, before: np.datetime64 | None = None) -> bool:
+    """With `before`, only the readings of earlier days count. Returns whether the weather has any stations."""
+    weather, calendar = fields.sources.weather, fields.sources.calendar
+    if not weather:
+        return False
+    rows = weather.sites.rows
+    is_reading = ~rows["modelled"] & rows["date"].between(calendar.dates[0], calendar.dates[-1])
+    if before is not None:
+        is_reading &= (rows["date"] < before) & ~rows["is_forecast"].fillna(False).astype(bool)
+    rows = rows[is_reading]
+    if rows.empty and weather.suspects.empty:
+        return False
+    last_report = rows.groupby(["lat", "lon"])["date"].transform("max")
+    rows = rows[rows["date"] > last_report - pd.Timedelta(days=DAYS_KEPT)]
+    readings = [name for name in READINGS if name in weather.series]
+    ways = dict.fromkeys(readings, "mean") | dict.fromkeys(("station", "id", "elevation", "site"), "last")
+    days = (
+        rows.assign(id=rows["station"], station=station_labels(rows))
+        .groupby(["lat", "lon", "date"], as_index=False)
+        .agg(ways)
+    )
+
+    day = calendar.locate(days["date"].to_numpy())
+    if weather.has_codes and (day >= 0).any():
+        season = int(calendar.season[day.max()])
+        in_season = (day >= 0) & (calendar.season[day] == season)
+        at = calendar.day_of_season[day], days["site"].to_numpy()
+        for code, table in fields.site_codes(stages, season).items():
+            days[code] = np.where(in_season, table[at[0].clip(max=len(table) - 1), at[1]], np.nan).round(1)
+    write_table(days.drop(columns="site"), folder, "station_days")
+    write_table(weather.suspects, folder, "suspect_readings")
+    return True
