@@ -14,7 +14,6 @@ from firemap.geography.grid import Grid
 from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
 from firemap.inputs.weather import noon, read_days
-from firemap.names import FIRE_WEATHER, MOISTURE_CODES, READINGS
 from firemap.seasons import Calendar
 from firemap.study import Period, Weather
 from firemap.weather.checks.readings import Checked, check_readings, no_suspects
@@ -24,6 +23,7 @@ from firemap.weather.fire_weather import fire_weather
 from firemap.weather.interpolation import METHODS, PLAIN_METHODS, choose_method, with_heights
 from firemap.weather.planning import Terrain, plan_weather
 from firemap.weather.seasons import SiteCodes
+from firemap.weather.variables import FIRE_WEATHER, MOISTURE_CODES, READINGS
 
 DAILY = "bc_stations/bcws_stations_daily_2018.csv.gz"
 SPEC = Weather.model_validate({"path": DAILY, "places": {"path": "bc_stations/bcws_stations.csv"}})

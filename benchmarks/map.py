@@ -12,8 +12,8 @@ from playwright.sync_api import Page
 
 import firemap
 from benchmarks.common import report, square_study
+from firemap.analyses.occurrence.naming import model_name
 from firemap.store.results import Results
-from firemap.ui.text import model_name
 from tests.browser.driver import Map, chromium, server, settle
 
 BASELINE = (sys.executable, "-m", "streamlit", "run", Path(__file__).with_name("baselines") / "feature_group.py")

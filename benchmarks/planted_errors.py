@@ -19,13 +19,13 @@ import firemap
 from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
 from firemap.inputs.weather import read_days
-from firemap.names import READINGS
 from firemap.study import Weather
 from firemap.weather.checks.network import Network
 from firemap.weather.checks.readings import check_readings
 from firemap.weather.checks.record import Record
 from firemap.weather.fire_weather import Arrays, fire_weather
 from firemap.weather.interpolation import Method, Places, interpolate
+from firemap.weather.variables import READINGS
 
 DAYS_APART = 12
 STUCK_DAYS = 8

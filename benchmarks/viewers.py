@@ -18,8 +18,8 @@ from playwright.sync_api import Browser
 import firemap
 from benchmarks.comparison import TABLE
 from benchmarks.map import CELL, SHOWN, STOPWATCH
+from firemap.analyses.occurrence.naming import model_name
 from firemap.store.results import Results
-from firemap.ui.text import model_name
 from tests.browser.driver import Map, chromium, server
 
 VIEWERS, ALONE = 20, 20

@@ -6,6 +6,8 @@ import zoneinfo
 import numpy as np
 
 from firemap.errors import InputError
+from firemap.seasons import DAY
+from firemap.store.today import today
 
 
 def read_date(date: str | dt.date, option: str = "") -> np.datetime64:
@@ -33,3 +35,7 @@ def today(timezone: str | None, lon: float) -> np.datetime64:
     """In the study's time zone, or else at its longitude; never by this computer's."""
     zone = zoneinfo.ZoneInfo(timezone) if timezone else dt.timezone(dt.timedelta(minutes=standard_offset(None, lon)))
     return np.datetime64(now().astimezone(zone).date())
+
+
+def days_between(earlier: np.datetime64, later: np.datetime64) -> int:
+    return int((later - earlier) // DAY)

@@ -26,7 +26,7 @@ from firemap.analyses.occurrence.results import (
     why,
 )
 from firemap.analyses.occurrence.results.paired_test import paired_tests
-from firemap.analyses.occurrence.results.status import standing
+from firemap.analyses.occurrence.results.status import forecast_status
 from firemap.analyses.occurrence.results.summaries import Selection, selections
 from firemap.analyses.susceptibility.results import models, validation
 from firemap.analyses.susceptibility.results import tables as susceptibility
@@ -150,7 +150,7 @@ TABLES = {
     ),
     "outlook": Table(
         "model cause more_than",
-        lambda c: outlook.ahead(c.results, standing(c.results).span, c.one_model, c.cause, c.more_than),
+        lambda c: outlook.ahead(c.results, forecast_status(c.results).span, c.one_model, c.cause, c.more_than),
         True,
     ),
     "yesterday": Table("date model cause", lambda c: outlook.yesterday(c.results, c.day, c.one_model, c.cause), True),

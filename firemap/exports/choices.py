@@ -6,10 +6,11 @@ from typing import Any
 
 import pandas as pd
 
-from firemap.analyses.occurrence.results import days, scores
+from firemap.analyses.occurrence.results import scores
 from firemap.analyses.susceptibility.results import models
 from firemap.errors import InputError
 from firemap.names import ALL, REGION
+from firemap.store import mapped_days
 from firemap.store.results import Results
 
 
@@ -38,7 +39,7 @@ class Choices:
 
     @property
     def day(self) -> int:
-        return days.find_day(self.results, self.date)
+        return mapped_days.find_day(self.results, self.date)
 
     @property
     def one_model(self) -> str:

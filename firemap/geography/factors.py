@@ -13,13 +13,13 @@ from pyproj import CRS, Proj
 from rasterio.features import rasterize
 from scipy.spatial import KDTree
 
+from firemap.analyses.susceptibility.settings import Susceptibility
 from firemap.errors import InputError
 from firemap.geography import terrain
 from firemap.geography.grid import keeps_areas
 from firemap.geography.pixels import Pixels, Window
 from firemap.geography.rasters import bearings, open_raster, resampled
 from firemap.inputs.maps import MapLayer, project
-from firemap.study import Susceptibility
 
 MOST_PIXELS = 400_000_000
 SAME_SIZE = 1e-3

@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from firemap.analyses.occurrence.naming import PREDICTION_COLUMNS
 from firemap.errors import InputError, listing, suggest
 from firemap.inputs import times, values
 from firemap.inputs.headers import find_columns
 from firemap.inputs.sheets import read_sheets
-from firemap.names import PREDICTION_COLUMNS
 
 EXAMPLES = 3
 

@@ -17,8 +17,9 @@ from firemap.inputs.files import Files, short_name
 from firemap.inputs.sheets import read_sheets
 from firemap.inputs.tables import Table, joined, parts, usable_sheets
 from firemap.inputs.unwanted import listed
-from firemap.names import EXTRA, OUTLINE
+from firemap.names import OUTLINE
 from firemap.study.inputs import Source
+from firemap.weather.variables import EXTRA
 
 # More unreadable values than this share are a misread column rather than slips.
 MOST_UNREADABLE = 0.2

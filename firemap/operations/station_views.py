@@ -8,7 +8,6 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from firemap.analyses.occurrence.views import pictures
-from firemap.names import FIRE_WEATHER, READINGS, weather_variable
 from firemap.operations import stations as stored
 from firemap.operations.stations import SHORT_NAMES
 from firemap.store.results import Results
@@ -16,6 +15,7 @@ from firemap.ui import address, layout, plots, text
 from firemap.ui.charts import translucent
 from firemap.ui.map import view
 from firemap.ui.markup import Column
+from firemap.weather.variables import FIRE_WEATHER, READINGS, weather_variable
 
 MARKS = {stored.REPORTING: "reporting", stored.DOUBTED: "doubted", stored.SILENT: "silent", stored.CLOSED: "closed"}
 MOST_LISTED = 300

@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 
 from firemap.errors import InputError
-from firemap.names import FIRE_WEATHER, READINGS, STATIONS, weather_variable
+from firemap.names import STATIONS
 from firemap.seasons import DAY
 from firemap.store.current import FORECAST
 from firemap.store.results import Results
+from firemap.weather.variables import FIRE_WEATHER, READINGS, weather_variable
 
 POSITION = ["lat", "lon"]
 SHORT_NAMES = {"temp": "temperature", "rh": "humidity", "wind": "wind", "rain": "rain"}

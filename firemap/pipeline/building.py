@@ -20,7 +20,7 @@ from firemap.analyses.count_and_size.fitting import so_far
 from firemap.analyses.count_and_size.fitting.storing import build_count_and_size
 from firemap.analyses.count_and_size.results.fits import SO_FAR
 from firemap.analyses.fire_size.fitting import fires as sized
-from firemap.analyses.fire_size.fitting.storing import build_burned_area
+from firemap.analyses.fire_size.fitting.storing import build_fire_size
 from firemap.analyses.occurrence.fitting.added import attach, carried_over, from_elsewhere
 from firemap.analyses.occurrence.fitting.candidates import Candidate
 from firemap.analyses.occurrence.fitting.predictors import Predictors
@@ -89,7 +89,7 @@ def build(
                 else sized.of_study(sources, sizes, fields)
             )
             compact = bool(spec.occurrence and spec.occurrence.compact)
-            write = partial(build_burned_area, fires, sizes, spec.seed, compact, draft.contents, progress)
+            write = partial(build_fire_size, fires, sizes, spec.seed, compact, draft.contents, progress)
             inputs = [vars(fires), sizes.model_dump(), spec.seed, compact]
             manifest["burned_area"] = stages.write("burned_area", inputs, draft.contents, sources.audit.notes, write)
         if spec.susceptibility and planned.pixels:
@@ -170,7 +170,7 @@ def _build_table_study(spec: TableStudy, out: Path, data_dir: Path, progress: Ca
         old = manifest_to_replace(out) or {}
         if "forecast" in old or from_elsewhere(old):
             raise InputError(f"{out}: its issued forecasts or added models would be lost. Build into another folder.")
-        analysis = build_burned_area(fires, spec.burned_area, spec.seed, False, draft.contents, progress)
+        analysis = build_fire_size(fires, spec.burned_area, spec.seed, False, draft.contents, progress)
         write_table(audit.table(), draft.contents, "audit")
         nowhere = {"causes": [ALL], "parts": [ALL], "zones": [], "notes": audit.notes, "cautions": audit.cautions}
         draft.publish(_provenance(spec, files) | nowhere | {"burned_area": analysis})

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from firemap.analyses.aircraft.fitting.targets import Flown, read_flown
+from firemap.analyses.aircraft.fitting.targets import AircraftTargets, read_targets
 from firemap.analyses.count_and_size.fitting.storing import plan_seasons
 from firemap.analyses.occurrence.fitting.candidates import Candidate, list_candidates
 from firemap.analyses.occurrence.fitting.predictors import plan_predictors
@@ -26,7 +26,7 @@ class Planned:
     predictors: Plan | None
     pixels: Pixels | None
     joint_fits: list[tuple[str, int]]
-    flown: Flown | None
+    flown: AircraftTargets | None
     strikes: Strikes | None
 
 
@@ -47,7 +47,7 @@ def plan_build(
         plan = plan_predictors(sources, spec.occurrence, candidates) if spec.occurrence else None
         pixels = plan_pixels(sources, spec.susceptibility) if spec.susceptibility else None
         joint_fits = plan_seasons(sources, spec.count_and_size) if spec.count_and_size else []
-        flown = read_flown(sources, spec.aircraft, plan.has_weather) if spec.aircraft and plan else None
+        flown = read_targets(sources, spec.aircraft, plan.has_weather) if spec.aircraft and plan else None
         strikes = study_strikes(sources) if spec.lightning else None
     except InputError as error:
         raise error.within(path) from None

@@ -10,10 +10,10 @@ import rasterio
 import shapely
 
 from firemap.errors import InputError
-from firemap.names import READINGS
 from firemap.simulate.history import History
 from firemap.simulate.land import PIXELS, PROJECTION, TOWNS, TRANSFORM, ZONES, Land, make_land
 from firemap.simulate.mornings import write_mornings
+from firemap.weather.variables import READINGS
 
 BASES = [0, 1, 3, 5, 6]  # among the towns
 LAST_SEASON = 2026

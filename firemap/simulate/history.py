@@ -8,11 +8,11 @@ import shapely
 
 from firemap.geography.grid import Grid, cell_grid
 from firemap.geography.layers import distance_km, length_km
-from firemap.names import UPPER_AIR
 from firemap.simulate import fires
 from firemap.simulate.land import PIXEL_M, PROJECTION, Land, pixel_of, smooth_noise
 from firemap.simulate.weather import Arrays, season_weather
 from firemap.weather.fire_weather import fire_weather
+from firemap.weather.variables import UPPER_AIR
 
 CELL_M = 10_000
 STATIONS = 12

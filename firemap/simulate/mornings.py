@@ -5,8 +5,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from firemap.names import FORECAST_DAYS, READINGS, UPPER_AIR
+from firemap.names import FORECAST_DAYS
 from firemap.simulate.weather import persistent
+from firemap.weather.variables import READINGS, UPPER_AIR
 
 MORNINGS = 27
 DAY = pd.Timedelta(days=1)

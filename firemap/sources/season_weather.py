@@ -6,13 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from firemap.analyses.occurrence.models.adaptive.seasons import prefixed, section
-from firemap.names import EXTRA
 from firemap.sources.reading import Record
-from firemap.store.stages import Arrays, Stages, load
+from firemap.store.stages import Arrays, Stages, load, prefixed, section
 from firemap.threads import in_parallel
 from firemap.weather import start_up
 from firemap.weather.seasons import SiteCodes, season_fields
+from firemap.weather.variables import EXTRA
 
 MOST_CELL_DAYS_AT_ONCE = 12_000_000  # of weather being worked out, at about 200 bytes each
 STATE, BEFORE, AFTER = "state_", "before_", "after_"

@@ -5,11 +5,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from firemap.names import READINGS
 from firemap.sources.season_weather import Fields
 from firemap.store.stages import Stages
 from firemap.store.tables import write_table
 from firemap.weather.checks.verdicts import station_labels
+from firemap.weather.variables import READINGS
 
 DAYS_KEPT = 30  # of each station, up to its last report
 

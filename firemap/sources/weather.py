@@ -19,7 +19,6 @@ from firemap.inputs.maps import MapLayer
 from firemap.inputs.weather import Request, read_files
 from firemap.inputs.weather.rows import STATION_REACH_KM, WeatherFiles, by_place_and_day
 from firemap.inputs.weather.typical import note_typical, refuse_absurd
-from firemap.names import weather_variable
 from firemap.seasons import Calendar
 from firemap.study import Study
 from firemap.weather.checks.readings import SET_ASIDE, check_readings
@@ -30,6 +29,7 @@ from firemap.weather.fields import StationWeather
 from firemap.weather.heights import layer_of_heights, with_elevations
 from firemap.weather.planning import Terrain, days_before, every_day, plan_weather, training_days
 from firemap.weather.start_up import note_start_up
+from firemap.weather.variables import weather_variable
 
 FEWEST_STATIONS_TO_JUDGE = 3  # of a larger network; fewer are checked reading by reading
 

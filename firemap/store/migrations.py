@@ -4,7 +4,8 @@ from collections.abc import Callable
 from copy import deepcopy
 from typing import Any
 
-from firemap.names import Reason, is_further, reason_labels
+from firemap.names import Reason
+from firemap.weather.variables import is_further, reason_labels
 
 Manifest = dict[str, Any]
 

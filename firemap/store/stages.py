@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from firemap.analyses.occurrence.models.base import Arrays
 from firemap.store.folder import link_tree
 from firemap.store.listing import folder_digest
 
@@ -120,3 +121,11 @@ class Stages:
 def load(path: Path, names: list[str] | None = None) -> Arrays:
     with np.load(path, allow_pickle=False) as file:
         return {name: file[name] for name in (file.files if names is None else names)}
+
+
+def prefixed(prefix: str, arrays: Arrays) -> Arrays:
+    return {prefix + name: values for name, values in arrays.items()}
+
+
+def section(prefix: str, arrays: Arrays) -> Arrays:
+    return {name.removeprefix(prefix): values for name, values in arrays.items() if name.startswith(prefix)}

@@ -10,13 +10,18 @@ from typing import Any, Self
 from pydantic import Field, ValidationError, field_validator, model_validator
 
 from firemap.analyses.aircraft.settings import Aircraft
+from firemap.analyses.count_and_size.settings import CountAndSize
+from firemap.analyses.fire_size.settings import FireSize
+from firemap.analyses.occurrence.settings import Occurrence
+from firemap.analyses.susceptibility.settings import Susceptibility
 from firemap.errors import InputError, choose
-from firemap.names import ADAPTIVE, ALL, ANALYSES, BASELINE, EXTRA, VARIANT
-from firemap.study.analyses import Briefing, BurnedArea, CountAndSize, Occurrence, Susceptibility
+from firemap.names import ADAPTIVE, ALL, ANALYSES, BASELINE, VARIANT
+from firemap.study.analyses import Briefing
 from firemap.study.base import Name, Table, TimeZone
 from firemap.study.inputs import Fires, Layer, Lightning, Period, Region
 from firemap.study.weather import Weather
 from firemap.text_encoding import encoding_of
+from firemap.weather.variables import EXTRA
 
 __all__ = [
     "Aircraft",
@@ -47,7 +52,7 @@ class Named(Table):
 class TableStudy(Named):
     """A study of nothing but a table of fires, which needs no dates or coordinates."""
 
-    burned_area: BurnedArea
+    burned_area: FireSize
 
 
 class Study(Named):
@@ -61,7 +66,7 @@ class Study(Named):
     layers: list[Layer] = []
     occurrence: Occurrence | None = None
     susceptibility: Susceptibility | None = None
-    burned_area: BurnedArea | None = None
+    burned_area: FireSize | None = None
     count_and_size: CountAndSize | None = None
     aircraft: Aircraft | None = None
     briefing: Briefing = Briefing()
@@ -162,7 +167,7 @@ class Study(Named):
             columns |= dict.fromkeys(self.id_columns if own.log else (), "fires.columns.id (for the flight log)")
         return columns
 
-    def layers_of(self, analysis: Occurrence | Susceptibility | BurnedArea | Aircraft) -> list[str]:
+    def layers_of(self, analysis: Occurrence | Susceptibility | FireSize | Aircraft) -> list[str]:
         """The names of the layers that an analysis uses."""
         return [layer.name for layer in self.layers if analysis.layers is None or layer.name in analysis.layers]
 

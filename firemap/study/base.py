@@ -13,6 +13,7 @@ from pydantic import (
 )
 
 from firemap.errors import choose, suggest
+from firemap.weather.variables import WEATHER, is_weather
 
 Year = Annotated[int, Field(ge=1800, le=2200)]
 Name = Annotated[str, Field(min_length=1, max_length=80)]
@@ -52,3 +53,12 @@ def rising(values: list[float] | None) -> list[float] | None:
     if values is not None and values != sorted(set(values)):
         raise ValueError("the numbers must rise from first to last.")
     return values
+
+
+def _known_weather(names: list[str]) -> list[str]:
+    return [name if is_weather(name) else choose("weather predictor", name, WEATHER) for name in dict.fromkeys(names)]
+
+
+WeatherNames = Annotated[list[str], AfterValidator(_known_weather)]
+Hectares = Annotated[float, Field(gt=0, le=1e7)]
+Sizes = Annotated[list[Hectares], Field(min_length=1, max_length=8), AfterValidator(rising)]

@@ -7,9 +7,9 @@ from typing import Annotated, Literal, NamedTuple, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from firemap.errors import InputError, choose
-from firemap.names import MOISTURE_CODES, READINGS
 from firemap.study.base import Several, Slug, Table
 from firemap.study.inputs import Columns, Source
+from firemap.weather.variables import MOISTURE_CODES, READINGS
 
 _DATE = r"\d{4}-\d\d-\d\d"
 _NAMED_READINGS = re.compile(

@@ -6,9 +6,9 @@ import numpy as np
 import streamlit as st
 
 from firemap.analyses.occurrence.results import days
-from firemap.analyses.occurrence.results.status import days_between
-from firemap.dates import read_date
+from firemap.dates import days_between, read_date
 from firemap.errors import InputError
+from firemap.store import mapped_days
 from firemap.store.results import Results
 from firemap.ui import address, text
 
@@ -24,17 +24,17 @@ def chosen_day(results: Results, has_map: np.ndarray | None = None) -> int:
     """The day with a map that is nearest to the address's date; by default the briefing's day."""
     wanted = _wanted_date()
     if wanted is None:
-        wanted = results.dates[days.latest_day(results)]
-    mapped_days = np.flatnonzero(days.has_map(results) if has_map is None else has_map)
+        wanted = results.dates[mapped_days.latest_day(results)]
+    mapped_days = np.flatnonzero(mapped_days.has_map(results) if has_map is None else has_map)
     return int(mapped_days[np.abs(results.dates[mapped_days] - wanted).argmin()])
 
 
 def is_past(results: Results) -> bool:
     """Whether the address's date lies before the briefing's day."""
     wanted = _wanted_date()
-    if wanted is None or not days.has_map(results).any():
+    if wanted is None or not mapped_days.has_map(results).any():
         return False
-    return bool(wanted < results.dates[days.latest_day(results)])
+    return bool(wanted < results.dates[mapped_days.latest_day(results)])
 
 
 def date(results: Results, day: int, has_map: np.ndarray | None = None) -> None:
@@ -45,7 +45,7 @@ def date(results: Results, day: int, has_map: np.ndarray | None = None) -> None:
             address.update(date=chosen)
         st.rerun()  # the whole page, since the day may be of another season
 
-    mapped_dates = results.dates[days.has_map(results) if has_map is None else has_map]
+    mapped_dates = results.dates[mapped_days.has_map(results) if has_map is None else has_map]
     shown = results.dates[day]
     st.date_input(
         "Date",
@@ -75,7 +75,7 @@ def _explain_other_day(results: Results, shown: np.datetime64, mapped_dates: np.
 
 
 def _mark_past_day(results: Results, shown: np.datetime64) -> None:
-    latest = results.dates[days.latest_day(results)]
+    latest = results.dates[mapped_days.latest_day(results)]
     if shown >= latest:
         return
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import streamlit as st
 
-from firemap.analyses.occurrence.results.status import today
 from firemap.store import workspace
 from firemap.store.folder import MANIFEST, whole_manifest
 from firemap.store.results import Results
+from firemap.store.today import today
 from firemap.ui import study_names
 from firemap.ui.server import makes_studies, served_folders
 

@@ -8,7 +8,8 @@ from html import escape
 
 import numpy as np
 
-from firemap.names import ALL, LOGGED, MODEL_LABELS, VARIANT, is_weather, weather_variable
+from firemap.names import ALL
+from firemap.weather.variables import LOGGED, is_weather, weather_variable
 
 __all__ = ["escape"]
 
@@ -16,24 +17,6 @@ __all__ = ["escape"]
 def plain(text: str) -> str:
     """Text that Markdown shows as it is. The word joiners stop Streamlit's own codes and bare links."""
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", re.sub(r"(:|@|www)(?=\S)", "\\1\u2060", text))
-
-
-def model_name(model: str) -> str:
-    """A model's label, with the settings that tell it from its other candidates.
-
-    >>> model_name("gam__keep_0p5pc__with_rate")
-    'GAM (keep 0.5%, with rate)'
-    """
-    kind, *settings = model.split(VARIANT)
-    if kind in MODEL_LABELS.values():  # results of format 1 may hold such a name
-        settings.insert(0, "added")
-    label = MODEL_LABELS.get(kind, kind)
-    if not settings:
-        return label
-    details = ", ".join(settings).replace("_", " ").replace("gam ", "GAM ")
-    details = re.sub(r"(?<=\d)p(?=\d)", ".", details)
-    details = re.sub(r"(?<=\d)pc", "%", details)
-    return f"{label} ({details})"
 
 
 def term_name(term: str, logged: bool = True) -> str:
@@ -59,11 +42,6 @@ def short_day(date: np.datetime64) -> str:
 def credit(study: dict) -> str:
     fetched = (study.get("weather") or {}).get("source") == "open-meteo"
     return (study["credit"] + " Weather data by Open-Meteo.com (CC BY 4.0)." * fetched).strip()
-
-
-def chance_title(study: dict, model: str, cause: str) -> str:
-    kind = "fire" if cause == ALL else f"{cause} fire"
-    return f"{model_name(model)}: daily chance of {kind} in a {study['region']['cell_km']:g} km cell"
 
 
 def month_day(setting: str) -> str:

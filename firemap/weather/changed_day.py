@@ -13,8 +13,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from firemap.names import FIRE_WEATHER, MOISTURE_CODES, RAIN_MEMORIES, READINGS
 from firemap.weather.fire_weather import START_UP, Arrays, fire_weather, rain_memory, xclim_fire
+from firemap.weather.variables import FIRE_WEATHER, MOISTURE_CODES, RAIN_MEMORIES, READINGS
 
 MILD_DAY = {"temp": 21.0, "rh": 45.0, "wind": 13.0, "rain": 0.0}  # stands in for readings that a study lacks
 HIGHEST_FFMC = 101.0

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from firemap.errors import InputError
-from firemap.names import FIRE_WEATHER, RAIN_MEMORIES, READINGS
 from firemap.seasons import DAY
 from firemap.weather.fire_weather import LONGEST_MEMORY_DAYS, Arrays
 from firemap.weather.interpolation import Method, Places, interpolate
 from firemap.weather.sites import Sites
+from firemap.weather.variables import FIRE_WEATHER, RAIN_MEMORIES, READINGS
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from types import ModuleType
 import numpy as np
 import xarray as xr
 
-from firemap.names import FIRE_WEATHER, MOISTURE_CODES, READINGS
 from firemap.study.weather import StartCodes
+from firemap.weather.variables import FIRE_WEATHER, MOISTURE_CODES, READINGS
 
 Arrays = dict[str, np.ndarray]
 

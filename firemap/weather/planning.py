@@ -7,7 +7,6 @@ import pandas as pd
 
 from firemap.geography.grid import Grid
 from firemap.inputs.audit import Audit
-from firemap.names import MOISTURE_CODES, weather_variable
 from firemap.seasons import DAY, Calendar
 from firemap.study import Weather
 from firemap.weather.checks.readings import Checked
@@ -16,6 +15,7 @@ from firemap.weather.fire_weather import Arrays
 from firemap.weather.heights import site_heights
 from firemap.weather.interpolation import METHODS, PLAIN_METHODS, Method, Places, choose_method, with_heights
 from firemap.weather.sites import Reach, Sites, centres, donor_days, fill_short_gaps, merge_stations, with_stand_ins
+from firemap.weather.variables import MOISTURE_CODES, weather_variable
 
 # A reading that covers less of the days that the best one covers would blank too much of the study.
 LEAST_COVERAGE = 0.8

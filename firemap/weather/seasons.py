@@ -4,10 +4,10 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from firemap.geography.grid import Grid
-from firemap.names import MOISTURE_CODES, READINGS
 from firemap.weather.fields import StationWeather
 from firemap.weather.fire_weather import Arrays, fire_weather, rain_memory, with_indices
 from firemap.weather.interpolation import Method, interpolate
+from firemap.weather.variables import MOISTURE_CODES, READINGS
 
 HIGHEST_FFMC = 101
 

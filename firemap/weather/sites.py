@@ -10,8 +10,8 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from firemap.geography.grid import Grid
-from firemap.names import readings_among
 from firemap.weather.checks.network import mean_table
+from firemap.weather.variables import readings_among
 
 MERGE_WITHIN_M = 3000
 LEAST_REACH_M = 100_000

@@ -10,13 +10,13 @@ import numpy as np
 
 from firemap.geography.grid import Grid
 from firemap.inputs.audit import Audit
-from firemap.names import MOISTURE_CODES, READINGS
 from firemap.seasons import Calendar
 from firemap.study import Weather
 from firemap.weather.fields import StationWeather
 from firemap.weather.fire_weather import START_UP, Arrays, fire_weather, overwintered
 from firemap.weather.interpolation import Method, interpolate
 from firemap.weather.planning import days_before
+from firemap.weather.variables import MOISTURE_CODES, READINGS
 
 MOST_PROBES = 400
 SHORTEST_WINTER_DAYS = 30  # the codes simply wait through a shorter stretch with no weather

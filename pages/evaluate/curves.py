@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from firemap.analyses.occurrence import naming
 from firemap.analyses.occurrence.results import curves
 from firemap.analyses.occurrence.views import comparison_charts as charts
 from firemap.analyses.occurrence.views import filters, notices
@@ -60,7 +61,7 @@ if results.analysis("occurrence")["calibration_lesson"]:
             f"Uncalibrated, it predicts {before['predicted'] / before['observed']:,.0f} times the fires that happened."
         )
         columns = [
-            Column("model", "Model", text.model_name, words=True),
+            Column("model", "Model", naming.model_name, words=True),
             Column("observed", "Observed", text.count),
             Column("predicted", "Predicted", text.count),
             Column("log_score", "Log score", "{:.5f}".format),

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from firemap.analyses.occurrence import naming
 from firemap.analyses.occurrence.results import fits
 from firemap.analyses.occurrence.views import comparison_charts, notices, pickers, pictures
 from firemap.names import ALL, DAY_OF_SEASON
@@ -84,7 +85,7 @@ for name, origin in results.analysis("occurrence")["added"].items():
 candidates = fits.candidates(results).sort_values(["cause", "training_log_score"])
 columns = [
     Column("cause", "Cause", text.cause_name, words=True),
-    Column("candidate", "Model", text.model_name, words=True),
+    Column("candidate", "Model", naming.model_name, words=True),
     Column("training_log_score", "Log score on held-out training seasons", "{:.5f}".format),
 ]
 chosen = [] if candidates["kept"].all() else [Column("kept", "Chosen", lambda kept: "Yes" * kept)]

@@ -2,11 +2,13 @@
 
 import streamlit as st
 
+from firemap.analyses.aircraft.views import panels
+from firemap.analyses.occurrence import naming
 from firemap.analyses.occurrence.results import comparison, scores
 from firemap.analyses.occurrence.results.paired_test import paired_tests
-from firemap.analyses.occurrence.views import costs, filters, leaderboard, notices
+from firemap.analyses.occurrence.views import costs, filters, leaderboard, model_charts, notices
 from firemap.names import ALL, HINDSIGHT_MODELS
-from firemap.ui import charts, downloads, layout, studies, text
+from firemap.ui import downloads, layout, studies, text
 
 results = studies.current()
 layout.heading(
@@ -19,7 +21,7 @@ of_fires = selection.results is results
 notices.fit_warnings(results, results.models if of_fires else [], selection.cause if of_fires else ALL)
 
 board = comparison.leaderboard(selection, alpha, beta)
-layout.finding(comparison.verdict(selection, alpha, beta, text.model_name))
+layout.finding(comparison.verdict(selection, alpha, beta, naming.model_name))
 is_hindsight = board["model"].isin(HINDSIGHT_MODELS)
 leaderboard.table(board[~is_hindsight])
 layout.note(
@@ -29,7 +31,7 @@ layout.note(
     "saves. The 95% intervals come from resampling whole weeks."
 )
 if not of_fires:
-    layout.note(notices.about_targets(results))
+    layout.note(panels.about_targets(results))
 if of_fires and (added := results.analysis("occurrence")["added"]):
     layout.note(f"firemap’s own fits never saw these seasons. It cannot tell whether {' or '.join(added)} did.")
 if is_hindsight.any():
@@ -41,7 +43,7 @@ st.subheader("How the ranking moves with the cost", anchor=False)
 by_cost = scores.skill_by_cost(selection, alpha)
 crowded = len(board) > filters.MOST_LINES
 leaders = by_cost[by_cost["model"].isin(board["model"][: filters.MOST_LINES])]
-charts.skill_by_cost(selection.results, leaders, costs.ratio(alpha, beta))
+model_charts.skill_by_cost(selection.results, leaders, costs.ratio(alpha, beta))
 layout.note(f"The best {filters.MOST_LINES} at your costs. The download has them all." * crowded)
 
 with st.spinner("Testing each pair on every row"):

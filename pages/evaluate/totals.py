@@ -5,10 +5,12 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from firemap.analyses.occurrence.results import coverage, days, series
-from firemap.analyses.occurrence.views import notices, pickers
+from firemap.analyses.occurrence import naming
+from firemap.analyses.occurrence.results import coverage, series
+from firemap.analyses.occurrence.views import model_charts, notices, pickers
 from firemap.names import BASELINE
-from firemap.ui import address, charts, day_pickers, downloads, layout, studies, text
+from firemap.store import mapped_days
+from firemap.ui import address, day_pickers, downloads, layout, studies, text
 from firemap.ui.markup import Column
 
 MAP = "pages/plan/daily_map.py"
@@ -35,8 +37,8 @@ notices.fit_warnings(results, models, cause)
 shown, years = (results, held_out) if season == "test" else (series.source(results, int(season)), [int(season)])
 table = series.daily_totals(shown, years, zone, cause, models)
 drawn = series.cumulative_totals(table, models) if cumulative else table
-mapped = table[table["date"].isin(current.dates[days.has_map(current)])]
-clicked = charts.totals(results, drawn, models, cumulative)
+mapped = table[table["date"].isin(current.dates[mapped_days.has_map(current)])]
+clicked = model_charts.totals(results, drawn, models, cumulative)
 if clicked and (mapped["date"] == clicked).any():
     label = f"**Open the map of {text.day(np.datetime64(clicked))}**"
     st.page_link(MAP, label=label, icon=":material/map:", query_params=address.carried(date=clicked, model=models[0]))
@@ -61,7 +63,7 @@ with left:
     layout.table(
         errors,
         [
-            Column("model", "Model", text.model_name, words=True),
+            Column("model", "Model", naming.model_name, words=True),
             Column("observed", "Observed fires", text.count),
             Column("expected", "Expected fires", text.count),
             Column("rmse", "RMSE (fires a day)", text.fixed(2), best="min"),
@@ -72,7 +74,7 @@ with left:
         layout.table(
             ranges.assign(held=[f"held {text.chance(share, 3)}" for share in ranges["independent_in_range"]]),
             [
-                Column("model", "Model", text.model_name, words=True),
+                Column("model", "Model", naming.model_name, words=True),
                 Column("in_range", "Days within", partial(text.chance, digits=3)),
                 Column("in_range_busiest", "Of the busiest predicted tenth", partial(text.chance, digits=3)),
                 Column("width", "Mean width (fires)", text.fixed(1)),

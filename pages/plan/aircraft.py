@@ -5,9 +5,9 @@ import streamlit as st
 
 from firemap.analyses.aircraft.results import stored
 from firemap.analyses.aircraft.results.demand import Demand
-from firemap.analyses.aircraft.views import panels
-from firemap.analyses.occurrence.results.status import standing
-from firemap.analyses.occurrence.views import notices, pickers, pictures
+from firemap.analyses.aircraft.views import panels, target_pictures
+from firemap.analyses.occurrence.results.status import forecast_status
+from firemap.analyses.occurrence.views import notices, pickers
 from firemap.errors import InputError
 from firemap.operations.briefing.parts import freshness
 from firemap.ui import day_pickers, layout, shell, studies, text
@@ -32,7 +32,7 @@ fleet = panels.chosen_fleet(results, kind) if len(stored.table(results, "bases")
 def panel() -> None:
     day = day_pickers.chosen_day(results, has_map)
     day_pickers.date(results, day, has_map)
-    now = standing(results)
+    now = forecast_status(results)
     for warning in freshness(results, now) if day >= now.span.start else ():
         st.warning(warning)
     notices.about_day(results, day, model)
@@ -50,7 +50,7 @@ day = day_pickers.chosen_day(results, has_map)
 season = results.span(int(results.season[day]))
 maps, side = st.columns(2, gap="medium")
 with maps:
-    picture = pictures.of_targets(results, kind, model, conditional, season.start, season.stop)
+    picture = target_pictures.of_targets(results, kind, model, conditional, season.start, season.stop)
     timeline = view.Timeline(*results.dates[[season.start, season.stop - 1, day]])
     bases, cell = panels.base_marks(results, fleet) if fleet else None, pickers.chosen_cell(results)
     view.show(

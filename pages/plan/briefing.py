@@ -3,14 +3,15 @@
 import streamlit as st
 
 from firemap.analyses.occurrence.results import outlook
-from firemap.analyses.occurrence.results.status import standing
+from firemap.analyses.occurrence.results.status import forecast_status
 from firemap.analyses.occurrence.views import day_panel, pickers, pictures
+from firemap.operations.briefing import sheet_download
 from firemap.operations.briefing.parts import Briefing, models_on_offer
 from firemap.ui import address, day_pickers, downloads, layout, studies, text
 from firemap.ui.map import view
 
 results = studies.current().current
-now = standing(results)
+now = forecast_status(results)
 cell = pickers.chosen_cell(results)
 day = max(day_pickers.chosen_day(results), now.span.start)
 
@@ -34,7 +35,7 @@ with side, st.container(key="side_panel"):
         st.html(briefing.zone_table(height=500))
         layout.note("Click a cell to see why its chance is what it is.")
         with layout.controls():
-            day_panel.print_version(briefing)
+            sheet_download.print_version(briefing)
             day_panel.day_downloads(results, day, model, cause, briefing.zones)
     else:
         day_panel.cell(results, day, cell, [model], cause, with_season=False)

@@ -2,8 +2,10 @@
 
 import streamlit as st
 
+from firemap.analyses.fire_size.views import large_fire_panel, size_pictures
+from firemap.analyses.occurrence import naming
 from firemap.analyses.occurrence.views import day_panel, notices, pickers, pictures
-from firemap.ui import address, day_pickers, layout, shell, studies, text
+from firemap.ui import address, day_pickers, layout, shell, studies
 from firemap.ui.map import view
 
 PANEL = "panel"
@@ -14,7 +16,7 @@ weather = pictures.weather_layers(results)
 with layout.controls():
     model, cause = pickers.model(results), pickers.cause(results)
     views = {"classes": "Chance, in classes", "log": "Chance, log scale", **pictures.COMPARISONS}
-    views |= pictures.large_layers(results) | weather
+    views |= size_pictures.large_layers(results) | weather
     layer = address.select("Show", "layer", views, width=250)
     others = {"none": "Nothing", **pickers.model_names(results), **weather}
     beside = address.select("Side by side with", "beside", others, width=200)
@@ -34,11 +36,11 @@ def panel() -> None:
     notices.about_day(results, day, model)
     if cell is None:
         day_panel.zones(results, day, model, cause)
-        layout.note(f"Expected by {text.model_name(model)}. Click a cell to see why, and its season.")
+        layout.note(f"Expected by {naming.model_name(model)}. Click a cell to see why, and its season.")
     else:
         day_panel.cell(results, day, cell, list(dict.fromkeys([model, *shown])), cause)
-    if layer in pictures.large_layers(results):
-        day_panel.large_fires(results, day, cell, model, cause)
+    if layer in size_pictures.large_layers(results):
+        large_fire_panel.large_fires(results, day, cell, model, cause)
 
 
 maps, side = st.columns([2, 1], gap="medium") if beside == "none" else (st.container(), st.container(width=640))

@@ -7,8 +7,7 @@ import streamlit as st
 
 from firemap.analyses.fire_size.results import stored
 from firemap.analyses.fire_size.results.what_if import Fire
-from firemap.analyses.fire_size.views import fire_size, what_if
-from firemap.analyses.occurrence.views import pictures
+from firemap.analyses.fire_size.views import fire_size, size_pictures, what_if
 from firemap.errors import InputError
 from firemap.ui import address, downloads, layout, plots, studies, text
 from firemap.ui.map import view
@@ -58,7 +57,7 @@ if cell is not None:
     size = thresholds[len(thresholds) // 2]
     everywhere = replace(fire, cells=np.arange(len(results.table("cells"))))
     with map_place:
-        picture = pictures.of_size_chance(results, everywhere.exceedance(size)[-1], size)
+        picture = size_pictures.of_size_chance(results, everywhere.exceedance(size)[-1], size)
         selected = None if bad_place else cell
         view.show("size", results, view.CELLS, [picture], 380, cell=selected, on_report=what_if.clicked)
 layout.note(fire_size.record(results, model))

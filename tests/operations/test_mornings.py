@@ -14,9 +14,9 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from firemap.analyses.occurrence.fitting.operational import Refit
+from firemap.analyses.occurrence.fitting.operational import OperationalModels
 from firemap.operations.forecast import run
-from firemap.operations.forecast.input_log import Fed
+from firemap.operations.forecast.input_log import InputLog
 from firemap.operations.forecast.period import assemble
 from tests.tiny import COLUMNS, ROWS, Tiny, degrees
 
@@ -40,7 +40,7 @@ def refit(tmp_path_factory):
     tiny.edit('path = "fires.csv"', 'path = "fires.csv"\nskip = { status = ["false alarm"] }')
     tiny.edit('"constant", "climatology", "logistic"', '"constant"')
     tiny.text = tiny.text.replace('[weather]\npath = "weather.csv"', "")
-    return Refit(tiny.build())
+    return OperationalModels(tiny.build())
 
 
 class Mornings(RuleBasedStateMachine):
@@ -49,7 +49,7 @@ class Mornings(RuleBasedStateMachine):
     def __init__(self, refit, folder):
         super().__init__()
         self.refit, self.path = refit, folder / "fires.csv"
-        self.fed = Fed.of(refit.results)
+        self.fed = InputLog.of(refit.results)
         self.today = FIRST_DAY
         self.truth = pd.DataFrame()
         self.told = {}

@@ -9,11 +9,11 @@ import xarray as xr
 
 import firemap
 from firemap import InputError
-from firemap.analyses.occurrence.fitting.operational import Refit
+from firemap.analyses.occurrence.fitting.operational import OperationalModels
 from firemap.inputs.audit import Audit
 from firemap.inputs.setup.region import time_zone
 from firemap.inputs.weather.rows import completed
-from firemap.operations.forecast.input_log import Fed
+from firemap.operations.forecast.input_log import InputLog
 from firemap.operations.forecast.weather_files import new_weather
 from firemap.weather.checks.readings import check_readings
 from firemap.weather.checks.record import Record
@@ -50,8 +50,8 @@ class Feed:
         return paths
 
     def read(self, *parts, issued=ISSUED):
-        refit = Refit(self.results)
-        rows = new_weather(refit, Fed.of(self.results), self.saved(parts), issued, issued, refit.files(), Audit())
+        refit = OperationalModels(self.results)
+        rows = new_weather(refit, InputLog.of(self.results), self.saved(parts), issued, issued, refit.files(), Audit())
         return rows.groupby("date").mean(numeric_only=True)
 
     def wet_days(self, *parts):

@@ -6,7 +6,8 @@ import pytest
 
 import firemap
 from firemap import InputError
-from firemap.analyses.occurrence.results.days import find_day, zones_without_records
+from firemap.analyses.occurrence.results.days import zones_without_records
+from firemap.store.mapped_days import find_day
 from tests.operations.test_forecast import Desk, known_days
 from tests.tiny import Tiny, degrees
 

@@ -7,7 +7,6 @@ import pytest
 from scipy.interpolate import RBFInterpolator
 
 import firemap
-from firemap.names import FIRE_WEATHER
 from firemap.weather.fire_weather import fire_weather, rain_memory
 from firemap.weather.interpolation import (
     METHODS,
@@ -20,6 +19,7 @@ from firemap.weather.interpolation import (
     with_heights,
 )
 from firemap.weather.sites import fill_short_gaps
+from firemap.weather.variables import FIRE_WEATHER
 from tests.tiny import CELL, degrees, write_raster
 
 LAT = np.array([46.0])

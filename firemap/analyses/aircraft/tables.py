@@ -6,7 +6,7 @@ import pandas as pd
 
 from firemap.analyses.aircraft.results import basing, scores, stored
 from firemap.analyses.aircraft.results.demand import Demand
-from firemap.analyses.occurrence.results.status import standing
+from firemap.analyses.occurrence.results.status import forecast_status
 from firemap.exports.choices import Choices, Table
 
 
@@ -21,7 +21,7 @@ def _of_aircraft(takes: str, make: Callable[[Choices, str], pd.DataFrame], with_
 
 
 def _demand(choices: Choices, name: str, ahead: bool = False) -> Demand:
-    span = standing(choices.results).span if ahead and not choices.date else slice(choices.day, choices.day + 1)
+    span = forecast_status(choices.results).span if ahead and not choices.date else slice(choices.day, choices.day + 1)
     return Demand(choices.results, name, choices.one_model, choices.conditional, span, choices.cause)
 
 

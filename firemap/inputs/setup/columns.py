@@ -12,8 +12,9 @@ from firemap.inputs import headers, units, values
 from firemap.inputs.delimited import BLOCK_TITLE, Sheet
 from firemap.inputs.setup.settings import validated
 from firemap.inputs.sheets import WORKBOOKS, read_sheets
-from firemap.names import OUTLINE, READINGS
+from firemap.names import OUTLINE
 from firemap.study.inputs import Source
+from firemap.weather.variables import READINGS
 
 ROLES = {"fires": ("lat", "lon", "size", "cause", "id"), "weather": ("time", "lat", "lon", "station", *READINGS)}
 # These are matched without letter case, accents, spaces or punctuation.
@@ -28,7 +29,7 @@ MOST_CAUSES, FEWEST_FIRES = 60, 100
 
 
 @dataclass(frozen=True)
-class Glance:
+class TablePreview:
     """What a table seems to be. `settings` are those of its table in a study file."""
 
     sheet: Sheet
@@ -44,24 +45,24 @@ def _encoding(table: str, stated: dict[str, Any]) -> str | None:
     return validated(Source, {"path": None, "encoding": stated.get("encoding")}, table).encoding
 
 
-def glance(path: Path, table: str, stated: dict[str, Any]) -> Glance:
+def glance(path: Path, table: str, stated: dict[str, Any]) -> TablePreview:
     def fitness(sheet: Sheet) -> tuple[int, int]:
         return len(_by_name(sheet.header, table)), len(sheet.frame)
 
     sheet = max(read_sheets(path, stated.get("sheet"), _encoding(table, stated)), key=fitness)
     if name := stated.get("preset") or headers.recognise(table, sheet.header):
         preset = headers.known()[table].get(name, {"columns": {}})
-        return Glance(sheet, preset, {"preset": name, "columns": headers.preset_columns(preset, sheet.header)})
+        return TablePreview(sheet, preset, {"preset": name, "columns": headers.preset_columns(preset, sheet.header)})
     columns = _by_name(sheet.header, table)
     if isinstance(number := columns.get("id"), str):
         dated = [own for own in np.ravel(columns.get("date", [])).tolist() if sheet.header.count(own) == 1]
         ids = ([number], [*headers.usual("year", sheet.header)[:1], number])
         found = next((own for own in ids if _identifies(sheet.frame, own, dated)), None)
         columns["id"] = number if found == [number] else found
-    return Glance(sheet, {}, {"columns": {role: own for role, own in columns.items() if own}})
+    return TablePreview(sheet, {}, {"columns": {role: own for role, own in columns.items() if own}})
 
 
-def other_readings(paths: list[Path], first: Glance, stated: dict[str, Any]) -> list[Glance]:
+def other_readings(paths: list[Path], first: TablePreview, stated: dict[str, Any]) -> list[TablePreview]:
     """Of weather that comes as a file per reading: one file of each other header."""
     by_header: dict[frozenset[str], Path] = {}
     for path in paths[1:]:
@@ -116,7 +117,7 @@ def _identifies(frame: pd.DataFrame, names: list[str], dated: list[str]) -> bool
     return repeats.mean() <= 0.01 and repeats.equals(frame.duplicated(list(dict.fromkeys(names + dated))))
 
 
-def unit_of(seen: Glance, role: str, column: str) -> tuple[str, str]:
+def unit_of(seen: TablePreview, role: str, column: str) -> tuple[str, str]:
     """The unit, and how it is known."""
     if seen.preset and seen.settings["columns"].get(role) == column:
         own = seen.preset.get("units", {}).get(role) or units.in_header(role, column) or units.standard(role)

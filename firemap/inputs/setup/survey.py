@@ -21,8 +21,8 @@ from firemap.inputs.setup.settings import Settings, merged, validated
 from firemap.inputs.weather import Request, is_gridded, read_files
 from firemap.inputs.weather.rows import by_place_and_day
 from firemap.inputs.weather.typical import refuse_absurd
-from firemap.names import READINGS
 from firemap.study import Fires, Weather
+from firemap.weather.variables import READINGS
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,9 @@ def _within(boundary: gpd.GeoDataFrame | None, lon: np.ndarray, lat: np.ndarray)
     return np.any([shapely.contains_xy(area, lon + turn, lat) for turn in (0, 360, -360)], axis=0)
 
 
-def _source(table: str, stated: Settings, files: Files, remarks: dict[str, str]) -> tuple[Settings, columns.Glance]:
+def _source(
+    table: str, stated: Settings, files: Files, remarks: dict[str, str]
+) -> tuple[Settings, columns.TablePreview]:
     paths = files.find(stated["path"], f"{table}.path")
     seen = columns.glance(paths[0], table, stated)
     glances = [seen, *columns.other_readings(paths, seen, stated)] if table == "weather" else [seen]

@@ -11,7 +11,7 @@ from firemap.inputs import headers, units, values
 from firemap.inputs.records import Records
 from firemap.inputs.unwanted import listed
 from firemap.inputs.weather.rows import POSSIBLE
-from firemap.names import UPPER_AIR, Variable, weather_variable
+from firemap.weather.variables import UPPER_AIR, Variable, weather_variable
 
 CODES_FOR_MISSING = (-99, -99.9, -999, -999.9, -9999, 999, 999.9, 9999, 9999.9)
 # These are in the unit of another reading.

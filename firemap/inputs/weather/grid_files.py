@@ -17,8 +17,8 @@ import pandas as pd
 from firemap.errors import InputError, listing, suggest
 from firemap.inputs import units
 from firemap.inputs.packed import open_zip, unpack
-from firemap.names import EXTRA
 from firemap.study import Weather
+from firemap.weather.variables import EXTRA
 
 NETCDF = (".nc", ".nc4", ".cdf")
 ENDINGS = (*NETCDF, ".zarr")

@@ -20,8 +20,8 @@ from firemap.inputs.weather.meanings import STATISTIC_IN_NAME, describe, height_
 from firemap.inputs.weather.request import Request
 from firemap.inputs.weather.rows import POSSIBLE, WHOLE_DAY_H, WeatherFiles, completed
 from firemap.inputs.weather.stability import stability_indices
-from firemap.names import EXTRA, READINGS, UPPER_AIR, readings_among, weather_variable
 from firemap.study import Weather
+from firemap.weather.variables import EXTRA, READINGS, UPPER_AIR, readings_among, weather_variable
 
 # The reading that each of these is a part of, and has the unit of
 PART_OF = {"dew": "rh", "east": "wind", "north": "wind"}

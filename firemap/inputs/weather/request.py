@@ -8,8 +8,8 @@ import numpy as np
 
 from firemap.inputs.files import Files
 from firemap.inputs.weather.rows import Distance
-from firemap.names import READINGS
 from firemap.study import Weather
+from firemap.weather.variables import READINGS
 
 # From lon, lat and a number of cells along a side, to the lon and lat of the centre of each point's square of that size
 Squares = Callable[[np.ndarray, np.ndarray, int], tuple[np.ndarray, np.ndarray]]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from firemap.names import MOISTURE_CODES, UPPER_AIR, readings_among
+from firemap.weather.variables import MOISTURE_CODES, UPPER_AIR, readings_among
 
 STATION_REACH_KM = 300
 PLACE = ["lat", "lon", "station"]

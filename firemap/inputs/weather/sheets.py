@@ -10,8 +10,8 @@ from firemap.inputs.delimited import Sheet
 from firemap.inputs.files import short_name
 from firemap.inputs.records import sheets_with_columns, with_preset
 from firemap.inputs.sheets import read_sheets
-from firemap.names import EXTRA, MOISTURE_CODES, READINGS, STABILITY, UPPER_AIR
 from firemap.study import Weather
+from firemap.weather.variables import EXTRA, MOISTURE_CODES, READINGS, STABILITY, UPPER_AIR
 
 MEASURED = (*READINGS, *UPPER_AIR, *STABILITY)
 # Columns that add to the readings, and are looked for under their usual names.

@@ -26,7 +26,7 @@ from firemap.inputs.weather.rows import (
 )
 from firemap.inputs.weather.sheets import Part, read_parts
 from firemap.inputs.weather.stability import stability_indices
-from firemap.names import MOISTURE_CODES, READINGS, UPPER_AIR, readings_among, weather_variable
+from firemap.weather.variables import MOISTURE_CODES, READINGS, UPPER_AIR, readings_among, weather_variable
 
 DAY = np.timedelta64(1, "D")
 SHORT_FILE_DAYS = 30

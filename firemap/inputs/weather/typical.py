@@ -6,7 +6,7 @@ import pandas as pd
 from firemap.errors import InputError
 from firemap.inputs.audit import Audit
 from firemap.inputs.weather.rows import WETTEST_YEAR_MM, WeatherFiles, share_in_tenths
-from firemap.names import READINGS, weather_variable
+from firemap.weather.variables import READINGS, weather_variable
 
 FEWEST_VALUES = 100
 CALMEST_MEAN_KMH = 7

@@ -8,8 +8,10 @@ import pandas as pd
 
 from firemap.analyses.aircraft.results import stored
 from firemap.analyses.aircraft.results.demand import Demand
+from firemap.analyses.occurrence import naming
 from firemap.analyses.occurrence.results import days, fits, outlook
-from firemap.analyses.occurrence.results.status import Standing, days_between
+from firemap.analyses.occurrence.results.status import ForecastStatus
+from firemap.dates import days_between
 from firemap.names import ALL, BASELINE, REGION
 from firemap.operations import stations
 from firemap.scoring.ranges import chance_of_more
@@ -25,7 +27,7 @@ SHADES = 5  # of a level's colour
 @dataclass(frozen=True)
 class Briefing:
     results: Results
-    standing: Standing
+    standing: ForecastStatus
     day: int
     model: str
     cause: str
@@ -68,7 +70,7 @@ class Briefing:
         warned = warned[
             (warned["model"] == self.model) & warned["cause"].isin([ALL, *self.results.parts_of(self.cause)])
         ]
-        return found + [f"{text.model_name(self.model)}: {warning}" for warning in warned["warning"].unique()]
+        return found + [f"{naming.model_name(self.model)}: {warning}" for warning in warned["warning"].unique()]
 
     def status(self) -> str:
         own, unreported = self.standing, self.standing.unreported(self.results)
@@ -228,7 +230,7 @@ class Briefing:
         return own + [f"Low may mean unrecorded. {caution}" for caution in self.results.manifest["cautions"]]
 
 
-def freshness(results: Results, own: Standing) -> list[str]:
+def freshness(results: Results, own: ForecastStatus) -> list[str]:
     """Warnings that the latest maps are not for today."""
     found = []
     if own.next_season is not None:
@@ -248,7 +250,7 @@ def _tenths(expected: float) -> str:
     return "<0.1" if expected < 0.05 else text.fixed(1)(expected)
 
 
-def models_on_offer(results: Results, standing: Standing) -> list[str]:
+def models_on_offer(results: Results, standing: ForecastStatus) -> list[str]:
     """A forecast is made only by the models that were fitted again for it."""
     if not results.is_later(standing.span.start):
         return results.models

@@ -4,13 +4,14 @@ import datetime as dt
 from dataclasses import replace
 from pathlib import Path
 
-from firemap.analyses.occurrence.results import days, outlook
-from firemap.analyses.occurrence.results.status import standing
+from firemap.analyses.occurrence.results import outlook
+from firemap.analyses.occurrence.results.status import forecast_status
 from firemap.analyses.occurrence.views.still import still_map
 from firemap.errors import InputError, choose, listing
 from firemap.exports.files import write_whole
 from firemap.names import ALL
 from firemap.operations.briefing.parts import Briefing, models_on_offer
+from firemap.store import mapped_days
 from firemap.store.results import Results
 from firemap.ui import markup, text
 
@@ -39,8 +40,8 @@ def write_sheet(
     if out.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"{out}: the briefing is a web page, so end the name with .html.")
     own, day, cause = (
-        standing(results),
-        days.find_day(results, date),
+        forecast_status(results),
+        mapped_days.find_day(results, date),
         choose("cause", cause or ALL, results.cause_choices),
     )
     if not own.span.start <= day < own.span.stop:

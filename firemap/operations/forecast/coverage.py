@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from firemap.analyses.occurrence.fitting.operational import Refit
+from firemap.analyses.occurrence.fitting.operational import OperationalModels
 from firemap.analyses.occurrence.fitting.strikes import Strikes, strikes_by_day
 from firemap.operations.forecast.fires import reaches_beyond
-from firemap.operations.forecast.input_log import Fed, day
+from firemap.operations.forecast.input_log import InputLog, day
 from firemap.seasons import DAY, Calendar
 from firemap.sources.known.silence import UNVOUCHED_LIMIT, Hole, Silences, count_by_zone, mostly_unplaced, runs
 
@@ -17,8 +17,8 @@ HOLES_NAMED = 10
 
 
 def of_run(
-    before: Fed,
-    refit: Refit,
+    before: InputLog,
+    refit: OperationalModels,
     new: pd.DataFrame,
     standing: pd.DataFrame,
     issued: np.datetime64,
@@ -67,8 +67,8 @@ class KnownFires:
 
 
 def known_fires(
-    fed: Fed,
-    refit: Refit,
+    fed: InputLog,
+    refit: OperationalModels,
     reports: pd.DataFrame,
     counted: pd.DataFrame,
     conditions: np.ndarray,
@@ -117,7 +117,7 @@ def _unplaced(reports: pd.DataFrame, counted: int, calendar: Calendar) -> np.nda
     return share_in_region * np.bincount(days[is_unplaced & (days >= 0)], minlength=len(calendar.dates))
 
 
-def of_strikes_file(before: Fed, new: pd.DataFrame, issued: np.datetime64) -> dict[str, list[list[str]]]:
+def of_strikes_file(before: InputLog, new: pd.DataFrame, issued: np.datetime64) -> dict[str, list[list[str]]]:
     """The days of which a run's file tells the `strikes`, and those of them that it has `strikes_covered`."""
     dates = new["date"].to_numpy("datetime64[D]")
     yesterday = issued - DAY
@@ -130,7 +130,7 @@ def of_strikes_file(before: Fed, new: pd.DataFrame, issued: np.datetime64) -> di
     return {"strikes": [told], "strikes_covered": [[str(first), str(last)]]}
 
 
-def known_strikes(fed: Fed, refit: Refit, conditions: np.ndarray, calendar: Calendar) -> Strikes:
+def known_strikes(fed: InputLog, refit: OperationalModels, conditions: np.ndarray, calendar: Calendar) -> Strikes:
     dates = calendar.dates
     table = pd.concat([refit.table("strikes"), fed.strikes]).drop_duplicates("key")
     table = table[table["date"] <= fed.issued]

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import pandas as pd
 
-from firemap.analyses.occurrence.fitting.operational import Refit
+from firemap.analyses.occurrence.fitting.operational import OperationalModels
 from firemap.errors import InputError
 from firemap.inputs import headers, units
 from firemap.inputs.audit import Audit
@@ -18,10 +18,10 @@ from firemap.inputs.reports import read_reports
 from firemap.inputs.sheets import read_sheets
 from firemap.inputs.strikes import read_strikes
 from firemap.inputs.weather import is_gridded
-from firemap.names import MOISTURE_CODES, READINGS, STABILITY, UPPER_AIR
 from firemap.operations.forecast.input_log import STRIKE_COLUMNS
 from firemap.operations.forecast.weather_columns import with_other_names
 from firemap.study import Fires, Lightning, Weather
+from firemap.weather.variables import MOISTURE_CODES, READINGS, STABILITY, UPPER_AIR
 
 # A run's file need not have these, even if the study's did.
 OPTIONAL = (
@@ -127,14 +127,14 @@ def remedy() -> Iterator[None]:
         raise replace(error, wording=f"{error.words} {advice}") from None
 
 
-def new_fires(refit: Refit, path: Path, files: Files, audit: Audit) -> pd.DataFrame:
+def new_fires(refit: OperationalModels, path: Path, files: Files, audit: Audit) -> pd.DataFrame:
     with remedy():
         return read_reports(
             spec_for(path, refit.study.fires), refit.study, files, refit.land.in_grid, audit, is_update=True
         )
 
 
-def new_strikes(refit: Refit, path: Path, files: Files, audit: Audit) -> pd.DataFrame:
+def new_strikes(refit: OperationalModels, path: Path, files: Files, audit: Audit) -> pd.DataFrame:
     if not (spec := refit.study.lightning):
         raise InputError("This study was built without [lightning], so no model takes strikes. Leave --lightning out.")
     with remedy():

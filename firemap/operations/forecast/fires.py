@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from firemap.analyses.occurrence.fitting.operational import Refit
+from firemap.analyses.occurrence.fitting.operational import OperationalModels
 from firemap.errors import InputError, listing
 from firemap.inputs.fires import named_causes
 from firemap.inputs.reports import no_reports, target_columns
-from firemap.operations.forecast.input_log import Fed, day
+from firemap.operations.forecast.input_log import InputLog, day
 from firemap.operations.forecast.matching import Matching
 from firemap.seasons import Calendar
 
@@ -21,7 +21,7 @@ FEWEST_WITHOUT_CAUSE = 10  # fewer may all be under investigation
 
 
 def merge(
-    fed: Fed, refit: Refit, new: pd.DataFrame, replaced: list[list[str]], issued: np.datetime64
+    fed: InputLog, refit: OperationalModels, new: pd.DataFrame, replaced: list[list[str]], issued: np.datetime64
 ) -> tuple[pd.DataFrame, list[str]]:
     """The log of reports with one more run's, and notes on what changed."""
     run, stored = len(fed.runs) + 1, current(fed, refit)
@@ -108,7 +108,7 @@ def _comparable(reports: pd.DataFrame) -> pd.DataFrame:
     return values.assign(cause=values["cause"].str.casefold())
 
 
-def _is_outdated(fed: Fed, new: pd.DataFrame, before: pd.DataFrame, is_listing: bool) -> pd.Series:
+def _is_outdated(fed: InputLog, new: pd.DataFrame, before: pd.DataFrame, is_listing: bool) -> pd.Series:
     """The reports that come from an export made before the one which last corrected their fire."""
     first, last = new["date"].min(), new["date"].max()
     spans = [run["covered"][-1] if run["covered"] else [None, None] for run in fed.runs]
@@ -136,7 +136,7 @@ def _within(reports: pd.DataFrame, ranges: list[list[str]]) -> np.ndarray:
     return inside
 
 
-def _in_region(reports: pd.DataFrame, refit: Refit) -> pd.DataFrame:
+def _in_region(reports: pd.DataFrame, refit: OperationalModels) -> pd.DataFrame:
     placed = reports[reports["withdrawn"] == 0].dropna(subset=["lat", "lon"])
     return placed[refit.land.in_grid(placed["lon"].to_numpy(), placed["lat"].to_numpy())]
 
@@ -185,7 +185,7 @@ def reaches_beyond(reports: pd.DataFrame, issued: np.datetime64) -> bool:
     return reports["date"][reports["date"] > issued].nunique() >= FEWEST_LATER_DAYS
 
 
-def current(fed: Fed, refit: Refit) -> pd.DataFrame:
+def current(fed: InputLog, refit: OperationalModels) -> pd.DataFrame:
     """Each fire's latest report, with its row in `fed.fires` as `logged`, or -1 for those of the study itself."""
     of_study, log = refit.fire_reports, fed.fires.assign(logged=np.arange(len(fed.fires)))
     standing = log[log["replaced_in"] == 0]
@@ -195,7 +195,7 @@ def current(fed: Fed, refit: Refit) -> pd.DataFrame:
     return pd.concat([unchanged, standing.drop(columns=["run", "replaced_in"])], ignore_index=True)
 
 
-def counted(reports: pd.DataFrame, refit: Refit, calendar: Calendar) -> pd.DataFrame:
+def counted(reports: pd.DataFrame, refit: OperationalModels, calendar: Calendar) -> pd.DataFrame:
     """Those that lie in the calendar and on covered land, in the form of a study's fires."""
     land, reports = refit.land, _in_region(reports, refit)
     fires = reports[["date", "lat", "lon", "size_ha", "reported", *target_columns(reports)]].assign(

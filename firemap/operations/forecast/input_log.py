@@ -10,11 +10,11 @@ import pandas as pd
 
 from firemap.inputs.reports import as_reports, no_reports
 from firemap.inputs.weather.rows import completed, values_among
-from firemap.names import READINGS
 from firemap.store.current import FORECAST
 from firemap.store.results import Results
 from firemap.store.tables import write_document, write_table
 from firemap.weather.checks.verdicts import Verdict
+from firemap.weather.variables import READINGS
 
 RUN_COLUMNS = {"issued": "datetime64[s]", "run": int, "replaced_in": int}
 STRIKE_COLUMNS = {"date": "datetime64[s]", "cell": "int32", "key": "uint64"}
@@ -33,7 +33,7 @@ def as_log(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 @dataclass(frozen=True)
-class Fed:
+class InputLog:
     """Rows are only ever added. A fire that a later run corrected or took out has that run in `replaced_in`."""
 
     weather: pd.DataFrame

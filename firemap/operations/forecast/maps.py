@@ -13,13 +13,13 @@ from firemap.analyses.aircraft.fitting.reported import write_reported_targets
 from firemap.analyses.occurrence.fitting import adaptive, strikes
 from firemap.analyses.occurrence.fitting.fitted import Fitted
 from firemap.analyses.occurrence.fitting.leads import band_of
-from firemap.analyses.occurrence.fitting.operational import Refit
+from firemap.analyses.occurrence.fitting.operational import OperationalModels
 from firemap.analyses.occurrence.fitting.predictors import Predictors
 from firemap.analyses.occurrence.fitting.recording import Recorder
 from firemap.inputs.reports import target_columns
 from firemap.names import ADAPTIVE, OTHER, STATIONS, STRIKES
 from firemap.operations.forecast.input_log import day
-from firemap.operations.forecast.period import Later
+from firemap.operations.forecast.period import ForecastPeriod
 from firemap.scoring.ranges import count_range
 from firemap.sources.stations import write_stations
 from firemap.store.arrays import COMPACT_BITS, writing_arrays
@@ -28,7 +28,7 @@ from firemap.store.tables import write_table
 
 
 def write_maps(
-    refit: Refit, later: Later, folder: Path, stages: Stages, report: Callable[[str], None]
+    refit: OperationalModels, later: ForecastPeriod, folder: Path, stages: Stages, report: Callable[[str], None]
 ) -> dict[str, Any]:
     """Returns the manifest's `forecast`."""
     calendar, results, land = later.calendar, refit.results, later.land

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from firemap.analyses.occurrence.fitting.operational import Refit
+from firemap.analyses.occurrence.fitting.operational import OperationalModels
 from firemap.analyses.occurrence.fitting.strikes import Strikes
 from firemap.analyses.occurrence.models.dataset import Plan, public_holidays
 from firemap.names import FORECAST_DAYS
 from firemap.operations.forecast import coverage, fires, weather_notes
-from firemap.operations.forecast.input_log import REBUILD, Fed, day
+from firemap.operations.forecast.input_log import REBUILD, InputLog, day
 from firemap.operations.forecast.matching import Matching
 from firemap.operations.forecast.weather_used import used_weather
 from firemap.seasons import DAY, Calendar
@@ -23,7 +23,7 @@ from firemap.weather.planning import following_weather
 
 
 @dataclass(frozen=True)
-class Later(Record):
+class ForecastPeriod(Record):
     plan: Plan
     built_parts: list[str]
     strikes: Strikes | None
@@ -34,7 +34,7 @@ class Later(Record):
         return self.built_parts
 
 
-def assemble(refit: Refit, fed: Fed) -> Later:
+def assemble(refit: OperationalModels, fed: InputLog) -> ForecastPeriod:
     study, issued, names = refit.study, fed.issued, refit.summary["weather"]
     horizon, whole = issued + (FORECAST_DAYS - 1) * DAY, Calendar(study.period)
     last_season = max(whole.season_from(horizon if whole.year_round else issued), refit.first_season)
@@ -84,12 +84,12 @@ def assemble(refit: Refit, fed: Fed) -> Later:
         )
     summary |= {"notes": notes, "first": str(_first_changed(refit, fed))}
     counted = counted[known_days[counted["day"]]]
-    return Later(
+    return ForecastPeriod(
         study, calendar, refit.land, counted, reach.known, stations, plan, refit.results.parts, strikes, summary
     )
 
 
-def _first_changed(refit: Refit, fed: Fed) -> np.datetime64:
+def _first_changed(refit: OperationalModels, fed: InputLog) -> np.datetime64:
     """From this day on the study's own maps give way to these."""
     of_study = refit.fire_reports
     rows, reports = (table[table["replaced_in"] != REBUILD] for table in (fed.weather, fed.fires))

@@ -6,13 +6,14 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
-from firemap.analyses.occurrence.fitting.operational import Refit
-from firemap.names import READINGS, REGION, weather_variable
-from firemap.operations.forecast.input_log import Fed
+from firemap.analyses.occurrence.fitting.operational import OperationalModels
+from firemap.names import REGION
+from firemap.operations.forecast.input_log import InputLog
 from firemap.operations.forecast.weather_used import used_weather
 from firemap.store.stages import Arrays
 from firemap.weather.checks.network import in_km
 from firemap.weather.checks.verdicts import station_labels
+from firemap.weather.variables import READINGS, weather_variable
 
 FACTOR = 2
 LEAST_EXPECTED = 0.1  # fires, before or after
@@ -23,7 +24,7 @@ MEMORY_DAYS = {"temp": 1.5, "rh": 1.5, "wind": 1, "rain": 5}
 INFLUENCE_KM = 30
 
 
-def explain(before: Arrays, after: Arrays, fed: Fed, refit: Refit) -> list[str]:
+def explain(before: Arrays, after: Arrays, fed: InputLog, refit: OperationalModels) -> list[str]:
     """`before` and `after` are the issued forecasts. The last run of `fed` is the one that revised it."""
     days = min(len(before["date"]), len(after["date"]))
     old, new = before["expected"][0, :days], after["expected"][0, :days]
@@ -44,14 +45,14 @@ def _few(items: list[str], noun: str) -> str:
     return "; ".join(items[:MOST_NAMED]) + (f"; and {more:,} more {noun}" if more > 0 else "")
 
 
-def _cause(fed: Fed, refit: Refit, date: np.datetime64, zones: list[str]) -> str:
+def _cause(fed: InputLog, refit: OperationalModels, date: np.datetime64, zones: list[str]) -> str:
     changes = _changes(fed, refit, date, zones) if refit.results.analysis("occurrence")["weather"] else []
     if changes:
         return f"These changes to the weather weigh most: {_few(changes, 'readings')}."
     return "The weather is much as it was, so new fire reports did that."
 
 
-def _changes(fed: Fed, refit: Refit, date: np.datetime64, zones: list[str]) -> list[str]:
+def _changes(fed: InputLog, refit: OperationalModels, date: np.datetime64, zones: list[str]) -> list[str]:
     """In words, by how large each is, how near to the zones, and how recent."""
     earlier = replace(fed, weather=fed.weather[fed.weather["run"] < len(fed.runs)], runs=fed.runs[:-1])
     tables = [used_weather(version, refit).checked.rows for version in (earlier, fed)]

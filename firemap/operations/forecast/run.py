@@ -10,16 +10,15 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from firemap.analyses.occurrence.fitting.operational import Refit
-from firemap.analyses.occurrence.results.status import real_today
+from firemap.analyses.occurrence.fitting.operational import OperationalModels
 from firemap.dates import read_date
 from firemap.errors import InputError
 from firemap.inputs.audit import Audit
 from firemap.inputs.reports import no_reports
 from firemap.names import FORECAST_DAYS, STATIONS
 from firemap.operations.forecast import coverage, files, fires, weather_files, weather_log, weather_notes
-from firemap.operations.forecast.input_log import Fed, day
-from firemap.operations.forecast.period import Later, assemble
+from firemap.operations.forecast.input_log import InputLog, day
+from firemap.operations.forecast.period import ForecastPeriod, assemble
 from firemap.operations.forecast.storing import store
 from firemap.operations.forecast.weather_used import every_row
 from firemap.seasons import DAY, Calendar
@@ -27,6 +26,7 @@ from firemap.store.current import FORECAST
 from firemap.store.folder import drafting, whole_manifest
 from firemap.store.results import Results
 from firemap.store.stages import digest
+from firemap.store.today import real_today
 from firemap.weather.checks import verdicts
 
 Date = str | dt.date
@@ -51,9 +51,9 @@ def forecast(folder: Path, request: Request, report: Callable[[str], None]) -> b
     whole_manifest(folder)
     with drafting(folder) as draft, threadpool_limits(1):
         results = Results(folder, whole_manifest(folder))
-        refit = Refit(results)
+        refit = OperationalModels(results)
         report("Reading the new weather and fires")
-        if not (fed := feed(refit, Fed.of(results), request)):
+        if not (fed := feed(refit, InputLog.of(results), request)):
             return False
         later = _check_gaps(refit, fed, request.allow_gaps)
         draft.share(results.contents, but=FORECAST)
@@ -66,7 +66,7 @@ def forecast(folder: Path, request: Request, report: Callable[[str], None]) -> b
         return True
 
 
-def feed(refit: Refit, before: Fed, request: Request) -> Fed | None:
+def feed(refit: OperationalModels, before: InputLog, request: Request) -> InputLog | None:
     """What has been fed in, with this run; or None if it brings nothing new."""
     today = real_today(refit.results)  # once, since a run may go on past midnight
     issued = read_date(request.issued, "--issued") if request.issued else today
@@ -93,7 +93,7 @@ def feed(refit: Refit, before: Fed, request: Request) -> Fed | None:
         )
 
     fed_fires, notes = fires.merge(before, refit, new_fires, replaced, issued)
-    fed = Fed(weather_log.merge(before, new_weather, issued), fed_fires, strikes)
+    fed = InputLog(weather_log.merge(before, new_weather, issued), fed_fires, strikes)
     run = {"issued": str(issued)} | coverage.of_run(
         before, refit, new_fires, fires.current(fed, refit), issued, stated, replaced
     )
@@ -122,7 +122,9 @@ def feed(refit: Refit, before: Fed, request: Request) -> Fed | None:
     return replace(fed, runs=[*before.runs, run | details])
 
 
-def _issued_since(refit: Refit, before: Fed, issued: np.datetime64, today: np.datetime64) -> str | None:
+def _issued_since(
+    refit: OperationalModels, before: InputLog, issued: np.datetime64, today: np.datetime64
+) -> str | None:
     """A later morning whose forecast stands in the way, since an earlier one would now be made with hindsight.
 
     A morning that has not come yet was a slip, and so was one to which a replay jumped. Neither locks the true one out.
@@ -137,7 +139,7 @@ def _issued_since(refit: Refit, before: Fed, issued: np.datetime64, today: np.da
     return max((run["issued"] for run in later), default=None)
 
 
-def _new_verdicts(refit: Refit, fed: Fed, request: Request) -> list[verdicts.Verdict]:
+def _new_verdicts(refit: OperationalModels, fed: InputLog, request: Request) -> list[verdicts.Verdict]:
     """Those of this run that say something else than the last on the same value."""
     if not (request.accept or request.reject):
         return []
@@ -151,7 +153,7 @@ def _new_verdicts(refit: Refit, fed: Fed, request: Request) -> list[verdicts.Ver
     return [verdict for verdict in given if verdict not in standing]
 
 
-def _says_nothing_new(before: Fed, run: dict[str, Any], refit: Refit) -> bool:
+def _says_nothing_new(before: InputLog, run: dict[str, Any], refit: OperationalModels) -> bool:
     calendar, issued = Calendar(refit.study.period), day(run["issued"])
     opening = calendar.days_of(calendar.season_from(issued))[0]
     if opening >= issued + FORECAST_DAYS * DAY:  # in winter only the season that has ended can gain anything
@@ -166,7 +168,7 @@ def _says_nothing_new(before: Fed, run: dict[str, Any], refit: Refit) -> bool:
     return all(before.within(name, dates).all() for name, dates in ranges)
 
 
-def _check_issued(refit: Refit, issued: np.datetime64) -> None:
+def _check_issued(refit: OperationalModels, issued: np.datetime64) -> None:
     first, last = refit.summary["seasons"]
     if int(str(issued)[:4]) > last + MOST_SEASONS:
         raise InputError(f"{issued} is over {MOST_SEASONS} years after the study's last season. Correct --issued.")
@@ -196,7 +198,7 @@ def _stated_through(request: Request, issued: np.datetime64) -> np.datetime64 | 
     return min(read_date(request.fires_through, "--fires-through"), issued - DAY)
 
 
-def _check_gaps(refit: Refit, fed: Fed, allowed: bool) -> Later:
+def _check_gaps(refit: OperationalModels, fed: InputLog, allowed: bool) -> ForecastPeriod:
     later = assemble(refit, fed)
     if later.weather and refit.summary["weather"]:
         for gap in weather_notes.long_gaps(later.weather, refit, fed, later.calendar):

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
-from firemap.analyses.occurrence.fitting.operational import Refit
+from firemap.analyses.occurrence.fitting.operational import OperationalModels
 from firemap.operations.forecast import issues, revisions
-from firemap.operations.forecast.input_log import Fed
+from firemap.operations.forecast.input_log import InputLog
 from firemap.operations.forecast.maps import write_maps
-from firemap.operations.forecast.period import Later
+from firemap.operations.forecast.period import ForecastPeriod
 from firemap.store.current import FORECAST
 from firemap.store.folder import Draft
 from firemap.store.results import Results
@@ -15,7 +15,13 @@ from firemap.store.stages import Stages
 
 
 def store(
-    old: Results, draft: Draft, refit: Refit, fed: Fed, later: Later, issue: bool, report: Callable[[str], None]
+    old: Results,
+    draft: Draft,
+    refit: OperationalModels,
+    fed: InputLog,
+    later: ForecastPeriod,
+    issue: bool,
+    report: Callable[[str], None],
 ) -> dict[str, Any]:
     """Returns the manifest's `forecast`."""
     folder, scratch = draft.contents / FORECAST, draft.contents.with_name("stages")

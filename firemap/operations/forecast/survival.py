@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from firemap.analyses.occurrence.fitting.operational import Refit
+from firemap.analyses.occurrence.fitting.operational import OperationalModels
 from firemap.errors import InputError
-from firemap.operations.forecast.input_log import REBUILD, Fed
+from firemap.operations.forecast.input_log import REBUILD, InputLog
 from firemap.operations.forecast.period import assemble
 from firemap.operations.forecast.storing import store
 from firemap.sources.reading import Sources
@@ -21,7 +21,7 @@ from firemap.weather.checks.verdicts import Verdict
 def verdicts(folder: Path) -> list[Verdict]:
     """What users have said of readings to the forecasts in a folder, which holds when those join the study's files."""
     old = results_in(folder)
-    return Fed.of(old).verdicts if old else []
+    return InputLog.of(old).verdicts if old else []
 
 
 def check(old: Results, sources: Sources, cells: pd.DataFrame) -> None:
@@ -43,11 +43,11 @@ def check(old: Results, sources: Sources, cells: pd.DataFrame) -> None:
     )
 
 
-def _rewritten(old: Results, refit: Refit, name: str) -> pd.Series:
+def _rewritten(old: Results, refit: OperationalModels, name: str) -> pd.Series:
     """The dates for which the study's own file has new or changed rows. There it outranks what was fed in."""
     after = refit.table(name)
     try:
-        before = Refit(old).table(name)
+        before = OperationalModels(old).table(name)
     except InputError:
         before = after if old.manifest["inputs"] == refit.results.manifest["inputs"] else after[:0]
     compared = [name for name in after.columns if name in before.columns and name != "row"]
@@ -57,7 +57,7 @@ def _rewritten(old: Results, refit: Refit, name: str) -> pd.Series:
 
 def carry_over(old: Results, draft: Draft, manifest: dict[str, Any]) -> dict[str, Any]:
     """The later days are worked out again with the new models. Nothing is issued."""
-    refit, fed = Refit(draft.results(manifest)), Fed.of(old)
+    refit, fed = OperationalModels(draft.results(manifest)), InputLog.of(old)
     for name, log in (("fires", fed.fires), ("weather", fed.weather)):
         if len(log) and all(own.analysis("occurrence")["weather"] or name == "fires" for own in (old, refit.results)):
             log.loc[log["date"].isin(_rewritten(old, refit, name)), "replaced_in"] = REBUILD

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from firemap.errors import InputError
 from firemap.inputs import headers, units
-from firemap.names import READINGS, weather_variable
 from firemap.study import Weather
+from firemap.weather.variables import READINGS, weather_variable
 
 # What a name may add to that of its reading: the day's statistic, the height, or the hours
 _QUALIFIER = re.compile(

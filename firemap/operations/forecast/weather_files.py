@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from firemap.analyses.occurrence.fitting.operational import Refit
+from firemap.analyses.occurrence.fitting.operational import OperationalModels
 from firemap.errors import InputError
 from firemap.inputs import open_meteo
 from firemap.inputs.audit import Audit
@@ -16,20 +16,21 @@ from firemap.inputs.records import NoRows
 from firemap.inputs.weather import Request, forms, read_files
 from firemap.inputs.weather.rain import HOURS_NEEDED
 from firemap.inputs.weather.rows import WHOLE_DAY_H, WeatherFiles, by_place_and_day, values_among
-from firemap.names import FORECAST_DAYS, READINGS
+from firemap.names import FORECAST_DAYS
 from firemap.operations.forecast.files import remedy, spec_for
-from firemap.operations.forecast.input_log import Fed
+from firemap.operations.forecast.input_log import InputLog
 from firemap.operations.forecast.weather_log import standing_rows
 from firemap.seasons import DAY, Calendar
 from firemap.sources.weather import read_until_right
 from firemap.weather.checks.units import WrongUnit, wrong_units
+from firemap.weather.variables import READINGS
 
 DAYS_FETCHED_AGAIN = 7  # the service still corrects its latest days
 
 
 def new_weather(
-    refit: Refit,
-    fed: Fed,
+    refit: OperationalModels,
+    fed: InputLog,
     paths: Sequence[Path],
     issued: np.datetime64,
     today: np.datetime64,
@@ -78,7 +79,7 @@ def new_weather(
 
 
 def _refuse_lost_rain(
-    day: np.datetime64, path: Path, rows: pd.DataFrame, refit: Refit, fed: Fed, issued: np.datetime64
+    day: np.datetime64, path: Path, rows: pd.DataFrame, refit: OperationalModels, fed: InputLog, issued: np.datetime64
 ) -> None:
     """A file begins amid the 24 hours of this day's rain. That will not do where it goes on from earlier readings."""
     calendar = Calendar(refit.study.period)
@@ -96,7 +97,7 @@ def _refuse_lost_rain(
         )
 
 
-def _read(request: Request, refit: Refit, fed: Fed, audit: Audit) -> WeatherFiles:
+def _read(request: Request, refit: OperationalModels, fed: InputLog, audit: Audit) -> WeatherFiles:
     def read(account: Audit) -> WeatherFiles:
         with remedy():
             return read_files(request, account)
@@ -115,13 +116,13 @@ def _read(request: Request, refit: Refit, fed: Fed, audit: Audit) -> WeatherFile
     return read_until_right(read, faults, request.files, audit)
 
 
-def _stored(refit: Refit, fed: Fed, first: np.datetime64, last: np.datetime64) -> pd.DataFrame:
+def _stored(refit: OperationalModels, fed: InputLog, first: np.datetime64, last: np.datetime64) -> pd.DataFrame:
     if not fed.runs:
         fed = replace(fed, runs=[{"issued": str(refit.start)}])
     return standing_rows(fed, refit, first, last)
 
 
-def _stored_beside(rows: pd.DataFrame, refit: Refit, fed: Fed) -> pd.DataFrame:
+def _stored_beside(rows: pd.DataFrame, refit: OperationalModels, fed: InputLog) -> pd.DataFrame:
     """For each row, the readings that are stored of its place and date, or else the latest forecast."""
     keys = ["date", "lat", "lon"]
     stored = _stored(refit, fed, rows["date"].min(), rows["date"].max())
@@ -129,7 +130,7 @@ def _stored_beside(rows: pd.DataFrame, refit: Refit, fed: Fed) -> pd.DataFrame:
     return best.reindex(pd.MultiIndex.from_frame(rows[keys])).set_axis(rows.index)
 
 
-def _fetched(refit: Refit, fed: Fed, issued: np.datetime64, today: np.datetime64) -> pd.DataFrame:
+def _fetched(refit: OperationalModels, fed: InputLog, issued: np.datetime64, today: np.datetime64) -> pd.DataFrame:
     """The days ahead, the last week, and any earlier days whose readings are not stored yet."""
     assert refit.study.weather
     if issued != today:

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from firemap.analyses.occurrence.fitting.operational import Refit
+from firemap.analyses.occurrence.fitting.operational import OperationalModels
 from firemap.inputs.weather.rain import HOURS_NEEDED
 from firemap.inputs.weather.rows import WHOLE_DAY_H, values_among
-from firemap.operations.forecast.input_log import Fed, as_log
+from firemap.operations.forecast.input_log import InputLog, as_log
 
 OBSERVED = np.datetime64("9999-12-31", "s")  # as a time of issue, so that a reading outranks every forecast
 # A run speaks for a whole position, so that a file with no station ids can correct one with them.
@@ -31,7 +31,7 @@ def _standing(log: pd.DataFrame) -> pd.DataFrame:
     return log.dropna(subset=names, how="all")
 
 
-def merge(fed: Fed, new: pd.DataFrame, issued: np.datetime64) -> pd.DataFrame:
+def merge(fed: InputLog, new: pd.DataFrame, issued: np.datetime64) -> pd.DataFrame:
     """The stored rows, and those of the new that say something else."""
     run = len(fed.runs) + 1
     log = as_log(pd.concat([fed.weather, as_log(new.assign(issued=issued, run=run, replaced_in=0))], ignore_index=True))
@@ -45,7 +45,7 @@ def merge(fed: Fed, new: pd.DataFrame, issued: np.datetime64) -> pd.DataFrame:
     return as_log(pd.concat([fed.weather, standing[changed & (standing["run"] == run)]], ignore_index=True))
 
 
-def standing_rows(fed: Fed, refit: Refit, first: np.datetime64, last: np.datetime64) -> pd.DataFrame:
+def standing_rows(fed: InputLog, refit: OperationalModels, first: np.datetime64, last: np.datetime64) -> pd.DataFrame:
     """Every reading, and for each date and kind of reading the latest forecast. `is_forecast` tells them apart."""
     studys = as_log(refit.weather_rows("weather").assign(issued=OBSERVED, run=0, replaced_in=0))
     log = as_log(pd.concat([studys, fed.weather[fed.weather["issued"] <= fed.issued]]))

@@ -4,17 +4,19 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
-from firemap.analyses.occurrence.fitting.operational import Refit
+from firemap.analyses.occurrence.fitting.operational import OperationalModels
 from firemap.errors import InputError
-from firemap.names import weather_variable
-from firemap.operations.forecast.input_log import Fed, day
+from firemap.operations.forecast.input_log import InputLog, day
 from firemap.seasons import DAY, Calendar
 from firemap.sources.known.silence import runs
 from firemap.weather.fields import StationWeather
 from firemap.weather.sites import MERGE_WITHIN_M
+from firemap.weather.variables import weather_variable
 
 
-def silent_stations(rows: pd.DataFrame, refit: Refit, issued: np.datetime64, calendar: Calendar) -> list[dict]:
+def silent_stations(
+    rows: pd.DataFrame, refit: OperationalModels, issued: np.datetime64, calendar: Calendar
+) -> list[dict]:
     """The sites that reported in this season or the last, but not yesterday."""
     yesterday = issued - DAY
     if calendar.locate(np.array([yesterday]))[0] < 0:
@@ -42,7 +44,7 @@ def _lacking(weather: StationWeather, dates: np.ndarray) -> str:
     return " or ".join(weather_variable(name).label.lower() for name in names)
 
 
-def long_gaps(weather: StationWeather, refit: Refit, fed: Fed, calendar: Calendar) -> list[np.ndarray]:
+def long_gaps(weather: StationWeather, refit: OperationalModels, fed: InputLog, calendar: Calendar) -> list[np.ndarray]:
     """Those of this season, up to the morning of issue, that neither the build nor an earlier run has let pass."""
     dates = calendar.days_of(calendar.season_from(fed.issued))
     dates = dates[dates <= fed.issued]
@@ -85,7 +87,7 @@ def gap_notes(
     return notes + [f"Readings have not yet replaced the forecast {_span(dates[gap])}." for gap in runs(unread)]
 
 
-def repeat_notes(fed: Fed) -> list[str]:
+def repeat_notes(fed: InputLog) -> list[str]:
     """A daily job whose download has failed feeds the same file again."""
     files = fed.runs[-1]["weather_files"]
     first = next(run["issued"] for run in fed.runs if run["weather_files"] == files)

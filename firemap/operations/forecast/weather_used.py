@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
-from firemap.analyses.occurrence.fitting.operational import Refit
+from firemap.analyses.occurrence.fitting.operational import OperationalModels
 from firemap.inputs.weather.rows import values_among
 from firemap.names import FORECAST_DAYS
-from firemap.operations.forecast.input_log import Fed
+from firemap.operations.forecast.input_log import InputLog
 from firemap.operations.forecast.weather_log import standing_rows
 from firemap.seasons import DAY
 from firemap.weather.checks.network import in_km
@@ -25,12 +25,12 @@ class UsedWeather:
     forecast_dates: dict[str, str]  # for each day whose weather is still mostly a forecast, the morning of that
 
 
-def every_row(fed: Fed, refit: Refit) -> pd.DataFrame:
+def every_row(fed: InputLog, refit: OperationalModels) -> pd.DataFrame:
     """From the end of the last fitted season to the last day that is forecast."""
     return standing_rows(fed, refit, refit.end + DAY, fed.issued + (FORECAST_DAYS - 1) * DAY)
 
 
-def used_weather(fed: Fed, refit: Refit) -> UsedWeather:
+def used_weather(fed: InputLog, refit: OperationalModels) -> UsedWeather:
     rows = every_row(fed, refit)
     forecasts = rows[rows["is_forecast"]]
     is_ahead = forecasts["date"] >= fed.issued

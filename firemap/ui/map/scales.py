@@ -7,10 +7,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from firemap.analyses.occurrence.results.days import CLASS_NAMES
 from firemap.analyses.susceptibility.results import two_way as belief_and_evidence
-from firemap.names import WEATHER
+from firemap.names import CLASS_NAMES
 from firemap.ui import text
+from firemap.weather.variables import WEATHER
 
 NO_DATA = 255
 STEPS = 240

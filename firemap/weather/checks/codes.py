@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from firemap.names import MOISTURE_CODES, READINGS
 from firemap.weather.checks.findings import Doubt, Finding
 from firemap.weather.checks.network import Network, day_before, mean_table, neighbours_mean
 from firemap.weather.fire_weather import START_UP, Arrays, fire_weather
+from firemap.weather.variables import MOISTURE_CODES, READINGS
 
 # A code is far from another if it differs by this many points, and by this share of the smaller of the two.
 FAR_FROM_STEP = {"ffmc": (20, 0), "dmc": (20, 0.5), "dc": (80, 0.3)}

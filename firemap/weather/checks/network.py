@@ -10,8 +10,8 @@ from scipy.sparse import csr_array
 from scipy.spatial import KDTree
 
 from firemap.inputs.positions import EARTH_KM, on_sphere
-from firemap.names import READINGS
 from firemap.seasons import DAY
+from firemap.weather.variables import READINGS
 
 HALF_MONTHS = 24
 MOST_NEIGHBOURS = 24

@@ -7,7 +7,6 @@ import pandas as pd
 from scipy.spatial import KDTree
 
 from firemap.inputs.weather.rows import WHOLE_DAY_H
-from firemap.names import MOISTURE_CODES, READINGS
 from firemap.weather.checks.air import Anomalies, check_air, with_own_levels
 from firemap.weather.checks.codes import check_codes
 from firemap.weather.checks.findings import Doubt, Finding
@@ -17,6 +16,7 @@ from firemap.weather.checks.record import Record
 from firemap.weather.checks.stuck import check_stuck
 from firemap.weather.checks.verdicts import Verdict, ruled, station_labels
 from firemap.weather.fire_weather import LONGEST_MEMORY_DAYS, Arrays
+from firemap.weather.variables import MOISTURE_CODES, READINGS
 
 FORECAST_REACH_KM = 50
 STORM_BRINGS = {"rain": Doubt.TOO_HIGH, "rh": Doubt.TOO_HIGH, "temp": Doubt.TOO_LOW}

@@ -8,12 +8,12 @@ import pandas as pd
 from scipy.spatial import KDTree
 
 from firemap.inputs.weather.rows import share_in_tenths
-from firemap.names import READINGS
 from firemap.weather.checks.air import LIMITS, AirFit, Anomalies, Normals, fit_air
 from firemap.weather.checks.network import Network, in_km
 from firemap.weather.checks.rain import RainFit, fit_rain
 from firemap.weather.checks.stuck import chance_of_repeat
 from firemap.weather.fire_weather import Arrays
+from firemap.weather.variables import READINGS
 
 SAME_PLACE_KM = 3
 FEWEST_READINGS = 28  # of one kind, for it to be checked

@@ -9,9 +9,9 @@ import pandas as pd
 from firemap.errors import InputError
 from firemap.inputs import units
 from firemap.inputs.weather.rows import share_in_tenths
-from firemap.names import weather_variable
 from firemap.weather.checks.network import Network
 from firemap.weather.checks.record import Record, daily_level
+from firemap.weather.variables import weather_variable
 
 
 @dataclass(frozen=True)

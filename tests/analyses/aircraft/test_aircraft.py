@@ -54,7 +54,7 @@ def built(tmp_path_factory):
     tiny = with_aircraft(Tiny(tmp_path_factory.mktemp("aircraft")))
     flights = pd.DataFrame({"Fire": tiny.fires["id"].map("{:04}".format), "Flown": pd.to_datetime(tiny.fires["date"])})
     tanker = tiny.fires["action"] != "Crew"
-    late = flights[~tanker].assign(Flown=flights["Flown"] + pd.Timedelta(days=2))
+    late = flights[~tanker].assign(AircraftTargets=flights["Flown"] + pd.Timedelta(days=2))
     log = [flights[tanker].assign(kind="AT")] * 2 + [late.assign(kind="AT"), flights.assign(kind="Patrol")]
     pd.concat(log).to_csv(tiny.folder / "flights.csv", index=False)
     tiny.text += LOG

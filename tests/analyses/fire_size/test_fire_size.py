@@ -12,9 +12,9 @@ import firemap
 from firemap import InputError
 from firemap.analyses.fire_size.models import continuation_ratio
 from firemap.analyses.fire_size.results import monotone, what_if
-from firemap.names import FIRE_WEATHER, MOISTURE_CODES
 from firemap.weather.changed_day import Day, changed
 from firemap.weather.fire_weather import fire_weather, rain_memory
+from firemap.weather.variables import FIRE_WEATHER, MOISTURE_CODES
 
 DATE = np.datetime64("2020-07-10")
 EVER_HARSHER = {

@@ -18,11 +18,12 @@ import firemap
 from firemap.analyses.susceptibility.models.classes import choose_breaks
 from firemap.analyses.susceptibility.results import models, regression, tables, validation
 from firemap.analyses.susceptibility.results.stored import stored
+from firemap.analyses.susceptibility.settings import Susceptibility
 from firemap.geography import factors, terrain
 from firemap.geography.pixels import Pixels
 from firemap.inputs.files import Files
 from firemap.inputs.maps import read_layer
-from firemap.study import Layer, Susceptibility
+from firemap.study import Layer
 from tests.conftest import ROOT
 from tests.tiny import CELL, CRS, ROWS, SOUTH, WEST, Tiny, degrees, in_cells, write_raster, write_shapes
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from firemap.names import LOGGED, STABILITY, weather_variable
+from firemap.analyses.aircraft.settings import Aircraft
 from firemap.sources.reading import Sources
 from firemap.sources.season_weather import Fields
 from firemap.store.stages import Arrays
-from firemap.study import Aircraft
 from firemap.weather.fuels import sheltered_dmc, sustained_flaming
+from firemap.weather.variables import LOGGED, STABILITY, weather_variable
 
 LAGGED = ("temp", "rh", "rain", "ffmc", "isi", "fwi", *STABILITY)
 LED = ("wind", "rain", "isi", "fwi")

@@ -11,7 +11,7 @@ from scipy.spatial.distance import cdist
 
 from firemap.analyses.aircraft.fitting import predictors
 from firemap.analyses.aircraft.fitting.maps import write_conditional
-from firemap.analyses.aircraft.fitting.targets import Flown
+from firemap.analyses.aircraft.fitting.targets import AircraftTargets
 from firemap.analyses.aircraft.models import conditional
 from firemap.analyses.aircraft.models.base_rate import Rows, base_rates
 from firemap.analyses.aircraft.results import replay
@@ -33,7 +33,7 @@ Report = Callable[[str], None]
 def build_aircraft(
     sources: Sources,
     fields: Predictors,
-    flown: Flown,
+    flown: AircraftTargets,
     draft: Draft,
     manifest: dict[str, Any],
     stages: Stages,

@@ -6,27 +6,27 @@ import numpy as np
 import pandas as pd
 
 from firemap.analyses.aircraft.fitting.reading import by_log, by_rule, read_bases
+from firemap.analyses.aircraft.settings import Aircraft
 from firemap.errors import InputError, suggest
 from firemap.inputs.values import is_blank
 from firemap.sources.reading import Sources
-from firemap.study import Aircraft
 
 FEWEST_EACH_WAY = 30  # training fires with the aircraft, and without
 SILENCE, STRAY_SHARE = 10, 0.1  # where so many targets are expected, under this share of them means missing records
 
 
 @dataclass(frozen=True)
-class Flown:
+class AircraftTargets:
     targets: dict[str, np.ndarray]  # by type, then by fire
     known: dict[str, np.ndarray]  # by type, then by day
     bases: pd.DataFrame  # with each type's fleet
     fleets: dict[str, list[int]]
 
 
-def read_flown(sources: Sources, spec: Aircraft, has_weather: np.ndarray) -> Flown:
+def read_targets(sources: Sources, spec: Aircraft, has_weather: np.ndarray) -> AircraftTargets:
     calendar, fires, audit = sources.calendar, sources.fires, sources.audit
     bases = read_bases(spec.bases, sources.files, sources.land.is_near) if spec.bases else pd.DataFrame({"base": []})
-    flown, day = Flown({}, {}, bases, {}), fires["day"].to_numpy()
+    flown, day = AircraftTargets({}, {}, bases, {}), fires["day"].to_numpy()
     for name, own in spec.types.items():
         known, setting = sources.whole_days, f"aircraft.types.{name}"
         # Records that skip a season, or a log that starts late or ends early, would teach that no aircraft went.

@@ -9,7 +9,9 @@ import streamlit as st
 from firemap.analyses.aircraft.results import basing, scores, stored
 from firemap.analyses.aircraft.results.demand import Demand
 from firemap.analyses.aircraft.settings import MOST_AIRCRAFT
-from firemap.analyses.occurrence.views import filters, notices, pictures
+from firemap.analyses.aircraft.views import scored_rows, target_pictures
+from firemap.analyses.occurrence import naming
+from firemap.analyses.occurrence.views import notices
 from firemap.store.results import Results
 from firemap.ui import address, downloads, layout, plots, text
 from firemap.ui.map import view
@@ -21,7 +23,7 @@ SETTINGS = {
     "targets_a_day": ("Targets a day", 1, "That one aircraft can take."),
     "ferry_cost": ("Ferry cost", 0.1, "The targets that 1,000 km of ferrying must gain to be worth it."),
 }
-MODEL = Column("model", "Model", text.model_name, words=True)
+MODEL = Column("model", "Model", naming.model_name, words=True)
 
 
 def pick_type(results: Results) -> str:
@@ -31,7 +33,7 @@ def pick_type(results: Results) -> str:
 
 
 def pick_conditional(results: Results, aircraft: str) -> str:
-    names, default = {name: text.model_name(name) for name in stored.CONDITIONAL}, stored.summary(results, aircraft)
+    names, default = {name: naming.model_name(name) for name in stored.CONDITIONAL}, stored.summary(results, aircraft)
     about = "The model of whether a fire needs this aircraft. The default did best on held-out training seasons."
     return address.select("Model of aircraft use", "use", names, default["default"], width=180, help=about)
 
@@ -134,7 +136,7 @@ def verdict(results: Results, aircraft: str) -> str:
     table, default = scores.of_type(results, aircraft), stored.summary(results, aircraft)["default"]
     fires, every = table[table["model"] == default].itertuples()
     return (
-        f"{text.model_name(default)} ranks a target above another fire {text.whole_percent(fires.auc)} of the time. "
+        f"{naming.model_name(default)} ranks a target above another fire {text.whole_percent(fires.auc)} of the time. "
         f"On all cell-days it is {text.whole_percent(every.auc)}, which flatters: most of those had no fire at all."
     )
 
@@ -160,7 +162,7 @@ def ranking(results: Results, aircraft: str) -> None:
     )
     with layout.controls():
         downloads.table("Scores", "aircraft_scores", lambda: scores.of_type(results, aircraft))
-        carried = address.carried(of=filters.targets_choice(aircraft))
+        carried = address.carried(of=scored_rows.targets_choice(aircraft))
         st.page_link(
             "pages/evaluate/scores.py",
             label="Score them at your own costs",
@@ -184,7 +186,7 @@ def day_by_day(results: Results, aircraft: str, model: str, conditional: str) ->
         plots.points(known["expected"], known["observed"], "scatter", ("Expected in a day", "Observed"), (0, 1))
         downloads.table("By day", "aircraft_daily", lambda: daily)
     with panel("Where it was wrong", "Red cells had more targets than expected."):
-        view.show("targets", results, view.CELLS, [pictures.of_target_residuals(results, cells)], 340)
+        view.show("targets", results, view.CELLS, [target_pictures.of_target_residuals(results, cells)], 340)
         downloads.table("By cell", "aircraft_residuals", lambda: cells)
 
 
@@ -218,3 +220,12 @@ def replay(results: Results, aircraft: str) -> None:
         "best fixed bases are those that served most targets in training."
     )
     downloads.table("Replay", "basing_replay", lambda: rows)
+
+
+def about_targets(results: Results) -> str:
+    default = naming.model_name(results.analysis("occurrence")["default_model"])
+    leads = " The models use the weather of the next two days, which was not known at the time."
+    return (
+        f"On cell-days, each model of aircraft use is multiplied by {default}’s chance of fire, and the base rate also "
+        "by Climatology’s." + leads * results.study["aircraft"]["leads"]
+    )

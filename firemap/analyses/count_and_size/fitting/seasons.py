@@ -9,9 +9,9 @@ import pandas as pd
 
 from firemap.analyses.count_and_size.models.rounding import Rounding
 from firemap.analyses.count_and_size.models.season import Season, Variant
+from firemap.analyses.count_and_size.settings import CountAndSize
 from firemap.errors import InputError
 from firemap.store.stages import Arrays
-from firemap.study import CountAndSize
 
 FEWEST_FIRES, MOST_FIRES, MOST_ZONES = 30, 50_000, 40
 SUMMARY = ["mean", "lower", "upper"]

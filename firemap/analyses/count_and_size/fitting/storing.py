@@ -15,14 +15,14 @@ from firemap.analyses.count_and_size.fitting import seasons
 from firemap.analyses.count_and_size.fitting.seasons import SUMMARY
 from firemap.analyses.count_and_size.models.season import Season, Variant
 from firemap.analyses.count_and_size.results.fits import FOLDER
+from firemap.analyses.count_and_size.settings import CountAndSize
 from firemap.errors import InputError, choose
-from firemap.names import LOGGED
 from firemap.sources.reading import Sources
 from firemap.sources.season_weather import Fields
 from firemap.store.stages import Arrays, Stages, load
 from firemap.store.tables import write_table
-from firemap.study import CountAndSize
 from firemap.weather.fields import check_predictors
+from firemap.weather.variables import LOGGED
 
 WHOLE_TESTS = ("log_bf_harmonic", "log_bf_posterior", "log_bf_prior", "waic_gain")
 

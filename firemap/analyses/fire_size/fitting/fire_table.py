@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from firemap.analyses.fire_size.settings import FireSize
 from firemap.errors import InputError, listing
 from firemap.inputs import times, units, values
 from firemap.inputs.audit import Audit, Ledger
@@ -10,7 +11,6 @@ from firemap.inputs.files import Files
 from firemap.inputs.records import MOST_UNREADABLE
 from firemap.inputs.tables import column_named, read_columns
 from firemap.names import MONTHS, WEEKDAYS
-from firemap.study import BurnedArea
 
 OTHER_NAMES = {"size": "area", "weekday": "day"}
 TRAINING_SHARE = 0.8
@@ -20,7 +20,7 @@ FULL_NAMES = {
 }
 
 
-def read_fire_table(spec: BurnedArea, files: Files, audit: Audit, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+def read_fire_table(spec: FireSize, files: Files, audit: Audit, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Each fire's size, split and calendar; and, as written, the columns that have a role or are predictors.
 
     Identical rows are all kept: with no date or position, two fires can look the same.

@@ -8,14 +8,15 @@ import pandas as pd
 from firemap.analyses.fire_size.fitting.details import as_variable
 from firemap.analyses.fire_size.fitting.fire_table import read_fire_table
 from firemap.analyses.fire_size.results.distribution import INITIAL
+from firemap.analyses.fire_size.settings import FireSize
 from firemap.errors import InputError
 from firemap.inputs import values
 from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
-from firemap.names import DAY_OF_SEASON, MONTHS, WEATHER, WEEKDAYS
+from firemap.names import DAY_OF_SEASON, MONTHS, WEEKDAYS
 from firemap.sources.reading import Sources
 from firemap.sources.season_weather import Fields
-from firemap.study import BurnedArea
+from firemap.weather.variables import WEATHER
 
 FEWEST_TRAINING, FEWEST_TEST, MOST_FIRES = 50, 10, 500_000
 BANDS = 9  # a study's region is cut into as many each way as Montesinho's park
@@ -124,7 +125,7 @@ def _varying(variables: pd.DataFrame, train: np.ndarray) -> pd.DataFrame:
     return variables.loc[:, (variables[train].nunique() > 1).to_numpy()]
 
 
-def of_table(spec: BurnedArea, files: Files, audit: Audit, seed: int) -> SizedFires:
+def of_table(spec: FireSize, files: Files, audit: Audit, seed: int) -> SizedFires:
     records, written = read_fire_table(spec, files, audit, seed)
     source, records = str(files.folder / str(spec.path)), _calendar(records)
     variables = _varying(_variables(records, written, source, audit), records["train"].to_numpy(bool))
@@ -136,7 +137,7 @@ def of_table(spec: BurnedArea, files: Files, audit: Audit, seed: int) -> SizedFi
     return SizedFires(records, variables, own=tuple(variables.columns))
 
 
-def of_study(sources: Sources, spec: BurnedArea, fields: Fields) -> SizedFires:
+def of_study(sources: Sources, spec: FireSize, fields: Fields) -> SizedFires:
     calendar, land, source = sources.calendar, sources.land, str(sources.files.folder / sources.study.fires.path)
     fires = sources.fires[sources.fires["size_ha"].notna() & sources.known_fires]
     day, cell = fires["day"].to_numpy(), fires["cell"].to_numpy()

@@ -13,17 +13,17 @@ from firemap.analyses.fire_size.fitting.fires import SizedFires
 from firemap.analyses.fire_size.models import continuation_ratio
 from firemap.analyses.fire_size.results.distribution import INITIAL
 from firemap.analyses.fire_size.results.stored import ASSESSED, BEFORE, FOLDER, HISTORICAL, QUANTILES
+from firemap.analyses.fire_size.settings import FireSize
 from firemap.errors import InputError
 from firemap.store.arrays import keep_bits
 from firemap.store.tables import write_document, write_table
-from firemap.study import BurnedArea
 
 ZERO_MEANS_SMALL = 0.2  # when this share of the sizes is 0, the records have their own line between small and large
 FEWEST_EACH_SIDE = 10
 COMPACT_BITS = 7
 
 
-def dividing_size(fires: SizedFires, spec: BurnedArea) -> float:
+def dividing_size(fires: SizedFires, spec: FireSize) -> float:
     """What the logistic models call large."""
     hectares = fires.hectares[fires.train]
     usual = [0.0] * bool((hectares == 0).mean() >= ZERO_MEANS_SMALL) + [spec.thresholds[0], float(np.median(hectares))]
@@ -36,8 +36,8 @@ def dividing_size(fires: SizedFires, spec: BurnedArea) -> float:
     )
 
 
-def build_burned_area(
-    fires: SizedFires, spec: BurnedArea, seed: int, compact: bool, contents: Path, report: Callable[[str], None]
+def build_fire_size(
+    fires: SizedFires, spec: FireSize, seed: int, compact: bool, contents: Path, report: Callable[[str], None]
 ) -> dict[str, Any]:
     """Write the analysis, and return its part of the manifest."""
     (folder := contents / FOLDER).mkdir()

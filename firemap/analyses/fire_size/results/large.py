@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from firemap.analyses.fire_size.results import stored
-from firemap.names import DAY_OF_SEASON, is_weather
+from firemap.names import DAY_OF_SEASON
 from firemap.store.results import Results
+from firemap.weather.variables import is_weather
 
 CELL_DAYS_AT_ONCE = 100_000
 

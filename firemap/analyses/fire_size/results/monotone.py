@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from firemap.analyses.fire_size.results.distribution import Distribution
-from firemap.names import FIRE_WEATHER, RAIN_MEMORIES
+from firemap.weather.variables import FIRE_WEATHER, RAIN_MEMORIES
 
 DIRECTIONS = {
     **dict.fromkeys(("temp", "wind", "c_haines", *FIRE_WEATHER), 1),

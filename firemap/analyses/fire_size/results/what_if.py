@@ -10,10 +10,12 @@ import pandas as pd
 
 from firemap.analyses.fire_size.results import large, monotone, stored
 from firemap.analyses.fire_size.results.distribution import INITIAL, Distribution, Term
-from firemap.analyses.occurrence.results import days, status
+from firemap.analyses.occurrence.results import days
 from firemap.errors import InputError, choose
-from firemap.names import (
-    DAY_OF_SEASON,
+from firemap.names import DAY_OF_SEASON
+from firemap.store import mapped_days, today
+from firemap.store.results import Results
+from firemap.weather.variables import (
     FIRE_WEATHER,
     MOISTURE_CODES,
     RAIN_MEMORIES,
@@ -21,7 +23,6 @@ from firemap.names import (
     is_weather,
     weather_variable,
 )
-from firemap.store.results import Results
 
 DERIVED = (*FIRE_WEATHER, *RAIN_MEMORIES)
 POSSIBLE = {
@@ -72,11 +73,11 @@ def cell_at(results: Results, lat: float, lon: float) -> int:
 def opening_day(results: Results, date: str | None) -> int | None:
     """The date's position in `results.dates`; by default today's forecast, or the latest. None without a forecast."""
     if date is not None:
-        return days.find_day(results, date)
-    if not results.forecast or not days.has_map(results).any():
+        return mapped_days.find_day(results, date)
+    if not results.forecast or not mapped_days.has_map(results).any():
         return None
-    today = np.flatnonzero((results.dates == status.today(results)) & days.has_map(results))
-    return int(today[0]) if len(today) else days.latest_day(results)
+    today = np.flatnonzero((results.dates == today.today(results)) & mapped_days.has_map(results))
+    return int(today[0]) if len(today) else mapped_days.latest_day(results)
 
 
 def daily_weather(results: Results) -> list[str]:
@@ -166,7 +167,7 @@ class Fire:
             return changed_day.changed(changed_day.Day(weather, {}, USUAL_DATE, lat), given)
         dates = self.results.dates
         codes_before = {}  # where the day before is not stored, the day's own codes stand in
-        if self.day > 0 and status.days_between(dates[self.day - 1], dates[self.day]) == 1:
+        if self.day > 0 and dates.days_between(dates[self.day - 1], dates[self.day]) == 1:
             for code in set(MOISTURE_CODES) & weather.keys() & set(daily_weather(self.results)):
                 before = self._stored(code, self.day - 1)
                 codes_before[code] = np.where(np.isnan(before), weather[code], before)

@@ -12,11 +12,13 @@ from firemap.analyses.fire_size.results.distribution import Term
 from firemap.analyses.fire_size.results.stored import ASSESSED
 from firemap.analyses.fire_size.results.what_if import Fire
 from firemap.analyses.fire_size.views.burned_area import NAMES, variable_name
-from firemap.analyses.occurrence.results import days, status
+from firemap.analyses.occurrence.results import status
 from firemap.errors import InputError
-from firemap.names import DAY_OF_SEASON, RAIN_MEMORIES, READINGS, is_weather
+from firemap.names import DAY_OF_SEASON
+from firemap.store import mapped_days, today
 from firemap.store.results import Results
 from firemap.ui import address, layout, text
+from firemap.weather.variables import RAIN_MEMORIES, READINGS, is_weather
 
 WIDTH = 170
 OUTSIDE = "outside"  # in the address: a typed position that is in no cell
@@ -88,7 +90,7 @@ def _number(fire: Fire, name: str, default: float | None) -> None:
 
 def _date(fire: Fire) -> None:
     results = fire.results
-    mapped = results.dates[days.has_map(results)]
+    mapped = results.dates[mapped_days.has_map(results)]
 
     def store(date: dt.date | None) -> None:
         try:
@@ -123,10 +125,10 @@ def _origin(fire: Fire) -> str:
         gap = "That day has no weather. " if fire.day is not None and what_if.daily_weather(fire.results) else ""
         return f"{gap}The weather starts as that of a usual fire, and is no forecast."
     date = fire.results.dates[fire.day]
-    issued = status.standing(fire.results).forecast_weather.get(str(date))
+    issued = status.forecast_status(fire.results).forecast_weather.get(str(date))
     if issued is None:
         return f"The weather starts as this place’s on {text.day(date)}."
-    when = "today, " if date == status.today(fire.results) else ""
+    when = "today, " if date == today.today(fire.results) else ""
     return f"The weather starts as this place’s forecast for {when}{text.day(date)}, made on {_written(issued)}."
 
 

@@ -11,12 +11,13 @@ import xarray as xr
 from firemap.analyses.occurrence.fitting.fitted import Fitted, cube_digest, fire_counts
 from firemap.analyses.occurrence.models.adaptive import background, ensemble, seasons
 from firemap.analyses.occurrence.models.adaptive.predictors import reasons
-from firemap.analyses.occurrence.models.adaptive.seasons import FRESH, KINDS, STALE, STATE, prefixed, section
+from firemap.analyses.occurrence.models.adaptive.seasons import FRESH, KINDS, STALE, STATE
 from firemap.analyses.occurrence.models.base import Job
 from firemap.analyses.occurrence.models.dataset import FOLDS
-from firemap.names import Reason, reason_labels
-from firemap.store.stages import Arrays, Stages, digest, load
+from firemap.names import Reason
+from firemap.store.stages import Arrays, Stages, digest, load, prefixed, section
 from firemap.threads import in_parallel
+from firemap.weather.variables import reason_labels
 
 BACKGROUND = "background_"
 LEADS = (1, 2, 3, 4, 6, 9, 13)  # days after the morning of issue at which the test seasons are also predicted

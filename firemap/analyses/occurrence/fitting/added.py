@@ -12,10 +12,11 @@ from firemap.analyses.occurrence.fitting.fitted import PROBABILITY_LIMITS
 from firemap.analyses.occurrence.fitting.scorecard import Scorecard
 from firemap.analyses.occurrence.fitting.totals import Totals
 from firemap.analyses.occurrence.models import MODELS
+from firemap.analyses.occurrence.naming import MODEL_LABELS, check_model_name
 from firemap.errors import InputError, choose
 from firemap.inputs.files import Files
 from firemap.inputs.predictions import read_predictions
-from firemap.names import ALL, MODEL_LABELS, OTHER, STRIKES, TOTALS, VARIANT, check_model_name
+from firemap.names import ALL, OTHER, STRIKES, TOTALS, VARIANT
 from firemap.seasons import Calendar
 from firemap.store.arrays import PROBABILITY, changing_arrays
 from firemap.store.folder import Draft, drafting, whole_manifest

@@ -9,9 +9,10 @@ from firemap.analyses.occurrence.models import MODELS
 from firemap.analyses.occurrence.models.base import Settings
 from firemap.analyses.occurrence.models.classifier import from_classifier
 from firemap.analyses.occurrence.models.learner import Learner
+from firemap.analyses.occurrence.naming import MODEL_LABELS, check_model_name
+from firemap.analyses.occurrence.settings import Occurrence
 from firemap.errors import InputError, choose, suggest
-from firemap.names import MODEL_LABELS, VARIANT, check_model_name
-from firemap.study import Occurrence
+from firemap.names import VARIANT
 
 # How a setting with several values shows in its candidates' names.
 TOKENS = {

@@ -9,8 +9,8 @@ from scipy import stats
 
 from firemap.analyses.occurrence.fitting.fitted import Fitted
 from firemap.analyses.occurrence.models.history import HISTORICAL_RATE
-from firemap.names import LOGGED
 from firemap.store.tables import write_table
+from firemap.weather.variables import LOGGED
 
 
 def write_findings(fits: dict[str, Fitted], folder: Path) -> list[str]:

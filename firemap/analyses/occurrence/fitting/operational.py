@@ -18,7 +18,6 @@ from firemap.analyses.occurrence.fitting.predictors import Predictors
 from firemap.analyses.occurrence.fitting.strikes import Strikes, strikes_by_day
 from firemap.analyses.occurrence.fitting.trainer import Trainer, fit_ahead
 from firemap.analyses.occurrence.models import MODELS
-from firemap.analyses.occurrence.models.adaptive.seasons import prefixed, section
 from firemap.analyses.occurrence.models.dataset import Static
 from firemap.analyses.occurrence.models.learner import Learner
 from firemap.errors import InputError
@@ -35,7 +34,7 @@ from firemap.sources.known.silence import Usual, count_by_zone
 from firemap.sources.reading import Sources
 from firemap.sources.weather import StudyWeather
 from firemap.store.results import Results
-from firemap.store.stages import Arrays, Stages
+from firemap.store.stages import Arrays, Stages, prefixed, section
 from firemap.store.tables import write_table
 from firemap.study import Study
 from firemap.weather.checks.record import Record
@@ -47,7 +46,7 @@ RECORD = "station_record"
 CALIBRATION, MOISTURE, USUAL = "calibrated_", "moisture_", "usually_"
 
 
-def write_refit(
+def write_operational_models(
     sources: Sources,
     predictors: Predictors,
     ranked: dict[str, dict[str, Candidate]],
@@ -151,7 +150,7 @@ def write_strikes(sources: Sources, summary: dict[str, Any], strikes: Strikes, t
 
 
 @dataclass(frozen=True)
-class Refit:
+class OperationalModels:
     """What `write_refit` stored."""
 
     results: Results

@@ -16,14 +16,15 @@ from firemap.analyses.occurrence.models.dataset import (
     public_holidays,
     season_cube,
 )
+from firemap.analyses.occurrence.settings import Occurrence
 from firemap.errors import InputError
 from firemap.inputs.audit import Audit
-from firemap.names import DAY_OF_SEASON, WEATHER
+from firemap.names import DAY_OF_SEASON
 from firemap.sources.reading import Record, Sources
 from firemap.sources.season_weather import Fields
 from firemap.store.stages import Arrays, Stages
-from firemap.study import Occurrence
 from firemap.weather.fields import StationWeather, check_predictors
+from firemap.weather.variables import WEATHER
 
 MOST_STATIC = 100
 FEWEST_DAYS = 28  # a week for each fold

@@ -9,8 +9,9 @@ from firemap.analyses.occurrence.fitting.fitted import PROBABILITY_LIMITS, Fitte
 from firemap.analyses.occurrence.fitting.predictors import Predictors
 from firemap.analyses.occurrence.fitting.scorecard import Scorecard
 from firemap.analyses.occurrence.fitting.totals import Totals
-from firemap.names import ALL, EXTRA, OTHER, REASON_STEP, REASONS, weather_variable
+from firemap.names import ALL, OTHER, REASON_STEP, REASONS
 from firemap.store.arrays import COMPACT_BITS, PROBABILITY, ArrayWriter, keep_bits
+from firemap.weather.variables import EXTRA, weather_variable
 
 TRAINING_BITS = 10  # out-of-fold maps are looked at but not scored, and this halves their size
 

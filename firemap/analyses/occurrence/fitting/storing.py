@@ -12,17 +12,18 @@ from firemap.analyses.occurrence.fitting.candidates import Candidate
 from firemap.analyses.occurrence.fitting.findings import write_findings
 from firemap.analyses.occurrence.fitting.fitted import Fitted
 from firemap.analyses.occurrence.fitting.leads import write_leads
-from firemap.analyses.occurrence.fitting.operational import write_refit, write_strikes
+from firemap.analyses.occurrence.fitting.operational import write_operational_models, write_strikes
 from firemap.analyses.occurrence.fitting.predictors import Predictors
 from firemap.analyses.occurrence.fitting.recording import Recorder
 from firemap.analyses.occurrence.fitting.trainer import Trainer, fit_ahead
 from firemap.analyses.occurrence.models.learner import Learner
-from firemap.names import ADAPTIVE, ALL, BASELINE, OTHER, STRIKES, UNCALIBRATED, reason_labels
+from firemap.analyses.occurrence.settings import Occurrence
+from firemap.names import ADAPTIVE, ALL, BASELINE, OTHER, STRIKES, UNCALIBRATED
 from firemap.sources.reading import Sources
 from firemap.store.arrays import COMPACT_BITS, writing_arrays
 from firemap.store.stages import Stages
 from firemap.store.tables import write_table
-from firemap.study import Occurrence
+from firemap.weather.variables import reason_labels
 
 Fits = dict[str, dict[str, Fitted]]  # by model, then by cause
 
@@ -94,7 +95,7 @@ def build_occurrence(
     reached = plan.has_weather if plan.weather else sources.known_days
     static = [entry.name for entry in plan.static]
     chosen = {name: {cause: fitted.candidate for cause, fitted in fits[name].items()} for name in ranked}
-    refit = write_refit(sources, predictors, chosen, explained, folder, stages, report)
+    refit = write_operational_models(sources, predictors, chosen, explained, folder, stages, report)
     if refit and struck:
         write_strikes(sources, refit, struck, fits[STRIKES][sources.study.lightning_cause].whole, folder)
     return {

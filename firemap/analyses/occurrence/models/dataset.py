@@ -7,8 +7,8 @@ import numpy as np
 import xarray as xr
 
 from firemap.geography.grid import Grid
-from firemap.names import LOGGED
 from firemap.seasons import Calendar
+from firemap.weather.variables import LOGGED
 
 FOLDS = 4
 SHARE_INSIDE = "share inside the boundary"  # always the first static predictor

@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from firemap import dates
-from firemap.analyses.occurrence.results import days
-from firemap.seasons import DAY, Calendar
+from firemap.seasons import Calendar
+from firemap.store import mapped_days
 from firemap.store.results import Results
+from firemap.store.today import today
 from firemap.study import Period
 
 
 @dataclass(frozen=True)
-class Standing:
+class ForecastStatus:
     today: np.datetime64
     span: slice  # the days on offer: from the morning of issue on, or else the latest day alone
     issued: np.datetime64 | None  # None if those days are no forecast
@@ -32,25 +32,15 @@ class Standing:
         return int(np.argmax(np.r_[known[::-1], True]))
 
 
-def real_today(results: Results) -> np.datetime64:
-    lon = results.table("cells")["lon"]
-    return dates.today(results.study["timezone"], lon[len(lon) // 2] if lon.max() - lon.min() > 180 else lon.mean())
-
-
-def today(results: Results) -> np.datetime64:
-    own = results.manifest.get("today")  # the demo's
-    return np.datetime64(own) if own else real_today(results)
-
-
-def standing(results: Results) -> Standing:
-    forecast, now, first = results.forecast or {}, today(results), days.latest_day(results)
+def forecast_status(results: Results) -> ForecastStatus:
+    forecast, now, first = results.forecast or {}, today(results), mapped_days.latest_day(results)
     issued = np.datetime64(forecast["issued"]) if forecast else None
     if issued is not None and results.dates[first] < issued:
         issued = None
     calendar = Calendar(Period(**results.study["period"]))
     opening = calendar.days_of(calendar.season_from(now))[0]
     known = results.dates[results.array("daily/fires_known")]
-    return Standing(
+    return ForecastStatus(
         now,
         slice(first, first + 1 if issued is None else results.analysis("occurrence")["days"]),
         issued,
@@ -62,7 +52,3 @@ def standing(results: Results) -> Standing:
         forecast.get("notes", []),
         forecast.get("revision_notes", []) if issued is not None else [],
     )
-
-
-def days_between(earlier: np.datetime64, later: np.datetime64) -> int:
-    return int((later - earlier) // DAY)

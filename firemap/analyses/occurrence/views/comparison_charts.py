@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from firemap.analyses.occurrence.views.model_charts import FIRE_MARK, colour_of, model_line
 from firemap.names import DAY_OF_SEASON
 from firemap.store.results import Results
 from firemap.ui import text
-from firemap.ui.charts import FIRE_MARK, OBSERVED, colour_of, draw, model_line, translucent
+from firemap.ui.charts import OBSERVED, draw, translucent
 
 HEIGHT = 340
 GUIDE = {"color": OBSERVED, "width": 1}

@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from firemap.analyses.fire_size.results import large
+from firemap.analyses.occurrence import naming
 from firemap.analyses.occurrence.results import days, outlook, why
-from firemap.analyses.occurrence.views import reasons
+from firemap.analyses.occurrence.views import model_charts, reasons
 from firemap.exports import gis
-from firemap.names import BASELINE, is_weather, weather_variable
-from firemap.operations.briefing.parts import Briefing
+from firemap.names import BASELINE
 from firemap.store.results import Results
 from firemap.ui import address, downloads, layout, text
 from firemap.ui.markup import Column
+from firemap.weather.variables import is_weather, weather_variable
 
 
 def zones(results: Results, day: int, model: str, cause: str) -> None:
@@ -44,27 +44,6 @@ def day_downloads(results: Results, day: int, model: str, cause: str, zones: pd.
     downloads.file("GeoPackage", "day.gpkg", geopackage, lambda: gis.gis_bytes(results, cells(), ".gpkg"), date)
 
 
-def large_fires(results: Results, day: int, number: int | None, model: str, cause: str) -> None:
-    table = large.day_table(results, day, model, cause)
-    chances = table.filter(like="over_")
-    if number is None:
-        shown, title = chances.sum(min_count=1).map(text.significant), "Expected cells, whole region"
-    else:
-        shown, title = chances.iloc[number].map(text.chance), "Chance in this cell"
-    rows = pd.DataFrame({"size": [f"Over {size:g} ha" for size in large.mapped_sizes(results)], "value": shown})
-    layout.table(rows, [Column("size", "A new fire that grows", words=True), Column("value", title)])
-    downloads.table("Large fires", "large_fires", lambda: table, results.dates[day])
-
-
-def print_version(briefing: Briefing) -> None:
-    def make() -> bytes:
-        from firemap.operations.briefing.sheet import sheet
-
-        return sheet(briefing).encode()
-
-    downloads.file("Sheet to print", "briefing.html", "text/html", make, briefing.date, icon="print")
-
-
 @lru_cache(maxsize=24)
 def _season(results: Results, name: str, cause: str, season: int) -> np.ndarray:
     """A season stays in memory, so that the next click reads nothing from disk."""
@@ -90,7 +69,7 @@ def cell(results: Results, day: int, number: int, layers: list[str], cause: str,
 
     position = text.position(place["lat"], place["lon"])
     rows = [
-        (f"Chance on {text.day(results.dates[day])}, {text.model_name(name)}", _chance(results, values[at]))
+        (f"Chance on {text.day(results.dates[day])}, {naming.model_name(name)}", _chance(results, values[at]))
         for name, values in probabilities.items()
     ]
     own, normal = probabilities[models[0]], _season(results, BASELINE, cause, season)[at, number]
@@ -110,9 +89,7 @@ def cell(results: Results, day: int, number: int, layers: list[str], cause: str,
         weather = {name: float(values[number]) for name, values in _weather(results, day).items()}
         st.html(reasons.reasons_table(results, day, number, models[0], cause, weather))
     if with_season:
-        from firemap.ui import charts
-
-        charts.cell_season(results, table, models, results.dates[day])
+        model_charts.cell_season(results, table, models, results.dates[day])
     with layout.controls():
         downloads.table(
             "Season", "cell_season", lambda: days.cell_season(results, number, season, cause), results.dates[day]

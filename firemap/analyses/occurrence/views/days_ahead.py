@@ -4,9 +4,9 @@ import pandas as pd
 import streamlit as st
 
 from firemap.analyses.occurrence.results import leads
-from firemap.analyses.occurrence.views import pickers
+from firemap.analyses.occurrence.views import model_charts, pickers
 from firemap.store.results import Results
-from firemap.ui import address, charts, downloads, layout, text
+from firemap.ui import address, downloads, layout, text
 from firemap.ui.markup import Column
 
 FEWEST_TELLING_FIRES = 300
@@ -29,7 +29,7 @@ def issued_forecasts(results: Results, cause: str) -> None:
         dates = totals["issued"].drop_duplicates().to_numpy("datetime64[D]")[::-1]
         mornings = {str(date): text.day(date) for date in dates}
         morning = pd.Timestamp(address.select("Issued on", "issued", mornings, width=170))
-    charts.issued(results, totals, morning)
+    model_charts.issued(results, totals, morning)
     _revisions(totals[totals["issued"] == morning])
     layout.note("Expected fires as the briefing gave them, with their 90% ranges. Each line starts on its morning.")
     downloads.table("Issued forecasts", "issued", lambda: totals)

@@ -1,6 +1,7 @@
 """Choosing the test rows, and the models, that a comparison page shows."""
 
 from firemap.analyses.aircraft.results import stored
+from firemap.analyses.aircraft.views.scored_rows import targets_choice
 from firemap.analyses.occurrence.results.summaries import Selection
 from firemap.analyses.occurrence.views import pickers
 from firemap.names import BASELINE
@@ -17,10 +18,6 @@ def cause(results: Results) -> str:
     return address.select(
         "Cause", "cause", {name: text.cause_name(name) for name in results.causes}, width=pickers.WIDTH
     )
-
-
-def targets_choice(aircraft: str) -> str:
-    return f"{aircraft} targets"
 
 
 def selection(results: Results, targets: bool = False) -> Selection:

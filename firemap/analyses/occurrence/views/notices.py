@@ -3,11 +3,13 @@
 import numpy as np
 import streamlit as st
 
+from firemap.analyses.occurrence import naming
 from firemap.analyses.occurrence.results import days, fits
 from firemap.errors import listing
-from firemap.names import ALL, STRIKES, weather_variable
+from firemap.names import ALL, STRIKES
 from firemap.store.results import Results
 from firemap.ui import layout, text
+from firemap.weather.variables import weather_variable
 
 
 def about_day(results: Results, day: int, model: str) -> None:
@@ -49,7 +51,7 @@ def about_weather(results: Results, model: str) -> str:
     if model == STRIKES:
         return "Past days are predicted with their own weather and strikes, which were not known that morning."
     if used and not summary["findings"][model]:
-        return f"{text.model_name(model)} uses no weather."
+        return f"{naming.model_name(model)} uses no weather."
     if not used:
         return "The models use no weather: they run on place and season alone."
     if "ffmc" in summary["weather"]["variables"]:
@@ -65,17 +67,8 @@ def fit_warnings(results: Results, models: list[str], cause: str) -> None:
     warnings = fits.warnings(results)
     warnings = warnings[warnings["model"].isin(models) & warnings["cause"].isin([ALL, *results.parts_of(cause)])]
     found = [
-        ", ".join(map(text.model_name, names)) + f", {own_cause} fires" * (own_cause != ALL) + f": {warning}"
+        ", ".join(map(naming.model_name, names)) + f", {own_cause} fires" * (own_cause != ALL) + f": {warning}"
         for (own_cause, warning), names in warnings.groupby(["cause", "warning"], sort=False)["model"]
     ]
     if found:
         st.warning("  \n".join(map(text.plain, found)), icon=":material/warning:")
-
-
-def about_targets(results: Results) -> str:
-    default = text.model_name(results.analysis("occurrence")["default_model"])
-    leads = " The models use the weather of the next two days, which was not known at the time."
-    return (
-        f"On cell-days, each model of aircraft use is multiplied by {default}’s chance of fire, and the base rate also "
-        "by Climatology’s." + leads * results.study["aircraft"]["leads"]
-    )

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from firemap.analyses.occurrence import naming
 from firemap.names import ALL
 from firemap.store.results import Results
 from firemap.ui import address, text
@@ -10,7 +11,7 @@ WIDTH = 160
 
 
 def model_names(results: Results) -> dict[str, str]:
-    return {name: text.model_name(name) for name in results.models}
+    return {name: naming.model_name(name) for name in results.models}
 
 
 def chosen_model(results: Results) -> str:

@@ -5,28 +5,25 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
-from firemap.analyses.aircraft.results import stored
 from firemap.analyses.fire_size.results import large
+from firemap.analyses.fire_size.views.size_pictures import LARGE_STOPS, large_layers
+from firemap.analyses.occurrence import naming
+from firemap.analyses.occurrence.naming import model_name
 from firemap.analyses.occurrence.results import days, why
-from firemap.names import ALL, weather_variable
+from firemap.names import ALL
 from firemap.store.results import Results
 from firemap.ui import text
 from firemap.ui.map import scales, view
+from firemap.weather.variables import weather_variable
 
 STATION_DISTANCE = "station_km"
 STATION_TITLE = "Distance to the nearest station (km)"
-LARGE_STOPS = (1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 1e-1)
-TARGET_STOPS = (1e-5, 1e-4, 1e-3, 1e-2, 1e-1)
 COMPARISONS = {"normal": "Compared with normal", "change": "Change since yesterday"}
 
 
 def weather_layers(results: Results) -> dict[str, str]:
     names = {name: weather_variable(name).label for name in days.weather_variables(results)}
     return names | {STATION_DISTANCE: "Distance to the nearest station"} if names else {}
-
-
-def large_layers(results: Results) -> dict[str, str]:
-    return {f"over_{size!r}": f"Chance of a fire over {size:g} ha" for size in map(float, large.mapped_sizes(results))}
 
 
 def _station_scale() -> scales.Scale:
@@ -44,10 +41,10 @@ def of_days(results: Results, layer: str, cause: str, start: int, stop: int, way
     span, summary = slice(start, stop), results.analysis("occurrence")
     if layer in results.models and way == "normal":
         values, scale = np.log2(why.times_normal(results, layer, cause, span)), scales.ratios()
-        title = f"{text.model_name(layer)}: chance compared with normal for the place and date"
+        title = f"{naming.model_name(layer)}: chance compared with normal for the place and date"
     elif layer in results.models and way == "change":
         values, scale = 100 * why.change(results, layer, cause, span), scales.changes(tuple(summary["legend"]))
-        title = f"{text.model_name(layer)}: change in the chance since the day before (percentage points)"
+        title = f"{naming.model_name(layer)}: change in the chance since the day before (percentage points)"
     elif layer in results.models and way in large_layers(results):
         size = float(way.removeprefix("over_"))
         values, scale = large.chance_of_large(results, size, layer, cause, span), scales.logarithmic(LARGE_STOPS)
@@ -71,26 +68,11 @@ def of_days(results: Results, layer: str, cause: str, start: int, stop: int, way
         scale,
         title,
         results.dates[start],
-        _marks(results, days.fires_of(results, span, cause)),
+        fire_marks(results, days.fires_of(results, span, cause)),
     )
 
 
-@lru_cache(maxsize=12)
-def of_targets(results: Results, aircraft: str, model: str, conditional: str, start: int, stop: int) -> view.Picture:
-    chance = stored.chance_of_target(results, aircraft, model, conditional, slice(start, stop))
-    title = f"Daily chance of a target for {aircraft} in a {results.study['region']['cell_km']:g} km cell"
-    targets, _ = stored.reported(results, aircraft)
-    first = results.dates[start]
-    marks = _marks(results, targets[targets["date"].between(first, results.dates[stop - 1])])
-    return view.picture(results, view.CELLS, chance, scales.logarithmic(TARGET_STOPS), title, first, marks, "Target")
-
-
-def of_target_residuals(results: Results, sums: pd.DataFrame) -> view.Picture:
-    residuals = sums["observed"] - sums["expected"]
-    return _of_cells(results, residuals, scales.diverging((0.5, 2, 6)), "Observed minus expected targets")
-
-
-def _marks(results: Results, fires: pd.DataFrame) -> list[tuple[int, float, float, str]]:
+def fire_marks(results: Results, fires: pd.DataFrame) -> list[tuple[int, float, float, str]]:
     west = results.document(view.CELLS)["meshBounds"][0][1]
     descriptions = [
         "Fire" + f", {name}" * (name != ALL) + f", {text.significant(size, 4)} ha" * (not np.isnan(size))
@@ -101,26 +83,26 @@ def _marks(results: Results, fires: pd.DataFrame) -> list[tuple[int, float, floa
     return list(zip(numbers, fires["lat"].round(5).tolist(), lon.round(5).tolist(), descriptions, strict=True))
 
 
-def _of_cells(results: Results, values: pd.Series, scale: scales.Scale, title: str) -> view.Picture:
+def of_cells(results: Results, values: pd.Series, scale: scales.Scale, title: str) -> view.Picture:
     """`values` is indexed by cell, and may leave cells out."""
     everywhere = values.reindex(range(len(results.table("cells")))).to_numpy(float, na_value=np.nan)
     return view.picture(results, view.CELLS, everywhere, scale, title)
 
 
-def of_size_chance(results: Results, chance: np.ndarray, size: float) -> view.Picture:
-    title = f"Chance that such a fire grows past {size:g} ha"
-    return view.picture(results, view.CELLS, chance, scales.fitted_chances(chance), title)
-
-
 def of_residuals(results: Results, sums: pd.DataFrame, model: str) -> view.Picture:
-    title = f"Observed minus {text.model_name(model)} (days with fire)"
-    return _of_cells(results, sums["observed"] - sums[model], scales.diverging((1, 3, 10)), title)
+    title = f"Observed minus {naming.model_name(model)} (days with fire)"
+    return of_cells(results, sums["observed"] - sums[model], scales.diverging((1, 3, 10)), title)
 
 
 def of_difference(results: Results, sums: pd.DataFrame, model: str, other: str) -> view.Picture:
-    title = f"{text.model_name(model)} minus {text.model_name(other)} (days with fire)"
-    return _of_cells(results, sums[model] - sums[other], scales.diverging((0.3, 1, 5)), title)
+    title = f"{naming.model_name(model)} minus {naming.model_name(other)} (days with fire)"
+    return of_cells(results, sums[model] - sums[other], scales.diverging((0.3, 1, 5)), title)
 
 
 def of_fire_counts(results: Results, counts: pd.Series, title: str) -> view.Picture:
-    return _of_cells(results, counts, scales.counts(int(counts.max())), title)
+    return of_cells(results, counts, scales.counts(int(counts.max())), title)
+
+
+def chance_title(study: dict, model: str, cause: str) -> str:
+    kind = "fire" if cause == ALL else f"{cause} fire"
+    return f"{model_name(model)}: daily chance of {kind} in a {study['region']['cell_km']:g} km cell"

@@ -3,11 +3,13 @@
 import numpy as np
 import pandas as pd
 
+from firemap.analyses.occurrence import naming
 from firemap.analyses.occurrence.results import days, why
-from firemap.names import ALL, Reason, is_further, weather_variable
+from firemap.names import ALL, Reason
 from firemap.store.results import Results
 from firemap.ui import markup, text
 from firemap.ui.markup import Column
+from firemap.weather.variables import is_further, weather_variable
 
 NOTABLE = 1.15  # a smaller factor either way is left out
 READINGS = {
@@ -43,7 +45,9 @@ def reasons_table(results: Results, day: int, cell: int, model: str, cause: str,
         }
     )
     title = (
-        "Why" + f", for {leading} fires" * (leading != ALL) + f" ({text.model_name(explained)})" * (model != explained)
+        "Why"
+        + f", for {leading} fires" * (leading != ALL)
+        + f" ({naming.model_name(explained)})" * (model != explained)
     )
     columns = [
         Column("reason", title, words=True, beside="fact"),

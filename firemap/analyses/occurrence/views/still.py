@@ -4,7 +4,9 @@ import numpy as np
 import shapely
 from pyproj import Transformer
 
+from firemap import names
 from firemap.analyses.occurrence.results import days
+from firemap.analyses.occurrence.views import pictures
 from firemap.exports import gis
 from firemap.store.results import Results
 from firemap.ui import text
@@ -43,7 +45,7 @@ def still_map(results: Results, day: int, model: str, cause: str) -> str:
         right[0] - left[0],
     )
     parts = [HATCH]
-    for name, colour in zip((*days.CLASS_NAMES, days.NO_DATA), (*scales.FIRE, "url(#none)"), strict=True):
+    for name, colour in zip((*names.CLASS_NAMES, days.NO_DATA), (*scales.FIRE, "url(#none)"), strict=True):
         corners = zip(left[classes == name], -top[classes == name], strict=True)
         steps = "".join(f"M{x:.1f} {y:.1f}h{size:.2f}v{size:.2f}h-{size:.2f}z" for x, y in corners)
         parts.append(f'<path d="{steps}" fill="{colour}" stroke="{colour}" stroke-width=".4"/>')
@@ -64,7 +66,7 @@ def still_map(results: Results, day: int, model: str, cause: str) -> str:
     parts += [
         f'<circle cx="{x:.0f}" cy="{y:.0f}" r="9" fill="#10357f" stroke="#fff" stroke-width="3"/>' for x, y in fires
     ]
-    title = text.chance_title(results.study, model, cause)
+    title = pictures.chance_title(results.study, model, cause)
     legend = scales.classes(tuple(results.analysis("occurrence")["legend"]), ()).legend(
         title, "Fire" * bool(len(fires))
     )

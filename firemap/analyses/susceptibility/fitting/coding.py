@@ -8,16 +8,16 @@ import numpy as np
 import pandas as pd
 
 from firemap.analyses.susceptibility.models.classes import Coding, choose_breaks
+from firemap.analyses.susceptibility.settings import Susceptibility
 from firemap.errors import InputError
 from firemap.geography.factors import Factor, reading
 from firemap.geography.layers import limit_classes
 from firemap.geography.pixels import NO_DATA, Pixels, Window
 from firemap.inputs.maps import MapLayer
 from firemap.store.bands import BandWriter
-from firemap.study import Susceptibility
 
 
-class Spots:
+class PixelIndex:
     """Some pixels, found tile by tile."""
 
     def __init__(self, pixel: np.ndarray, pixels: Pixels) -> None:
@@ -33,7 +33,7 @@ class Spots:
 
 
 def code_layer(
-    layer: MapLayer, spec: Susceptibility, bands: BandWriter, windows: list[Window], sample: Spots, scratch: Path
+    layer: MapLayer, spec: Susceptibility, bands: BandWriter, windows: list[Window], sample: PixelIndex, scratch: Path
 ) -> list[tuple[Factor, Coding]]:
     """Values wait on disk until the sample has settled their levels."""
     with reading(layer, bands.pixels, spec) as reader, tempfile.TemporaryFile(dir=scratch) as waiting:

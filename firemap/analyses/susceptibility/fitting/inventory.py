@@ -8,17 +8,17 @@ import shapely
 from pyproj import Transformer
 
 from firemap.analyses.susceptibility.models.boosted import FOLDS
+from firemap.analyses.susceptibility.settings import Susceptibility
 from firemap.geography.factors import Painter, moved
 from firemap.geography.pixels import HELD_OUT, LEARNED_FROM, NO_DATA, UNRECORDED, Pixels, Window, tiles
 from firemap.names import ALL
 from firemap.sources.reading import Sources
-from firemap.study import Susceptibility
 
 HELD_OUT_SHARE = 0.3
 BLOCKS = 100  # about so many cover the region
 
 
-class Ground:
+class StudyMask:
     """The region on the pixels, in square blocks."""
 
     def __init__(self, sources: Sources, spec: Susceptibility, pixels: Pixels, random: np.random.Generator) -> None:
@@ -64,7 +64,7 @@ class Inventory:
         return self.of(cause, train)["pixel"].unique()
 
 
-def mark_fires(sources: Sources, spec: Susceptibility, ground: Ground, random: np.random.Generator) -> pd.DataFrame:
+def mark_fires(sources: Sources, spec: Susceptibility, ground: StudyMask, random: np.random.Generator) -> pd.DataFrame:
     """A point marks its pixel. A burn marks those whose centres it covers, and at least one."""
     fires, pixels = sources.fires, ground.pixels
     to_metres = Transformer.from_crs(4326, pixels.crs, always_xy=True).transform

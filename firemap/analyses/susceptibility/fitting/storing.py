@@ -12,13 +12,14 @@ import pandas as pd
 from rasterio.errors import NotGeoreferencedWarning
 
 from firemap.analyses.susceptibility.fitting.boosting import write_boosted
-from firemap.analyses.susceptibility.fitting.coding import Spots, code_layer
-from firemap.analyses.susceptibility.fitting.inventory import Ground, Inventory, mark_fires
+from firemap.analyses.susceptibility.fitting.coding import PixelIndex, code_layer
+from firemap.analyses.susceptibility.fitting.inventory import Inventory, StudyMask, mark_fires
 from firemap.analyses.susceptibility.models.classes import Coding
 from firemap.analyses.susceptibility.results.collinearity import inflation_table
 from firemap.analyses.susceptibility.results.resamples import DOCUMENT
 from firemap.analyses.susceptibility.results.resampling import RESAMPLES, resample
 from firemap.analyses.susceptibility.results.stored import SPLITS, Stored
+from firemap.analyses.susceptibility.settings import Susceptibility
 from firemap.errors import InputError
 from firemap.geography.factors import choose_pixels
 from firemap.geography.pixels import LEARNED_FROM, NO_DATA, UNRECORDED, Pixels, Window
@@ -28,7 +29,6 @@ from firemap.sources.reading import Sources
 from firemap.store.bands import LAND, BandWriter, boosted_band, level_counts
 from firemap.store.folder import Draft
 from firemap.store.tables import write_document, write_table
-from firemap.study import Susceptibility
 from firemap.threads import in_parallel
 
 PIXELS_ALONG_A_CELL = 5
@@ -64,17 +64,17 @@ def build_susceptibility(
     causes, layers = list(dict.fromkeys([ALL, *sources.causes])), sources.study.layers_of(spec)
     names = [own for name in layers for own in (name, *spec.from_dem * (name == spec.dem))]
     streams, folder = np.random.default_rng(sources.study.seed).spawn(3), draft.contents
-    ground = Ground(sources, spec, pixels, streams[0])
+    ground = StudyMask(sources, spec, pixels, streams[0])
     bands = BandWriter(folder, pixels, [LAND, *names, *map(boosted_band, causes)])
     windows, scattered = _lay_out(ground, bands, sources.study.seed)
     marks = mark_fires(sources, spec, ground, streams[1])
-    kind = _levels_at(bands, [LAND], Spots(marks["pixel"].to_numpy(), pixels), windows)[0]
+    kind = _levels_at(bands, [LAND], PixelIndex(marks["pixel"].to_numpy(), pixels), windows)[0]
     inventory = Inventory(marks[(kind != NO_DATA) & (kind != UNRECORDED)])
     _check_fires(sources, inventory, ground)
 
     report("Measuring the factors")
     coder = partial(
-        code_layer, spec=spec, bands=bands, windows=windows, sample=Spots(scattered, pixels), scratch=folder.parent
+        code_layer, spec=spec, bands=bands, windows=windows, sample=PixelIndex(scattered, pixels), scratch=folder.parent
     )
     # The heights take longest, so they start first.
     order = sorted(layers, key=lambda name: name != spec.dem)
@@ -90,7 +90,7 @@ def build_susceptibility(
         _counts(bands, {name: coded[name][1] for name in names}, inventory, causes, windows), folder, "evidence_counts"
     )
     sample = _sample(inventory, causes, scattered, ground)
-    spots = Spots(sample["pixel"].to_numpy(), pixels)
+    spots = PixelIndex(sample["pixel"].to_numpy(), pixels)
     summary: dict[str, Any] = {
         "layers": names,
         "pixel_m": pixels.size,
@@ -125,7 +125,7 @@ def build_susceptibility(
     return summary
 
 
-def _lay_out(ground: Ground, bands: BandWriter, seed: int) -> tuple[list[Window], np.ndarray]:
+def _lay_out(ground: StudyMask, bands: BandWriter, seed: int) -> tuple[list[Window], np.ndarray]:
     """Store the land. Returns the tiles that have any, and a random sample of the recorded pixels."""
 
     def lay(window: Window) -> np.ndarray | None:
@@ -146,7 +146,7 @@ def _lay_out(ground: Ground, bands: BandWriter, seed: int) -> tuple[list[Window]
     return list(drawn), np.sort(np.concatenate(list(drawn.values())))
 
 
-def _levels_at(bands: BandWriter, names: list[str], spots: Spots, windows: list[Window]) -> np.ndarray:
+def _levels_at(bands: BandWriter, names: list[str], spots: PixelIndex, windows: list[Window]) -> np.ndarray:
     levels = np.full((len(names), len(spots.pixel)), NO_DATA, np.uint8)
 
     def look(window: Window) -> None:
@@ -158,7 +158,7 @@ def _levels_at(bands: BandWriter, names: list[str], spots: Spots, windows: list[
     return levels
 
 
-def _check_fires(sources: Sources, inventory: Inventory, ground: Ground) -> None:
+def _check_fires(sources: Sources, inventory: Inventory, ground: StudyMask) -> None:
     if outside := len(sources.fires) - inventory.marks["fire"].nunique():
         sources.audit.notes.append(
             f"{outside:,} of {len(sources.fires):,} fires lie in no pixel of the susceptibility maps, which stop at "
@@ -178,7 +178,7 @@ def _counts(
     bands: BandWriter, codings: dict[str, Coding], inventory: Inventory, causes: list[str], windows: list[Window]
 ) -> pd.DataFrame:
     """Each class's pixels and those with a training fire, exactly."""
-    burnt = {cause: Spots(inventory.pixels(cause, train=True), bands.pixels) for cause in causes}
+    burnt = {cause: PixelIndex(inventory.pixels(cause, train=True), bands.pixels) for cause in causes}
 
     def count(window: Window) -> np.ndarray:
         levels = np.array([bands.read(name, window) for name in codings])
@@ -204,13 +204,13 @@ def _resampled(
 ) -> dict[str, Any]:
     """The counts by class in each resample of the training fires."""
     marks = inventory.of(cause, train=True)[["fire", "season", "pixel"]]
-    levels = _levels_at(bands, stored.names, Spots(marks["pixel"].to_numpy(), bands.pixels), windows)
+    levels = _levels_at(bands, stored.names, PixelIndex(marks["pixel"].to_numpy(), bands.pixels), windows)
     resamples = resample(stored, cause, marks, dict(zip(stored.names, levels, strict=True)))
     with_fire = {name: counts.tolist() for name, counts in resamples.with_fire.items()}
     return {"unit": resamples.unit, "with_fire": with_fire}
 
 
-def _sample(inventory: Inventory, causes: list[str], scattered: np.ndarray, ground: Ground) -> pd.DataFrame:
+def _sample(inventory: Inventory, causes: list[str], scattered: np.ndarray, ground: StudyMask) -> pd.DataFrame:
     """The random pixels and the fire pixels, on which the logistic model is fitted and every map is judged.
 
     For each cause and split a pixel is 0 with no fire, 1 with fire, and 2 if it was also drawn for that.

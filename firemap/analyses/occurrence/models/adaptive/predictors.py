@@ -10,7 +10,8 @@ import xarray as xr
 from firemap.analyses.occurrence.models.adaptive import background, memory
 from firemap.analyses.occurrence.models.additive import weather_of
 from firemap.analyses.occurrence.models.base import Arrays
-from firemap.names import Reason, reason_of
+from firemap.names import Reason
+from firemap.weather.variables import reason_of
 
 # Today's value is set against its mean over about so many days before.
 CHANGES = (("temp", 1), ("temp", 7), ("rh", 1), ("wind", 1), ("rain", 1), ("ffmc", 1))

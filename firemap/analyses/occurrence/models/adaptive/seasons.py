@@ -16,6 +16,7 @@ from firemap.analyses.occurrence.models.adaptive.background import usual_parts
 from firemap.analyses.occurrence.models.adaptive.predictors import LONGEST_GAP, Day, Walk, reasons
 from firemap.analyses.occurrence.models.base import UNKNOWN, Arrays
 from firemap.names import REASON_STEP, Reason
+from firemap.store.stages import prefixed
 from firemap.threads import in_parallel
 
 FRESH, STALE = KINDS = ("fresh", "stale")
@@ -23,14 +24,6 @@ STATE = "state_"
 # All odds are scaled by reported / predicted fires over about so many days of the season, shrunk by a prior.
 LEVEL_DAYS, LEVEL_PRIOR_FIRES = 100, 50
 CELL_DAYS_AT_ONCE = 100_000
-
-
-def prefixed(prefix: str, arrays: Arrays) -> Arrays:
-    return {prefix + name: values for name, values in arrays.items()}
-
-
-def section(prefix: str, arrays: Arrays) -> Arrays:
-    return {name.removeprefix(prefix): values for name, values in arrays.items() if name.startswith(prefix)}
 
 
 def earlier_mornings(days: int, random: np.random.Generator) -> np.ndarray:

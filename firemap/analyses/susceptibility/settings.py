@@ -1,0 +1,38 @@
+"""The study file's `[susceptibility]`."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from firemap.study.base import Table, rising
+
+Terrain = Literal["slope", "aspect", "wetness", "wind exposure"]
+
+
+class Susceptibility(Table):
+    pixel_m: float | None = Field(None, ge=1)
+    layers: Annotated[list[str], Field(min_length=1)] | None = None
+    classes: int = Field(5, ge=2, le=20)
+    method: Literal["quantile", "natural"] = "quantile"
+    breaks: dict[str, Annotated[list[float], Field(min_length=1, max_length=50), AfterValidator(rising)]] = {}
+    dem: str | None = None
+    terrain: list[Terrain] | None = None
+    wind_from: float | None = Field(None, ge=0, le=360)
+    discount: float = Field(5, ge=0, le=1e6)
+    weighting: Literal["likelihood_ratio", "paper"] = "likelihood_ratio"
+    combination: Literal["dempster", "sum"] = "dempster"
+    split: Literal["years", "blocks", "random"] = "years"
+    block_km: float | None = Field(None, gt=0)
+
+    @property
+    def from_dem(self) -> list[str]:
+        usual = ["slope", "aspect", "wetness", *["wind exposure"] * (self.wind_from is not None)]
+        return list(dict.fromkeys(usual if self.terrain is None else self.terrain)) if self.dem else []
+
+    @model_validator(mode="after")
+    def _terrain_can_be_made(self) -> Self:
+        if not self.dem and (self.terrain or self.wind_from is not None):
+            raise ValueError('terrain and wind_from need heights. Name their layer, as in dem = "elevation".')
+        if "wind exposure" in self.from_dem and self.wind_from is None:
+            raise ValueError("wind exposure needs wind_from, the bearing that the wind blows from, such as 270.")
+        return self
