@@ -34,7 +34,7 @@ def main() -> None:
             worst = (min(own[name] for own in by_zone) for name in ("in_range", "in_range_busiest"))
             scores = (sum(own[name] for own in by_zone) for name in ("interval_score", "independent_interval_score"))
             print("  zones: at worst {:.3f} and {:.3f}; summed scores {:.2f} against {:.2f}".format(*worst, *scores))
-    if results.analysis("occurrence").get("explained") == model:
+    if results.occurrence.explained == model:
         print(firemap.table(results, "leads").to_string(index=False))
 
 

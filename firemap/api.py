@@ -189,18 +189,9 @@ def export(results: AnyPath | Results, name: str, out: AnyPath, *, overwrite: bo
 
     A file that firemap did not write is replaced only with `overwrite`.
     """
-    from firemap.exports.catalogue import choices_for, table_parts
-    from firemap.exports.files import save
+    from firemap.exports import catalogue
 
-    opened, path = open_results(results), Path(out)
-    if name in ("susceptibility_map", "evidence_map") and path.suffix.lower() in (".tif", ".tiff"):
-        from firemap.analyses.susceptibility.results.geotiff import write_geotiff
-        from firemap.exports.files import write_whole
-
-        chosen = choices_for(opened, name, choices)
-        write_whole(opened, path, lambda file: write_geotiff(chosen.maps, chosen.model or "belief", file), overwrite)
-    else:
-        save(opened.current, table_parts(opened, name, choices), path, overwrite)
+    catalogue.export(open_results(results), name, Path(out), choices, overwrite)
 
 
 def serve(

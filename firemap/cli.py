@@ -148,7 +148,9 @@ def season(
     """Fit count and size on the season so far: what kind of year it is, and the next seven days."""
     with printing.progress() as step:
         fitted = api.season(results, through=through, progress=step)
-    printing.season(fitted)
+    from firemap.analyses.count_and_size.printing import season_so_far
+
+    print(*season_so_far(fitted), sep="\n")
 
 
 @app.command()
@@ -205,64 +207,20 @@ def score(
     if as_json:
         print(json.dumps(scores.astype(object).where(scores.notna(), None).to_dict("records"), indent=1))
     else:
-        printing.scores(scores)
+        from firemap.analyses.occurrence import printing as occurrence
+
+        print(occurrence.scores(scores))
         for cause, verdict in api.table(results, "verdict", alpha=alpha, beta=beta).itertuples(index=False):
             print(f"{cause}: {verdict}")
 
 
-@app.command()
-@printing.progress("Writing the table")
-def export(
-    results: Folder,
-    table: Annotated[str, typer.Argument(help="Such as predictions, scores, zones, day or audit.")],
-    out: Annotated[Path, typer.Option(metavar="FILE", help="A .csv or .parquet file, or for a map .tif or .gpkg.")],
-    date: Annotated[str | None, typer.Option(help="YYYY-MM-DD; by default the latest day.")] = None,
-    season: Annotated[int | None, typer.Option(help="By default the test seasons.")] = None,
-    model: Annotated[str | None, typer.Option(help="By default the best in training.")] = None,
-    cause: Annotated[str | None, typer.Option(help="By default all.")] = None,
-    zone: Annotated[str | None, typer.Option(help="By default the whole region.")] = None,
-    cell: Annotated[int | None, typer.Option(help="For cell_season and reasons.")] = None,
-    alpha: Annotated[float | None, typer.Option(help="By default 1.")] = None,
-    beta: Annotated[float | None, typer.Option(help="By default 99.")] = None,
-    discount: Annotated[float | None, typer.Option(help="For the evidence tables; by default the study's.")] = None,
-    factor: Annotated[list[str] | None, typer.Option(help="For the susceptibility tables; repeat it for each.")] = None,
-    weighting: Annotated[str | None, typer.Option(help="likelihood_ratio or paper; by default the study's.")] = None,
-    combination: Annotated[str | None, typer.Option(help="dempster or sum; by default the study's.")] = None,
-    more_than: Annotated[int | None, typer.Option(help="For zones and outlook: give the chance of more fires.")] = None,
-    given: Annotated[
-        list[str] | None, typer.Option(metavar="NAME=VALUE", help="For size_what_if and basing; repeat it.")
-    ] = None,
-    aircraft: Annotated[
-        str | None, typer.Option(help="A type of aircraft; with it, scores are of its targets.")
-    ] = None,
-    conditional: Annotated[str | None, typer.Option(help="The model of aircraft use; by default the best.")] = None,
-    fleet: Annotated[list[str] | None, typer.Option(metavar="BASE=COUNT", help="For basing; repeat it.")] = None,
-    overwrite: Overwrite = False,
-) -> None:
+@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True}, add_help_option=False)
+def export(context: typer.Context) -> None:
     """Write any table that a page shows."""
-    api.export(
-        results,
-        table,
-        out,
-        overwrite=overwrite,
-        date=date,
-        season=season,
-        model=model,
-        cause=cause,
-        zone=zone,
-        cell=cell,
-        alpha=alpha,
-        beta=beta,
-        discount=discount,
-        more_than=more_than,
-        factors=factor or None,
-        weighting=weighting,
-        combination=combination,
-        given=dict(entry.partition("=")[::2] for entry in given) if given else None,
-        aircraft=aircraft,
-        conditional=conditional,
-        fleet=dict(entry.rpartition("=")[::2] for entry in fleet) if fleet else None,
-    )
+    # Its options come from the tables, which the other commands need not load.
+    from firemap.exports import command
+
+    command.run(context.args)
 
 
 @app.command()
@@ -276,9 +234,10 @@ def add_model(
     """Add your own model's predictions to every page."""
     with printing.progress("Reading and scoring the model"):
         changed = api.add_model(results, file, name=name, column=column, replace=replace)
-    print(f"Added {name}, from the column {changed.analysis('occurrence')['added'][name]['column']!r}.")
-    printing.warnings(changed, [name])
-    printing.scores(api.score(changed))
+    print(f"Added {name}, from the column {changed.occurrence.added[name].column!r}.")
+    from firemap.analyses.occurrence import printing as occurrence
+
+    print(*occurrence.warnings(changed, [name]), occurrence.scores(api.score(changed)), sep="\n")
 
 
 @app.command()

@@ -7,7 +7,6 @@ import numpy as np
 
 from firemap.errors import InputError
 from firemap.seasons import DAY
-from firemap.store.today import today
 
 
 def read_date(date: str | dt.date, option: str = "") -> np.datetime64:

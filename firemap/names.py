@@ -7,7 +7,6 @@ OTHER = "other"  # fires of a cause that the study does not list
 DAY_OF_SEASON = "day of the season"
 EVERY = -1  # in stored scores, for a season's or a zone's number: all of them
 REGION = "Whole region"
-ANALYSES = ("occurrence", "susceptibility", "burned_area", "count_and_size", "aircraft")
 BASELINE = "climatology"
 ADAPTIVE = "adaptive"
 STRIKES = "observed_lightning"

@@ -13,6 +13,7 @@ from firemap.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
+    from firemap.analyses.protocol import Analysis
     from firemap.pipeline.check import Check
     from firemap.store.results import Results
 
@@ -61,110 +62,44 @@ def check(found: Check) -> None:
 
 def build(results: Results) -> None:
     audit(results.table("audit"), results.manifest["notes"])
-    if "susceptibility" in results.manifest and len(table := api.table(results, "susceptibility_scores")):
-        print("\nSusceptibility, as the area under the ROC curve:")
-        print(table.pivot(index="model", columns="split", values="auc").rename_axis(None).round(3).to_string())
-    if "burned_area" in results.manifest:
-        print("\nBurned area of the test fires, in hectares. Predicting the median takes no skill:")
-        table = api.table(results, "burned_area_scores")[["model", "mae", "rmse", "aic"]]
-        print(table.to_string(index=False, float_format="{:.3f}".format, na_rep=""))
-        print("\nLog skill of the chance of passing each size in hectares, against the historical share:")
-        table = api.table(results, "size_chances").pivot(index="model", columns="threshold", values="log_skill")
-        print(table.drop("historical").rename_axis(None).to_string(float_format="{:+.1%}".format, na_rep=""))
-    if "aircraft" in results.manifest:
-        _aircraft(results)
-    if "count_and_size" in results.manifest:
-        _count_and_size(results)
-    if "occurrence" in results.manifest:
-        warnings(results, results.models)
-        if results.analysis("occurrence")["scored"]:
-            print()
-            scores(api.score(results))
-        else:
-            print("Nothing is scored: no day of the test seasons has both fire records and weather.")
+    for analysis in reversed(_analyses_in(results)):  # the main one last, where the eye falls
+        for lines in analysis.describe(results):
+            print(lines)
 
 
-def _aircraft(results: Results) -> None:
-    print("\nAircraft targets, as the area under the ROC curve on the test fires and on all cell-days:")
-    for name in results.analysis("aircraft")["types"]:
-        try:
-            table = api.table(results, "aircraft_scores", aircraft=name).pivot(
-                index="model", columns="rows", values="auc"
-            )
-            print(table[["fires", "all"]].rename_axis(index=None, columns=name).round(3).to_string(na_rep=""))
-        except InputError as error:
-            print(error)
+def _analyses_in(results: Results) -> list[Analysis]:
+    from firemap.analyses.registry import ANALYSES
 
-
-def _count_and_size(results: Results) -> None:
-    from firemap.analyses.count_and_size.results import fits
-
-    print("\nCount and size:")
-    for cause in fits.causes(results):
-        print(f"{cause}: {fits.verdict(results, cause)}")
-    for fit in api.table(results, "joint_fits").query("status != 'converged'").itertuples():
-        print(f"Warning: {fit.cause} fires in {fit.season}: {fit.status}.")
-
-
-def season(results: Results) -> None:
-    from firemap.analyses.count_and_size.results.fits import meaning
-
-    for _, fit in api.table(results, "season_kind").iterrows():
-        usual = f" (usually {fit['usual_fires']:,.0f})" * (fit["usual_fires"] >= 0)
-        print(f"{fit['cause']}: {fit['fires']:,} fires through {fit['through']:%Y-%m-%d}{usual}. {meaning(fit)}")
-    if len(ahead := api.table(results, "season_ahead")):
-        print("\nNew fires, and the hectares that they will burn in the end, with 90% ranges:")
-        print(ahead.to_string(index=False, float_format="{:,.1f}".format))
-
-
-def warnings(results: Results, models: list[str]) -> None:
-    for cause, model, warning in api.table(results, "warnings").itertuples(index=False):
-        if model in models:
-            print(f"Warning: {model}, {cause} fires: {warning}")
-
-
-def scores(table: pd.DataFrame) -> None:
-    forms = {
-        "rows": ",",
-        "observed": ",",
-        "predicted": ",.0f",
-        "auc_pr": ".4f",
-        "log_score": ".5g",
-        "beta_score": ".5g",
-    }
-    forms |= {"log_skill": "+.1%", "beta_skill": "+.1%"}
-    print(table.to_string(index=False, formatters={name: f"{{:{form}}}".format for name, form in forms.items()}))
-    print("Rows are test cell-days, with observed weather.")
-    print("Skill is against climatology; lower scores and higher AUC-PR are better.")
+    return [analysis for analysis in ANALYSES if analysis.key in results.manifest]
 
 
 def forecast(results: Results, changed: bool) -> None:
     from firemap.operations import stations
+    from firemap.store.summaries import ForecastSummary
 
     if not changed:
         print("Nothing is new, so nothing was changed.")
         return
-    summary, run = results.manifest["forecast"], results.document("forecast/runs")[-1]
+    summary, run = results.summary(ForecastSummary), results.document("forecast/runs")[-1]
     for source, outcome, reason, rows, examples in run["audit"]:
         print(f"{source:8}{rows:>10,} {outcome}: {reason} ({examples})")
-    for note in (*run["notes"], *summary["notes"], *summary.get("revision_notes", ())):
+    for note in (*run["notes"], *summary.notes, *summary.revision_notes):
         print(note)
     for _, suspect in stations.lately_set_aside(results).iterrows():
         typed = stations.as_typed(suspect["station"], suspect["date"], suspect["reading"])
         print(f'Set aside at {stations.in_words(suspect)}, {suspect["reason"]}. To use it: --accept "{typed}"')
-    for silent in summary.get("silent", ()):
-        place = f"{silent['station'] or 'the station'} at {silent['lat']:.2f}, {silent['lon']:.2f}"
-        print(f"Silent since {silent['last']}: {place}.")
-    print(f"Fire reports are complete through {summary['fires_through']}; later days are unknown.")
-    if not summary["revision"]:
-        print(f"{summary['issued']} is out of season, so no forecast was issued. What was fed in is kept.")
+    for silent in summary.silent:
+        place = f"{silent.station or 'the station'} at {silent.lat:.2f}, {silent.lon:.2f}"
+        print(f"Silent since {silent.last}: {place}.")
+    print(f"Fire reports are complete through {summary.fires_through}; later days are unknown.")
+    if not summary.revision:
+        print(f"{summary.issued} is out of season, so no forecast was issued. What was fed in is kept.")
         return
     days = api.table(results, "outlook").drop_duplicates("date")
-    revision = f", revision {summary['revision']}" * (summary["revision"] > 1)
-    print(f"\nIssued {summary['issued']}{revision}, by the model {summary['model']}. Fires in the whole region:")
+    revision = f", revision {summary.revision}" * (summary.revision > 1)
+    print(f"\nIssued {summary.issued}{revision}, by the model {summary.model}. Fires in the whole region:")
     forms = {"expected": "{:,.1f}".format, "low": "{:,.0f}".format, "high": "{:,.0f}".format}
     days = days[["date", "expected", "low", "high", "level"]]
-    for name in results.manifest.get("aircraft", {}).get("types", ()):
-        own = api.table(results, "target_zones", aircraft=name).drop_duplicates("date").itertuples()
-        days[f"{name} targets"] = [f"{day.expected:,.1f} ({day.low:,.0f} to {day.high:,.0f})" for day in own]
+    for analysis in _analyses_in(results):
+        days = days.assign(**analysis.forecast_columns(results))
     print(days.to_string(index=False, formatters=forms))

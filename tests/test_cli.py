@@ -8,7 +8,7 @@ import pytest
 import shapely
 
 import firemap
-from firemap.exports.catalogue import TABLES
+from firemap.exports.catalogue import every_table
 from tests.tiny import write_shapes
 
 
@@ -83,7 +83,7 @@ def test_a_busy_port_is_named():
     assert "Choose another with --port" in done.stderr
 
 
-@pytest.mark.parametrize("name", TABLES)
+@pytest.mark.parametrize("name", every_table())
 def test_every_table_exports(demo, tmp_path, name):
     choices = {"cell": 7} if name in ("cell_season", "reasons") else {}
     firemap.export(demo, name, tmp_path / "table.parquet", **choices)

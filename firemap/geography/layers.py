@@ -6,6 +6,7 @@ import pandas as pd
 import shapely
 from exactextract import exact_extract
 from exactextract.raster import RasterioRasterSource
+from pyproj import CRS
 
 from firemap.errors import InputError
 from firemap.geography.grid import Grid
@@ -121,3 +122,9 @@ def _raster_shares(layer: MapLayer, grid: Grid) -> dict[object, np.ndarray]:
     shares[code, np.repeat(np.arange(len(grid)), sizes)] = np.concatenate(found["frac"])
     shares[:, sizes == 0] = np.nan
     return dict(zip(codes, shares, strict=True))
+
+
+def moved(shape: shapely.Geometry, crs: CRS, to: CRS | str) -> shapely.Geometry:
+    if crs == to:
+        return shape
+    return project(gpd.GeoDataFrame(geometry=[shape.segmentize(1000)], crs=crs), CRS(to)).geometry.iloc[0]

@@ -75,7 +75,7 @@ def _scan(name: str, opener: Opener) -> tuple[bytes, bytes, int, bool]:
 def header_line(lines: list[str]) -> int:
     """A known export's header, or else the first of the lines with most names and hardly any numbers."""
 
-    def forecast_status(number: int) -> tuple[bool, int]:
+    def standing(number: int) -> tuple[bool, int]:
         fields = [own for pair in _SPLIT.findall(lines[number][:50_000]) if (own := "".join(pair).strip())]
         numbers = sum(bool(_NUMBER.fullmatch(own)) for own in fields)
         if 10 * numbers > len(fields):

@@ -1,11 +1,11 @@
 """Fire reports as they come in, each with what tells it from every other."""
 
 import zlib
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from firemap.analyses.aircraft.fitting.reading import by_rule
 from firemap.errors import InputError
 from firemap.inputs import values
 from firemap.inputs.audit import Audit
@@ -62,7 +62,7 @@ def read_reports(
         id=_ids(records, has_id),
         row=_fingerprints(records),
         withdrawn=records.unwanted if is_update else np.nan_to_num(records.unwanted),
-        **_targets(records, study),
+        **_marks(records, study),
     )
     if is_update:
         is_blank = values.is_blank(records.rows["reported"]) if "reported" in records.rows else True
@@ -80,19 +80,11 @@ def read_reports(
     return table[is_last_word].astype(COLUMNS).reset_index(drop=True)
 
 
-def _targets(records: Records, study: Study) -> dict[str, np.ndarray]:
-    """For each type of aircraft whose rule names only columns that the file has."""
-    targets = {}
-    for name, aircraft in study.aircraft.types.items() if study.aircraft else ():
-        if not aircraft.any:
-            continue
-        setting = f"aircraft.types.{name}.any"
-        try:
-            columns = {column: detail(records, column, setting) for column in aircraft.any}
-        except InputError:
-            continue
-        targets[TARGET + name] = by_rule(aircraft.any, columns.__getitem__, setting, Audit()).astype(float)
-    return targets
+def _marks(records: Records, study: Study) -> dict[str, np.ndarray]:
+    marks: dict[str, np.ndarray] = {}
+    for settings in study.analyses.values():
+        marks |= settings.fire_marks(partial(detail, records))
+    return marks
 
 
 def _ids(records: Records, has_id: np.ndarray) -> np.ndarray | str:

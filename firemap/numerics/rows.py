@@ -8,7 +8,7 @@ from typing import IO
 
 import numpy as np
 
-from firemap.analyses.occurrence.models.base import base_rate
+from firemap.numerics.outcomes import base_rate
 
 LEVELS = 256
 ROWS_AT_ONCE, CELLS_AT_ONCE = 3_000_000, 4096

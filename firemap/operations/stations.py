@@ -24,11 +24,9 @@ def _stored(results: Results, name: str) -> pd.DataFrame:
         raise InputError("This study has no weather stations on record. If it has some, build it again.")
     built = results.built
     parts = [built.table(name)] if (built.contents / f"{name}.parquet").exists() else []
-    if built.forecast and built.forecast.get(STATIONS):
+    if built.forecast and built.forecast.stations:
         later = built.table(f"{FORECAST}/{name}")
-        first = (
-            min(later["date"].min(), pd.Timestamp(built.forecast["first"])) if len(later) else built.forecast["first"]
-        )
+        first = min(later["date"].min(), pd.Timestamp(built.forecast.first)) if len(later) else built.forecast.first
         parts = [*(part[part["date"] < first] for part in parts), later]
     if not parts:
         raise InputError("No station has reported since these results were built.")
@@ -50,7 +48,7 @@ def suspect_readings(results: Results) -> pd.DataFrame:
 def last_day(results: Results) -> np.datetime64:
     """The latest that readings are due for."""
     if results.built.forecast:
-        return np.datetime64(results.built.forecast["issued"]) - DAY
+        return np.datetime64(results.built.forecast.issued) - DAY
     return station_days(results)["date"].to_numpy("M8[D]").max()
 
 
@@ -71,7 +69,7 @@ def stations(results: Results) -> pd.DataFrame:
     table = table.join(counts, on=POSITION).fillna({"set_aside": 0}).astype({"set_aside": int})
     last_reports = table["last_report"].to_numpy("M8[D]")
     # Out of season no report is due, so a station is judged by the others.
-    is_in_season = last_day(results) in results.current.dates if "occurrence" in results.manifest else False
+    is_in_season = last_day(results) in results.current.dates if results.has_daily_maps else False
     due = last_day(results) if is_in_season else last_reports.max(initial=np.datetime64("1800-01-01"))
     days_silent = (due - last_reports) // DAY
     conditions = [days_silent > CLOSED_AFTER_DAYS, days_silent > 0, table["set_aside"] > 0]

@@ -5,26 +5,19 @@ from pathlib import Path
 
 import pandas as pd
 
-from firemap.analyses.count_and_size.fitting.seasons import variants
-from firemap.analyses.fire_size.fitting import fires as sized
-from firemap.analyses.occurrence.models.learner import Learner
+from firemap.analyses.contexts import TableContext
 from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
-from firemap.pipeline.planning import Planned, plan_build
-from firemap.study import TableStudy, load_study
+from firemap.pipeline.planning import plan_build, plan_table_study
+from firemap.study import Study, TableStudy, load_study
 from firemap.threads import CORES
 
-# Seconds on two cores for each cause: for a million cell-days, and for a thousand training fires.
-COSTS = {
-    "constant": (0.1, 0),
-    "climatology": (0.15, 0),
-    "logistic": (0.5, 0),
-    "gam": (0.3, 0),
-    "bagged_trees": (3, 0.7),
-    "random_forest": (3, 0.4),
-    "neural_nets": (2, 3),
-    "adaptive": (1.7, 3),
-}
+# From builds of the examples on two cores
+READING_SECONDS = 8
+WEATHER_SECONDS = 0.03  # for a variable on a million cell-days
+LIBRARIES_GIGABYTES = 0.9
+TABLE_STUDY_GIGABYTES = 0.5
+SERIAL_SHARE = 0.4  # of the work, which more cores do not speed up
 
 
 @dataclass(frozen=True)
@@ -37,36 +30,29 @@ class Check:
 
 
 def check(path: Path, data_dir: Path) -> Check:
-    if isinstance(spec := load_study(path), TableStudy):
-        fires = sized.of_table(spec.burned_area, Files(data_dir), audit := Audit(), spec.seed)
-        summary = f"{fires.train.sum():,} fires to train on, and {(~fires.train).sum():,} to test on."
-        return Check(audit.table(), audit.notes, summary, 5 + len(fires.train) / 1000, 0.5)
-    planned = plan_build(spec, path, data_dir, {}, lambda step: None)
-    sources, training = planned.sources, planned.sources.calendar.is_train[planned.sources.fires["day"]]
+    study = load_study(path)
+    if isinstance(study, TableStudy):
+        return _check_table_study(study, path, data_dir)
+    return _check_region(study, path, data_dir)
+
+
+def _check_table_study(study: TableStudy, path: Path, data_dir: Path) -> Check:
+    audit = Audit()
+    planned = plan_table_study(TableContext(study, Files(data_dir), audit, lambda step: None), path)
+    return Check(audit.table(), audit.notes, planned.description, planned.cost().seconds, TABLE_STUDY_GIGABYTES)
+
+
+def _check_region(study: Study, path: Path, data_dir: Path) -> Check:
+    context = plan_build(study, path, data_dir, {}, lambda step: None)
+    sources = context.sources
+    variables = sources.weather.variables if sources.weather else []
     summary = (
-        f"{len(sources.land.grid):,} cells and {len(sources.calendar.dates):,} days, with {training.sum():,} fires to "
-        f"train on and {(~training).sum():,} to test on. "
-        f"Weather: {', '.join(sources.weather.variables) if sources.weather else 'none'}."
+        f"{len(sources.land.grid):,} cells and {len(sources.calendar.dates):,} days, with {context.training_fires:,} "
+        f"fires to train on and {len(sources.fires) - context.training_fires:,} to test on. "
+        f"Weather: {', '.join(variables) or 'none'}."
     )
-    return Check(sources.audit.table(), sources.audit.notes, summary, *_needs(planned, training.sum() / 1000))
-
-
-def _needs(planned: Planned, thousands: float) -> tuple[float, float]:
-    """From builds of the examples. More cores help only some of the work."""
-    sources, study = planned.sources, planned.sources.study
-    millions = len(sources.land.grid) * len(sources.calendar.dates) / 1e6
-    variables = len(sources.weather.variables) if sources.weather else 0
-    costs = [COSTS[candidate.kind] for candidate in planned.candidates]
-    seconds = sum(daily * millions * len(sources.causes) + by_fire * min(thousands, 60) for daily, by_fire in costs)
-    seconds = seconds * (1 + variables / 20) + 0.03 * variables * millions
-    pixels = planned.pixels.whole.shape[0] * planned.pixels.whole.shape[1] / 1e6 if planned.pixels else 0
-    seconds += (15 + 2.5 * pixels) * bool(pixels) + (5 + thousands) * bool(study.burned_area)
-    seconds += 12 * len(planned.joint_fits) * len(variants(study.count_and_size)) if study.count_and_size else 0
-    seconds += (5 + 0.5 * millions) * (len(study.aircraft.types) if study.aircraft else 0) + 2 * millions * bool(
-        study.lightning
-    )
-    a_season = len(sources.land.grid) * sources.calendar.longest_season / 1e6
-    learners = any(isinstance(candidate.model, Learner) for candidate in planned.candidates)  # they hold all seasons
-    gigabytes = 0.9 + 0.3 * a_season * bool(costs) + 0.006 * millions * (1 + variables) * learners
-    gigabytes += 0.4 * bool(pixels) + 0.5 * bool(planned.joint_fits)
-    return 8 + seconds * (0.4 + 1.2 / CORES), gigabytes
+    costs = [planned.cost() for planned in context.planned.values()]
+    on_two_cores = WEATHER_SECONDS * len(variables) * context.million_cell_days + sum(cost.seconds for cost in costs)
+    seconds = READING_SECONDS + on_two_cores * (SERIAL_SHARE + (1 - SERIAL_SHARE) * 2 / CORES)
+    gigabytes = LIBRARIES_GIGABYTES + sum(cost.gigabytes for cost in costs)
+    return Check(sources.audit.table(), sources.audit.notes, summary, seconds, gigabytes)

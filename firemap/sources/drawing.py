@@ -8,8 +8,8 @@ import numpy as np
 import shapely
 from pyproj import CRS
 
-from firemap.geography.factors import moved
 from firemap.geography.grid import Grid
+from firemap.geography.layers import moved
 from firemap.geography.pixels import Pixels
 from firemap.inputs.maps import MapLayer
 from firemap.sources.reading import Sources

@@ -121,7 +121,7 @@ def read_sources(study: Study, study_path: Path, data_dir: Path, verdicts: Seque
             setting="briefing.zone_limits",
             wording=f"briefing.zone_limits names no zone {zone!r}. {suggest(zone, land.zone_names)}",
         )
-    if study.occurrence:
+    if study.has_daily_maps:
         try:
             require_few_cell_days(len(grid), len(calendar.dates))
         except InputError as error:
@@ -139,7 +139,7 @@ def read_sources(study: Study, study_path: Path, data_dir: Path, verdicts: Seque
     for layer in layers.values():
         _require_near(layer, land)
     weather = None
-    if study.weather and (study.occurrence or study.burned_area or study.count_and_size):
+    if study.weather and any(settings.uses_weather for settings in study.analyses.values()):
         weather = study_weather(study, calendar, land, layers, files, audit, list(verdicts))
     stations = weather.stations if weather else None
     conditions = zone_conditions(stations, land, calendar.dates)

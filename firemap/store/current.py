@@ -8,6 +8,7 @@ import pandas as pd
 
 from firemap.names import REASONS, TOTALS
 from firemap.store.results import Results
+from firemap.store.summaries import ForecastSummary
 
 FORECAST = "forecast"
 
@@ -19,23 +20,24 @@ class Current(Results):
     """
 
     def __init__(self, built: Results) -> None:
-        forecast, summary = built.manifest[FORECAST], built.analysis("occurrence")
+        forecast = built.summary(ForecastSummary)
+        summary = built.occurrence
         super().__init__(built.folder, built.manifest, built.is_listed)
         self.built = built
         self._later = later = Results(built.folder, built.manifest, built.is_listed)
         later.contents = built.contents / FORECAST
-        first = np.datetime64(forecast["first"])
+        first = np.datetime64(forecast.first)
         self._own = int(np.searchsorted(built.dates, first))
-        self._added = np.flatnonzero((later.dates >= first) & np.isin(later.season, forecast["seasons"]))
-        dates, days = np.r_[built.dates[: self._own], later.dates[self._added]], min(summary["days"], self._own)
+        self._added = np.flatnonzero((later.dates >= first) & np.isin(later.season, forecast.seasons))
+        dates, days = np.r_[built.dates[: self._own], later.dates[self._added]], min(summary.days, self._own)
         changes = {
-            "days": int(np.searchsorted(dates, np.datetime64(forecast["last"]))) + 1 if forecast["last"] else days,
+            "days": int(np.searchsorted(dates, np.datetime64(forecast.last))) + 1 if forecast.last else days,
             "mapped_seasons": sorted(
-                {*forecast["mapped_seasons"], *set(summary["mapped_seasons"]) & set(built.season[:days].tolist())}
+                {*forecast.mapped_seasons, *set(summary.mapped_seasons) & set(built.season[:days].tolist())}
             ),
-            "default_model": forecast["model"] if forecast["last"] else summary["default_model"],
+            "default_model": forecast.model if forecast.last else summary.default_model,
         }
-        self.manifest = built.manifest | {"occurrence": summary | changes}
+        self.manifest = built.manifest | {summary.key: summary.as_json() | changes}
 
     @cached_property
     def current(self) -> Results:

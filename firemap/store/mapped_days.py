@@ -11,8 +11,8 @@ from firemap.store.results import Results
 
 def has_map(results: Results) -> np.ndarray:
     """Which of `results.dates` lie in a season with stored maps, and not after the latest day."""
-    summary = results.analysis("occurrence")
-    return np.isin(results.season, summary["mapped_seasons"]) & (np.arange(len(results.dates)) < summary["days"])
+    summary = results.occurrence
+    return np.isin(results.season, summary.mapped_seasons) & (np.arange(len(results.dates)) < summary.days)
 
 
 def latest_day(results: Results) -> int:
@@ -20,7 +20,7 @@ def latest_day(results: Results) -> int:
     mapped = np.flatnonzero(has_map(results))
     if not len(mapped):
         raise InputError("The test seasons have no weather or fire records, so there is no day to show.")
-    first = np.searchsorted(results.dates, np.datetime64(results.forecast["issued"])) if results.forecast else np.inf
+    first = np.searchsorted(results.dates, np.datetime64(results.forecast.issued)) if results.forecast else np.inf
     return int(min(first, mapped[-1]))
 
 

@@ -9,9 +9,22 @@ from firemap.weather.variables import is_further, reason_labels
 
 Manifest = dict[str, Any]
 
+MODELS_OF_FORMAT_1 = (
+    "constant",
+    "climatology",
+    "logistic",
+    "gam",
+    "bagged_trees",
+    "random_forest",
+    "neural_nets",
+    "adaptive",
+    "observed_lightning",
+)
+
 
 def _to_format_2(manifest: Manifest) -> None:
     _name_the_reasons(manifest)
+    _list_the_classifiers(manifest)
     _state_the_weather_methods(manifest)
     if "forecast" in manifest:
         manifest["forecast"]["has_targets"] = False
@@ -25,6 +38,12 @@ def _name_the_reasons(manifest: Manifest) -> None:
     summary["reasons"] = reason_labels(())
     if summary["weather"] and any(map(is_further, summary["weather"]["variables"])):
         summary["reasons"][Reason.WIND] = "Wind and other weather"
+
+
+def _list_the_classifiers(manifest: Manifest) -> None:
+    if summary := manifest.get("occurrence"):
+        fitted = [name for name in summary["models"] if name not in summary["added"]]
+        summary["classifiers"] = [name for name in fitted if name.split("__")[0] not in MODELS_OF_FORMAT_1]
 
 
 def _state_the_weather_methods(manifest: Manifest) -> None:

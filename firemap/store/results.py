@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 from zipfile import BadZipFile
 
 import numpy as np
@@ -21,6 +21,9 @@ from firemap.names import ALL, BASELINE, OTHER
 from firemap.store.checked_store import CheckedStore
 from firemap.store.kept import damaged
 from firemap.store.listing import Damaged, Listing
+from firemap.store.summaries import ForecastSummary, OccurrenceSummary, Summary
+
+SomeSummary = TypeVar("SomeSummary", bound=Summary)
 
 
 class Results:
@@ -40,6 +43,7 @@ class Results:
         self._arrays: dict[str, zarr.Array] = {}
         self._whole: dict[str, np.ndarray] = {}
         self._documents: dict[str, Any] = {}
+        self._summaries: dict[str, Any] = {}
 
     def __fspath__(self) -> str:
         return str(self.folder)
@@ -112,10 +116,16 @@ class Results:
         return Current(self) if self.forecast else self
 
     @property
-    def forecast(self) -> dict[str, Any] | None:
+    def forecast(self) -> ForecastSummary | None:
         """How the latest forecast stands. None if there is none, or if a rebuilt study now reaches further."""
-        summary = self.manifest.get("forecast")
-        return summary if summary and summary["first"] else None
+        if self.has(ForecastSummary) and self.summary(ForecastSummary).first:
+            return self.summary(ForecastSummary)
+        return None
+
+    @property
+    def has_issues(self) -> bool:
+        """Whether any forecast has been issued."""
+        return self.has(ForecastSummary) and self.summary(ForecastSummary).latest_issue is not None
 
     def is_later(self, day: int) -> bool:
         """Whether a day's maps are by the models that were fitted again for forecasts."""
@@ -159,13 +169,32 @@ class Results:
 
     def totals_fit(self, model: str) -> dict[str, np.ndarray]:
         """The step from cells to fires. An added model borrows the default's."""
-        summary = self.analysis("occurrence")
-        return self.arrays(f"models/{summary['default_model'] if model in summary['added'] else model}/totals")
+        summary = self.occurrence
+        return self.arrays(f"models/{summary.default_model if model in summary.added else model}/totals")
 
     def arrays(self, name: str) -> dict[str, np.ndarray]:
         content = self.file(f"{name}.npz")
         with self._reading(f"{name}.npz"), np.load(io.BytesIO(content), allow_pickle=False) as file:
             return dict(file)
+
+    def has(self, kind: type[Summary]) -> bool:
+        return kind.key in self.manifest
+
+    def summary(self, kind: type[SomeSummary]) -> SomeSummary:
+        if kind.key not in self._summaries:
+            self._summaries[kind.key] = kind.model_validate(self.analysis(kind.key))
+        return self._summaries[kind.key]
+
+    @property
+    def occurrence(self) -> OccurrenceSummary:
+        return self.summary(OccurrenceSummary)
+
+    @property
+    def has_daily_maps(self) -> bool:
+        return self.has(OccurrenceSummary)
+
+    def require_daily_maps(self) -> None:
+        self.summary(OccurrenceSummary)
 
     def analysis(self, name: str) -> dict[str, Any]:
         if name not in self.manifest:
@@ -174,7 +203,7 @@ class Results:
 
     @property
     def models(self) -> list[str]:
-        return self.analysis("occurrence")["models"]
+        return self.occurrence.models
 
     @property
     def parts(self) -> list[str]:
@@ -190,19 +219,19 @@ class Results:
 
     @cached_property
     def dates(self) -> np.ndarray:
-        self.analysis("occurrence")
+        self.require_daily_maps()
         return self.array("daily/date").astype("datetime64[D]")
 
     @property
     def season(self) -> np.ndarray:
         """The season of each of `dates`."""
-        self.analysis("occurrence")
+        self.require_daily_maps()
         return self.array("daily/season")
 
     def span(self, season: int) -> slice:
         """A season's place in `dates`, without the days after the latest one."""
         whole = self.whole_span(season)
-        return slice(whole.start, min(whole.stop, self.analysis("occurrence")["days"]))
+        return slice(whole.start, min(whole.stop, self.occurrence.days))
 
     def whole_span(self, season: int) -> slice:
         choose("season", str(season), map(str, np.unique(self.season)))

@@ -15,7 +15,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from firemap.analyses.occurrence.models.base import Arrays
 from firemap.store.folder import link_tree
 from firemap.store.listing import folder_digest
 
@@ -23,7 +22,16 @@ Arrays = dict[str, np.ndarray]
 
 Ahead = Callable[[str, Callable[..., object], Sequence[tuple[Any, ...]]], None]
 
-NO_RESULTS = {"ui", "dashboard", "simulate", "setup", "cli.py", "api.py", "printing.py"}  # code that no stage runs
+NO_RESULTS = {
+    "ui",
+    "views",
+    "dashboard",
+    "simulate",
+    "setup",
+    "cli.py",
+    "api.py",
+    "printing.py",
+}  # code that no stage runs
 LIBRARIES = (
     "firemap",
     "numpy",

@@ -2,39 +2,38 @@
 
 import re
 import tomllib
-from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar, cast
 
-from pydantic import Field, ValidationError, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    Field,
+    InstanceOf,
+    ModelWrapValidatorHandler,
+    ValidationError,
+    create_model,
+    field_validator,
+    model_validator,
+)
 
-from firemap.analyses.aircraft.settings import Aircraft
-from firemap.analyses.count_and_size.settings import CountAndSize
-from firemap.analyses.fire_size.settings import FireSize
-from firemap.analyses.occurrence.settings import Occurrence
-from firemap.analyses.susceptibility.settings import Susceptibility
-from firemap.errors import InputError, choose
-from firemap.names import ADAPTIVE, ALL, ANALYSES, BASELINE, VARIANT
-from firemap.study.analyses import Briefing
-from firemap.study.base import Name, Table, TimeZone
+from firemap.errors import InputError, choose, listing
+from firemap.names import ALL
+from firemap.study.base import AnalysisSettings, Name, Table, TimeZone
+from firemap.study.briefing import Briefing
 from firemap.study.inputs import Fires, Layer, Lightning, Period, Region
 from firemap.study.weather import Weather
 from firemap.text_encoding import encoding_of
 from firemap.weather.variables import EXTRA
 
 __all__ = [
-    "Aircraft",
     "Briefing",
-    "BurnedArea",
-    "CountAndSize",
     "Fires",
     "Layer",
     "Lightning",
-    "Occurrence",
     "Period",
     "Study",
-    "Susceptibility",
     "TableStudy",
     "Weather",
     "load_study",
@@ -42,17 +41,80 @@ __all__ = [
 ]
 
 
+SomeSettings = TypeVar("SomeSettings", bound=AnalysisSettings)
+
+
+def _kinds_of_settings() -> dict[str, type[AnalysisSettings]]:
+    """By key. The analyses build on this package, so they are looked up only once a study is read."""
+    from firemap.analyses.registry import ANALYSES
+
+    return {analysis.key: analysis.settings for analysis in ANALYSES}
+
+
+@cache
+def _analysis_tables(kinds: tuple[type[AnalysisSettings], ...]) -> type[BaseModel]:
+    """Validates them together, so that a fault is reported under its own table's name."""
+    fields: dict[str, Any] = {kind.key: (kind | None, None) for kind in kinds}
+    return create_model("AnalysisTables", **fields)
+
+
 class Named(Table):
     name: Name
     seed: int = Field(1, ge=0)
     credit: str = ""
     simulated: bool = False
+    analyses: dict[str, InstanceOf[AnalysisSettings]] = Field({}, exclude=True)  # by key
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _gather_analyses(cls, tables: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
+        if not isinstance(tables, dict):
+            return validate(tables)
+        kinds = _kinds_of_settings()
+        if "analyses" in tables:
+            raise ValueError(f"unknown key 'analyses'. Give each its own table: {listing(kinds)}.")
+        tables = _with_extra_weather_marked(cls._with_implied_tables(tables))
+        stated = {key: table for key, table in tables.items() if key in kinds}
+        checked = _analysis_tables(tuple(kinds.values())).model_validate(stated)
+        shared = {key: table for key, table in tables.items() if key not in kinds}
+        return validate(shared | {"analyses": {key: settings for key, settings in checked if settings is not None}})
+
+    @classmethod
+    def _with_implied_tables(cls, tables: dict[str, Any]) -> dict[str, Any]:
+        return tables
+
+    @classmethod
+    def keys_to_suggest(cls) -> list[str]:
+        return [*(key for key in cls.model_fields if key != "analyses"), *_kinds_of_settings()]
+
+    def as_json(self) -> dict[str, Any]:
+        """As a manifest has it: like the study file, with every default filled in."""
+        tables = self.model_dump(mode="json") | dict.fromkeys(_kinds_of_settings())
+        return tables | {key: settings.model_dump(mode="json") for key, settings in self.analyses.items()}
+
+    def has(self, kind: type[AnalysisSettings]) -> bool:
+        return kind.key in self.analyses
+
+    def settings(self, kind: type[SomeSettings]) -> SomeSettings:
+        return cast(SomeSettings, self.analyses[kind.key])
+
+
+def _with_extra_weather_marked(tables: dict[str, Any]) -> dict[str, Any]:
+    """A further weather column may be listed by its own name. Whatever is amiss is named by the checks that follow."""
+    weather = tables.get("weather")
+    extra = weather.get("extra") if isinstance(weather, dict) else None
+    if not isinstance(extra, dict):
+        return tables
+    marked = dict(tables)
+    for key, table in tables.items():
+        if isinstance(table, dict) and isinstance(table.get("weather"), list):
+            names = [EXTRA + name if isinstance(name, str) and name in extra else name for name in table["weather"]]
+            marked[key] = table | {"weather": names}
+    return marked
 
 
 class TableStudy(Named):
     """A study of nothing but a table of fires, which needs no dates or coordinates."""
-
-    burned_area: FireSize
 
 
 class Study(Named):
@@ -64,31 +126,15 @@ class Study(Named):
     weather: Weather | None = None
     lightning: Lightning | None = None
     layers: list[Layer] = []
-    occurrence: Occurrence | None = None
-    susceptibility: Susceptibility | None = None
-    burned_area: FireSize | None = None
-    count_and_size: CountAndSize | None = None
-    aircraft: Aircraft | None = None
     briefing: Briefing = Briefing()
 
-    @model_validator(mode="before")
     @classmethod
-    def _occurrence_by_default(cls, table: Any) -> Any:
-        if isinstance(table, dict) and not set(ANALYSES) & table.keys():
-            return {**table, "occurrence": {}}
-        if isinstance(table, dict) and (table.get("aircraft") or table.get("lightning")) and "occurrence" not in table:
-            return {**table, "occurrence": {"models": [BASELINE, ADAPTIVE]}}
-        return table
-
-    @model_validator(mode="before")
-    @classmethod
-    def _extra_by_its_own_name(cls, table: Any) -> Any:
-        with suppress(KeyError, TypeError):  # whatever is amiss is named by the checks that follow
-            extra = table["weather"]["extra"]
-            for own in table.values():
-                if isinstance(own, dict) and isinstance(own.get("weather"), list):
-                    own["weather"] = [EXTRA * (name in extra) + name for name in own["weather"]]
-        return table
+    def _with_implied_tables(cls, tables: dict[str, Any]) -> dict[str, Any]:
+        kinds = _kinds_of_settings()
+        named = [key for key in kinds if key in tables]
+        for kind in kinds.values():
+            tables = kind.implied_tables(tables, named) | tables
+        return tables
 
     @field_validator("holidays")
     @classmethod
@@ -110,30 +156,15 @@ class Study(Named):
         for name in names:
             if names.count(name) > 1:
                 raise ValueError(f"two layers are named {name!r}. Give each its own name.")
-        for analysis in (self.occurrence, self.susceptibility, self.burned_area, self.aircraft):
-            for name in (analysis and analysis.layers) or ():
-                choose("layer", name, names)
-        for name in self.occurrence.more_layers if self.occurrence else ():
-            choose("layer", name, names)
         if self.weather and self.weather.heights:
             choose("layer", self.weather.heights, names)
-        if self.susceptibility and not names:
-            raise ValueError("[susceptibility] weighs map layers, but there are none. Add a [[layers]] table.")
-        if spec := self.susceptibility:
-            factors = self.layers_of(spec)
-            if spec.dem:
-                choose("susceptibility layer", spec.dem, factors)
-            for name in factors:
-                if name in spec.from_dem:
-                    raise ValueError(
-                        f"the DEM gives {name!r}, and a layer has that name too. Rename the layer, "
-                        "or leave it out of susceptibility.terrain."
-                    )
-                if name.startswith(VARIANT):
-                    raise ValueError(f"a layer's name cannot start with {VARIANT}. Rename {name!r}.")
-            for name in spec.breaks:
-                choose("factor", name, factors + spec.from_dem)
+        for settings in self.analyses.values():
+            settings.check(self)
         return self
+
+    @property
+    def has_daily_maps(self) -> bool:
+        return any(settings.has_daily_maps for settings in self.analyses.values())
 
     @property
     def lightning_cause(self) -> str:
@@ -157,19 +188,17 @@ class Study(Named):
     @property
     def detail_columns(self) -> dict[str, str]:
         """The further columns of the fire records that are needed, each with the setting that names it."""
-        sized = self.burned_area.roles if self.burned_area and not self.burned_area.path else {}
-        columns = {
-            name: "burned_area.predictors" if role.startswith("+") else f"burned_area.columns.{role}"
-            for role, name in sized.items()
-        }
-        for name, own in self.aircraft.types.items() if self.aircraft else ():
-            columns |= dict.fromkeys(own.any, f"aircraft.types.{name}.any")
-            columns |= dict.fromkeys(self.id_columns if own.log else (), "fires.columns.id (for the flight log)")
+        columns: dict[str, str] = {}
+        for settings in self.analyses.values():
+            columns |= settings.detail_columns(self)
         return columns
 
-    def layers_of(self, analysis: Occurrence | Susceptibility | FireSize | Aircraft) -> list[str]:
-        """The names of the layers that an analysis uses."""
-        return [layer.name for layer in self.layers if analysis.layers is None or layer.name in analysis.layers]
+    def layers_among(self, chosen: list[str] | None) -> list[str]:
+        """The chosen layers' names, in the study's order. None chooses them all."""
+        names = [layer.name for layer in self.layers]
+        for name in chosen or ():
+            choose("layer", name, names)
+        return [name for name in names if chosen is None or name in chosen]
 
 
 def _as_meant(text: str) -> str:
@@ -188,9 +217,7 @@ def load_study(path: Path) -> Study | TableStudy:
     """Read and validate a study file."""
     try:
         tables = read_tables(path)
-        of_region = tables.keys() & (Study.model_fields.keys() - TableStudy.model_fields.keys())
-        bare = isinstance(own := tables.get("burned_area"), dict) and own and not of_region
-        study = (TableStudy if bare else Study).model_validate(tables)
+        study = (TableStudy if _stands_alone(tables) else Study).model_validate(tables)
     except OSError as error:
         raise InputError(f"{error.strerror}. Give the path of a study file.", file=path) from None
     except UnicodeError:
@@ -201,14 +228,15 @@ def load_study(path: Path) -> Study | TableStudy:
         ) from None
     except ValidationError as error:
         raise first_problem(error).within(path) from None
-    if isinstance(study, TableStudy) and not study.burned_area.path:
-        raise InputError(
-            "it names no fires.",
-            file=path,
-            setting="burned_area.path",
-            wording="give burned_area.path, or else the tables [region], [period] and [fires].",
-        )
     return study
+
+
+def _stands_alone(tables: dict[str, Any]) -> bool:
+    """Whether the study has no region, and one analysis that can do without."""
+    if tables.keys() & (Study.model_fields.keys() - TableStudy.model_fields.keys()):
+        return False
+    named = [kind for key, kind in _kinds_of_settings().items() if key in tables]
+    return len(named) == 1 and named[0].can_stand_alone and bool(tables[named[0].key])
 
 
 def first_problem(error: ValidationError, table: str = "") -> InputError:

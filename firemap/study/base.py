@@ -1,7 +1,8 @@
 """What every table of a study file shares."""
 
 import re
-from typing import Annotated, Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 from pydantic import (
     AfterValidator,
@@ -14,6 +15,12 @@ from pydantic import (
 
 from firemap.errors import choose, suggest
 from firemap.weather.variables import WEATHER, is_weather
+
+if TYPE_CHECKING:
+    import numpy as np
+    import pandas as pd
+
+    from firemap.study import Study
 
 Year = Annotated[int, Field(ge=1800, le=2200)]
 Name = Annotated[str, Field(min_length=1, max_length=80)]
@@ -45,8 +52,42 @@ class Table(BaseModel):
     def _known_keys(cls, table: Any) -> Any:
         for key in table if isinstance(table, dict) else ():
             if key not in cls.model_fields:
-                raise ValueError(f"unknown key {key!r}. {suggest(key, cls.model_fields)}")
+                raise ValueError(f"unknown key {key!r}. {suggest(key, cls.keys_to_suggest())}")
         return table
+
+    @classmethod
+    def keys_to_suggest(cls) -> list[str]:
+        return list(cls.model_fields)
+
+
+class AnalysisSettings(Table):
+    """An analysis's table in a study file, and what it asks of the parts that all analyses share."""
+
+    key: ClassVar[str]
+    uses_weather: ClassVar[bool] = True
+    has_daily_maps: ClassVar[bool] = False  # then the study's cell-days are limited
+    can_stand_alone: ClassVar[bool] = False  # with a table of fires of its own, and no region
+
+    @classmethod
+    def implied_tables(cls, tables: dict[str, Any], analyses_named: list[str]) -> dict[str, Any]:
+        """Tables that a study file with these `tables` gets without asking."""
+        return {}
+
+    def check(self, study: "Study") -> None:
+        """Raise a ValueError if it does not fit the rest of the study."""
+
+    def detail_columns(self, study: "Study") -> dict[str, str]:
+        """The further columns of the fire records that it needs, each with the setting that names it."""
+        return {}
+
+    def fire_marks(self, detail: Callable[[str, str], "pd.Series"]) -> dict[str, "np.ndarray"]:
+        """What to keep of each fire that is fed to a forecast. `detail` takes a column's name and its setting."""
+        return {}
+
+    @property
+    def heights_layer(self) -> str | None:
+        """A layer that it knows to hold heights."""
+        return None
 
 
 def rising(values: list[float] | None) -> list[float] | None:

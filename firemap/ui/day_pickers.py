@@ -5,7 +5,6 @@ import datetime as dt
 import numpy as np
 import streamlit as st
 
-from firemap.analyses.occurrence.results import days
 from firemap.dates import days_between, read_date
 from firemap.errors import InputError
 from firemap.store import mapped_days
@@ -25,8 +24,8 @@ def chosen_day(results: Results, has_map: np.ndarray | None = None) -> int:
     wanted = _wanted_date()
     if wanted is None:
         wanted = results.dates[mapped_days.latest_day(results)]
-    mapped_days = np.flatnonzero(mapped_days.has_map(results) if has_map is None else has_map)
-    return int(mapped_days[np.abs(results.dates[mapped_days] - wanted).argmin()])
+    candidates = np.flatnonzero(mapped_days.has_map(results) if has_map is None else has_map)
+    return int(candidates[np.abs(results.dates[candidates] - wanted).argmin()])
 
 
 def is_past(results: Results) -> bool:
@@ -86,19 +85,3 @@ def _mark_past_day(results: Results, shown: np.datetime64) -> None:
     age = text.counted(days_between(shown, latest), "day")
     st.html(f'<p class="past">A past day: {text.day(shown)}, {age} before the briefing’s.</p>')
     st.button(f"Go to {text.day(latest)}", icon=":material/today:", type="tertiary", on_click=go_to_latest)
-
-
-def busiest(results: Results, cause: str) -> None:
-    options = {
-        str(results.dates[day]): f"{text.day(results.dates[day])}: {text.counted(fires, 'fire')}"
-        for day, fires in days.busiest_days(results, cause)
-    }
-    st.selectbox(
-        "Busiest days",
-        list(options),
-        format_func=options.__getitem__,
-        index=None,
-        placeholder="Jump to a day",
-        width=200,
-        **address.bound("busiest", None, lambda chosen: address.update(date=chosen)),
-    )

@@ -2,7 +2,6 @@
 
 from itertools import groupby
 from pathlib import Path
-from typing import NamedTuple
 
 import streamlit as st
 
@@ -10,22 +9,15 @@ from firemap.errors import InputError
 from firemap.store.results import Results
 from firemap.ui import address, day_pickers, markup, studies, text
 from firemap.ui.login import in_page
+from firemap.ui.menu import NEW_STUDY_PAGE, Entry
 
 MENU = "menu"
-NEW_STUDY = "new"
 KEPT = ("model", "cause", "alpha", "beta", "layer", "basemap", "part", "view")
 STYLE = markup.style("pages.css", "map/stations.css")
 ICON = (
     "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 16 16'><path fill='#fdd276' d='M0 0h8v8H0z'/>"
     "<path fill='#f9923f' d='M8 0h8v8H8zM0 8h8v8H0z'/><path fill='#b8391f' d='M8 8h8v8H8z'/></svg>"
 )
-
-
-class Entry(NamedTuple):
-    section: str
-    page: st.Page
-    icon: str
-    needs: str  # a key of the manifest
 
 
 def show(page: st.Page, menu: list[Entry]) -> None:
@@ -50,9 +42,9 @@ def show(page: st.Page, menu: list[Entry]) -> None:
     except InputError as error:
         # The page that lists the studies needs none, and is where a damaged one is rebuilt or removed.
         for entry in menu:
-            if entry.page.url_path == NEW_STUDY:
+            if entry.page.url_path == NEW_STUDY_PAGE.address:
                 menu_place.page_link(entry.page, icon=f":material/{entry.icon}:", width="stretch")
-        if page.url_path != NEW_STUDY:
+        if page.url_path != NEW_STUDY_PAGE.address:
             _tell(error)
             return
     try:
@@ -77,7 +69,7 @@ def _warn_of_unclear_link(shown: str) -> None:
 @st.fragment(key=MENU)
 def _menu(menu: list[Entry], results: Results, is_on_briefing: bool) -> None:
     """Streamlit's own menu would drop the choices from the address."""
-    has_past_date = "occurrence" in results.manifest and day_pickers.is_past(results.current)
+    has_past_date = results.has_daily_maps and day_pickers.is_past(results.current)
     for section, entries in groupby(menu, lambda entry: entry.section):
         with st.container(gap="xxsmall"):
             st.html(f'<div class="section">{section}</div>')

@@ -6,7 +6,13 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 # Not streamlit_folium: it registers its component only when it is imported by a running page.
-MODULES = ("folium.plugins", "firemap.store.results", "firemap.operations.briefing.parts", "firemap.exports.files")
+MODULES = (
+    "folium.plugins",
+    "firemap.store.results",
+    "firemap.operations.briefing.parts",
+    "firemap.exports.files",
+    "firemap.analyses.registry",
+)
 
 
 def _import_all() -> None:

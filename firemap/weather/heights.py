@@ -21,7 +21,8 @@ def layer_of_heights(study: Study, layers: dict[str, MapLayer]) -> str | None:
     assert study.weather
     if study.weather.heights is False or study.weather.interpolation == "plain":
         return None
-    stated = study.weather.heights or (study.susceptibility and study.susceptibility.dem)
+    known = [study.weather.heights, *(settings.heights_layer for settings in study.analyses.values())]
+    stated = next(filter(None, known), None)
     named = (name for name, layer in layers.items() if HEIGHT_NAME.fullmatch(name) and layer.measure == "mean")
     return stated or next(named, None)
 

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from firemap.analyses.occurrence import naming
+from firemap.analyses.occurrence.naming import model_name
 from firemap.analyses.occurrence.results import curves
 from firemap.analyses.occurrence.views import comparison_charts as charts
 from firemap.analyses.occurrence.views import filters, notices
@@ -48,7 +48,7 @@ with layout.controls():
     downloads.table("Ranking curves", "ranking", lambda: ranking)
     downloads.table("Murphy diagram", "murphy", lambda: murphy)
 
-if results.analysis("occurrence")["calibration_lesson"]:
+if results.occurrence.calibration_lesson:
     st.divider()
     lesson, lesson_curves = curves.lesson(selection), curves.reliability(selection, curves.lesson_models(selection))
     before = lesson.iloc[0]
@@ -61,7 +61,7 @@ if results.analysis("occurrence")["calibration_lesson"]:
             f"Uncalibrated, it predicts {before['predicted'] / before['observed']:,.0f} times the fires that happened."
         )
         columns = [
-            Column("model", "Model", naming.model_name, words=True),
+            Column("model", "Model", model_name, words=True),
             Column("observed", "Observed", text.count),
             Column("predicted", "Predicted", text.count),
             Column("log_score", "Log score", "{:.5f}".format),

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from firemap.analyses.occurrence import naming
+from firemap.analyses.occurrence.naming import model_name
 from firemap.analyses.occurrence.results import fits
 from firemap.analyses.occurrence.views import comparison_charts, notices, pickers, pictures
 from firemap.names import ALL, DAY_OF_SEASON
@@ -50,7 +50,7 @@ if notes := results.manifest["notes"]:
     st.subheader("Notes from the build", anchor=False)
     st.markdown("\n".join(f"- {text.plain(note)}" for note in notes))
 
-if "occurrence" not in results.manifest:
+if not results.has_daily_maps:
     st.stop()
 
 st.subheader("The fires", anchor=False)
@@ -69,31 +69,31 @@ with layout.controls():
 st.subheader("The fits", anchor=False)
 notices.fit_warnings(results, results.models, ALL)
 layout.note("No fit gave a warning." * fits.warnings(results).empty)
-predictors = results.analysis("occurrence")["predictors"]
-own, more = [DAY_OF_SEASON, "position", *predictors["weather"], *predictors["static"]], predictors["more"]
+predictors = results.occurrence.predictors
+own, more = [DAY_OF_SEASON, "position", *predictors.weather, *predictors.static], predictors.more
 layout.note(f"The GAM’s predictors: {'; '.join(text.term_name(name, logged=False) for name in own)}.")
 layout.note(
     f"Learners that take all predictors also get: {'; '.join(text.term_name(name, False) for name in more)}."
     * bool(more)
 )
-for name, origin in results.analysis("occurrence")["added"].items():
-    if origin.get("classifier"):
+for name, origin in results.occurrence.added.items():
+    if origin.classifier:
         layout.note(f"{name} is a Python classifier. Its test-season predictions are kept from an earlier build.")
     else:
-        files = ", ".join(origin["inputs"])
+        files = ", ".join(origin.inputs)
         layout.note(f"{name} was fitted elsewhere, and added from {files}. What it has seen is not known.")
 candidates = fits.candidates(results).sort_values(["cause", "training_log_score"])
 columns = [
     Column("cause", "Cause", text.cause_name, words=True),
-    Column("candidate", "Model", naming.model_name, words=True),
+    Column("candidate", "Model", model_name, words=True),
     Column("training_log_score", "Log score on held-out training seasons", "{:.5f}".format),
 ]
 chosen = [] if candidates["kept"].all() else [Column("kept", "Chosen", lambda kept: "Yes" * kept)]
 layout.table(candidates, columns + chosen)
 downloads.table("Training scores", "candidates", lambda: candidates)
 
-if weather := results.analysis("occurrence")["weather"]:
-    st.subheader(f"Weather, from {text.counted(weather['sites'], 'site')}", anchor=False)
+if weather := results.occurrence.weather:
+    st.subheader(f"Weather, from {text.counted(weather.sites, 'site')}", anchor=False)
     methods = fits.interpolation(results)
     layout.table(
         methods,

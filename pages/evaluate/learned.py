@@ -15,19 +15,19 @@ TERM = Column("term", "Predictor", text.term_name, words=True)
 
 results = studies.current()
 layout.heading(results, "What models learned", "From the training seasons. These are associations, not causes.")
-summary = results.analysis("occurrence")
+summary = results.occurrence
 with layout.controls():
     model, cause = pickers.model(results), filters.cause(results)
 notices.fit_warnings(results, [model], cause)
-tables = {name: fits.findings(results, name, cause, model) for name in summary["findings"].get(model, ())}
-if settings := summary["settings"].get(model, {}).get(cause):
+tables = {name: fits.findings(results, name, cause, model) for name in summary.findings.get(model, ())}
+if settings := summary.settings.get(model, {}).get(cause):
     layout.note(
         "Settings: "
         + ", ".join(f"{key} = {str(value).lower()}" for key, value in settings.items() if value is not None)
         + "."
     )
 if not tables:
-    reason = "It was fitted elsewhere" if model in summary["added"] else "It weighs no predictors"
+    reason = "It was fitted elsewhere" if model in summary.added else "It weighs no predictors"
     reason = "It is the default model, corrected by boosted trees of the strikes" if model == STRIKES else reason
     st.info(f"{reason}, so there is nothing to show. Choose another model.")
 

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from firemap.analyses.aircraft.views import panels
-from firemap.analyses.occurrence import naming
+from firemap.analyses.aircraft.views import panels, scored_rows
+from firemap.analyses.occurrence.naming import model_name
 from firemap.analyses.occurrence.results import comparison, scores
 from firemap.analyses.occurrence.results.paired_test import paired_tests
 from firemap.analyses.occurrence.views import costs, filters, leaderboard, model_charts, notices
@@ -15,13 +15,13 @@ layout.heading(
     results, "Scores", "Every model on the same test cell-days, with observed weather, weighed by your costs."
 )
 with layout.controls():
-    selection = filters.selection(results, targets=True)
+    selection = scored_rows.selection(results)
 alpha, beta = costs.choose()
 of_fires = selection.results is results
 notices.fit_warnings(results, results.models if of_fires else [], selection.cause if of_fires else ALL)
 
 board = comparison.leaderboard(selection, alpha, beta)
-layout.finding(comparison.verdict(selection, alpha, beta, naming.model_name))
+layout.finding(comparison.verdict(selection, alpha, beta, model_name))
 is_hindsight = board["model"].isin(HINDSIGHT_MODELS)
 leaderboard.table(board[~is_hindsight])
 layout.note(
@@ -32,7 +32,7 @@ layout.note(
 )
 if not of_fires:
     layout.note(panels.about_targets(results))
-if of_fires and (added := results.analysis("occurrence")["added"]):
+if of_fires and (added := results.occurrence.added):
     layout.note(f"firemap’s own fits never saw these seasons. It cannot tell whether {' or '.join(added)} did.")
 if is_hindsight.any():
     st.subheader("With hindsight", anchor=False)

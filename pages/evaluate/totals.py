@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from firemap.analyses.occurrence import naming
+from firemap.analyses.occurrence.naming import model_name
 from firemap.analyses.occurrence.results import coverage, series
 from firemap.analyses.occurrence.views import model_charts, notices, pickers
 from firemap.names import BASELINE
@@ -48,7 +48,7 @@ layout.note(
     + "A training season, predicted by fits that left it out. " * in_training
     + notices.about_weather(results, models[0])
     + (
-        f" From {text.day(np.datetime64(shown.forecast['first']))} the models are those fitted again for forecasts."
+        f" From {text.day(np.datetime64(shown.forecast.first))} the models are those fitted again for forecasts."
         if shown.forecast and shown.is_later(shown.span(years[0]).stop - 1)
         else ""
     )
@@ -63,7 +63,7 @@ with left:
     layout.table(
         errors,
         [
-            Column("model", "Model", naming.model_name, words=True),
+            Column("model", "Model", model_name, words=True),
             Column("observed", "Observed fires", text.count),
             Column("expected", "Expected fires", text.count),
             Column("rmse", "RMSE (fires a day)", text.fixed(2), best="min"),
@@ -74,7 +74,7 @@ with left:
         layout.table(
             ranges.assign(held=[f"held {text.chance(share, 3)}" for share in ranges["independent_in_range"]]),
             [
-                Column("model", "Model", naming.model_name, words=True),
+                Column("model", "Model", model_name, words=True),
                 Column("in_range", "Days within", partial(text.chance, digits=3)),
                 Column("in_range_busiest", "Of the busiest predicted tenth", partial(text.chance, digits=3)),
                 Column("width", "Mean width (fires)", text.fixed(1)),

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from firemap.analyses.fire_size.views import large_fire_panel, size_pictures
-from firemap.analyses.occurrence import naming
+from firemap.analyses.occurrence.naming import model_name
 from firemap.analyses.occurrence.views import day_panel, notices, pickers, pictures
 from firemap.ui import address, day_pickers, layout, shell, studies
 from firemap.ui.map import view
@@ -20,13 +20,19 @@ with layout.controls():
     layer = address.select("Show", "layer", views, width=250)
     others = {"none": "Nothing", **pickers.model_names(results), **weather}
     beside = address.select("Side by side with", "beside", others, width=200)
-    day_pickers.busiest(results, cause)
+    pickers.busiest(results, cause)
     view.base_map_switch()
 
 shown = [layer if layer in weather else model, *([] if beside == "none" else [beside])]
 notices.fit_warnings(results, [model, beside], cause)
 day = day_pickers.chosen_day(results)
 season = results.span(int(results.season[day]))
+
+
+def picture_of(name: str) -> view.Picture:
+    is_of_large_fires = name in results.models and layer in size_pictures.large_layers(results)
+    draw = size_pictures.of_large_fires if is_of_large_fires else pictures.of_days
+    return draw(results, name, cause, season.start, season.stop, layer)
 
 
 @st.fragment(key=PANEL)
@@ -36,7 +42,7 @@ def panel() -> None:
     notices.about_day(results, day, model)
     if cell is None:
         day_panel.zones(results, day, model, cause)
-        layout.note(f"Expected by {naming.model_name(model)}. Click a cell to see why, and its season.")
+        layout.note(f"Expected by {model_name(model)}. Click a cell to see why, and its season.")
     else:
         day_panel.cell(results, day, cell, list(dict.fromkeys([model, *shown])), cause)
     if layer in size_pictures.large_layers(results):
@@ -49,7 +55,7 @@ with maps:
         "daily",
         results,
         view.CELLS,
-        [pictures.of_days(results, name, cause, season.start, season.stop, layer) for name in shown],
+        [picture_of(name) for name in shown],
         560 if beside == "none" else 440,
         view.Timeline(results.dates[season.start], results.dates[season.stop - 1], results.dates[day]),
         pickers.chosen_cell(results),

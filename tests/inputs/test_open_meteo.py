@@ -131,7 +131,7 @@ def fetched(service, tiny):
 
 def test_a_morning_job_needs_no_date_fetches_each_day_once_and_survives_a_failure(service, fetched):
     results = firemap.forecast(fetched.out)
-    assert results.forecast["issued"] == str(TODAY)
+    assert results.forecast.issued == str(TODAY)
     assert firemap.table(results, "outlook")["expected"].notna().sum() == 14 * 3
     assert firemap.forecast(fetched.out).manifest == results.manifest
     firemap.briefing(results, fetched.folder / "briefing.html")
@@ -143,7 +143,7 @@ def test_a_morning_job_needs_no_date_fetches_each_day_once_and_survives_a_failur
         firemap.forecast(fetched.out)
     assert firemap.open_results(fetched.out).manifest == results.manifest
     service.asked.clear()
-    assert firemap.forecast(fetched.out).forecast["issued"] == str(TODAY + 1)
+    assert firemap.forecast(fetched.out).forecast.issued == str(TODAY + 1)
     assert [(path, query["start_date"]) for path, query in service.asked] == [("/v1/forecast", "2021-06-03")]
 
     for issued in (TODAY, TODAY + 2):
@@ -163,6 +163,6 @@ def test_a_run_that_goes_on_past_midnight_is_of_the_day_that_it_started(service,
     service.now = service.now.replace(day=11 if hour == 7 else 10, hour=hour, minute=59, second=59)
     service.after_request = lambda: setattr(service, "now", service.now + dt.timedelta(seconds=1))
     results = firemap.forecast(fetched.out)
-    assert results.forecast["issued"] == str(TODAY)
-    assert min(results.forecast["forecast_weather"]) == str(TODAY)
-    assert len(results.forecast["forecast_weather"]) == 14
+    assert results.forecast.issued == str(TODAY)
+    assert min(results.forecast.forecast_weather) == str(TODAY)
+    assert len(results.forecast.forecast_weather) == 14

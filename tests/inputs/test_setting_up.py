@@ -9,6 +9,7 @@ import pytest
 
 import firemap
 from firemap import InputError
+from firemap.analyses.occurrence.settings import Occurrence
 from firemap.inputs import units, uploads
 from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
@@ -129,7 +130,7 @@ def test_a_saved_draft_reopens_with_its_choices_and_with_changes_by_hand(draft, 
     saving.save(saving.reopen(job), proposed(edit), job)
     study = load_study(job.study)
     assert (study.seed, study.region.cell_km, study.period.season) == (5, 7, ("05-10", "06-30"))
-    assert "models" not in study.occurrence.model_fields_set
+    assert "models" not in study.settings(Occurrence).model_fields_set
     assert (job.folder / saving.PREVIOUS).read_text() == by_hand
     assert firemap.check_study(job.study).summary
 

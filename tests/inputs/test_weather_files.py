@@ -188,7 +188,7 @@ def test_a_forecast_finds_the_studys_stations_from_any_folder_even_once_their_ta
     assert set(firemap.table(results, "stations")["station"]) == {"A", "B", "C", "New"}
     (tiny.folder / "stations.csv").unlink()
     results = firemap.forecast(tiny.out, weather=tiny.folder / "new.csv", issued="2021-05-11")
-    assert [silent["station"] for silent in results.forecast["silent"]] == ["New"]
+    assert [silent.station for silent in results.forecast.silent] == ["New"]
 
 
 @pytest.mark.parametrize(

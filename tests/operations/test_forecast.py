@@ -68,7 +68,7 @@ def test_a_forecast_adds_fourteen_days_and_leaves_the_scores_alone(desk, study):
     assert outlook["date"].tolist() == pd.date_range(MORNING, periods=14).tolist()
     assert (outlook["expected"].between(1, 5) & outlook["observed"].isna()).all()
     assert firemap.table(results, "zones")["date"][0] == pd.Timestamp(MORNING)
-    assert results.analysis("occurrence")["refit"]["seasons"] == [2015, 2020]
+    assert results.occurrence.refit.seasons == (2015, 2020)
     for name in ("scores", "predictions", "daily_totals"):
         pd.testing.assert_frame_equal(firemap.table(results, name), firemap.table(study.out, name))
     pd.testing.assert_frame_equal(*(firemap.table(own, "map", date="2020-06-01") for own in (results, study.out)))
@@ -133,7 +133,7 @@ def test_an_issued_forecast_is_scored_when_its_fires_come_in(desk):
 def test_days_after_the_last_report_are_unknown_and_not_fire_free(desk, other):
     early = desk.fires[desk.fires["date"] <= "2021-05-18"]
     late = desk.run(fires=early)
-    assert late.forecast["fires_through"] == early["date"].max()
+    assert late.forecast.fires_through == early["date"].max()
     totals = firemap.table(late, "daily_totals", season=2021).set_index("date")
     assert totals["observed"]["2021-05-19":].isna().all()
     quiet = other.run(fires=early, fires_through="yesterday")
@@ -192,17 +192,17 @@ def test_a_gap_is_named_and_a_late_start_needs_the_seasons_weather(desk):
     desk.run(weather=weather[holed & (weather["date"] != "2021-05-14")], allow_gaps=True)
     results = desk.run("2021-05-21", weather=weather[(weather["date"] >= MORNING) & (weather["station"] != "B")])
     assert "2021-05-08" not in maps(results).index
-    assert all(date in " ".join(results.forecast["notes"]) for date in ("2021-05-06", "2021-05-14"))
-    assert [(own["station"], own["last"]) for own in results.forecast["silent"]] == [("B", "2021-05-19")]
+    assert all(date in " ".join(results.forecast.notes) for date in ("2021-05-06", "2021-05-14"))
+    assert [(silent.station, silent.last) for silent in results.forecast.silent] == [("B", "2021-05-19")]
 
 
 def test_a_season_starts_by_itself_years_later_and_the_years_between_are_unknown(study, tmp_path):
     desk = Desk(study, tmp_path, 2026)
     assert desk.run("2026-01-10", weather=None, fires=None).forecast is None
-    assert desk.run("2026-01-10", fires=None).forecast["latest_issue"] is None
+    assert desk.run("2026-01-10", fires=None).forecast.latest_issue is None
     results = desk.run("2026-05-20")
     assert np.unique(results.current.season)[-2:].tolist() == [2020, 2026]
-    assert "No fire is reported from 2021-05-01" in results.forecast["notes"][0]
+    assert "No fire is reported from 2021-05-01" in results.forecast.notes[0]
     assert 1.5 < firemap.table(results, "zones")["expected"][0] < 3.5
 
 
@@ -210,7 +210,7 @@ def test_a_season_in_progress_goes_on_and_survives_a_rebuild(tiny):
     whole = tiny.fires.copy()
     tiny.fires = whole[whole["date"] < "2020-05-25"]
     results = tiny.build()
-    assert results.analysis("occurrence")["refit"]["seasons"] == [2015, 2019]
+    assert results.occurrence.refit.seasons == (2015, 2019)
     whole[whole["date"] < "2020-06-01"].to_csv(tiny.folder / "export.csv", index=False)
     results = firemap.forecast(tiny.out, fires=tiny.folder / "export.csv", issued="2020-06-01")
     assert len(firemap.table(results, "fires")) == (whole["date"] < "2020-06-01").sum()
@@ -287,7 +287,7 @@ def test_missed_mornings_are_unknown_until_their_fires_come(desk):
     desk.run("2021-05-15", fires_through="yesterday")
     results = desk.run(fires=desk.fires[dates.between("2021-05-18", "2021-05-19")], fires_through="yesterday")
     assert known_days(results) == [*range(1, 15), 18, 19]
-    assert "2021-05-15 to 2021-05-17" in " ".join(results.forecast["notes"])
+    assert "2021-05-15 to 2021-05-17" in " ".join(results.forecast.notes)
     assert known_days(desk.run()) == list(range(1, 20))
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import firemap
+from firemap.analyses.occurrence.fitting import trainer
 from firemap.analyses.occurrence.models import gam
 from firemap.numerics import rows
 from tests.browser.driver import server
@@ -55,8 +56,8 @@ def test_a_rebuild_keeps_the_analyses_whose_inputs_are_the_same(tiny, monkeypatc
     tiny.text += '[susceptibility]\n[burned_area]\n[[layers]]\nname = "height"\npath = "height.tif"'
     write_raster(tiny.folder / "height.tif", np.arange(20.0).reshape(4, 5), 10_000)
     first = tiny.build().manifest
-    for name in ("build_susceptibility", "build_burned_area"):
-        monkeypatch.setattr(building, name, lambda *_, name=name: pytest.fail(name))
+    for name in ("susceptibility", "fire_size"):
+        monkeypatch.setattr(f"firemap.analyses.{name}.fitting.planning.build_{name}", None)
     assert tiny.build().manifest == first
     tiny.weather["temp"] += 1
     with pytest.raises(pytest.fail.Exception, match="burned_area"):

@@ -72,7 +72,7 @@ def test_an_export_that_has_stopped_updating_completes_no_day(desk):
     for morning in ("2021-05-15", "2021-05-16", "2021-05-20"):
         results = desk.run(morning, fires=stuck, fires_through="yesterday")
     assert known_days(results) == list(range(1, 15))
-    assert results.forecast["fires_through"] == "2021-05-14"
+    assert results.forecast.fires_through == "2021-05-14"
 
 
 def test_reports_are_not_complete_while_a_zone_is_missing_from_the_export(desk):
@@ -81,7 +81,7 @@ def test_reports_are_not_complete_while_a_zone_is_missing_from_the_export(desk):
     results = desk.run("2021-06-25", fires=fires)
     assert observed(results, "2021-05-10", "2021-06-24", zone="East").isna().all()
     assert observed(results, "2021-05-10", "2021-06-24", zone="West").notna().all()
-    assert results.forecast["fires_through"] < "2021-05-10"
+    assert results.forecast.fires_through < "2021-05-10"
 
 
 def test_a_day_whose_fires_have_no_position_yet_is_unknown_until_they_have(desk):
@@ -97,6 +97,6 @@ def test_a_mistyped_morning_in_a_replay_completes_no_day_and_locks_none_out(desk
     slip = desk.run("2021-05-22", fires=desk.fires[desk.fires["date"] < "2021-05-12"], fires_through="yesterday")
     assert max(known_days(slip)) <= 11
     for morning in ("2021-05-12", "2021-05-13"):
-        assert desk.run(morning, fires_through="yesterday").forecast["issued"] == morning
+        assert desk.run(morning, fires_through="yesterday").forecast.issued == morning
     with pytest.raises(InputError, match="has been issued for"):
         desk.run("2021-05-12", fires=desk.fires[:3])

@@ -86,7 +86,7 @@ def test_a_rebuild_keeps_a_classifiers_predictions(tiny):
     assert kept.query("model == 'tree'")["predicted"].tolist() == pytest.approx(
         scores.query("model == 'tree'")["predicted"].tolist()
     )
-    assert not firemap.build_study(tiny.write(), tiny.out, classifiers=classifiers).analysis("occurrence")["added"]
+    assert not firemap.build_study(tiny.write(), tiny.out, classifiers=classifiers).occurrence.added
 
 
 def test_an_export_replaces_only_what_firemap_wrote(folder):

@@ -14,6 +14,7 @@ import xarray as xr
 
 import firemap
 from firemap.analyses.occurrence.models import logistic
+from firemap.pipeline import shared_tables
 from firemap.simulate.demo import build_demo
 from firemap.store import folder
 from firemap.store.folder import drafting
@@ -66,7 +67,7 @@ def test_a_full_disk_or_bad_input_leaves_the_old_results_whole(tiny, monkeypatch
     def full(*arguments):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(building, "write_document", full)
+    monkeypatch.setattr(shared_tables, "write_document", full)
     tiny.fires = tiny.fires[1:]
     with pytest.raises(firemap.InputError, match="No space left"):
         tiny.build()

@@ -219,7 +219,7 @@ def test_a_far_reading_does_not_replace_the_local_forecast(morning):
     far = morning.weather[morning.at("Elm")].assign(station="Far", lon=lon, lat=lat, temp=15.0, rain=4.0)
     results = morning.run(pd.concat([far, morning.weather[morning.weather["date"] >= morning.issued]]))
     assert (morning.mean("temp"), morning.mean("rain")) == pytest.approx(before, abs=0.3)
-    assert morning.yesterday in results.forecast["forecast_weather"]
+    assert morning.yesterday in results.forecast.forecast_weather
 
 
 @pytest.mark.parametrize("first_hour", ["00:00", "16:00"])

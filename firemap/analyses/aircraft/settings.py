@@ -1,10 +1,17 @@
 """The `[aircraft]` table."""
 
-from typing import Annotated, Self
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from firemap.study.base import Name, Several, Some, Table
+from firemap.analyses.occurrence.settings import Occurrence
+from firemap.study import Study
+from firemap.study.base import AnalysisSettings, Name, Several, Some, Table
+
+if TYPE_CHECKING:
+    import numpy as np
+    import pandas as pd
 
 Values = Annotated[list[str], Several, Some]
 MOST_AIRCRAFT = 200
@@ -46,7 +53,9 @@ class Bases(Table):
     name: str = "name"
 
 
-class Aircraft(Table):
+class Aircraft(AnalysisSettings):
+    key = "aircraft"
+
     types: Annotated[dict[Name, AircraftType], Field(min_length=1, max_length=6)]
     bases: Bases | None = None
     fits: int = Field(500, ge=1, le=5000)
@@ -58,3 +67,23 @@ class Aircraft(Table):
         if not self.bases and any(own.fleet for own in self.types.values()):
             raise ValueError('a fleet needs bases. Add them, as in bases = { path = "bases.csv" }.')
         return self
+
+    @classmethod
+    def implied_tables(cls, tables: dict[str, Any], analyses_named: list[str]) -> dict[str, Any]:
+        return Occurrence.as_foundation() if tables.get(cls.key) else {}
+
+    def check(self, study: Study) -> None:
+        study.layers_among(self.layers)
+
+    def detail_columns(self, study: Study) -> dict[str, str]:
+        columns: dict[str, str] = {}
+        for name, aircraft in self.types.items():
+            columns |= dict.fromkeys(aircraft.any, f"aircraft.types.{name}.any")
+            if aircraft.log:
+                columns |= dict.fromkeys(study.id_columns, "fires.columns.id (for the flight log)")
+        return columns
+
+    def fire_marks(self, detail: Callable[[str, str], "pd.Series"]) -> dict[str, "np.ndarray"]:
+        from firemap.analyses.aircraft.fitting.reported import mark_targets
+
+        return mark_targets(self, detail)

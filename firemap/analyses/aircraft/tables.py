@@ -1,69 +1,246 @@
-"""The tables of the aircraft pages."""
+"""The aircraft analysis's tables. Each is of the chosen type of aircraft, or of every type."""
 
-from collections.abc import Callable
+from typing import Annotated, Any
 
 import pandas as pd
 
-from firemap.analyses.aircraft.results import basing, scores, stored
+from firemap.analyses.aircraft.results import basing as placement
+from firemap.analyses.aircraft.results import scores as target_scores
+from firemap.analyses.aircraft.results import stored
 from firemap.analyses.aircraft.results.demand import Demand
+from firemap.analyses.occurrence.results.scores import ALPHA, BETA
 from firemap.analyses.occurrence.results.status import forecast_status
-from firemap.exports.choices import Choices, Table
+from firemap.analyses.occurrence.tables import comparing
+from firemap.errors import InputError, choose
+from firemap.exports.choices import Alpha, Beta, Cause, Date, Given, Model, Season, Zone
+from firemap.exports.tables import Choice, Tables
+from firemap.names import ALL, REGION
+from firemap.store.mapped_days import find_day
+from firemap.store.results import Results
+
+AircraftType = Annotated[str | None, Choice("A type of aircraft; with it, scores are of its targets.")]
+Conditional = Annotated[str | None, Choice("The model of aircraft use; by default the best.")]
+FleetCounts = Annotated[dict[str, Any] | None, Choice("For basing, as BASE=COUNT; repeat it.", form="pairs")]
+TABLES = Tables()
 
 
-def _of_aircraft(takes: str, make: Callable[[Choices, str], pd.DataFrame], with_forecasts: bool = False) -> Table:
-    """For the chosen type, or for each."""
-
-    def table(choices: Choices) -> pd.DataFrame:
-        types = [choices.aircraft] if choices.aircraft else stored.types(choices.results)
-        return pd.concat([make(choices, name) for name in types], ignore_index=True)
-
-    return Table(f"aircraft {takes}", table, with_forecasts)
+def _types(results: Results, aircraft: str | None) -> list[str]:
+    return [aircraft] if aircraft else stored.types(results)
 
 
-def _demand(choices: Choices, name: str, ahead: bool = False) -> Demand:
-    span = forecast_status(choices.results).span if ahead and not choices.date else slice(choices.day, choices.day + 1)
-    return Demand(choices.results, name, choices.one_model, choices.conditional, span, choices.cause)
+def _one_day(results: Results, date: Date) -> slice:
+    day = find_day(results, date)
+    return slice(day, day + 1)
 
 
-def _targets(make: Callable[[Demand], pd.DataFrame], ahead: bool) -> Table:
-    def table(choices: Choices, name: str) -> pd.DataFrame:
-        return make(_demand(choices, name, ahead)).drop(columns="dispersion", errors="ignore")
-
-    return _of_aircraft("date model conditional cause", table, True)
+def _day_or_forecast(results: Results, date: Date) -> slice:
+    return _one_day(results, date) if date else forecast_status(results).span
 
 
-def _basing(make: Callable[[basing.Plan], pd.DataFrame]) -> Table:
-    def table(c: Choices, name: str) -> pd.DataFrame:
-        return make(basing.plan(_demand(c, name), basing.fleet_of(c.results, name, c.fleet, c.given))).assign(
-            aircraft=name
-        )
-
-    return _of_aircraft("date model conditional fleet given", table, True)
+def _demands(
+    results: Results, aircraft: str | None, span: slice, model: str | None, conditional: str | None, cause: str = ALL
+) -> list[Demand]:
+    model = model or results.occurrence.default_model
+    return [Demand(results, name, model, conditional, span, cause) for name in _types(results, aircraft)]
 
 
-def _against_observed(part: int) -> Table:
-    return _of_aircraft(
-        "model conditional",
-        lambda c, name: scores.against_observed(c.results, name, c.one_model, c.conditional)[part],
+def _placements(demands: list[Demand], fleet: FleetCounts, given: Given) -> dict[str, placement.Plan]:
+    return {
+        demand.aircraft: placement.plan(demand, placement.fleet_of(demand.results, demand.aircraft, fleet, given))
+        for demand in demands
+    }
+
+
+def _outcome(results: Results, cause: str, aircraft: str | None) -> tuple[Results, str]:
+    """What the occurrence models are scored on: the fires of a cause, or the targets of an aircraft."""
+    if not aircraft:
+        return results, cause
+    if cause != ALL:
+        raise InputError("Targets are scored over all causes. Leave out the cause or the aircraft.")
+    return stored.as_targets(results), choose("aircraft type", aircraft, stored.types(results))
+
+
+@TABLES.add()
+def aircraft_scores(results: Results, aircraft: AircraftType = None) -> pd.DataFrame:
+    return pd.concat(target_scores.of_type(results, name) for name in _types(results, aircraft))
+
+
+@TABLES.add()
+def aircraft_importance(results: Results, aircraft: AircraftType = None) -> pd.DataFrame:
+    return pd.concat(stored.table(results, "importance", name) for name in _types(results, aircraft))
+
+
+@TABLES.add()
+def aircraft_daily(
+    results: Results, aircraft: AircraftType = None, model: Model = None, conditional: Conditional = None
+) -> pd.DataFrame:
+    model = model or results.occurrence.default_model
+    return pd.concat(
+        target_scores.against_observed(results, name, model, conditional)[0] for name in _types(results, aircraft)
     )
 
 
-def _replay(choices: Choices, name: str) -> pd.DataFrame:
-    stored.bases(choices.results)
-    return stored.table(choices.results, "replay", name)
+@TABLES.add()
+def aircraft_residuals(
+    results: Results, aircraft: AircraftType = None, model: Model = None, conditional: Conditional = None
+) -> pd.DataFrame:
+    model = model or results.occurrence.default_model
+    return pd.concat(
+        target_scores.against_observed(results, name, model, conditional)[1] for name in _types(results, aircraft)
+    )
 
 
-TABLES = {
-    "aircraft_scores": _of_aircraft("", lambda c, name: scores.of_type(c.results, name)),
-    "aircraft_importance": _of_aircraft("", lambda c, name: stored.table(c.results, "importance", name)),
-    "aircraft_daily": _against_observed(0),
-    "aircraft_residuals": _against_observed(1),
-    "targets": _of_aircraft("", lambda c, name: stored.table(c.results, "targets", name)),
-    "target_map": _targets(Demand.by_cell, False),
-    "target_zones": _targets(Demand.by_zone, True),
-    "target_bases": _targets(Demand.by_base, True),
-    "basing": _basing(lambda plan: plan.bases),
-    "basing_moves": _basing(lambda plan: plan.moves),
-    "basing_totals": _basing(lambda plan: pd.DataFrame([plan.totals])),
-    "basing_replay": _of_aircraft("", _replay),
-}
+@TABLES.add()
+def targets(results: Results, aircraft: AircraftType = None) -> pd.DataFrame:
+    return pd.concat(stored.table(results, "targets", name) for name in _types(results, aircraft))
+
+
+@TABLES.add(with_forecasts=True)
+def target_map(
+    results: Results,
+    aircraft: AircraftType = None,
+    date: Date = None,
+    model: Model = None,
+    conditional: Conditional = None,
+    cause: Cause = ALL,
+) -> pd.DataFrame:
+    demands = _demands(results, aircraft, _one_day(results, date), model, conditional, cause)
+    return pd.concat(demand.by_cell() for demand in demands)
+
+
+@TABLES.add(with_forecasts=True)
+def target_zones(
+    results: Results,
+    aircraft: AircraftType = None,
+    date: Date = None,
+    model: Model = None,
+    conditional: Conditional = None,
+    cause: Cause = ALL,
+) -> pd.DataFrame:
+    demands = _demands(results, aircraft, _day_or_forecast(results, date), model, conditional, cause)
+    return pd.concat(demand.by_zone() for demand in demands).drop(columns="dispersion")
+
+
+@TABLES.add(with_forecasts=True)
+def target_bases(
+    results: Results,
+    aircraft: AircraftType = None,
+    date: Date = None,
+    model: Model = None,
+    conditional: Conditional = None,
+    cause: Cause = ALL,
+) -> pd.DataFrame:
+    demands = _demands(results, aircraft, _day_or_forecast(results, date), model, conditional, cause)
+    return pd.concat(demand.by_base() for demand in demands).drop(columns="dispersion")
+
+
+@TABLES.add(with_forecasts=True)
+def basing(
+    results: Results,
+    aircraft: AircraftType = None,
+    date: Date = None,
+    model: Model = None,
+    conditional: Conditional = None,
+    fleet: FleetCounts = None,
+    given: Given = None,
+) -> pd.DataFrame:
+    plans = _placements(_demands(results, aircraft, _one_day(results, date), model, conditional), fleet, given)
+    return pd.concat(plan.bases.assign(aircraft=name) for name, plan in plans.items())
+
+
+@TABLES.add(with_forecasts=True)
+def basing_moves(
+    results: Results,
+    aircraft: AircraftType = None,
+    date: Date = None,
+    model: Model = None,
+    conditional: Conditional = None,
+    fleet: FleetCounts = None,
+    given: Given = None,
+) -> pd.DataFrame:
+    plans = _placements(_demands(results, aircraft, _one_day(results, date), model, conditional), fleet, given)
+    return pd.concat(plan.moves.assign(aircraft=name) for name, plan in plans.items())
+
+
+@TABLES.add(with_forecasts=True)
+def basing_totals(
+    results: Results,
+    aircraft: AircraftType = None,
+    date: Date = None,
+    model: Model = None,
+    conditional: Conditional = None,
+    fleet: FleetCounts = None,
+    given: Given = None,
+) -> pd.DataFrame:
+    plans = _placements(_demands(results, aircraft, _one_day(results, date), model, conditional), fleet, given)
+    return pd.concat(pd.DataFrame([plan.totals]).assign(aircraft=name) for name, plan in plans.items())
+
+
+@TABLES.add()
+def basing_replay(results: Results, aircraft: AircraftType = None) -> pd.DataFrame:
+    stored.bases(results)
+    return pd.concat(stored.table(results, "replay", name) for name in _types(results, aircraft))
+
+
+@TABLES.add()
+def scores(
+    results: Results,
+    cause: Cause = ALL,
+    season: Season = None,
+    zone: Zone = REGION,
+    alpha: Alpha = ALPHA,
+    beta: Beta = BETA,
+    aircraft: AircraftType = None,
+) -> pd.DataFrame:
+    return comparing.scores(*_outcome(results, cause, aircraft), season, zone, alpha, beta)
+
+
+@TABLES.add()
+def leaderboard(
+    results: Results,
+    cause: Cause = ALL,
+    season: Season = None,
+    zone: Zone = REGION,
+    alpha: Alpha = ALPHA,
+    beta: Beta = BETA,
+    aircraft: AircraftType = None,
+) -> pd.DataFrame:
+    return comparing.leaderboard(*_outcome(results, cause, aircraft), season, zone, alpha, beta)
+
+
+@TABLES.add()
+def verdict(
+    results: Results,
+    cause: Cause = ALL,
+    season: Season = None,
+    zone: Zone = REGION,
+    alpha: Alpha = ALPHA,
+    beta: Beta = BETA,
+    aircraft: AircraftType = None,
+) -> pd.DataFrame:
+    return comparing.verdict(*_outcome(results, cause, aircraft), season, zone, alpha, beta)
+
+
+@TABLES.add()
+def pairs(
+    results: Results,
+    cause: Cause = ALL,
+    season: Season = None,
+    zone: Zone = REGION,
+    alpha: Alpha = ALPHA,
+    beta: Beta = BETA,
+    aircraft: AircraftType = None,
+) -> pd.DataFrame:
+    return comparing.pairs(*_outcome(results, cause, aircraft), season, zone, alpha, beta)
+
+
+@TABLES.add()
+def skill_by_cost(
+    results: Results,
+    cause: Cause = ALL,
+    season: Season = None,
+    zone: Zone = REGION,
+    alpha: Alpha = ALPHA,
+    aircraft: AircraftType = None,
+) -> pd.DataFrame:
+    return comparing.skill_by_cost(*_outcome(results, cause, aircraft), season, zone, alpha)

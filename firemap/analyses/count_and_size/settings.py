@@ -4,11 +4,13 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from firemap.study.base import Several, Sizes, Some, Table, WeatherNames, Year
+from firemap.study.base import AnalysisSettings, Several, Sizes, Some, WeatherNames, Year
 
 
-class CountAndSize(Table):
+class CountAndSize(AnalysisSettings):
     """A list of values asks for a candidate with each."""
+
+    key = "count_and_size"
 
     seasons: tuple[Year, Year] | None = None
     causes: Annotated[list[str], Some] | None = None

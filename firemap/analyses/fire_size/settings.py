@@ -4,7 +4,8 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from firemap.study.base import Sizes, Table
+from firemap.study import Study
+from firemap.study.base import AnalysisSettings, Sizes, Table
 
 
 class SizeColumns(Table):
@@ -24,7 +25,10 @@ class SizeColumns(Table):
     wind: str | None = None
 
 
-class FireSize(Table):
+class FireSize(AnalysisSettings):
+    key = "burned_area"
+    can_stand_alone = True
+
     path: str | None = None
     split: str | None = None
     columns: SizeColumns = SizeColumns()
@@ -51,3 +55,12 @@ class FireSize(Table):
                 "named under [fires], and are split by [period]."
             )
         return self
+
+    def check(self, study: Study) -> None:
+        study.layers_among(self.layers)
+
+    def detail_columns(self, study: Study) -> dict[str, str]:
+        if self.path:
+            return {}
+        with_roles = {name: f"burned_area.columns.{role}" for role, name in self.columns if name}
+        return with_roles | dict.fromkeys(self.predictors, "burned_area.predictors")

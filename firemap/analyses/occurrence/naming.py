@@ -5,9 +5,7 @@ from collections.abc import Iterable
 
 from firemap.errors import InputError
 from firemap.names import OTHER, STRIKES, VARIANT
-from firemap.weather.variables import (
-    WEATHER,
-)
+from firemap.weather.variables import WEATHER
 
 MODEL_LABELS = {
     "constant": "Constant",

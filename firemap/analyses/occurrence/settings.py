@@ -1,10 +1,12 @@
 """The study file's `[occurrence]`."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, field_validator
 
-from firemap.study.base import Several, Some, Table, WeatherNames, rising
+from firemap.names import ADAPTIVE, BASELINE
+from firemap.study import Study
+from firemap.study.base import AnalysisSettings, Several, Some, Table, WeatherNames, rising
 
 
 class ModelSettings(Table):
@@ -22,7 +24,10 @@ class ModelSettings(Table):
     samples: int | None = Field(None, ge=1, le=1000)
 
 
-class Occurrence(Table):
+class Occurrence(AnalysisSettings):
+    key = "occurrence"
+    has_daily_maps = True
+
     models: Annotated[list[str], Field(min_length=1)] | None = None
     weather: WeatherNames | None = None
     layers: list[str] | None = None
@@ -33,3 +38,19 @@ class Occurrence(Table):
     compact: bool = False
 
     _legend_rises = field_validator("legend")(rising)
+
+    @classmethod
+    def implied_tables(cls, tables: dict[str, Any], analyses_named: list[str]) -> dict[str, Any]:
+        """It is the analysis of a study that names none, and it comes with `[lightning]`."""
+        if not analyses_named:
+            return {cls.key: {}}
+        return cls.as_foundation() if tables.get("lightning") else {}
+
+    @classmethod
+    def as_foundation(cls) -> dict[str, Any]:
+        """The table of a study that needs the chance of fire only for something else."""
+        return {cls.key: {"models": [BASELINE, ADAPTIVE]}}
+
+    def check(self, study: Study) -> None:
+        study.layers_among(self.layers)
+        study.layers_among(self.more_layers)

@@ -4,12 +4,18 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from firemap.study.base import Table, rising
+from firemap.errors import choose
+from firemap.names import VARIANT
+from firemap.study import Study
+from firemap.study.base import AnalysisSettings, rising
 
 Terrain = Literal["slope", "aspect", "wetness", "wind exposure"]
 
 
-class Susceptibility(Table):
+class Susceptibility(AnalysisSettings):
+    key = "susceptibility"
+    uses_weather = False
+
     pixel_m: float | None = Field(None, ge=1)
     layers: Annotated[list[str], Field(min_length=1)] | None = None
     classes: int = Field(5, ge=2, le=20)
@@ -36,3 +42,24 @@ class Susceptibility(Table):
         if "wind exposure" in self.from_dem and self.wind_from is None:
             raise ValueError("wind exposure needs wind_from, the bearing that the wind blows from, such as 270.")
         return self
+
+    @property
+    def heights_layer(self) -> str | None:
+        return self.dem
+
+    def check(self, study: Study) -> None:
+        factors = study.layers_among(self.layers)
+        if not factors:
+            raise ValueError("[susceptibility] weighs map layers, but there are none. Add a [[layers]] table.")
+        if self.dem:
+            choose("susceptibility layer", self.dem, factors)
+        for name in factors:
+            if name in self.from_dem:
+                raise ValueError(
+                    f"the DEM gives {name!r}, and a layer has that name too. Rename the layer, "
+                    "or leave it out of susceptibility.terrain."
+                )
+            if name.startswith(VARIANT):
+                raise ValueError(f"a layer's name cannot start with {VARIANT}. Rename {name!r}.")
+        for name in self.breaks:
+            choose("factor", name, factors + self.from_dem)

@@ -17,7 +17,7 @@ def require_ready(found: Proposal) -> None:
     calendar = Calendar(study.period)
     cell_m = study.region.cell_km * 1000
     require_few_cells(found.land.area, found.land.bounds, cell_m)
-    if study.occurrence:
+    if study.has_daily_maps:
         fewest_cells = int(found.land.area / cell_m**2)
         require_few_cell_days(fewest_cells, len(calendar.dates))
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from firemap.analyses.aircraft.results import stored
 from firemap.analyses.aircraft.results.demand import Demand
-from firemap.analyses.occurrence import naming
+from firemap.analyses.occurrence.naming import model_name
 from firemap.analyses.occurrence.results import days, fits, outlook
 from firemap.analyses.occurrence.results.status import ForecastStatus
 from firemap.dates import days_between
@@ -63,14 +63,14 @@ class Briefing:
         )
 
     def warnings(self) -> list[str]:
-        found = freshness(self.results, self.standing) + self.standing.revision_notes
+        found = [*freshness(self.results, self.standing), *self.standing.revision_notes]
         if not self.results.array("daily/has_weather")[self.day]:
             found.append("No usable weather on this day, so there is no prediction. That is not low risk.")
         warned = fits.warnings(self.results)
         warned = warned[
             (warned["model"] == self.model) & warned["cause"].isin([ALL, *self.results.parts_of(self.cause)])
         ]
-        return found + [f"{naming.model_name(self.model)}: {warning}" for warning in warned["warning"].unique()]
+        return found + [f"{model_name(self.model)}: {warning}" for warning in warned["warning"].unique()]
 
     def status(self) -> str:
         own, unreported = self.standing, self.standing.unreported(self.results)
@@ -81,7 +81,7 @@ class Briefing:
             ("Weather", self._weather(), False),
             ("Fire reports", reports + f" ({text.counted(unreported, 'day')} unknown)" * bool(unreported), unreported),
         ]
-        if own.issued is not None and self.results.analysis("occurrence")["weather"]:
+        if own.issued is not None and self.results.occurrence.weather:
             entries.append(("Silent stations", self._silent(), len(own.silent)))
         if set_aside := self._set_aside():
             entries.append(("Readings set aside", set_aside, True))
@@ -92,7 +92,7 @@ class Briefing:
         return f'{alerts}<div class="status">{"".join(parts)}</div>'
 
     def _weather(self) -> str:
-        if not self.results.analysis("occurrence")["predictors"]["weather"] and not self.results.study["weather"]:
+        if not self.results.occurrence.predictors.weather and not self.results.study["weather"]:
             return "none used"
         origin = self.standing.forecast_weather.get(str(self.date))
         return f"forecast, of {text.day(np.datetime64(origin))}" if origin else "observed"
@@ -110,7 +110,7 @@ class Briefing:
     def _silent(self) -> str:
         silent = self.standing.silent
         names = [
-            f"{own['station'] or text.position(own['lat'], own['lon'])} (last {text.day(np.datetime64(own['last']))})"
+            f"{own.station or text.position(own.lat, own.lon)} (last {text.day(np.datetime64(own.last))})"
             for own in silent[:MOST_NAMED]
         ]
         return ", ".join(names) + f" and {len(silent) - MOST_NAMED} more" * (len(silent) > MOST_NAMED) or "none"
@@ -254,4 +254,4 @@ def models_on_offer(results: Results, standing: ForecastStatus) -> list[str]:
     """A forecast is made only by the models that were fitted again for it."""
     if not results.is_later(standing.span.start):
         return results.models
-    return [name for name in results.models if name in results.analysis("occurrence")["refit"]["models"]]
+    return [name for name in results.models if results.occurrence.makes_forecasts(name)]

@@ -53,6 +53,6 @@ def write_sheet(
         raise InputError(
             f"The model {model!r} makes no forecasts. Choose from {listing(models_on_offer(results, own))}."
         )
-    model = choose("model", model or results.analysis("occurrence")["default_model"], models_on_offer(results, own))
+    model = choose("model", model or results.occurrence.default_model, models_on_offer(results, own))
     briefing = Briefing(results, own, day, model, cause, outlook.usual_threshold(results, cause))
     write_whole(results, out, lambda file: file.write(sheet(briefing).encode()), overwrite)

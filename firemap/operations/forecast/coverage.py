@@ -28,7 +28,7 @@ def of_run(
     """A run's `fires_through`, the days that its file has `covered`, and those that --replace has `vouched` for."""
     yesterday = issued - DAY
     earlier_runs = [run for run in before.runs if day(run["issued"]) <= issued]
-    through = day((earlier_runs[-1] if earlier_runs else refit.summary)["fires_through"])
+    through = day(earlier_runs[-1]["fires_through"] if earlier_runs else refit.summary.fires_through)
     covered, vouched = [], []
     if len(new):
         # A quiet day after the last fire looks just like a late export.
@@ -75,7 +75,7 @@ def known_fires(
     calendar: Calendar,
 ) -> KnownFires:
     dates, land = calendar.dates, refit.land
-    studys_last = day(refit.summary["fires_through"])
+    studys_last = day(refit.summary.fires_through)
     through = min(max(studys_last, day(fed.runs[-1]["fires_through"])), fed.issued - DAY)
     covered, vouched = fed.within("covered", dates), fed.within("vouched", dates)
     counts = count_by_zone(counted["day"].to_numpy(), land.zone[counted["cell"]], len(dates), len(land.zone_names))

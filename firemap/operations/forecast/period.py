@@ -35,7 +35,7 @@ class ForecastPeriod(Record):
 
 
 def assemble(refit: OperationalModels, fed: InputLog) -> ForecastPeriod:
-    study, issued, names = refit.study, fed.issued, refit.summary["weather"]
+    study, issued, names = refit.study, fed.issued, refit.summary.weather
     horizon, whole = issued + (FORECAST_DAYS - 1) * DAY, Calendar(study.period)
     last_season = max(whole.season_from(horizon if whole.year_round else issued), refit.first_season)
     calendar = Calendar(study.period, (refit.first_season, last_season))
@@ -44,11 +44,11 @@ def assemble(refit: OperationalModels, fed: InputLog) -> ForecastPeriod:
     summary: dict[str, Any] = {"issued": str(issued)}
     notes: list[str] = []
     stations, has_weather = None, dates <= horizon
-    if built_weather := refit.results.analysis("occurrence")["weather"]:
+    if built_weather := refit.results.occurrence.weather:
         assert study.weather
         used = used_weather(fed, refit)
         every_day = np.arange(refit.end + DAY, dates[-1] + DAY)
-        lasting, methods = refit.weather_rows("lasting_weather"), stored_methods(built_weather)
+        lasting, methods = refit.weather_rows("lasting_weather"), stored_methods(built_weather.as_json())
         stations = following_weather(
             lasting, used.checked, methods, refit.terrain, every_day, study.weather.max_gap_days
         )
@@ -59,7 +59,7 @@ def assemble(refit: OperationalModels, fed: InputLog) -> ForecastPeriod:
         remembered = (calendar.season == whole.season_from(issued)) | (
             whole.year_round & (dates >= issued - LONGEST_MEMORY_DAYS * DAY)
         )
-        watched = dates[remembered & (dates > day(refit.summary["weather_through"] or "1800"))]
+        watched = dates[remembered & (dates > day(refit.summary.weather_through or "1800"))]
         notes += fed.runs[-1].get("weather_notes", [])
         notes += weather_notes.gap_notes(stations, names, watched, forecasts, issued) + weather_notes.repeat_notes(fed)
 
@@ -73,9 +73,9 @@ def assemble(refit: OperationalModels, fed: InputLog) -> ForecastPeriod:
     if not names:  # nothing else would stop maps being drawn of the years in which nobody asked
         has_weather &= np.isin(calendar.season, calendar.season[known_days | (dates >= issued)])
 
-    predictors = refit.results.analysis("occurrence")["predictors"]
+    predictors = refit.results.occurrence.predictors
     by_day = has_weather, np.zeros(len(dates), int), public_holidays(study.holidays, dates)
-    plan = Plan(refit.static, names, len(predictors["static"]), len(predictors["weather"]), *by_day)
+    plan = Plan(refit.static, names, len(predictors.static), len(predictors.weather), *by_day)
     strikes = coverage.known_strikes(fed, refit, conditions, calendar) if study.lightning else None
     if strikes and issued in dates[1:] and not strikes.known[dates == issued - DAY].all():
         notes.append(

@@ -46,7 +46,7 @@ def _few(items: list[str], noun: str) -> str:
 
 
 def _cause(fed: InputLog, refit: OperationalModels, date: np.datetime64, zones: list[str]) -> str:
-    changes = _changes(fed, refit, date, zones) if refit.results.analysis("occurrence")["weather"] else []
+    changes = _changes(fed, refit, date, zones) if refit.results.occurrence.weather else []
     if changes:
         return f"These changes to the weather weigh most: {_few(changes, 'readings')}."
     return "The weather is much as it was, so new fire reports did that."

@@ -129,7 +129,7 @@ def _issued_since(
 
     A morning that has not come yet was a slip, and so was one to which a replay jumped. Neither locks the true one out.
     """
-    if not refit.results.manifest.get(FORECAST, {}).get("latest_issue"):
+    if not refit.results.has_issues:
         return None
     mornings = [day(run["issued"]) for run in before.runs]
     later = [run for run in before.runs if issued < day(run["issued"]) <= today + DAY]
@@ -143,7 +143,7 @@ def _new_verdicts(refit: OperationalModels, fed: InputLog, request: Request) -> 
     """Those of this run that say something else than the last on the same value."""
     if not (request.accept or request.reject):
         return []
-    if not refit.results.analysis("occurrence")["weather"]:
+    if not refit.results.occurrence.weather:
         raise InputError("This study was built without weather, so it has no readings to accept or reject.")
     rows = every_row(fed, refit)
     given = verdicts.resolve(request.accept, True, rows, "--accept") + verdicts.resolve(
@@ -158,7 +158,7 @@ def _says_nothing_new(before: InputLog, run: dict[str, Any], refit: OperationalM
     opening = calendar.days_of(calendar.season_from(issued))[0]
     if opening >= issued + FORECAST_DAYS * DAY:  # in winter only the season that has ended can gain anything
         end = str(calendar.days_of(calendar.season_from(issued) - 1)[-1])
-        through = before.runs[-1]["fires_through"] if before.runs else refit.summary["fires_through"]
+        through = before.runs[-1]["fires_through"] if before.runs else refit.summary.fires_through
         return min(run["fires_through"], end) <= through and all(first > end for first, _ in run["vouched"])
     if not before.runs or any(before.runs[-1][key] != run[key] for key in ("issued", "fires_through")):
         return False
@@ -169,7 +169,7 @@ def _says_nothing_new(before: InputLog, run: dict[str, Any], refit: OperationalM
 
 
 def _check_issued(refit: OperationalModels, issued: np.datetime64) -> None:
-    first, last = refit.summary["seasons"]
+    first, last = refit.summary.seasons
     if int(str(issued)[:4]) > last + MOST_SEASONS:
         raise InputError(f"{issued} is over {MOST_SEASONS} years after the study's last season. Correct --issued.")
     if issued <= refit.end:
@@ -200,7 +200,7 @@ def _stated_through(request: Request, issued: np.datetime64) -> np.datetime64 | 
 
 def _check_gaps(refit: OperationalModels, fed: InputLog, allowed: bool) -> ForecastPeriod:
     later = assemble(refit, fed)
-    if later.weather and refit.summary["weather"]:
+    if later.weather and refit.summary.weather:
         for gap in weather_notes.long_gaps(later.weather, refit, fed, later.calendar):
             if not allowed or gap[-1] == fed.issued:
                 raise weather_notes.refusal(later.weather, gap, fed.issued, later.calendar)

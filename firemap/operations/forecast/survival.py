@@ -25,7 +25,7 @@ def verdicts(folder: Path) -> list[Verdict]:
 
 
 def check(old: Results, sources: Sources, cells: pd.DataFrame) -> None:
-    if not sources.study.occurrence:
+    if not sources.study.has_daily_maps:
         problem = "the study has no [occurrence] table"
     elif not has_same_cells(old, sources, cells, ["lat", "lon"]):
         problem = "the cells have changed"
@@ -59,6 +59,6 @@ def carry_over(old: Results, draft: Draft, manifest: dict[str, Any]) -> dict[str
     """The later days are worked out again with the new models. Nothing is issued."""
     refit, fed = OperationalModels(draft.results(manifest)), InputLog.of(old)
     for name, log in (("fires", fed.fires), ("weather", fed.weather)):
-        if len(log) and all(own.analysis("occurrence")["weather"] or name == "fires" for own in (old, refit.results)):
+        if len(log) and all(own.occurrence.weather or name == "fires" for own in (old, refit.results)):
             log.loc[log["date"].isin(_rewritten(old, refit, name)), "replaced_in"] = REBUILD
     return store(old, draft, refit, fed, assemble(refit, fed), False, lambda step: None)

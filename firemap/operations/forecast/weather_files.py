@@ -39,7 +39,7 @@ def new_weather(
 ) -> pd.DataFrame:
     """Where several files give a reading for one place and date, the last one stands."""
     study = refit.study
-    if not (study.weather and refit.results.analysis("occurrence")["weather"]):
+    if not (study.weather and refit.results.occurrence.weather):
         if paths:
             raise InputError("This study was built without weather, so its models take none. Leave --weather out.")
         return pd.DataFrame()

@@ -48,8 +48,8 @@ def long_gaps(weather: StationWeather, refit: OperationalModels, fed: InputLog, 
     """Those of this season, up to the morning of issue, that neither the build nor an earlier run has let pass."""
     dates = calendar.days_of(calendar.season_from(fed.issued))
     dates = dates[dates <= fed.issued]
-    new = (dates > day(refit.summary["weather_through"])) & ~fed.within("allowed_gaps", dates)
-    return [dates[gap] for gap in runs(new & ~weather.usable(dates, refit.summary["weather"]))]
+    new = (dates > day(str(refit.summary.weather_through))) & ~fed.within("allowed_gaps", dates)
+    return [dates[gap] for gap in runs(new & ~weather.usable(dates, refit.summary.weather))]
 
 
 def refusal(weather: StationWeather, gap: np.ndarray, issued: np.datetime64, calendar: Calendar) -> InputError:

@@ -7,7 +7,6 @@ from itertools import pairwise
 
 import numpy as np
 
-from firemap.analyses.susceptibility.results import two_way as belief_and_evidence
 from firemap.names import CLASS_NAMES
 from firemap.ui import text
 from firemap.weather.variables import WEATHER
@@ -148,27 +147,6 @@ def fifths(breaks: np.ndarray, names: Sequence[str], ramp: Sequence[str]) -> Sca
     return Scale(
         np.nextafter(breaks, np.inf), list(ramp), [f"{n}: {s}" for n, s in zip(names, spans, strict=True)], keys
     )
-
-
-def two_way(breaks: belief_and_evidence.Breaks) -> Scale:
-    """A column for each third of belief, and a row for each grade of evidence."""
-    colours = list(belief_and_evidence.COLOURS)
-    labels = list(belief_and_evidence.CLASS_NAMES)
-    squares = "".join(
-        f'<i style="background:{colour}" title="{label}"></i>' for colour, label in zip(colours, labels, strict=True)
-    )
-    firm, fair = (text.significant(limit, 3) for limit in breaks.relative_spread)
-    rows = (
-        f"Firm: relative spread ≤ {firm}, or surely low",
-        f"Fair: ≤ {fair}, or near it and surely high",
-        f"Thin: > {fair}",
-        "Hardly seen",
-    )
-    words = "".join(f'<span style="line-height:calc(1.1rem + 1px)">{text.escape(row)}</span>' for row in rows)
-    low, middling = (text.significant(limit, 3) for limit in breaks.belief)
-    columns = f"<span>→ more belief</span><small>Thirds, cut at<br>{low} and {middling}</small>"
-    keys = f'<div class="two-way"><p>{columns}</p><div>{squares}</div><p style="text-align:left">{words}</p></div>'
-    return Scale(np.arange(1.0, len(colours)), colours, labels, keys)
 
 
 def diverging(steps: Sequence[float]) -> Scale:

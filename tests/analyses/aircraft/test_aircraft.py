@@ -157,7 +157,7 @@ def test_scores_agree_with_scikit_learn_and_the_maps(built):
     ]
     assert mapped == pytest.approx(fires["lasso"][:9].tolist(), 0.004)
 
-    model = results.analysis("occurrence")["default_model"]
+    model = results.occurrence.default_model
     by_part = [
         results.probability(model, own, span) * stored.given_fire(results, "tanker", "lasso", own, span)
         for own in results.parts

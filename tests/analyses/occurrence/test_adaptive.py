@@ -94,7 +94,7 @@ def test_the_network_learns_a_product_and_its_parts_add_up(rows):
 
 
 def test_on_the_demo_it_wins_and_stays_calibrated_far_ahead(demo):
-    assert demo.analysis("occurrence")["default_model"] == "adaptive"
+    assert demo.occurrence.default_model == "adaptive"
     scores = firemap.score(demo).set_index(["model", "cause"])
     assert (scores.loc["adaptive", "log_score"] < scores.loc["gam", "log_score"]).all()
     leads = firemap.table(demo, "leads")

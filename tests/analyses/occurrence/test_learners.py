@@ -15,6 +15,7 @@ from firemap.analyses.occurrence.models import MODELS, networks
 from firemap.analyses.occurrence.models.base import Job
 from firemap.analyses.occurrence.models.calibration import calibrate, fit_calibration
 from firemap.analyses.occurrence.models.learner import features_of
+from firemap.analyses.occurrence.settings import Occurrence
 from firemap.numerics import trees
 from firemap.study import load_study
 from tests.analyses.occurrence.test_models import make_cube
@@ -148,7 +149,7 @@ def test_importance_finds_the_true_causes(calm_district):
 
 
 def test_the_papers_whole_table_is_a_study_file():
-    candidates = list_candidates(load_study(ROOT / "examples/france_candidates.toml").occurrence, {})
+    candidates = list_candidates(load_study(ROOT / "examples/france_candidates.toml").settings(Occurrence), {})
     kinds = pd.Series([candidate.kind for candidate in candidates]).value_counts().to_dict()
     assert kinds == {"constant": 1, "logistic": 1, "gam": 1, "bagged_trees": 8, "random_forest": 8, "neural_nets": 4}
     assert len({candidate.name for candidate in candidates}) == 23

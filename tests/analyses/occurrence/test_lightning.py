@@ -24,7 +24,7 @@ def test_strikes_improve_the_lightning_maps_and_follow_into_forecasts(tiny):
     results = with_strikes(tiny).build()
     scores, default = (
         firemap.score(results).set_index(["cause", "model"]),
-        results.analysis("occurrence")["default_model"],
+        results.occurrence.default_model,
     )
     assert default != STRUCK
     assert scores.loc[("lightning", STRUCK), "log_skill"] > 0.3
@@ -49,7 +49,7 @@ def test_strikes_improve_the_lightning_maps_and_follow_into_forecasts(tiny):
     assert ratio(tiny.build()) == pytest.approx(ratio(fed))
     stuck = firemap.forecast(tiny.out, lightning=strikes, issued="2021-05-16")
     assert ratio(stuck, "2021-05-16") == pytest.approx(1)
-    assert "has stopped updating" in " ".join(stuck.forecast["notes"])
+    assert "has stopped updating" in " ".join(stuck.forecast.notes)
 
 
 def test_the_indices_by_hand():

@@ -5,8 +5,9 @@ import xarray as xr
 from scipy import special, stats
 
 from firemap.analyses.occurrence.models import MODELS, counts, gam, history
-from firemap.analyses.occurrence.models.base import UNKNOWN, Job
+from firemap.analyses.occurrence.models.base import Job
 from firemap.numerics import solver
+from firemap.numerics.outcomes import UNKNOWN
 from firemap.scoring import ranges
 from firemap.scoring.ranges import stepped
 from firemap.simulate import fires as truth

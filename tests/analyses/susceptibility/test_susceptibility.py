@@ -15,11 +15,12 @@ from sklearn.metrics import roc_auc_score
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 
 import firemap
+from firemap.analyses.susceptibility.fitting import factors
 from firemap.analyses.susceptibility.models.classes import choose_breaks
 from firemap.analyses.susceptibility.results import models, regression, tables, validation
 from firemap.analyses.susceptibility.results.stored import stored
 from firemap.analyses.susceptibility.settings import Susceptibility
-from firemap.geography import factors, terrain
+from firemap.geography import terrain
 from firemap.geography.pixels import Pixels
 from firemap.inputs.files import Files
 from firemap.inputs.maps import read_layer

@@ -7,7 +7,9 @@ import numpy as np
 from firemap.analyses.aircraft.fitting import predictors
 from firemap.analyses.aircraft.models import conditional
 from firemap.analyses.aircraft.results.stored import CONDITIONAL, array_name
+from firemap.analyses.aircraft.settings import Aircraft
 from firemap.analyses.occurrence.fitting.predictors import Predictors
+from firemap.analyses.occurrence.settings import Occurrence
 from firemap.store.arrays import ArrayWriter, keep_bits
 from firemap.store.stages import Arrays
 from firemap.threads import in_parallel
@@ -21,8 +23,7 @@ def write_conditional(
 ) -> None:
     """`fits` has each type's arrays, with the values by cause and cell of the predictors that never change."""
     record, parts = fields.sources, len(fields.sources.parts)
-    assert record.study.aircraft and record.study.occurrence
-    daily.sizes["part"], bits = parts, COMPACT_BITS if record.study.occurrence.compact else BITS
+    daily.sizes["part"], bits = parts, COMPACT_BITS if record.study.settings(Occurrence).compact else BITS
     about = {"long_name": "chance that a fire needs this aircraft", "parts": record.parts}
     arrays = [
         {model: daily.create(array_name(number, model), ("part", "date", "cell"), **about) for model in CONDITIONAL}
@@ -34,7 +35,9 @@ def write_conditional(
         days = np.flatnonzero(fields.plan.has_weather[span] & (np.arange(span.start, span.stop) >= first))
         if not len(days):
             continue
-        changing = [own for _, own in predictors.of_season(fields, season, record.study.aircraft.leads)]
+        changing = [
+            own for _, own in predictors.of_season(fields.weather, season, record.study.settings(Aircraft).leads)
+        ]
         pieces = np.array_split(days, min(len(days), -(-len(days) * cells // CELL_DAYS_AT_ONCE)))
         for fit, by_model in zip(fits, arrays, strict=True):
             for part in range(parts):

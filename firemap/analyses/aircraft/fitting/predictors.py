@@ -23,7 +23,7 @@ CURVED = "~"
 def of_places(sources: Sources, spec: Aircraft, base_km: np.ndarray | None) -> Arrays:
     land = sources.land
     curved = {"easting (km)": land.grid.x / 1000, "northing (km)": land.grid.y / 1000}
-    curved |= {f"layer: {name}": own for name, own in sources.measures(sources.study.layers_of(spec)).items()}
+    curved |= {f"layer: {name}": own for name, own in sources.measures(sources.study.layers_among(spec.layers)).items()}
     curved |= {} if base_km is None else {"distance to the nearest base (km)": base_km}
     zones = land.zone_names if len(land.zone_names) <= MOST_ZONES else []
     return {CURVED + name: own for name, own in curved.items()} | {

@@ -16,9 +16,11 @@ from firemap.analyses.aircraft.models import conditional
 from firemap.analyses.aircraft.models.base_rate import Rows, base_rates
 from firemap.analyses.aircraft.results import replay
 from firemap.analyses.aircraft.results.stored import CONDITIONAL, FOLDER, Targets
+from firemap.analyses.aircraft.settings import Aircraft
 from firemap.analyses.occurrence.fitting.predictors import Predictors
 from firemap.analyses.occurrence.fitting.scorecard import Scorecard
 from firemap.analyses.occurrence.models.dataset import FOLDS
+from firemap.analyses.occurrence.settings import Occurrence
 from firemap.sources.drawing import service_areas
 from firemap.sources.reading import Sources
 from firemap.store.arrays import changing_arrays
@@ -40,8 +42,7 @@ def build_aircraft(
     report: Report,
 ) -> dict[str, Any]:
     """Write the analysis, and return its part of the manifest."""
-    spec, calendar, grid = sources.study.aircraft, sources.calendar, sources.land.grid
-    assert spec and sources.study.occurrence
+    spec, calendar, grid = sources.study.settings(Aircraft), sources.calendar, sources.land.grid
     (folder := draft.contents / FOLDER).mkdir()
     bases, base_km = flown.bases, None
     if len(bases):
@@ -92,7 +93,7 @@ def build_aircraft(
     write_table(pd.DataFrame({str(n): own for n, own in enumerate(flown.known.values())}), folder, "known")
 
     report("Mapping and scoring the aircraft targets")
-    with changing_arrays(draft.contents / "daily.zarr", sources.study.occurrence.compact) as daily:
+    with changing_arrays(draft.contents / "daily.zarr", sources.study.settings(Occurrence).compact) as daily:
         write_conditional(fields, fits, calendar.test, daily)
     _score(results := draft.results(manifest | {FOLDER: summary}), sources)
     if len(bases):
@@ -106,13 +107,12 @@ def _at_fires(fields: Predictors, fires: pd.DataFrame, leads: bool) -> Arrays:
     for season in calendar.used:
         here = calendar.season[fires["day"]] == season
         day, cell = calendar.day_of_season[fires["day"][here]], fires["cell"].to_numpy()[here]
-        for name, field in predictors.of_season(fields, season, leads):
+        for name, field in predictors.of_season(fields.weather, season, leads):
             found.setdefault(name, np.empty(len(fires), np.float32))[here] = field[day, cell * (field.shape[1] > 1)]
     return found
 
 
 def _fit(sources: Sources, fires: pd.DataFrame, changing: Arrays, fixed: Arrays, seed: list[int]) -> Arrays:
-    assert sources.study.aircraft
     train, part, cell = (fires[name].to_numpy() for name in ("train", "part", "cell"))
     keys = ["day", "cell", "part"]
     first = train & ~fires.duplicated(keys).to_numpy()
@@ -127,7 +127,7 @@ def _fit(sources: Sources, fires: pd.DataFrame, changing: Arrays, fixed: Arrays,
     table = np.array([columns[name] for name in names], np.float32)
     curved = np.array([name.startswith(predictors.CURVED) for name in names])
     arrays, ensemble, losses = conditional.fit(
-        table[:, first], curved, flown, block[first] % FOLDS, sources.study.aircraft.fits, seed
+        table[:, first], curved, flown, block[first] % FOLDS, sources.study.settings(Aircraft).fits, seed
     )
     chances, labels = conditional.predict(arrays, table), np.array([name.lstrip(predictors.CURVED) for name in names])
     terms = np.r_[labels, *(np.char.add(labels[curved], f", {power}") for power in ("squared", "square root"))]

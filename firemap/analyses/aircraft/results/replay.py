@@ -39,7 +39,7 @@ def _best_fixed(days: list[np.ndarray], start: np.ndarray, each: int) -> np.ndar
 def replay(results: Results) -> pd.DataFrame:
     """`home` keeps the study's placement, and `best_fixed` the one that did best in training. `daily` starts each
     season at home, and then follows each morning's suggestion."""
-    rows, model = [], results.analysis("occurrence")["default_model"]
+    rows, model = [], results.occurrence.default_model
     for aircraft in stored.types(results):
         fleet, targets = basing.fleet_of(results, aircraft), stored.table(results, "targets", aircraft)
         (reaches, group), each = basing.groups(results, fleet.reach_km), fleet.targets_a_day

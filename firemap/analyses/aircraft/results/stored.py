@@ -45,9 +45,7 @@ def bases(results: Results) -> pd.DataFrame:
 
 def has_map(results: Results) -> np.ndarray:
     """Which days have maps of targets: those that the conditional models did not learn from."""
-    return ~results.array("daily/out_of_fold") & (
-        np.arange(len(results.dates)) < results.analysis("occurrence")["days"]
-    )
+    return ~results.array("daily/out_of_fold") & (np.arange(len(results.dates)) < results.occurrence.days)
 
 
 def given_fire(results: Results, aircraft: str, model: str | None, cause: str, days: slice) -> np.ndarray:
@@ -100,7 +98,7 @@ class Targets(Results):
 
     def __init__(self, fires: Results) -> None:
         super().__init__(fires.folder, fires.manifest)
-        default, self._fires, self.causes = fires.analysis("occurrence")["default_model"], fires, types(fires)
+        default, self._fires, self.causes = fires.occurrence.default_model, fires, types(fires)
         self._pairs: dict[str, tuple[str, str | None]] = {BASELINE: (BASELINE, "base_rate")}
         self._pairs |= {name: (default, name) for name in CONDITIONAL}
         self._pairs |= {STRIKES: (STRIKES, None)} if fires.study.get("lightning") else {}

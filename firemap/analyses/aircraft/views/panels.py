@@ -10,8 +10,7 @@ from firemap.analyses.aircraft.results import basing, scores, stored
 from firemap.analyses.aircraft.results.demand import Demand
 from firemap.analyses.aircraft.settings import MOST_AIRCRAFT
 from firemap.analyses.aircraft.views import scored_rows, target_pictures
-from firemap.analyses.occurrence import naming
-from firemap.analyses.occurrence.views import notices
+from firemap.analyses.occurrence.naming import model_name
 from firemap.store.results import Results
 from firemap.ui import address, downloads, layout, plots, text
 from firemap.ui.map import view
@@ -23,7 +22,7 @@ SETTINGS = {
     "targets_a_day": ("Targets a day", 1, "That one aircraft can take."),
     "ferry_cost": ("Ferry cost", 0.1, "The targets that 1,000 km of ferrying must gain to be worth it."),
 }
-MODEL = Column("model", "Model", naming.model_name, words=True)
+MODEL = Column("model", "Model", model_name, words=True)
 
 
 def pick_type(results: Results) -> str:
@@ -33,7 +32,7 @@ def pick_type(results: Results) -> str:
 
 
 def pick_conditional(results: Results, aircraft: str) -> str:
-    names, default = {name: naming.model_name(name) for name in stored.CONDITIONAL}, stored.summary(results, aircraft)
+    names, default = {name: model_name(name) for name in stored.CONDITIONAL}, stored.summary(results, aircraft)
     about = "The model of whether a fire needs this aircraft. The default did best on held-out training seasons."
     return address.select("Model of aircraft use", "use", names, default["default"], width=180, help=about)
 
@@ -136,7 +135,7 @@ def verdict(results: Results, aircraft: str) -> str:
     table, default = scores.of_type(results, aircraft), stored.summary(results, aircraft)["default"]
     fires, every = table[table["model"] == default].itertuples()
     return (
-        f"{naming.model_name(default)} ranks a target above another fire {text.whole_percent(fires.auc)} of the time. "
+        f"{model_name(default)} ranks a target above another fire {text.whole_percent(fires.auc)} of the time. "
         f"On all cell-days it is {text.whole_percent(every.auc)}, which flatters: most of those had no fire at all."
     )
 
@@ -158,7 +157,7 @@ def ranking(results: Results, aircraft: str) -> None:
             layout.table(own, columns, tight=True)
     layout.note(
         "The 95% intervals take whole weeks as independent. Sensitivity and specificity are at the Youden point, where "
-        f"their sum is greatest on these rows. {notices.about_targets(results)}"
+        f"their sum is greatest on these rows. {about_targets(results)}"
     )
     with layout.controls():
         downloads.table("Scores", "aircraft_scores", lambda: scores.of_type(results, aircraft))
@@ -223,7 +222,7 @@ def replay(results: Results, aircraft: str) -> None:
 
 
 def about_targets(results: Results) -> str:
-    default = naming.model_name(results.analysis("occurrence")["default_model"])
+    default = model_name(results.occurrence.default_model)
     leads = " The models use the weather of the next two days, which was not known at the time."
     return (
         f"On cell-days, each model of aircraft use is multiplied by {default}’s chance of fire, and the base rate also "

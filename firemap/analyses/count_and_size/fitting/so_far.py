@@ -17,6 +17,7 @@ from firemap.analyses.count_and_size.models.predictive import RANGE
 from firemap.analyses.count_and_size.models.season import Variant
 from firemap.analyses.count_and_size.results.fits import FOLDER, SO_FAR
 from firemap.analyses.count_and_size.results.season_so_far import FEWEST_EARLIER, known_days
+from firemap.analyses.count_and_size.settings import CountAndSize
 from firemap.dates import read_date
 from firemap.errors import InputError
 from firemap.seasons import Calendar
@@ -34,7 +35,6 @@ def fit_so_far(
     from firemap.analyses.count_and_size.models import findings
 
     study, known = Study.model_validate(results.study), known_days(results)
-    assert study.count_and_size
     through = known["date"].to_numpy("M8[D]")[-1] if through is None else through
     if not (known["date"] == through).any():
         raise InputError(
@@ -56,7 +56,7 @@ def fit_so_far(
     models = results.analysis(FOLDER)["models"]
     fires = {cause: past[past["cause"] == cause] for cause in models}
     data = {
-        c: seasons.season_of(f[f["season"] == year], seen, year, study.count_and_size, [], zones)
+        c: seasons.season_of(f[f["season"] == year], seen, year, study.settings(CountAndSize), [], zones)
         for c, f in fires.items()
     }
     room, rows, links, days = seasons.room_for(list(data.values())), [], [], []

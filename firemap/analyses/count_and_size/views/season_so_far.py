@@ -41,7 +41,7 @@ def show(results: Results, cause: str) -> None:
     kind = joint.so_far(results, "kind", cause)
     now = kind.iloc[0]
     layout.finding(answer(now))
-    if results.forecast and np.datetime64(results.forecast["fires_through"]) > now["through"].to_datetime64():
+    if results.forecast and np.datetime64(results.forecast.fires_through) > now["through"].to_datetime64():
         st.warning("Later fires have been reported since. `firemap season RESULTS` brings this up to date.")
     if now["count"] != UNKNOWN:
         _against_usual(now)

@@ -155,7 +155,10 @@ def of_study(sources: Sources, spec: FireSize, fields: Fields) -> SizedFires:
             "lat": land.grid.lon_lat[1],
             "zone": pd.Categorical.from_codes(land.zone, land.zone_names),
             "part": pd.Categorical(np.char.add(np.char.add(x.astype(str), ", "), y.astype(str))),
-            **{_own_name(name, "layer"): own for name, own in sources.measures(sources.study.layers_of(spec)).items()},
+            **{
+                _own_name(name, "layer"): own
+                for name, own in sources.measures(sources.study.layers_among(spec.layers)).items()
+            },
         }
     )
     before = places.iloc[cell].reset_index(drop=True)

@@ -14,9 +14,7 @@ CELL_DAYS_AT_ONCE = 100_000
 def mapped_sizes(results: Results) -> list[float]:
     """The thresholds that have a daily map."""
     own = results.manifest.get(stored.FOLDER)
-    return (
-        own["thresholds"] if own and stored.BEFORE in own["distributions"] and "occurrence" in results.manifest else []
-    )
+    return own["thresholds"] if own and stored.BEFORE in own["distributions"] and results.has_daily_maps else []
 
 
 def places(results: Results) -> dict[str, np.ndarray]:

@@ -1,5 +1,6 @@
 """How large one fire may grow, at a chosen place and in chosen weather."""
 
+import datetime as dt
 import math
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,10 +12,12 @@ import pandas as pd
 from firemap.analyses.fire_size.results import large, monotone, stored
 from firemap.analyses.fire_size.results.distribution import INITIAL, Distribution, Term
 from firemap.analyses.occurrence.results import days
+from firemap.dates import days_between
 from firemap.errors import InputError, choose
 from firemap.names import DAY_OF_SEASON
-from firemap.store import mapped_days, today
+from firemap.store import mapped_days
 from firemap.store.results import Results
+from firemap.store.today import today
 from firemap.weather.variables import (
     FIRE_WEATHER,
     MOISTURE_CODES,
@@ -70,19 +73,19 @@ def cell_at(results: Results, lat: float, lon: float) -> int:
     return int(km.argmin())
 
 
-def opening_day(results: Results, date: str | None) -> int | None:
+def opening_day(results: Results, date: str | dt.date | None) -> int | None:
     """The date's position in `results.dates`; by default today's forecast, or the latest. None without a forecast."""
     if date is not None:
         return mapped_days.find_day(results, date)
     if not results.forecast or not mapped_days.has_map(results).any():
         return None
-    today = np.flatnonzero((results.dates == today.today(results)) & mapped_days.has_map(results))
-    return int(today[0]) if len(today) else mapped_days.latest_day(results)
+    todays = np.flatnonzero((results.dates == today(results)) & mapped_days.has_map(results))
+    return int(todays[0]) if len(todays) else mapped_days.latest_day(results)
 
 
 def daily_weather(results: Results) -> list[str]:
     """The variables that are stored for every day and cell."""
-    return days.weather_variables(results) if "occurrence" in results.manifest else []
+    return days.weather_variables(results) if results.has_daily_maps else []
 
 
 def checked(term: Term, value: Any) -> float | str:
@@ -167,7 +170,7 @@ class Fire:
             return changed_day.changed(changed_day.Day(weather, {}, USUAL_DATE, lat), given)
         dates = self.results.dates
         codes_before = {}  # where the day before is not stored, the day's own codes stand in
-        if self.day > 0 and dates.days_between(dates[self.day - 1], dates[self.day]) == 1:
+        if self.day > 0 and days_between(dates[self.day - 1], dates[self.day]) == 1:
             for code in set(MOISTURE_CODES) & weather.keys() & set(daily_weather(self.results)):
                 before = self._stored(code, self.day - 1)
                 codes_before[code] = np.where(np.isnan(before), weather[code], before)
@@ -213,7 +216,7 @@ class Fire:
 
 
 def one_fire(
-    results: Results, model: str | None, cell: int | None, date: str | None, given: dict[str, Any] | None
+    results: Results, model: str | None, cell: int | None, date: str | dt.date | None, given: dict[str, Any] | None
 ) -> Fire:
     """From a table's choices, where None is the default."""
     fitted = results.analysis(stored.FOLDER)["distributions"]

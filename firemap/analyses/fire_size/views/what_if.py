@@ -15,8 +15,9 @@ from firemap.analyses.fire_size.views.burned_area import NAMES, variable_name
 from firemap.analyses.occurrence.results import status
 from firemap.errors import InputError
 from firemap.names import DAY_OF_SEASON
-from firemap.store import mapped_days, today
+from firemap.store import mapped_days
 from firemap.store.results import Results
+from firemap.store.today import today
 from firemap.ui import address, layout, text
 from firemap.weather.variables import RAIN_MEMORIES, READINGS, is_weather
 
@@ -128,7 +129,7 @@ def _origin(fire: Fire) -> str:
     issued = status.forecast_status(fire.results).forecast_weather.get(str(date))
     if issued is None:
         return f"The weather starts as this place’s on {text.day(date)}."
-    when = "today, " if date == today.today(fire.results) else ""
+    when = "today, " if date == today(fire.results) else ""
     return f"The weather starts as this place’s forecast for {when}{text.day(date)}, made on {_written(issued)}."
 
 

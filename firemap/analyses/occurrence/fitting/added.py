@@ -3,41 +3,39 @@
 import shutil
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from firemap.analyses.occurrence.fitting.added_file import read_predictions
 from firemap.analyses.occurrence.fitting.fitted import PROBABILITY_LIMITS
 from firemap.analyses.occurrence.fitting.scorecard import Scorecard
 from firemap.analyses.occurrence.fitting.totals import Totals
-from firemap.analyses.occurrence.models import MODELS
 from firemap.analyses.occurrence.naming import MODEL_LABELS, check_model_name
 from firemap.errors import InputError, choose
 from firemap.inputs.files import Files
-from firemap.inputs.predictions import read_predictions
-from firemap.names import ALL, OTHER, STRIKES, TOTALS, VARIANT
+from firemap.names import ALL, OTHER, TOTALS, VARIANT
 from firemap.seasons import Calendar
 from firemap.store.arrays import PROBABILITY, changing_arrays
 from firemap.store.folder import Draft, drafting, whole_manifest
 from firemap.store.results import Results
+from firemap.store.summaries import AddedModel, OccurrenceSummary
 from firemap.study import Study
 
-Manifest = dict[str, Any]
 LIMITS = (PROBABILITY_LIMITS[0], 1 - 1e-7)
 
 
 def add_model(folder: Path, path: Path, name: str, column: str | None, replace: bool) -> None:
-    def change(results: Results, draft: Draft) -> Manifest:
-        summary = results.analysis("occurrence")
-        if name in summary["added"] and not replace:
+    def change(results: Results, draft: Draft) -> OccurrenceSummary:
+        summary = results.occurrence
+        if name in summary.added and not replace:
             raise InputError(f"{folder}: it already has a model named {name!r}. Choose another name, or add --replace.")
         check_model_name(
             name,
             [
                 *MODEL_LABELS,
                 *MODEL_LABELS.values(),
-                *(m for m in results.models if m != name or m not in summary["added"]),
+                *(m for m in results.models if m != name or m not in summary.added),
             ],
         )
         if not path.is_file():
@@ -51,29 +49,33 @@ def add_model(folder: Path, path: Path, name: str, column: str | None, replace: 
         files = Files(path.parent)
         files.find(path.name, "FILE")
         draft.copy(results.contents)
-        manifest = _detach(draft, results.manifest, name) if name in summary["added"] else results.manifest
-        return attach(draft, manifest, name, probability, {"inputs": files.digests, "column": used})
+        if name in summary.added:
+            summary = _detach(draft.results(results.manifest), name)
+        drafted = draft.results(results.manifest | {summary.key: summary.as_json()})
+        return attach(drafted, name, probability, AddedModel(inputs=files.digests, column=used))
 
     _publish_change(folder, change)
 
 
 def remove_model(folder: Path, name: str) -> None:
-    def change(results: Results, draft: Draft) -> Manifest:
-        if not (added := results.analysis("occurrence")["added"]):
+    def change(results: Results, draft: Draft) -> OccurrenceSummary:
+        if not (added := results.occurrence.added):
             raise InputError(
                 f"{folder}: it has no added models. A built one goes when occurrence.models leaves it out."
             )
         choose("added model", name, added)
         draft.copy(results.contents)
-        return _detach(draft, results.manifest, name)
+        return _detach(draft.results(results.manifest), name)
 
     _publish_change(folder, change)
 
 
-def _publish_change(folder: Path, change: Callable[[Results, Draft], Manifest]) -> None:
+def _publish_change(folder: Path, change: Callable[[Results, Draft], OccurrenceSummary]) -> None:
     whole_manifest(folder)
     with drafting(folder) as draft:
-        draft.publish(change(Results(folder, whole_manifest(folder)), draft))
+        results = Results(folder, whole_manifest(folder))
+        summary = change(results, draft)
+        draft.publish(results.manifest | {summary.key: summary.as_json()})
 
 
 def held_out_days(results: Results) -> slice:
@@ -86,16 +88,15 @@ def scored_rows(results: Results) -> np.ndarray:
     return ~np.isnan(results.part("daily/fires", (slice(None), days))) & results.array("daily/has_weather")[days, None]
 
 
-def attach(draft: Draft, manifest: Manifest, name: str, probability: np.ndarray, origin: dict[str, Any]) -> Manifest:
-    """Add causes x test days x cells of probabilities to a whole draft, and return its new manifest."""
-    results = draft.results(manifest)
-    summary, tested, totals = results.analysis("occurrence"), held_out_days(results), _totals(results)
+def attach(results: Results, name: str, probability: np.ndarray, origin: AddedModel) -> OccurrenceSummary:
+    """Add causes x test days x cells of probabilities to the results of a draft."""
+    summary, tested, totals = results.occurrence, held_out_days(results), _totals(results)
     probability = np.where(scored_rows(results), probability, np.float32(np.nan))
     certain = int(((probability < np.float32(LIMITS[0])) | (probability > np.float32(LIMITS[1]))).sum())
-    origin = {"clipped": certain} | origin
+    origin = origin.model_copy(update={"clipped": origin.clipped or certain})
     probability = probability.clip(*LIMITS)
 
-    with changing_arrays(draft.contents / "daily.zarr") as daily:
+    with changing_arrays(results.contents / "daily.zarr") as daily:
         daily.create(name, ("cause", "date", "cell"), long_name=PROBABILITY)[:, tested] = probability
     scorecard, sums = Scorecard(_zone_numbers(results)), totals.blank()
     for part, cause in enumerate(results.causes):
@@ -105,37 +106,29 @@ def attach(draft: Draft, manifest: Manifest, name: str, probability: np.ndarray,
             scorecard.add_season(cause, season, counts[days], probability[part, days])
         scorecard.close_cause(cause)
         sums[part, tested] = totals.by_zone(probability[part])
-    scorecard.write(draft.contents / "models" / name)
+    scorecard.write(results.contents / "models" / name)
 
     # With no training predictions of its own, it borrows the default model's step from cells to fires.
-    fitted, by_model = results.totals_fit(summary["default_model"]), _stored_totals(results)
+    fitted, by_model = results.totals_fit(summary.default_model), _stored_totals(results)
     expected = totals.expected(fitted["fires_per_cell"], sums)
     if OTHER in results.parts:
-        expected[-1] = by_model[summary["default_model"]][0, -1, :, -len(results.zones) :]
+        expected[-1] = by_model[summary.default_model][0, -1, :, -len(results.zones) :]
     by_model[name] = totals.with_ranges(expected, fitted)
-    totals.write(draft.contents, results.array("totals/observed"), by_model)
-    changes = {"models": [*results.models, name], "added": summary["added"] | {name: origin}}
-    return manifest | {"occurrence": summary | changes}
+    totals.write(results.contents, results.array("totals/observed"), by_model)
+    changes = {"models": [*results.models, name], "added": summary.added | {name: origin}}
+    return summary.model_copy(update=changes)
 
 
-def _detach(draft: Draft, manifest: Manifest, name: str) -> Manifest:
-    results = draft.results(manifest)
-    summary, by_model = results.analysis("occurrence"), _stored_totals(results)
+def _detach(results: Results, name: str) -> OccurrenceSummary:
+    summary, by_model = results.occurrence, _stored_totals(results)
     check_model_name(name, ())
     del by_model[name]
-    _totals(results).write(draft.contents, results.array("totals/observed"), by_model)
-    shutil.rmtree(draft.contents / "models" / name)
-    with changing_arrays(draft.contents / "daily.zarr") as daily:
+    _totals(results).write(results.contents, results.array("totals/observed"), by_model)
+    shutil.rmtree(results.contents / "models" / name)
+    with changing_arrays(results.contents / "daily.zarr") as daily:
         del daily.group[name]
-    added = {other: origin for other, origin in summary["added"].items() if other != name}
-    return manifest | {"occurrence": summary | {"models": list(by_model), "added": added}}
-
-
-def from_elsewhere(manifest: Manifest) -> dict[str, dict[str, Any]]:
-    """The origin of each model that a study file cannot make: those added, and classifiers passed from Python."""
-    summary = manifest.get("occurrence", {})
-    classifiers = [name for name in summary.get("models", ()) if name.split(VARIANT)[0] not in (*MODELS, STRIKES)]
-    return {name: {"inputs": {}, "classifier": True} for name in classifiers} | summary.get("added", {})
+    added = {other: origin for other, origin in summary.added.items() if other != name}
+    return summary.model_copy(update={"models": list(by_model), "added": added})
 
 
 def carried_over(
@@ -145,11 +138,13 @@ def carried_over(
     causes: dict[str, list[str]],
     same_cells: bool,
     taken: list[str],
-) -> dict[str, tuple[np.ndarray, dict[str, Any]]]:
+) -> dict[str, tuple[np.ndarray, AddedModel]]:
     """Each added model's probabilities on a rebuild's test `dates`, and its origin. `needed` is dates x cells."""
+    if not old.has_daily_maps:
+        return {}
     kept = {}
-    for name, origin in from_elsewhere(old.manifest).items():
-        if origin.get("classifier") and name.split(VARIANT)[0] in (other.split(VARIANT)[0] for other in taken):
+    for name, origin in old.occurrence.from_elsewhere.items():
+        if origin.classifier and name.split(VARIANT)[0] in (other.split(VARIANT)[0] for other in taken):
             continue  # it has been passed again
         calendar = Calendar(Study.model_validate(old.study).period)
         tested = np.flatnonzero(~calendar.is_train)
@@ -171,7 +166,7 @@ def carried_over(
                 kept[name] = probability, origin
                 continue
             problem = f"it has no probability for {lacking:,} of the rows that are now scored"
-        if name not in old.analysis("occurrence")["added"]:
+        if name not in old.occurrence.added:
             raise InputError(
                 f"{old.folder}: the predictions of the classifier {name!r} would be lost, because {problem}. Pass it "
                 "again in `classifiers`, or build into another folder."

@@ -8,9 +8,9 @@ import xarray as xr
 
 from firemap.analyses.occurrence.fitting.candidates import Candidate
 from firemap.analyses.occurrence.fitting.predictors import Predictors
-from firemap.analyses.occurrence.models.base import UNKNOWN
 from firemap.analyses.occurrence.models.calibration import calibrate
 from firemap.analyses.occurrence.models.dataset import FOLDS, narrowed
+from firemap.numerics.outcomes import UNKNOWN
 from firemap.sources.reading import Record
 from firemap.store.stages import Arrays, digest, load
 

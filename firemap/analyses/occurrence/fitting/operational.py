@@ -35,6 +35,7 @@ from firemap.sources.reading import Sources
 from firemap.sources.weather import StudyWeather
 from firemap.store.results import Results
 from firemap.store.stages import Arrays, Stages, prefixed, section
+from firemap.store.summaries import OperationalSummary
 from firemap.store.tables import write_table
 from firemap.study import Study
 from firemap.weather.checks.record import Record
@@ -89,7 +90,7 @@ def write_operational_models(
         "known_zones": sources.known[is_later],
     }
     arrays |= prefixed(USUAL, _usual_fires(sources, calendar.dates < start).as_arrays())
-    arrays |= prefixed(MOISTURE, predictors.carried.get(seasons[-1], {}))
+    arrays |= prefixed(MOISTURE, predictors.weather.carried.get(seasons[-1], {}))
     if weather and weather.terrain.heights is not None:
         arrays["heights"] = weather.terrain.heights
     np.savez_compressed(folder / "land.npz", allow_pickle=False, **arrays)
@@ -156,8 +157,8 @@ class OperationalModels:
     results: Results
 
     @cached_property
-    def summary(self) -> dict[str, Any]:
-        if not (summary := self.results.analysis("occurrence").get("refit")):
+    def summary(self) -> OperationalSummary:
+        if not (summary := self.results.occurrence.refit):
             raise InputError(
                 f"{self.results.folder}: these results hold no models to forecast with. Build the study again, "
                 "with at least one whole training season and one of firemap's own models."
@@ -204,7 +205,7 @@ class OperationalModels:
     @property
     def first_season(self) -> int:
         """The first that no model has learned from."""
-        return self.summary["seasons"][1] + 1
+        return self.summary.seasons[1] + 1
 
     @cached_property
     def start(self) -> np.datetime64:
@@ -218,7 +219,7 @@ class OperationalModels:
     @property
     def reach(self) -> np.datetime64:
         """The last day for which the study has both fires and weather."""
-        return np.datetime64(min(filter(None, (self.summary["fires_through"], self.summary["weather_through"]))))
+        return np.datetime64(min(filter(None, (self.summary.fires_through, self.summary.weather_through))))
 
     @cached_property
     def land(self) -> Cells:
@@ -230,7 +231,7 @@ class OperationalModels:
 
     @property
     def static(self) -> list[Static]:
-        entries = zip(self.summary["static"], self.arrays["static"], strict=True)
+        entries = zip(self.summary.static, self.arrays["static"], strict=True)
         return [Static(name, layer, values) for (name, layer), values in entries]
 
     @property
@@ -244,7 +245,8 @@ class OperationalModels:
     @property
     def weather_readings(self) -> list[str]:
         """The kinds of reading that the study uses."""
-        return list(self.results.analysis("occurrence")["weather"]["interpolation"])
+        weather = self.results.occurrence.weather
+        return list(weather.interpolation) if weather else []
 
     @cached_property
     def record(self) -> Record:
@@ -255,7 +257,7 @@ class OperationalModels:
 
     @property
     def verdicts(self) -> list[Verdict]:
-        return [Verdict(**verdict) for verdict in self.summary.get("verdicts", ())]
+        return [Verdict(**verdict) for verdict in self.summary.verdicts]
 
     def weather_rows(self, name: str) -> pd.DataFrame:
         return completed(self.table(name))
@@ -263,16 +265,16 @@ class OperationalModels:
     def files(self) -> Files:
         """For reading a run's files as the study's were. A table of places that has gone is there as it was built."""
         data_dir = self.results.manifest.get("data_dir")
-        places = {table: self.table(f"places_of_{table}") for table in self.summary.get("places", ())}
-        if "places" not in self.summary and self.study.weather and self.study.weather.places:  # format 1
+        places = {table: self.table(f"places_of_{table}") for table in self.summary.places or ()}
+        if self.summary.places is None and self.study.weather and self.study.weather.places:  # format 1
             stations = self.weather_rows("stations")
             places["weather"] = stations.assign(place=plain_id(stations["station"]))[
                 ["place", "lon", "lat", "elevation"]
             ]
         return Files(
             self.results.folder / data_dir if data_dir else Path.cwd(),
-            day_first=dict(self.summary["day_first"]),
-            running_totals=dict(self.summary.get("running_totals", {})),
+            day_first=dict(self.summary.day_first),
+            running_totals=dict(self.summary.running_totals),
             places=places,
         )
 
@@ -281,10 +283,10 @@ class OperationalModels:
 
     def fit(self, name: str, cause: str) -> tuple[Candidate, Arrays, Arrays]:
         """A model's candidate, arrays and calibration."""
-        entry = self.summary["models"][name][cause]
+        entry = self.summary.models[name][cause]
         arrays = self.results.arrays(f"{FOLDER}/{name}-{self.results.parts.index(cause)}")
         return (
-            Candidate(name, entry["kind"], MODELS[entry["kind"]], entry["settings"]),
+            Candidate(name, entry.kind, MODELS[entry.kind], entry.settings),
             arrays,
             section(CALIBRATION, arrays),
         )

@@ -1,6 +1,5 @@
 """A study's predictors, built season by season."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -20,9 +19,8 @@ from firemap.analyses.occurrence.settings import Occurrence
 from firemap.errors import InputError
 from firemap.inputs.audit import Audit
 from firemap.names import DAY_OF_SEASON
-from firemap.sources.reading import Record, Sources
+from firemap.sources.reading import Sources
 from firemap.sources.season_weather import Fields
-from firemap.store.stages import Arrays, Stages
 from firemap.weather.fields import StationWeather, check_predictors
 from firemap.weather.variables import WEATHER
 
@@ -32,7 +30,7 @@ FEWEST_DAYS = 28  # a week for each fold
 
 def _static(sources: Sources, spec: Occurrence, learners_take_all: bool) -> tuple[list[Static], list[Static]]:
     """The GAM's static predictors, and the others."""
-    own = sources.study.layers_of(spec)
+    own = sources.study.layers_among(spec.layers)
     gam, more = [Static(SHARE_INSIDE, SHARE_INSIDE, sources.land.inside)], []
     for name in dict.fromkeys([*own, *spec.more_layers * learners_take_all]):
         # A layer may not pass for a weather variable, or for a term that every model has.
@@ -91,21 +89,25 @@ def _note_gaps(
             audit.notes.append(f"{days.sum():,} days lie {outcome} (first: {first}).")
 
 
-class Predictors(Fields):
-    def __init__(
-        self, sources: Record, plan: Plan, stages: Stages, report: Callable[[str], None], carried: Arrays | None = None
-    ) -> None:
-        super().__init__(sources, stages, report, carried)
+class Predictors:
+    """The weather in the cells, with the plan of which of it and which layers the models get."""
+
+    def __init__(self, weather: Fields, plan: Plan) -> None:
+        self.weather = weather
+        self.sources = weather.sources
         self.plan = plan
 
     def cube(self, season: int, names: list[str] | None = None, lazy: bool = False) -> xr.Dataset:
         """With `names`, just those of the weather. A `lazy` cube reads a variable when it is needed, and keeps none."""
         plan = self.plan if names is None else replace(self.plan, weather=names)
         calendar, grid = self.sources.calendar, self.sources.land.grid
-        shape, origin = (len(calendar.days_of(season)), len(grid)), self.files[season].stem if plan.weather else ""
+        shape, origin = (
+            (len(calendar.days_of(season)), len(grid)),
+            self.weather.files[season].stem if plan.weather else "",
+        )
 
         def read(names: list[str]) -> np.ndarray:
-            return as_predictors(self.fields(season, names), shape)
+            return as_predictors(self.weather.fields(season, names), shape)
 
         if lazy and plan.weather:
             import dask.array

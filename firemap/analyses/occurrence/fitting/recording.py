@@ -143,7 +143,7 @@ class Recorder:
             label, unit = weather_variable(name)
             array = self.daily.create(name, ("date", "cell"), long_name=label, units=unit)
             for season in self.mapped:
-                field = self.predictors.fields(season, [name])[name].astype(np.float32)
+                field = self.predictors.weather.fields(season, [name])[name].astype(np.float32)
                 if self.compact and not name.startswith(
                     EXTRA
                 ):  # whole numbers, but for the small values of rain and spread

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,12 +15,14 @@ from firemap.analyses.occurrence.fitting.operational import write_operational_mo
 from firemap.analyses.occurrence.fitting.predictors import Predictors
 from firemap.analyses.occurrence.fitting.recording import Recorder
 from firemap.analyses.occurrence.fitting.trainer import Trainer, fit_ahead
+from firemap.analyses.occurrence.models import MODELS
 from firemap.analyses.occurrence.models.learner import Learner
 from firemap.analyses.occurrence.settings import Occurrence
-from firemap.names import ADAPTIVE, ALL, BASELINE, OTHER, STRIKES, UNCALIBRATED
+from firemap.names import ADAPTIVE, ALL, BASELINE, OTHER, STRIKES, UNCALIBRATED, VARIANT
 from firemap.sources.reading import Sources
 from firemap.store.arrays import COMPACT_BITS, writing_arrays
 from firemap.store.stages import Stages
+from firemap.store.summaries import OccurrenceSummary
 from firemap.store.tables import write_table
 from firemap.weather.variables import reason_labels
 
@@ -37,7 +38,7 @@ def build_occurrence(
     folder: Path,
     stages: Stages,
     report: Callable[[str], None],
-) -> dict[str, Any]:
+) -> OccurrenceSummary:
     """Write the analysis into `folder`, and return its part of the manifest."""
     plan, calendar = predictors.plan, sources.calendar
     fit_ahead(predictors, stages, [(cause, own) for own in candidates for cause in sources.causes])
@@ -87,7 +88,7 @@ def build_occurrence(
         if lesson:
             recorder.score_uncalibrated(fits[lesson], folder / "models" / (lesson + UNCALIBRATED))
     recorder.totals.write(folder, recorder.totals.with_sums(recorder.fires), {name: totals[name] for name in models})
-    np.savez(folder / "state.npz", allow_pickle=False, **predictors.state)
+    np.savez(folder / "state.npz", allow_pickle=False, **predictors.weather.state)
 
     best = ranked[0]
     breaks = spec.legend or legend.choose_breaks(recorder.of_cause(at_fires[best], ALL))
@@ -98,12 +99,13 @@ def build_occurrence(
     refit = write_operational_models(sources, predictors, chosen, explained, folder, stages, report)
     if refit and struck:
         write_strikes(sources, refit, struck, fits[STRIKES][sources.study.lightning_cause].whole, folder)
-    return {
+    summary = {
         "refit": refit,
         "explained": explained,
         "reasons": reason_labels(plan.weather),
         "models": models,
         "added": {},
+        "classifiers": [name for name in models if name.split(VARIANT)[0] not in (*MODELS, STRIKES)],
         "default_model": best,
         "settings": {name: {cause: f.candidate.settings for cause, f in fits[name].items()} for name in models},
         "findings": {name: findings[name] for name in models},
@@ -129,6 +131,7 @@ def build_occurrence(
             for warning in fitted.warnings
         ],
     }
+    return OccurrenceSummary.model_validate(summary)
 
 
 def _fit_and_choose(

@@ -83,7 +83,7 @@ class _Season:
         here, counts = (day >= 0) & (day < len(chance)), np.zeros(chance.shape, np.float32)
         np.add.at(counts, (day[here], table["cell"][here]), 1)
         names = [name for name in model.WEATHER if record.weather and name in record.weather.variables]
-        weather = list(self.base.predictors.fields(self.year, names).values())
+        weather = list(self.base.predictors.weather.fields(self.year, names).values())
         return chance, model.memories(counts, record.land.grid.mask), weather
 
     def sample(self, cause: str, seed: int, most: float) -> tuple[np.ndarray, ...]:

@@ -12,12 +12,13 @@ from firemap.analyses.occurrence.fitting import adaptive
 from firemap.analyses.occurrence.fitting.candidates import Candidate
 from firemap.analyses.occurrence.fitting.fitted import Fitted, cube_digest, fire_counts, view
 from firemap.analyses.occurrence.fitting.predictors import Predictors
-from firemap.analyses.occurrence.models.base import UNKNOWN, Job, count
+from firemap.analyses.occurrence.models.base import Job
 from firemap.analyses.occurrence.models.calibration import fit_calibration
 from firemap.analyses.occurrence.models.dataset import FOLDS, join_seasons
 from firemap.analyses.occurrence.models.importance import shuffled_losses
 from firemap.analyses.occurrence.models.learner import Features, Learner, Training, feature_groups, features_of
 from firemap.names import ADAPTIVE
+from firemap.numerics.outcomes import UNKNOWN, count
 from firemap.store.stages import Arrays, Stages, digest, load
 from firemap.threads import CORES, in_parallel
 

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 import numpy as np
 import xarray as xr
 
-from firemap.analyses.occurrence.models.base import UNKNOWN, Arrays, Fit, Job
+from firemap.analyses.occurrence.models.base import Arrays, Fit, Job
 from firemap.names import DAY_OF_SEASON
+from firemap.numerics.outcomes import UNKNOWN
 from firemap.numerics.rows import LEVELS, ROWS_AT_ONCE, Rows
 from firemap.numerics.solver import CELL, DAY, MOST_STEPS, Solution, Term, solve
 from firemap.threads import in_parallel

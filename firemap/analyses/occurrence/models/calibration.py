@@ -3,7 +3,8 @@
 import numpy as np
 from scipy import optimize, special
 
-from firemap.analyses.occurrence.models.base import Arrays, Fit, base_rate
+from firemap.analyses.occurrence.models.base import Arrays, Fit
+from firemap.numerics.outcomes import base_rate
 from firemap.numerics.rows import LEVELS, Rows
 from firemap.numerics.solver import Term, solve
 from firemap.numerics.splines import spline

@@ -9,7 +9,8 @@ import numpy as np
 import xarray as xr
 from scipy import ndimage
 
-from firemap.analyses.occurrence.models.base import UNKNOWN, Arrays, Fit, Job, Settings, base_rate, tallies
+from firemap.analyses.occurrence.models.base import Arrays, Fit, Job, Settings
+from firemap.numerics.outcomes import UNKNOWN, base_rate, tallies
 
 DEFAULTS: Settings = {}
 RADII_CELLS = (0.7, 1, 1.5, 2.2, 3.3, 5, 10)

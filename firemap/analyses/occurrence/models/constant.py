@@ -3,7 +3,8 @@
 import numpy as np
 import xarray as xr
 
-from firemap.analyses.occurrence.models.base import Arrays, Fit, Job, Settings, base_rate
+from firemap.analyses.occurrence.models.base import Arrays, Fit, Job, Settings
+from firemap.numerics.outcomes import base_rate
 
 DEFAULTS: Settings = {}
 

@@ -4,7 +4,7 @@ import numpy as np
 import xarray as xr
 from scipy import special
 
-from firemap.analyses.occurrence.models.base import UNKNOWN, base_rate, tallies
+from firemap.numerics.outcomes import UNKNOWN, base_rate, tallies
 
 HISTORICAL_RATE = "historical rate (logit)"
 

@@ -91,7 +91,7 @@ def by_season(selection: Selection, models: Sequence[str] | None = None) -> pd.D
 
 def lesson_models(selection: Selection) -> list[str]:
     """One learner before calibration, and after."""
-    if not (model := selection.results.analysis("occurrence")["calibration_lesson"]):
+    if not (model := selection.results.occurrence.calibration_lesson):
         raise InputError("This study has no calibrated learner. Add random_forest to occurrence.models.")
     return [model + UNCALIBRATED, model]
 

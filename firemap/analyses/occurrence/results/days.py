@@ -13,7 +13,7 @@ NO_DATA = "No data"
 
 def class_of(results: Results, probability: np.ndarray) -> np.ndarray:
     """The legend's name for each probability."""
-    number = np.searchsorted(np.float32(results.analysis("occurrence")["legend"]), probability, side="right")
+    number = np.searchsorted(np.array(results.occurrence.legend, np.float32), probability, side="right")
     return np.array([*CLASS_NAMES, NO_DATA])[np.where(np.isnan(probability), -1, number)]
 
 
@@ -33,8 +33,8 @@ def fires_of(results: Results, days: slice, cause: str = ALL) -> pd.DataFrame:
 
 
 def weather_variables(results: Results) -> list[str]:
-    weather = results.analysis("occurrence")["weather"]
-    return weather["variables"] if weather else []
+    weather = results.occurrence.weather
+    return weather.variables if weather else []
 
 
 def cell_table(results: Results, day: int, cause: str = ALL) -> pd.DataFrame:

@@ -13,7 +13,7 @@ CLIPPED = "{:,} probabilities at or next to 0 or 1 were moved just inside, to ke
 
 def findings(results: Results, name: str, cause: str = ALL, model: str | None = None) -> pd.DataFrame:
     """`effects`, `coefficients`, `term_tests` or `importance`, for every model that has them."""
-    stored = results.analysis("occurrence")["findings"]
+    stored = results.occurrence.findings
     models = [own for own, names in stored.items() if name in names and model in (None, own)]
     if not models:
         raise InputError(f"{'No model of this study has' if model is None else f'Model {model!r} has no'} {name}.")
@@ -23,25 +23,26 @@ def findings(results: Results, name: str, cause: str = ALL, model: str | None = 
 
 
 def candidates(results: Results) -> pd.DataFrame:
-    results.analysis("occurrence")
+    results.require_daily_maps()
     return results.table("candidates")
 
 
 def interpolation(results: Results) -> pd.DataFrame:
     """How each reading was spread over the cells, and its error at a site left out."""
-    methods = (results.analysis("occurrence")["weather"] or {}).get("interpolation", {})
-    entries = [(name, entry["method"], entry["error"]) for name, entry in methods.items()]
+    weather = results.occurrence.weather
+    methods = weather.interpolation if weather else {}
+    entries = [(name, entry.method, entry.error) for name, entry in methods.items()]
     return pd.DataFrame(entries, columns=["reading", "method", "rmse"]).astype({"rmse": float})
 
 
 def warnings(results: Results) -> pd.DataFrame:
-    summary = results.analysis("occurrence")
+    summary = results.occurrence
     clipped = [
-        {"cause": ALL, "model": name, "warning": CLIPPED.format(origin["clipped"])}
-        for name, origin in summary["added"].items()
-        if origin["clipped"]
+        {"cause": ALL, "model": name, "warning": CLIPPED.format(origin.clipped)}
+        for name, origin in summary.added.items()
+        if origin.clipped
     ]
-    return pd.DataFrame(summary["warnings"] + clipped, columns=["cause", "model", "warning"])
+    return pd.DataFrame([*map(dict, summary.warnings), *clipped], columns=["cause", "model", "warning"])
 
 
 def fires_by_day(results: Results, cause: str = ALL) -> pd.DataFrame:
@@ -60,7 +61,7 @@ def fires_by_cell(results: Results, cause: str = ALL) -> pd.DataFrame:
     """The number of fires in each cell, in the training and in the test seasons."""
     cells, fires = results.table("cells"), results.table("fires")
     fires = fires[fires["cause"].isin(results.parts_of(cause))]
-    results.analysis("occurrence")
+    results.require_daily_maps()
     training = results.array("daily/out_of_fold")[fires["day"]]
     counts = {
         split: pd.Series(np.bincount(fires["cell"][rows], minlength=len(cells)), dtype="Int64").where(cells["covered"])

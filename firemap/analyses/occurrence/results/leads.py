@@ -12,13 +12,13 @@ def _of_cause(results: Results, table: pd.DataFrame, cause: str) -> pd.DataFrame
 
 
 def on_test_seasons(results: Results, cause: str = ALL) -> pd.DataFrame:
-    if not (model := results.analysis("occurrence").get("explained")):
+    if not (model := results.occurrence.explained):
         raise InputError("Only the adaptive model depends on how old the fire reports are, and this study has none.")
     return _of_cause(results, results.model_table(model, "leads"), cause)
 
 
 def _issued(results: Results, name: str) -> pd.DataFrame:
-    if not results.manifest.get("forecast", {}).get("latest_issue"):
+    if not results.has_issues:
         raise InputError("No forecast has been issued from these results. Issue one with: firemap forecast RESULTS")
     return results.table(f"forecast/{name}")
 
@@ -48,10 +48,3 @@ def issued_skill(results: Results, cause: str = ALL) -> pd.DataFrame:
         in_range=("in_range", "mean"),
     )
     return sums.assign(log_skill=1 - sums["log_score"] / sums["log_skill"]).reset_index()
-
-
-def fed(results: Results, name: str) -> pd.DataFrame:
-    """Every row of `weather` or `fires` that forecasts have been fed, with the run that brought it."""
-    if "forecast" not in results.manifest:
-        raise InputError("Nothing has been fed to these results. See: firemap forecast --help")
-    return results.table(f"forecast/fed_{name}").drop(columns="row", errors="ignore")

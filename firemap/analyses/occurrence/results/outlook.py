@@ -35,7 +35,7 @@ def _in_training(results: Results, table: np.ndarray) -> np.ndarray:
 def level_limits(results: Results) -> np.ndarray:
     """Zones x the expected fires of all causes from which each level but the first applies."""
     built, settings, count = results.built, _settings(results), len(level_names(results)) - 1
-    expected = _in_training(built, days.totals(built, "expected", ALL, built.analysis("occurrence")["default_model"]))
+    expected = _in_training(built, days.totals(built, "expected", ALL, built.occurrence.default_model))
     usual = pd.DataFrame(expected).quantile(1 - np.geomspace(*SHARES_ABOVE, count)).to_numpy().T
     limits = np.fmax(usual, np.geomspace(*LEAST_LIMITS, count)).round(1)
     for at, zone in enumerate(zones := results.array("totals/zone").tolist()):
@@ -92,7 +92,7 @@ def yesterday(results: Results, day: int, model: str, cause: str = ALL) -> pd.Da
     date, columns = results.dates[day] - DAY, ["date", "zone", "cause", "expected", "low", "high", "observed"]
     if day == 0 or results.dates[day - 1] != date:
         return pd.DataFrame(columns=[*columns, "issued"])
-    if results.manifest.get("forecast", {}).get("latest_issue"):
+    if results.has_issues:
         rows = results.table("forecast/issued")
         rows = rows[(rows["date"] == date) & (rows["cause"] == cause) & (rows["model"] == model)]
         if len(rows):

@@ -13,7 +13,7 @@ from firemap.store.results import Results
 
 def _reached(results: Results) -> np.ndarray:
     """The days up to the last that has either a prediction or fire records."""
-    last = max(results.analysis("occurrence")["days"] - 1, np.flatnonzero(results.array("daily/fires_known"))[-1])
+    last = max(results.occurrence.days - 1, np.flatnonzero(results.array("daily/fires_known"))[-1])
     return np.arange(last + 1)
 
 

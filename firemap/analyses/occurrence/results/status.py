@@ -1,13 +1,14 @@
 """How fresh a study's latest maps are, and what they rest on."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from firemap.seasons import Calendar
 from firemap.store import mapped_days
 from firemap.store.results import Results
+from firemap.store.summaries import SilentStation
 from firemap.store.today import today
 from firemap.study import Period
 
@@ -16,14 +17,14 @@ from firemap.study import Period
 class ForecastStatus:
     today: np.datetime64
     span: slice  # the days on offer: from the morning of issue on, or else the latest day alone
-    issued: np.datetime64 | None  # None if those days are no forecast
-    revision: int
     fires_through: np.datetime64 | None
     next_season: np.datetime64 | None  # its first day, if today is out of season
-    forecast_weather: dict[str, str]  # by date, the morning on which its weather was forecast
-    silent: list[dict[str, Any]]
-    notes: list[str]
-    revision_notes: list[str]
+    issued: np.datetime64 | None = None  # None if the days on offer are no forecast
+    revision: int = 0
+    forecast_weather: dict[str, str] = field(default_factory=dict)  # by date, the morning on which it was forecast
+    silent: Sequence[SilentStation] = ()
+    notes: Sequence[str] = ()
+    revision_notes: Sequence[str] = ()
 
     def unreported(self, results: Results) -> int:
         """The days of the season, just before the first day on offer, whose fires are not known."""
@@ -33,22 +34,34 @@ class ForecastStatus:
 
 
 def forecast_status(results: Results) -> ForecastStatus:
-    forecast, now, first = results.forecast or {}, today(results), mapped_days.latest_day(results)
-    issued = np.datetime64(forecast["issued"]) if forecast else None
-    if issued is not None and results.dates[first] < issued:
-        issued = None
+    now = today(results)
+    first = mapped_days.latest_day(results)
     calendar = Calendar(Period(**results.study["period"]))
     opening = calendar.days_of(calendar.season_from(now))[0]
-    known = results.dates[results.array("daily/fires_known")]
-    return ForecastStatus(
-        now,
-        slice(first, first + 1 if issued is None else results.analysis("occurrence")["days"]),
-        issued,
-        forecast.get("revision", 0),
-        np.datetime64(forecast["fires_through"]) if forecast else known[-1] if len(known) else None,
-        opening if opening > now else None,
-        forecast.get("forecast_weather", {}),
-        forecast.get("silent", []) if issued is not None else [],
-        forecast.get("notes", []),
-        forecast.get("revision_notes", []) if issued is not None else [],
+    known_dates = results.dates[results.array("daily/fires_known")]
+    status = ForecastStatus(
+        today=now,
+        span=slice(first, first + 1),
+        next_season=opening if opening > now else None,
+        fires_through=known_dates[-1] if len(known_dates) else None,
+    )
+    forecast = results.forecast
+    if not forecast:
+        return status
+    status = replace(
+        status,
+        revision=forecast.revision,
+        fires_through=np.datetime64(forecast.fires_through),
+        forecast_weather=forecast.forecast_weather,
+        notes=forecast.notes,
+    )
+    issued = np.datetime64(forecast.issued)
+    if results.dates[first] < issued:  # the last run was out of season
+        return status
+    return replace(
+        status,
+        span=slice(first, results.occurrence.days),
+        issued=issued,
+        silent=forecast.silent,
+        revision_notes=forecast.revision_notes,
     )

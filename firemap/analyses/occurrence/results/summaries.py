@@ -24,7 +24,7 @@ class Selection:
     zone: str = REGION
 
     def __post_init__(self) -> None:
-        if not self.results.analysis("occurrence")["scored"]:
+        if not self.results.occurrence.scored:
             raise InputError(
                 "No day of the test seasons has both fire records and weather, so there is nothing to score. "
                 "Set period.test to seasons that have both; the build's notes say what was left out."

@@ -45,7 +45,7 @@ def day_table(results: Results, day: int, model: str, cause: str = ALL) -> pd.Da
 @lru_cache(maxsize=16)
 def _of_day(results: Results, day: int) -> tuple[np.ndarray, np.ndarray]:
     """Causes x reasons x cells of steps, and causes x cells of probabilities."""
-    if not (model := results.analysis("occurrence").get("explained")):
+    if not (model := results.occurrence.explained):
         raise InputError("Only the adaptive model gives reasons. Add it to occurrence.models, and build again.")
     return results.part(f"daily/{REASONS}", (slice(None), slice(None), day)), results.part(
         f"daily/{model}", (slice(None), day)
@@ -56,7 +56,7 @@ def reasons(results: Results, day: int, cell: int, cause: str = ALL) -> pd.DataF
     """By how much each reason multiplies the odds. The likeliest cause comes first."""
     days.check_cell(results, cell)
     steps, probability = (table[..., cell] for table in _of_day(results, day))
-    labels = results.analysis("occurrence")["reasons"]
+    labels = results.occurrence.reasons
     entries = [
         (results.causes[at], probability[at], labels[reason], np.exp(REASON_STEP * steps[at, reason]))
         for at in np.argsort(-probability)

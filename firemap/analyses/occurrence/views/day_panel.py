@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from firemap.analyses.occurrence import naming
+from firemap.analyses.occurrence.naming import model_name
 from firemap.analyses.occurrence.results import days, outlook, why
 from firemap.analyses.occurrence.views import model_charts, reasons
 from firemap.exports import gis
@@ -69,7 +69,7 @@ def cell(results: Results, day: int, number: int, layers: list[str], cause: str,
 
     position = text.position(place["lat"], place["lon"])
     rows = [
-        (f"Chance on {text.day(results.dates[day])}, {naming.model_name(name)}", _chance(results, values[at]))
+        (f"Chance on {text.day(results.dates[day])}, {model_name(name)}", _chance(results, values[at]))
         for name, values in probabilities.items()
     ]
     own, normal = probabilities[models[0]], _season(results, BASELINE, cause, season)[at, number]
@@ -78,8 +78,8 @@ def cell(results: Results, day: int, number: int, layers: list[str], cause: str,
     if at and not np.isnan(own[at - 1]):
         rows.append(("The day before", _chance(results, own[at - 1])))
     rows.append(("Fires reported", text.count(table["fires"].astype(float).iloc[at])))
-    summary = results.analysis("occurrence")
-    shown = layers if summary.get("explained") else [*summary["predictors"]["weather"], *layers]
+    summary = results.occurrence
+    shown = layers if summary.explained else [*summary.predictors.weather, *layers]
     for name in dict.fromkeys(name for name in shown if is_weather(name)):
         value, (label, unit) = _season(results, name, "", season)[at, number], weather_variable(name)
         rows.append((label, "No data" if np.isnan(value) else f"{round(float(value), 1):g} {unit}"))

@@ -19,7 +19,7 @@ SKILL_COLUMNS = [
 
 
 def has_issues(results: Results) -> bool:
-    return bool(results.manifest.get("forecast", {}).get("latest_issue"))
+    return bool(results.has_issues)
 
 
 def issued_forecasts(results: Results, cause: str) -> None:
@@ -60,7 +60,7 @@ def _skill_table(skill: pd.DataFrame, further_columns: list[Column]) -> None:
 
 
 def skill_on_test_seasons(results: Results, cause: str) -> None:
-    if not results.analysis("occurrence")["explained"] or (skill := leads.on_test_seasons(results, cause)).empty:
+    if not results.occurrence.explained or (skill := leads.on_test_seasons(results, cause)).empty:
         st.info("This needs the adaptive model, and test seasons with fire records.")
         return
     _skill_table(skill, [Column("auc_pr", "AUC-PR", text.fixed(4))])

@@ -1,7 +1,5 @@
 """Choosing the test rows, and the models, that a comparison page shows."""
 
-from firemap.analyses.aircraft.results import stored
-from firemap.analyses.aircraft.views.scored_rows import targets_choice
 from firemap.analyses.occurrence.results.summaries import Selection
 from firemap.analyses.occurrence.views import pickers
 from firemap.names import BASELINE
@@ -13,6 +11,7 @@ MOST_LINES = 8
 
 def cause(results: Results) -> str:
     """Models are fitted, and so compared, one cause at a time."""
+    results.require_daily_maps()
     if len(results.causes) == 1:
         return results.causes[0]
     return address.select(
@@ -20,17 +19,12 @@ def cause(results: Results) -> str:
     )
 
 
-def selection(results: Results, targets: bool = False) -> Selection:
-    """With `targets`, those of aircraft may be chosen in place of fires."""
-    results.analysis("occurrence")
-    types = stored.types(results) if targets and stored.FOLDER in results.manifest else []
-    aircraft = {targets_choice(name): name for name in types}
-    options = {"fires": "Fires"} | {choice: text.cause_name(choice) for choice in aircraft}
-    if aircraft and (chosen := address.select("Predictions of", "of", options, width=190)) != "fires":
-        results = stored.as_targets(results)
-        chosen_cause = aircraft[chosen]
-    else:
-        chosen_cause = cause(results)
+def selection(results: Results) -> Selection:
+    return of_outcome(results, cause(results))
+
+
+def of_outcome(results: Results, chosen_cause: str) -> Selection:
+    """The pickers of season and zone."""
     seasons = {"test": "All test seasons"} | {str(year): str(year) for year in results.test_seasons}
     season = address.select("Season", "season", seasons, width=170)
     return Selection(results, chosen_cause, None if season == "test" else int(season), pickers.zone(results))
@@ -38,7 +32,7 @@ def selection(results: Results, targets: bool = False) -> Selection:
 
 def models(results: Results) -> list[str]:
     """At first: climatology, the default model, and as many of the others as can be told apart."""
-    always = (BASELINE, results.analysis("occurrence")["default_model"])
+    always = (BASELINE, results.occurrence.default_model)
     others = [name for name in results.models if name not in (*always, "constant")]
     shown = {*always, *others[len(always) - MOST_LINES :]}
     usual = [name for name in results.models if name in shown]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from firemap.analyses.occurrence import naming
+from firemap.analyses.occurrence.naming import model_name
 from firemap.ui import layout, text
 from firemap.ui.markup import Column
 
@@ -20,7 +20,7 @@ def table(board: pd.DataFrame, mark_best: bool = True) -> None:
     layout.table(
         board.assign(**{f"{name}_interval": interval(name, form) for name, form in forms.items()}),
         [
-            Column("model", "Model", naming.model_name, words=True),
+            Column("model", "Model", model_name, words=True),
             Column("beta_score", "Beta score", "{:.3e}".format, best=lowest),
             Column("beta_skill", "Beta skill", text.signed_percent, best=highest, beside="beta_skill_interval"),
             Column("log_score", "Log score", "{:.5f}".format, best=lowest),
@@ -37,7 +37,7 @@ def matrix(pairs: pd.DataFrame, order: list[str], value: str, write: Callable[[f
         (pair.model, pair.other): (write(getattr(pair, value)), ("better" if pair.gain > 0 else "worse") * is_clear)
         for pair, is_clear in zip(pairs.itertuples(), clear, strict=True)
     }
-    rows = pd.DataFrame({"name": [f"{number}. {naming.model_name(model)}" for number, model in enumerate(order, 1)]})
+    rows = pd.DataFrame({"name": [f"{number}. {model_name(model)}" for number, model in enumerate(order, 1)]})
     columns = [Column("name", "", words=True)]
     for number, other in enumerate(order, 1):
         rows[[str(number), f"look {number}"]] = [cells.get((model, other), ("", "")) for model in order]

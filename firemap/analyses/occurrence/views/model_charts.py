@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from firemap.analyses.occurrence import naming
+from firemap.analyses.occurrence.naming import model_name
 from firemap.store.results import Results
 from firemap.ui import text
 from firemap.ui.charts import OBSERVED, draw, translucent
@@ -36,7 +36,7 @@ def colour_of(results: Results, model: str) -> str:
 
 def model_line(results: Results, model: str, x: Any, y: Any, **options: Any) -> go.Scatter:
     line = {"color": colour_of(results, model), "width": 2, "dash": MODEL_DASHES.get(model, "solid")}
-    return go.Scatter(x=x, y=y, name=text.escape(naming.model_name(model)), line=line, **{"mode": "lines"} | options)
+    return go.Scatter(x=x, y=y, name=text.escape(model_name(model)), line=line, **{"mode": "lines"} | options)
 
 
 def _dates(table: pd.DataFrame) -> list[str]:
@@ -90,7 +90,7 @@ def totals(results: Results, series: pd.DataFrame, models: Sequence[str], cumula
             base=series[f"{first}_low"],
             y=series[f"{first}_high"] - series[f"{first}_low"],
             customdata=series[[f"{first}_low", f"{first}_high"]].to_numpy(),
-            name=text.escape(f"{naming.model_name(first)}, 90% range"),
+            name=text.escape(f"{model_name(first)}, 90% range"),
             marker={"color": translucent(colour_of(results, first)), "line": {"width": 0}},
             hovertemplate="%{customdata[0]} to %{customdata[1]}",
         )

@@ -3,7 +3,7 @@
 import numpy as np
 import streamlit as st
 
-from firemap.analyses.occurrence import naming
+from firemap.analyses.occurrence.naming import model_name
 from firemap.analyses.occurrence.results import days, fits
 from firemap.errors import listing
 from firemap.names import ALL, STRIKES
@@ -13,12 +13,13 @@ from firemap.weather.variables import weather_variable
 
 
 def about_day(results: Results, day: int, model: str) -> None:
-    if model in results.analysis("occurrence")["added"] and results.array("daily/out_of_fold")[day]:
+    if model in results.occurrence.added and results.array("daily/out_of_fold")[day]:
         st.warning("An added model has predictions for the test seasons only.")
-    summary, origin = results.analysis("occurrence"), (results.forecast or {}).get("forecast_weather", {})
-    if results.is_later(day) and model not in summary["refit"]["models"]:
+    summary = results.occurrence
+    forecast_weather = results.forecast.forecast_weather if results.forecast else {}
+    if results.is_later(day) and not summary.makes_forecasts(model):
         st.warning("This model makes no forecasts. Choose the default.")
-    if origin := origin.get(str(results.dates[day])):
+    if origin := forecast_weather.get(str(results.dates[day])):
         layout.note(f"A forecast, with the weather as it was forecast on {text.day(np.datetime64(origin))}.")
     if not results.array("daily/has_weather")[day]:
         st.warning("No usable weather on this day, so there is no prediction. That is not low risk.")
@@ -44,17 +45,17 @@ def about_land(results: Results) -> None:
 
 
 def about_weather(results: Results, model: str) -> str:
-    summary = results.analysis("occurrence")
-    used = summary["predictors"]["weather"]
-    if model in summary["added"]:
+    summary = results.occurrence
+    used = summary.predictors.weather
+    if model in summary.added:
         return ""
     if model == STRIKES:
         return "Past days are predicted with their own weather and strikes, which were not known that morning."
-    if used and not summary["findings"][model]:
-        return f"{naming.model_name(model)} uses no weather."
+    if used and not summary.findings[model]:
+        return f"{model_name(model)} uses no weather."
     if not used:
         return "The models use no weather: they run on place and season alone."
-    if "ffmc" in summary["weather"]["variables"]:
+    if "ffmc" in days.weather_variables(results):
         return "Past days are predicted with observed weather."
     names = ", ".join(weather_variable(name).label.lower() for name in used)
     return (
@@ -67,7 +68,7 @@ def fit_warnings(results: Results, models: list[str], cause: str) -> None:
     warnings = fits.warnings(results)
     warnings = warnings[warnings["model"].isin(models) & warnings["cause"].isin([ALL, *results.parts_of(cause)])]
     found = [
-        ", ".join(map(naming.model_name, names)) + f", {own_cause} fires" * (own_cause != ALL) + f": {warning}"
+        ", ".join(map(model_name, names)) + f", {own_cause} fires" * (own_cause != ALL) + f": {warning}"
         for (own_cause, warning), names in warnings.groupby(["cause", "warning"], sort=False)["model"]
     ]
     if found:

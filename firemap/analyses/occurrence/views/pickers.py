@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from firemap.analyses.occurrence import naming
+from firemap.analyses.occurrence.naming import model_name
+from firemap.analyses.occurrence.results import days
 from firemap.names import ALL
 from firemap.store.results import Results
 from firemap.ui import address, text
@@ -11,17 +12,17 @@ WIDTH = 160
 
 
 def model_names(results: Results) -> dict[str, str]:
-    return {name: naming.model_name(name) for name in results.models}
+    return {name: model_name(name) for name in results.models}
 
 
 def chosen_model(results: Results) -> str:
-    return address.choice("model", results.models, results.analysis("occurrence")["default_model"])
+    return address.choice("model", results.models, results.occurrence.default_model)
 
 
 def model(results: Results, among: list[str] | None = None) -> str:
     explanation = "The default did best on training seasons that it had not seen."
     names = {name: label for name, label in model_names(results).items() if among is None or name in among}
-    default = results.analysis("occurrence")["default_model"]
+    default = results.occurrence.default_model
     return address.select("Model", "model", names, default, width=WIDTH, help=explanation)
 
 
@@ -47,3 +48,19 @@ def zone(results: Results) -> str:
 def chosen_cell(results: Results) -> int | None:
     cell = address.number("cell", -1, 0, len(results.array("daily/cell")) - 1)
     return None if cell < 0 else int(cell)
+
+
+def busiest(results: Results, cause: str) -> None:
+    options = {
+        str(results.dates[day]): f"{text.day(results.dates[day])}: {text.counted(fires, 'fire')}"
+        for day, fires in days.busiest_days(results, cause)
+    }
+    st.selectbox(
+        "Busiest days",
+        list(options),
+        format_func=options.__getitem__,
+        index=None,
+        placeholder="Jump to a day",
+        width=200,
+        **address.bound("busiest", None, lambda chosen: address.update(date=chosen)),
+    )

@@ -5,9 +5,6 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
-from firemap.analyses.fire_size.results import large
-from firemap.analyses.fire_size.views.size_pictures import LARGE_STOPS, large_layers
-from firemap.analyses.occurrence import naming
 from firemap.analyses.occurrence.naming import model_name
 from firemap.analyses.occurrence.results import days, why
 from firemap.names import ALL
@@ -38,22 +35,18 @@ def of_station_distance(results: Results) -> view.Picture:
 @lru_cache(maxsize=24)
 def of_days(results: Results, layer: str, cause: str, start: int, stop: int, way: str = "classes") -> view.Picture:
     """A model's probabilities, shown in some `way`, or a weather layer; with the fires of those days."""
-    span, summary = slice(start, stop), results.analysis("occurrence")
+    span, summary = slice(start, stop), results.occurrence
     if layer in results.models and way == "normal":
         values, scale = np.log2(why.times_normal(results, layer, cause, span)), scales.ratios()
-        title = f"{naming.model_name(layer)}: chance compared with normal for the place and date"
+        title = f"{model_name(layer)}: chance compared with normal for the place and date"
     elif layer in results.models and way == "change":
-        values, scale = 100 * why.change(results, layer, cause, span), scales.changes(tuple(summary["legend"]))
-        title = f"{naming.model_name(layer)}: change in the chance since the day before (percentage points)"
-    elif layer in results.models and way in large_layers(results):
-        size = float(way.removeprefix("over_"))
-        values, scale = large.chance_of_large(results, size, layer, cause, span), scales.logarithmic(LARGE_STOPS)
-        title = text.chance_title(results.study, layer, cause).replace(" in a ", f" that grows past {size:g} ha, in a ")
+        values, scale = 100 * why.change(results, layer, cause, span), scales.changes(tuple(summary.legend))
+        title = f"{model_name(layer)}: change in the chance since the day before (percentage points)"
     elif layer in results.models:
         values = results.probability(layer, cause, span)
-        classes = scales.classes(tuple(summary["legend"]), tuple(summary["fire_shares"][cause].get(layer, ())))
+        classes = scales.classes(tuple(summary.legend), tuple(summary.fire_shares[cause].get(layer, ())))
         scale = scales.logarithmic() if way == "log" else classes
-        title = text.chance_title(results.study, layer, cause)
+        title = chance_title(results.study, layer, cause)
     elif layer == STATION_DISTANCE:
         values = np.tile(results.table("cells")[layer].to_numpy(), (stop - start, 1))
         scale, title = _station_scale(), STATION_TITLE
@@ -61,15 +54,14 @@ def of_days(results: Results, layer: str, cause: str, start: int, stop: int, way
         values, (label, unit) = results.part(f"daily/{layer}", span), weather_variable(layer)
         scale = scales.weather(layer) if layer in scales.WEATHER_STOPS else scales.fitted(values, scales.PURPLE)
         title = f"{label} ({unit})" if unit else label
-    return view.picture(
-        results,
-        view.CELLS,
-        values,
-        scale,
-        title,
-        results.dates[start],
-        fire_marks(results, days.fires_of(results, span, cause)),
-    )
+    return with_fires(results, values, scale, title, span, cause)
+
+
+def with_fires(
+    results: Results, values: np.ndarray, scale: scales.Scale, title: str, span: slice, cause: str
+) -> view.Picture:
+    marks = fire_marks(results, days.fires_of(results, span, cause))
+    return view.picture(results, view.CELLS, values, scale, title, results.dates[span.start], marks)
 
 
 def fire_marks(results: Results, fires: pd.DataFrame) -> list[tuple[int, float, float, str]]:
@@ -90,12 +82,12 @@ def of_cells(results: Results, values: pd.Series, scale: scales.Scale, title: st
 
 
 def of_residuals(results: Results, sums: pd.DataFrame, model: str) -> view.Picture:
-    title = f"Observed minus {naming.model_name(model)} (days with fire)"
+    title = f"Observed minus {model_name(model)} (days with fire)"
     return of_cells(results, sums["observed"] - sums[model], scales.diverging((1, 3, 10)), title)
 
 
 def of_difference(results: Results, sums: pd.DataFrame, model: str, other: str) -> view.Picture:
-    title = f"{naming.model_name(model)} minus {naming.model_name(other)} (days with fire)"
+    title = f"{model_name(model)} minus {model_name(other)} (days with fire)"
     return of_cells(results, sums[model] - sums[other], scales.diverging((0.3, 1, 5)), title)
 
 
@@ -103,6 +95,6 @@ def of_fire_counts(results: Results, counts: pd.Series, title: str) -> view.Pict
     return of_cells(results, counts, scales.counts(int(counts.max())), title)
 
 
-def chance_title(study: dict, model: str, cause: str) -> str:
+def chance_title(study: dict, model: str, cause: str, condition: str = "") -> str:
     kind = "fire" if cause == ALL else f"{cause} fire"
-    return f"{model_name(model)}: daily chance of {kind} in a {study['region']['cell_km']:g} km cell"
+    return f"{model_name(model)}: daily chance of {kind}{condition} in a {study['region']['cell_km']:g} km cell"

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from firemap.analyses.occurrence import naming
+from firemap.analyses.occurrence.naming import model_name
 from firemap.analyses.occurrence.results import days, why
 from firemap.names import ALL, Reason
 from firemap.store.results import Results
@@ -25,7 +25,7 @@ def is_quoted(variable: str) -> bool:
 
 def reasons_table(results: Results, day: int, cell: int, model: str, cause: str, weather: dict[str, float]) -> str:
     """For the cause that gives most of the chance."""
-    if not (explained := results.analysis("occurrence").get("explained")):
+    if not (explained := results.occurrence.explained):
         return markup.note("Reasons come from the adaptive model, which this study does not have.")
     table = why.reasons(results, day, cell, cause)
     if table.empty:
@@ -44,11 +44,7 @@ def reasons_table(results: Results, day: int, cell: int, model: str, cause: str,
             "look": np.where(table["factor"] > 1, "worse", "better"),
         }
     )
-    title = (
-        "Why"
-        + f", for {leading} fires" * (leading != ALL)
-        + f" ({naming.model_name(explained)})" * (model != explained)
-    )
+    title = "Why" + f", for {leading} fires" * (leading != ALL) + f" ({model_name(explained)})" * (model != explained)
     columns = [
         Column("reason", title, words=True, beside="fact"),
         Column("effect", "Effect on the odds", look="look"),
@@ -74,7 +70,7 @@ def _facts(results: Results, day: int, cell: int, cause: str, weather: dict[str,
         Reason.NEARBY: f"{nearby:,} within {km:g} km {week}",
         Reason.REGION: f"{everywhere:,} in the region {week}",
     }
-    labels = results.analysis("occurrence")["reasons"]
+    labels = results.occurrence.reasons
     further = [f"{weather_variable(name).label} {value:.3g}" for name, value in weather.items() if is_further(name)]
     if len(labels) > Reason.OTHER_WEATHER:
         facts[Reason.OTHER_WEATHER] = ", ".join(further)

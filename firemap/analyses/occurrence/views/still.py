@@ -67,9 +67,7 @@ def still_map(results: Results, day: int, model: str, cause: str) -> str:
         f'<circle cx="{x:.0f}" cy="{y:.0f}" r="9" fill="#10357f" stroke="#fff" stroke-width="3"/>' for x, y in fires
     ]
     title = pictures.chance_title(results.study, model, cause)
-    legend = scales.classes(tuple(results.analysis("occurrence")["legend"]), ()).legend(
-        title, "Fire" * bool(len(fires))
-    )
+    legend = scales.classes(tuple(results.occurrence.legend), ()).legend(title, "Fire" * bool(len(fires)))
     box = f"0 0 {(east - west) * scale:.0f} {(north - south) * scale:.0f}"
     return f'<svg viewBox="{box}" role="img" aria-label="{text.escape(title)}">{"".join(parts)}</svg>{legend}'
 

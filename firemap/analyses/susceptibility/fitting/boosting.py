@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy import ndimage
 
+from firemap.analyses.susceptibility.fitting.factors import enlarged
 from firemap.analyses.susceptibility.fitting.inventory import Inventory
 from firemap.analyses.susceptibility.models import boosted
 from firemap.analyses.susceptibility.results.stored import LOGIT_STEP, MIDDLE_LEVEL, Stored
-from firemap.geography.factors import enlarged
 from firemap.geography.pixels import LEARNED_FROM, NO_DATA, Window
 from firemap.store.bands import LAND, BandWriter, boosted_band
 from firemap.threads import in_parallel

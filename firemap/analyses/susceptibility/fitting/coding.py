@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from firemap.analyses.susceptibility.fitting.factors import Factor, reading
 from firemap.analyses.susceptibility.models.classes import Coding, choose_breaks
 from firemap.analyses.susceptibility.settings import Susceptibility
 from firemap.errors import InputError
-from firemap.geography.factors import Factor, reading
 from firemap.geography.layers import limit_classes
 from firemap.geography.pixels import NO_DATA, Pixels, Window
 from firemap.inputs.maps import MapLayer

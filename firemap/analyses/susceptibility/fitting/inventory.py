@@ -7,9 +7,10 @@ import pandas as pd
 import shapely
 from pyproj import Transformer
 
+from firemap.analyses.susceptibility.fitting.factors import Painter
 from firemap.analyses.susceptibility.models.boosted import FOLDS
 from firemap.analyses.susceptibility.settings import Susceptibility
-from firemap.geography.factors import Painter, moved
+from firemap.geography.layers import moved
 from firemap.geography.pixels import HELD_OUT, LEARNED_FROM, NO_DATA, UNRECORDED, Pixels, Window, tiles
 from firemap.names import ALL
 from firemap.sources.reading import Sources

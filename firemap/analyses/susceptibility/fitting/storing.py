@@ -13,6 +13,7 @@ from rasterio.errors import NotGeoreferencedWarning
 
 from firemap.analyses.susceptibility.fitting.boosting import write_boosted
 from firemap.analyses.susceptibility.fitting.coding import PixelIndex, code_layer
+from firemap.analyses.susceptibility.fitting.factors import choose_pixels
 from firemap.analyses.susceptibility.fitting.inventory import Inventory, StudyMask, mark_fires
 from firemap.analyses.susceptibility.models.classes import Coding
 from firemap.analyses.susceptibility.results.collinearity import inflation_table
@@ -21,7 +22,6 @@ from firemap.analyses.susceptibility.results.resampling import RESAMPLES, resamp
 from firemap.analyses.susceptibility.results.stored import SPLITS, Stored
 from firemap.analyses.susceptibility.settings import Susceptibility
 from firemap.errors import InputError
-from firemap.geography.factors import choose_pixels
 from firemap.geography.pixels import LEARNED_FROM, NO_DATA, UNRECORDED, Pixels, Window
 from firemap.names import ALL
 from firemap.sources.drawing import raster_drawing
@@ -37,7 +37,7 @@ RANDOM_PIXELS, MOST_FIRE_PIXELS = 100_000, 30_000  # in the sample; the second f
 
 
 def plan_pixels(sources: Sources, spec: Susceptibility) -> Pixels:
-    land, layers = sources.land, [sources.layers[name] for name in sources.study.layers_of(spec)]
+    land, layers = sources.land, [sources.layers[name] for name in sources.study.layers_among(spec.layers)]
     if spec.dem and (sources.layers[spec.dem].kind, sources.layers[spec.dem].measure) != ("raster", "mean"):
         raise InputError(f"susceptibility.dem names {spec.dem!r}, which is not a raster of heights.")
     return choose_pixels(land.boundary, land.grid.crs, spec.pixel_m or land.grid.size / PIXELS_ALONG_A_CELL, layers)
@@ -61,7 +61,7 @@ def build_susceptibility(
 ) -> dict[str, Any]:
     """Write the analysis into the draft, and return its part of the manifest."""
     report("Laying out the pixels")
-    causes, layers = list(dict.fromkeys([ALL, *sources.causes])), sources.study.layers_of(spec)
+    causes, layers = list(dict.fromkeys([ALL, *sources.causes])), sources.study.layers_among(spec.layers)
     names = [own for name in layers for own in (name, *spec.from_dem * (name == spec.dem))]
     streams, folder = np.random.default_rng(sources.study.seed).spawn(3), draft.contents
     ground = StudyMask(sources, spec, pixels, streams[0])

@@ -7,6 +7,7 @@ import numpy as np
 from firemap.analyses.susceptibility.results.models import TWO_WAY, Maps
 from firemap.analyses.susceptibility.results.stored import Stored
 from firemap.analyses.susceptibility.results.validation import CLASS_NAMES
+from firemap.analyses.susceptibility.views import two_way_scale
 from firemap.geography.pixels import NO_DATA, Window
 from firemap.store.bands import LAND, OVERVIEW_PIXELS
 from firemap.ui.map import bridge, scales, view
@@ -52,7 +53,7 @@ def _levels(stored: Stored, name: str, part: Part) -> np.ndarray:
 
 def scale_of(maps: Maps, name: str, in_classes: bool) -> scales.Scale:
     if name == TWO_WAY:
-        return scales.two_way(maps.two_way_breaks)
+        return two_way_scale.two_way(maps.two_way_breaks)
     ramp = RAMPS.get(name, scales.FIRE)
     if in_classes:
         return scales.fifths(maps.breaks(name), CLASS_NAMES, ramp)

@@ -8,9 +8,10 @@ import xarray as xr
 from scipy import ndimage
 
 from firemap.analyses.occurrence.models.additive import daily_effects, fit_additive, weather_of
-from firemap.analyses.occurrence.models.base import UNKNOWN, Arrays, Fit, Job, base_rate, count
+from firemap.analyses.occurrence.models.base import Arrays, Fit, Job
 from firemap.analyses.occurrence.models.gam import smooth
 from firemap.names import Reason
+from firemap.numerics.outcomes import UNKNOWN, base_rate, count
 from firemap.weather.variables import reason_of
 
 KINDS_OF_WEATHER = (Reason.HEAT, Reason.DRYNESS, Reason.WIND, Reason.OTHER_WEATHER)

@@ -10,8 +10,9 @@ from typing import NamedTuple
 import numpy as np
 import xarray as xr
 
-from firemap.analyses.occurrence.models.base import UNKNOWN, Arrays
+from firemap.analyses.occurrence.models.base import Arrays
 from firemap.names import Reason
+from firemap.numerics.outcomes import UNKNOWN
 from firemap.seasons import DAY
 
 CELL, NEAR, AROUND, WIDE, REGION = range(5)

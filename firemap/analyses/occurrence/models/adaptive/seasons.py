@@ -14,8 +14,9 @@ from scipy import special
 from firemap.analyses.occurrence.models.adaptive import ensemble
 from firemap.analyses.occurrence.models.adaptive.background import usual_parts
 from firemap.analyses.occurrence.models.adaptive.predictors import LONGEST_GAP, Day, Walk, reasons
-from firemap.analyses.occurrence.models.base import UNKNOWN, Arrays
+from firemap.analyses.occurrence.models.base import Arrays
 from firemap.names import REASON_STEP, Reason
+from firemap.numerics.outcomes import UNKNOWN
 from firemap.store.stages import prefixed
 from firemap.threads import in_parallel
 

@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
 
-import geopandas as gpd
 import numpy as np
 import pandas as pd
 import shapely
@@ -17,6 +16,7 @@ from firemap.analyses.susceptibility.settings import Susceptibility
 from firemap.errors import InputError
 from firemap.geography import terrain
 from firemap.geography.grid import keeps_areas
+from firemap.geography.layers import moved
 from firemap.geography.pixels import Pixels, Window
 from firemap.geography.rasters import bearings, open_raster, resampled
 from firemap.inputs.maps import MapLayer, project
@@ -70,12 +70,6 @@ def choose_pixels(boundary: shapely.Geometry, crs: CRS, size: float, layers: lis
             remedy="Raise susceptibility.pixel_m.",
         )
     return Pixels(crs.to_wkt(), size, float(x + low[0] * size), float(y + high[1] * size), rows, columns)
-
-
-def moved(shape: shapely.Geometry, crs: CRS, to: CRS | str) -> shapely.Geometry:
-    if crs == to:
-        return shape
-    return project(gpd.GeoDataFrame(geometry=[shape.segmentize(1000)], crs=crs), CRS(to)).geometry.iloc[0]
 
 
 class Painter:

@@ -1,4 +1,4 @@
-"""The tables that say what to fit."""
+"""The study file's `[briefing]`."""
 
 from typing import Annotated, Self
 

@@ -1,0 +1,1 @@
+"""Whether days with more fires have larger ones."""

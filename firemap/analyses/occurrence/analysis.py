@@ -1,0 +1,43 @@
+"""What this analysis offers to the pipeline, the command line and the menu."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
+
+from firemap.analyses.occurrence.settings import Occurrence
+from firemap.analyses.protocol import Analysis, Page, Planned
+
+if TYPE_CHECKING:
+    from firemap.analyses.contexts import PlanContext
+    from firemap.exports.tables import Table
+    from firemap.store.results import Results
+
+
+class OccurrenceAnalysis(Analysis):
+    settings = Occurrence
+    pages = (
+        Page("Plan", "latest", "Briefing", "today", "pages/plan/briefing.py"),
+        Page("Plan", "map", "Daily map", "map", "pages/plan/daily_map.py"),
+        Page("Evaluate", "totals", "Observed and predicted", "bar_chart", "pages/evaluate/totals.py"),
+        Page("Evaluate", "scores", "Scores", "balance", "pages/evaluate/scores.py"),
+        Page("Evaluate", "ahead", "Days ahead", "date_range", "pages/evaluate/ahead.py"),
+        Page("Evaluate", "curves", "Calibration and ranking", "show_chart", "pages/evaluate/curves.py"),
+        Page("Evaluate", "misses", "Misses", "troubleshoot", "pages/evaluate/misses.py"),
+        Page("Evaluate", "learned", "What models learned", "psychology", "pages/evaluate/learned.py"),
+    )
+
+    def plan(self, context: PlanContext) -> Planned:
+        from firemap.analyses.occurrence.fitting.planning import PlannedOccurrence
+
+        return PlannedOccurrence(context)
+
+    def tables(self) -> Mapping[str, Table]:
+        from firemap.analyses.occurrence.tables import TABLES
+
+        return TABLES
+
+    def describe(self, results: Results) -> Iterator[str]:
+        from firemap.analyses.occurrence.printing import describe
+
+        return describe(results)

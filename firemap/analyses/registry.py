@@ -1,0 +1,16 @@
+"""The analyses, in the order of the menu. One that rests on another comes after it."""
+
+from firemap.analyses.aircraft.analysis import AircraftAnalysis
+from firemap.analyses.count_and_size.analysis import CountAndSizeAnalysis
+from firemap.analyses.fire_size.analysis import FireSizeAnalysis
+from firemap.analyses.occurrence.analysis import OccurrenceAnalysis
+from firemap.analyses.protocol import Analysis
+from firemap.analyses.susceptibility.analysis import SusceptibilityAnalysis
+
+ANALYSES: list[Analysis] = [
+    OccurrenceAnalysis(),
+    SusceptibilityAnalysis(),
+    FireSizeAnalysis(),
+    CountAndSizeAnalysis(),
+    AircraftAnalysis(),
+]

@@ -1,0 +1,62 @@
+"""Planning the susceptibility analysis, and what its build will cost."""
+
+import glob
+import uuid
+from pathlib import Path
+
+import shapely
+
+from firemap.analyses.contexts import BuildContext, PlanContext
+from firemap.analyses.protocol import Cost, Planned
+from firemap.analyses.susceptibility.fitting.storing import build_susceptibility, plan_pixels
+from firemap.analyses.susceptibility.settings import Susceptibility
+from firemap.analyses.susceptibility.summary import SusceptibilitySummary
+
+
+class PlannedSusceptibility(Planned):
+    def __init__(self, context: PlanContext) -> None:
+        self.sources = context.sources
+        self.settings = self.sources.study.settings(Susceptibility)
+        self.pixels = plan_pixels(self.sources, self.settings)
+
+    def cost(self) -> Cost:
+        rows, columns = self.pixels.whole.shape
+        return Cost(seconds=15 + 2.5 * rows * columns / 1e6, gigabytes=0.4)
+
+    def build(self, context: BuildContext) -> SusceptibilitySummary:
+        def write() -> SusceptibilitySummary:
+            summary = build_susceptibility(
+                self.sources, self.settings, self.pixels, context.draft, context.manifest, context.report
+            )
+            return SusceptibilitySummary.model_validate(summary)
+
+        return context.staged(SusceptibilitySummary, self._inputs(), write)
+
+    def _inputs(self) -> list[object]:
+        """All that the maps rest on."""
+        sources = self.sources
+        land = sources.land
+        inputs: list[object] = [
+            sources.study.model_dump(include={"seed", "region", "period", "layers"}),
+            self.settings.model_dump(),
+            sources.causes,
+            sources.fires,
+            sources.known,
+            land.covered,
+            land.zones.to_wkb(),
+            shapely.to_wkb([land.boundary, land.coverage, *sources.burns.values()]).tolist(),
+        ]
+        for layer in sources.layers.values():
+            if layer.kind == "raster":
+                inputs += map(_raster_stamp, layer.paths)
+            else:
+                inputs.append(layer.features.to_wkb())
+        return inputs
+
+
+def _raster_stamp(path: Path) -> object:
+    """Changes when the raster does. One that is not a plain GeoTIFF may stand for other files, so it always does."""
+    if path.suffix.lower() not in (".tif", ".tiff"):
+        return uuid.uuid4()
+    files = sorted(file for file in path.parent.glob(f"{glob.escape(path.stem)}.*") if file.is_file())
+    return [(str(file), file.stat().st_size, file.stat().st_ctime_ns) for file in files]
