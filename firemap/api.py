@@ -58,9 +58,16 @@ def init_study(
     from firemap.inputs.setup.settings import nested
     from firemap.inputs.setup.writing import write_study
 
-    paths = {"fires.path": fires, "weather.path": weather, "region.boundary": boundary, "region.zones.path": zones}
-    paths |= {"weather.places.path": stations, "fires.places.path": places}
-    write_study(nested({key: os.fspath(path) for key, path in paths.items() if path} | dict(settings or {})), Path(out))
+    paths = {
+        "fires.path": fires,
+        "weather.path": weather,
+        "region.boundary": boundary,
+        "region.zones.path": zones,
+        "weather.places.path": stations,
+        "fires.places.path": places,
+    }
+    stated = {setting: os.fspath(path) for setting, path in paths.items() if path}
+    write_study(nested(stated | dict(settings or {})), Path(out))
     return Path(out)
 
 
@@ -111,10 +118,18 @@ def forecast(
     """
     from firemap.operations.forecast import run
 
-    paths = [Path(weather)] if isinstance(weather, str | os.PathLike) else [Path(path) for path in weather or ()]
-    reports, strikes = (None if path is None else Path(path) for path in (fires, lightning))
-    accepted, rejected = ([named] if isinstance(named, str) else named for named in (accept, reject))
-    request = run.Request(paths, reports, issued, fires_through, replace, allow_gaps, strikes, accepted, rejected)
+    weather_files = [weather] if isinstance(weather, str | os.PathLike) else weather or ()
+    request = run.Request(
+        weather=[Path(file) for file in weather_files],
+        fires=None if fires is None else Path(fires),
+        issued=issued,
+        fires_through=fires_through,
+        replace=replace,
+        allow_gaps=allow_gaps,
+        lightning=None if lightning is None else Path(lightning),
+        accept=[accept] if isinstance(accept, str) else accept,
+        reject=[reject] if isinstance(reject, str) else reject,
+    )
     run.forecast(Path(results), request, progress)
     return open_results(results)
 

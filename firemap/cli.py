@@ -43,7 +43,10 @@ def init(
     ] = None,
 ) -> None:
     """Write a study file for your own files."""
-    given = {key: _value(value) for key, _, value in (entry.partition("=") for entry in settings or ())}
+    given = {}
+    for setting in settings or ():
+        key, _, typed = setting.partition("=")
+        given[key] = _value(typed)
     try:
         api.init_study(
             fires, weather, out=out, boundary=boundary, zones=zones, stations=stations, places=places, settings=given

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from firemap.analyses.protocol import Analysis
     from firemap.pipeline.check import Check
     from firemap.store.results import Results
+    from firemap.store.summaries import ForecastSummary
 
 
 @contextmanager
@@ -44,20 +45,23 @@ def as_options(error: InputError) -> InputError:
     return replace(error, wording=f"{error.words} {advice}")
 
 
-def audit(table: pd.DataFrame, notes: list[str], examples: bool = False) -> None:
+def audit(table: pd.DataFrame, notes: list[str], with_examples: bool = False) -> None:
     width = max(8, table["input"].str.len().max() + 1)
-    for source, outcome, reason, rows, shown in table.itertuples(index=False):
-        print(f"{source if outcome == 'read' else '':{width}}{rows:>10,} {outcome}{': ' if reason else ''}{reason}")
-        if examples and shown:
-            print(f"{'':{width + 13}}such as {shown.split('; ')[0]}")
+    for line in table.itertuples():
+        source = line.input if line.outcome == "read" else ""
+        outcome = f"{line.outcome}: {line.reason}" if line.reason else line.outcome
+        print(f"{source:{width}}{line.rows:>10,} {outcome}")
+        if with_examples and line.examples:
+            first_example = line.examples.split("; ")[0]
+            print(f"{'':{width + 13}}such as {first_example}")
     for note in notes:
         print(f"Note: {note}")
 
 
 def check(found: Check) -> None:
-    audit(found.audit, found.notes, examples=True)
-    took = f"{found.seconds / 60:,.0f} minutes" if found.seconds >= 90 else f"{found.seconds:.0f} seconds"
-    print(f"\n{found.summary}\nA first build should take about {took} and {found.gigabytes:.1f} GB of memory.")
+    audit(found.audit, found.notes, with_examples=True)
+    duration = f"{found.seconds / 60:,.0f} minutes" if found.seconds >= 90 else f"{found.seconds:.0f} seconds"
+    print(f"\n{found.summary}\nA first build should take about {duration} and {found.gigabytes:.1f} GB of memory.")
 
 
 def build(results: Results) -> None:
@@ -74,32 +78,46 @@ def _analyses_in(results: Results) -> list[Analysis]:
 
 
 def forecast(results: Results, changed: bool) -> None:
-    from firemap.operations import stations
     from firemap.store.summaries import ForecastSummary
 
     if not changed:
         print("Nothing is new, so nothing was changed.")
         return
-    summary, run = results.summary(ForecastSummary), results.document("forecast/runs")[-1]
+    summary = results.summary(ForecastSummary)
+    _what_was_read(results, summary)
+    _doubts_about_stations(results, summary)
+    print(f"Fire reports are complete through {summary.fires_through}; later days are unknown.")
+    if summary.revision:
+        _days_ahead(results, summary)
+    else:
+        print(f"{summary.issued} is out of season, so no forecast was issued. What was fed in is kept.")
+
+
+def _what_was_read(results: Results, summary: ForecastSummary) -> None:
+    run = results.document("forecast/runs")[-1]
     for source, outcome, reason, rows, examples in run["audit"]:
         print(f"{source:8}{rows:>10,} {outcome}: {reason} ({examples})")
     for note in (*run["notes"], *summary.notes, *summary.revision_notes):
         print(note)
+
+
+def _doubts_about_stations(results: Results, summary: ForecastSummary) -> None:
+    from firemap.operations import stations
+
     for _, suspect in stations.lately_set_aside(results).iterrows():
         typed = stations.as_typed(suspect["station"], suspect["date"], suspect["reading"])
         print(f'Set aside at {stations.in_words(suspect)}, {suspect["reason"]}. To use it: --accept "{typed}"')
     for silent in summary.silent:
         place = f"{silent.station or 'the station'} at {silent.lat:.2f}, {silent.lon:.2f}"
         print(f"Silent since {silent.last}: {place}.")
-    print(f"Fire reports are complete through {summary.fires_through}; later days are unknown.")
-    if not summary.revision:
-        print(f"{summary.issued} is out of season, so no forecast was issued. What was fed in is kept.")
-        return
-    days = api.table(results, "outlook").drop_duplicates("date")
-    revision = f", revision {summary.revision}" * (summary.revision > 1)
+
+
+def _days_ahead(results: Results, summary: ForecastSummary) -> None:
+    revision = f", revision {summary.revision}" if summary.revision > 1 else ""
     print(f"\nIssued {summary.issued}{revision}, by the model {summary.model}. Fires in the whole region:")
-    forms = {"expected": "{:,.1f}".format, "low": "{:,.0f}".format, "high": "{:,.0f}".format}
-    days = days[["date", "expected", "low", "high", "level"]]
+    whole_region = api.table(results, "outlook").drop_duplicates("date")
+    days = whole_region[["date", "expected", "low", "high", "level"]]
     for analysis in _analyses_in(results):
         days = days.assign(**analysis.forecast_columns(results))
-    print(days.to_string(index=False, formatters=forms))
+    formatters = {"expected": "{:,.1f}".format, "low": "{:,.0f}".format, "high": "{:,.0f}".format}
+    print(days.to_string(index=False, formatters=formatters))

@@ -39,14 +39,20 @@ def save(results: Results, parts: Iterable[pd.DataFrame], path: Path, overwrite:
         write_whole(results, path, lambda file: _write(parts, file, ending), overwrite)
     else:
         raise InputError(
-            f"{path}: the ending chooses the format, so end the name with .csv or .parquet, or for a map .tif or .gpkg."
+            "the ending chooses the format, so end the name with .csv or .parquet, or for a map .tif or .gpkg.",
+            file=path,
         )
 
 
 def write_whole(results: Results, path: Path, write: Callable[[BinaryIO], object], overwrite: bool = False) -> None:
     """An existing file is replaced only by a whole one, and only if it is firemap's own."""
     if path.resolve().is_relative_to(results.contents.resolve()):
-        raise InputError(f"{path}: it lies among the stored results, which must not change. Choose another --out.")
+        raise InputError(
+            "it lies among the stored results, which must not change.",
+            file=path,
+            setting="--out",
+            remedy="Choose another --out.",
+        )
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -59,7 +65,12 @@ def write_whole(results: Results, path: Path, write: Callable[[BinaryIO], object
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
-        raise InputError(f"{path}: the file cannot be written ({error.strerror}). Choose another --out.") from None
+        raise InputError(
+            f"the file cannot be written ({error.strerror}).",
+            file=path,
+            setting="--out",
+            remedy="Choose another --out.",
+        ) from None
     overwriting.remember(path)
 
 

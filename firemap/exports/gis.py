@@ -13,7 +13,8 @@ from firemap.exports.overwriting import refusal
 from firemap.store.results import Results
 
 ENDINGS = (".tif", ".tiff", ".gpkg")
-LAYER, COLUMNS_WRITTEN = "cells", "firemap_columns"
+LAYER = "cells"
+COLUMNS_WRITTEN = "firemap_columns"  # in the layer's metadata
 SQLITE_MARK = b"SQLite format 3"
 
 
@@ -71,30 +72,52 @@ def put_in_geopackage(results: Results, table: pd.DataFrame, path: Path, overwri
     try:
         _write_layer(table, shapes, path)
     except (OSError, RuntimeError) as error:
-        raise InputError(f"{path}: the file cannot be written ({error}). Close it, or choose another --out.") from None
+        raise InputError(
+            f"the file cannot be written ({error}).",
+            file=path,
+            setting="--out",
+            remedy="Close it, or choose another --out.",
+        ) from None
 
 
 def _geotiff(results: Results, table: pd.DataFrame, shapes: Any) -> bytes:
-    """A band for each column of numbers, with the default model's first, since a GIS opens on that."""
+    """A pixel for each cell, and a band for each column of numbers."""
     from affine import Affine
     from rasterio.io import MemoryFile
 
-    first = ("probability", results.manifest.get("occurrence", {}).get("default_model"))
-    bands = sorted(
-        table.select_dtypes("number").columns.drop(["cell", "lat", "lon"]), key=lambda name: name not in first
-    )
-    size, (west, _, _, north), corners = results.study["region"]["cell_km"] * 1000, shapes.total_bounds, shapes.bounds
-    row, column = (
-        np.round(at.to_numpy() / size).astype(int) for at in (north - corners["maxy"], corners["minx"] - west)
-    )
-    image = np.full((len(bands), row.max() + 1, column.max() + 1), np.nan, np.float32)
-    image[:, row, column] = table[bands].to_numpy(np.float32, na_value=np.nan).T
-    layout = dict(zip(("count", "height", "width"), image.shape, strict=True), dtype="float32", nodata=np.nan)
-    place = {"crs": shapes.crs.to_wkt(), "transform": Affine(size, 0, west, 0, -size, north)}
-    labels = [name for name in ("date", "issued", "cause", "model") if name in table]
+    bands = _bands(results, table)
+    cell_m = results.study["region"]["cell_km"] * 1000
+    west, _, _, north = shapes.total_bounds
+    rows = np.round((north - shapes.bounds["maxy"].to_numpy()) / cell_m).astype(int)
+    columns = np.round((shapes.bounds["minx"].to_numpy() - west) / cell_m).astype(int)
+    height = rows.max() + 1
+    width = columns.max() + 1
+    image = np.full((len(bands), height, width), np.nan, np.float32)
+    image[:, rows, columns] = table[bands].to_numpy(np.float32, na_value=np.nan).T
+
+    tags = {name: table[name].astype(str).iloc[0] for name in ("date", "issued", "cause", "model") if name in table}
     with MemoryFile() as memory:
-        with memory.open(driver="GTiff", compress="deflate", **layout, **place) as file:
+        with memory.open(
+            driver="GTiff",
+            compress="deflate",
+            count=len(bands),
+            height=height,
+            width=width,
+            dtype="float32",
+            nodata=np.nan,
+            crs=shapes.crs.to_wkt(),
+            transform=Affine(cell_m, 0, west, 0, -cell_m, north),
+        ) as file:
             file.write(image)
             file.descriptions = bands
-            file.update_tags(study=results.name, **{name: table[name].astype(str).iloc[0] for name in labels})
+            file.update_tags(study=results.name, **tags)
         return memory.read()
+
+
+def _bands(results: Results, table: pd.DataFrame) -> list[str]:
+    """The default model's chance comes first, since a GIS opens on that band."""
+    leading = {"probability"}
+    if results.has_daily_maps:
+        leading.add(results.occurrence.default_model)
+    numbers = table.select_dtypes("number").columns.drop(["cell", "lat", "lon"])
+    return sorted(numbers, key=lambda name: name not in leading)

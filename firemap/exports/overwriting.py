@@ -32,7 +32,8 @@ def remember(path: Path) -> None:
 def check(results: Results, path: Path, replacement: Path) -> None:
     if not path.is_file() or not path.stat().st_size:
         return
-    digest, receipt = _digest(path), _receipt(path)
+    digest = _digest(path)
+    receipt = _receipt(path)
     if digest in results.manifest["inputs"].values():
         problem = "it is one of the study's own inputs"
     elif receipt.is_file():
@@ -47,7 +48,7 @@ def check(results: Results, path: Path, replacement: Path) -> None:
 
 
 def refusal(path: Path, problem: str) -> InputError:
-    return InputError(f"{path}: {problem}. Choose another --out, or add --overwrite.")
+    return InputError(f"{problem}.", file=path, setting="--out", remedy="Choose another --out, or add --overwrite.")
 
 
 def _has_same_form(path: Path, replacement: Path) -> bool:

@@ -23,7 +23,7 @@ def test_the_placement_follows_the_fleet_and_the_day(page, site, demo):
     page.get_by_role("link", name="Scores").click()
     pick(page, "Predictions of", "Helicopter targets")
     for score in firemap.table(demo, "scores", aircraft="helicopter")["beta_score"]:
-        expect(page.get_by_role("table").first).to_contain_text(f"{score:.3e}")
+        expect(page.get_by_role("cell", name=f"{score:.3e}").first).to_be_visible()
     page.get_by_role("link", name="Briefing").click()
     today = firemap.table(demo, "target_zones", aircraft="airtanker")["expected"][0]
     expect(page.locator(".figures")).to_contain_text(f"Airtanker targets{text.fires(today)}")
