@@ -56,8 +56,9 @@ def test_a_rebuild_keeps_the_analyses_whose_inputs_are_the_same(tiny, monkeypatc
     tiny.text += '[susceptibility]\n[burned_area]\n[[layers]]\nname = "height"\npath = "height.tif"'
     write_raster(tiny.folder / "height.tif", np.arange(20.0).reshape(4, 5), 10_000)
     first = tiny.build().manifest
-    for name in ("susceptibility", "fire_size"):
-        monkeypatch.setattr(f"firemap.analyses.{name}.fitting.planning.build_{name}", None)
+    for analysis, name in (("susceptibility", "susceptibility"), ("fire_size", "burned_area")):
+        writer = f"firemap.analyses.{analysis}.fitting.planning.build_{analysis}"
+        monkeypatch.setattr(writer, lambda *_, name=name: pytest.fail(name))
     assert tiny.build().manifest == first
     tiny.weather["temp"] += 1
     with pytest.raises(pytest.fail.Exception, match="burned_area"):
