@@ -22,8 +22,9 @@ if TYPE_CHECKING:
 
     from firemap.study import Study
 
+LONGEST_NAME = 80
 Year = Annotated[int, Field(ge=1800, le=2200)]
-Name = Annotated[str, Field(min_length=1, max_length=80)]
+Name = Annotated[str, Field(min_length=1, max_length=LONGEST_NAME)]
 
 
 def _slug(name: str) -> str:
@@ -40,17 +41,21 @@ def _known_zone(zone: str) -> str:
 
 TimeZone = Annotated[str, AfterValidator(_known_zone)]
 Slug = Annotated[str, AfterValidator(_slug)]
-Several = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
+Several = BeforeValidator(lambda value: value if isinstance(value, list) else [value])  # one needs no brackets
 Some = Field(min_length=1)
 
 
 class Table(BaseModel):
+    """A table of a study file. It refuses a key that it does not know."""
+
     model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
 
     @model_validator(mode="before")
     @classmethod
     def _known_keys(cls, table: Any) -> Any:
-        for key in table if isinstance(table, dict) else ():
+        if not isinstance(table, dict):
+            return table
+        for key in table:
             if key not in cls.model_fields:
                 raise ValueError(f"unknown key {key!r}. {suggest(key, cls.keys_to_suggest())}")
         return table
@@ -66,7 +71,7 @@ class AnalysisSettings(Table):
     key: ClassVar[str]
     uses_weather: ClassVar[bool] = True
     has_daily_maps: ClassVar[bool] = False  # then the study's cell-days are limited
-    can_stand_alone: ClassVar[bool] = False  # with a table of fires of its own, and no region
+    can_stand_alone: ClassVar[bool] = False  # with a separate table of fires, and no region
 
     @classmethod
     def implied_tables(cls, tables: dict[str, Any], analyses_named: list[str]) -> dict[str, Any]:
@@ -97,7 +102,10 @@ def rising(values: list[float] | None) -> list[float] | None:
 
 
 def _known_weather(names: list[str]) -> list[str]:
-    return [name if is_weather(name) else choose("weather predictor", name, WEATHER) for name in dict.fromkeys(names)]
+    for name in names:
+        if not is_weather(name):
+            choose("weather predictor", name, WEATHER)
+    return list(dict.fromkeys(names))
 
 
 WeatherNames = Annotated[list[str], AfterValidator(_known_weather)]

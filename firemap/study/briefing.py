@@ -2,14 +2,11 @@
 
 from typing import Annotated, Self
 
-from pydantic import (
-    AfterValidator,
-    Field,
-    model_validator,
-)
+from pydantic import AfterValidator, Field, model_validator
 
 from firemap.study.base import Name, Table, rising
 
+USUAL_LEVEL_COUNT = 5
 Limits = Annotated[list[Annotated[float, Field(gt=0)]], Field(min_length=1, max_length=7), AfterValidator(rising)]
 
 
@@ -21,8 +18,14 @@ class Briefing(Table):
 
     @model_validator(mode="after")
     def _one_limit_between_levels(self) -> Self:
-        lists = [*([self.limits] if self.limits else []), *self.zone_limits.values()]
-        levels = len(self.levels) if self.levels else len(self.limits) + 1 if self.limits else 5
-        if any(len(limits) != levels - 1 for limits in lists):
-            raise ValueError(f"{levels} levels need {levels - 1} limits, for the study and for each zone.")
+        level_count = USUAL_LEVEL_COUNT
+        if self.levels:
+            level_count = len(self.levels)
+        elif self.limits:
+            level_count = len(self.limits) + 1
+        for limits in (self.limits, *self.zone_limits.values()):
+            if limits and len(limits) != level_count - 1:
+                raise ValueError(
+                    f"{level_count} levels need {level_count - 1} limits, for the study and for each zone."
+                )
         return self

@@ -4,11 +4,7 @@ import codecs
 import datetime as dt
 from typing import Annotated, Literal, Self
 
-from pydantic import (
-    Field,
-    field_validator,
-    model_validator,
-)
+from pydantic import Field, field_validator, model_validator
 
 from firemap.errors import InputError
 from firemap.names import ALL, OTHER
@@ -16,6 +12,8 @@ from firemap.study.base import Name, Several, Table, TimeZone, Year, rising
 
 MOST_SEASONS = 150
 Measure = Literal["mean", "classes", "length", "share", "distance", "direction"]
+Latitude = Annotated[float, Field(ge=-90, le=90)]
+Longitude = Annotated[float, Field(ge=-180, le=360)]
 
 
 class Zones(Table):
@@ -58,9 +56,12 @@ class Period(Table):
                     action="Check",
                     wording=f"{name} runs backwards. Write [{last}, {first}].",
                 )
-        if (seasons := max(self.train + self.test) - min(self.train + self.test) + 1) > MOST_SEASONS:
-            raise ValueError(f"the study spans {seasons} seasons; the limit is {MOST_SEASONS}.")
-        if self.train[0] <= self.test[1] and self.test[0] <= self.train[1]:
+        first_train, last_train = self.train
+        first_test, last_test = self.test
+        season_count = max(last_train, last_test) - min(first_train, first_test) + 1
+        if season_count > MOST_SEASONS:
+            raise ValueError(f"the study spans {season_count} seasons; the limit is {MOST_SEASONS}.")
+        if first_train <= last_test and first_test <= last_train:
             raise ValueError(
                 f"the train seasons {list(self.train)} and the test seasons {list(self.test)} overlap, so "
                 "models would be scored on fires they had seen. Start the test after training ends."
@@ -100,16 +101,19 @@ class Source(Table):
     times_in: TimeZone | None = None
     crs: str | None = None
     places: Places | None = None
-    position: tuple[Annotated[float, Field(ge=-90, le=90)], Annotated[float, Field(ge=-180, le=360)]] | None = None
-    missing: Annotated[list[str], Several] = []
-    skip: dict[str, Annotated[list[str], Several]] = {}
-    most_dropped: float = Field(0.5, ge=0, le=1)
+    position: tuple[Latitude, Longitude] | None = None
+    missing: Annotated[list[str], Several] = []  # codes for no value
+    skip: dict[str, Annotated[list[str], Several]] = {}  # by column: the values that make a row unwanted
+    most_dropped: float = Field(0.5, ge=0, le=1)  # the share of the rows that may be unusable
 
     @field_validator("encoding")
     @classmethod
     def _known_encoding(cls, name: str | None) -> str | None:
+        if not name:
+            return name
         try:
-            return name and "".encode(name).decode(name) + codecs.lookup(name).name.replace("-", "_")
+            "".encode(name)  # this refuses the codecs that are not for text, such as "zip"
+            return codecs.lookup(name).name.replace("-", "_")
         except LookupError:
             raise InputError(
                 f"{name!r} is not an encoding.", example="cp1250", remedy='Write one like "cp1250".'
@@ -128,6 +132,8 @@ class FireUnits(Table):
 
 
 class HotSpots(Table):
+    """A hot spot is of an earlier fire if one lay within so many km in so many days before."""
+
     km: float = Field(2, ge=0.1, le=50)
     days: int = Field(4, ge=1, le=30)
 
@@ -144,12 +150,12 @@ class Fires(Source):
     @field_validator("causes")
     @classmethod
     def _distinct(cls, causes: dict[str, list[str]]) -> dict[str, list[str]]:
-        owner: dict[str, str] = {}
+        cause_of_value: dict[str, str] = {}
         for cause, values in causes.items():
             if cause.casefold() in (ALL, OTHER):
                 raise ValueError(f"{cause!r} is reserved. Give that cause another name.")
             for value in values:
-                if owner.setdefault(value.strip().casefold(), cause) != cause:
+                if cause_of_value.setdefault(value.strip().casefold(), cause) != cause:
                     raise ValueError(f"{value!r} is listed under two causes. Keep it under one.")
         return causes
 

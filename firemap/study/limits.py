@@ -13,10 +13,10 @@ SQUARES_A_CELL = 25
 def require_few_cells(area_m2: float, bounds: tuple[float, float, float, float], cell_m: float) -> None:
     west, south, east, north = (edge / cell_m for edge in bounds)
     squares = (math.ceil(east) - math.floor(west)) * (math.ceil(north) - math.floor(south))
-    count = max(area_m2 / cell_m**2, squares / SQUARES_A_CELL)
-    if count > MOST_CELLS:
+    cell_count = max(area_m2 / cell_m**2, squares / SQUARES_A_CELL)
+    if cell_count > MOST_CELLS:
         raise InputError(
-            f"The region needs about {count:,.0f} cells; the limit is {MOST_CELLS:,}.",
+            f"The region needs about {cell_count:,.0f} cells; the limit is {MOST_CELLS:,}.",
             setting="region.cell_km",
             action="Raise",
             remedy="Raise region.cell_km.",
