@@ -8,22 +8,26 @@ import numpy as np
 from firemap.errors import InputError
 from firemap.seasons import DAY
 
+DEGREES_AN_HOUR = 15
+
 
 def read_date(date: str | dt.date, option: str = "") -> np.datetime64:
     try:
         return np.datetime64(dt.datetime.fromisoformat(str(date).strip()).date())
     except ValueError:
-        raise InputError(
-            f"{option + ': ' if option else ''}{date!r} is not a date. Write it like 2020-07-31."
-        ) from None
+        prefix = f"{option}: " if option else ""
+        raise InputError(f"{prefix}{date!r} is not a date. Write it like 2020-07-31.") from None
 
 
 def standard_offset(timezone: str | None, lon: float = 0) -> int:
     """Minutes ahead of UTC, without summer time. With no time zone, the longitude's hour stands in."""
     if timezone is None:
-        return 60 * round(((lon + 180) % 360 - 180) / 15)
-    offsets = [zoneinfo.ZoneInfo(timezone).utcoffset(dt.datetime(2020, month, 1)) or dt.timedelta() for month in (1, 7)]
-    return round(min(offsets) / dt.timedelta(minutes=1))
+        degrees_east = (lon + 180) % 360 - 180
+        return 60 * round(degrees_east / DEGREES_AN_HOUR)
+    zone = zoneinfo.ZoneInfo(timezone)
+    in_january = zone.utcoffset(dt.datetime(2020, 1, 1)) or dt.timedelta()
+    in_july = zone.utcoffset(dt.datetime(2020, 7, 1)) or dt.timedelta()
+    return round(min(in_january, in_july) / dt.timedelta(minutes=1))
 
 
 def now() -> dt.datetime:

@@ -3,6 +3,7 @@
 import datetime as dt
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,9 +12,22 @@ from firemap.study import Period
 DAY = np.timedelta64(1, "D")
 
 
-def _month_day(text: str) -> tuple[int, int]:
-    month, day = text.split("-")
-    return int(month), int(day)
+class MonthDay(NamedTuple):
+    month: int
+    day: int
+
+    @classmethod
+    def read(cls, written: str) -> "MonthDay":
+        month, day = written.split("-")
+        return cls(int(month), int(day))
+
+
+LEAP_DAY = MonthDay(2, 29)
+ENDS_OF_FEBRUARY = (MonthDay(2, 28), LEAP_DAY)
+
+
+def _years(first: int, last: int) -> list[int]:
+    return list(range(first, last + 1))
 
 
 @dataclass(frozen=True)
@@ -24,26 +38,29 @@ class Calendar:
     following: tuple[int, int] | None = None  # for forecasts: these seasons instead, none of them for training
 
     def days_of(self, season: int) -> np.ndarray:
-        start, end = map(_month_day, self.period.season)
-        end_year = season + (end < start)
-        first = np.datetime64(dt.date(season, start[0], 1)) + (start[1] - 1) * DAY
+        start, end = map(MonthDay.read, self.period.season)
+        end_year = season + 1 if end < start else season
+        # Counted from the first of the month, a start on 29 February is 1 March in other years.
+        first = np.datetime64(dt.date(season, start.month, 1)) + (start.day - 1) * DAY
         # A season that ends with February ends with it in every year.
-        if end >= (2, 28) and end[0] == 2 and start != (2, 29):
+        if end in ENDS_OF_FEBRUARY and start != LEAP_DAY:
             return np.arange(first, np.datetime64(dt.date(end_year, 3, 1)))
-        return np.arange(first, np.datetime64(dt.date(end_year, *end)) + DAY)
+        last = np.datetime64(dt.date(end_year, end.month, end.day))
+        return np.arange(first, last + DAY)
 
     @cached_property
     def seasons(self) -> list[int]:
-        years = self.following or (*self.period.train, *self.period.test)
-        return list(range(min(years), max(years) + 1))
+        """With any that lie between the training and the test seasons."""
+        ends = self.following or (*self.period.train, *self.period.test)
+        return _years(min(ends), max(ends))
 
     @cached_property
     def train(self) -> list[int]:
-        return [] if self.following else list(range(self.period.train[0], self.period.train[1] + 1))
+        return [] if self.following else _years(*self.period.train)
 
     @cached_property
     def test(self) -> list[int]:
-        return self.seasons if self.following else list(range(self.period.test[0], self.period.test[1] + 1))
+        return self.seasons if self.following else _years(*self.period.test)
 
     @cached_property
     def year_round(self) -> bool:
@@ -73,6 +90,7 @@ class Calendar:
 
     @cached_property
     def longest_season(self) -> int:
+        """In days. A season of 2003 or of 2004 has the leap day, if any can."""
         return max(len(self.days_of(year)) for year in (2003, 2004))
 
     def season_from(self, date: np.datetime64) -> int:
@@ -82,11 +100,15 @@ class Calendar:
 
     def span(self, season: int) -> slice:
         """Where a season lies in `dates`."""
-        return slice(*(int(at) for at in np.searchsorted(self.season, [season, season + 1])))
+        start, stop = np.searchsorted(self.season, [season, season + 1])
+        return slice(int(start), int(stop))
 
     def locate(self, dates: np.ndarray) -> np.ndarray:
         """Each date's position in `dates`, or -1."""
         dates = dates.astype("datetime64[D]")
-        before, positions = self.dates[0] - DAY, np.full((self.dates[-1] - self.dates[0]) // DAY + 3, -1)
-        positions[(self.dates - before) // DAY] = np.arange(len(self.dates))
-        return positions.take((dates - before).view(np.int64), mode="clip")
+        # The lookup table has a spare day at each end, to which all earlier and all later dates are clipped.
+        day_before = self.dates[0] - DAY
+        day_after = self.dates[-1] + DAY
+        positions = np.full((day_after - day_before) // DAY + 1, -1)
+        positions[(self.dates - day_before) // DAY] = np.arange(len(self.dates))
+        return positions.take((dates - day_before).view(np.int64), mode="clip")

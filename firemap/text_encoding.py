@@ -2,12 +2,13 @@
 
 import charset_normalizer
 
-USUAL = ["utf_32", "utf_16", "utf_8", "cp1252"]  # the last fits nearly any bytes
+USUAL_ENCODINGS = ["utf_32", "utf_16", "utf_8", "cp1252"]
 
 
 def encoding_of(content: bytes) -> str:
-    """The first of the usual ones that fits."""
-    fits = charset_normalizer.from_bytes(content, threshold=100, cp_isolation=USUAL, preemptive_behaviour=False)
-    if not (names := [name for name in USUAL if any(name in fit.could_be_from_charset for fit in fits)]):
+    """Raises a UnicodeError for bytes that are text in none of the usual encodings."""
+    # Codes, numbers and place names are no prose, so the library gets no chunk of them to judge as a language.
+    match = charset_normalizer.from_bytes(content, steps=1, chunk_size=0, cp_isolation=USUAL_ENCODINGS).best()
+    if match is None:
         raise UnicodeError
-    return names[0]
+    return match.encoding

@@ -1,6 +1,7 @@
 """The account of every input row: read = used + dropped, by reason."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -8,11 +9,20 @@ import pandas as pd
 from firemap.inputs.files import short_name
 
 EXAMPLES = 3
+LONGEST_QUOTE = 40  # letters
+
+
+class AuditLine(NamedTuple):
+    input: str
+    outcome: str  # "read", "dropped", "value set aside", "kept" or "used"
+    reason: str
+    rows: int
+    examples: str
 
 
 @dataclass
 class Audit:
-    lines: list[tuple[str, str, str, int, str]] = field(default_factory=list)
+    lines: list[AuditLine] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     cautions: list[str] = field(default_factory=list)
 
@@ -27,20 +37,23 @@ class Audit:
         self.cautions.append(note)
 
     def add(self, source: str, outcome: str, reason: str, rows: int, examples: str = "") -> None:
-        self.lines.append((source, outcome, reason, rows, examples))
+        self.lines.append(AuditLine(source, outcome, reason, rows, examples))
 
     def add_up(self, source: str) -> None:
         """Join the lines of a source that was read in several parts."""
-        joined: dict[tuple[str, str], tuple[int, str]] = {}
-        for _, outcome, reason, rows, examples in (line for line in self.lines if line[0] == source):
-            earlier_rows, earlier_examples = joined.get((outcome, reason), (0, ""))
-            joined[outcome, reason] = earlier_rows + rows, earlier_examples or examples
-        self.lines = [line for line in self.lines if line[0] != source]
-        for outcome, reason in sorted(joined, key=lambda line: line[0] == "used"):
-            self.add(source, outcome, reason, *joined[outcome, reason])
+        totals: dict[tuple[str, str], AuditLine] = {}  # by outcome and reason
+        for line in self.lines:
+            if line.input != source:
+                continue
+            earlier = totals.get((line.outcome, line.reason))
+            if earlier:
+                line = line._replace(rows=earlier.rows + line.rows, examples=earlier.examples or line.examples)
+            totals[line.outcome, line.reason] = line
+        self.lines = [line for line in self.lines if line.input != source]
+        self.lines += sorted(totals.values(), key=lambda line: line.outcome == "used")
 
     def table(self) -> pd.DataFrame:
-        return pd.DataFrame(self.lines, columns=["input", "outcome", "reason", "rows", "examples"])
+        return pd.DataFrame(self.lines, columns=list(AuditLine._fields))
 
 
 class Ledger:
@@ -48,7 +61,9 @@ class Ledger:
 
     def __init__(self, audit: Audit, source: str, shown: pd.DataFrame) -> None:
         """`shown` holds the columns to quote in examples, indexed by file and row number."""
-        self.audit, self.source, self.shown = audit, source, shown
+        self.audit = audit
+        self.source = source
+        self.shown = shown
         self.kept = np.ones(len(shown), bool)
         self.faults: dict[str, int] = {}  # the rows dropped for being unusable, and not merely unwanted
         self.is_faulty = np.zeros(len(shown), bool)
@@ -56,6 +71,7 @@ class Ledger:
         audit.add(source, "read", "", len(shown))
 
     def drop(self, rows: np.ndarray | pd.Series, reason: str, faulty: bool = False) -> int:
+        """Returns how many of them were still in use."""
         dropped = self.note(rows, reason, outcome="dropped")
         if faulty:
             self.faults[reason] = dropped
@@ -66,17 +82,25 @@ class Ledger:
     def note(self, rows: np.ndarray | pd.Series, reason: str, outcome: str = "value set aside") -> int:
         """Record something about rows that are still in use, and return their number."""
         rows = np.asarray(rows) & self.kept
-        if count := int(np.count_nonzero(rows)):
+        count = int(np.count_nonzero(rows))
+        if count:
             self.audit.add(self.source, outcome, reason, count, self.examples(rows))
         return count
 
     def examples(self, rows: np.ndarray) -> str:
         first = self.shown.iloc[np.flatnonzero(rows)[:EXAMPLES]]
-        return "; ".join(
-            f"{short_name(file)} row {number}: "
-            + ", ".join("(blank)" if pd.isna(v) or v == "" else str(v)[:40] for v in values)
-            for (file, number), *values in first.itertuples(name=None)
-        )
+        examples = []
+        for (file, row_number), *cells in first.itertuples(name=None):
+            examples.append(f"{short_name(file)} row {row_number}: {', '.join(map(_quoted, cells))}")
+        return "; ".join(examples)
 
     def close(self) -> None:
         self.audit.add(self.source, "used", "", int(self.kept.sum()))
+
+
+def _quoted(cell: object) -> str:
+    if pd.isna(cell) or cell == "":
+        return "(blank)"
+    if isinstance(cell, pd.Timestamp):
+        return str(cell).removesuffix(" 00:00:00")
+    return str(cell)[:LONGEST_QUOTE]

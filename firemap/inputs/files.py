@@ -54,12 +54,13 @@ class Files:
                 action="Check",
                 remedy=f"Correct {setting} in the study file, or name the folder that holds the data with --data-dir.",
             )
-        for found in (
-            file for path in paths for file in (sorted(path.rglob("*")) if path.suffix == ".zarr" else [path])
-        ):
-            if not found.is_file():
-                continue
-            name = found.relative_to(self.folder).as_posix() if found.is_relative_to(self.folder) else found.name
-            with found.open("rb") as file:
-                self.digests[name] = hashlib.file_digest(file, "sha256").hexdigest()
+        for path in paths:
+            files = sorted(path.rglob("*")) if path.suffix == ".zarr" else [path]  # a Zarr store is a folder
+            for file in filter(Path.is_file, files):
+                self._keep_digest(file)
         return paths
+
+    def _keep_digest(self, path: Path) -> None:
+        name = path.relative_to(self.folder).as_posix() if path.is_relative_to(self.folder) else path.name
+        with path.open("rb") as file:
+            self.digests[name] = hashlib.file_digest(file, "sha256").hexdigest()

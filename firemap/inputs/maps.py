@@ -23,7 +23,9 @@ from firemap.study.inputs import Layer, Measure
 # A straight edge in degrees, such as a border along a parallel, is a curve once projected.
 LONGEST_EDGE_DEGREES = 2
 COMPASS_NAME = re.compile(r"(slope[ _])?(aspect|orientation)([ _]deg(rees)?)?", re.IGNORECASE)
-KINDS = ("points", "lines", "polygons")
+KINDS = ("points", "lines", "polygons")  # by their number of dimensions
+WIDEST_BOUNDS_DEGREES = [361, 91, 361, 91]  # west, south, east and north, without their signs
+# What each kind of layer can give, the default first
 MEASURES: dict[str, tuple[Measure, ...]] = {
     "raster": ("mean", "classes", "direction"),
     "points": ("distance",),
@@ -49,7 +51,7 @@ def read_polygons(pattern: str, setting: str, files: Files, name: str | None = N
     """Polygons in their file's CRS. With `name`, that column becomes the text column `name`."""
     paths = files.find(pattern, setting)
     features = _read_features(paths)
-    features = features[shapely.get_dimensions(features.geometry.array) == 2]
+    features = features[_is_polygon(features.geometry)]
     if features.empty:
         raise InputError(
             "there are no polygons in it.",
@@ -66,16 +68,24 @@ def read_polygons(pattern: str, setting: str, files: Files, name: str | None = N
     return gpd.GeoDataFrame({"name": names.where(names != "", "Unnamed")}, geometry=features.geometry)
 
 
+def _is_polygon(shapes: gpd.GeoSeries) -> np.ndarray:
+    return shapely.get_dimensions(shapes.array) == KINDS.index("polygons")
+
+
 def _short_way_round(area: shapely.Geometry) -> shapely.Geometry:
     """An edge from 179 to -179 crosses the 180th meridian. It does not circle the globe."""
-    points, ring = shapely.get_coordinates(shapely.get_rings(shapely.get_parts(area)), return_index=True)
-    leaps = np.abs(np.diff(points[:, 0]))[np.diff(ring) == 0]
-    if not ((leaps > 180) & (leaps < 360)).any():
+    rings = shapely.get_rings(shapely.get_parts(area))
+    points, ring_of_point = shapely.get_coordinates(rings, return_index=True)
+    longitudes, _ = points.T
+    is_edge = np.diff(ring_of_point) == 0
+    edge_degrees = np.abs(np.diff(longitudes))[is_edge]
+    if not ((edge_degrees > 180) & (edge_degrees < 360)).any():
         return area
     return shapely.transform(area, lambda lon, lat: (lon % 360, lat), interleaved=False)
 
 
 def equal_area(lon: float, lat: float) -> str:
+    """Lambert's azimuthal equal-area projection about this point, in metres."""
     return f"+proj=laea +lon_0={lon} +lat_0={lat} +datum=WGS84 +units=m"
 
 
@@ -88,62 +98,83 @@ def project(features: gpd.GeoDataFrame, crs: CRS | str) -> gpd.GeoDataFrame:
     return features.set_geometry(features.make_valid(method="structure", keep_collapsed=False))
 
 
-def read_layer(spec: Layer, files: Files, crs: CRS) -> MapLayer:
-    paths = files.find(spec.path, f"the path of layer {spec.name!r}")
+def read_layer(settings: Layer, files: Files, crs: CRS) -> MapLayer:
+    paths = files.find(settings.path, f"the path of layer {settings.name!r}")
     if all(map(_is_raster, paths)):
-        kind, features = "raster", gpd.GeoDataFrame()
-    else:
-        features = project(_read_features(paths), crs)
-        if features.empty:
-            raise InputError(f"it has no shapes near the region. Remove layer {spec.name!r}.", file=paths[0])
-        kind = KINDS[np.bincount(shapely.get_dimensions(features.geometry.array).clip(min=0)).argmax()]
-    default = "classes" if spec.categorical else "mean" if kind == "polygons" and spec.column else None
-    if kind == "raster" and not spec.categorical and COMPASS_NAME.fullmatch(spec.name):
-        default = "direction"
-    measure = spec.measure or default or MEASURES[kind][0]
+        return MapLayer(settings, paths, "raster", _measure(settings, "raster", paths[0]), gpd.GeoDataFrame())
+
+    features = project(_read_features(paths), crs)
+    if features.empty:
+        raise InputError("it has no shapes near the region.", file=paths[0], remedy=f"Remove layer {settings.name!r}.")
+    dimensions = shapely.get_dimensions(features.geometry.array).clip(min=0)
+    kind = KINDS[np.bincount(dimensions).argmax()]
+    measure = _measure(settings, kind, paths[0])
+    if kind == "polygons" and measure in ("classes", "mean"):
+        features = _with_values(features, settings, measure, paths[0])
+    elif kind == "points":
+        features = _with_names(features, settings.column or "name")
+    return MapLayer(settings, paths, kind, measure, features)
+
+
+def _measure(settings: Layer, kind: str, path: Path) -> Measure:
+    measure = settings.measure or _default_measure(settings, kind)
     if measure not in MEASURES[kind]:
         raise InputError(
-            f"layer {spec.name!r} holds {kind}, which cannot give {measure!r}.",
-            file=paths[0],
+            f"layer {settings.name!r} holds {kind}, which cannot give {measure!r}.",
+            file=path,
             setting="layers.measure",
             remedy=f"Set its measure to {' or '.join(map(repr, MEASURES[kind]))}, with categorical = false.",
         )
-    if kind == "polygons" and measure in ("classes", "mean"):
-        column = features[_column(features, spec.column or "", paths[0], f"the column of layer {spec.name!r}")]
-        value = values.text(column).replace("", None) if measure == "classes" else values.numbers(column, str(paths[0]))
-        features = features.assign(value=value).dropna(subset="value")
-        if features.empty:
-            raise InputError(
-                f"column {spec.column!r} has no usable values.",
-                file=paths[0],
-                setting="layers.categorical",
-                remedy=f"If it holds names of classes, set categorical = true for layer {spec.name!r}.",
-            )
-    elif kind == "points":
-        wanted = (spec.column or "name").casefold()
-        names = [column for column in features.columns if column.casefold() == wanted]
-        features = features.assign(value=values.text(features[names[0]]) if names else "")
-    return MapLayer(spec, paths, kind, measure, features)
+    return measure
+
+
+def _default_measure(settings: Layer, kind: str) -> Measure:
+    if settings.categorical:
+        return "classes"
+    if kind == "polygons" and settings.column:
+        return "mean"
+    if kind == "raster" and COMPASS_NAME.fullmatch(settings.name):
+        return "direction"
+    return MEASURES[kind][0]
+
+
+def _with_values(polygons: gpd.GeoDataFrame, settings: Layer, measure: Measure, path: Path) -> gpd.GeoDataFrame:
+    """Those that have a class or a number, which becomes their `value`."""
+    column = polygons[_column(polygons, settings.column or "", path, f"the column of layer {settings.name!r}")]
+    value = values.text(column).replace("", None) if measure == "classes" else values.numbers(column, str(path))
+    polygons = polygons.assign(value=value).dropna(subset="value")
+    if polygons.empty:
+        raise InputError(
+            f"column {settings.column!r} has no usable values.",
+            file=path,
+            setting="layers.categorical",
+            remedy=f"If it holds names of classes, set categorical = true for layer {settings.name!r}.",
+        )
+    return polygons
+
+
+def _with_names(points: gpd.GeoDataFrame, name_column: str) -> gpd.GeoDataFrame:
+    """Each point's name, or "", becomes its `value`."""
+    matching = [column for column in points.columns if column.casefold() == name_column.casefold()]
+    return points.assign(value=values.text(points[matching[0]]) if matching else "")
 
 
 def _column(features: gpd.GeoDataFrame, name: str, path: Path, setting: str) -> str:
     columns = [str(column) for column in features.columns if column != "geometry"]
-    matches = [c for c in columns if c == name] or [c for c in columns if c.casefold() == name.casefold()]
-    if not matches:
-        raise InputError(
-            f"there is no column {name!r}.",
-            file=path,
-            setting=setting,
-            remedy=f"Set {setting}. {suggest(name, columns)}",
-        )
-    return matches[0]
+    if name in columns:
+        return name
+    for column in columns:
+        if column.casefold() == name.casefold():
+            return column
+    remedy = f"Set {setting}. {suggest(name, columns)}"
+    raise InputError(f"there is no column {name!r}.", file=path, setting=setting, remedy=remedy)
 
 
 def _no_crs(path: Path) -> InputError:
     return InputError(
-        "the file has no coordinate reference system (CRS), so it cannot be placed on the map. "
-        "Assign its CRS in a GIS and save it again; a shapefile needs its .prj file beside it.",
+        "the file has no coordinate reference system (CRS), so it cannot be placed on the map.",
         file=path,
+        remedy="Assign its CRS in a GIS and save it again; a shapefile needs its .prj file beside it.",
     )
 
 
@@ -159,11 +190,12 @@ def _is_raster(path: Path) -> bool:
 
 def read_shapes(path: Path, layer: str | None = None) -> pd.DataFrame:
     """A map of fires as a table: its own columns, a point in each shape, and each polygon as WKB in WGS84."""
-    features = _read_vector(path, layer, whole=True).to_crs(4326).reset_index(drop=True)
+    features = _read_vector(path, layer, keep_empty=True).to_crs(4326).reset_index(drop=True)
     shapes = features.make_valid(method="structure")
-    table, points = pd.DataFrame(features.drop(columns="geometry")), shapes.representative_point()
+    points = shapes.representative_point()
+    table = pd.DataFrame(features.drop(columns="geometry"))
     table = table.drop(columns=[name for name in table if str(name).strip().casefold() in ("lat", "lon")])
-    outlines = shapes[shapely.get_dimensions(shapes.array) == 2].to_wkb(hex=True).reindex(shapes.index, fill_value="")
+    outlines = shapes[_is_polygon(shapes)].to_wkb(hex=True).reindex(shapes.index, fill_value="")
     return table.assign(lat=points.y, lon=points.x, **{OUTLINE: outlines})
 
 
@@ -172,15 +204,9 @@ def _read_features(paths: list[Path]) -> gpd.GeoDataFrame:
     return pd.concat([frame.to_crs(frames[0].crs) for frame in frames], ignore_index=True)
 
 
-def _read_vector(path: Path, layer: str | None = None, whole: bool = False) -> gpd.GeoDataFrame:
+def _read_vector(path: Path, layer: str | None = None, keep_empty: bool = False) -> gpd.GeoDataFrame:
     try:
-        layers = [name for name, geometry in pyogrio.list_layers(path) if geometry]
-        layers = [choose(f"layer in {path.name} named", layer, layers)] if layer and len(layers) > 1 else layers
-        if len(layers) != 1:
-            raise InputError(
-                f"it holds {len(layers)} layers of shapes {layers}. Save the one to use as its own file.", file=path
-            )
-        features = gpd.read_file(path, layer=layers[0], force_2d=True, on_invalid="fix")
+        features = gpd.read_file(path, layer=_layer_to_read(path, layer), force_2d=True, on_invalid="fix")
     except (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError) as error:
         remedy = "Give a GeoJSON, GeoPackage, shapefile or GeoTIFF."
         raise InputError(
@@ -191,12 +217,23 @@ def _read_vector(path: Path, layer: str | None = None, whole: bool = False) -> g
         ) from None
     if features.crs is None or not (features.crs.is_geographic or features.crs.is_projected):
         raise _no_crs(path)
-    features = features[whole | (features.geometry.notna() & ~features.geometry.is_empty)]
+    if not keep_empty:
+        features = features[features.geometry.notna() & ~features.geometry.is_empty]
     # GeoJSON that names no CRS is taken for degrees, whatever it holds.
-    if features.crs.is_geographic and len(features) and (np.abs(features.total_bounds) > [361, 91, 361, 91]).any():
+    if features.crs.is_geographic and len(features) and (np.abs(features.total_bounds) > WIDEST_BOUNDS_DEGREES).any():
         raise InputError(
-            "its CRS says degrees, but its coordinates are not longitude then latitude. Assign the "
-            "true CRS in a GIS and save it again.",
+            "its CRS says degrees, but its coordinates are not longitude then latitude.",
             file=path,
+            remedy="Assign the true CRS in a GIS and save it again.",
         )
     return features
+
+
+def _layer_to_read(path: Path, stated: str | None) -> str:
+    layers = [name for name, geometry_type in pyogrio.list_layers(path) if geometry_type]
+    if len(layers) == 1:
+        return layers[0]
+    if stated and layers:
+        return choose(f"layer in {path.name} named", stated, layers)
+    problem = f"it holds {len(layers)} layers of shapes {layers}."
+    raise InputError(problem, file=path, remedy="Save the one to use as its own file.")

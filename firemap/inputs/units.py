@@ -1,6 +1,7 @@
 """Quantities in their standard units: °C, %, km/h, mm and hectares."""
 
 import re
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,33 +10,43 @@ from firemap.errors import InputError
 from firemap.inputs import values
 from firemap.inputs.headers import UNIT_ENDING
 
-# For each unit, the standard first: what to add, then multiply by, and how else it is written.
-UNITS: dict[str, dict[str, tuple[float, float, str]]] = {
+
+class Unit(NamedTuple):
+    """In the standard unit, a value is (value + shift) × scale."""
+
+    shift: float
+    scale: float
+    spellings: str  # as "a|b", in lower case and without spaces or signs for degrees and powers
+
+
+# By kind of quantity, the standard unit first. The factors are exact, by the units' definitions.
+UNITS: dict[str, dict[str, Unit]] = {
     "temp": {
-        "degC": (0, 1, "c|degc|celsius|degreesc|degreescelsius|degreecelsius"),
-        "degF": (-32, 5 / 9, "f|degf|fahrenheit|degreesf"),
-        "K": (-273.15, 1, "k|kelvin"),
+        "degC": Unit(0, 1, "c|degc|celsius|degreesc|degreescelsius|degreecelsius"),
+        "degF": Unit(-32, 5 / 9, "f|degf|fahrenheit|degreesf"),
+        "K": Unit(-273.15, 1, "k|kelvin"),
     },
-    "rh": {"%": (0, 1, "%|pct|percent"), "fraction": (0, 100, "fraction|1")},
+    "rh": {"%": Unit(0, 1, "%|pct|percent"), "fraction": Unit(0, 100, "fraction|1")},
     "wind": {
-        "km/h": (0, 1, "km/h|kmh|kph|km/hr|kmh-1"),
-        "m/s": (0, 3.6, "m/s|ms|mps|ms-1|m/sec"),
-        "mph": (0, 1.609344, "mph|mp/h"),
-        "knots": (0, 1.852, "knots|kn|kt|kts"),
+        "km/h": Unit(0, 1, "km/h|kmh|kph|km/hr|kmh-1"),
+        "m/s": Unit(0, 3.6, "m/s|ms|mps|ms-1|m/sec"),
+        "mph": Unit(0, 1.609344, "mph|mp/h"),
+        "knots": Unit(0, 1.852, "knots|kn|kt|kts"),
     },
     "rain": {
-        "mm": (0, 1, "mm|kgm-2|kg/m2|millimeters|millimetres"),
-        "cm": (0, 10, "cm"),
-        "m": (0, 1000, "m"),
-        "in": (0, 25.4, "in|inch|inches"),
+        "mm": Unit(0, 1, "mm|kgm-2|kg/m2|millimeters|millimetres"),
+        "cm": Unit(0, 10, "cm"),
+        "m": Unit(0, 1000, "m"),
+        "in": Unit(0, 25.4, "in|inch|inches"),
     },
     "size": {
-        "ha": (0, 1, "ha|hectare|hectares"),
-        "acres": (0, 0.40468564224, "ac|acre|acres"),
-        "m2": (0, 1e-4, "m2|m²|sqm|squaremetres|squaremeters"),
-        "km2": (0, 100, "km2|km²|sqkm|squarekilometres|squarekilometers"),
+        "ha": Unit(0, 1, "ha|hectare|hectares"),
+        "acres": Unit(0, 0.40468564224, "ac|acre|acres"),
+        "m2": Unit(0, 1e-4, "m2|m²|sqm|squaremetres|squaremeters"),
+        "km2": Unit(0, 100, "km2|km²|sqkm|squarekilometres|squarekilometers"),
     },
 }
+# A column's name that gives a unit, such as "(sq mi)" or "(tenths)", which may be none of those above
 UNKNOWN = re.compile(
     r"(?i)[(\[][^)\]]*(\bsq|square|\bmi(les?)?\b|\bft|0[.,]0?1|tenth|1/10|bft|beaufort|[/²])|wind\W*[(\[](deg|°)"
 )
@@ -43,7 +54,9 @@ UNITS["upper_air"] = UNITS["temp"]
 # The hours that a rate of rain is for, by how it ends: mm/day, kg m-2 s-1 and the like.
 RATES = {r"/(day|d)|(day|d)-1": 24, r"/(hour|hr|h)|(hour|hr|h)-1": 1, r"/(sec|s)|s-1": 1 / 3600}
 METRES_A_FOOT = 0.3048
-POSSIBLE_HEIGHTS_M = (-430, 6000)
+LOWEST_STATION_M = -430
+HIGHEST_STATION_M = 6000
+DECIMALS_KEPT = 9  # so that 50 °F is exactly 10 °C
 
 
 def standard(kind: str) -> str:
@@ -60,20 +73,28 @@ def hours_of_rate(written: str) -> float | None:
     >>> hours_of_rate("Rain (mm/day)"), hours_of_rate("mm h-1"), hours_of_rate("kg m-2")
     (24, 1, None)
     """
-    return next((hours for ending, hours in RATES.items() if re.search(rf"({ending})[)\]]?$", _plain(written))), None)
+    for ending, hours in RATES.items():
+        if re.search(rf"({ending})[)\]]?$", _plain(written)):
+            return hours
+    return None
 
 
 def in_metres(heights: np.ndarray, column: str) -> np.ndarray:
     """NaN for a height that no station has."""
-    heights = heights * METRES_A_FOOT if re.search(r"(?i)(?<![a-z])(ft|feet)\b", column) else heights
-    return np.where((heights >= POSSIBLE_HEIGHTS_M[0]) & (heights <= POSSIBLE_HEIGHTS_M[1]), heights, np.nan)
+    if re.search(r"(?i)(?<![a-z])(ft|feet)\b", column):
+        heights = heights * METRES_A_FOOT
+    return np.where((heights >= LOWEST_STATION_M) & (heights <= HIGHEST_STATION_M), heights, np.nan)
 
 
 def named(kind: str, written: str) -> str | None:
+    """The unit that is spelt so."""
     plain = _plain(written)
     if kind == "rain":
         plain = re.sub(rf"({'|'.join(RATES)})$", "", plain)
-    return next((unit for unit, own in UNITS.get(kind, {}).items() if plain in own[2].split("|")), None)
+    for name, unit in UNITS.get(kind, {}).items():
+        if plain in unit.spellings.split("|"):
+            return name
+    return None
 
 
 def in_header(kind: str, column: str) -> str | None:
@@ -83,24 +104,46 @@ def in_header(kind: str, column: str) -> str | None:
         *UNIT_ENDING.findall(column.strip()),
         *re.findall("(?i)acres", column),
     ]
-    return next(filter(None, (named(kind, own) for own in candidates)), None)
+    for candidate in candidates:
+        if unit := named(kind, candidate):
+            return unit
+    return None
 
 
 def converted(numbers: np.ndarray, kind: str, unit: str) -> np.ndarray:
+    """From `unit` to the standard one.
+
+    >>> converted(np.array([50.0, 212.0]), "temp", "degF").tolist()
+    [10.0, 100.0]
+    """
     if unit == standard(kind):
         return numbers
-    shift, scale, _ = UNITS[kind][unit]
-    return ((numbers + shift) * scale).round(9)
+    conversion = UNITS[kind][unit]
+    return ((numbers + conversion.shift) * conversion.scale).round(DECIMALS_KEPT)
 
 
-def with_own_units(column: pd.Series, kind: str, source: str, comma: bool) -> np.ndarray:
-    """Values such as "12 acres" or "45%"."""
-    parts = values.text(column).str.extract(r"^([-+−]?[\d.,]+)\s*([^\d\s.,].*)$")
-    numbers = values.numbers(parts[0].fillna("").rename(column.name), source, comma)
-    units, found = parts[1].fillna("").map(lambda own: named(kind, own)).to_numpy(), np.full(len(column), np.nan)
+def with_written_units(column: pd.Series, kind: str, source: str, comma: bool) -> np.ndarray:
+    """Values such as "12 acres" or "45%", in the standard unit."""
+    parts = values.text(column).str.extract(r"^(?P<number>[-+−]?[\d.,]+)\s*(?P<unit>[^\d\s.,].*)$").fillna("")
+    numbers = values.numbers(parts["number"].rename(column.name), source, comma)
+    unit_of_row = parts["unit"].map(lambda written: named(kind, written)).to_numpy()
+    in_standard_unit = np.full(len(column), np.nan)
     for unit in UNITS.get(kind, ()):
-        found[units == unit] = converted(numbers[units == unit], kind, unit)
-    return found
+        has_unit = unit_of_row == unit
+        in_standard_unit[has_unit] = converted(numbers[has_unit], kind, unit)
+    return in_standard_unit
+
+
+def unknown(column: str, table: str, role: str, kind: str) -> InputError:
+    choices = ", ".join(UNITS[kind])
+    setting = f"{table}.columns.{role}"
+    return InputError(
+        f"the column {column!r} is not in a unit of {role} that firemap knows.",
+        setting=setting,
+        action="Check",
+        remedy=f"Convert it to one of {choices}, or name another column in {setting}.",
+        file_remedy=f"Convert it to one of {choices}.",
+    )
 
 
 def misread(problem: str, table: str, kind: str, unit: str) -> InputError:

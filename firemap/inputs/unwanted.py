@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from firemap.errors import InputError
 from firemap.inputs import headers, values
-from firemap.inputs.delimited import Sheet
+from firemap.inputs.layout import Sheet
 
 PRESCRIBED = ["PB", "H-PB", "prescribed", "prescribed fire", "prescribed burn"]
 # Where Canada's national database and Alberta's mark them
@@ -30,29 +31,41 @@ class Mark:
 def listed(column: pd.Series, wanted: list[str]) -> np.ndarray:
     """The rows that hold one of the values, as text in any letter case or as a number."""
     codes, written = values.distinct(column)
-    texts = pd.Series(wanted, dtype="str").str.strip().str.casefold()
-    numbers = [pd.to_numeric(text.str.replace(",", "."), errors="coerce") for text in (written, texts)]
-    return (written.str.casefold().isin(texts) | numbers[0].isin(numbers[1].dropna())).to_numpy()[codes]
+    wanted_texts = pd.Series(wanted, dtype="str").str.strip().str.casefold()
+    wanted_numbers = values.loosely_as_numbers(wanted_texts).dropna()
+    is_listed = written.str.casefold().isin(wanted_texts) | values.loosely_as_numbers(written).isin(wanted_numbers)
+    return is_listed.to_numpy()[codes]
 
 
-def skipped(sheet: Sheet, skip: dict[str, list[str]]) -> list[Mark]:
+def skipped(sheet: Sheet, skip: dict[str, list[str]], table: str) -> list[Mark]:
     marks = []
     for name, unwanted in skip.items():
-        column = sheet.frame[headers.matches(name, sheet.header)[0]]
+        matching = headers.matches(name, sheet.header)
+        if not matching:
+            raise InputError(
+                f"there is no column {name!r}.",
+                file=sheet.name,
+                setting=f"{table}.skip",
+                wording=f"there is no column {name!r}, which {table}.skip names.",
+            )
+        column = sheet.frame[matching[0]]
         codes, written = values.distinct(column)
         is_unwanted = listed(column, unwanted)
+        is_stated = ~values.is_blank(written)[codes]
         is_duplicate = is_unwanted & written.str.contains(DUPLICATE).to_numpy()[codes]
-        marks.append(Mark(f"its {name} is one to skip", is_unwanted, ~values.is_blank(written)[codes], is_duplicate))
+        marks.append(Mark(f"its {name} is one to skip", is_unwanted, is_stated, is_duplicate))
     return marks
 
 
 def prescribed_burns(sheet: Sheet, causes: dict[str, list[str]]) -> list[Mark]:
     """A study that lists them under a cause wants them counted."""
-    if listed(pd.Series([value for written in causes.values() for value in written], dtype="str"), PRESCRIBED).any():
+    counted = pd.Series([spelling for spellings in causes.values() for spelling in spellings], dtype="str")
+    if listed(counted, PRESCRIBED).any():
         return []
     marks = []
-    for name, words in PRESCRIBED_COLUMNS.items():
-        for column in headers.matches(name, sheet.header)[:1]:
-            is_burn = listed(sheet.frame[column], words)
-            marks.append(Mark("a prescribed burn, and no wildfire", is_burn, is_burn, np.zeros(len(is_burn), bool)))
+    for name, spellings in PRESCRIBED_COLUMNS.items():
+        if column := headers.first_of(name, sheet.header):
+            is_burn = listed(sheet.frame[column], spellings)
+            reason = "a prescribed burn, and no wildfire"
+            marks.append(Mark(reason, is_unwanted=is_burn, is_stated=is_burn, is_duplicate=np.zeros_like(is_burn)))
     return marks

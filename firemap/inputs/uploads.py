@@ -18,15 +18,18 @@ from firemap.inputs.packed import unpack
 from firemap.inputs.sheets import MAPS, SHAPEFILE_PARTS, TABLES
 
 GRIDS = (".nc", ".nc4")
-ENDINGS = (*(own for own in TABLES if own != ".shp"), ".zip")
-MAP_ENDINGS = (*(own for own in MAPS if own != ".shp"), ".zip")
+# A shapefile has several parts, so it comes in a zip.
+ENDINGS = (*(ending for ending in TABLES if ending != ".shp"), ".zip")
+MAP_ENDINGS = (*(ending for ending in MAPS if ending != ".shp"), ".zip")
 # GDAL goes by a file's content and not its ending, and some of its formats are lists of other files or addresses.
 STARTS = {".shp": b"\0\0\x27\x0a", ".gpkg": b"SQLite format 3\0", ".fgb": b"fgb\x03fgb\0"}
 MOST_JSON_BYTES = 200 * 10**6
 MOST_NAME_BYTES = 120
+LONGEST_ENDING = 10
 NOT_IN_NAMES = '<>:"|?*'
 ADDRESS_MARKS = "!#;"  # the readers of maps and grids take a path with these for an address
 WINDOWS_DEVICE = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)\s*(\.|$)")
+CRS_CODE = re.compile(r"(urn:ogc:def:crs:)?(EPSG|OGC|ESRI):[\d.]*:?\w+")
 
 
 def keep(name: str, content: IO[bytes], folder: Path) -> Path:
@@ -51,7 +54,8 @@ def keep(name: str, content: IO[bytes], folder: Path) -> Path:
         for other in folder.iterdir():
             if filecmp.cmp(path, other, shallow=False):
                 return other
-        stem = _unused(Path(wanted).stem, [other.stem for other in folder.iterdir() if other.suffix == ending])
+        taken = [other.stem for other in folder.iterdir() if other.suffix == ending]
+        stem = _unused(Path(wanted).stem, taken)
         return path.rename(folder / f"{stem}{ending}")
 
 
@@ -63,10 +67,11 @@ def safe_name(name: str) -> str:
     """
     name = unicodedata.normalize("NFC", name).replace("\\", "/").rpartition("/")[2]
     stem, dot, ending = name.rpartition(".") if "." in name else (name, "", "")
-    ending = dot + re.sub(r"\W", "_", ending.lower())[:10]
+    ending = dot + re.sub(r"\W", "_", ending.lower())[:LONGEST_ENDING]
     forbidden = NOT_IN_NAMES + ADDRESS_MARKS if ending in (*MAP_ENDINGS, *GRIDS, ".shp") else NOT_IN_NAMES
     stem = "".join("_" if letter in forbidden or not letter.isprintable() else letter for letter in stem)
-    stem = stem.encode()[:MOST_NAME_BYTES].decode(errors="ignore").strip(". ").removeprefix("~$") or "file"
+    stem = stem.encode()[:MOST_NAME_BYTES].decode(errors="ignore")
+    stem = stem.strip(". ").removeprefix("~$") or "file"  # Office marks its lock files with ~$
     return f"_{stem}{ending}" if WINDOWS_DEVICE.match(stem) else f"{stem}{ending}"
 
 
@@ -87,7 +92,7 @@ def _repack(path: Path) -> None:
                 _vet(member)
                 if member.stem not in stems:
                     stems[member.stem] = _unused(Path(safe_name(name)).stem, stems.values())
-                # With no date of its own, the same upload gives the same bytes.
+                # Undated, the same upload gives the same bytes.
                 packed = zipfile.ZipInfo(stems[member.stem] + member.suffix)
                 packed.compress_type = zipfile.ZIP_DEFLATED
                 packed.file_size = member.stat().st_size
@@ -97,7 +102,8 @@ def _repack(path: Path) -> None:
 
 def _vet(path: Path) -> None:
     with path.open("rb") as file:
-        start = file.read(16).replace(b"fgb\x03fgb\x01", STARTS[".fgb"])
+        start = file.read(16)
+    start = start.replace(b"fgb\x03fgb\x01", STARTS[".fgb"])  # the last byte is a version
     if not start.startswith(STARTS.get(path.suffix, b"")) or (path.suffix == ".fgb" and b"<" in start):
         raise InputError(f"it is not what its ending {path.suffix} says.")
     if path.suffix in (".geojson", ".json"):
@@ -107,22 +113,12 @@ def _vet(path: Path) -> None:
 
 
 def _rewrite_geojson(path: Path) -> None:
-    def without_links(own: dict[str, Any]) -> dict[str, Any]:
-        for key in [key for key in own if key.casefold() == "crs" and isinstance(own[key], dict)]:
-            name = own.pop(key).get("properties")
-            name = name.get("name") if isinstance(name, dict) else None
-            if not (isinstance(name, str) and re.fullmatch(r"(urn:ogc:def:crs:)?(EPSG|OGC|ESRI):[\d.]*:?\w+", name)):
-                raise InputError("its CRS is not given by a code. Save it again in WGS84.")
-            own["crs"] = {"type": "name", "properties": {"name": name}}
-        return own
-
+    """As a plain collection of features, in which GDAL can find no sign of another format."""
     if path.stat().st_size > MOST_JSON_BYTES:
-        raise InputError(f"GeoJSON may be up to {MOST_JSON_BYTES // 10**6} MB. Save it as a GeoPackage.")
+        raise InputError(f"GeoJSON may be up to {MOST_JSON_BYTES // 10**6} MB.", remedy="Save it as a GeoPackage.")
     try:
-        content = json.loads(path.read_bytes(), object_hook=without_links)
-        shapes = [content] if content["type"] == "Feature" else [{"type": "Feature", "geometry": content}]
-        kept = {"type": "FeatureCollection", **{key: content[key] for key in ("crs",) if key in content}}
-        text = json.dumps(kept | {"features": content.get("features", shapes)})
+        content = json.loads(path.read_bytes(), object_hook=_with_crs_as_code)
+        text = json.dumps(_as_collection(content))
     except InputError:
         raise
     except (ValueError, KeyError, TypeError, RecursionError):
@@ -130,18 +126,43 @@ def _rewrite_geojson(path: Path) -> None:
     path.write_text(text.replace("<", "\\u003c").replace("gdal_streamed", "gdal\\u005fstreamed"))
 
 
+def _with_crs_as_code(json_object: dict[str, Any]) -> dict[str, Any]:
+    """Any other kind of CRS may be a link."""
+    crs_keys = [key for key, value in json_object.items() if key.casefold() == "crs" and isinstance(value, dict)]
+    for key in crs_keys:
+        properties = json_object.pop(key).get("properties")
+        code = properties.get("name") if isinstance(properties, dict) else None
+        if not (isinstance(code, str) and CRS_CODE.fullmatch(code)):
+            raise InputError("its CRS is not given by a code.", remedy="Save it again in WGS84.")
+        json_object["crs"] = {"type": "name", "properties": {"name": code}}
+    return json_object
+
+
+def _as_collection(content: dict[str, Any]) -> dict[str, Any]:
+    """Of a collection, a feature or a bare geometry."""
+    as_feature = content if content["type"] == "Feature" else {"type": "Feature", "geometry": content}
+    collection = {"type": "FeatureCollection"}
+    if "crs" in content:
+        collection["crs"] = content["crs"]
+    return collection | {"features": content.get("features", [as_feature])}
+
+
 def _refuse_links(path: Path) -> None:
     """An HDF5 file may take its values from other files."""
     import h5py
 
-    def outside(name: str, link: object) -> bool | None:
+    def leads_outside(name: str, link: object) -> bool | None:
+        """h5py goes on visiting only while the answer is None."""
         if not isinstance(link, h5py.HardLink):
             return True
-        return (isinstance(own := file[name], h5py.Dataset) and bool(own.is_virtual or own.external)) or None
+        target = file[name]
+        if isinstance(target, h5py.Dataset) and (target.is_virtual or target.external):
+            return True
+        return None
 
     try:
         with h5py.File(path) as file:
-            if file.visititems_links(outside):
-                raise InputError("it refers to other files. Save it with its values inside it.")
+            if file.visititems_links(leads_outside):
+                raise InputError("it refers to other files.", remedy="Save it with its values inside it.")
     except OSError:
         raise InputError("it is not NetCDF.") from None

@@ -15,18 +15,21 @@ LOCAL = ("lt", "lst")  # local time, and local standard time
 # The usual marks that the time zone database lacks, in hours from UTC
 UNLISTED = {"z": 0, "ut": 0, "mez": 1, "mesz": 2, "clt": -4, "clst": -3, "brt": -3, "art": -3, "sgt": 8, "trt": 3}
 _OFFSET = re.compile(r"(?:utc|gmt)?(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?")
-_IN_HEADER = re.compile(r"(?i:(utc|gmt)(?![a-z])(?:\s*([+-]\d\d?(?::?\d\d)?))?)|(?<![A-Za-z])([A-Z]{2,3}T)(?![A-Za-z])")
+_IN_HEADER = re.compile(
+    r"(?i:(?P<utc>utc|gmt)(?![a-z])(?:\s*(?P<offset>[+-]\d\d?(?::?\d\d)?))?)"
+    r"|(?<![A-Za-z])(?P<capitals>[A-Z]{2,3}T)(?![A-Za-z])"
+)
+ZONE_COLUMNS = "timezone|tz|time zone code|tz cd"
 
 
 @cache
 def _marks_of(timezone: str) -> dict[str, float]:
     """A zone's marks in winter and in summer, with their minutes from UTC."""
-    zone = zoneinfo.ZoneInfo(timezone)
-    moments = [dt.datetime(2020, month, 1, tzinfo=zone) for month in (1, 7)]
-    return {
-        str(moment.tzname()).lower(): (moment.utcoffset() or dt.timedelta()) / dt.timedelta(minutes=1)
-        for moment in moments
-    }
+    offsets = {}
+    for month in (1, 7):
+        moment = dt.datetime(2020, month, 1, tzinfo=zoneinfo.ZoneInfo(timezone))
+        offsets[str(moment.tzname()).lower()] = (moment.utcoffset() or dt.timedelta()) / dt.timedelta(minutes=1)
+    return offsets
 
 
 @cache
@@ -45,29 +48,34 @@ def in_header(name: str) -> str | None:
     >>> in_header("DateTimeUTC"), in_header("Time (EDT)"), in_header("Time (UTC-8)"), in_header("START_DATE")
     ('utc', 'edt', 'utc-8', None)
     """
-    for found in _IN_HEADER.finditer(name):
-        if found[1]:
-            return (found[1] + (found[2] or "")).lower()
-        if found[3].lower() in _meanings():
-            return found[3].lower()
+    for match in _IN_HEADER.finditer(name):
+        if match["utc"]:
+            return (match["utc"] + (match["offset"] or "")).lower()
+        if match["capitals"].lower() in _meanings():
+            return match["capitals"].lower()
     return None
 
 
 def by_row(frame: pd.DataFrame, timezone: str | None, source: str) -> list[tuple[np.ndarray, str | float]]:
     """From a column such as `timezone`: for each zone in it, its rows, and its name or its minutes from UTC."""
-    column = headers.first_of("timezone|tz|time zone code|tz cd", list(frame.columns))
+    column = headers.first_of(ZONE_COLUMNS, list(frame.columns))
     if not column:
         return []
     marks = frame[column].astype("str").str.strip()
-    found: list[tuple[np.ndarray, str | float]] = []
+    rows_and_zones = []
     for mark in filter(None, marks.dropna().unique()):
-        zone: str | float | None = mark
-        if "/" not in mark or mark not in zoneinfo.available_timezones():
-            is_hours = re.fullmatch(r"[+-]?\d\d?(\.\d+)?", mark)
-            zone = 60 * float(mark) if is_hours else minutes_from_utc(mark.casefold(), timezone, source)
+        zone = _zone_of_row(mark, timezone, source)
         if zone is not None:
-            found.append(((marks == mark).to_numpy(), zone))
-    return found
+            rows_and_zones.append(((marks == mark).to_numpy(), zone))
+    return rows_and_zones
+
+
+def _zone_of_row(mark: str, timezone: str | None, source: str) -> str | float | None:
+    if "/" in mark and mark in zoneinfo.available_timezones():
+        return mark
+    if re.fullmatch(r"[+-]?\d\d?(\.\d+)?", mark):  # hours from UTC
+        return 60 * float(mark)
+    return minutes_from_utc(mark.casefold(), timezone, source)
 
 
 def minutes_from_utc(mark: str, timezone: str | None, source: str) -> float | None:
@@ -80,9 +88,9 @@ def minutes_from_utc(mark: str, timezone: str | None, source: str) -> float | No
         return None
     if mark in ("z", "utc", "gmt"):
         return 0
-    if found := _OFFSET.fullmatch(mark):
-        minutes = 60 * int(found["hours"]) + int(found["minutes"] or 0)
-        return -minutes if found["sign"] == "-" else minutes
+    if written := _OFFSET.fullmatch(mark):
+        minutes = 60 * int(written["hours"]) + int(written["minutes"] or 0)
+        return -minutes if written["sign"] == "-" else minutes
     if timezone and mark in _marks_of(timezone):
         return _marks_of(timezone)[mark]
     offsets = sorted(_meanings().get(mark, ()))
@@ -91,9 +99,10 @@ def minutes_from_utc(mark: str, timezone: str | None, source: str) -> float | No
     if offsets and not timezone:
         return None  # as any offset is, in a study with no time zone
     if offsets and timezone:
-        return min(offsets, key=lambda offset: abs(offset - min(_marks_of(timezone).values())))
+        study_offset = min(_marks_of(timezone).values())
+        return min(offsets, key=lambda offset: abs(offset - study_offset))
     raise InputError(
-        f"its times are marked {mark.upper()!r}, which is no time zone that firemap knows. Write the offset "
-        "from UTC instead, as in 2020-07-31 14:00-04:00.",
+        f"its times are marked {mark.upper()!r}, which is no time zone that firemap knows.",
         file=source,
+        remedy="Write the offset from UTC instead, as in 2020-07-31 14:00-04:00.",
     )

@@ -53,7 +53,7 @@ def test_a_season_over_new_year_and_a_number_that_restarts_each_year(tiny):
 
 def test_what_cannot_be_inferred_is_asked_for_and_can_be_set(tiny):
     tiny.fires["date"] = pd.to_datetime(tiny.fires["date"]).map(
-        lambda own: own.replace(day=own.day % 12 + 1).strftime("%d/%m/%Y")
+        lambda date: date.replace(day=date.day % 12 + 1).strftime("%d/%m/%Y")
     )
     arguments = "init", tiny.write().with_name("fires.csv"), "--out", tiny.folder / "s.toml"
     assert '--set fires.date_format="%d/%m/%Y"' in run(*arguments).stderr

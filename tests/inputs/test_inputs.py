@@ -47,8 +47,8 @@ def zipped(path, members):
 def workbook(fires, path):
     with pd.ExcelWriter(path) as book:
         pd.DataFrame({"About": ["Fires"], "By": ["Us"]}).to_excel(book, sheet_name="Notes")
-        for year, own in fires.assign(date=pd.to_datetime(fires["date"])).groupby(fires["date"].str[:4]):
-            own.to_excel(book, sheet_name=year, startrow=2, startcol=1, index=False)
+        for year, of_year in fires.assign(date=pd.to_datetime(fires["date"])).groupby(fires["date"].str[:4]):
+            of_year.to_excel(book, sheet_name=year, startrow=2, startcol=1, index=False)
 
 
 FORMS = {

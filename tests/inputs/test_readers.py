@@ -19,7 +19,7 @@ from pyproj import Transformer
 
 import firemap
 from firemap import InputError
-from firemap.inputs import times, uploads, values
+from firemap.inputs import delimited, times, uploads, values
 from firemap.inputs.audit import Audit
 from firemap.inputs.delimited import read_delimited
 from firemap.inputs.files import Files
@@ -110,18 +110,18 @@ FORMS = [
 )
 def test_a_date_is_read_right_or_refused(moments, form):
     try:
-        read = times.Reader("f", "fires").dates(pd.DataFrame({"date": [own.strftime(form) for own in moments]}))
+        read = times.Reader("f", "fires").dates(pd.DataFrame({"date": [moment.strftime(form) for moment in moments]}))
     except InputError as error:
         assert "date_format" in str(error)
         assert form.startswith(("%d/", "%m", "%y"))
     else:
-        assert read.tolist() == [own.date() for own in moments]
+        assert read.tolist() == [moment.date() for moment in moments]
 
 
 @given(st.lists(st.integers(-(10**9), 10**9), max_size=5), st.sampled_from([",.", ".,", " ,", "'.", "\u202f,"]))
 def test_grouped_numbers_read_the_same(cents, marks):
-    written = [f"{own / 100:,.2f}".translate(str.maketrans(",.", marks)) for own in cents]
-    assert values.numbers(pd.Series(written, dtype="str"), "f").tolist() == [own / 100 for own in cents]
+    written = [f"{amount / 100:,.2f}".translate(str.maketrans(",.", marks)) for amount in cents]
+    assert values.numbers(pd.Series(written, dtype="str"), "f").tolist() == [amount / 100 for amount in cents]
 
 
 def test_other_spellings_of_numbers_positions_and_dates():
@@ -322,6 +322,68 @@ def test_a_study_file_keeps_its_names_in_any_usual_encoding(tiny):
         assert load_study(tiny.folder / "s.toml").name == name
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("name", ["Cañamares", "ÁVILA", "°±½", "É", "L’Haÿ – Œuf"])
+def test_a_lone_accent_is_read_wherever_a_block_of_the_file_ends(monkeypatch, encoding, name):
+    text = "date,lat,place\n" + "2020-07-01,40,x\n" * 4 + f"2020-07-02,41,{name}\n" + "2020-07-03,42,y\n" * 9
+    for block_bytes in range(80, 108, 4):
+        monkeypatch.setattr(delimited, "BLOCK_BYTES", block_bytes)
+        frame = read_delimited("t", lambda: io.BytesIO(text.encode(encoding)), None).frame
+        assert frame["place"].tolist() == [*"xxxx", name, *"y" * 9]
+
+
+def test_a_stated_encoding_is_used(tmp_path):
+    (tmp_path / "f.csv").write_text("date,lat,lon,cause\n2020-07-01,50,20,Łódź", encoding="cp1250")
+    records = read_records(Fires(path="f.csv", encoding="Windows-1250"), "fires", [], Files(tmp_path), Audit(), None)
+    assert records.rows["cause"].tolist() == ["Łódź"]
+
+
+def save_workbook(path, **sheets):
+    book = openpyxl.Workbook()
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(path)
+    return path
+
+
+def test_a_workbook_keeps_its_dates_numbers_and_text(tmp_path):
+    rows = [
+        ["Fires, by date, place, size and cause"],
+        ["date", "size\n(ha)", "code"],
+        [dt.date(2020, 7, 1), 1.234, "007"],
+        [dt.datetime(2020, 7, 2, 14, 5), None, 'a\t"b'],
+    ]
+    (sheet,) = read_sheets(save_workbook(tmp_path / "f.xlsx", fires=rows))
+    expected = pd.DataFrame(
+        {
+            "date": np.array(["2020-07-01", "2020-07-02T14:05"], "M8[s]"),
+            "size (ha)": [1.234, np.nan],
+            "code": ["007", 'a\t"b'],
+        },
+        index=[3, 4],
+    )
+    pd.testing.assert_frame_equal(sheet.frame, expected)
+
+
+def test_sheets_of_typed_cells_and_of_text_are_one_table(tmp_path):
+    header = ["date", "reported", "lat", "lon", "size"]
+    save_workbook(
+        tmp_path / "f.xlsx",
+        typed=[header, [dt.date(2020, 7, 1), None, 50.5, -120, 1.234], [None, "03/04/2020", 51, -120, 2]],
+        text=[header, ["02/07/2020", None, "52,5", "-120,0", "0,5"], [dt.date(2020, 7, 1), None, 50.5, -120, 1.234]],
+        unsplit=[[",".join(header)], ["2020-07-05,,53,-120,4"]],
+    )
+    settings = Fires(path="f.xlsx", date_format="%d/%m/%Y")
+    records = read_records(settings, "fires", [], Files(tmp_path), Audit(), None)
+    kept = records.ledger.kept
+    assert records.date[kept].astype(str).tolist() == ["2020-07-01", "2020-04-03", "2020-07-02", "2020-07-05"]
+    assert np.isnat(records.time).all()
+    assert records.lat[kept].tolist() == [50.5, 51, 52.5, 53]
+    assert sizes(records)[kept].tolist() == [1.234, 2, 0.5, 4]
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="the cap on memory is Linux's")
 def test_files_past_the_limits_are_refused_within_little_memory(tmp_path):
     (tmp_path / "a.csv.gz").write_bytes(gzip.compress(b"date,lat,lon\n") + gzip.compress(b"0" * 10**8) * 41)
@@ -357,12 +419,13 @@ def test_an_upload_cannot_lead_to_another_file(tiny):
     with h5py.File(folder / "w.nc", "w") as file:
         file.create_dataset("t2m", (9,), "u1", external=[(str(secret), 0, 9)])
     refused = {"a.vrt": virtual, "a.geojson": virtual, "a.gpkg": virtual, "b.geojson": linked, "study.toml": ""}
-    for name, content in (refused | {own: (folder / own).read_bytes() for own in ("v.zip", "w.nc")}).items():
+    refused |= {name: (folder / name).read_bytes() for name in ("v.zip", "w.nc")}
+    for name, content in refused.items():
         with pytest.raises(InputError, match=name):
             kept(folder / name.replace(".", "_"), name, content)
 
     points(tiny.fires).to_crs(3005).to_file(folder / "p.shp")
-    zipped(folder / "p.zip", {f"../../out{own.suffix}": own.read_bytes() for own in folder.glob("p.*")})
+    zipped(folder / "p.zip", {f"../../out{part.suffix}": part.read_bytes() for part in folder.glob("p.*")})
     path = folder / kept(folder / "deep", "../[x].zip", (folder / "p.zip").read_bytes())
     assert read_sheets(path)[0].frame["lat"].tolist() == pytest.approx(tiny.fires["lat"].tolist())
     assert not [*folder.rglob("out.*"), *folder.parent.glob("out.*")]

@@ -1,80 +1,85 @@
 """A first reading of a table: which column has which role, and in what unit."""
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from firemap.inputs import headers, units, values
-from firemap.inputs.delimited import BLOCK_TITLE, Sheet
-from firemap.inputs.setup.settings import validated
+from firemap.inputs.headers import Preset
+from firemap.inputs.layout import BLOCK_TITLE, Sheet
+from firemap.inputs.setup.settings import Settings, validated
 from firemap.inputs.sheets import WORKBOOKS, read_sheets
 from firemap.names import OUTLINE
 from firemap.study.inputs import Source
 from firemap.weather.variables import READINGS
 
 ROLES = {"fires": ("lat", "lon", "size", "cause", "id"), "weather": ("time", "lat", "lon", "station", *READINGS)}
-# These are matched without letter case, accents, spaces or punctuation.
-LIGHTNING = (
-    r"(?<!non)(?<!not)(lightning|foudre|rayo|raio|fulmin|blitz)|^natur(al|elle|ale|ales|lich)?(causes?)?$|^(l|n|ltg)$"
-)
-UNKNOWN = (
-    r"^\d*$|^(?:u|na|other|nodata)$|unk|undet|undef|invest|missing|^not?(?:spec|det|kn|rec|av)|inconn|indet|sindet|descon|"
-    r"sconosc|unbek|restart|reprise|reprod|prescrib"
-)
-MOST_CAUSES, FEWEST_FIRES = 60, 100
+MOST_REPEATED_IDS = 0.01  # as a share of the rows
+
+# To tell a unit from the values
+ROWS_TO_JUDGE_BY = 200_000
+POSSIBLE_IN_ANY_UNIT = (-90, 400)  # anything else is a code for missing
+HOTTEST_USUAL_CELSIUS = 50
+COLDEST_USUAL_KELVIN = 220
+HIGHEST_FRACTION = 1.05
+
+ASSUMED = "assumed"
+BY_VALUES = "by its values"
 
 
 @dataclass(frozen=True)
 class TablePreview:
-    """What a table seems to be. `settings` are those of its table in a study file."""
+    """What a table seems to be."""
 
     sheet: Sheet
-    preset: dict[str, Any]
-    settings: dict[str, Any]
+    columns: dict[str, Any]  # by role
+    preset_name: str | None
+    preset: Preset
 
     @property
     def header(self) -> list[str]:
         return [name for name in dict.fromkeys(self.sheet.header) if name and name != OUTLINE]
 
+    @property
+    def settings(self) -> Settings:
+        """Those of its table in a study file."""
+        named_preset: Settings = {"preset": self.preset_name} if self.preset_name else {}
+        return named_preset | {"columns": self.columns}
 
-def _encoding(table: str, stated: dict[str, Any]) -> str | None:
+
+def _encoding(table: str, stated: Settings) -> str | None:
     return validated(Source, {"path": None, "encoding": stated.get("encoding")}, table).encoding
 
 
-def glance(path: Path, table: str, stated: dict[str, Any]) -> TablePreview:
-    def fitness(sheet: Sheet) -> tuple[int, int]:
-        return len(_by_name(sheet.header, table)), len(sheet.frame)
-
-    sheet = max(read_sheets(path, stated.get("sheet"), _encoding(table, stated)), key=fitness)
-    if name := stated.get("preset") or headers.recognise(table, sheet.header):
-        preset = headers.known()[table].get(name, {"columns": {}})
-        return TablePreview(sheet, preset, {"preset": name, "columns": headers.preset_columns(preset, sheet.header)})
-    columns = _by_name(sheet.header, table)
-    if isinstance(number := columns.get("id"), str):
-        dated = [own for own in np.ravel(columns.get("date", [])).tolist() if sheet.header.count(own) == 1]
-        ids = ([number], [*headers.usual("year", sheet.header)[:1], number])
-        found = next((own for own in ids if _identifies(sheet.frame, own, dated)), None)
-        columns["id"] = number if found == [number] else found
-    return TablePreview(sheet, {}, {"columns": {role: own for role, own in columns.items() if own}})
+def preview(path: Path, table: str, stated: Settings) -> TablePreview:
+    """Of the sheet with most usual names, and then most rows."""
+    sheets = read_sheets(path, stated.get("sheet"), _encoding(table, stated))
+    sheet = max(sheets, key=lambda sheet: (len(_by_usual_names(sheet.header, table)), len(sheet.frame)))
+    preset_name = stated.get("preset") or headers.recognise(table, sheet.header)
+    if preset_name:
+        preset = headers.known()[table].get(preset_name, {"columns": {}})  # the readers refuse an unknown one
+        return TablePreview(sheet, headers.preset_columns(preset, sheet.header), preset_name, preset)
+    columns = _by_usual_names(sheet.header, table)
+    if "id" in columns:
+        columns["id"] = _id_columns(sheet, columns["id"], columns.get("date", []))
+    return TablePreview(sheet, {role: name for role, name in columns.items() if name}, preset_name=None, preset={})
 
 
-def other_readings(paths: list[Path], first: TablePreview, stated: dict[str, Any]) -> list[TablePreview]:
-    """Of weather that comes as a file per reading: one file of each other header."""
-    by_header: dict[frozenset[str], Path] = {}
+def previews(paths: list[Path], table: str, stated: Settings) -> list[TablePreview]:
+    """Of the first file. Weather may come as a file per reading, and then of one file with each other header too."""
+    first = preview(paths[0], table, stated)
+    if table != "weather":
+        return [first]
+    path_by_header: dict[frozenset[str], Path] = {}
     for path in paths[1:]:
-        header = read_sheets(path, stated.get("sheet"), _encoding("weather", stated), [])[0].header
-        by_header.setdefault(frozenset(header), path)
-    by_header.pop(frozenset(first.sheet.header), None)
-    glances = [glance(path, "weather", stated) for path in by_header.values()]
-    return [
-        found
-        for found in glances
-        if not set(READINGS) & found.settings["columns"].keys() & first.settings["columns"].keys()
-    ]
+        header = read_sheets(path, stated.get("sheet"), _encoding(table, stated), only=[])[0].header
+        path_by_header.setdefault(frozenset(header), path)
+    path_by_header.pop(frozenset(first.sheet.header), None)
+    others = [preview(path, table, stated) for path in path_by_header.values()]
+    first_readings = first.columns.keys() & set(READINGS)
+    return [first, *(other for other in others if first_readings.isdisjoint(other.columns))]
 
 
 @dataclass(frozen=True)
@@ -86,68 +91,83 @@ class Overview:
     is_known_export: bool
 
 
-def overview(paths: list[Path], table: str, stated: dict[str, Any]) -> Overview:
-    first = glance(paths[0], table, stated)
-    glances = [first, *other_readings(paths, first, stated)] if table == "weather" else [first]
-    header = list(dict.fromkeys(name for seen in glances for name in seen.header))
-    guessed = {role: name for seen in reversed(glances) for role, name in seen.settings["columns"].items()}
-    return Overview(header, guessed, bool(first.preset))
+def overview(paths: list[Path], table: str, stated: Settings) -> Overview:
+    by_file = previews(paths, table, stated)
+    header = list(dict.fromkeys(name for file in by_file for name in file.header))
+    guessed: dict[str, Any] = {}
+    for file in reversed(by_file):
+        guessed |= file.columns
+    return Overview(header, guessed, is_known_export=bool(by_file[0].preset))
 
 
-def sheet_titles(path: Path, table: str, stated: dict[str, Any]) -> list[str]:
+def sheet_titles(path: Path, table: str, stated: Settings) -> list[str]:
     """Of a workbook or a zip that holds several tables."""
     if path.suffix.lower() not in (*WORKBOOKS, ".zip"):
         return []
-    sheets = read_sheets(path, None, _encoding(table, stated), [])
+    sheets = read_sheets(path, encoding=_encoding(table, stated), only=[])
     return list(dict.fromkeys(sheet.title for sheet in sheets if sheet.title))
 
 
-def _by_name(header: list[str], table: str) -> dict[str, Any]:
-    date = next(iter(headers.usual_date(header)), [])
-    columns: dict[str, Any] = {"date": date[0] if len(date) == 1 else date} if date else {}
+def _by_usual_names(header: list[str], table: str) -> dict[str, Any]:
+    columns: dict[str, Any] = {}
+    if table == "weather" and BLOCK_TITLE in header:
+        columns["station"] = BLOCK_TITLE
+    date_columns = next(iter(headers.usual_date(header)), [])
+    if date_columns:
+        columns["date"] = date_columns[0] if len(date_columns) == 1 else date_columns
     for role in ROLES[table]:
-        if found := [own for own in headers.usual(role, header) if own not in date and header.count(own) == 1]:
-            columns[role] = role if role in found else found[0]
-    return ({"station": BLOCK_TITLE} if table == "weather" and BLOCK_TITLE in header else {}) | columns
+        likely = [name for name in headers.usual(role, header) if name not in date_columns and header.count(name) == 1]
+        if likely:
+            columns[role] = role if role in likely else likely[0]
+    return columns
 
 
-def _identifies(frame: pd.DataFrame, names: list[str], dated: list[str]) -> bool:
+def _id_columns(sheet: Sheet, number: str, date: str | list[str]) -> str | list[str] | None:
+    """The column `number` if that identifies the fires, or else it and the year if those do."""
+    date_columns = [date] if isinstance(date, str) else date
+    date_columns = [name for name in date_columns if sheet.header.count(name) == 1]
+    if _identifies(sheet.frame, [number], date_columns):
+        return number
+    years = headers.usual("year", sheet.header)
+    if years and _identifies(sheet.frame, [years[0], number], date_columns):
+        return [years[0], number]
+    return None
+
+
+def _identifies(frame: pd.DataFrame, id_columns: list[str], date_columns: list[str]) -> bool:
     """Fires that share an id count once, so a number that returns on another date must not be taken for one."""
-    repeats = frame.duplicated(names)
-    return repeats.mean() <= 0.01 and repeats.equals(frame.duplicated(list(dict.fromkeys(names + dated))))
+    repeats_id = frame.duplicated(id_columns)
+    if not repeats_id.mean() <= MOST_REPEATED_IDS:
+        return False
+    repeats_id_and_date = frame.duplicated(list(dict.fromkeys(id_columns + date_columns)))
+    return repeats_id.equals(repeats_id_and_date)
 
 
-def unit_of(seen: TablePreview, role: str, column: str) -> tuple[str, str]:
-    """The unit, and how it is known."""
-    if seen.preset and seen.settings["columns"].get(role) == column:
-        own = seen.preset.get("units", {}).get(role) or units.in_header(role, column) or units.standard(role)
-        return own, ""
-    if own := units.in_header(role, column):
-        return own, ""
+class UnitGuess(NamedTuple):
+    unit: str  # "" for one that firemap does not know
+    doubt: str = ""  # how it was arrived at, if the file does not name it
+
+
+def unit_of(table: TablePreview, role: str, column: str) -> UnitGuess:
+    in_header = units.in_header(role, column)
+    if table.preset and table.columns.get(role) == column:
+        return UnitGuess(table.preset.get("units", {}).get(role) or in_header or units.standard(role))
+    if in_header:
+        return UnitGuess(in_header)
     if units.UNKNOWN.search(column):
-        return "", ""
-    if role in ("temp", "rh") and (found := headers.matches(column, seen.sheet.header)):
-        numbers = pd.Series(values.numbers(seen.sheet.frame[found[0]].iloc[:200_000], seen.sheet.name, True))
-        if (high := numbers[numbers.between(-90, 400)].quantile(0.9)) > 50 and role == "temp":
-            return "K" if numbers[numbers.between(-90, 400)].quantile(0.05) > 220 else "degF", "by its values"
-        return "fraction" if role == "rh" and high <= 1.05 else units.standard(role), "by its values"
-    return units.standard(role), "assumed"
+        return UnitGuess("")
+    matching = headers.matches(column, table.sheet.header)
+    if role in ("temp", "rh") and matching:
+        written = table.sheet.frame[matching[0]].iloc[:ROWS_TO_JUDGE_BY]
+        readings = pd.Series(values.numbers(written, table.sheet.name, comma=True))
+        return UnitGuess(_unit_by_values(role, readings[readings.between(*POSSIBLE_IN_ANY_UNIT)]), BY_VALUES)
+    return UnitGuess(units.standard(role), ASSUMED)
 
 
-def causes(written: pd.Series, season: np.ndarray, preset: dict[str, Any]) -> dict[str, list[str]]:
-    """Human and lightning, from the training fires, if both are common and causes were always recorded."""
-    if written.nunique() > MOST_CAUSES:
-        return {}
-    folded = written.map({own: headers.key(re.sub(r"[()\[\]]", " ", own)) for own in written.unique()}).astype(object)
-    lightning = folded.map(lambda own: bool(re.search(LIGHTNING, own))).astype(bool)
-    unknown = folded.str.contains(UNKNOWN) | values.is_blank(written)
-    kinds = {"human": ~lightning & ~unknown, "lightning": lightning & ~unknown}
-    if "causes" in preset:
-        kinds = {name: written.str.upper().isin(listed) for name, listed in preset["causes"].items()}
-    listed = (kinds["human"] | kinds["lightning"]).groupby(season).mean()
-    if min(own.sum() for own in kinds.values()) < FEWEST_FIRES or listed.min() < 0.3:
-        return {}
-    return {
-        name: list({own.casefold(): own for own in written[rows].value_counts().index}.values())
-        for name, rows in kinds.items()
-    }
+def _unit_by_values(role: str, readings: pd.Series) -> str:
+    low, high = readings.quantile([0.05, 0.9])
+    if role == "temp" and high > HOTTEST_USUAL_CELSIUS:
+        return "K" if low > COLDEST_USUAL_KELVIN else "degF"
+    if role == "rh" and high <= HIGHEST_FRACTION:
+        return "fraction"
+    return units.standard(role)

@@ -24,10 +24,11 @@ from firemap.store.workspace import Job, write_whole
 
 DRAFT = "draft.json"
 FILES = "files"
+ID_DIGITS = 8  # hexadecimal ones, which end the name of a folder of uploads
 # The choices under each of these wait while it has no file.
 NEED_A_FILE = ("weather", "weather.places", "fires.places", "region.zones")
 
-_one_writer = threading.RLock()  # every tab of the browser has a thread of its own
+_one_writer = threading.RLock()  # every tab of the browser runs in a separate thread
 
 
 @dataclass
@@ -90,7 +91,10 @@ class Draft:
     def stated(self) -> Settings:
         """The choices that apply to the files that there are."""
         chosen = self.choices.chosen
-        waiting = [f"{table}." for table in NEED_A_FILE if not {f"{table}.path", f"{table}.source"} & chosen.keys()]
+        waiting = []  # how their keys start
+        for table in NEED_A_FILE:
+            if f"{table}.path" not in chosen and f"{table}.source" not in chosen:
+                waiting.append(f"{table}.")
         if chosen.get("fires.columns.cause") == "":
             waiting.append("fires.causes")
         return nested({setting: value for setting, value in chosen.items() if not setting.startswith(tuple(waiting))})
@@ -121,7 +125,7 @@ class Draft:
             self.tidy()
 
     def new_folder(self, setting: str) -> Path:
-        folder = self.folder / FILES / f"{setting.removesuffix('.path')}-{uuid.uuid4().hex[:8]}"
+        folder = self.folder / FILES / f"{setting.removesuffix('.path')}-{uuid.uuid4().hex[:ID_DIGITS]}"
         folder.mkdir(parents=True)
         return folder
 
@@ -139,8 +143,8 @@ class Draft:
 
     def _use(self, setting: str, folder: Path) -> None:
         names = [path.name for path in folder.iterdir()]
-        pattern = f"{FILES}/{folder.name}/{names[0] if len(names) == 1 else '*'}" if names else None
-        self.choose(setting, pattern)
+        pattern = names[0] if len(names) == 1 else "*"
+        self.choose(setting, f"{FILES}/{folder.name}/{pattern}" if names else None)
         if setting == "region.boundary":  # another region needs another projection
             self.choose("region.crs", None)
 
@@ -152,9 +156,9 @@ class Draft:
     def tidy(self) -> None:
         """Delete the uploads that neither the draft, nor the study file, nor the results name."""
         job = Job(self.folder)
-        users = [path for path in (self.folder / DRAFT, job.study, job.results / MANIFEST) if path.is_file()]
+        documents = [path for path in (self.folder / DRAFT, job.study, job.results / MANIFEST) if path.is_file()]
         # Without the zeros, a study file that was saved as UTF-16 is searched too.
-        named = b"".join(path.read_bytes() for path in users).replace(b"\0", b"")
-        for folder in (self.folder / FILES).glob("*-" + "[0-9a-f]" * 8):
-            if folder.name.encode() not in named:
+        mentioned = b"".join(path.read_bytes() for path in documents).replace(b"\0", b"")
+        for folder in (self.folder / FILES).glob("*-" + "[0-9a-f]" * ID_DIGITS):
+            if folder.name.encode() not in mentioned:
                 shutil.rmtree(folder, ignore_errors=True)

@@ -1,6 +1,7 @@
 """A fire season, and which seasons to train and test on."""
 
 import calendar
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -8,67 +9,112 @@ import pandas as pd
 
 from firemap.errors import InputError
 
-IN_SEASON, LONGEST_MONTHS = 0.98, 9  # a longer season is the whole year
-STRAY_SHARE, TEST_SHARE, MOST_TEST_SEASONS = 0.05, 0.25, 5
+SHARE_IN_SEASON = 0.98  # of the fires
+LONGEST_MONTHS = 9  # a longer season is the whole year
+MOST_IN_DECEMBER_TO_FEBRUARY = 0.4  # of the fires, for a year to start in January
+STRAY_SHARE = 0.05  # a season with under this share of a typical one's fires is not on record
+LONGEST_GAP_YEARS = 3
+FEWEST_WEATHER_DAYS_A_MONTH = 15
+FEWEST_WEATHER_DAYS_OF_LAST_SEASON = 14  # which may be under way
+TEST_SHARE = 0.25
+MOST_TEST_SEASONS = 5
 
 
-def _months(dates: pd.DatetimeIndex) -> tuple[int, int]:
-    """The first month, from 0, and the number of the fewest that hold nearly all these fires."""
-    shares = np.bincount(dates.month - 1, minlength=12) / len(dates)
-    for length in range(2, LONGEST_MONTHS + 1):
-        held = [np.roll(shares, -first)[:length].sum() for first in range(12)]
-        if max(held) >= IN_SEASON:
-            return int(np.argmax(held)), length
-    # A year that turns at the height of the fires would cut each season in two.
-    return (6 if shares[[11, 0, 1]].sum() > 0.4 else 0), 12
+@dataclass(frozen=True)
+class Months:
+    """A fire season of whole months."""
+
+    first: int  # 1 is January
+    count: int
+
+    def hold(self, dates: pd.DatetimeIndex) -> np.ndarray:
+        return (dates.month - self.first) % 12 < self.count
+
+    def as_setting(self) -> list[str]:
+        """
+        >>> Months(first=11, count=4).as_setting()
+        ['11-01', '02-28']
+        """
+        last = (self.first + self.count - 2) % 12 + 1
+        _, last_day = calendar.monthrange(2001, last)
+        return [f"{self.first:02}-01", f"{last:02}-{last_day}"]
 
 
-def season_of(dates: pd.DatetimeIndex, first: int) -> np.ndarray:
-    return (dates.year - (dates.month - 1 < first)).to_numpy()
+@dataclass(frozen=True)
+class Split:
+    """The first and the last season of each."""
+
+    train: tuple[int, int]
+    test: tuple[int, int]
 
 
 def infer(fires: pd.DatetimeIndex, weather: pd.DatetimeIndex | None) -> dict[str, Any]:
     """The study's `[period]`. The later fires, which will be the test, have no say in the season."""
-    period = _split(fires, weather, *_months(fires.sort_values()[: len(fires) // 2 + 1]))
-    training = season_of(fires, int(period["season"][0][:2]) - 1)
-    return _split(fires, weather, *_months(fires[(training >= period["train"][0]) & (training <= period["train"][1])]))
+    earlier_half = fires.sort_values()[: len(fires) // 2 + 1]
+    rough_months = _fire_season(earlier_half)
+    first, last = _split(fires, weather, rough_months).train
+    season = season_of(fires, rough_months.first)
+
+    months = _fire_season(fires[(season >= first) & (season <= last)])
+    split = _split(fires, weather, months)
+    return {"season": months.as_setting(), "train": list(split.train), "test": list(split.test)}
 
 
 def season_in(fires: pd.DatetimeIndex, train: tuple[int, int]) -> dict[str, Any]:
     """The `season` of the fires in these years, if there are any."""
-    training = fires[(fires.year >= train[0]) & (fires.year <= train[1])]
-    return {"season": _ends(*_months(training))} if len(training) else {}
+    first, last = train
+    training = fires[(fires.year >= first) & (fires.year <= last)]
+    return {"season": _fire_season(training).as_setting()} if len(training) else {}
+
+
+def season_of(dates: pd.DatetimeIndex, first_month: int) -> np.ndarray:
+    """A season bears its first year."""
+    return np.where(dates.month < first_month, dates.year - 1, dates.year)
 
 
 def span(what: str, dates: pd.Series | pd.DatetimeIndex) -> str:
     return f"The {what} run from {dates.min():%Y-%m-%d} to {dates.max():%Y-%m-%d}"
 
 
-def _ends(first: int, length: int) -> list[str]:
-    last = (first + length - 1) % 12 + 1
-    return [f"{first + 1:02}-01", f"{last:02}-{calendar.monthrange(2001, last)[1]}"]
+def _fire_season(fires: pd.DatetimeIndex) -> Months:
+    """The fewest months that hold nearly all these fires."""
+    shares = np.bincount(fires.month - 1, minlength=12) / len(fires)
+    for count in range(2, LONGEST_MONTHS + 1):
+        share_by_start = [np.roll(shares, -start)[:count].sum() for start in range(12)]
+        if max(share_by_start) >= SHARE_IN_SEASON:
+            return Months(int(np.argmax(share_by_start)) + 1, count)
+    # A year that turns at the height of the fires would cut each season in two, so it starts in July instead.
+    in_december_to_february = shares[[11, 0, 1]].sum()
+    return Months(7 if in_december_to_february > MOST_IN_DECEMBER_TO_FEBRUARY else 1, 12)
 
 
-def _split(fires: pd.DatetimeIndex, weather: pd.DatetimeIndex | None, first: int, length: int) -> dict[str, Any]:
-    def counts(dates: pd.DatetimeIndex) -> pd.Series:
-        return pd.Series(season_of(dates[(dates.month - 1 - first) % 12 < length], first)).value_counts().sort_index()
-
-    by_season = counts(fires)
-    years = by_season.index[by_season >= STRAY_SHARE * np.median(by_season.repeat(by_season))]
-    spans = span("fires", fires)
-    if weather is not None:
-        days = counts(weather.unique())
-        years = years[days.reindex(years, fill_value=0) >= np.where(years == years.max(), 14, 15 * length)]
-        spans += f", and the weather from {weather.min():%Y-%m-%d} to {weather.max():%Y-%m-%d}"
-    # Seasons that lie years before or after the rest would only add empty ones.
-    years = max(
-        np.split(years.to_numpy(), np.flatnonzero(np.diff(years) > 3) + 1), key=lambda own: by_season[own].sum()
-    )
-    if len(years) < 2:
+def _split(fires: pd.DatetimeIndex, weather: pd.DatetimeIndex | None, months: Months) -> Split:
+    seasons = _seasons_on_record(fires, weather, months)
+    if len(seasons) < 2:
+        spans = span("fires", fires)
+        if weather is not None:
+            spans += f", and the weather from {weather.min():%Y-%m-%d} to {weather.max():%Y-%m-%d}"
         raise InputError(f"A study needs two seasons with records: one to learn from, and one to test on. {spans}.")
-    tested = int(np.clip(round(TEST_SHARE * len(years)), 1, MOST_TEST_SEASONS))
-    return {
-        "season": _ends(first, length),
-        "train": [int(years[0]), int(years[-tested - 1])],
-        "test": [int(years[-tested]), int(years[-1])],
-    }
+    test_count = int(np.clip(round(TEST_SHARE * len(seasons)), 1, MOST_TEST_SEASONS))
+    train = seasons[:-test_count]
+    test = seasons[-test_count:]
+    return Split((train[0], train[-1]), (test[0], test[-1]))
+
+
+def _seasons_on_record(fires: pd.DatetimeIndex, weather: pd.DatetimeIndex | None, months: Months) -> list[int]:
+    fire_counts = _count_by_season(fires, months)
+    typical_count = np.median(fire_counts.repeat(fire_counts))  # of the season that a typical fire is in
+    seasons = fire_counts.index[fire_counts >= STRAY_SHARE * typical_count]
+    if weather is not None:
+        weather_days = _count_by_season(weather.unique(), months).reindex(seasons, fill_value=0)
+        days_needed = np.where(
+            seasons == seasons.max(), FEWEST_WEATHER_DAYS_OF_LAST_SEASON, FEWEST_WEATHER_DAYS_A_MONTH * months.count
+        )
+        seasons = seasons[weather_days >= days_needed]
+    # Seasons that lie years before or after the rest would only add empty ones.
+    runs = np.split(seasons.to_numpy(), np.flatnonzero(np.diff(seasons) > LONGEST_GAP_YEARS) + 1)
+    return max(runs, key=lambda run: fire_counts[run].sum()).tolist()
+
+
+def _count_by_season(dates: pd.DatetimeIndex, months: Months) -> pd.Series:
+    return pd.Series(season_of(dates[months.hold(dates)], months.first)).value_counts().sort_index()

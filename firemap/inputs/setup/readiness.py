@@ -12,25 +12,32 @@ from firemap.study import Study
 from firemap.study.limits import require_few_cell_days, require_few_cells
 
 
-def require_ready(found: Proposal) -> None:
-    study = validated(Study, found.settings)
+def require_ready(proposal: Proposal) -> None:
+    study = validated(Study, proposal.settings)
     calendar = Calendar(study.period)
     cell_m = study.region.cell_km * 1000
-    require_few_cells(found.land.area, found.land.bounds, cell_m)
+    require_few_cells(proposal.land.area, proposal.land.bounds, cell_m)
     if study.has_daily_maps:
-        fewest_cells = int(found.land.area / cell_m**2)
+        fewest_cells = int(proposal.land.area / cell_m**2)
         require_few_cell_days(fewest_cells, len(calendar.dates))
 
-    fires, stations = found.survey.fires, found.survey.stations
+    fires = proposal.survey.fires
+    stations = proposal.survey.stations
     _require_records("fires", fires["date"], calendar)
     _require_tests_within(fires["date"], calendar)
     if len(stations):
         _require_records("weather readings", stations["date"], calendar)
     if study.fires.causes and "cause" in fires:
-        training = fires["cause"][fires["date"].isin(calendar.dates[calendar.is_train])]
-        for cause in sorted(study.fires.causes.keys() - set(named_causes(training, study.fires.causes))):
-            problem = f"No training fire has any of the {cause} causes, {listing(study.fires.causes[cause])}."
-            raise InputError(problem, setting="fires.causes", action="Check")
+        _require_causes(fires, study.fires.causes, calendar)
+
+
+def _require_causes(fires: pd.DataFrame, causes: dict[str, list[str]], calendar: Calendar) -> None:
+    is_training = fires["date"].isin(calendar.dates[calendar.is_train])
+    absent = causes.keys() - set(named_causes(fires["cause"][is_training], causes))
+    if absent:
+        cause = min(absent)
+        problem = f"No training fire has any of the {cause} causes, {listing(causes[cause])}."
+        raise InputError(problem, setting="fires.causes", action="Check")
 
 
 def _require_records(what: str, dates: pd.Series, calendar: Calendar) -> None:

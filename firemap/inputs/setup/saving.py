@@ -30,43 +30,49 @@ WHEN_LEFT_OUT: dict[str, Any] = {
 }
 
 
-def save(draft: Draft, found: Proposal, job: Job) -> None:
+def save(draft: Draft, proposal: Proposal, job: Job) -> None:
     """Make the draft the study of `job`, which is either the one that it edits or a new one."""
     job.require_idle()
     if job.folder != draft.folder:
-        left_out = {*BUILD_FILES, DRAFT, job.study.name, PREVIOUS}
-
-        def ignored(folder: str, names: list[str]) -> set[str]:
-            return left_out if Path(folder) == draft.folder else set()
-
-        shutil.copytree(draft.folder, job.folder, ignore=ignored, dirs_exist_ok=True)
+        _copy_uploads(draft, job)
     saved = Draft(job.folder)
     chosen = draft.choices.chosen
-    settings = found.settings
+    settings = proposal.settings
     if "region.boundary" not in chosen:
         drawn = saved.new_folder("region.boundary") / DRAWN
-        writing.write_boundary(found, drawn)
+        writing.write_boundary(proposal, drawn)
         settings = merged(settings, {"region": {"boundary": drawn.relative_to(job.folder).as_posix()}})
-    if job.study.exists():  # it may hold the user's own comments
+    if job.study.exists():  # it may hold the user's comments
         shutil.copy(job.study, job.folder / PREVIOUS)
-    write_whole(job.study, writing.as_text(settings, found.remarks))
+    write_whole(job.study, writing.as_text(settings, proposal.remarks))
     inferred = {setting: value for setting, value in dotted(settings).items() if setting not in chosen}
     Choices(chosen, inferred).write(job.folder / SAVED)
     draft.discard()
     saved.tidy()
 
 
+def _copy_uploads(draft: Draft, job: Job) -> None:
+    """And whatever else is in the draft's folder, but for a study and its build."""
+    left_out = {*BUILD_FILES, DRAFT, job.study.name, PREVIOUS}
+
+    def ignored(folder: str, names: list[str]) -> set[str]:
+        return left_out if Path(folder) == draft.folder else set()
+
+    shutil.copytree(draft.folder, job.folder, ignore=ignored, dirs_exist_ok=True)
+
+
 def reopen(job: Job) -> Draft:
     """The study as its file stands now, with any changes that the form has made and not yet built."""
     draft = Draft(job.folder)
-    filed = _choices_in_file(job)
-    if draft.choices.opened != filed.chosen:
+    in_file = _choices_in_file(job)
+    if draft.choices.opened != in_file.chosen:
         with draft.changing() as choices:
             changed = {key: value for key, value in choices.chosen.items() if choices.opened.get(key) != value}
             withdrawn = choices.opened.keys() - choices.chosen.keys()
-            choices.chosen = {key: value for key, value in filed.chosen.items() if key not in withdrawn} | changed
-            choices.inferred = filed.inferred
-            choices.opened = filed.chosen
+            kept = {key: value for key, value in in_file.chosen.items() if key not in withdrawn}
+            choices.chosen = kept | changed
+            choices.inferred = in_file.inferred
+            choices.opened = in_file.chosen
     return draft
 
 
@@ -78,20 +84,21 @@ def _choices_in_file(job: Job) -> Choices:
     saved = Choices.read(job.folder / SAVED)
     is_fixed = holds_the_irreplaceable(job)
     fixed = ("name", *FIXED_BY_FORECASTS) if is_fixed else ("name",)
-    found = Choices()
+    choices = Choices()
     for setting, value in written.items():
         if saved.inferred.get(setting) == value and not setting.startswith(fixed):
-            found.inferred[setting] = value
+            choices.inferred[setting] = value
         else:
-            found.chosen[setting] = value
+            choices.chosen[setting] = value
 
+    # A setting that the file leaves out must not be inferred again.
     left_out = {setting for setting, value in saved.chosen.items() if value == "" or setting in WHEN_LEFT_OUT}
     left_out |= saved.inferred.keys()
     if is_fixed or not saved.chosen:
         left_out |= WHEN_LEFT_OUT.keys()
     for setting in sorted(left_out - written.keys()):
-        found.chosen[setting] = WHEN_LEFT_OUT.get(setting, "")
-    return found
+        choices.chosen[setting] = WHEN_LEFT_OUT.get(setting, "")
+    return choices
 
 
 def holds_the_irreplaceable(job: Job) -> bool:

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from firemap.errors import InputError
-from firemap.study import first_problem
+from firemap.study.loading import first_problem
 
 Model = TypeVar("Model", bound=BaseModel)
 Settings = dict[str, Any]
@@ -16,10 +16,15 @@ TABLES = ("region", "zones", "period", "fires", "weather", "occurrence", "column
 def merged(inferred: Settings, stated: Settings) -> Settings:
     """A stated "" takes an inferred setting away."""
     both = inferred | stated
-    for key, own in stated.items():
-        if isinstance(own, dict) and key != "causes":
-            both[key] = merged(inferred.get(key) or {}, own)
-    return {key: own for key, own in both.items() if own != ""}
+    for key, value in stated.items():
+        if isinstance(value, dict) and key != "causes":  # stated causes replace the inferred ones whole
+            both[key] = merged(inferred.get(key) or {}, value)
+    return {key: value for key, value in both.items() if value != ""}
+
+
+def without_withdrawn(settings: Settings) -> Settings:
+    """Without the values that are "", at any depth."""
+    return merged({}, settings)
 
 
 def validated(kind: type[Model], settings: Settings, table: str = "") -> Model:
@@ -32,12 +37,13 @@ def validated(kind: type[Model], settings: Settings, table: str = "") -> Model:
 def nested(dotted: dict[str, Any]) -> Settings:
     settings: Settings = {}
     for key, value in dotted.items():
-        *tables, name = key.strip().split(".")
-        own = settings
-        for table in tables:
-            if not isinstance(own := own.setdefault(table, {}), dict):
-                raise InputError(f"{key}: {table} is set twice.")
-        own[name] = own.get(name, {}) | value if isinstance(value, dict) else value
+        *table_names, name = key.strip().split(".")
+        table = settings
+        for table_name in table_names:
+            table = table.setdefault(table_name, {})
+            if not isinstance(table, dict):
+                raise InputError(f"{key}: {table_name} is set twice.")
+        table[name] = table.get(name, {}) | value if isinstance(value, dict) else value
     return settings
 
 
@@ -47,10 +53,10 @@ def dotted(settings: Settings) -> dict[str, Any]:
     >>> dotted({"fires": {"columns": {"lat": "Y"}, "causes": {"human": ["H"]}}})
     {'fires.columns.lat': 'Y', 'fires.causes': {'human': ['H']}}
     """
-    found: dict[str, Any] = {}
+    by_key: dict[str, Any] = {}
     for name, value in settings.items():
         if name in TABLES and isinstance(value, dict):
-            found |= {f"{name}.{key}": inner for key, inner in dotted(value).items()}
+            by_key |= {f"{name}.{key}": inner for key, inner in dotted(value).items()}
         else:
-            found[name] = value
-    return found
+            by_key[name] = value
+    return by_key

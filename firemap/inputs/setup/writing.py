@@ -10,9 +10,12 @@ import tomlkit
 from firemap.errors import InputError
 from firemap.inputs.setup.infer import Proposal, propose
 from firemap.inputs.setup.settings import Settings
+from firemap.study.base import LONGEST_NAME
 
-PATHS = ("path", "boundary", "coverage")
-CHECKED = ("timezone", "units", "causes")
+PATH_KEYS = ("path", "boundary", "coverage")
+KEYS_TO_CHECK = ("timezone", "units", "causes")
+MOST_FOLDERS_UP = 2  # a file that is farther away gets its whole path
+BOUNDARY_PRECISION_DEGREES = 1e-5
 ABOUT = {
     "region": "The land to map, in square cells. With zones = { path = ..., name = ... }, fires are counted by zone.",
     "period": "Models learn from the training seasons, and are scored on the test seasons.",
@@ -22,66 +25,90 @@ ABOUT = {
 }
 
 
-def _moved(value: Any, folder: Path, key: str = "") -> Any:
-    if isinstance(value, dict):
-        return {name: own if name == "columns" else _moved(own, folder, name) for name, own in value.items()}
-    if key not in PATHS or not isinstance(value, str):
-        return value
-    path = Path(value).expanduser().absolute()
+def _with_paths_from(folder: Path, settings: Settings) -> Settings:
+    """The paths start at the working folder, and are made to start at `folder`."""
+    moved = dict(settings)
+    for key, value in settings.items():
+        if isinstance(value, dict) and key != "columns":
+            moved[key] = _with_paths_from(folder, value)
+        elif isinstance(value, str) and key in PATH_KEYS:
+            moved[key] = _path_from(folder, value)
+    return moved
+
+
+def _path_from(folder: Path, written: str) -> str:
+    path = Path(written).expanduser().absolute()
     with suppress(ValueError):  # another drive
         relative = Path(os.path.relpath(path.parent.resolve() / path.name, folder.resolve()))
-        path = relative if relative.parts.count("..") <= 2 else path
+        if relative.parts.count("..") <= MOST_FOLDERS_UP:
+            path = relative
     return path.as_posix()
 
 
 def as_text(settings: Settings, remarks: dict[str, str]) -> str:
-    def item(value: Any) -> Any:
-        if not isinstance(value, dict):
-            return tomlkit.item(value)
-        table = tomlkit.inline_table()
-        table.update({name: item(own) for name, own in value.items()})
-        return table
-
-    def add(table: Any, key: str, value: Any, place: str) -> None:
-        if remark := remarks.get(place) or remarks.get(f"{place}.*"):
-            table.add(
-                tomlkit.comment(f"Check: {remark}." if place.endswith(CHECKED) else f"{remark[0].upper()}{remark[1:]}.")
-            )
-        table.add(key, value if isinstance(value, list) and value and isinstance(value[0], dict) else item(value))
-
+    """`remarks` go by dotted key, and each becomes a comment above its setting."""
     document = tomlkit.document()
-    for key, value in sorted(settings.items(), key=lambda own: isinstance(own[1], dict)):
-        if not isinstance(value, dict):
-            add(document, key, value, key)
-            continue
+    tables = {key: value for key, value in settings.items() if isinstance(value, dict)}
+    for key, value in settings.items():
+        if key not in tables:
+            _add(document, key, value, _comment(key, remarks))
+    for table_name, table_settings in tables.items():
         table = tomlkit.table()
-        if key in ABOUT:
-            table.add(tomlkit.comment(ABOUT[key]))
-        for name, own in sorted(value.items(), key=lambda own: own[0] != "path"):
-            add(table, name, own, f"{key}.{name}")
-        document.add(key, table)
+        if table_name in ABOUT:
+            table.add(tomlkit.comment(ABOUT[table_name]))
+        path_first = sorted(table_settings, key=lambda key: key != "path")
+        for key in path_first:
+            _add(table, key, table_settings[key], _comment(f"{table_name}.{key}", remarks))
+        document.add(table_name, table)
     return tomlkit.dumps(document)
 
 
-def write_boundary(found: Proposal, path: Path) -> None:
-    path.write_text(found.boundary.set_precision(1e-5).to_json(drop_id=True), encoding="utf-8")
+def _comment(setting: str, remarks: dict[str, str]) -> str:
+    remark = remarks.get(setting) or remarks.get(f"{setting}.*")
+    if not remark:
+        return ""
+    return f"Check: {remark}." if setting.endswith(KEYS_TO_CHECK) else f"{remark[0].upper()}{remark[1:]}."
+
+
+def _add(table: Any, key: str, value: Any, comment: str) -> None:
+    if comment:
+        table.add(tomlkit.comment(comment))
+    is_list_of_tables = isinstance(value, list) and value and isinstance(value[0], dict)
+    table.add(key, value if is_list_of_tables else _on_one_line(value))
+
+
+def _on_one_line(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return tomlkit.item(value)
+    table = tomlkit.inline_table()
+    table.update({key: _on_one_line(inner) for key, inner in value.items()})
+    return table
+
+
+def write_boundary(proposal: Proposal, path: Path) -> None:
+    rounded = proposal.boundary.set_precision(BOUNDARY_PRECISION_DEGREES)
+    path.write_text(rounded.to_json(drop_id=True), encoding="utf-8")
 
 
 def write_study(stated: Settings, out: Path) -> None:
     """Nothing that exists is replaced."""
-    drawn = None if stated.get("region", {}).get("boundary") else out.with_name(f"{out.stem}_boundary.geojson")
-    for path in (out, drawn):
+    has_boundary = stated.get("region", {}).get("boundary")
+    drawn_boundary = None if has_boundary else out.with_name(f"{out.stem}_boundary.geojson")
+    for path in (out, drawn_boundary):
         if path and path.exists():
             raise InputError(
                 "it exists already.", file=path, setting="--out", remedy="Delete it, or give --out another name."
             )
-    found = propose(({} if out.stem == "study" else {"name": out.stem[:80]}) | stated)
-    settings = found.settings | ({"region": found.settings["region"] | {"boundary": str(drawn)}} if drawn else {})
+    if out.stem != "study":
+        stated = {"name": out.stem[:LONGEST_NAME]} | stated
+    proposal = propose(stated)
+    settings = proposal.settings
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
-        if drawn:
-            write_boundary(found, drawn)
-        out.write_text(as_text(_moved(settings, out.parent), found.remarks), encoding="utf-8")
+        if drawn_boundary:
+            write_boundary(proposal, drawn_boundary)
+            settings = settings | {"region": settings["region"] | {"boundary": str(drawn_boundary)}}
+        out.write_text(as_text(_with_paths_from(out.parent, settings), proposal.remarks), encoding="utf-8")
     except OSError as error:
         raise InputError(
             f"the file cannot be written ({error.strerror}).", file=out, setting="--out", remedy="Choose another --out."

@@ -52,3 +52,8 @@ def optional(
 def including(options: Sequence[Any], chosen: Sequence[Any]) -> list[Any]:
     """A choice stays in view when the files lack it, so that the message about it can be followed."""
     return list(dict.fromkeys([*options, *chosen]))
+
+
+def as_texts(value: Any) -> list[str]:
+    """A study file may give one value, or a number, where a control needs a list of texts."""
+    return [str(item) for item in value] if isinstance(value, list) else [str(value)]

@@ -63,7 +63,7 @@ def _show(draft: Draft, edited: Job | None) -> None:
 def _work_out(draft: Draft) -> Outcome:
     outcome = Outcome()
     try:
-        outcome.survey = reading.surveyed(draft)
+        outcome.survey = reading.survey_of(draft)
         outcome.proposal = reading.proposed(draft, outcome.survey)
         readiness.require_ready(outcome.proposal)
     except InputError as error:

@@ -10,8 +10,9 @@ from firemap.inputs.setup import saving
 from firemap.store import archive
 from firemap.store.results import Results
 from firemap.store.workspace import Job, State, jobs
+from firemap.study.base import LONGEST_NAME
 from firemap.ui import address, downloads, layout, studies, text
-from firemap.ui.new_study import files, messages, study
+from firemap.ui.new_study import files, messages
 
 HOME = "pages/plan/briefing.py"
 STATES = {"done": "Built.", "cancelled": "Cancelled.", "stopped": "Stopped before its end."}
@@ -94,7 +95,7 @@ def _ask_name(job: Job) -> str | None:
     # The name is in the key so that a new one closes the box.
     key = f"rename_{job.key}_{job.name}"
     with st.popover("Rename", type="tertiary", key=key), st.form(f"{key}_form", border=False):
-        name = st.text_input("New name", job.name, study.MOST_NAME_LETTERS, key=f"{key}_name")
+        name = st.text_input("New name", job.name, LONGEST_NAME, key=f"{key}_name")
         return name.strip() if st.form_submit_button("Save the name") else None
 
 

@@ -57,7 +57,7 @@ def _remedy(error: InputError) -> str:
     if error.setting == "--out":
         return error.file_remedy or f"Undo that change under “Edit”, or press “{labels.BUILD_AS_NEW}” there."
     if error.setting not in labels.DIRECTIONS:
-        # Only a study file that was edited by hand leads here with nothing to be done to the user's own file.
+        # Only a study file that was edited by hand leads here with nothing to be done to the user's file.
         return error.file_remedy or f"This page has no control for that: it is {error.setting} in its study.toml."
     remedy = f"{error.action} {labels.DIRECTIONS[error.setting]}"
     remedy += f", for example to {error.example}." if error.example else "."

@@ -28,7 +28,7 @@ def _survey(folder: Path, changed: int, settings: str) -> Survey:
     return survey(nested(json.loads(settings)), folder)
 
 
-def surveyed(draft: Draft) -> Survey:
+def survey_of(draft: Draft) -> Survey:
     stated = dotted(draft.stated())
     settings = {key: value for key, value in stated.items() if key.startswith(READ_BY) and key != "fires.causes"}
     for table in labels.COLUMNS:
@@ -40,12 +40,12 @@ def surveyed(draft: Draft) -> Survey:
     return _survey(draft.folder, _last_change(paths), json.dumps(settings))
 
 
-def proposed(draft: Draft, found: Survey) -> infer.Proposal:
+def proposed(draft: Draft, surveyed: Survey) -> infer.Proposal:
     stated = draft.stated()
     # First what needs no valid seasons, so that the form has values to show even if they are not.
-    draft.remember({key: found.settings[key] for key in ("name", "timezone")})
-    draft.remember(dotted({"period": infer.seasons_of(stated, found)}))
-    proposal = infer.settle(stated, found)
+    draft.remember({key: surveyed.settings[key] for key in ("name", "timezone")})
+    draft.remember(dotted({"period": infer.seasons_of(stated, surveyed)}))
+    proposal = infer.settle(stated, surveyed)
     draft.remember({"fires.causes": {}} | dotted(proposal.settings))
     return proposal
 
@@ -74,7 +74,8 @@ def overview(draft: Draft, table: str) -> columns.Overview | None:
     """None if the table cannot be read. The survey then says why."""
     paths = draft.files(f"{table}.path")
     chosen = draft.choices.chosen
-    sheet, encoding = (chosen.get(f"{table}.{key}") or None for key in ("sheet", "encoding"))
+    sheet = chosen.get(f"{table}.sheet") or None
+    encoding = chosen.get(f"{table}.encoding") or None
     try:
         return _overview(tuple(paths), _last_change(paths), table, sheet, encoding)
     except InputError:
@@ -83,9 +84,8 @@ def overview(draft: Draft, table: str) -> columns.Overview | None:
 
 def sheet_titles(draft: Draft, table: str) -> list[str]:
     paths = draft.files(f"{table}.path")
+    encoding = draft.choices.chosen.get(f"{table}.encoding") or None
     try:
-        return _sheet_titles(
-            paths[0], _last_change(paths), table, draft.choices.chosen.get(f"{table}.encoding") or None
-        )
+        return _sheet_titles(paths[0], _last_change(paths), table, encoding)
     except InputError:
         return []

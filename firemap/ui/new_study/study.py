@@ -7,14 +7,13 @@ from typing import Any
 
 import streamlit as st
 
-from firemap.inputs.setup import columns
+from firemap.inputs.setup import causes
 from firemap.inputs.setup.draft import Draft
 from firemap.inputs.setup.infer import Proposal
 from firemap.inputs.setup.survey import Survey
+from firemap.study.base import LONGEST_NAME
 from firemap.ui import layout, text
 from firemap.ui.new_study import controls, labels, reading
-
-MOST_NAME_LETTERS = 80
 
 
 @cache
@@ -22,7 +21,7 @@ def _time_zones() -> list[str]:
     return sorted(zoneinfo.available_timezones() - {"localtime"})
 
 
-def show(draft: Draft, found: Survey | None) -> None:
+def show(draft: Draft, surveyed: Survey | None) -> None:
     """It is drawn from the draft alone, so it stays while the files or a choice are in error."""
     if not draft.value("name"):  # no file has been read yet
         return
@@ -35,22 +34,23 @@ def show(draft: Draft, found: Survey | None) -> None:
         for setting in ("period.train", "period.test"):
             _span(draft, setting, partial(st.number_input, min_value=1800, max_value=2200))
     if draft.choices.chosen.get("fires.columns.cause") != "":
-        _causes(draft, found)
+        _causes(draft, surveyed)
 
 
 def _name_and_cells(draft: Draft) -> None:
     name = controls.bound(
         draft, "name", str(draft.value("name")), lambda typed: draft.choose("name", typed.strip() or None)
     )
-    st.text_input(labels.STUDY["name"], max_chars=MOST_NAME_LETTERS, width=240, **name)
+    st.text_input(labels.STUDY["name"], max_chars=LONGEST_NAME, width=240, **name)
     zone = draft.value("timezone") or None
     st.selectbox(labels.STUDY["timezone"], _time_zones(), width=240, **controls.bound(draft, "timezone", zone))
     if size := draft.value("region.cell_km"):
         cell = controls.bound(draft, "region.cell_km", float(size))
         st.number_input(labels.STUDY["region.cell_km"], 0.1, 500.0, step=1.0, format="%g", width=130, **cell)
-    if draft.files("region.zones.path") and (seen := reading.overview(draft, "region.zones")):
+    zones = reading.overview(draft, "region.zones") if draft.files("region.zones.path") else None
+    if zones:
         column = draft.value("region.zones.name")
-        options = controls.including(seen.header, [column] if column else [])
+        options = controls.including(zones.header, [column] if column else [])
         bound = controls.bound(draft, "region.zones.name", column)
         st.selectbox(labels.STUDY["region.zones.name"], options, width=controls.NARROW, **bound)
 
@@ -68,11 +68,11 @@ def _span(draft: Draft, setting: str, control: Callable[..., Any]) -> None:
         control(labels.SPANS[setting][end], width=controls.NARROW, **bound)
 
 
-def _causes(draft: Draft, found: Survey | None) -> None:
+def _causes(draft: Draft, surveyed: Survey | None) -> None:
     listed = draft.value("fires.causes") or {}
     written = []
-    if found and "cause" in found.fires and found.fires["cause"].nunique() <= columns.MOST_CAUSES:
-        written = [cause for cause in found.fires["cause"].value_counts().index if cause]
+    if surveyed and "cause" in surveyed.fires and surveyed.fires["cause"].nunique() <= causes.MOST_CAUSES:
+        written = [cause for cause in surveyed.fires["cause"].value_counts().index if cause]
     if not (written or listed):
         return
 
@@ -81,8 +81,7 @@ def _causes(draft: Draft, found: Survey | None) -> None:
         draft.choose("fires.causes", {name: kept for name, kept in changed.items() if kept})
 
     for cause in controls.including(labels.USUAL_CAUSES, list(listed)):
-        values = listed.get(cause, [])
-        values = list(map(str, values if isinstance(values, list) else [values]))
+        values = controls.as_texts(listed.get(cause, []))
         st.multiselect(
             text.plain(labels.causes(cause)),
             controls.including(written, values),
@@ -91,11 +90,11 @@ def _causes(draft: Draft, found: Survey | None) -> None:
         )
 
 
-def notes(found: Proposal) -> None:
-    if not found.settings["fires"].get("causes"):
+def notes(proposal: Proposal) -> None:
+    if not proposal.settings["fires"].get("causes"):
         layout.note("All causes are taken as one.")
     for table in labels.COLUMNS:
-        if units := found.settings.get(table, {}).get("units"):
+        if units := proposal.settings.get(table, {}).get("units"):
             note = f"Units of the {table}: {', '.join(f'{role} in {unit}' for role, unit in units.items())}."
-            doubt = found.remarks.get(f"{table}.units.*")
+            doubt = proposal.remarks.get(f"{table}.units.*")
             layout.note(f"{note} Check these: {doubt}." if doubt else note)

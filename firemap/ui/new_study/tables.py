@@ -42,18 +42,18 @@ def _sheet(draft: Draft, table: str) -> None:
 
 def _columns(draft: Draft, table: str) -> list[str]:
     """Returns the roles that have a column."""
-    seen = reading.overview(draft, table)
-    if seen is None:
+    overview = reading.overview(draft, table)
+    if overview is None:
         return []
     chosen = draft.choices.chosen
     roles = [role for role in labels.COLUMNS[table] if role != "place" or f"{table}.places.path" in chosen]
-    return [role for role in roles if _column(draft, table, role, seen)]
+    return [role for role in roles if _column(draft, table, role, overview)]
 
 
-def _column(draft: Draft, table: str, role: str, seen: Overview) -> bool:
+def _column(draft: Draft, table: str, role: str, overview: Overview) -> bool:
     setting = f"{table}.columns.{role}"
     label = labels.COLUMNS[table][role]
-    guess = seen.guessed.get(role, "")
+    guess = overview.guessed.get(role, "")
     value = draft.choices.chosen.get(setting, guess)
 
     def store(column: Any) -> None:
@@ -63,10 +63,10 @@ def _column(draft: Draft, table: str, role: str, seen: Overview) -> bool:
         store(parts if len(parts) > 1 else "".join(parts))
 
     if role in MOST_PARTS:
-        parts = value if isinstance(value, list) else list(filter(None, [value]))
+        parts = controls.as_texts(value) if value else []
         st.multiselect(
             label,
-            controls.including(seen.header, parts),
+            controls.including(overview.header, parts),
             max_selections=max(MOST_PARTS[role], len(parts)),
             placeholder="None",
             width=controls.WIDE,
@@ -74,8 +74,10 @@ def _column(draft: Draft, table: str, role: str, seen: Overview) -> bool:
         )
     else:
         # The readers find a known export's columns, and those with a standard name, unless another is named.
-        is_found_anyway = guess and role != "cause" and (seen.is_known_export or headers.matches(role, seen.header))
-        options = seen.header if is_found_anyway else ["", *seen.header]
+        is_found_anyway = (
+            guess and role != "cause" and (overview.is_known_export or headers.matches(role, overview.header))
+        )
+        options = overview.header if is_found_anyway else ["", *overview.header]
         st.selectbox(
             label,
             controls.including(options, [value]),
@@ -91,8 +93,7 @@ def _how_written(draft: Draft, table: str) -> None:
     for key, example in EXAMPLES.items():
         controls.typed(draft, f"{table}.{key}", labels.HOW_WRITTEN[key], example)
 
-    codes = chosen.get(f"{table}.missing", [])
-    codes = list(map(str, codes if isinstance(codes, list) else [codes]))
+    codes = controls.as_texts(chosen.get(f"{table}.missing", []))
     st.multiselect(
         labels.HOW_WRITTEN["missing"],
         codes,
