@@ -189,7 +189,7 @@ def _is_raster(path: Path) -> bool:
 
 
 def read_shapes(path: Path, layer: str | None = None) -> pd.DataFrame:
-    """A map of fires as a table: its own columns, a point in each shape, and each polygon as WKB in WGS84."""
+    """A map of fires as a table: its columns, a point in each shape, and each polygon as WKB in WGS84."""
     features = _read_vector(path, layer, keep_empty=True).to_crs(4326).reset_index(drop=True)
     shapes = features.make_valid(method="structure")
     points = shapes.representative_point()

@@ -39,7 +39,7 @@ def too_large(source: str | Path, most: int) -> InputError:
 
 
 def unpack(path: Path, folder: Path, endings: tuple[str, ...]) -> dict[str, Path]:
-    """The members with these endings, by name. Each is written under a name of our own, so none can leave `folder`."""
+    """The members with these endings, by name. Each is written under a number, so none can leave `folder`."""
     number_of_stem: dict[str, int] = {}
     unpacked = {}
     with open_zip(path) as archive:

@@ -73,19 +73,23 @@ def _sheet(name: str, cells: Cells, only: list[str] | None) -> Sheet | None:
     body = cells[position + 1 :]
     columns = {column: _column([row[column] for row in body]) for column in wanted}
     first_row_number = position + 2
-    frame = pd.DataFrame(columns, index=first_row_number + np.arange(len(body)))
+    frame = pd.DataFrame(columns, index=range(len(body)))
+    frame.index = first_row_number + np.arange(len(body))
     frame.columns = [header[column] for column in wanted]
     return Sheet(name, with_block_titles(frame, above) if only is None else frame, above)
 
 
-def _column(cells: list[Any]) -> Any:
+def _column(cells: list[Any]) -> pd.Series:
     """Numbers or dates, if that is what all the filled cells are. Any other column is text."""
-    kinds = {type(cell) for cell in cells if cell != ""}
-    if kinds and kinds <= {int, float}:
-        return np.array([np.nan if cell == "" else cell for cell in cells], float)
-    if kinds and kinds <= {dt.date, dt.datetime}:
-        return np.array([None if cell == "" else cell for cell in cells], "M8[s]")
-    return pd.array(list(map(str, cells)), "str")
+    filled = [None if cell == "" else cell for cell in cells]
+    kinds = {type(cell) for cell in filled if cell is not None}
+    if kinds in ({int}, {float}, {int, float}):
+        return pd.Series(filled, dtype=float)
+    if kinds in ({dt.date}, {dt.datetime}):
+        return pd.Series(np.array(filled, "M8[s]"))
+    if kinds == {dt.date, dt.datetime}:  # one type for both would give the plain dates a time of day
+        return pd.Series(filled, dtype=object)
+    return pd.Series(map(str, cells), dtype="str")
 
 
 def _unsplit_text(name: str, cells: Cells, only: list[str] | None) -> Sheet | None:

@@ -351,14 +351,15 @@ def save_workbook(path, **sheets):
 def test_a_workbook_keeps_its_dates_numbers_and_text(tmp_path):
     rows = [
         ["Fires, by date, place, size and cause"],
-        ["date", "size\n(ha)", "code"],
-        [dt.date(2020, 7, 1), 1.234, "007"],
-        [dt.datetime(2020, 7, 2, 14, 5), None, 'a\t"b'],
+        ["date", "reported", "size\n(ha)", "code"],
+        [dt.date(2020, 7, 1), dt.date(2020, 7, 1), 1.234, "007"],
+        [dt.date(2020, 7, 2), dt.datetime(2020, 7, 2, 14, 5), None, 'a\t"b'],
     ]
     (sheet,) = read_sheets(save_workbook(tmp_path / "f.xlsx", fires=rows))
     expected = pd.DataFrame(
         {
-            "date": np.array(["2020-07-01", "2020-07-02T14:05"], "M8[s]"),
+            "date": np.array(["2020-07-01", "2020-07-02"], "M8[s]"),
+            "reported": [dt.date(2020, 7, 1), dt.datetime(2020, 7, 2, 14, 5)],
             "size (ha)": [1.234, np.nan],
             "code": ["007", 'a\t"b'],
         },
