@@ -5,6 +5,8 @@ import json
 import os
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from http import HTTPStatus
+from pathlib import Path
 from time import monotonic, sleep, time
 from typing import Any
 from zipfile import BadZipFile
@@ -20,7 +22,8 @@ from firemap.seasons import DAY
 from firemap.store.workspace import cache_folder
 from firemap.study import Study
 
-KEY_VARIABLE, ADDRESS_VARIABLE = "OPEN_METEO_API_KEY", "OPEN_METEO_URL"
+KEY_VARIABLE = "OPEN_METEO_API_KEY"
+ADDRESS_VARIABLE = "OPEN_METEO_URL"
 HOSTS = {"archive": "archive-api.open-meteo.com", "forecast": "api.open-meteo.com"}
 # Their default units are ours. Precipitation is the sum of the hour before, and the others are instants.
 HOURLY = {"temp": "temperature_2m", "rh": "relative_humidity_2m", "wind": "wind_speed_10m", "rain": "precipitation"}
@@ -34,6 +37,7 @@ WAITS_SECONDS = (1, 2, 4, 8, 16)
 MINUTELY_WAIT_SECONDS = 61
 ANSWER_SECONDS = 45  # for the whole of one answer
 MOST_TIMEOUTS = 3
+LONGEST_REASON = 300  # characters
 HOUR = np.timedelta64(1, "h")
 
 
@@ -75,10 +79,23 @@ def noon_weather(
     dates = days if spin_up_days is None else np.union1d(days, spin_up_days)
     # Asked for local time, the service would use today's offset for every date. So all is fetched in GMT.
     noon_utc = (12 - round(standard_offset(timezone, points[:, 0].mean()) / 60)) * HOUR
-    hours = (dates.astype("M8[h]")[:, None] + noon_utc - np.arange(24) * HOUR).ravel()  # from each noon backwards
+    noons = dates.astype("M8[h]") + noon_utc
+    hours = (noons[:, None] - np.arange(24) * HOUR).ravel()  # from each noon backwards
     is_needed = np.isin(dates, days).repeat(24)
-    hourly = np.full((len(points), len(HOURLY), len(hours)), np.nan, np.float32)
+    hourly = _fetch(points, hours, is_needed)
 
+    lon, lat = np.tile(points, (len(dates), 1)).T
+    table = pd.DataFrame({"date": dates.repeat(len(points)), "lat": lat, "lon": lon, "modelled": True})
+    by_reading = hourly.reshape(len(points), len(HOURLY), len(dates), 24).transpose(1, 2, 0, 3)
+    for name, values in zip(HOURLY, by_reading, strict=True):  # dates x points x hours before noon
+        daily = values.sum(axis=2) if name == "rain" else values[:, :, 0]
+        table[name] = daily.ravel().astype(float).round(2)
+    return completed(table.dropna(subset=list(HOURLY), how="all", ignore_index=True))
+
+
+def _fetch(points: np.ndarray, hours: np.ndarray, is_needed: np.ndarray) -> np.ndarray:
+    """Points x HOURLY x `hours`, with NaN where neither service has a value."""
+    hourly = np.full((len(points), len(HOURLY), len(hours)), np.nan, np.float32)
     service = _Service(_today())
     for span in service.spans(np.unique(hours.astype("M8[D]"))):
         wanted = (hours >= span.first) & (hours < span.last + DAY)
@@ -86,17 +103,11 @@ def noon_weather(
         if available is None:
             continue
         wanted &= hours >= available.first
+        hour_in_span = (hours[wanted] - available.first) // HOUR
         for start in range(0, len(points), POINTS_AT_ONCE):
-            some = slice(start, start + POINTS_AT_ONCE)
-            hourly[some, :, wanted] = _cached(available, points[some])[:, :, (hours[wanted] - available.first) // HOUR]
-
-    by_day = hourly.reshape(len(points), len(HOURLY), len(dates), 24).transpose(1, 2, 0, 3)
-    lon, lat = np.tile(points, (len(dates), 1)).T
-    table = pd.DataFrame({"date": dates.repeat(len(points)), "lat": lat, "lon": lon, "modelled": True})
-    for name, values in zip(HOURLY, by_day, strict=True):
-        daily = values.sum(axis=2) if name == "rain" else values[:, :, 0]
-        table[name] = daily.ravel().astype(float).round(2)
-    return completed(table.dropna(subset=list(HOURLY), how="all", ignore_index=True))
+            batch = slice(start, start + POINTS_AT_ONCE)
+            hourly[batch, :, wanted] = _cached(available, points[batch])[:, :, hour_in_span]
+    return hourly
 
 
 def _today() -> np.datetime64:
@@ -117,9 +128,8 @@ class _Service:
         spans = []
         for month in np.unique(months):
             is_settled = (month + 1).astype("M8[D]") <= self.today - ARCHIVE_DELAY
-            spans.append(
-                Span("archive" if is_settled else "forecast", days[months == month][0], days[months == month][-1])
-            )
+            in_month = days[months == month]
+            spans.append(Span("archive" if is_settled else "forecast", in_month[0], in_month[-1]))
         return spans
 
     def available(self, span: Span, points: np.ndarray, needed_hours: np.ndarray) -> Span | None:
@@ -134,35 +144,60 @@ class _Service:
         earliest = self.today - FORECAST_MEMORY
         if (needed_hours < earliest).any():
             raise self.refusal
-        return replace(span, service="forecast", first=max(span.first, earliest)) if span.last >= earliest else None
+        if span.last < earliest:
+            return None
+        return replace(span, service="forecast", first=max(span.first, earliest))
 
 
 def _cached(span: Span, points: np.ndarray) -> np.ndarray:
     """Points x HOURLY x hours. A whole answer from the archive is kept for good, and any other for an hour."""
-    key = os.environ.get(KEY_VARIABLE)
-    host = f"customer-{HOSTS[span.service]}" if key else HOSTS[span.service]
-    url = f"{(os.environ.get(ADDRESS_VARIABLE) or f'https://{host}').rstrip('/')}/v1/{span.service}"
-    lon, lat = (",".join(map(str, degrees)) for degrees in points.T.tolist())
-    query = {"latitude": lat, "longitude": lon, "hourly": ",".join(HOURLY.values())}
-    query |= {"start_date": str(span.first), "end_date": str(span.last), "timezone": "GMT", "timeformat": "unixtime"}
-    if span.service == "archive":
-        query["models"] = "era5_seamless"  # one source for all years, so no false trend
-
-    folder = cache_folder() / "open-meteo"
-    path = folder / f"{span.service}-{hashlib.sha256(repr([url, query]).encode()).hexdigest()[:24]}.npz"
+    url = _url(span.service)
+    query = _query(span, points)
+    digest = hashlib.sha256(repr([url, query]).encode()).hexdigest()[:24]
+    path = cache_folder() / "open-meteo" / f"{span.service}-{digest}.npz"
     with suppress(OSError, ValueError, EOFError, BadZipFile), np.load(path) as file:
         hourly = file["hourly"]
-        is_fresh = time() - path.stat().st_mtime < FORECAST_KEPT_SECONDS
-        if is_fresh or (span.service == "archive" and not np.isnan(hourly).any()):
+        is_final = span.service == "archive" and not np.isnan(hourly).any()
+        if is_final or _is_fresh(path):
             return hourly
-    hourly = _hourly(_get(url, query | ({"apikey": key} if key else {})), len(points), span)
+
+    key = os.environ.get(KEY_VARIABLE)
+    if key:
+        query["apikey"] = key
+    hourly = _hourly(_get(url, query), len(points), span)
     with suppress(OSError):  # without a cache it is only slower
-        folder.mkdir(parents=True, exist_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
         np.savez_compressed(path, hourly=hourly)
-        for old in folder.glob("forecast-*.npz"):
-            if time() - old.stat().st_mtime > FORECAST_KEPT_SECONDS:
-                old.unlink()
+        for forecast in path.parent.glob("forecast-*.npz"):
+            if not _is_fresh(forecast):
+                forecast.unlink()
     return hourly
+
+
+def _is_fresh(path: Path) -> bool:
+    return time() - path.stat().st_mtime < FORECAST_KEPT_SECONDS
+
+
+def _url(service: str) -> str:
+    host = f"customer-{HOSTS[service]}" if os.environ.get(KEY_VARIABLE) else HOSTS[service]
+    address = os.environ.get(ADDRESS_VARIABLE) or f"https://{host}"
+    return f"{address.rstrip('/')}/v1/{service}"
+
+
+def _query(span: Span, points: np.ndarray) -> dict[str, str]:
+    lon, lat = points.T.tolist()
+    query = {
+        "latitude": ",".join(map(str, lat)),
+        "longitude": ",".join(map(str, lon)),
+        "hourly": ",".join(HOURLY.values()),
+        "start_date": str(span.first),
+        "end_date": str(span.last),
+        "timezone": "GMT",
+        "timeformat": "unixtime",
+    }
+    if span.service == "archive":
+        query["models"] = "era5_seamless"  # one source for all years, so no false trend
+    return query
 
 
 def _get(url: str, query: dict[str, str]) -> Any:
@@ -180,8 +215,8 @@ def _get(url: str, query: dict[str, str]) -> Any:
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             problem = f"it cannot be reached ({type(error).__name__})"
         else:
-            reason = str(answer.get("reason", ""))[:300] if isinstance(answer, dict) else ""
-            if status == 200 and answer is not None and not reason:
+            reason = str(answer.get("reason", ""))[:LONGEST_REASON] if isinstance(answer, dict) else ""
+            if status == HTTPStatus.OK and answer is not None and not reason:
                 return answer
             if "apikey" in query:
                 reason = reason.replace(query["apikey"], "...")
@@ -192,7 +227,9 @@ def _get(url: str, query: dict[str, str]) -> Any:
             if wait and reason.startswith("Minutely"):  # only the limit for a minute is worth waiting out
                 wait = MINUTELY_WAIT_SECONDS
         sleep(wait)
-    raise InputError(f"Open-Meteo gave no weather: {problem}. What has been fetched is kept, so run this again later.")
+    raise InputError(
+        f"Open-Meteo gave no weather: {problem}.", remedy="What has been fetched is kept, so run this again later."
+    )
 
 
 def _ask(url: str, query: dict[str, str]) -> tuple[int, Any]:
@@ -214,26 +251,25 @@ def _ask(url: str, query: dict[str, str]) -> tuple[int, Any]:
 
 def _raise_if_lasting(status: int, reason: str, problem: str, url: str) -> None:
     """For the refusals that no later run would get past."""
-    if status == 403 and url.endswith("archive") and os.environ.get(KEY_VARIABLE):
+    if status == HTTPStatus.FORBIDDEN and url.endswith("archive") and os.environ.get(KEY_VARIABLE):
         raise NotInPlan(
             f"Open-Meteo's archive refused the key: {problem}. Weather that is over three months old takes the "
             f"Professional plan. For non-commercial use, run this once without {KEY_VARIABLE}; or give that weather "
             "as a file."
         )
-    if 400 <= status < 500 and status not in (408, 429):
-        remedy = (
-            f"Check {KEY_VARIABLE}."
-            if status in (401, 403) or "key" in reason
-            else "Check the study's period and region."
-        )
-        raise InputError(f"Open-Meteo refused the request: {problem}. {remedy}")
+    is_our_fault = HTTPStatus.BAD_REQUEST <= status < HTTPStatus.INTERNAL_SERVER_ERROR
+    if is_our_fault and status not in (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS):
+        is_about_key = status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN) or "key" in reason
+        remedy = f"Check {KEY_VARIABLE}." if is_about_key else "Check the study's period and region."
+        raise InputError(f"Open-Meteo refused the request: {problem}.", remedy=remedy)
 
 
 def _hourly(answer: Any, points: int, span: Span) -> np.ndarray:
     """One point's answer is an object, and several points' a list in the order asked."""
     hours = np.arange(span.first, span.last + DAY, HOUR).astype("M8[s]").astype(int).tolist()
     with suppress(KeyError, TypeError, ValueError):
-        places = [place["hourly"] for place in (answer if isinstance(answer, list) else [answer])]
+        answers = answer if isinstance(answer, list) else [answer]
+        places = [place["hourly"] for place in answers]
         hourly = np.array([[place[name] for name in HOURLY.values()] for place in places], np.float32)
         if hourly.shape == (points, len(HOURLY), len(hours)) and all(place["time"] == hours for place in places):
             return hourly

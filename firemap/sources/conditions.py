@@ -8,7 +8,7 @@ from firemap.weather.fields import StationWeather
 
 CELLS_A_ZONE = 4
 RAIN_HALF_LIVES_DAYS = (1, 7)
-TYPICAL_SPREAD = {"temp": 5.0, "rh": 15.0}
+TYPICAL_SPREAD = {"temp": 5.0, "rh": 15.0}  # in °C and %
 
 
 def zone_conditions(weather: StationWeather | None, land: Cells, dates: np.ndarray) -> np.ndarray:
@@ -16,9 +16,7 @@ def zone_conditions(weather: StationWeather | None, land: Cells, dates: np.ndarr
     zones = len(land.zone_names)
     if not weather:
         return np.empty((len(dates), zones, 0))
-    picks = (np.arange(CELLS_A_ZONE) + 0.5) / CELLS_A_ZONE
-    members = (np.flatnonzero(land.zone == zone) for zone in range(zones))
-    places = weather.cell_places[np.concatenate([cells[(picks * len(cells)).astype(int)] for cells in members])]
+    places = weather.cell_places[np.concatenate([_sample_cells(land, zone) for zone in range(zones)])]
 
     def by_zone(reading: str) -> np.ndarray:
         values = weather.at(reading, dates, places).reshape(len(dates), zones, CELLS_A_ZONE).mean(axis=2)
@@ -28,7 +26,14 @@ def zone_conditions(weather: StationWeather | None, land: Cells, dates: np.ndarr
     if "rain" in weather.series:
         rain = by_zone("rain").clip(min=0)
         for half_life in RAIN_HALF_LIVES_DAYS:
-            kept = 0.5 ** (1 / half_life)
-            recent_rain = signal.lfilter([1 - kept], [1, -kept], np.nan_to_num(rain), axis=0)
+            share_kept = 0.5 ** (1 / half_life)
+            recent_rain = signal.lfilter([1 - share_kept], [1, -share_kept], np.nan_to_num(rain), axis=0)
             measures.append(np.where(np.isnan(rain), np.nan, np.log1p(recent_rain)))
     return np.stack(measures, axis=2) if measures else np.empty((len(dates), zones, 0))
+
+
+def _sample_cells(land: Cells, zone: int) -> np.ndarray:
+    """A few that are evenly spaced among the zone's."""
+    cells = np.flatnonzero(land.zone == zone)
+    shares = (np.arange(CELLS_A_ZONE) + 0.5) / CELLS_A_ZONE
+    return cells[(shares * len(cells)).astype(int)]

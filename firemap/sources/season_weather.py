@@ -11,13 +11,18 @@ from firemap.store.stages import Arrays, Stages, load, prefixed, section
 from firemap.threads import in_parallel
 from firemap.weather import start_up
 from firemap.weather.seasons import SiteCodes, season_fields
-from firemap.weather.variables import EXTRA
+from firemap.weather.variables import may_be_rounded
 
 MOST_CELL_DAYS_AT_ONCE = 12_000_000  # of weather being worked out, at about 200 bytes each
-STATE, BEFORE, AFTER = "state_", "before_", "after_"
+# The starts of the names of stored arrays
+STATE = "state_"
+BEFORE = "before_"
+AFTER = "after_"
 
 
 class Fields:
+    """Every weather variable as days x cells, season by season."""
+
     def __init__(
         self, sources: Record, stages: Stages, report: Callable[[str], None], carried: Arrays | None = None
     ) -> None:
@@ -27,51 +32,53 @@ class Fields:
         self.state: Arrays = {}  # after the last day with weather
         self.starts: dict[int, Arrays] = {}  # by season: the state before its first day
         self.carried: dict[int, Arrays] = {}  # by season: what the next one follows on from
-        weather, calendar = sources.weather, sources.calendar
+        weather = sources.weather
+        calendar = sources.calendar
         if not weather:
             return
         if calendar.year_round:
-            self._run_in_turn(
-                stages, report, carried or self._start_up(stages, calendar.seasons[:1], {})[calendar.seasons[0]]
-            )
+            first = calendar.seasons[0]
+            start = carried or self._start_up(stages, [first], {})[first]
+            self._run_in_turn(stages, report, start)
         else:
             self.starts = self._start_up(stages, calendar.used, carried or {})
             self._run_side_by_side(stages, report)
         for season in self.files:
             dates = calendar.days_of(season)
-            if (usable := weather.usable(dates, weather.variables)).any():
+            usable = weather.usable(dates, weather.variables)
+            if usable.any():
                 self.state = self._state_after(season) | {"date": dates[usable][-1:]}
 
     def _start_up(self, stages: Stages, seasons: list[int], carried: Arrays) -> dict[int, Arrays]:
-        weather, spec, grid = self.sources.weather, self.sources.study.weather, self.sources.land.grid
+        """By season, the codes that it starts from."""
+        weather = self.sources.weather
+        settings = self.sources.study.weather
+        grid = self.sources.land.grid
         assert weather
-        assert spec
+        assert settings
         if not weather.has_codes:
             return {season: {} for season in seasons}
-        if spec.start_codes:
-            fixed = {code: np.full(len(grid), start) for code, start in spec.start_codes}
+        if settings.start_codes:
+            fixed = {code: np.full(len(grid), start) for code, start in settings.start_codes}
             return dict.fromkeys(seasons, fixed)
         days = [self.sources.calendar.days_of(season) for season in seasons]
 
         def compute() -> Arrays:
-            spun_up = start_up.spin_up(weather, grid, days, spec, carried)
+            spun_up = start_up.spin_up(weather, grid, days, settings, carried)
             return prefixed(BEFORE, start_up.at_cells(spun_up.before, weather, grid)) | prefixed(AFTER, spun_up.after)
 
-        inputs = [self._inputs(weather.dates), weather.training, days, spec.winter_rain_mm, carried]
+        inputs = [self._inputs(weather.dates), weather.training, days, settings.winter_rain_mm, carried]
         arrays = load(stages.run("start_up", inputs, compute))
-        for number, season in enumerate(seasons):
-            self.carried[season] = {name: values[number] for name, values in section(AFTER, arrays).items()}
-        before = section(BEFORE, arrays)
-        return {
-            season: {code: values[number] for code, values in before.items()} for number, season in enumerate(seasons)
-        }
+        self.carried |= _by_season(section(AFTER, arrays), seasons)
+        return _by_season(section(BEFORE, arrays), seasons)
 
     def _run_in_turn(self, stages: Stages, report: Callable[[str], None], state: Arrays) -> None:
         for season in self.sources.calendar.seasons:
             report(f"Weather for {season}")
             self.starts[season] = state
             self.files[season] = self._stage(stages, season, state)
-            state = self.carried[season] = self._state_after(season)
+            state = self._state_after(season)
+            self.carried[season] = state
 
     def _run_side_by_side(self, stages: Stages, report: Callable[[str], None]) -> None:
         calendar = self.sources.calendar
@@ -90,7 +97,8 @@ class Fields:
 
     def _inputs(self, dates: np.ndarray) -> list[object]:
         """All that the weather of these days rests on."""
-        weather, grid = self.sources.weather, self.sources.land.grid
+        weather = self.sources.weather
+        grid = self.sources.land.grid
         assert weather
         days = weather.positions(dates)
         readings = {
@@ -108,14 +116,16 @@ class Fields:
         assert self.sources.weather
         fields, state = season_fields(self.sources.weather, self.sources.land.grid, dates, state)
         # Half precision is far finer than any interpolation between stations.
-        halves = {
-            name: field.astype(np.float32 if name.startswith(EXTRA) else np.float16) for name, field in fields.items()
+        stored = {
+            name: field.astype(np.float16 if may_be_rounded(name) else np.float32) for name, field in fields.items()
         }
-        return halves | prefixed(STATE, state)
+        return stored | prefixed(STATE, state)
 
     def site_codes(self, stages: Stages, season: int) -> Arrays:
         """The FWI System's codes at the sites, as the season's days x sites."""
-        weather, dates, state = self.sources.weather, self.sources.calendar.days_of(season), self.starts[season]
+        weather = self.sources.weather
+        dates = self.sources.calendar.days_of(season)
+        state = self.starts[season]
         assert weather
 
         def compute() -> Arrays:
@@ -128,10 +138,20 @@ class Fields:
 
     def at(self, day: np.ndarray, cell: np.ndarray) -> Arrays:
         """Every weather variable on some of the calendar's cell-days."""
-        calendar, names = self.sources.calendar, self.sources.weather.variables if self.sources.weather else []
-        found = {name: np.full(len(day), np.nan) for name in names}
+        calendar = self.sources.calendar
+        names = self.sources.weather.variables if self.sources.weather else []
+        values = {name: np.full(len(day), np.nan) for name in names}
         for season in calendar.used:
-            here = calendar.season[day] == season
+            in_season = calendar.season[day] == season
+            day_of_season = calendar.day_of_season[day[in_season]]
             for name, field in self.fields(season, names).items():
-                found[name][here] = field[calendar.day_of_season[day[here]], cell[here]]
-        return found
+                values[name][in_season] = field[day_of_season, cell[in_season]]
+        return values
+
+
+def _by_season(arrays: Arrays, seasons: list[int]) -> dict[int, Arrays]:
+    """From arrays whose first axis is `seasons`."""
+    by_season = {}
+    for number, season in enumerate(seasons):
+        by_season[season] = {name: values[number] for name, values in arrays.items()}
+    return by_season

@@ -16,7 +16,8 @@ DAYS_KEPT = 30  # of each station, up to its last report
 
 def write_stations(fields: Fields, stages: Stages, folder: Path, before: np.datetime64 | None = None) -> bool:
     """With `before`, only the readings of earlier days count. Returns whether the weather has any stations."""
-    weather, calendar = fields.sources.weather, fields.sources.calendar
+    weather = fields.sources.weather
+    calendar = fields.sources.calendar
     if not weather:
         return False
     rows = weather.sites.rows
@@ -26,23 +27,35 @@ def write_stations(fields: Fields, stages: Stages, folder: Path, before: np.date
     rows = rows[is_reading]
     if rows.empty and weather.suspects.empty:
         return False
-    last_report = rows.groupby(["lat", "lon"])["date"].transform("max")
-    rows = rows[rows["date"] > last_report - pd.Timedelta(days=DAYS_KEPT)]
-    readings = [name for name in READINGS if name in weather.series]
-    ways = dict.fromkeys(readings, "mean") | dict.fromkeys(("station", "id", "elevation", "site"), "last")
-    days = (
-        rows.assign(id=rows["station"], station=station_labels(rows))
-        .groupby(["lat", "lon", "date"], as_index=False)
-        .agg(ways)
-    )
 
-    day = calendar.locate(days["date"].to_numpy())
-    if weather.has_codes and (day >= 0).any():
-        season = int(calendar.season[day.max()])
-        in_season = (day >= 0) & (calendar.season[day] == season)
-        at = calendar.day_of_season[day], days["site"].to_numpy()
-        for code, table in fields.site_codes(stages, season).items():
-            days[code] = np.where(in_season, table[at[0].clip(max=len(table) - 1), at[1]], np.nan).round(1)
+    days = _last_days(rows, [name for name in READINGS if name in weather.series])
+    if weather.has_codes:
+        days = _with_codes(days, fields, stages)
     write_table(days.drop(columns="site"), folder, "station_days")
     write_table(weather.suspects, folder, "suspect_readings")
     return True
+
+
+def _last_days(rows: pd.DataFrame, readings: list[str]) -> pd.DataFrame:
+    """A row for each station and day."""
+    last_report = rows.groupby(["lat", "lon"])["date"].transform("max")
+    rows = rows[rows["date"] > last_report - pd.Timedelta(days=DAYS_KEPT)]
+    rows = rows.assign(id=rows["station"], station=station_labels(rows))
+    aggregations = dict.fromkeys(readings, "mean") | dict.fromkeys(("station", "id", "elevation", "site"), "last")
+    return rows.groupby(["lat", "lon", "date"], as_index=False).agg(aggregations)
+
+
+def _with_codes(days: pd.DataFrame, fields: Fields, stages: Stages) -> pd.DataFrame:
+    """With the FWI System's codes, on the days of the latest season."""
+    calendar = fields.sources.calendar
+    day = calendar.locate(days["date"].to_numpy())
+    in_calendar = day >= 0
+    if not in_calendar.any():
+        return days
+    season = int(calendar.season[day.max()])
+    in_season = in_calendar & (calendar.season[day] == season)
+    day_of_season = np.where(in_season, calendar.day_of_season[day], 0)
+    site = days["site"].to_numpy()
+    for code, table in fields.site_codes(stages, season).items():
+        days[code] = np.where(in_season, table[day_of_season, site], np.nan).round(1)
+    return days

@@ -1,13 +1,12 @@
 """A study's weather: read, checked, and planned."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from scipy.cluster.vq import kmeans2
-from scipy.spatial import KDTree
 
 from firemap.errors import InputError
 from firemap.geography.cells import Cells
@@ -28,10 +27,14 @@ from firemap.weather.checks.verdicts import Verdict, resolve
 from firemap.weather.fields import StationWeather
 from firemap.weather.heights import layer_of_heights, with_elevations
 from firemap.weather.planning import Terrain, days_before, every_day, plan_weather, training_days
+from firemap.weather.sites import nearest
 from firemap.weather.start_up import note_start_up
 from firemap.weather.variables import weather_variable
 
 FEWEST_STATIONS_TO_JUDGE = 3  # of a larger network; fewer are checked reading by reading
+
+
+Fault = tuple[str, str, WrongUnit]  # the file, the part of it ("" for the whole), and what is wrong there
 
 
 @dataclass(frozen=True)
@@ -55,43 +58,49 @@ def study_weather(
     earlier_verdicts: list[Verdict],
 ) -> StudyWeather:
     """`earlier_verdicts` are those that were given to the forecasts of the results being replaced."""
-    spec = study.weather
-    assert spec
+    settings = study.weather
+    assert settings
     in_season = np.concatenate([calendar.days_of(season) for season in calendar.seasons])
-    # The days after the last season spin up the first that is forecast.
-    between = (
-        None if spec.start_codes else np.r_[every_day(calendar, spec), days_before(calendar, calendar.seasons[-1] + 1)]
-    )
-    if spec.source:
-        rows = open_meteo.study_weather(spread_points(land, spec.points), in_season, between, study, audit)
+    spin_up_days = None
+    if not settings.start_codes:
+        # The days after the last season spin up the first that is forecast.
+        spin_up_days = np.r_[every_day(calendar, settings), days_before(calendar, calendar.seasons[-1] + 1)]
+    if settings.source:
+        points = spread_points(land, settings.points)
+        rows = open_meteo.study_weather(points, in_season, spin_up_days, study, audit)
         record = Record.fit(_in_training(rows, calendar, "Open-Meteo"))
     else:
-        request = Request(spec, files, land.km_outside, study.timezone, in_season, between, land.squares)
+        request = Request(settings, files, land.km_outside, study.timezone, in_season, spin_up_days, land.squares)
         rows, record = _read_in_true_units(request, calendar, audit)
 
     heights = None
-    if name := layer_of_heights(study, layers):
+    name = layer_of_heights(study, layers)
+    if name:
         heights = _cell_heights(layers[name], land)
         rows = with_elevations(rows, layers[name])
         audit.notes.append(f"Temperature and humidity are interpolated with the heights of layer {name!r}.")
-    verdicts = resolve(spec.accept, True, rows, "weather.accept") + resolve(spec.reject, False, rows, "weather.reject")
+
+    verdicts = resolve(settings.accept, accepted=True, rows=rows, source="weather.accept")
+    verdicts += resolve(settings.reject, accepted=False, rows=rows, source="weather.reject")
     checked = check_readings(rows, record, earlier_verdicts + verdicts)
     _note_suspects(checked.suspects, audit)
     note_typical(checked.rows[checked.rows["date"].isin(calendar.dates[calendar.is_train])], audit)
 
     terrain = Terrain(land.grid, heights)
-    stations = plan_weather(checked, terrain, spec, calendar, audit)
+    stations = plan_weather(checked, terrain, settings, calendar, audit)
     if stations.has_codes:
-        note_start_up(stations, spec, calendar, audit)
+        note_start_up(stations, settings, calendar, audit)
     return StudyWeather(stations, rows, record, verdicts, terrain)
 
 
 def spread_points(land: Cells, count: int) -> np.ndarray:
     """Rows of (lon, lat): the centres of cells that each stand for about as much of the land."""
     xy = np.column_stack([land.grid.x, land.grid.y])
-    inland = np.flatnonzero(land.covered & (land.inside >= min(0.5, land.inside[land.covered].max())))
-    centres = kmeans2(xy[inland], min(count, len(inland)), 30, minit="++", rng=0)[0]
-    return np.column_stack(land.grid.lon_lat)[np.unique(inland[KDTree(xy[inland]).query(centres)[1]])].round(3)
+    least_inside = min(0.5, land.inside[land.covered].max())
+    inland = np.flatnonzero(land.covered & (land.inside >= least_inside))
+    cluster_centres, _ = kmeans2(xy[inland], min(count, len(inland)), iter=30, minit="++", rng=0)
+    cells = np.unique(inland[nearest(xy[inland], cluster_centres)])
+    return np.column_stack(land.grid.lon_lat)[cells].round(3)
 
 
 def _in_training(rows: pd.DataFrame, calendar: Calendar, source: str) -> pd.DataFrame:
@@ -110,45 +119,50 @@ def _in_training(rows: pd.DataFrame, calendar: Calendar, source: str) -> pd.Data
 
 def _read_in_true_units(request: Request, calendar: Calendar, audit: Audit) -> tuple[pd.DataFrame, Record]:
     source = str(request.files.folder / str(request.spec.path))
-    records = []
+    record = None  # of the files as they were last read
 
-    def faults(found: WeatherFiles) -> list[tuple[str, str, WrongUnit]]:
-        records.append(Record.fit(by_place_and_day(_in_training(found.rows, calendar, source))))
-        network = min(len(records[-1].lon), FEWEST_STATIONS_TO_JUDGE)
-        listed = []
-        for file, rows in found.rows.groupby("file"):
-            if not found.units[file] or len(rows.drop_duplicates(["lon", "lat"])) < network:
-                continue
-            years = [(f" in {year}", part) for year, part in rows.groupby(rows["date"].dt.year)]
-            for when, part in [("", rows), *years]:
-                listed += [(file, when, wrong) for wrong in wrong_units(part, found.units[file], records[-1])]
-        return listed
+    def faults(found: WeatherFiles) -> list[Fault]:
+        nonlocal record
+        record = Record.fit(by_place_and_day(_in_training(found.rows, calendar, source)))
+        return list(_unit_faults(found, record))
 
     found = read_until_right(lambda account: read_files(request, account), faults, request.files, audit)
     refuse_absurd(found, source, audit)
-    return by_place_and_day(found.rows), records[-1]
+    assert record
+    return by_place_and_day(found.rows), record
+
+
+def _unit_faults(found: WeatherFiles, record: Record) -> Iterator[Fault]:
+    """Each file is judged as a whole, and then year by year."""
+    fewest_stations = min(len(record.lon), FEWEST_STATIONS_TO_JUDGE)
+    for file, rows in found.rows.groupby("file"):
+        read_as = found.units[file]
+        if not read_as or len(rows.drop_duplicates(["lon", "lat"])) < fewest_stations:
+            continue
+        for wrong in wrong_units(rows, read_as, record):
+            yield file, "", wrong
+        for year, in_year in rows.groupby(rows["date"].dt.year):
+            for wrong in wrong_units(in_year, read_as, record):
+                yield file, f" in {year}", wrong
 
 
 def read_until_right(
-    read: Callable[[Audit], WeatherFiles],
-    faults: Callable[[WeatherFiles], list[tuple[str, str, WrongUnit]]],
-    files: Files,
-    audit: Audit,
+    read: Callable[[Audit], WeatherFiles], faults: Callable[[WeatherFiles], list[Fault]], files: Files, audit: Audit
 ) -> WeatherFiles:
-    """Read again any file that is certainly all in another unit, and refuse one that is otherwise wrong.
-
-    `faults` gives each file, the part of it ("" for the whole), and what is wrong there.
-    """
-    found = read(account := Audit())
-    listed = faults(found)
-    whole_files = [(file, wrong) for file, part, wrong in listed if not part and wrong.is_certain]
-    if whole_files:
-        files.true_units |= {(file, wrong.reading): wrong.likely[0] for file, wrong in whole_files}
-        found = read(account := Audit())
-        account.notes += [wrong.note(Path(file).name) for file, wrong in whole_files]
-        found = replace(found, assumed=found.assumed - {wrong.reading for _, wrong in whole_files})
-        listed = faults(found)
-    for file, part, wrong in listed:
+    """Read again any file that is certainly all in another unit, and refuse one that is otherwise wrong."""
+    account = Audit()  # only that of the last reading is kept
+    found = read(account)
+    remaining = faults(found)
+    curable = [(file, wrong) for file, part, wrong in remaining if not part and wrong.is_certain]
+    if curable:
+        files.true_units |= {(file, wrong.reading): wrong.likely[0] for file, wrong in curable}
+        account = Audit()
+        found = read(account)
+        account.notes += [wrong.note(Path(file).name) for file, wrong in curable]
+        found = replace(found, assumed=found.assumed - {wrong.reading for _, wrong in curable})
+        remaining = faults(found)
+    if remaining:
+        file, part, wrong = remaining[0]
         raise wrong.refusal(file + part)
     audit.lines += account.lines
     audit.notes += account.notes
@@ -157,7 +171,13 @@ def read_until_right(
 
 def _cell_heights(layer: MapLayer, land: Cells) -> np.ndarray:
     if layer.measure != "mean":
-        raise InputError(f"weather.heights names the layer {layer.spec.name!r}, which holds no heights. Name a raster.")
+        raise InputError(
+            f"The layer {layer.spec.name!r} holds no heights.",
+            setting="weather.heights",
+            action="Check",
+            remedy="Name a raster.",
+            wording=f"weather.heights names the layer {layer.spec.name!r}, which holds no heights. Name a raster.",
+        )
     (heights,) = measure_cells(layer, land.grid).values()
     return np.nan_to_num(heights, nan=np.nanmean(heights)).clip(min=0)  # a coastal cell's mean takes in the sea bed
 

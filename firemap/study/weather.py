@@ -2,14 +2,14 @@
 
 import datetime as dt
 import re
-from typing import Annotated, Literal, NamedTuple, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, create_model, model_validator
 
 from firemap.errors import InputError, choose
 from firemap.study.base import Several, Slug, Table
 from firemap.study.inputs import Columns, Source
-from firemap.weather.variables import MOISTURE_CODES, READINGS
+from firemap.weather.variables import MOISTURE_CODES, READINGS, column_roles
 
 _DATE = r"\d{4}-\d\d-\d\d"
 _NAMED_READINGS = re.compile(
@@ -57,27 +57,11 @@ def _names_readings(text: str) -> str:
 Verdicts = Annotated[list[Annotated[str, AfterValidator(_names_readings)]], Several]
 
 
-class WeatherColumns(Columns):
-    station: str | None = None
-    name: str | None = None
-    elevation: str | None = None
-    temp: str | None = None
-    rh: str | None = None
-    wind: str | None = None
-    rain: str | None = None
-    temp_min: str | None = None
-    rain_24h: str | None = None
-    ffmc: str | None = None
-    dmc: str | None = None
-    dc: str | None = None
-    t850: str | None = None
-    t700: str | None = None
-    t500: str | None = None
-    td850: str | None = None
-    td700: str | None = None
-    k_index: str | None = None
-    total_totals: str | None = None
-    c_haines: str | None = None
+_COLUMN_FIELDS: dict[str, Any] = dict.fromkeys(("station", "name", "elevation", *column_roles()), (str | None, None))
+
+
+class WeatherColumns(create_model("WeatherRoles", __base__=Columns, **_COLUMN_FIELDS)):  # type: ignore[misc]
+    """The station's id, name and elevation, and all that the table of weather variables lets a column hold."""
 
 
 class WeatherUnits(Table):

@@ -14,10 +14,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from firemap.weather.fire_weather import START_UP, Arrays, fire_weather, rain_memory, xclim_fire
-from firemap.weather.variables import FIRE_WEATHER, MOISTURE_CODES, RAIN_MEMORIES, READINGS
+from firemap.weather.variables import FIRE_WEATHER, MOISTURE_CODES, RAIN_MEMORIES, READINGS, WEATHER
 
 MILD_DAY = {"temp": 21.0, "rh": 45.0, "wind": 13.0, "rain": 0.0}  # stands in for readings that a study lacks
-HIGHEST_FFMC = 101.0
 TEMPERATURE_STEP_C = 1.0
 # Beyond these two, equations 4 and 5 can have the driest air leave fuel the moister.
 HOTTEST_C = 50.0
@@ -47,7 +46,7 @@ def changed(day: Day, given: dict[str, float]) -> Arrays:
         weather |= _moved(actual, _memories(actual["rain"]), _memories(weather["rain"]))
     if day.weather.keys() & set(FIRE_WEATHER):
         weather |= _moved(actual, _moisture_codes(day, actual, actual), _moisture_codes(day, actual, weather))
-        weather["ffmc"] = np.minimum(weather["ffmc"], HIGHEST_FFMC)
+        weather["ffmc"] = np.minimum(weather["ffmc"], WEATHER["ffmc"].highest)
         weather |= given_everywhere
         indices = _isi_and_bui(actual)
         actual = indices | actual
@@ -59,6 +58,7 @@ def changed(day: Day, given: dict[str, float]) -> Arrays:
 
 
 def _moved(actual: Arrays, computed: Arrays, computed_anew: Arrays) -> Arrays:
+    """The actual values, each changed by as much as its computed one is."""
     return {name: np.maximum(actual[name] + (computed_anew[name] - computed[name]), 0) for name in computed}
 
 
@@ -84,15 +84,16 @@ def _one_day(day: Day, actual: Arrays, readings: Arrays) -> Arrays:
 def _moisture_codes(day: Day, actual: Arrays, weather: Arrays) -> Arrays:
     """The FFMC is followed from the actual wind and temperature to the new ones, and may never turn back."""
     steps = (weather["temp"] - actual["temp"]) / TEMPERATURE_STEP_C
-    warming = np.where(steps >= 0, 1, -1)
+    direction = np.where(steps >= 0, 1, -1)
     whole_steps, part_step = np.divmod(np.abs(steps), 1)
-    path = actual["temp"] + warming * TEMPERATURE_STEP_C * np.arange(whole_steps.max() + 2)[:, None]
+    step_numbers = np.arange(whole_steps.max() + 2)[:, None]
+    path = actual["temp"] + direction * TEMPERATURE_STEP_C * step_numbers  # steps x places
 
     in_new_wind = _one_day(day, actual, weather | {"temp": path})["ffmc"]
     in_actual_wind = _one_day(day, actual, weather | {"temp": path, "wind": actual["wind"]})["ffmc"]
     is_windier = weather["wind"] >= actual["wind"]
     ffmc = np.where(is_windier, np.maximum(in_new_wind, in_actual_wind), np.minimum(in_new_wind, in_actual_wind))
-    ffmc = warming * np.maximum.accumulate(warming * ffmc)
+    ffmc = np.where(steps >= 0, np.maximum.accumulate(ffmc), np.minimum.accumulate(ffmc))
 
     place = np.arange(len(steps))
     reached = ffmc[whole_steps.astype(int), place]

@@ -43,13 +43,16 @@ class StationWeather:
     def variables(self) -> list[str]:
         if self.has_codes:
             return [*self.series, *FIRE_WEATHER]
-        return [*self.series, *(RAIN_MEMORIES if "rain" in self.series else ())]
+        if "rain" in self.series:
+            return [*self.series, *RAIN_MEMORIES]
+        return list(self.series)
 
     @property
     def usual_predictors(self) -> list[str]:
         return ["ffmc"] if self.has_codes else [name for name in self.variables if name != "rain"]
 
     def positions(self, dates: np.ndarray) -> np.ndarray:
+        """Where each of `dates` is in the tables."""
         return (dates - self.dates[0]) // DAY
 
     def at(self, name: str, dates: np.ndarray, places: Places) -> np.ndarray:
@@ -58,7 +61,7 @@ class StationWeather:
         field = interpolate(series.table[self.positions(dates)], self.site_places, places, series.method)
         return field.clip(0, 100) if name == "rh" else field
 
-    def _behind(self, predictors: list[str]) -> list[Series]:
+    def _series_behind(self, predictors: list[str]) -> list[Series]:
         """The readings that any of `predictors` are worked out from."""
         needed = set(predictors)
         if needed & set(FIRE_WEATHER):
@@ -68,24 +71,31 @@ class StationWeather:
         return [series for name, series in self.series.items() if name in needed]
 
     def usable(self, dates: np.ndarray, predictors: list[str]) -> np.ndarray:
+        """By date: whether no reading that the predictors need is in a long gap."""
         usable = np.ones(len(dates), bool)
-        for series in self._behind(predictors):
+        for series in self._series_behind(predictors):
             usable &= ~series.missing[self.positions(dates)]
         return usable
 
     def filled_on(self, dates: np.ndarray, predictors: list[str]) -> np.ndarray:
+        """By date: whether it is usable only because a short gap was filled."""
         filled = np.zeros(len(dates), bool)
-        for series in self._behind(predictors):
+        for series in self._series_behind(predictors):
             filled |= series.filled[self.positions(dates)]
         return filled & self.usable(dates, predictors)
 
     def after_gap(self, dates: np.ndarray) -> np.ndarray:
         """The days of a season on which the FWI codes still remember a long gap: for as long again as it lasted."""
         remembered = np.zeros(len(dates), bool)
+        if not self.has_codes:
+            return remembered
         days_to_forget = 0
-        for day, usable in enumerate(self.usable(dates, ["ffmc"]) if self.has_codes else ()):
-            remembered[day] = usable and days_to_forget > 0
-            days_to_forget = max(days_to_forget - 1, 0) if usable else min(days_to_forget + 1, LONGEST_MEMORY_DAYS)
+        for day, is_usable in enumerate(self.usable(dates, ["ffmc"])):
+            if is_usable:
+                remembered[day] = days_to_forget > 0
+                days_to_forget = max(days_to_forget - 1, 0)
+            else:
+                days_to_forget = min(days_to_forget + 1, LONGEST_MEMORY_DAYS)
         return remembered
 
     def summary(self) -> dict[str, object]:
@@ -98,15 +108,18 @@ class StationWeather:
 
 
 def stored_methods(summary: dict) -> dict[str, Method]:
-    return {
-        name: Method(**{key: value for key, value in entry.items() if key not in ("method", "error")})
-        for name, entry in summary["interpolation"].items()
-    }
+    """By reading."""
+    methods = {}
+    for name, entry in summary["interpolation"].items():
+        parameters = {key: value for key, value in entry.items() if key not in ("method", "error")}
+        methods[name] = Method(**parameters)
+    return methods
 
 
 def check_predictors(wanted: list[str], weather: StationWeather | None, table: str) -> None:
     available = weather.variables if weather else []
-    if missing := [name for name in wanted if name not in available]:
+    missing = [name for name in wanted if name not in available]
+    if missing:
         raise InputError(
             f"This study's weather cannot give {missing[0]!r}, which a model asks for.",
             setting=f"{table}.weather",

@@ -30,9 +30,16 @@ def xclim_fire() -> ModuleType:
     return fire
 
 
+def start_up_codes(places: int) -> Arrays:
+    return {code: np.full(places, start) for code, start in START_UP.items()}
+
+
 def fire_weather(readings: Arrays, dates: np.ndarray, lat: np.ndarray, state: Arrays) -> tuple[Arrays, Arrays]:
-    """FFMC, DMC, DC, ISI, BUI and FWI from days x cells of noon readings (Van Wagner and Pickett 1985)."""
-    state = {code: state.get(code, np.full(len(lat), start)) for code, start in START_UP.items()}
+    """FFMC, DMC, DC, ISI, BUI and FWI from days x cells of noon readings (Van Wagner and Pickett 1985).
+
+    The readings are in °C, %, km/h and mm. `state` has the moisture codes of the day before, if they are known.
+    """
+    state = start_up_codes(len(lat)) | {code: state[code] for code in MOISTURE_CODES if code in state}
     codes = {name: np.full((len(dates), len(lat)), np.nan) for name in FIRE_WEATHER}
     # xclim takes missing rain for none, and one missing temperature blanks every later code.
     usable = ~np.any([np.isnan(readings[name]).any(axis=1) for name in READINGS], axis=0)
@@ -56,7 +63,8 @@ def fire_weather(readings: Arrays, dates: np.ndarray, lat: np.ndarray, state: Ar
         )
     for name, field in codes.items():
         field[usable] = computed[name.upper()].transpose("time", "cell").to_numpy()
-    return codes, {code: codes[code][np.flatnonzero(usable)[-1]] for code in MOISTURE_CODES}
+    last_day = np.flatnonzero(usable)[-1]
+    return codes, {code: codes[code][last_day] for code in MOISTURE_CODES}
 
 
 def with_indices(codes: Arrays, wind: np.ndarray) -> Arrays:
@@ -69,7 +77,10 @@ def with_indices(codes: Arrays, wind: np.ndarray) -> Arrays:
 
 
 def overwintered(last_dc: np.ndarray, winter_rain_mm: np.ndarray) -> Arrays:
-    """The codes that follow a winter (Lawson and Armitage 2008). Only the Drought Code remembers the season before."""
+    """The codes that follow a winter (Lawson and Armitage 2008, equations 2 to 4).
+
+    Only the Drought Code remembers the season before.
+    """
     dc = xclim_fire().overwintering_drought_code(
         xr.DataArray(last_dc, attrs={"units": ""}),
         xr.DataArray(winter_rain_mm, attrs={"units": "mm"}),
@@ -77,19 +88,26 @@ def overwintered(last_dc: np.ndarray, winter_rain_mm: np.ndarray) -> Arrays:
         WETTING_EFFICIENCY,
         START_UP["dc"],
     )
-    return {code: np.full(len(last_dc), start) for code, start in START_UP.items()} | {"dc": dc.to_numpy()}
+    return start_up_codes(len(last_dc)) | {"dc": dc.to_numpy()}
 
 
 def rain_memory(rain: np.ndarray, state: Arrays) -> tuple[Arrays, Arrays]:
-    """Exponentially weighted mean daily rain, up to and including each day."""
-    memories, after = {}, {}
+    """Exponentially weighted mean daily rain, up to and including each day.
+
+    >>> memories, _ = rain_memory(np.array([[6.0], [0], [0]]), {})
+    >>> memories["recent_rain"].ravel().round(2).tolist()
+    [6.0, 2.49, 1.36]
+    """
+    memories = {}
+    state_after = {}
     for name, half_life in RAIN_HALF_LIFE_DAYS.items():
-        keep = 0.5 ** (1 / half_life)
+        share_kept = 0.5 ** (1 / half_life)
         # Dividing by the weight so far stops a season's first days from looking like a drought.
         total, weight = state.get(name, np.zeros((2, rain.shape[1])))
         memories[name] = np.full(rain.shape, np.nan)
         for day in np.flatnonzero(~np.isnan(rain).any(axis=1)):
-            total, weight = keep * total + rain[day], keep * weight + 1
+            total = share_kept * total + rain[day]
+            weight = share_kept * weight + 1
             memories[name][day] = total / weight
-        after[name] = np.array([total, weight])
-    return memories, after
+        state_after[name] = np.array([total, weight])
+    return memories, state_after

@@ -5,13 +5,13 @@ import re
 import numpy as np
 import pandas as pd
 from pyproj import Transformer
-from scipy.spatial import KDTree
 
 from firemap.geography.grid import Grid
 from firemap.geography.rasters import open_raster
 from firemap.inputs.maps import MapLayer
+from firemap.inputs.weather.rows import distinct_positions
 from firemap.study import Study
-from firemap.weather.sites import Sites, centres
+from firemap.weather.sites import Sites, centres, nearest
 
 HEIGHT_NAME = re.compile(r"(?i)(elevation|elev|altitude|heights?|dem|dtm|srtm|topography)([ _]\(?m\)?)?")
 
@@ -21,10 +21,9 @@ def layer_of_heights(study: Study, layers: dict[str, MapLayer]) -> str | None:
     assert study.weather
     if study.weather.heights is False or study.weather.interpolation == "plain":
         return None
-    known = [study.weather.heights, *(settings.heights_layer for settings in study.analyses.values())]
-    stated = next(filter(None, known), None)
-    named = (name for name, layer in layers.items() if HEIGHT_NAME.fullmatch(name) and layer.measure == "mean")
-    return stated or next(named, None)
+    stated = [study.weather.heights, *(settings.heights_layer for settings in study.analyses.values())]
+    by_name = [name for name, layer in layers.items() if HEIGHT_NAME.fullmatch(name) and layer.measure == "mean"]
+    return next((name for name in (*stated, *by_name) if name), None)
 
 
 def with_elevations(rows: pd.DataFrame, layer: MapLayer) -> pd.DataFrame:
@@ -32,9 +31,9 @@ def with_elevations(rows: pd.DataFrame, layer: MapLayer) -> pd.DataFrame:
     lacking = (rows["elevation"].isna() & ~rows["modelled"]).to_numpy()
     if layer.kind != "raster" or not lacking.any():
         return rows
-    place, positions = pd.factorize(rows["lon"].to_numpy()[lacking] + 1j * rows["lat"].to_numpy()[lacking])
+    place, lon, lat = distinct_positions(rows.loc[lacking, ["lon", "lat"]])
     with open_raster(layer) as raster:
-        x, y = Transformer.from_crs(4326, raster.crs, always_xy=True).transform(positions.real, positions.imag)
+        x, y = Transformer.from_crs(4326, raster.crs, always_xy=True).transform(lon, lat)
         samples = np.ma.concatenate(list(raster.sample(zip(x, y, strict=True), indexes=1, masked=True)))
         heights = samples.astype(float).filled(np.nan) * raster.scales[0] + raster.offsets[0]
     elevation = rows["elevation"].to_numpy(copy=True)
@@ -52,10 +51,10 @@ def site_heights(sites: Sites, grid: Grid, cell_heights: np.ndarray, training_da
     stated = stations["elevation"].mean().reindex(every_site).to_numpy()
     modelled = stations["modelled"].all().reindex(every_site, fill_value=False).to_numpy(bool)
 
-    heights = cell_heights[KDTree(centres(grid)).query(sites.xy)[1]]
+    heights = cell_heights[nearest(centres(grid), sites.xy)]
     for points in (np.flatnonzero(modelled & sites.trained), np.flatnonzero(modelled & ~sites.trained)):
         if len(points):
-            nearest = points[KDTree(sites.xy[points]).query(centres(grid))[1]]
-            means = pd.Series(cell_heights).groupby(nearest).mean()
+            point_of_cell = points[nearest(sites.xy[points], centres(grid))]
+            means = pd.Series(cell_heights).groupby(point_of_cell).mean()
             heights[means.index] = means
     return np.where(np.isnan(stated), heights, stated)

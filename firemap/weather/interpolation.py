@@ -1,5 +1,6 @@
 """From the sites that report on a day to every cell."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal, Self
@@ -21,6 +22,8 @@ TARGETS_AT_ONCE = 5000
 # By reading: its usual change with each km of height, and the spread of the heights (km) that would show as much.
 USUAL_LAPSE = {"temp": -6.5, "rh": 5.0}
 LAPSE_PRIOR_KM = 0.15
+DAILY_LAPSE_FREEDOM = 3
+RIDGE = 1e-6  # keeps a spline's system solvable when the sites lie on one line
 
 Kernel = Literal["inverse distance", "thin-plate spline", "kriging", "grid"]
 
@@ -42,7 +45,13 @@ class Method:
         }[self.kernel]
         if self.lapse:
             words += f", {self.lapse:+.1f} a km of height"
-        return words + (" and each day's own change with height" if self.lapse_freedom else "")
+        if self.lapse_freedom:
+            words += " and each day's own change with height"
+        return words
+
+    def is_local_among(self, sites: "Places") -> bool:
+        """Whether there are so many that each place takes only its nearest."""
+        return bool(self.most_sites and len(sites) > self.most_sites)
 
 
 PLAIN_METHODS = (
@@ -76,14 +85,15 @@ def interpolate(table: np.ndarray, sites: Places, targets: Places, method: Metho
 
     But for the effect of height, a value stays within the range of its day's readings.
     """
-    level = table - method.lapse * sites.height_km
+    level = table - method.lapse * sites.height_km  # as at sea level
     if method.kernel == "grid":
         field = _from_nearest(level, sites, targets, GRID_CORNERS)
-    elif method.most_sites and len(sites) > method.most_sites:
+    elif method.is_local_among(sites):
         field = _from_local_sites(level, sites, targets, method)
     else:
         field = _from_all_sites(level, sites, targets, method)
-    lowest, highest = np.fmin.reduce(level, axis=1), np.fmax.reduce(level, axis=1)
+    lowest = np.fmin.reduce(level, axis=1)
+    highest = np.fmax.reduce(level, axis=1)
     return field.clip(lowest[:, None], highest[:, None]) + method.lapse * targets.height_km
 
 
@@ -92,9 +102,13 @@ def choose_method(table: np.ndarray, sites: Places, candidates: list[Method]) ->
     table = table[(~np.isnan(table)).sum(axis=1) > 1]
     if not len(table):
         return candidates[0], None
-    table = table[:: -(-len(table) // DAYS_TO_COMPARE)]
-    errors = [float(np.sqrt(np.nanmean((left_out(table, sites, method) - table) ** 2))) for method in candidates]
+    table = table[:: math.ceil(len(table) / DAYS_TO_COMPARE)]
+    errors = [_root_mean_square(left_out(table, sites, method) - table) for method in candidates]
     return candidates[int(np.argmin(errors))], min(errors)
+
+
+def _root_mean_square(errors: np.ndarray) -> float:
+    return float(np.sqrt(np.nanmean(errors**2)))
 
 
 def with_heights(name: str, table: np.ndarray, sites: Places, methods: list[Method]) -> list[Method]:
@@ -103,42 +117,56 @@ def with_heights(name: str, table: np.ndarray, sites: Places, methods: list[Meth
         return methods
     lapse = round(fit_lapse(name, table, sites), 2)
     steady = [replace(method, lapse=lapse) for method in methods]
-    return steady + [replace(method, lapse_freedom=3) for method in steady if method.kernel == "kriging"]
+    kriging = [method for method in steady if method.kernel == "kriging"]
+    return steady + [replace(method, lapse_freedom=DAILY_LAPSE_FREEDOM) for method in kriging]
 
 
 def fit_lapse(name: str, table: np.ndarray, sites: Places) -> float:
     """From how each site differs from its neighbours in height and in its readings, drawn towards the usual lapse."""
     table = table[:: len(table) // DAYS_TO_COMPARE + 1]
     heights = np.where(np.isnan(table), np.nan, sites.height_km)
-    higher = heights - left_out(heights, sites, Method())
-    more = table - left_out(table, sites, Method())
-    days = max(int((~np.isnan(higher)).any(axis=1).sum()), 1)
+    extra_height = heights - left_out(heights, sites, Method())
+    extra_reading = table - left_out(table, sites, Method())
+    days = max(int((~np.isnan(extra_height)).any(axis=1).sum()), 1)
+    covariation = np.nansum(extra_height * extra_reading) / days
+    variation = np.nansum(extra_height**2) / days
     prior = LAPSE_PRIOR_KM**2
-    return float((np.nansum(higher * more) / days + prior * USUAL_LAPSE[name]) / (np.nansum(higher**2) / days + prior))
+    return float((covariation + prior * USUAL_LAPSE[name]) / (variation + prior))
 
 
 def left_out(table: np.ndarray, sites: Places, method: Method) -> np.ndarray:
     """Each reading as estimated without its own site. In a large network a tenth of the sites is left out at once."""
-    if method.kernel == "grid" or (method.most_sites and len(sites) > method.most_sites):
-        estimate = np.empty(table.shape)
-        for fold in range(min(FOLDS, len(sites))):
-            out = np.arange(len(sites)) % FOLDS == fold
-            estimate[:, out] = interpolate(table[:, ~out], sites[~out], sites[out], replace(method, most_sites=1))
-        return estimate
+    if method.kernel == "grid" or method.is_local_among(sites):
+        return _left_out_in_folds(table, sites, method)
     level = table - method.lapse * sites.height_km
     weights = _inverse_squares(cdist(sites.xy, sites.xy))
     np.fill_diagonal(weights, 0)
     estimate = _weighted_mean(level, weights)
-    for days, reporting in _networks(level) if method.kernel != "inverse distance" else ():
-        values = level[np.ix_(days, reporting)]
-        inverse = np.linalg.inv(_system(sites[reporting], sites.xy[0], method))[: len(reporting), : len(reporting)]
-        # The residual is the site's coefficient over the inverse's diagonal (Rippa 1999), so nothing is fitted again.
-        others = values - values @ inverse / np.diag(inverse)
-        ordered = np.sort(values, axis=1)
-        lowest = np.where(values == ordered[:, :1], ordered[:, 1:2], ordered[:, :1])
-        highest = np.where(values == ordered[:, -1:], ordered[:, -2:-1], ordered[:, -1:])
-        estimate[np.ix_(days, reporting)] = others.clip(lowest, highest)
+    if method.kernel != "inverse distance":
+        for days, reporting in _networks(level):
+            block = np.ix_(days, reporting)
+            estimate[block] = _left_out_of_kernel(level[block], sites[reporting], sites.xy[0], method)
     return estimate + method.lapse * sites.height_km
+
+
+def _left_out_in_folds(table: np.ndarray, sites: Places, method: Method) -> np.ndarray:
+    always_local = replace(method, most_sites=1)
+    estimate = np.empty(table.shape)
+    for fold in range(min(FOLDS, len(sites))):
+        is_out = np.arange(len(sites)) % FOLDS == fold
+        estimate[:, is_out] = interpolate(table[:, ~is_out], sites[~is_out], sites[is_out], always_local)
+    return estimate
+
+
+def _left_out_of_kernel(values: np.ndarray, sites: Places, origin: np.ndarray, method: Method) -> np.ndarray:
+    """`values` are days x sites, with none silent. Each estimate stays within the range of the other sites."""
+    inverse = np.linalg.inv(_system(sites, origin, method))[: len(sites), : len(sites)]
+    # The residual is the site's coefficient over the inverse's diagonal (Rippa 1999), so nothing is fitted again.
+    estimate = values - values @ inverse / np.diag(inverse)
+    ordered = np.sort(values, axis=1)
+    lowest_other = np.where(values == ordered[:, :1], ordered[:, 1:2], ordered[:, :1])
+    highest_other = np.where(values == ordered[:, -1:], ordered[:, -2:-1], ordered[:, -1:])
+    return estimate.clip(lowest_other, highest_other)
 
 
 def _inverse_squares(distance_m: np.ndarray) -> np.ndarray:
@@ -160,10 +188,11 @@ def _networks(table: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
 
 def _kernel(one: Places, other: Places, method: Method) -> np.ndarray:
     """Between each of `one` and each of `other`. Any axes before the places' are kept."""
-    east, north = (one.xy[..., :, None, axis] - other.xy[..., None, :, axis] for axis in (0, 1))
+    east = one.xy[..., :, None, 0] - other.xy[..., None, :, 0]
+    north = one.xy[..., :, None, 1] - other.xy[..., None, :, 1]
     distance = np.hypot(east, north) / UNIT_M
     if method.kernel == "thin-plate spline":
-        return xlogy(distance**2, distance)
+        return xlogy(distance**2, distance)  # r² ln r
     # Kriging with a linear variogram, in which height is a random slope.
     return method.lapse_freedom * one.height_km[..., :, None] * other.height_km[..., None, :] - distance
 
@@ -177,11 +206,11 @@ def _trend(places: Places, origin: np.ndarray, method: Method) -> np.ndarray:
 
 
 def _system(sites: Places, origin: np.ndarray, method: Method) -> np.ndarray:
+    """The matrix [[kernel + smoothing, trend], [trend', 0]], whose solution is the sites' and the trend's weights."""
     trend = _trend(sites, origin, method)
     *batch, count, terms = trend.shape
     kernel = _kernel(sites, sites, method) + (method.smoothing or 0) * np.eye(count)
-    # The corner's small ridge keeps the system solvable when the sites lie on one line.
-    corner = np.broadcast_to(-np.diag([0, 1e-6, 1e-6][:terms]), (*batch, terms, terms))
+    corner = np.broadcast_to(-np.diag([0, RIDGE, RIDGE][:terms]), (*batch, terms, terms))
     return np.block([[kernel, trend], [trend.swapaxes(-1, -2), corner]])
 
 
@@ -218,10 +247,10 @@ def _from_nearest(table: np.ndarray, sites: Places, targets: Places, count: int)
     distance, site = _nearest(sites, targets, count)
     field = _weighted_mean(table, _as_matrix(_inverse_squares(distance), site, len(sites)))
     for day in np.flatnonzero(np.isnan(field).any(axis=1) & ~np.isnan(table).all(axis=1)):
-        reporting, unreached = ~np.isnan(table[day]), np.isnan(field[day])
-        field[day, unreached] = _from_nearest(table[[day]][:, reporting], sites[reporting], targets[unreached], count)[
-            0
-        ]
+        reporting = ~np.isnan(table[day])
+        unreached = np.isnan(field[day])
+        (values,) = _from_nearest(table[[day]][:, reporting], sites[reporting], targets[unreached], count)
+        field[day, unreached] = values
     return field
 
 
@@ -233,13 +262,14 @@ def _from_local_sites(table: np.ndarray, sites: Places, targets: Places, method:
     if method.kernel == "inverse distance":
         return _from_nearest(table, sites, targets, NEAREST_SITES)
     whole = np.where(np.isnan(table), _from_nearest(table, sites, sites, NEAREST_SITES), table)
-    site = _nearest(sites, targets, NEAREST_SITES)[1]
+    _, site = _nearest(sites, targets, NEAREST_SITES)
     weights = np.empty(site.shape)
     for start in range(0, len(targets), TARGETS_AT_ONCE):
-        some = slice(start, start + TARGETS_AT_ONCE)
-        around = sites[site[some]]
-        target = Places(targets.xy[some, None], targets.height_km[some, None])
+        batch = slice(start, start + TARGETS_AT_ONCE)
+        around = sites[site[batch]]
+        target = Places(targets.xy[batch, None], targets.height_km[batch, None])
         trend = _trend(target, target.xy, method).swapaxes(1, 2)
         wanted = np.concatenate([_kernel(around, target, method), trend], axis=1)
-        weights[some] = np.linalg.solve(_system(around, target.xy, method), wanted)[:, : site.shape[1], 0]
+        solution = np.linalg.solve(_system(around, target.xy, method), wanted)
+        weights[batch] = solution[:, : site.shape[1], 0]  # the rest is the trend's
     return whole @ _as_matrix(weights, site, len(sites))

@@ -37,21 +37,25 @@ def days_before(calendar: Calendar, season: int) -> np.ndarray:
     return np.arange(calendar.days_of(season - 1)[-1] + DAY, calendar.days_of(season)[0])
 
 
-def every_day(calendar: Calendar, spec: Weather) -> np.ndarray:
+def every_day(calendar: Calendar, settings: Weather) -> np.ndarray:
     """Through the last season. Unless the codes' start is fixed, a year before the first one spins them up."""
-    first = calendar.dates[0] if spec.start_codes else calendar.days_of(calendar.seasons[0] - 1)[0]
+    first = calendar.dates[0] if settings.start_codes else calendar.days_of(calendar.seasons[0] - 1)[0]
     return np.arange(first, calendar.dates[-1] + DAY)
 
 
 def training_days(calendar: Calendar) -> np.ndarray:
     """The training seasons, with the days before each."""
-    spans = [(days_before(calendar, season), calendar.days_of(season)) for season in calendar.train]
-    return np.concatenate([days for span in spans for days in span])
+    spans = []
+    for season in calendar.train:
+        spans += [days_before(calendar, season), calendar.days_of(season)]
+    return np.concatenate(spans)
 
 
-def plan_weather(checked: Checked, terrain: Terrain, spec: Weather, calendar: Calendar, audit: Audit) -> StationWeather:
+def plan_weather(
+    checked: Checked, terrain: Terrain, settings: Weather, calendar: Calendar, audit: Audit
+) -> StationWeather:
     """Decide, from the training seasons alone, which readings to use and how to interpolate each."""
-    dates = every_day(calendar, spec)
+    dates = every_day(calendar, settings)
     training = np.isin(dates, training_days(calendar))
     in_training_season = np.isin(dates, calendar.dates[calendar.is_train])
     sites = merge_stations(checked.rows, terrain.grid, dates[training])
@@ -59,9 +63,7 @@ def plan_weather(checked: Checked, terrain: Terrain, spec: Weather, calendar: Ca
     reach = Reach(sites, terrain.grid)
 
     tables = {name: sites.table(name, dates) for name in sites.variables}
-    days_reported = {
-        name: int((~np.isnan(table[in_training_season]).all(axis=1)).sum()) for name, table in tables.items()
-    }
+    days_reported = {name: _days_with_any(table[in_training_season]) for name, table in tables.items()}
     series = {}
     for name, table in tables.items():
         if days_reported[name] < max(LEAST_COVERAGE * max(days_reported.values()), 1):
@@ -70,29 +72,37 @@ def plan_weather(checked: Checked, terrain: Terrain, spec: Weather, calendar: Ca
                 f"{in_training_season.sum():,} training days, so it is not used."
             )
             continue
-        sample, places = table[in_training_season][:, sites.trained], site_places[sites.trained]
-        candidates = _candidates(spec, checked.rows)
+        sample = table[in_training_season][:, sites.trained]
+        places = site_places[sites.trained]
+        candidates = _candidates(settings, checked.rows)
         if terrain.heights is not None:
             candidates = with_heights(name, sample, places, candidates)
         method, error = choose_method(sample, places, candidates)
-        reported = reach.reported(table, ~np.isnan(table[training]).all(axis=0))
-        table, filled = fill_short_gaps(reach.without_far_sites(table, reported), name, spec.max_gap_days, reported)
+
+        reported = reach.reported(table, usual_sites=~np.isnan(table[training]).all(axis=0))
+        table = reach.without_far_sites(table, reported)
+        table, filled = fill_short_gaps(table, name, settings.max_gap_days, reported)
         missing = ~(reported | filled)
         series[name] = Series(with_stand_ins(table, dates, missing, training), filled, missing, method, error)
     codes = _official_codes(sites, dates)
     return StationWeather(sites, site_places, cell_places, dates, series, codes, checked.suspects, training)
 
 
-def _candidates(spec: Weather, rows: pd.DataFrame) -> list[Method]:
-    if spec.interpolation == "plain":
+def _days_with_any(table: np.ndarray) -> int:
+    return int((~np.isnan(table)).any(axis=1).sum())
+
+
+def _candidates(settings: Weather, rows: pd.DataFrame) -> list[Method]:
+    if settings.interpolation == "plain":
         return list(PLAIN_METHODS)
-    is_grid = rows["modelled"].all() and not spec.source
+    is_grid = rows["modelled"].all() and not settings.source
     return [Method("grid")] if is_grid else list(METHODS)
 
 
 def _official_codes(sites: Sites, dates: np.ndarray) -> Arrays:
-    given = [code for code in MOISTURE_CODES if code in sites.rows and sites.rows[code].notna().any()]
-    return {code: sites.table(code, dates) for code in MOISTURE_CODES} if given else {}
+    if not any(code in sites.rows and sites.rows[code].notna().any() for code in MOISTURE_CODES):
+        return {}
+    return {code: sites.table(code, dates) for code in MOISTURE_CODES}
 
 
 def lasting_rows(weather: StationWeather, before: np.datetime64) -> pd.DataFrame:
@@ -116,14 +126,17 @@ def following_weather(
     both = np.r_[earlier, dates]
     series = {}
     for name, method in methods.items():
-        past, table = sites.table(name, earlier), sites.table(name, dates)
+        past = sites.table(name, earlier)
+        table = sites.table(name, dates)
         usual_sites = ~np.isnan(past).all(axis=0)
         reported = reach.reported(table, usual_sites)
-        table, filled = fill_short_gaps(reach.without_far_sites(table, reported), name, max_gap, reported)
+        table = reach.without_far_sites(table, reported)
+        table, filled = fill_short_gaps(table, name, max_gap, reported)
         missing = ~(reported | filled)
         missing_in_both = np.r_[~reach.reported(past, usual_sites), missing]
-        table = with_stand_ins(np.vstack([past, table]), both, missing_in_both, both < dates[0])
+        table = with_stand_ins(np.vstack([past, table]), both, missing_in_both, training=both < dates[0])
         series[name] = Series(table[len(earlier) :], filled, missing, method)
     codes = _official_codes(sites, dates)
-    places = terrain.places(sites, earlier)
-    return StationWeather(sites, *places, dates, series, codes, later.suspects, np.zeros(len(dates), bool))
+    site_places, cell_places = terrain.places(sites, earlier)
+    training = np.zeros(len(dates), bool)
+    return StationWeather(sites, site_places, cell_places, dates, series, codes, later.suspects, training)

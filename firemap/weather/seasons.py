@@ -1,25 +1,25 @@
 """One season's weather and codes, in the cells and at the sites."""
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from firemap.geography.grid import Grid
 from firemap.weather.fields import StationWeather
 from firemap.weather.fire_weather import Arrays, fire_weather, rain_memory, with_indices
 from firemap.weather.interpolation import Method, interpolate
-from firemap.weather.variables import MOISTURE_CODES, READINGS
-
-HIGHEST_FFMC = 101
+from firemap.weather.sites import nearest
+from firemap.weather.variables import MOISTURE_CODES, READINGS, WEATHER
 
 
 def season_fields(weather: StationWeather, grid: Grid, dates: np.ndarray, state: Arrays) -> tuple[Arrays, Arrays]:
     """Every weather variable as days x cells, and the state after the last day."""
     fields = {name: weather.at(name, dates, weather.cell_places) for name in weather.series}
     if weather.has_codes:
-        codes, state_after = fire_weather(fields, dates, grid.lon_lat[1], state)
-        if weather.official_codes and (with_codes := np.flatnonzero(~np.isnan(codes["dc"][:, 0]))).size:
+        _, lat = grid.lon_lat
+        codes, state_after = fire_weather(fields, dates, lat, state)
+        days_with_codes = np.flatnonzero(~np.isnan(codes["dc"][:, 0]))
+        if weather.official_codes and days_with_codes.size:
             codes = with_indices(_made_official(codes, weather, grid, dates, state), fields["wind"])
-            state_after = {code: codes[code][with_codes[-1]] for code in MOISTURE_CODES}
+            state_after = {code: codes[code][days_with_codes[-1]] for code in MOISTURE_CODES}
         fields |= codes
     elif "rain" in fields:
         memories, state_after = rain_memory(fields["rain"], state)
@@ -42,23 +42,24 @@ class SiteCodes:
             table = weather.series[name].table[days]
             self.readings[name] = np.where(np.isnan(table), weather.at(name, dates, weather.site_places), table)
         self.official = {code: table[days] for code, table in weather.official_codes.items()}
-        self.lat = grid.to_degrees(*weather.sites.xy.T)[1]
-        nearest_cell = KDTree(weather.cell_places.xy).query(weather.sites.xy)[1]
+        _, self.lat = grid.to_degrees(*weather.sites.xy.T)
+        nearest_cell = nearest(weather.cell_places.xy, weather.sites.xy)
         self.start = {code: values[nearest_cell] for code, values in cell_state.items()}
 
     def computed(self) -> Arrays:
         """From the readings alone."""
-        return self._run(slice(None), self.start)[0]
+        codes, _ = self._run(slice(None), self.start)
+        return codes
 
     def followed(self) -> Arrays:
         """The agency's own on the days that it gives them, and carried on from those."""
         if not self.official:
             return self.computed()
-        given = np.flatnonzero(np.any([~np.isnan(table).all(axis=1) for table in self.official.values()], axis=0))
+        is_given = np.any([~np.isnan(table).all(axis=1) for table in self.official.values()], axis=0)
         codes = {code: np.full((len(self.dates), len(self.lat)), np.nan) for code in MOISTURE_CODES}
         state = self.start
         first = 0
-        for last in np.union1d(given, [len(self.dates) - 1]):
+        for last in np.union1d(np.flatnonzero(is_given), [len(self.dates) - 1]):
             days = slice(first, last + 1)
             computed, state = self._run(days, state)
             for code, official in self.official.items():
@@ -75,11 +76,13 @@ class SiteCodes:
 def _made_official(codes: Arrays, weather: StationWeather, grid: Grid, dates: np.ndarray, state: Arrays) -> Arrays:
     """The cells' moisture codes, moved by as much as the stations' official ones differ from ours."""
     sites = SiteCodes(weather, grid, dates, state)
-    computed, followed = sites.computed(), sites.followed()
+    computed = sites.computed()
+    followed = sites.followed()
     moved = {}
     for code in MOISTURE_CODES:
         is_station = weather.sites.trained | ~np.isnan(sites.official[code]).all(axis=0)
         difference = (followed[code] - computed[code])[:, is_station]
         shift = interpolate(difference, weather.site_places[is_station], weather.cell_places, Method())
-        moved[code] = (codes[code] + shift).clip(0, HIGHEST_FFMC if code == "ffmc" else None)
+        highest = WEATHER["ffmc"].highest if code == "ffmc" else None  # the other two have no top to their scale
+        moved[code] = (codes[code] + shift).clip(0, highest)
     return moved

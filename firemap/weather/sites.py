@@ -14,6 +14,7 @@ from firemap.weather.checks.network import mean_table
 from firemap.weather.variables import readings_among
 
 MERGE_WITHIN_M = 3000
+SAME_GRID_POINT_M = 100
 LEAST_REACH_M = 100_000
 LEAST_SHARE_REACHED = 0.1  # of the land, for a day to have weather
 CELLS_TO_REACH = 400
@@ -43,11 +44,19 @@ class Sites:
         return mean_table(values, day, self.rows["site"].to_numpy(), (len(dates), len(self.xy)))
 
     def nearest_km(self, grid: Grid) -> np.ndarray:
-        return KDTree(self.xy).query(centres(grid))[0] / 1000
+        """By cell."""
+        metres, _ = KDTree(self.xy).query(centres(grid))
+        return metres / 1000
 
 
 def centres(grid: Grid) -> np.ndarray:
     return np.column_stack([grid.x, grid.y])
+
+
+def nearest(candidates: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """For each of `points`, the number of the nearest candidate."""
+    _, numbers = KDTree(candidates).query(points)
+    return numbers
 
 
 def merge_stations(weather: pd.DataFrame, grid: Grid, training_days: np.ndarray) -> Sites:
@@ -59,9 +68,9 @@ def merge_stations(weather: pd.DataFrame, grid: Grid, training_days: np.ndarray)
     modelled = places["modelled"].to_numpy()
 
     trained_site = _clusters(xy[trained], modelled[trained])
-    distance, nearest = KDTree(xy[trained]).query(xy)
-    site = trained_site[nearest]
-    new = distance > np.where(modelled, 100, MERGE_WITHIN_M)
+    metres, nearest_trained = KDTree(xy[trained]).query(xy)
+    site = trained_site[nearest_trained]
+    new = metres > np.where(modelled, SAME_GRID_POINT_M, MERGE_WITHIN_M)
     if new.any():
         site[new] = trained_site.max() + 1 + _clusters(xy[new], modelled[new])
     fixing = trained | new
@@ -71,11 +80,12 @@ def merge_stations(weather: pd.DataFrame, grid: Grid, training_days: np.ndarray)
 
 
 def _clusters(xy: np.ndarray, modelled: np.ndarray) -> np.ndarray:
-    """A grid's points stay apart, however near."""
+    """The number of each place's cluster. A grid's points stay apart, however near."""
     stations = np.flatnonzero(~modelled)
     close = stations[KDTree(xy[stations]).query_pairs(MERGE_WITHIN_M, output_type="ndarray")]
     links = coo_array((np.ones(len(close)), tuple(close.T)), shape=(len(xy), len(xy)))
-    return connected_components(links, directed=False)[1]
+    _, cluster = connected_components(links, directed=False)
+    return cluster
 
 
 class Reach:
@@ -83,20 +93,23 @@ class Reach:
 
     def __init__(self, sites: Sites, grid: Grid) -> None:
         cells = centres(grid)[:: len(grid) // CELLS_TO_REACH + 1]
-        usual_m = np.median(KDTree(sites.xy[sites.trained]).query(cells)[0])
-        self.metres = max(LEAST_REACH_M, 2 * float(usual_m))
-        pairs = KDTree(sites.xy).sparse_distance_matrix(KDTree(cells), self.metres, output_type="ndarray")
+        to_nearest_m, _ = KDTree(sites.xy[sites.trained]).query(cells)
+        reach_m = max(LEAST_REACH_M, 2 * float(np.median(to_nearest_m)))
+        pairs = KDTree(sites.xy).sparse_distance_matrix(KDTree(cells), reach_m, output_type="ndarray")
         shape = len(sites.xy), len(cells)
         self._reaches = csr_array((np.ones(len(pairs), np.float32), (pairs["i"], pairs["j"])), shape)
         self._trained = sites.trained
 
-    def reported(self, table: np.ndarray, usual_sites: np.ndarray | None = None) -> np.ndarray:
+    def reported(self, table: np.ndarray, usual_sites: np.ndarray) -> np.ndarray:
         """The days on which the reporting sites reach enough of the land that the `usual_sites` do."""
-        reached = (~np.isnan(table)).astype(np.float32) @ self._reaches > 0
-        usual = (self._trained if usual_sites is None else usual_sites).astype(np.float32) @ self._reaches > 0
+        reached = self._cells_reached(~np.isnan(table))
+        usual = self._cells_reached(usual_sites)
         if not usual.any():  # then far sites are all that this reading has ever had
             return ~np.isnan(table).all(axis=1)
         return reached.sum(axis=1) >= LEAST_SHARE_REACHED * usual.sum()
+
+    def _cells_reached(self, is_reporting: np.ndarray) -> np.ndarray:
+        return is_reporting.astype(np.float32) @ self._reaches > 0
 
     def without_far_sites(self, table: np.ndarray, reported: np.ndarray) -> np.ndarray:
         """On a day that is not `reported`, a site that speaks for none of the land would be left to speak for all."""
@@ -119,8 +132,10 @@ def fill_short_gaps(table: np.ndarray, name: str, longest: int, reported: np.nda
     filled = np.zeros(len(table), bool)
     for before, length in zip(days[:-1][is_short], lengths[is_short], strict=True):
         gap = slice(before + 1, before + 1 + length)
-        last = np.where(np.isnan(table[before]), np.nan, 0) if name == "rain" else table[before]
-        table[gap] = np.where(np.isnan(table[gap]), last, table[gap])
+        filling = table[before]
+        if name == "rain":
+            filling = np.where(np.isnan(filling), np.nan, 0)
+        table[gap] = np.where(np.isnan(table[gap]), filling, table[gap])
         filled[gap] = True
     return table, filled
 
@@ -128,7 +143,8 @@ def fill_short_gaps(table: np.ndarray, name: str, longest: int, reported: np.nda
 def donor_days(dates: np.ndarray, eligible: np.ndarray) -> np.ndarray:
     """For each date, the position of the latest eligible one with its month and day, or NaN."""
     month_day = pd.DatetimeIndex(dates).strftime("%m-%d")
-    return pd.Series(np.flatnonzero(eligible)).groupby(month_day[eligible]).last().reindex(month_day).to_numpy(float)
+    latest = pd.Series(np.flatnonzero(eligible)).groupby(month_day[eligible]).last()
+    return latest.reindex(month_day).to_numpy(float)
 
 
 def with_stand_ins(table: np.ndarray, dates: np.ndarray, missing: np.ndarray, training: np.ndarray) -> np.ndarray:
@@ -137,8 +153,8 @@ def with_stand_ins(table: np.ndarray, dates: np.ndarray, missing: np.ndarray, tr
     Moisture codes that merely waited through a long gap would come out of a dry summer looking like spring.
     """
     donor = donor_days(dates, ~missing & training)
-    before_last = np.cumsum(~missing[::-1])[::-1] > 0
-    has_donor = missing & before_last & ~np.isnan(donor)
+    readings_to_come = np.cumsum(~missing[::-1])[::-1]
+    has_donor = missing & (readings_to_come > 0) & ~np.isnan(donor)
     table = np.where(missing[:, None], np.nan, table)
     table[has_donor] = table[donor[has_donor].astype(int)]
     return table

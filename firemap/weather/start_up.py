@@ -13,12 +13,13 @@ from firemap.inputs.audit import Audit
 from firemap.seasons import Calendar
 from firemap.study import Weather
 from firemap.weather.fields import StationWeather
-from firemap.weather.fire_weather import START_UP, Arrays, fire_weather, overwintered
+from firemap.weather.fire_weather import Arrays, fire_weather, overwintered, start_up_codes
 from firemap.weather.interpolation import Method, interpolate
 from firemap.weather.planning import days_before
 from firemap.weather.variables import MOISTURE_CODES, READINGS
 
 MOST_PROBES = 400
+FEWEST_PROBES = 40
 SHORTEST_WINTER_DAYS = 30  # the codes simply wait through a shorter stretch with no weather
 LEAST_WINTER_MEASURED = 0.8
 USUAL_RAIN = "usual_rain"  # mm a day in training, which is carried along with the codes
@@ -36,10 +37,14 @@ def probes(grid: Grid) -> np.ndarray:
     """Every cell of a small region, or else those of every few rows and columns."""
     step = int(np.ceil(np.sqrt(len(grid) / MOST_PROBES)))
     chosen = np.flatnonzero((grid.row % step == 0) & (grid.column % step == 0))
-    return chosen if len(chosen) >= MOST_PROBES / 10 else np.arange(0, len(grid), len(grid) // MOST_PROBES + 1)
+    if len(chosen) >= FEWEST_PROBES:
+        return chosen
+    return np.arange(0, len(grid), len(grid) // MOST_PROBES + 1)
 
 
-def spin_up(weather: StationWeather, grid: Grid, seasons: list[np.ndarray], spec: Weather, carried: Arrays) -> SpunUp:
+def spin_up(
+    weather: StationWeather, grid: Grid, seasons: list[np.ndarray], settings: Weather, carried: Arrays
+) -> SpunUp:
     """`seasons` has the days of each. `carried` is an earlier `after`, of the day before the weather's first."""
     cells = probes(grid)
     dates = weather.dates[weather.dates <= seasons[-1][-1]]
@@ -49,32 +54,53 @@ def spin_up(weather: StationWeather, grid: Grid, seasons: list[np.ndarray], spec
         measured = weather.training & ~weather.series["rain"].missing
         usual_rain = weather.at("rain", weather.dates[measured], weather.cell_places[cells]).mean(axis=0)
 
-    before_day = {code: np.full((len(dates), len(cells)), np.nan) for code in MOISTURE_CODES}
-    after_day = {code: np.full((len(dates), len(cells)), np.nan) for code in MOISTURE_CODES}
-    state = {code: carried.get(code, np.full(len(cells), start)) for code, start in START_UP.items()}
+    _, lat = grid.lon_lat
+    daily = _DailyCodes(len(dates), len(cells))
+    state = start_up_codes(len(cells)) | {code: carried[code] for code in MOISTURE_CODES if code in carried}
     has_history = "dc" in carried
-    stretch_end = 0
-    for stretch in _stretches(~np.any([np.isnan(field[:, 0]) for field in readings.values()], axis=0)):
-        gap = slice(stretch_end, stretch.start)
-        for code in MOISTURE_CODES:
-            after_day[code][gap] = state[code]
+    has_weather = ~np.any([np.isnan(field[:, 0]) for field in readings.values()], axis=0)
+    gap_start = 0
+    for stretch in _stretches(has_weather):
+        gap = slice(gap_start, stretch.start)
+        last_state = state
         if has_history and gap.stop - gap.start >= SHORTEST_WINTER_DAYS:
-            state = overwintered(state["dc"], _winter_rain(readings["rain"][gap], usual_rain, spec))
-        some = {name: field[stretch] for name, field in readings.items()}
-        computed, next_state = fire_weather(some, dates[stretch], grid.lon_lat[1][cells], state)
-        for code in MOISTURE_CODES:
-            before_day[code][gap.start : stretch.start + 1] = state[code]
-            after_day[code][stretch] = _waiting(computed[code])
-            before_day[code][stretch.start + 1 : stretch.stop] = after_day[code][stretch][:-1]
-        state, has_history, stretch_end = next_state, True, stretch.stop
-    for code in MOISTURE_CODES:
-        before_day[code][stretch_end:] = after_day[code][stretch_end:] = state[code]
+            state = overwintered(state["dc"], _winter_rain(readings["rain"][gap], usual_rain, settings))
+        daily.wait(gap, last_state, next_start=state)
+
+        in_stretch = {name: field[stretch] for name, field in readings.items()}
+        computed, state_after = fire_weather(in_stretch, dates[stretch], lat[cells], state)
+        daily.follow(stretch, state, computed)
+        state = state_after
+        has_history = True
+        gap_start = stretch.stop
+    daily.wait(slice(gap_start, None), state, next_start=state)
 
     first_days = weather.positions(np.array([days[0] for days in seasons]))
     last_days = weather.positions(np.array([days[-1] for days in seasons]))
-    after = {code: after_day[code][last_days] for code in MOISTURE_CODES}
-    before = {code: before_day[code][first_days] for code in MOISTURE_CODES}
+    before = {code: daily.before[code][first_days] for code in MOISTURE_CODES}
+    after = {code: daily.after[code][last_days] for code in MOISTURE_CODES}
     return SpunUp(before, after | {USUAL_RAIN: np.tile(usual_rain, (len(seasons), 1))})
+
+
+class _DailyCodes:
+    """The moisture codes before and after each day, as days x probes."""
+
+    def __init__(self, days: int, places: int) -> None:
+        self.before = {code: np.full((days, places), np.nan) for code in MOISTURE_CODES}
+        self.after = {code: np.full((days, places), np.nan) for code in MOISTURE_CODES}
+
+    def wait(self, gap: slice, last_state: Arrays, next_start: Arrays) -> None:
+        """A season that ends in a gap keeps the last codes. One that starts in it takes those of the next weather."""
+        for code in MOISTURE_CODES:
+            self.before[code][gap] = next_start[code]
+            self.after[code][gap] = last_state[code]
+
+    def follow(self, stretch: slice, start: Arrays, computed: Arrays) -> None:
+        for code in MOISTURE_CODES:
+            after = _waiting(computed[code])
+            self.after[code][stretch] = after
+            self.before[code][stretch.start] = start[code]
+            self.before[code][stretch.start + 1 : stretch.stop] = after[:-1]
 
 
 def at_cells(codes: Arrays, weather: StationWeather, grid: Grid) -> Arrays:
@@ -96,36 +122,43 @@ def _waiting(codes: np.ndarray) -> np.ndarray:
     return codes[np.maximum.accumulate(known)]
 
 
-def _winter_rain(rain: np.ndarray, usual_rain: np.ndarray, spec: Weather) -> np.ndarray:
+def _winter_rain(rain: np.ndarray, usual_rain: np.ndarray, settings: Weather) -> np.ndarray:
     """In mm, from days x probes. A day that was not measured has the usual rain."""
     measured = ~np.isnan(rain[:, 0])
-    if spec.winter_rain_mm is not None and measured.mean() < LEAST_WINTER_MEASURED:
-        return np.full(rain.shape[1], spec.winter_rain_mm)
+    if settings.winter_rain_mm is not None and measured.mean() < LEAST_WINTER_MEASURED:
+        return np.full(rain.shape[1], settings.winter_rain_mm)
     return rain[measured].sum(axis=0) + usual_rain * (~measured).sum()
 
 
-def note_start_up(weather: StationWeather, spec: Weather, calendar: Calendar, audit: Audit) -> None:
+def note_start_up(weather: StationWeather, settings: Weather, calendar: Calendar, audit: Audit) -> None:
     if weather.official_codes:
         audit.notes.append("The file's own moisture codes are used where it has them, and carried on from there.")
-    if spec.start_codes or calendar.year_round:
+    if settings.start_codes or calendar.year_round:
         return
-    spun_up = sum(
-        weather.usable(days_before(calendar, season)[-SHORTEST_WINTER_DAYS:], ["dc"]).mean() > 0.5
-        for season in calendar.used
-    )
-    if spun_up:
+    spun_up = sum(_has_weather_before(season, weather, calendar) for season in calendar.used)
+    if not spun_up:
+        rain = _describe_winter_rain(weather, settings, calendar)
         audit.notes.append(
-            f"The moisture codes are spun up on the weather before {spun_up} of {len(calendar.used)} seasons."
+            f"Between seasons there is no full weather, so the Drought Code is overwintered with {rain}."
         )
-    if spun_up == len(calendar.used):
         return
-    if spun_up:
+    audit.notes.append(
+        f"The moisture codes are spun up on the weather before {spun_up} of {len(calendar.used)} seasons."
+    )
+    if spun_up < len(calendar.used):
         audit.notes.append("Before the other seasons, a training year's weather stands in.")
-        return
+
+
+def _has_weather_before(season: int, weather: StationWeather, calendar: Calendar) -> bool:
+    last_month = days_before(calendar, season)[-SHORTEST_WINTER_DAYS:]
+    return bool(weather.usable(last_month, ["dc"]).mean() > 0.5)
+
+
+def _describe_winter_rain(weather: StationWeather, settings: Weather, calendar: Calendar) -> str:
     winters = np.concatenate([days_before(calendar, season) for season in calendar.used])
-    rain = "the rain that was measured"
-    if weather.usable(winters, ["rain"]).mean() < LEAST_WINTER_MEASURED / 2:
-        rain = "as much rain a day as the training seasons have, unless weather.winter_rain_mm says"
-        if spec.winter_rain_mm is not None:
-            rain = f"{spec.winter_rain_mm:g} mm of rain"
-    audit.notes.append(f"Between seasons there is no full weather, so the Drought Code is overwintered with {rain}.")
+    is_unmeasured = weather.usable(winters, ["rain"]).mean() < LEAST_WINTER_MEASURED / 2
+    if not is_unmeasured:
+        return "the rain that was measured"
+    if settings.winter_rain_mm is not None:
+        return f"{settings.winter_rain_mm:g} mm of rain"
+    return "as much rain a day as the training seasons have, unless weather.winter_rain_mm says"

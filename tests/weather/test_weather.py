@@ -19,7 +19,7 @@ from firemap.weather.interpolation import (
     with_heights,
 )
 from firemap.weather.sites import fill_short_gaps
-from firemap.weather.variables import FIRE_WEATHER
+from firemap.weather.variables import FIRE_WEATHER, READINGS
 from tests.tiny import CELL, degrees, write_raster
 
 LAT = np.array([46.0])
@@ -37,6 +37,32 @@ def readings():
 def sites():
     random = np.random.default_rng(2)
     return Places.at(random.uniform(0, 300_000, (9, 2)), random.uniform(0, 1500, 9))
+
+
+# The first 11 days of the worked example in Van Wagner and Pickett (1985), Forestry Technical Report 33:
+# temp, rh, wind, rain; and FFMC, DMC, DC, ISI, BUI, FWI.
+PUBLISHED_DAYS = {
+    "1985-04-13": ((17.0, 42, 25, 0.0), (87.7, 8.5, 19.0, 10.9, 8.5, 10.1)),
+    "1985-04-14": ((20.0, 21, 25, 2.4), (86.2, 10.4, 23.6, 8.8, 10.4, 9.3)),
+    "1985-04-15": ((8.5, 40, 17, 0.0), (87.0, 11.8, 26.1, 6.5, 11.7, 7.6)),
+    "1985-04-16": ((6.5, 25, 6, 0.0), (88.8, 13.2, 28.2, 4.9, 13.1, 6.2)),
+    "1985-04-17": ((13.0, 34, 24, 0.0), (89.1, 15.4, 31.5, 12.6, 15.3, 14.8)),
+    "1985-04-18": ((6.0, 40, 22, 0.4), (88.7, 16.5, 33.5, 10.7, 16.4, 13.5)),
+    "1985-04-19": ((5.5, 52, 6, 0.0), (87.4, 17.2, 35.4, 4.0, 17.1, 5.9)),
+    "1985-04-20": ((8.5, 46, 16, 0.0), (87.4, 18.5, 37.9, 6.6, 18.4, 9.7)),
+    "1985-04-21": ((9.5, 54, 20, 0.0), (86.8, 19.7, 40.6, 7.4, 19.6, 11.0)),
+    "1985-04-22": ((7.0, 93, 14, 9.0), (29.9, 10.1, 29.5, 0.0, 10.9, 0.0)),
+    "1985-04-23": ((6.5, 71, 17, 1.0), (49.4, 10.7, 31.6, 0.4, 11.6, 0.2)),
+}
+
+
+def test_codes_match_the_first_published_days():
+    weather = pd.DataFrame([readings for readings, _ in PUBLISHED_DAYS.values()], columns=READINGS, dtype=float)
+    published = pd.DataFrame([codes for _, codes in PUBLISHED_DAYS.values()], columns=FIRE_WEATHER)
+    dates = np.array(list(PUBLISHED_DAYS), "M8[D]")
+    codes, _ = fire_weather({name: weather[[name]].to_numpy() for name in READINGS}, dates, LAT, {})
+    for name in FIRE_WEATHER:
+        assert codes[name][:, 0] == pytest.approx(published[name].to_numpy(), abs=0.06), name
 
 
 def test_codes_match_van_wagner_and_pickett(shared):

@@ -22,13 +22,17 @@ def read_files(request: Request, audit: Audit) -> WeatherFiles:
     patterns = [str(path) for path in request.paths] or [str(request.spec.path)]
     paths = [path for pattern in patterns for path in request.files.find(pattern, "weather.path")]
     read = read_grid if all(map(is_gridded, paths)) else read_stations
-    found = read(paths, request, audit)
-    days = request.days_for(found.rows.columns)
+    weather = read(paths, request, audit)
+    days = request.days_for(weather.rows.columns)
     if days is None:
-        return found
-    return replace(found, rows=found.rows[np.isin(found.rows["date"].to_numpy("M8[D]"), days)])
+        return weather
+    is_wanted = np.isin(weather.rows["date"].to_numpy("M8[D]"), days)
+    return replace(weather, rows=weather.rows[is_wanted])
 
 
-def read_days(spec: Weather, files: Files, km_outside: Distance, audit: Audit, timezone: str | None) -> pd.DataFrame:
+def read_days(
+    settings: Weather, files: Files, km_outside: Distance, audit: Audit, timezone: str | None
+) -> pd.DataFrame:
     """A row for each place and day that the files have."""
-    return by_place_and_day(read_files(Request(spec, files, km_outside, timezone), audit).rows)
+    request = Request(settings, files, km_outside, timezone)
+    return by_place_and_day(read_files(request, audit).rows)

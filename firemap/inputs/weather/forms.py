@@ -1,7 +1,7 @@
 """Which of a run's files are pieces of one series. A day's rain may lie in two of them, so they are read together."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from firemap.inputs.audit import Audit
@@ -14,21 +14,34 @@ from firemap.inputs.weather.stations import form_of_table
 Form = dict[str, object]  # what a file shows of itself. It leaves out what it is too short to show
 
 
+@dataclass
+class _Series:
+    form: Form | None  # all that its files have shown between them
+    requests: list[Request]
+
+    def fits(self, form: Form | None) -> bool:
+        if not form or not self.form:
+            return False
+        return all(self.form[aspect] == form[aspect] for aspect in self.form.keys() & form.keys())
+
+    def as_one_request(self) -> Request:
+        return replace(self.requests[0], paths=[Path(str(request.spec.path)) for request in self.requests])
+
+
 def joined(requests: Sequence[Request]) -> list[Request]:
     """From a request for each file, one for each set of files of the same form."""
     if len(requests) == 1:
         return list(requests)
-    sets: list[tuple[Form | None, list[Request]]] = []
+    all_series: list[_Series] = []
     for request in requests:
         form = _form(request)
-        for shared, members in sets:
-            if form and shared and all(shared[aspect] == form[aspect] for aspect in shared.keys() & form.keys()):
-                shared.update(form)
-                members.append(request)
-                break
+        series = next((series for series in all_series if series.fits(form)), None)
+        if series and series.form and form:
+            series.form.update(form)
+            series.requests.append(request)
         else:
-            sets.append((form, [request]))
-    return [replace(members[0], paths=[Path(str(member.spec.path)) for member in members]) for _, members in sets]
+            all_series.append(_Series(form, [request]))
+    return [series.as_one_request() for series in all_series]
 
 
 def _form(request: Request) -> Form | None:
@@ -38,4 +51,6 @@ def _form(request: Request) -> Form | None:
         form = form_of_grid(path, request) if is_gridded(path) else form_of_table(path, request, Audit())
     except NoRows:
         return None
-    return form and form | {"is_gridded": is_gridded(path), "settings": request.spec.model_dump(exclude={"path"})}
+    if not form:
+        return None
+    return form | {"is_gridded": is_gridded(path), "settings": request.spec.model_dump(exclude={"path"})}

@@ -2,12 +2,10 @@
 
 import tempfile
 import textwrap
-import tomllib
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -17,17 +15,13 @@ import pandas as pd
 from firemap.errors import InputError, listing, suggest
 from firemap.inputs import units
 from firemap.inputs.packed import open_zip, unpack
+from firemap.inputs.weather.grid_names import names_by_role
 from firemap.study import Weather
 from firemap.weather.variables import EXTRA
 
 NETCDF = (".nc", ".nc4", ".cdf")
 ENDINGS = (*NETCDF, ".zarr")
 MOST_GRID_POINTS = 10**8
-
-
-@cache
-def known() -> dict[str, Any]:
-    return tomllib.loads(Path(__file__).with_name("grids.toml").read_text(encoding="utf-8"))
 
 
 def is_gridded(path: Path) -> bool:
@@ -50,6 +44,18 @@ class Field:
     def name(self) -> str:
         return str(self.variable.name)
 
+    @property
+    def written_unit(self) -> str:
+        return str(self.variable.attrs.get("units") or "")
+
+    @property
+    def ends_or_times(self) -> pd.DatetimeIndex:
+        return self.times if self.ends is None else self.ends
+
+    def during(self, span: slice) -> "Field":
+        ends = None if self.ends is None else self.ends[span]
+        return Field(self.path, self.variable[span], self.times[span], ends)
+
 
 @dataclass(frozen=True)
 class GridFiles:
@@ -59,7 +65,8 @@ class GridFiles:
 
 
 @contextmanager
-def open_grids(paths: list[Path], spec: Weather, last_stands: bool = False) -> Iterator[GridFiles]:
+def open_grids(paths: list[Path], settings: Weather, last_stands: bool = False) -> Iterator[GridFiles]:
+    """With `last_stands`, a time that several files have is taken from the last of them."""
     import xarray as xr
 
     fields: dict[str, list[Field]] = {}
@@ -68,22 +75,23 @@ def open_grids(paths: list[Path], spec: Weather, last_stands: bool = False) -> I
         for path, stored in _unpacked(paths, stack):
             with readable(path):
                 engine = "zarr" if stored.is_dir() else None
-                data = stack.enter_context(xr.open_dataset(stored, engine=engine, cache=False))
-                variables = _variables(data, spec, path)
-                lon, lat = _positions(data, variables.pop("lon"), variables.pop("lat"), path)
-                here = np.array([lon.values, lat.values], float).round(4)
-                if positions is not None and not np.array_equal(here, positions, equal_nan=True):
+                dataset = stack.enter_context(xr.open_dataset(stored, engine=engine, cache=False))
+                variables = _variables(dataset, settings, path)
+                lon, lat = _positions(dataset, variables.pop("lon"), variables.pop("lat"), path)
+                these_positions = np.array([lon.values, lat.values], float).round(4)
+                if positions is not None and not np.array_equal(these_positions, positions, equal_nan=True):
                     raise InputError(
                         "their grids differ.", file=f"{path} and {paths[0].name}", remedy="Give files on one grid."
                     )
-                positions = here
+                positions = these_positions
                 for role, variable in variables.items():
-                    fields.setdefault(role, []).append(_field(data, variable, lat.dims, path))
+                    fields.setdefault(role, []).append(_field(dataset, variable, lat.dims, path))
         assert positions is not None
         if last_stands:
             fields = {role: _without_replaced(found) for role, found in fields.items()}
         in_order = {role: sorted(found, key=lambda field: field.times[0]) for role, found in fields.items()}
-        yield GridFiles(positions[0], positions[1], in_order)
+        every_lon, every_lat = positions
+        yield GridFiles(every_lon, every_lat, in_order)
 
 
 def _without_replaced(fields: list[Field]) -> list[Field]:
@@ -94,19 +102,21 @@ def _without_replaced(fields: list[Field]) -> list[Field]:
         for later in fields[number + 1 :]:
             is_replaced |= field.times.isin(later.times)
         steps = np.flatnonzero(~is_replaced)
-        for stretch in filter(len, np.split(steps, np.flatnonzero(np.diff(steps) > 1) + 1)):
-            span = slice(stretch[0], stretch[-1] + 1)
-            ends = None if field.ends is None else field.ends[span]
-            kept.append(Field(field.path, field.variable[span], field.times[span], ends))
+        stretches = np.split(steps, np.flatnonzero(np.diff(steps) > 1) + 1)
+        kept += [field.during(slice(stretch[0], stretch[-1] + 1)) for stretch in stretches if len(stretch)]
     return kept
 
 
-def unit_of(field: Field, kind: str, spec: Weather) -> str:
+def unit_of(field: Field, kind: str, settings: Weather) -> str:
     """Arithmetic on a variable often drops its `units`, so a producer's name says nothing of them."""
-    written = str(field.variable.attrs.get("units", ""))
-    if unit := getattr(spec.units, kind) or (written and units.named(kind, written)):
-        return unit
+    stated = getattr(settings.units, kind)
+    if stated:
+        return stated
+    written = field.written_unit
     if written:
+        unit = units.named(kind, written)
+        if unit:
+            return unit
         raise InputError(
             f"{field.name} is in {written!r}, which is not known.",
             file=field.path,
@@ -150,19 +160,22 @@ def _unpacked(paths: list[Path], stack: ExitStack) -> Iterator[tuple[Path, Path]
             yield path, path
 
 
-def _variables(data: Any, spec: Weather, path: Path) -> dict[str, Any]:
+def _variables(dataset: Any, settings: Weather, path: Path) -> dict[str, Any]:
     """By role. A variable is known by its name, or else by CF's standard name."""
-    called = {str(variable.attrs.get("standard_name")): name for name, variable in data.variables.items()}
-    called |= {str(name).casefold(): name for name in data.variables}
-    wanted = {role: getattr(spec.columns, role, None) or names.split() for role, names in known()["names"].items()}
-    wanted |= {EXTRA + name: variable for name, variable in spec.extra.items()}
+    called = {str(variable.attrs.get("standard_name")): name for name, variable in dataset.variables.items()}
+    called |= {str(name).casefold(): name for name in dataset.variables}
+    usual = names_by_role()
+    stated = {role: getattr(settings.columns, role, None) for role in usual}
+    stated |= {EXTRA + name: variable for name, variable in settings.extra.items()}
     found = {}
-    for role, names in wanted.items():
-        candidates = [names.casefold()] if isinstance(names, str) else names
-        if name := next((called[candidate] for candidate in candidates if candidate in called), None):
-            found[role] = data[name]
-        elif isinstance(names, str) and role in ("lat", "lon"):
-            raise InputError(f"it has no variable {names!r}. {suggest(names, map(str, data.variables))}", file=path)
+    for role, stated_name in stated.items():
+        candidates = [stated_name.casefold()] if stated_name else usual.get(role, ())
+        present = [called[candidate] for candidate in candidates if candidate in called]
+        if present:
+            found[role] = dataset[present[0]]
+        elif stated_name and role in ("lat", "lon"):
+            remedy = suggest(stated_name, map(str, dataset.variables))
+            raise InputError(f"it has no variable {stated_name!r}.", file=path, remedy=remedy)
     if "temp" in found and "temp_min" in found and found["temp"].name == found["temp_min"].name:
         del found["temp"]  # the standard name is the same for all of a day's temperatures
     if not {"lat", "lon"} < found.keys():
@@ -170,28 +183,35 @@ def _variables(data: Any, spec: Weather, path: Path) -> dict[str, Any]:
             "it needs latitudes, longitudes and some weather.",
             file=path,
             setting="weather.columns",
-            remedy=f"Name them in weather.columns; its variables are {listing(data.variables, 30)}.",
+            remedy=f"Name them in weather.columns; its variables are {listing(dataset.variables, 30)}.",
             file_remedy="Give its variables their CF standard names.",
         )
     return found
 
 
-def _positions(data: Any, lon: Any, lat: Any, path: Path) -> tuple[Any, Any]:
+def _positions(dataset: Any, lon: Any, lat: Any, path: Path) -> tuple[Any, Any]:
     """Each over all the dimensions of place."""
     dimensions = {*lat.dims, *lon.dims}
     if not dimensions:
-        raise InputError("it holds a single place. Give a grid, or save that place as a table.", file=path)
-    if np.prod([data.sizes[dimension] for dimension in dimensions], dtype=float) > MOST_GRID_POINTS:
-        raise InputError(f"its grid has over {MOST_GRID_POINTS:,} points. Cut out the region first.", file=path)
-    lat, lon = lat.reset_coords(drop=True), lon.reset_coords(drop=True)
-    return (0 * lat + lon + 180) % 360 - 180, lat + 0 * lon
+        raise InputError("it holds a single place.", file=path, remedy="Give a grid, or save that place as a table.")
+    if np.prod([dataset.sizes[dimension] for dimension in dimensions], dtype=float) > MOST_GRID_POINTS:
+        raise InputError(
+            f"its grid has over {MOST_GRID_POINTS:,} points.", file=path, remedy="Cut out the region first."
+        )
+    lon = lon.reset_coords(drop=True)
+    lat = lat.reset_coords(drop=True)
+    # Adding 0 times the other spreads each over both their dimensions, in the same order.
+    every_lon = 0 * lat + lon
+    every_lat = lat + 0 * lon
+    return (every_lon + 180) % 360 - 180, every_lat
 
 
-def _field(data: Any, variable: Any, places: tuple[str, ...], path: Path) -> Field:
+def _field(dataset: Any, variable: Any, places: tuple[str, ...], path: Path) -> Field:
     time = next((dimension for dimension in variable.dims if variable[dimension].dtype.kind == "M"), None)
     single = [name for name in variable.dims if variable.sizes[name] == 1 and name not in (time, *places)]
     variable = variable.squeeze(single)
-    if set(variable.dims) - {"expver"} != {time, *places} or not variable.size:
+    dimensions = set(variable.dims) - {"expver"}  # ERA5 has its preliminary months along that one
+    if dimensions != {time, *places} or not variable.size:
         raise InputError(
             f"{variable.name} runs over {listing(variable.dims)}. It must have one value for each time and "
             "place, in the usual calendar.",
@@ -202,6 +222,6 @@ def _field(data: Any, variable: Any, places: tuple[str, ...], path: Path) -> Fie
         variable = variable.isel({time: order})
     bounds = variable[time].attrs.get("bounds") or variable[time].encoding.get("bounds")
     ends = None
-    if bounds in data.variables and data[bounds].dtype.kind == "M":
-        ends = pd.DatetimeIndex(data[bounds].transpose(time, ...).values[order, -1])
+    if bounds in dataset.variables and dataset[bounds].dtype.kind == "M":
+        ends = pd.DatetimeIndex(dataset[bounds].transpose(time, ...).values[order, -1])
     return Field(path, variable.transpose(time, *places, ...), pd.DatetimeIndex(variable[time].values), ends)

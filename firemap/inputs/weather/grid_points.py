@@ -14,6 +14,8 @@ from firemap.inputs.weather.rows import STATION_REACH_KM
 KM_A_DEGREE = 111
 VALUES_AT_ONCE = 10**7
 MOST_VALUES = 10**11
+MOST_VALUES_A_STEP = 10**8
+LEAST_THINNING = 0.7  # a grid that keeps more of its points than this share is no finer than the cells
 MOST_POINT_DAYS = 30_000_000  # past this, the points of neighbouring cells are averaged too
 
 
@@ -31,47 +33,57 @@ class Points:
     def read(self, field: Field, steps: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """For some of `steps` at a time: those steps, and their values as steps x points."""
         size = self.members.shape[1]
-        if size * len(steps) > MOST_VALUES or size > 10 * VALUES_AT_ONCE:
+        if size * len(steps) > MOST_VALUES or size > MOST_VALUES_A_STEP:
             raise InputError(
                 f"{field.name} has {size * len(steps):,} values in the region, which is past the limit.",
                 file=field.path,
             )
         at_once = max(VALUES_AT_ONCE // size, 1)
         for start in range(0, len(steps), at_once):
-            some = steps[start : start + at_once]
+            batch = steps[start : start + at_once]
             with readable(field.path):
-                part = field.variable[(some, *self.box)]
+                part = field.variable[(batch, *self.box)]
                 if "expver" in part.dims:  # ERA5 and its preliminary months, side by side
                     part = part.mean("expver")
-                values = part.to_numpy().reshape(len(some), size).astype(float)
+                values = part.to_numpy().reshape(len(batch), size).astype(float)
             known = ~np.isnan(values)
             counts = known @ self.members.T
-            yield some, np.where(known, values, 0) @ self.members.T / np.where(counts > 0, counts, np.nan)
+            sums = np.where(known, values, 0) @ self.members.T
+            yield batch, sums / np.where(counts > 0, counts, np.nan)
 
 
 def choose_points(grid: GridFiles, request: Request, days: int) -> Points:
     """Those in the region and a step beyond it."""
     km_outside = request.km_outside(grid.lon.ravel(), grid.lat.ravel()).reshape(grid.lon.shape)
-    steps = [np.nanmedian(np.abs(np.diff(grid.lat, axis=axis))) for axis, size in enumerate(grid.lat.shape) if size > 1]
-    step_degrees = float(max(steps, default=0))
-    near = km_outside <= min(max(KM_A_DEGREE * step_degrees, np.nanmin(km_outside)), STATION_REACH_KM)
-    if not near.any():
-        path = next(iter(grid.fields.values()))[0].path
-        raise InputError(f"none of its points is within {STATION_REACH_KM} km of the region.", file=path)
-    box = tuple(slice(indices.min(), indices.max() + 1) for indices in np.nonzero(near))
-    lon, lat = grid.lon[near], grid.lat[near]
+    step_degrees = _step_degrees(grid.lat)
+    reach_km = max(KM_A_DEGREE * step_degrees, np.nanmin(km_outside))
+    is_near = km_outside <= min(reach_km, STATION_REACH_KM)
+    if not is_near.any():
+        any_fields = next(iter(grid.fields.values()))
+        raise InputError(f"none of its points is within {STATION_REACH_KM} km of the region.", file=any_fields[0].path)
+    box = tuple(slice(indices.min(), indices.max() + 1) for indices in np.nonzero(is_near))
+    lon, lat = grid.lon[is_near], grid.lat[is_near]
 
     cells_a_side = 1
     while True:
         centre_lon, centre_lat = request.squares(lon, lat, cells_a_side)
-        centres, square = np.unique((centre_lon + 1j * centre_lat).round(4), return_inverse=True)
+        centres, point_of_member = np.unique((centre_lon + 1j * centre_lat).round(4), return_inverse=True)
         if len(centres) * days <= MOST_POINT_DAYS:
             break
         cells_a_side += 1
-    if len(centres) > 0.7 * len(lon) and len(lon) * days <= MOST_POINT_DAYS:  # no finer than the cells
-        square = np.arange(len(lon))
+    if len(centres) > LEAST_THINNING * len(lon) and len(lon) * days <= MOST_POINT_DAYS:
+        point_of_member = np.arange(len(lon))
     else:
         lon, lat = centres.real, centres.imag
-    in_box = near[box].ravel()
-    members = csr_array((np.ones(len(square)), (square, np.flatnonzero(in_box))), (len(lon), len(in_box)))
+
+    is_member = is_near[box].ravel()
+    ones = np.ones(len(point_of_member))
+    members = csr_array((ones, (point_of_member, np.flatnonzero(is_member))), shape=(len(lon), len(is_member)))
     return Points(lon, lat, box, members, step_degrees, cells_a_side)
+
+
+def _step_degrees(lat: np.ndarray) -> float:
+    """The usual step in latitude, along whichever axis it changes most."""
+    axes = [axis for axis, size in enumerate(lat.shape) if size > 1]
+    steps = [np.nanmedian(np.abs(np.diff(lat, axis=axis))) for axis in axes]
+    return float(max(steps, default=0))

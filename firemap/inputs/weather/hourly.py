@@ -4,13 +4,17 @@ import numpy as np
 import pandas as pd
 
 from firemap.inputs.weather import rain
-from firemap.inputs.weather.rows import PLACE, POSSIBLE, WHOLE_DAY_H
+from firemap.inputs.weather.rows import PLACE, WHOLE_DAY_H
+from firemap.weather.variables import WEATHER
 
 MINUTES_A_DAY = 1440
 NOON = 720  # minutes after midnight
 ALWAYS_NEAR_NOON = 90  # minutes
 FARTHEST_FROM_NOON = 180
-SUMMED_MINUTES = (60, 180, 360, 720)
+SUMMED_MINUTES = (60, 180, 360, 720)  # the spans over which stations sum their rain
+LEAST_REGULAR_SHARE = 0.8  # of the gaps between values of rain, for them to be such sums
+HAIR = 0.5  # minutes
+DESCRIPTIONS = ["name", "elevation", "file"]
 
 
 def usual_steps(table: pd.DataFrame) -> pd.Series:
@@ -24,8 +28,8 @@ def usual_steps(table: pd.DataFrame) -> pd.Series:
 def in_time_order(table: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     """One row per station and time, with the `step` in minutes that it stands for."""
     table = table.assign(step=usual_steps(table))
-    ways = dict.fromkeys([*names, "step"], "mean") | dict.fromkeys(("name", "elevation", "file"), "first")
-    table = table.groupby([*PLACE, "time"], as_index=False).agg(ways)
+    aggregations = dict.fromkeys([*names, "step"], "mean") | dict.fromkeys(DESCRIPTIONS, "first")
+    table = table.groupby([*PLACE, "time"], as_index=False).agg(aggregations)
     by_station = table.groupby(PLACE)
     gaps = by_station["time"].diff().dt.total_seconds() / 60
     step_that_day = gaps.groupby([by_station.ngroup(), table["time"].dt.normalize()]).transform("median")
@@ -41,10 +45,11 @@ def rain_before(table: pd.DataFrame) -> np.ndarray:
 def rain_steps(table: pd.DataFrame) -> pd.Series:
     """The minutes between values of rain. Hourly rows may have a sum every few hours, and blanks between."""
     station = table.groupby(PLACE).ngroup()
-    given = table["rain"].notna()
-    gaps = table["time"][given].groupby(station[given]).diff().dt.total_seconds().dropna() / 60
+    has_rain = table["rain"].notna()
+    gaps = table["time"][has_rain].groupby(station[has_rain]).diff().dt.total_seconds().dropna() / 60
     usual = gaps.groupby(station).median()
-    is_regular = (gaps == station[gaps.index].map(usual)).groupby(station).mean() >= 0.8
+    is_usual_gap = gaps == station[gaps.index].map(usual)
+    is_regular = is_usual_gap.groupby(station).mean() >= LEAST_REGULAR_SHARE
     has_dry_values = (table["rain"] == 0).groupby(station).any()  # or else a blank may mean none
     is_sparse = is_regular & has_dry_values.reindex(usual.index) & usual.isin(SUMMED_MINUTES)
     return np.fmax(table["step"], station.map(usual[is_sparse]))
@@ -52,11 +57,12 @@ def rain_steps(table: pd.DataFrame) -> pd.Series:
 
 def minutes_from_noon(times: np.ndarray) -> np.ndarray:
     """Of two times that are as near, the later is nearer by a hair."""
-    return np.abs(times.astype("M8[m]").astype(np.int64) % MINUTES_A_DAY - NOON - 0.5)
+    minute_of_day = times.astype("M8[m]").astype(np.int64) % MINUTES_A_DAY
+    return np.abs(minute_of_day - NOON - HAIR)
 
 
 def is_near_noon(times: np.ndarray, step_minutes: np.ndarray) -> np.ndarray:
-    return minutes_from_noon(times) <= np.clip(step_minutes / 2, ALWAYS_NEAR_NOON, FARTHEST_FROM_NOON) + 0.5
+    return minutes_from_noon(times) <= np.clip(step_minutes / 2, ALWAYS_NEAR_NOON, FARTHEST_FROM_NOON) + HAIR
 
 
 def at_noon(table: pd.DataFrame, names: list[str]) -> pd.DataFrame:
@@ -66,17 +72,23 @@ def at_noon(table: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     """
     times = table["time"].to_numpy()
     steps = table["step"].to_numpy()
-    table = table.assign(date=times.astype("M8[D]"), away=minutes_from_noon(times))
-    near = table[is_near_noon(times, steps)].sort_values("away", kind="stable")
-    about = ["name", "elevation", "file"]
-    days = near.groupby(["date", *PLACE])[[*about, *(name for name in names if name != "rain")]].first()
+    table = table.assign(date=times.astype("M8[D]"), from_noon=minutes_from_noon(times))
+    nearest_first = table[is_near_noon(times, steps)].sort_values("from_noon", kind="stable")
+    instants = [name for name in names if name != "rain"]
+    days = nearest_first.groupby(["date", *PLACE])[[*DESCRIPTIONS, *instants]].first()
     if "rain" in names:
-        minutes = table["rain_step"].to_numpy()
-        intervals = table.assign(
-            date=rain.noon_day(times, minutes), rain_hours=np.where(table["rain"].notna(), minutes / 60, 0)
-        )
-        ways = {"rain": "sum", "rain_hours": "sum"} | dict.fromkeys(about, "first")
-        sums = intervals.groupby(["date", *PLACE]).agg(ways).round(6)
-        sums = sums[(sums["rain_hours"] >= rain.HOURS_NEEDED) & (sums["rain"] <= POSSIBLE["rain"][1])]
-        days = days.combine_first(sums.assign(rain_hours=sums["rain_hours"].clip(upper=WHOLE_DAY_H)))
+        days = days.combine_first(_rain_to_noon(table))
     return days.dropna(subset=names, how="all").reset_index()
+
+
+def _rain_to_noon(table: pd.DataFrame) -> pd.DataFrame:
+    """By date and station, where enough of the 24 hours were measured."""
+    minutes = table["rain_step"].to_numpy()
+    intervals = table.assign(
+        date=rain.noon_day(table["time"].to_numpy(), minutes),
+        rain_hours=np.where(table["rain"].notna(), minutes / 60, 0),
+    )
+    aggregations = {"rain": "sum", "rain_hours": "sum"} | dict.fromkeys(DESCRIPTIONS, "first")
+    sums = intervals.groupby(["date", *PLACE]).agg(aggregations).round(6)
+    sums = sums[(sums["rain_hours"] >= rain.HOURS_NEEDED) & (sums["rain"] <= WEATHER["rain"].highest)]
+    return sums.assign(rain_hours=sums["rain_hours"].clip(upper=WHOLE_DAY_H))

@@ -18,8 +18,8 @@ STATISTIC_IN_NAME = {
     "wind": {"max": _MAXIMUM, "mean": _MEAN},
 }
 STATISTIC_LABELS = {"max": "the day's maximum", "min": "the day's minimum", "mean": "the day's mean"}
-_HEIGHT = re.compile(r"(?i)(?<![\d.])(\d{1,3})[ _-]?(m|ft)(?![a-z/]|\W?s\b)")
-_HOURS = re.compile(r"(?i)(?<![\d.])(1|3|6|12|24)[ _-]?h")
+_HEIGHT = re.compile(r"(?i)(?<![\d.])(?P<number>\d{1,3})[ _-]?(?P<unit>m|ft)(?![a-z/]|\W?s\b)")
+_HOURS = re.compile(r"(?i)(?<![\d.])(?P<hours>1|3|6|12|24)[ _-]?h")
 
 
 @dataclass(frozen=True)
@@ -30,22 +30,32 @@ class Meaning:
     day_ends_utc: float | None = None  # hours from the start of the row's date, in UTC, to the end of what it covers
 
 
-def meaning_of(reading: str, column: str, spec: Weather, preset: Mapping[str, Any]) -> Meaning:
-    listed = preset.get("meanings", {})
-    known: Mapping[str, Any] = next(
-        (meaning for names, meaning in listed.items() if headers.first_of(names, [column])), {}
-    )
+def meaning_of(reading: str, column: str, settings: Weather, preset: Mapping[str, Any]) -> Meaning:
+    by_preset = _meaning_in(preset, column)
     if reading == "rain":
-        in_name = _HOURS.search(column)
-        hours = spec.rain_hours or known.get("rain_hours") or (int(in_name[1]) if in_name else None)
-        return Meaning(rain_hours=hours, day_ends_utc=known.get("day_ends_utc") if spec.to_noon else None)
-    if not spec.to_noon:
+        return Meaning(
+            rain_hours=settings.rain_hours or by_preset.rain_hours or _hours_in(column),
+            day_ends_utc=by_preset.day_ends_utc if settings.to_noon else None,
+        )
+    if not settings.to_noon:
         return Meaning()
-    statistic = getattr(spec.daily, reading) or known.get("statistic") or statistic_in(reading, column)
-    height = None
+    statistic = getattr(settings.daily, reading) or by_preset.statistic or statistic_in(reading, column)
+    height_m = None
     if reading == "wind":
-        height = spec.wind_height_m or known.get("height_m") or height_in(column)
-    return Meaning(statistic, height, day_ends_utc=known.get("day_ends_utc"))
+        height_m = settings.wind_height_m or by_preset.height_m or height_in(column)
+    return Meaning(statistic, height_m, day_ends_utc=by_preset.day_ends_utc)
+
+
+def _meaning_in(preset: Mapping[str, Any], column: str) -> Meaning:
+    for names, meaning in preset.get("meanings", {}).items():
+        if headers.first_of(names, [column]):
+            return Meaning(**meaning)
+    return Meaning()
+
+
+def _hours_in(name: str) -> int | None:
+    written = _HOURS.search(name)
+    return int(written["hours"]) if written else None
 
 
 def statistic_in(reading: str, name: str) -> str | None:
@@ -54,7 +64,10 @@ def statistic_in(reading: str, name: str) -> str | None:
     ('max', 'min', None)
     """
     name = re.sub(r"\d+[ _-]?min", "", name.casefold())  # the span of one reading, as in a 10 min mean
-    return next((kind for kind, words in STATISTIC_IN_NAME[reading].items() if re.search(words, name)), None)
+    for statistic, pattern in STATISTIC_IN_NAME[reading].items():
+        if re.search(pattern, name):
+            return statistic
+    return None
 
 
 def height_in(name: str) -> float | None:
@@ -63,19 +76,21 @@ def height_in(name: str) -> float | None:
     >>> height_in("WS2M"), height_in("Wind (20 ft)"), height_in("wind_10min (m/s)")
     (2.0, 6.1, None)
     """
-    found = _HEIGHT.search(name)
-    if not found or int(found[1]) == 0:
+    written = _HEIGHT.search(name)
+    if not written or int(written["number"]) == 0:
         return None
-    return float(found[1]) if found[2].lower() == "m" else int(found[1]) * TWENTY_FEET_M / 20
+    if written["unit"].lower() == "ft":
+        return int(written["number"]) * TWENTY_FEET_M / 20
+    return float(written["number"])
 
 
-def daily_statistics(meanings: Mapping[str, Meaning], spec: Weather) -> dict[str, Statistic]:
+def daily_statistics(meanings: Mapping[str, Meaning], settings: Weather) -> dict[str, Statistic]:
     """Those of the readings that are not noon's. What the temperature is says something of the others."""
     statistics = {name: meaning.statistic for name, meaning in meanings.items() if name in STATISTIC_IN_NAME}
     if statistics.get("temp") == "mean":
         statistics = {name: statistic or "mean" for name, statistic in statistics.items()}
     beside_noon_temp = "temp" in statistics and statistics["temp"] in (None, "noon")
-    if beside_noon_temp and statistics.get("wind") == "mean" and not spec.daily.wind:
+    if beside_noon_temp and statistics.get("wind") == "mean" and not settings.daily.wind:
         del statistics["wind"]  # every reading of wind is a mean, of some minutes
     return {name: statistic for name, statistic in statistics.items() if statistic not in (None, "noon")}
 
@@ -83,4 +98,6 @@ def daily_statistics(meanings: Mapping[str, Meaning], spec: Weather) -> dict[str
 def describe(statistic: Statistic) -> str:
     if isinstance(statistic, str):
         return STATISTIC_LABELS[statistic]
-    return f"the reading at {int(statistic):02}:{round(statistic % 1 * 60):02} local standard time"
+    hour = int(statistic)
+    minute = round(statistic % 1 * 60)
+    return f"the reading at {hour:02}:{minute:02} local standard time"

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from firemap.inputs.weather.rows import PLACE
+from firemap.inputs.weather.rows import PLACE, WHOLE_DAY_H
 
 HOURS_NEEDED = 20  # of a day's 24, for its rain to count
 # A total that is split about evenly by noon keeps its own date. It moves on if under this many hours lie before noon.
@@ -19,13 +19,15 @@ def days_later(end_h: float) -> int:
     >>> days_later(24), days_later(24 + 8), days_later(8)  # a calendar day; to 08:00 the next day; to 08:00 that day
     (0, 1, 0)
     """
-    return int((end_h - 12 + FEWEST_HOURS_BEFORE_NOON - 1e-6) // 24)
+    hours_past_noon = end_h - 12
+    return int((hours_past_noon + FEWEST_HOURS_BEFORE_NOON - 1e-6) // 24)
 
 
 def noon_day(ends: np.ndarray, step_minutes: np.ndarray) -> np.ndarray:
     """The date whose noon closes the 24 hours that most of each interval lies in. `ends` are local standard times."""
     middle = ends.astype("M8[m]").astype(np.int64) - step_minutes / 2
-    return ((middle - 12 * 60 - 1) // (24 * 60) + 1).astype(np.int64).astype("M8[D]")
+    day_of_noon_before = (middle - 12 * 60 - 1) // (24 * 60)
+    return (day_of_noon_before + 1).astype(np.int64).astype("M8[D]")
 
 
 def cut_day(first: np.datetime64, step_minutes: float) -> np.datetime64 | None:
@@ -37,7 +39,8 @@ def cut_day(first: np.datetime64, step_minutes: float) -> np.datetime64 | None:
 
 def rises(before: np.ndarray, after: np.ndarray) -> np.ndarray:
     """The rain between successive values of a total that starts again from 0 now and then."""
-    return np.where(after < before / 2, after, np.maximum(after - before, 0))
+    has_restarted = after < before / 2
+    return np.where(has_restarted, after, np.maximum(after - before, 0))
 
 
 def spread_accumulations(table: pd.DataFrame, unread: np.ndarray, accumulated: np.ndarray) -> pd.DataFrame:
@@ -53,8 +56,18 @@ def spread_accumulations(table: pd.DataFrame, unread: np.ndarray, accumulated: n
     days = spell["date"].transform("size")
     is_sum = spell["accumulated"].transform("last")
     share = (spell["rain"].transform("last") / days).where(days <= LONGEST_ACCUMULATION_DAYS)
-    return (
-        table.assign(rain=table["rain"].mask(is_sum, share.round(2)), rain_hours=np.where(is_sum, 0.0, 24.0))
-        .drop(columns="accumulated")
-        .sort_index()
+    table["rain"] = table["rain"].mask(is_sum, share.round(2))
+    table["rain_hours"] = np.where(is_sum, 0.0, WHOLE_DAY_H)
+    return table.drop(columns="accumulated").sort_index()
+
+
+def with_rain_24h(table: pd.DataFrame) -> pd.DataFrame:
+    """A station's own sum of the last 24 hours, where it gives one, outranks its other rain."""
+    if "rain_24h" not in table:
+        return table
+    has_sum = table["rain_24h"].notna()
+    other = table.reindex(columns=["rain", "rain_hours"])
+    return table.assign(
+        rain=other["rain"].mask(has_sum, table["rain_24h"]),
+        rain_hours=other["rain_hours"].mask(has_sum, WHOLE_DAY_H),
     )

@@ -17,8 +17,8 @@ Squares = Callable[[np.ndarray, np.ndarray, int], tuple[np.ndarray, np.ndarray]]
 
 def hundredths_of_a_degree(lon: np.ndarray, lat: np.ndarray, side: int) -> tuple[np.ndarray, np.ndarray]:
     """Squares for a region that has no cells yet."""
-    size = side / 100
-    return (lon / size).round() * size, (lat / size).round() * size
+    degrees = side / 100
+    return (lon / degrees).round() * degrees, (lat / degrees).round() * degrees
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,8 @@ class Request:
     paths: Sequence[Path] = ()  # in place of the settings' own. Where they overlap, the last one stands
 
     def days_for(self, readings: Collection[str]) -> np.ndarray | None:
-        if self.days is None or self.spin_up_days is None or not set(READINGS) <= set(readings):
+        """The days to keep, of a source that has these readings."""
+        gives_codes = set(READINGS) <= set(readings)
+        if self.days is None or self.spin_up_days is None or not gives_codes:
             return self.days
         return np.union1d(self.days, self.spin_up_days)

@@ -2,15 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from firemap.weather.variables import MOISTURE_CODES, UPPER_AIR, readings_among
+from firemap.weather.variables import MOISTURE_CODES, readings_among
 
 STATION_REACH_KM = 300
 PLACE = ["lat", "lon", "station"]
 WHOLE_DAY_H = 24
+DAYS_A_YEAR = 365
 WETTEST_YEAR_MM = 12_000
 # The columns that say where a row is from, each with its value where the source gives none.
 ABOUT = {
@@ -19,21 +21,6 @@ ABOUT = {
     "elevation": np.nan,  # m
     "modelled": False,  # a point of a grid or a weather model, and no instrument
     "rain_hours": float(WHOLE_DAY_H),  # how many of the day's hours its rain was measured in
-}
-POSSIBLE = {
-    "temp": (-70, 58),
-    "temp_min": (-80, 45),
-    "rh": (0, 105),  # sensors overshoot a little in fog
-    "wind": (0, 250),
-    "rain": (0, 750),
-    "rain_24h": (0, 750),
-    "ffmc": (0, 101),
-    "dmc": (0, 1500),
-    "dc": (0, 3000),
-    **dict.fromkeys(UPPER_AIR, (-110, 45)),
-    "k_index": (-120, 70),
-    "total_totals": (-60, 90),
-    "c_haines": (-30, 25),
 }
 
 Distance = Callable[[np.ndarray, np.ndarray], np.ndarray]  # from lon and lat to km outside the region
@@ -58,17 +45,26 @@ def values_among(columns: pd.Index) -> list[str]:
 def share_in_tenths(values: np.ndarray) -> float:
     """Of the values above 0: the share that have no second decimal."""
     tenths = 10 * values[values > 0]
-    return float(np.isclose(tenths, tenths.round(), 0, 1e-3).mean()) if len(tenths) else np.nan
+    if not len(tenths):
+        return np.nan
+    return float(np.isclose(tenths, tenths.round(), rtol=0, atol=1e-3).mean())
+
+
+def distinct_positions(rows: pd.DataFrame, sort: bool = False) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The number of each row's position, and the lon and the lat of each position."""
+    # As one complex number, a position is told apart far faster than as a pair.
+    position_of_row, positions = pd.factorize(rows["lon"].to_numpy() + 1j * rows["lat"].to_numpy(), sort=sort)
+    return position_of_row, positions.real, positions.imag
 
 
 def completed(rows: pd.DataFrame) -> pd.DataFrame:
     """With every column of `ABOUT`, and none that is not part of the table."""
-    about = {
-        name: rows[name].where(rows[name].notna(), blank) if name in rows and rows[name].notna().any() else blank
-        for name, blank in ABOUT.items()
-    }
-    kinds = {"date": "M8[s]", "station": "str", "name": "str", "elevation": float, "modelled": bool}
-    return rows[["date", "lat", "lon", *values_among(rows.columns)]].assign(**about).astype(kinds)
+    about: dict[str, Any] = dict(ABOUT)
+    for name, blank in ABOUT.items():
+        if name in rows and rows[name].notna().any():
+            about[name] = rows[name].where(rows[name].notna(), blank)
+    dtypes = {"date": "M8[s]", "station": "str", "name": "str", "elevation": float, "modelled": bool}
+    return rows[["date", "lat", "lon", *values_among(rows.columns)]].assign(**about).astype(dtypes)
 
 
 def by_place_and_day(rows: pd.DataFrame) -> pd.DataFrame:
@@ -79,7 +75,7 @@ def by_place_and_day(rows: pd.DataFrame) -> pd.DataFrame:
         if "rain" in rows:
             rows["rain_hours"] = rows["rain_hours"].where(rows["rain"].notna())
         rows["name"] = rows["name"].replace("", None)
-        ways = dict.fromkeys(values_among(rows.columns), "mean")
-        ways |= {"name": "first", "elevation": "mean", "modelled": "max", "rain_hours": "max"}
-        rows = completed(rows.groupby(keys, as_index=False).agg(ways))
+        aggregations = dict.fromkeys(values_among(rows.columns), "mean")
+        aggregations |= {"name": "first", "elevation": "mean", "modelled": "max", "rain_hours": "max"}
+        rows = completed(rows.groupby(keys, as_index=False).agg(aggregations))
     return rows.sort_values(keys, ignore_index=True)

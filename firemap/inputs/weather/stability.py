@@ -4,6 +4,11 @@ import numpy as np
 
 from firemap.errors import InputError
 
+# The readings that each index needs besides t850 and td850
+NEEDS = {"k_index": {"t700", "t500", "td700"}, "total_totals": {"t500"}, "c_haines": {"t700"}}
+MOST_DEPRESSION_C = 30  # of the dew point at 850 hPa
+MOISTURE_TERM_HALVED_ABOVE = 5
+
 
 def stability_indices(aloft: dict[str, np.ndarray], source: str = "weather") -> dict[str, np.ndarray]:
     """Those that the readings allow: K, Total Totals, and the continuous Haines of Mills and McCaw (2010).
@@ -11,15 +16,7 @@ def stability_indices(aloft: dict[str, np.ndarray], source: str = "weather") -> 
     >>> stability_indices({"t850": np.array(20), "t700": np.array(6), "td850": np.array(-1)})["c_haines"].item()
     10.5
     """
-    t850, t700, t500, td850, td700 = (aloft.get(name, np.nan) for name in ("t850", "t700", "t500", "td850", "td700"))
-    dryness = np.minimum(t850 - td850, 30) / 3 - 1
-    indices = {
-        "k_index": t850 - t500 + td850 - (t700 - td700),
-        "total_totals": t850 + td850 - 2 * t500,
-        "c_haines": (t850 - t700) / 2 - 2 + np.minimum(dryness, (dryness + 5) / 2),
-    }
-    needs = {"k_index": {"t700", "t500", "td700"}, "total_totals": {"t500"}, "c_haines": {"t700"}}
-    possible = [name for name in indices if aloft.keys() >= {"t850", "td850", *needs[name]}]
+    possible = [name for name, needs in NEEDS.items() if aloft.keys() >= {"t850", "td850", *needs}]
     if aloft and not possible:
         raise InputError(
             f"no stability index follows from {' and '.join(aloft)}. Each needs t850 and td850, with t700 or t500.",
@@ -28,4 +25,18 @@ def stability_indices(aloft: dict[str, np.ndarray], source: str = "weather") -> 
             remedy="Name those under [weather], or rename the columns that are not needed.",
             file_remedy="Rename the columns that are not needed.",
         )
-    return {name: np.round(indices[name], 6) for name in possible}
+    indices = {}
+    if "k_index" in possible:
+        depression_700 = aloft["t700"] - aloft["td700"]
+        indices["k_index"] = aloft["t850"] - aloft["t500"] + aloft["td850"] - depression_700
+    if "total_totals" in possible:
+        indices["total_totals"] = aloft["t850"] + aloft["td850"] - 2 * aloft["t500"]
+    if "c_haines" in possible:
+        indices["c_haines"] = _continuous_haines(aloft["t850"], aloft["t700"], aloft["td850"])
+    return {name: np.round(index, 6) for name, index in indices.items()}
+
+
+def _continuous_haines(t850: np.ndarray, t700: np.ndarray, td850: np.ndarray) -> np.ndarray:
+    stability_term = (t850 - t700) / 2 - 2
+    moisture_term = np.minimum(t850 - td850, MOST_DEPRESSION_C) / 3 - 1
+    return stability_term + np.minimum(moisture_term, (moisture_term + MOISTURE_TERM_HALVED_ABOVE) / 2)

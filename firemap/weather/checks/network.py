@@ -10,12 +10,16 @@ from scipy.sparse import csr_array
 from scipy.spatial import KDTree
 
 from firemap.inputs.positions import EARTH_KM, on_sphere
+from firemap.inputs.weather.rows import distinct_positions
 from firemap.seasons import DAY
 from firemap.weather.variables import READINGS
 
 HALF_MONTHS = 24
 MOST_NEIGHBOURS = 24
 WITNESSES = 4  # the nearest places that report on a day
+# Added to each distance, so that no close neighbour outweighs all the others
+NEAR_OFFSET_KM = 10
+WIDE_OFFSET_KM = 50
 
 
 def in_km(lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
@@ -32,21 +36,22 @@ class Neighbours:
     def among(cls, points: np.ndarray) -> Self:
         count = min(MOST_NEIGHBOURS + 1, len(points))
         km, place = KDTree(points).query(points, list(range(1, count + 1)))
-        return cls(place[:, 1:], km[:, 1:])
+        return cls(place[:, 1:], km[:, 1:])  # the nearest of all is the place itself
 
     def _weights(self, weights: np.ndarray) -> csr_array:
         places, count = self.place.shape
-        return csr_array((weights.ravel(), self.place.ravel(), np.arange(places + 1) * count), (places, places))
+        row_starts = np.arange(places + 1) * count
+        return csr_array((weights.ravel(), self.place.ravel(), row_starts), shape=(places, places))
 
     @cached_property
     def near(self) -> csr_array:
         """Weights that favour the nearest."""
-        return self._weights(1 / (self.km + 10) ** 2)
+        return self._weights(1 / (self.km + NEAR_OFFSET_KM) ** 2)
 
     @cached_property
     def wide(self) -> csr_array:
         """Weights that take in the whole neighbourhood."""
-        return self._weights(1 / (self.km + 50))
+        return self._weights(1 / (self.km + WIDE_OFFSET_KM))
 
     def witnesses(self, table: np.ndarray, day: np.ndarray, place: np.ndarray) -> np.ndarray:
         """For each day and place, its neighbours' values: NaN but for the nearest few that have one."""
@@ -56,6 +61,7 @@ class Neighbours:
 
 
 def weight_present(table: np.ndarray, weights: csr_array) -> np.ndarray:
+    """Days x places: the summed weights of the neighbours that have a value."""
     return ~np.isnan(table) @ weights.T
 
 
@@ -77,8 +83,10 @@ def trailing_sum(table: np.ndarray, days: int) -> np.ndarray:
 
 
 def half_month(dates: np.ndarray) -> np.ndarray:
+    """From 0 for early January to 23 for late December."""
     days = pd.DatetimeIndex(dates)
-    return (2 * (days.month - 1) + (days.day > 15)).to_numpy()
+    first_half = 2 * (days.month.to_numpy() - 1)
+    return np.where(days.day > 15, first_half + 1, first_half)
 
 
 @dataclass(frozen=True)
@@ -97,11 +105,14 @@ class Network:
         reported = np.unique(pd.unique(row_dates.view(np.int64))).view("M8[D]")
         dates = np.union1d(reported, reported + DAY)
         day = np.searchsorted(dates, row_dates)
-        place, positions = pd.factorize(rows["lon"].to_numpy() + 1j * rows["lat"].to_numpy(), sort=True)
-        shape = len(dates), len(positions)
+        place, lon, lat = distinct_positions(rows, sort=True)
+        shape = (len(dates), len(lon))
         tables = {name: mean_table(rows[name].to_numpy(), day, place, shape) for name in READINGS if name in rows}
-        lon, lat = positions.real, positions.imag
         return cls(dates, lon, lat, tables, day, place, Neighbours.among(in_km(lon, lat)))
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.dates), len(self.lon)
 
     @cached_property
     def half_month(self) -> np.ndarray:

@@ -6,21 +6,24 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
-from firemap.inputs.weather.rows import WHOLE_DAY_H
-from firemap.weather.checks.air import Anomalies, check_air, with_own_levels
+from firemap.inputs.weather.rows import WHOLE_DAY_H, distinct_positions
+from firemap.weather.checks.air import check_air
 from firemap.weather.checks.codes import check_codes
 from firemap.weather.checks.findings import Doubt, Finding
 from firemap.weather.checks.network import Network, in_km, mean_table, trailing_sum
+from firemap.weather.checks.normals import Anomalies, with_own_levels
 from firemap.weather.checks.rain import check_rain, local_storms
 from firemap.weather.checks.record import Record
 from firemap.weather.checks.stuck import check_stuck
-from firemap.weather.checks.verdicts import Verdict, ruled, station_labels
+from firemap.weather.checks.verdicts import Ruling, Verdict, ruled, station_labels
 from firemap.weather.fire_weather import LONGEST_MEMORY_DAYS, Arrays
 from firemap.weather.variables import MOISTURE_CODES, READINGS
 
 FORECAST_REACH_KM = 50
 STORM_BRINGS = {"rain": Doubt.TOO_HIGH, "rh": Doubt.TOO_HIGH, "temp": Doubt.TOO_LOW}
-SET_ASIDE, ACCEPTED = "set aside", "accepted"
+AIR_MEMORY_DAYS = 3  # for which the codes remember a temperature, a humidity or a wind
+SET_ASIDE = "set aside"
+ACCEPTED = "accepted"
 SUSPECT_COLUMNS = {
     "date": "M8[s]",
     "station": "str",
@@ -58,7 +61,7 @@ def check_readings(
     if measured.empty:
         return Checked(rows, no_suspects())
     rulings = {name: ruled(measured, name, verdicts) for name in READINGS if name in rows}
-    unrejected = {name: measured[name].mask(rejected) for name, (_, rejected) in rulings.items()}
+    unrejected = {name: measured[name].mask(ruling.rejected) for name, ruling in rulings.items()}
     network = Network.of(measured.assign(**unrejected))
     findings = _findings(network, record, _forecast_tables(network, forecasts))
     if not are_forecasts:
@@ -67,7 +70,7 @@ def check_readings(
 
     suspects = [no_suspects()]
 
-    def set_aside(name: str, found: list[Finding], ruling: tuple[np.ndarray, np.ndarray]) -> None:
+    def set_aside(name: str, found: list[Finding], ruling: Ruling) -> None:
         listed = _suspects(rows.loc[measured.index], name, found, ruling, network)
         rows.loc[listed.index[listed["outcome"] == SET_ASIDE], name] = np.nan
         suspects.append(listed.assign(is_forecast=are_forecasts))
@@ -81,27 +84,25 @@ def check_readings(
     return Checked(rows, table.sort_values(["date", "station", "reading"], ignore_index=True))
 
 
-def _suspects(
-    rows: pd.DataFrame, name: str, findings: list[Finding], ruling: tuple[np.ndarray, np.ndarray], network: Network
-) -> pd.DataFrame:
-    """The rows whose `name` is in doubt. `ruling` marks those that the user has accepted, and those rejected."""
-    accepted, rejected = ruling
+def _suspects(rows: pd.DataFrame, name: str, findings: list[Finding], ruling: Ruling, network: Network) -> pd.DataFrame:
+    """The rows whose `name` is in doubt. Of several findings on one value, the first gives the reason."""
     day, place = network.day_of_row, network.place_of_row
-    reason, expected = np.full(len(rows), None), np.full(len(rows), np.nan)
+    reason = np.full(len(rows), None)
+    expected = np.full(len(rows), np.nan)
     for finding in reversed(findings):
         flagged = finding.flags[day, place] & rows[name].notna().to_numpy()
         reason[flagged] = finding.doubt.value
         expected[flagged] = finding.expected[day[flagged], place[flagged]]
-    reason[rejected] = Doubt.REJECTED.value
+    reason[ruling.rejected] = Doubt.REJECTED.value
     listed = pd.notna(reason)
-    found = rows[listed]
-    return found.assign(
-        station=station_labels(found),
+    doubted = rows[listed]
+    return doubted.assign(
+        station=station_labels(doubted),
         reading=name,
-        value=found[name],
+        value=doubted[name],
         expected=expected[listed].round(1),
         reason=reason[listed],
-        outcome=np.where(accepted[listed], ACCEPTED, SET_ASIDE),
+        outcome=np.where(ruling.accepted[listed], ACCEPTED, SET_ASIDE),
     )
 
 
@@ -113,27 +114,33 @@ def _findings(network: Network, record: Record, forecast: Arrays) -> dict[str, l
     storms = local_storms(every)
 
     def judged_by(trusted: Anomalies) -> dict[str, list[Finding]]:
-        found = {
-            name: check_air(name, every, trusted, fit, borrowed, forecast[name]) for name, fit in record.air.items()
-        }
-        found |= {name: check_rain(network, trusted, fit, forecast[name]) for name, fit in record.rain.items()}
-        return {name: [_unless_storm(name, finding, storms) for finding in found[name]] for name in found}
+        findings = {}
+        for name, air_fit in record.air.items():
+            findings[name] = check_air(name, every, trusted, air_fit, borrowed, forecast[name])
+        for name, rain_fit in record.rain.items():
+            findings[name] = check_rain(network, trusted, rain_fit, forecast[name])
+        for name in findings:
+            findings[name] = [_unless_storm(name, finding, storms) for finding in findings[name]]
+        return findings
 
     first = judged_by(every)
-    outliers = {
-        name: np.any([finding.flags for finding in findings if finding.doubt is not Doubt.DRIFTED], axis=0)
-        for name, findings in first.items()
-    }
+    outliers = {name: _outliers(findings) for name, findings in first.items()}
     if not any(flags.any() for flags in outliers.values()):
         return first
     second = judged_by(Anomalies(network.without(outliers), normals))
-    return {
-        name: [
-            Finding(again.doubt, once.flags & (again.flags | (again.doubt is Doubt.DRIFTED)), again.expected)
-            for once, again in zip(first[name], second[name], strict=True)
-        ]
-        for name in first
-    }
+    return {name: list(map(_confirmed, first[name], second[name])) for name in first}
+
+
+def _outliers(findings: list[Finding]) -> np.ndarray:
+    """The readings that are out on their own day."""
+    return np.any([finding.flags for finding in findings if finding.doubt is not Doubt.DRIFTED], axis=0)
+
+
+def _confirmed(first: Finding, second: Finding) -> Finding:
+    """What both rounds doubt. A drift needs only the first, which had all of its days."""
+    if second.doubt is Doubt.DRIFTED:
+        return replace(second, flags=first.flags)
+    return replace(second, flags=first.flags & second.flags)
 
 
 def _unless_storm(name: str, finding: Finding, storms: np.ndarray) -> Finding:
@@ -143,16 +150,16 @@ def _unless_storm(name: str, finding: Finding, storms: np.ndarray) -> Finding:
 
 
 def _stuck(network: Network, rows: pd.DataFrame, record: Record) -> dict[str, Finding]:
-    chances = {name: repeats.chance for name, repeats in record.at(network)[0].repeats.items()}
-    shared_out = np.zeros((len(network.dates), len(network.lon)), bool)  # one sum over several days
+    record, _ = record.at(network)
+    chances = {name: repeats.chance for name, repeats in record.repeats.items()}
+    shared_out = np.zeros(network.shape, bool)  # one sum over several days
     shared_out[network.day_of_row, network.place_of_row] = rows["rain_hours"] < WHOLE_DAY_H / 2
     return check_stuck(network.without({"rain": shared_out}), chances)
 
 
 def _forecast_tables(network: Network, forecasts: pd.DataFrame | None) -> Arrays:
     """By reading, days x places: what was forecast at the nearest point."""
-    shape = len(network.dates), len(network.lon)
-    tables = {name: np.broadcast_to(np.nan, shape) for name in network.tables}
+    tables = {name: np.broadcast_to(np.nan, network.shape) for name in network.tables}
     if forecasts is None:
         return tables
     forecasts = forecasts[forecasts["date"].isin(network.dates)]
@@ -160,10 +167,10 @@ def _forecast_tables(network: Network, forecasts: pd.DataFrame | None) -> Arrays
         rows = forecasts.dropna(subset=name)
         if rows.empty:
             continue
-        point, positions = pd.factorize(rows["lon"].to_numpy() + 1j * rows["lat"].to_numpy())
+        point, lon, lat = distinct_positions(rows)
         day = np.searchsorted(network.dates, rows["date"].to_numpy("M8[D]"))
-        by_point = mean_table(rows[name].to_numpy(), day, point, (shape[0], len(positions)))
-        km, nearest = KDTree(in_km(positions.real, positions.imag)).query(in_km(network.lon, network.lat))
+        by_point = mean_table(rows[name].to_numpy(), day, point, (len(network.dates), len(lon)))
+        km, nearest = KDTree(in_km(lon, lat)).query(in_km(network.lon, network.lat))
         tables[name] = np.where(km <= FORECAST_REACH_KM, by_point[:, nearest], np.nan)
     return tables
 
@@ -171,9 +178,13 @@ def _forecast_tables(network: Network, forecasts: pd.DataFrame | None) -> Arrays
 def _drop_tainted_codes(rows: pd.DataFrame, before: pd.DataFrame, network: Network) -> None:
     """An agency's own codes were worked out from the readings that are set aside here, and remember them."""
     codes = [code for code in MOISTURE_CODES if code in rows]
-    for name in network.tables if codes else ():
-        set_aside = np.zeros((len(network.dates), len(network.lon)))
+    if not codes:
+        return
+    day, place = network.day_of_row, network.place_of_row
+    for name in network.tables:
         was_set_aside = before[name].notna() & rows.loc[before.index, name].isna()
-        np.add.at(set_aside, (network.day_of_row, network.place_of_row), was_set_aside.to_numpy())
-        tainted = trailing_sum(set_aside, LONGEST_MEMORY_DAYS if name == "rain" else 3) > 0
-        rows.loc[before.index[tainted[network.day_of_row, network.place_of_row]], codes] = np.nan
+        set_aside = np.zeros(network.shape)
+        np.add.at(set_aside, (day, place), was_set_aside.to_numpy())
+        memory_days = LONGEST_MEMORY_DAYS if name == "rain" else AIR_MEMORY_DAYS
+        is_tainted = trailing_sum(set_aside, memory_days) > 0
+        rows.loc[before.index[is_tainted[day, place]], codes] = np.nan

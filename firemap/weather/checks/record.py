@@ -8,8 +8,9 @@ import pandas as pd
 from scipy.spatial import KDTree
 
 from firemap.inputs.weather.rows import share_in_tenths
-from firemap.weather.checks.air import LIMITS, AirFit, Anomalies, Normals, fit_air
+from firemap.weather.checks.air import AirFit, fit_air
 from firemap.weather.checks.network import Network, in_km
+from firemap.weather.checks.normals import AIR_READINGS, Anomalies, Normals
 from firemap.weather.checks.rain import RainFit, fit_rain
 from firemap.weather.checks.stuck import chance_of_repeat
 from firemap.weather.fire_weather import Arrays
@@ -18,11 +19,17 @@ from firemap.weather.variables import READINGS
 SAME_PLACE_KM = 3
 FEWEST_READINGS = 28  # of one kind, for it to be checked
 MOST_MODELLED_PLACES = 200
+FEWEST_DAYS_FOR_CLIMATE = 10
+QUARTILES_APART_SPREADS = 1.35  # in a normal distribution
+CALM_KMH = 0.1  # added to a mean wind, so that a calm has a logarithm
 
 
 @dataclass(frozen=True)
 class Repeats:
-    chance: np.ndarray  # by place
+    chance: np.ndarray  # by place: that a reading is the same as the day before
+
+    def at(self, places: np.ndarray) -> Self:
+        return type(self)(self.chance[places])
 
 
 @dataclass(frozen=True)
@@ -50,7 +57,7 @@ class Record:
     def fit(cls, rows: pd.DataFrame) -> Self:
         network = Network.of(_thinned(rows))
         names = [name for name, table in network.tables.items() if (~np.isnan(table)).sum() >= FEWEST_READINGS]
-        normals = {name: Normals.fit(name, network) for name in names if name in LIMITS}
+        normals = {name: Normals.fit(name, network) for name in names if name in AIR_READINGS}
         anomalies = Anomalies(network, normals)
         air = {name: fit_air(name, anomalies) for name in normals}
         rain = {"rain": fit_rain(anomalies)} if "rain" in names else {}
@@ -67,7 +74,7 @@ class Record:
             {name: fit.at(places) for name, fit in self.normals.items() if name in network.tables},
             {name: fit.at(places) for name, fit in self.air.items() if name in network.tables},
             {name: fit.at(places) for name, fit in self.rain.items() if name in network.tables},
-            {name: Repeats(fit.chance[places]) for name, fit in self.repeats.items() if name in network.tables},
+            {name: fit.at(places) for name, fit in self.repeats.items() if name in network.tables},
             self.climate,
         )
         return record, km > SAME_PLACE_KM
@@ -83,10 +90,11 @@ class Record:
     def from_arrays(cls, arrays: Arrays) -> Self:
         parts: dict[str, Any] = {}
         for part, kind in PARTS.items():
-            names = [name for name in READINGS if f"{part}.{name}.{fields(kind)[0].name}" in arrays]
-            parts[part] = {
-                name: kind(*(arrays[f"{part}.{name}.{field.name}"] for field in fields(kind))) for name in names
-            }
+            parts[part] = {}
+            for name in READINGS:
+                keys = {field.name: f"{part}.{name}.{field.name}" for field in fields(kind)}
+                if set(keys.values()) <= arrays.keys():
+                    parts[part][name] = kind(**{field: arrays[key] for field, key in keys.items()})
         return cls(arrays["lon"], arrays["lat"], **parts)
 
 
@@ -98,7 +106,8 @@ def _thinned(rows: pd.DataFrame) -> pd.DataFrame:
     if not rows["modelled"].all():
         return rows
     place = rows.groupby(["lon", "lat"]).ngroup()
-    return rows[place % (place.max() // MOST_MODELLED_PLACES + 1) == 0]
+    every = place.max() // MOST_MODELLED_PLACES + 1
+    return rows[place % every == 0]
 
 
 def daily_level(name: str, table: np.ndarray, normal: np.ndarray | None) -> np.ndarray:
@@ -112,16 +121,22 @@ def daily_level(name: str, table: np.ndarray, normal: np.ndarray | None) -> np.n
         normal = np.zeros(table.shape)
     known = ~np.isnan(table + normal)
     days = known.any(axis=1)
-    if name == "wind":
-        normal = normal**2
-    mean, mean_normal = (
-        np.where(known, values, 0)[days].sum(axis=1) / known[days].sum(axis=1) for values in (table, normal)
-    )
-    return np.log((mean + 0.1) / (mean_normal + 0.1)) if name == "wind" else mean - mean_normal
+
+    def mean_by_day(values: np.ndarray) -> np.ndarray:
+        return np.where(known, values, 0)[days].sum(axis=1) / known[days].sum(axis=1)
+
+    if name == "wind":  # whose normal is that of its root
+        return np.log((mean_by_day(table) + CALM_KMH) / (mean_by_day(normal**2) + CALM_KMH))
+    return mean_by_day(table) - mean_by_day(normal)
 
 
 def _climate(name: str, network: Network, normals: dict[str, Normals]) -> Climate:
     table = network.tables[name]
-    levels = daily_level(name, table, normals[name].median[network.half_month] if name in normals else None)
-    low, middle, high = np.quantile(levels, [0.25, 0.5, 0.75]) if len(levels) >= 10 else np.full(3, np.nan)
-    return Climate(np.array(middle), np.array((high - low) / 1.35), np.array(share_in_tenths(table)))
+    normal = normals[name].median[network.half_month] if name in normals else None
+    levels = daily_level(name, table, normal)
+    in_tenths = np.array(share_in_tenths(table))
+    if len(levels) < FEWEST_DAYS_FOR_CLIMATE:
+        return Climate(mean=np.array(np.nan), spread=np.array(np.nan), in_tenths=in_tenths)
+    lower, median, upper = np.quantile(levels, [0.25, 0.5, 0.75])
+    spread = (upper - lower) / QUARTILES_APART_SPREADS
+    return Climate(mean=np.array(median), spread=np.array(spread), in_tenths=in_tenths)

@@ -8,6 +8,10 @@ from firemap.weather.checks.network import Network, day_before, neighbours_mean
 SUSPECT_CHANCE = 1e-5
 LEAST_CHANCE_OF_REPEAT = 0.02
 CHANCE_AT_LIMIT = 0.4  # that fog, or a calm, lasts another day
+FOG_HUMIDITY = 99  # %
+NEXT_TO_NONE = 0.3  # km/h of wind, or mm of rain
+PRIOR_PAIRS = 20  # of successive days, with one repeat among them, before any are on record
+NETWORK_PRIOR_PAIRS = 50  # the weight of the whole network in one station's chance
 
 
 def _can_repeat(name: str, table: np.ndarray) -> np.ndarray:
@@ -20,23 +24,30 @@ def chance_of_repeat(name: str, network: Network) -> np.ndarray:
     table = network.tables[name]
     pairs = _can_repeat(name, table) & ~np.isnan(day_before(table))
     repeats = pairs & (table == day_before(table))
-    usual = (repeats.sum() + 1) / (pairs.sum() + 20)
-    return np.maximum((repeats.sum(axis=0) + 50 * usual) / (pairs.sum(axis=0) + 50), LEAST_CHANCE_OF_REPEAT)
+    usual = (repeats.sum() + 1) / (pairs.sum() + PRIOR_PAIRS)
+    by_place = (repeats.sum(axis=0) + NETWORK_PRIOR_PAIRS * usual) / (pairs.sum(axis=0) + NETWORK_PRIOR_PAIRS)
+    return np.maximum(by_place, LEAST_CHANCE_OF_REPEAT)
 
 
 def check_stuck(network: Network, chances: dict[str, np.ndarray]) -> dict[str, Finding]:
     """A reading is stuck from the day on which its run, with those of the station's other readings, grows unlikely."""
     around = {name: neighbours_mean(network.tables[name], network.neighbours.near) for name in chances}
-    surprise = {}
+    surprise = {}  # minus the log of the chance of each run so far
     for name, chance in chances.items():
         table = network.tables[name]
         # Only a model, or the weather itself, gives the neighbours the very same value.
         repeats = _can_repeat(name, table) & (table == day_before(table)) & ~np.isclose(table, around[name])
-        at_limit = (table >= 99) if name == "rh" else (table <= 0.3) & (name != "temp")
-        surprise[name] = _run_sums(repeats, -np.log(np.where(at_limit, np.maximum(chance, CHANCE_AT_LIMIT), chance)))
+        chance_by_day = np.where(_is_at_limit(name, table), np.maximum(chance, CHANCE_AT_LIMIT), chance)
+        surprise[name] = _run_sums(repeats, -np.log(chance_by_day))
     together = np.sum(list(surprise.values()), axis=0)
     limit = -np.log(SUSPECT_CHANCE)
     return {name: Finding(Doubt.STUCK, (run > 0) & (together > limit), around[name]) for name, run in surprise.items()}
+
+
+def _is_at_limit(name: str, table: np.ndarray) -> np.ndarray:
+    if name == "temp":
+        return np.zeros(table.shape, bool)
+    return table >= FOG_HUMIDITY if name == "rh" else table <= NEXT_TO_NONE
 
 
 def _run_sums(flags: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -2,15 +2,23 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from firemap.errors import InputError
-from firemap.inputs import units
 from firemap.inputs.weather.rows import share_in_tenths
 from firemap.weather.checks.network import Network
 from firemap.weather.checks.record import Record, daily_level
+from firemap.weather.checks.stored_units import (
+    FEWEST_SHARED,
+    in_other_unit,
+    is_multiple_of_stored,
+    matching_unit,
+    possible_units,
+    share_of_stored,
+)
 from firemap.weather.variables import weather_variable
 
 
@@ -24,14 +32,19 @@ class Habits:
     days_alike: float  # how many days in a row tell as much as one by itself
 
 
-HABITS = {"temp": Habits(3.5, 2, 3, 4), "wind": Habits(0.2, 0.09, 0.2, 3), "rain": Habits(1, 0.35, 0.9, 1.5)}
-RIVALS = {"temp": ("degC", "degF"), "wind": tuple(units.UNITS["wind"]), "rain": ("mm", "cm", "in", "m")}
-UNLIKELY_SPREADS, LIKELY_SPREADS = 4, 3
+HABITS = {
+    "temp": Habits(least_spread=3.5, bias=2, bias_elsewhere=3, days_alike=4),
+    "wind": Habits(least_spread=0.2, bias=0.09, bias_elsewhere=0.2, days_alike=3),
+    "rain": Habits(least_spread=1, bias=0.35, bias_elsewhere=0.9, days_alike=1.5),
+}
+UNLIKELY_SPREADS = 4
+LIKELY_SPREADS = 3
 CERTAIN_LOG_ODDS = 3  # of the best unit over the next best
 PRIOR_LOG_ODDS = {"cm": -2.5, "m": -2.5}  # hardly any gauge is read in these
 WILDEST_ANOMALY_C = 25  # more than any heat wave on record
 FEWEST_DAYS_ON_RECORD = 10  # in a half-month, for its normals to count
-FEWEST_SHARED = 6  # readings that are stored already
+FEWEST_NETWORK_STATIONS = 3
+KMH_IN_A_METRE_A_SECOND = 3.6
 LONGEST_SPELL_DAYS = 7  # of calm or gale over a whole network
 CALMEST_SPELL = 0.38  # of the normal wind: below this, a spell looks just like m/s
 CALMEST_BESIDE_STORED = 0.32  # of the wind that was forecast or read for the same days
@@ -52,35 +65,31 @@ class WrongUnit:
     def refusal(self, source: str) -> InputError:
         label = weather_variable(self.reading).label.lower()
         if self.may_be_real:
-            return InputError(
-                f"its {label} is either in {self.likely[0]}, or far below what is usual and what was "
-                f'forecast. End the column\'s name with its unit: "{self.reading} ({self.likely[0]})" or '
-                f'"{self.reading} ({self.read_as})".',
-                file=source,
+            problem = f"its {label} is either in {self.likely[0]}, or far below what is usual and what was forecast."
+            remedy = (
+                f"End the column's name with its unit: {self._column_in(self.likely[0])} or "
+                f"{self._column_in(self.read_as)}."
             )
-        if not self.likely:
-            return InputError(
-                f"its {label} is far from anything on record for these dates. Check its column, and that it "
-                f"is in {self.read_as}.",
-                file=source,
+        elif self.likely:
+            problem = (
+                f"its {label} is read as {self.read_as}, but beside the stations' record it looks like "
+                f"{' or '.join(self.likely)}."
             )
-        return InputError(
-            f"its {label} is read as {self.read_as}, but beside the stations' record it looks like "
-            f"{' or '.join(self.likely)}. Save it in {self.read_as}, or end the column's name with its true unit, as "
-            "in "
-            f'"{self.reading} ({self.likely[0]})".',
-            file=source,
-        )
+            remedy = (
+                f"Save it in {self.read_as}, or end the column's name with its true unit, as in "
+                f"{self._column_in(self.likely[0])}."
+            )
+        else:
+            problem = f"its {label} is far from anything on record for these dates."
+            remedy = f"Check its column, and that it is in {self.read_as}."
+        return InputError(problem, file=source, remedy=remedy)
+
+    def _column_in(self, unit: str) -> str:
+        return f'"{self.reading} ({unit})"'
 
     def note(self, source: str) -> str:
         label = weather_variable(self.reading).label.lower()
         return f"By its values, the {label} in {source} is in {self.likely[0]} and not {self.read_as}, and is read so."
-
-
-def in_other_unit(values: np.ndarray, reading: str, read_as: str, unit: str) -> np.ndarray:
-    """Values that were read in one unit, had they been read in another."""
-    shift, scale, _ = units.UNITS[reading][read_as]
-    return units.converted(values / scale - shift, reading, unit)
 
 
 def wrong_units(
@@ -94,118 +103,137 @@ def wrong_units(
 
     `named` are the readings whose unit the file itself states.
     """
-    found = []
+    faults = []
     for reading in HABITS:
         if reading not in read_as or reading not in record.climate or np.isnan(record.climate[reading].mean):
             continue
-        known = rows[reading].notna().to_numpy()
+        is_judged = rows[reading].notna().to_numpy()
         if reading == "rain" and "is_forecast" in rows:  # a model's drizzle looks much like inches
-            known = known & ~rows["is_forecast"].to_numpy()
-        if not known.any():
+            is_judged = is_judged & ~rows["is_forecast"].to_numpy()
+        if not is_judged.any():
             continue
-        earlier = stored[reading].to_numpy()[known] if stored is not None and reading in stored else None
-        if wrong := _judge(
-            rows.loc[known, ["date", "lon", "lat", reading]], reading, read_as[reading], record, earlier
-        ):
-            found += [] if wrong.may_be_real and reading in named else [wrong]
-    return found
+        stored_values = None
+        if stored is not None and reading in stored:
+            stored_values = stored[reading].to_numpy()[is_judged]
+        column = _Column(rows.loc[is_judged, ["date", "lon", "lat", reading]], reading, read_as[reading], record)
+        wrong = column.judge(stored_values)
+        if wrong and not (wrong.may_be_real and reading in named):
+            faults.append(wrong)
+    return faults
 
 
-def _judge(
-    rows: pd.DataFrame, reading: str, read_as: str, record: Record, stored: np.ndarray | None
-) -> WrongUnit | None:
-    network = Network.of(rows)
-    here, borrowed = record.at(network)
-    normal = None
-    if reading in here.normals:
-        normals = here.normals[reading]
-        on_record = normals.days[network.half_month] >= FEWEST_DAYS_ON_RECORD
-        normal = np.where(on_record[:, None], normals.median[network.half_month], np.nan)
-    candidates = dict.fromkeys((read_as, *RIVALS[reading]))
-    table = network.tables[reading]
-    levels = {unit: daily_level(reading, in_other_unit(table, reading, read_as, unit), normal) for unit in candidates}
-    if not len(levels[read_as]):
-        return None
+class _Column:
+    """One reading of one file, beside the stations' record."""
 
-    habits, climate = HABITS[reading], record.climate[reading]
-    is_studys_network = borrowed.mean() < 0.5 and len(borrowed) >= min(3, len(record.lon))
-    bias = habits.bias if is_studys_network else habits.bias_elsewhere
-    independent_days = 1 + (len(levels[read_as]) - 1) / habits.days_alike
-    spread = np.sqrt(max(float(climate.spread), habits.least_spread) ** 2 / independent_days + bias**2)
-    misfit = {unit: abs(np.median(level) - climate.mean) / spread for unit, level in levels.items()}
+    def __init__(self, rows: pd.DataFrame, reading: str, read_as: str, record: Record) -> None:
+        self.reading = reading
+        self.read_as = read_as
+        self.values = rows[reading].to_numpy()
+        self.climate = record.climate[reading]
+        network = Network.of(rows)
+        record_here, self.borrowed = record.at(network)
+        self.is_network = len(network.lon) >= min(FEWEST_NETWORK_STATIONS, len(record.lon))
 
-    values = rows[reading].to_numpy()
-    if stored is not None and (matching := _matching_unit(values, stored, reading, read_as)):
-        if matching == read_as and reading == "temp":  # a cold snap that was forecast
+        normal = _normal_on_record(reading, record_here, network)
+        self.levels = {}  # by the unit that it may be in: each day's
+        for unit in possible_units(reading, read_as):
+            table = in_other_unit(network.tables[reading], reading, read_as, unit)
+            self.levels[unit] = daily_level(reading, table, normal)
+        self.days = len(self.levels[read_as])
+
+    @cached_property
+    def misfit(self) -> dict[str, float]:
+        """By unit: how many spreads the file's median level would be from the record's."""
+        habits = HABITS[self.reading]
+        is_studys_network = self.is_network and self.borrowed.mean() < 0.5
+        bias = habits.bias if is_studys_network else habits.bias_elsewhere
+        independent_days = 1 + (self.days - 1) / habits.days_alike
+        daily_spread = max(float(self.climate.spread), habits.least_spread)
+        spread = np.sqrt(daily_spread**2 / independent_days + bias**2)
+        return {unit: abs(np.median(levels) - self.climate.mean) / spread for unit, levels in self.levels.items()}
+
+    @property
+    def excess(self) -> float:
+        """Of its level as read over the record's. For wind and rain it is a logarithm."""
+        return float(np.median(self.levels[self.read_as]) - self.climate.mean)
+
+    @property
+    def is_unlikely(self) -> bool:
+        return self.misfit[self.read_as] > UNLIKELY_SPREADS
+
+    @property
+    def is_spell(self) -> bool:
+        return self.days <= LONGEST_SPELL_DAYS
+
+    def judge(self, stored: np.ndarray | None) -> WrongUnit | None:
+        """The surest evidence comes first."""
+        if not self.days:
             return None
-        if misfit[matching] < misfit[read_as]:
-            return WrongUnit(reading, read_as, [matching])
-
-    excess = float(np.median(levels[read_as]) - climate.mean)  # a logarithm, for wind and rain
-    is_network = len(borrowed) >= min(3, len(record.lon))
-    is_spell = len(levels[read_as]) <= LONGEST_SPELL_DAYS
-    if reading == "wind" and is_network and len(values) >= FEWEST_SHARED and not values.any():
-        return WrongUnit(reading, read_as, [])
-    if reading in WILDEST_FACTOR and stored is not None and _is_multiple_of_stored(values, stored, excess):
-        return WrongUnit(reading, read_as, [])
-    if reading == "wind" and is_spell and excess < 0:
-        share = _share_of_stored(values, stored)
-        is_too_calm = (excess < np.log(CALMEST_SPELL) or share < CALMEST_BESIDE_STORED) and misfit[
-            read_as
-        ] > UNLIKELY_SPREADS
-        was_foreseen = share > 1 / np.sqrt(3.6)  # nearer to what is stored as it is read than as m/s
-        if read_as != "m/s" and is_too_calm and not was_foreseen:
-            return WrongUnit(reading, read_as, ["m/s"], may_be_real=True)
+        matching = None if stored is None else matching_unit(self.values, stored, self.reading, self.read_as)
+        if matching == self.read_as and self.reading == "temp":  # a cold snap that was forecast
+            return None
+        if matching and self.misfit[matching] < self.misfit[self.read_as]:
+            return WrongUnit(self.reading, self.read_as, [matching])
+        if self._is_broken(stored):
+            return WrongUnit(self.reading, self.read_as, likely=[])
+        if self.reading == "wind" and self.is_spell and self.excess < 0:
+            return self._judge_calm(stored)
+        better_units = self._better_units()
+        if better_units or self._is_wild():
+            return WrongUnit(self.reading, self.read_as, better_units)
         return None
 
-    rivals = sorted(misfit.keys() - {read_as}, key=misfit.__getitem__)
-    is_unlikely = misfit[read_as] > UNLIKELY_SPREADS and misfit[rivals[0]] < LIKELY_SPREADS
-    if reading == "rain" and not borrowed.all() and _has_other_decimals(values, read_as, float(climate.in_tenths)):
-        is_unlikely = misfit[rivals[0]] < min(misfit[read_as], LIKELY_SPREADS)
-    if is_unlikely:
-        log_odds = {unit: PRIOR_LOG_ODDS.get(unit, 0) - misfit[unit] ** 2 / 2 for unit in rivals}
-        likely = [unit for unit in rivals if max(log_odds.values()) - log_odds[unit] < CERTAIN_LOG_ODDS]
-        return WrongUnit(reading, read_as, likely)
-    if reading == "temp" and abs(np.median(levels[read_as])) > WILDEST_ANOMALY_C and len(values) >= FEWEST_SHARED:
-        return WrongUnit(reading, read_as, [])
-    is_wild = abs(excess) > np.log(WILDEST_FACTOR.get(reading, np.inf)) and misfit[read_as] > UNLIKELY_SPREADS
-    return WrongUnit(reading, read_as, []) if is_wild and is_network and not is_spell else None
+    def _is_broken(self, stored: np.ndarray | None) -> bool:
+        """A network with no wind at all, or stored values that have been multiplied."""
+        if self.reading == "wind" and self.is_network and len(self.values) >= FEWEST_SHARED and not self.values.any():
+            return True
+        if self.reading == "temp" or stored is None:
+            return False
+        return is_multiple_of_stored(self.values, stored, self.excess)
 
-
-def _is_multiple_of_stored(values: np.ndarray, stored: np.ndarray, excess: float) -> bool:
-    """Whether the file repeats what is stored times some factor, and is the farther from the record for it."""
-    shared = (stored > 0) & (values > 0)
-    if len(np.unique(stored[shared])) < FEWEST_SHARED:
-        return False
-    log_ratios = np.log(values[shared] / stored[shared])
-    log_factor = np.median(log_ratios)
-    is_one_factor = (np.abs(log_ratios - log_factor) < 0.05).mean() >= 0.9
-    return bool(is_one_factor and abs(log_factor) > np.log(3) and abs(excess - log_factor) < abs(excess))
-
-
-def _share_of_stored(wind: np.ndarray, stored: np.ndarray | None) -> float:
-    """NaN if too little is stored of the same places and days."""
-    if stored is None or (stored > 0).sum() < FEWEST_SHARED:
-        return np.nan
-    return float(np.median(wind[stored > 0] / stored[stored > 0]))
-
-
-def _matching_unit(values: np.ndarray, stored: np.ndarray, reading: str, read_as: str) -> str | None:
-    """The unit in which the file repeats what is stored."""
-    shared = ~np.isnan(stored) & ((stored > 0) | (reading == "temp"))
-    if shared.sum() < FEWEST_SHARED:
+    def _judge_calm(self, stored: np.ndarray | None) -> WrongUnit | None:
+        """A few days of light wind may be real, or may be in m/s."""
+        share = share_of_stored(self.values, stored)
+        is_too_calm = self.excess < np.log(CALMEST_SPELL) or share < CALMEST_BESIDE_STORED
+        was_foreseen = share > 1 / np.sqrt(KMH_IN_A_METRE_A_SECOND)  # nearer to what is stored as read than as m/s
+        if self.read_as != "m/s" and is_too_calm and self.is_unlikely and not was_foreseen:
+            return WrongUnit(self.reading, self.read_as, ["m/s"], may_be_real=True)
         return None
-    for unit in dict.fromkeys((read_as, *RIVALS[reading])):
-        again = in_other_unit(values[shared], reading, read_as, unit)
-        allowed = 4 if reading == "temp" else 0.04 * stored[shared] + 0.15
-        if (np.abs(again - stored[shared]) <= allowed).mean() >= (0.6 if reading == "temp" else 0.9):
-            return unit
-    return None
+
+    def _better_units(self) -> list[str]:
+        """Those that fit where the stated one does not, the best first."""
+        rivals = sorted(self.misfit.keys() - {self.read_as}, key=self.misfit.__getitem__)
+        best_misfit = self.misfit[rivals[0]]
+        is_doubted = best_misfit < self.misfit[self.read_as] if self._has_other_decimals() else self.is_unlikely
+        if not (is_doubted and best_misfit < LIKELY_SPREADS):
+            return []
+        log_odds = {unit: PRIOR_LOG_ODDS.get(unit, 0) - self.misfit[unit] ** 2 / 2 for unit in rivals}
+        best_log_odds = max(log_odds.values())
+        return [unit for unit in rivals if best_log_odds - log_odds[unit] < CERTAIN_LOG_ODDS]
+
+    def _has_other_decimals(self) -> bool:
+        """Gauges are read to a tenth of a millimetre, or to a hundredth of an inch."""
+        if self.reading != "rain" or self.borrowed.all():
+            return False
+        written = np.unique(in_other_unit(self.values[self.values > 0], "rain", self.read_as, "mm"))
+        if self.read_as == "mm":
+            is_record_in_tenths = float(self.climate.in_tenths) > 0.95
+            return is_record_in_tenths and len(written) >= 3 and share_in_tenths(written) < 0.4
+        return self.read_as == "in" and len(written) >= 6 and share_in_tenths(written) == 1
+
+    def _is_wild(self) -> bool:
+        """Beyond any weather, whatever its unit."""
+        if self.reading == "temp":
+            anomaly = np.median(self.levels[self.read_as])
+            return abs(anomaly) > WILDEST_ANOMALY_C and len(self.values) >= FEWEST_SHARED
+        is_far = abs(self.excess) > np.log(WILDEST_FACTOR[self.reading])
+        return is_far and self.is_unlikely and self.is_network and not self.is_spell
 
 
-def _has_other_decimals(rain: np.ndarray, read_as: str, in_tenths_on_record: float) -> bool:
-    """Gauges are read to a tenth of a millimetre, or to a hundredth of an inch."""
-    written = np.unique(in_other_unit(rain[rain > 0], "rain", read_as, "mm"))
-    if read_as == "mm":
-        return len(written) >= 3 and in_tenths_on_record > 0.95 and share_in_tenths(written) < 0.4
-    return read_as == "in" and len(written) >= 6 and share_in_tenths(written) == 1
+def _normal_on_record(reading: str, record: Record, network: Network) -> np.ndarray | None:
+    """Days x places, with NaN at a time of year that the record hardly has. Rain has no normal."""
+    if reading not in record.normals:
+        return None
+    normals = record.normals[reading]
+    is_on_record = normals.days[network.half_month] >= FEWEST_DAYS_ON_RECORD
+    return np.where(is_on_record[:, None], normals.median[network.half_month], np.nan)
