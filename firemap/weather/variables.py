@@ -40,6 +40,7 @@ class Variable:
     grid_names: tuple[str, ...] = ()  # the same in a NetCDF file, where they differ: the producers' own, and CF's
     stops: tuple[float, ...] = ()  # of its map's colours. Without any, each map gets a scale of its own
     ramp: Literal["fire", "blue", "purple"] = "purple"
+    decimals: int = 1  # in the `map` table
     kind: Kind = Kind.FURTHER_READING
     logged: bool = False  # it enters models as ln(1 + mm), since the first millimetres matter most
     unit_kind: str | None = None  # its key in `weather.units`, if that is not its own name
@@ -182,7 +183,8 @@ def column_roles() -> tuple[str, ...]:
 
 def weather_variable(name: str) -> Variable:
     """Its row. A study's `extra` column has none, and gets one that is labelled by its name."""
-    if row := WEATHER.get(name) or INGREDIENTS.get(name):
+    row = WEATHER.get(name) or INGREDIENTS.get(name)
+    if row:
         return row
     return Variable(name.removeprefix(EXTRA).replace("_", " ").capitalize(), "")
 

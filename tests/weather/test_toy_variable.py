@@ -7,7 +7,13 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+import xarray as xr
 
+from firemap.inputs.audit import Audit
+from firemap.inputs.files import Files
+from firemap.inputs.weather import read_days
+from firemap.study import Weather
+from firemap.weather.variables import WEATHER, Range, Variable
 from tests.tiny import Tiny
 
 # The study file's keys are made from the table as firemap is imported, so the row is added in a new process.
@@ -18,7 +24,7 @@ from pathlib import Path
 
 from firemap.weather.variables import WEATHER, Range, Variable
 
-WEATHER["soil"] = Variable("Soil moisture", "m³/m³", possible=Range(0, 0.6), usual_names=("soil water",))
+WEATHER["soil"] = Variable("Soil moisture", "m³/m³", possible=Range(0, 0.6), usual_names=("soil water",), decimals=3)
 
 import firemap
 from firemap.analyses.occurrence.views import pictures
@@ -83,4 +89,13 @@ def test_models_take_it_and_the_map_offers_it(seen):
 
 
 def test_forecasts_are_fed_it(folder):
-    assert pd.read_csv(folder / "forecast.csv")["soil"].tolist() == pytest.approx([0.4321] * 20, abs=1e-6)
+    assert pd.read_csv(folder / "forecast.csv")["soil"].tolist() == pytest.approx([0.432] * 20, abs=1e-6)
+
+
+def test_a_grid_gives_it_under_a_usual_name(monkeypatch, tmp_path):
+    soil = Variable("Soil moisture", "m³/m³", possible=Range(0, 0.6), usual_names=("Soil water",))
+    monkeypatch.setitem(WEATHER, "soil", soil)
+    coordinates = {"time": pd.date_range("2020-06-01", periods=3), "lat": [50, 51], "lon": [-120, -119]}
+    xr.DataArray(0.12345, coordinates, dims=list(coordinates), name="soil_water").to_netcdf(tmp_path / "soil.nc")
+    rows = read_days(Weather(path="soil.nc"), Files(tmp_path), lambda lon, lat: 0 * lon, Audit(), None)
+    assert rows["soil"].tolist() == [0.12345] * 12

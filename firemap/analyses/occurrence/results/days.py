@@ -7,6 +7,7 @@ from firemap.errors import InputError, choose
 from firemap.names import ALL, CLASS_NAMES
 from firemap.store.mapped_days import has_map
 from firemap.store.results import Results
+from firemap.weather.variables import weather_variable
 
 NO_DATA = "No data"
 
@@ -49,7 +50,7 @@ def cell_table(results: Results, day: int, cause: str = ALL) -> pd.DataFrame:
     for model in results.models:
         table[model] = results.probability(model, cause, days)[0]
     for name in weather_variables(results):
-        table[name] = results.part(f"daily/{name}", day).round(1)
+        table[name] = results.part(f"daily/{name}", day).round(weather_variable(name).decimals)
     return table
 
 
