@@ -1,4 +1,4 @@
-"""The pages' charts, with one colour per model everywhere."""
+"""What all charts share: their frame, and a few marks."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,15 +6,30 @@ from typing import Any
 import plotly.graph_objects as go
 import streamlit as st
 
-OBSERVED = "#8a97a8"
+OBSERVED = "#8a97a8"  # the grey of what happened, and of guides
+BAND_OPACITY = 0.15
+DAY_AND_MONTH = "%e %b"
 
 
 def translucent(colour: str) -> str:
-    return f"rgba{(*bytes.fromhex(colour[1:]), 0.15)}"
+    """For a band around a line of the colour #rrggbb."""
+    red, green, blue = bytes.fromhex(colour.removeprefix("#"))
+    return f"rgba({red}, {green}, {blue}, {BAND_OPACITY})"
+
+
+def guide(x: Any, y: Any) -> go.Scatter:
+    """A thin line to judge the others by."""
+    return go.Scatter(x=x, y=y, mode="lines", line={"color": OBSERVED, "width": 1}, showlegend=False, hoverinfo="skip")
+
+
+def vertical_line(x: float | str) -> dict[str, Any]:
+    """For a layout's `shapes`."""
+    return {"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "line": {"color": OBSERVED}}
 
 
 def draw(traces: Sequence[Any], key: str, height: int, layout: dict[str, Any], **options: Any) -> Any:
-    common = {
+    """`layout` is plotly's, and the `options` are those of `st.plotly_chart`."""
+    usual_layout = {
         "height": height,
         "template": "none",
         "margin": {"l": 10, "r": 10, "t": 10, "b": 10},
@@ -22,6 +37,7 @@ def draw(traces: Sequence[Any], key: str, height: int, layout: dict[str, Any], *
         "showlegend": True,
         "hovermode": "x unified",
     }
-    figure = go.Figure(list(traces), common | layout)
-    figure.update_xaxes(automargin=True).update_yaxes(automargin=True)
+    figure = go.Figure(list(traces), usual_layout | layout)
+    figure.update_xaxes(automargin=True)
+    figure.update_yaxes(automargin=True)
     return st.plotly_chart(figure, key=key, config={"displayModeBar": False}, **options)

@@ -9,7 +9,6 @@ import streamlit as st
 
 from firemap.store.results import Results
 from firemap.ui import markup
-from firemap.ui.text import escape
 
 
 def heading(results: Results, title: str, lead: str = "") -> None:
@@ -21,21 +20,27 @@ def note(words: str) -> None:
         st.html(markup.note(words))
 
 
+def banner(words: str, kind: Literal["finding", "past", "alert"]) -> None:
+    """A line that stands out from the page."""
+    st.html(markup.paragraph(words, kind))
+
+
 def finding(words: str) -> None:
-    st.html(f'<p class="finding">{escape(words)}</p>')
+    """A page's answer to its question."""
+    banner(words, "finding")
 
 
 def panels() -> Callable[[str, str], AbstractContextManager[None]]:
     """A maker of titled panels, which fill the page two abreast."""
-    free: list[Any] = []
+    free_places: list[Any] = []
 
     @contextmanager
-    def panel(title: str, reading: str) -> Iterator[None]:
-        if not free:
-            free.extend(st.columns(2, gap="large"))
-        with free.pop(0):
+    def panel(title: str, how_to_read: str) -> Iterator[None]:
+        if not free_places:
+            free_places.extend(st.columns(2, gap="large"))
+        with free_places.pop(0):
             st.subheader(title, anchor=False)
-            note(reading)
+            note(how_to_read)
             yield
 
     return panel
@@ -47,14 +52,17 @@ def controls(side: Literal["left", "right"] = "left") -> Any:
 
 
 def figures(entries: Sequence[tuple[str, str, str]]) -> None:
+    """A row of `markup.Figure`s."""
     st.html(markup.figures(entries))
 
 
 def table(
     rows: pd.DataFrame,
     columns: Sequence[markup.Column],
+    *,
     total: bool = False,
     height: int | None = None,
     tight: bool = False,
 ) -> None:
-    st.html(markup.table(rows, columns, total, height, tight))
+    """With `total`, the first row is the sum of the others. A table over `height` pixels scrolls."""
+    st.html(markup.table(rows, columns, total=total, height=height, tight=tight))

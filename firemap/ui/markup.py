@@ -1,42 +1,29 @@
 """Headings, figures and tables as HTML, for the pages and for the printed briefing."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
+from markupsafe import Markup
 
 from firemap.store.results import Results
-from firemap.ui.text import escape
+from firemap.ui.templating import render
 
 
-def style(*names: str) -> str:
-    return f"<style>{''.join((Path(__file__).parent / name).read_text(encoding='utf-8') for name in names)}</style>"
+class Figure(NamedTuple):
+    """A headline number."""
 
-
-def heading(results: Results, title: str, lead: str = "") -> str:
-    badge = '<span class="badge">Simulated data: a fictional district</span>' * results.study["simulated"]
-    return (
-        f'<div class="heading"><div class="study">{escape(results.name)}{badge}</div>'
-        f"<h1>{escape(title)}</h1><p>{escape(lead)}</p></div>"
-    )
-
-
-def note(words: str) -> str:
-    return f'<p class="quiet">{escape(words)}</p>' * bool(words)
-
-
-def figures(entries: Sequence[tuple[str, str, str]]) -> str:
-    """A row of headline numbers, each a (name, value, explanation)."""
-    cards = "".join(
-        "<div><span>{}</span><b>{}</b><small>{}</small></div>".format(*map(escape, entry)) for entry in entries
-    )
-    return f'<div class="figures">{cards}</div>'
+    name: str
+    value: str
+    explanation: str
 
 
 @dataclass(frozen=True)
 class Column:
+    """How a table shows one column of its rows."""
+
     name: str
     title: str
     format: Callable[[Any], str] = str
@@ -49,27 +36,81 @@ class Column:
 
     @property
     def classes(self) -> str:
-        return "words" * self.words + " small" * self.small
+        names = []
+        if self.words:
+            names.append("words")
+        if self.small:
+            names.append("small")
+        return " ".join(names)
 
 
-def _cells(rows: pd.DataFrame, column: Column, total: bool) -> Iterator[str]:
-    values = rows[column.name]
-    best = values.agg(column.best) if column.best else None
-    longest = values.iloc[int(total) :].max() if column.bar else 0
-    for at, value in enumerate(values):
-        is_total = total and at == 0
-        classes = column.classes + " strong" * bool(is_total or (column.best and value == best))
-        classes += f" {rows[column.look].iloc[at]}" if column.look else ""
-        bar = f' bar" style="--share:{value / longest:.0%}' if longest > 0 and value > 0 and not is_total else ""
-        beside = f"<small>{escape(rows[column.beside].iloc[at])}</small>" if column.beside else ""
-        yield f'<td class="{classes}{bar}">{escape(column.format(value))}{beside}</td>'
+class _Cell(NamedTuple):
+    words: str
+    classes: str
+    bar_width: str | None  # as a percentage of the cell's
+    small_words: str | None
+
+
+def style(*sheets: str) -> Markup:
+    """`sheets` are CSS files, by their paths from this folder."""
+    folder = Path(__file__).parent
+    rules = "".join((folder / sheet).read_text(encoding="utf-8") for sheet in sheets)
+    return render("ui/templates/style.html", rules=rules)
+
+
+def heading(results: Results, title: str, lead: str = "") -> Markup:
+    is_simulated = results.study["simulated"]
+    return render("ui/templates/heading.html", study=results.name, is_simulated=is_simulated, title=title, lead=lead)
+
+
+def paragraph(words: str, kind: str) -> Markup:
+    """`kind` is a class in pages.css."""
+    return render("ui/templates/paragraph.html", words=words, kind=kind)
+
+
+def note(words: str) -> Markup:
+    return paragraph(words, "quiet") if words else Markup()
+
+
+def figures(entries: Sequence[tuple[str, str, str]]) -> Markup:
+    """A row of `Figure`s."""
+    return render("ui/templates/figures.html", figures=entries)
 
 
 def table(
-    rows: pd.DataFrame, columns: Sequence[Column], total: bool = False, height: int | None = None, tight: bool = False
-) -> str:
-    """With `total`, the first row is the sum of the others."""
-    head = "".join(f'<th scope="col" class="{column.classes}">{escape(column.title)}</th>' for column in columns)
-    lines = "".join(f"<tr>{''.join(row)}</tr>" for row in zip(*(_cells(rows, c, total) for c in columns), strict=True))
-    look = f'class="table{" tight" * tight}"' + (f' style="max-height:{height}px" tabindex="0"' if height else "")
-    return f"<div {look}><table><thead><tr>{head}</tr></thead><tbody>{lines}</tbody></table></div>"
+    rows: pd.DataFrame,
+    columns: Sequence[Column],
+    *,
+    total: bool = False,
+    height: int | None = None,
+    tight: bool = False,
+) -> Markup:
+    """With `total`, the first row is the sum of the others. A table over `height` pixels scrolls."""
+    cells_by_column = [_cells(rows, column, total) for column in columns]
+    cells_by_row = zip(*cells_by_column, strict=True)
+    return render("ui/templates/table.html", columns=columns, rows=cells_by_row, height=height, tight=tight)
+
+
+def _cells(rows: pd.DataFrame, column: Column, has_total: bool) -> list[_Cell]:
+    values = rows[column.name]
+    best = values.agg(column.best) if column.best else None
+    without_total = values.iloc[1:] if has_total else values
+    longest_bar = without_total.max() if column.bar else 0
+    looks = rows[column.look].tolist() if column.look else None
+    small_words = rows[column.beside].tolist() if column.beside else None
+    column_classes = column.classes
+
+    cells = []
+    for row, value in enumerate(values):
+        is_total = has_total and row == 0
+        classes = column_classes
+        if is_total or (column.best and value == best):
+            classes += " strong"
+        if looks:
+            classes += f" {looks[row]}"
+        bar_width = None
+        if longest_bar > 0 and value > 0 and not is_total:
+            classes += " bar"
+            bar_width = f"{value / longest_bar:.0%}"
+        cells.append(_Cell(column.format(value), classes, bar_width, small_words[row] if small_words else None))
+    return cells

@@ -10,6 +10,7 @@ MODULES = (
     "folium.plugins",
     "firemap.store.results",
     "firemap.operations.briefing.parts",
+    "firemap.operations.briefing.figures",
     "firemap.exports.files",
     "firemap.analyses.registry",
 )

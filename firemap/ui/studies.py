@@ -23,26 +23,31 @@ def _open(folder: Path, manifest: bytes) -> Results:
 
 def open_study(folder: Path) -> Results:
     path = folder / MANIFEST
-    return _open(folder, path.read_bytes() if path.is_file() else b"")
+    manifest = path.read_bytes() if path.is_file() else b""
+    return _open(folder, manifest)
 
 
 def folders() -> dict[str, Path]:
-    """The served folders, by their name in the address."""
-    named = study_names.named(served_folders())
-    for job in workspace.jobs() if makes_studies() else ():
-        if (job.results / MANIFEST).exists() and job.results.resolve() not in named.values():
-            named.setdefault(job.folder.name, job.results)
-    return named
+    """The served folders and those built on the New study page, by their name in the address."""
+    by_name = study_names.named(served_folders())
+    if not makes_studies():
+        return by_name
+    for job in workspace.jobs():
+        is_built = (job.results / MANIFEST).exists()
+        if is_built and job.results.resolve() not in by_name.values():
+            by_name.setdefault(job.folder.name, job.results)
+    return by_name
 
 
 def linked() -> list[str]:
     """The studies that the address could mean."""
-    named = folders()
+    by_name = folders()
     wanted = st.query_params.get("study", "")
-    if wanted in named:
+    if wanted in by_name:
         return [wanted]
-    fitting = study_names.fitting(wanted, study_names.named(served_folders()).values())
-    return [name for name, folder in named.items() if folder in fitting]
+    served = study_names.named(served_folders()).values()
+    fitting = study_names.fitting(wanted, served)
+    return [name for name, folder in by_name.items() if folder in fitting]
 
 
 def chosen_name() -> str:
@@ -59,15 +64,16 @@ def choose() -> Results:
 
 def watch(results: Results) -> None:
     """Run the page again by itself once there are new results, or once it is another day."""
-    shown = results.built, today(results)
+    day_of_drawing = today(results)
 
     @st.fragment(run_every=WATCH_SECONDS)
-    def look() -> None:
-        if (open_study(results.folder), today(results)) != shown:
+    def rerun_if_outdated() -> None:
+        if open_study(results.folder) != results.built or today(results) != day_of_drawing:
             st.rerun()
 
-    look()
+    rerun_if_outdated()
 
 
 def current() -> Results:
+    """The study that was chosen for this run."""
     return st.session_state["results"]

@@ -1,4 +1,7 @@
-"""Wording and number formats. Names from users' files pass through `escape` or `plain` to stay text."""
+"""Wording and number formats.
+
+Names from users' files must stay text. Templates see to that in HTML. In Markdown use `plain`, and in charts `escape`.
+"""
 
 import datetime as dt
 import math
@@ -13,70 +16,113 @@ from firemap.weather.variables import LOGGED, is_weather, weather_variable
 
 __all__ = ["escape"]
 
+UNKNOWN = "–"
+NO_DATA = "No data"
+LEAP_YEAR = 2000
+ASCII_PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~])")
+START_OF_CODE_OR_LINK = re.compile(r"(:|@|www)(?=\S)")
+WORD_JOINER = "\u2060"
+
 
 def plain(text: str) -> str:
     """Text that Markdown shows as it is. The word joiners stop Streamlit's own codes and bare links."""
-    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", re.sub(r"(:|@|www)(?=\S)", "\\1\u2060", text))
+    unlinked = START_OF_CODE_OR_LINK.sub(rf"\1{WORD_JOINER}", text)
+    return ASCII_PUNCTUATION.sub(r"\\\1", unlinked)
+
+
+def capitalised(words: str) -> str:
+    """Unlike `str.capitalize`, this leaves the other letters as they are."""
+    return words[:1].upper() + words[1:]
 
 
 def term_name(term: str, logged: bool = True) -> str:
+    """A predictor's label. With `logged`, one that the models take the logarithm of says so."""
     if not is_weather(term):
-        return term[:1].upper() + term[1:]
-    label, unit = weather_variable(term)
-    return f"{label}, as ln(1 + mm)" if logged and term in LOGGED else f"{label} ({unit})" if unit else label
+        return capitalised(term)
+    variable = weather_variable(term)
+    if logged and term in LOGGED:
+        return f"{variable.label}, as ln(1 + mm)"
+    return f"{variable.label} ({variable.unit})" if variable.unit else variable.label
 
 
 def cause_name(cause: str) -> str:
-    return "All causes" if cause == ALL else cause[:1].upper() + cause[1:]
+    return "All causes" if cause == ALL else capitalised(cause)
 
 
 def day(date: np.datetime64, weekday: bool = False) -> str:
+    """
+    >>> day(np.datetime64("2026-08-02")), day(np.datetime64("2026-08-02"), weekday=True)
+    ('2 Aug 2026', 'Sunday 2 August 2026')
+    """
     when: dt.date = date.astype("datetime64[D]").item()
     return f"{when:%A} {when.day} {when:%B %Y}" if weekday else f"{when.day} {when:%b %Y}"
 
 
 def short_day(date: np.datetime64) -> str:
-    return day(date).rsplit(" ", 1)[0]
-
-
-def credit(study: dict) -> str:
-    fetched = (study.get("weather") or {}).get("source") == "open-meteo"
-    return (study["credit"] + " Weather data by Open-Meteo.com (CC BY 4.0)." * fetched).strip()
-
-
-def month_day(setting: str) -> str:
-    when = dt.datetime.strptime(f"2000-{setting}", "%Y-%m-%d")
+    when: dt.date = date.astype("datetime64[D]").item()
     return f"{when.day} {when:%b}"
 
 
+def month_day(setting: str) -> str:
+    """From the study file's MM-DD."""
+    when = dt.datetime.strptime(f"{LEAP_YEAR}-{setting}", "%Y-%m-%d")
+    return f"{when.day} {when:%b}"
+
+
+def credit(study: dict) -> str:
+    words = study["credit"]
+    weather = study.get("weather") or {}
+    if weather.get("source") == "open-meteo":
+        words += " Weather data by Open-Meteo.com (CC BY 4.0)."
+    return words.strip()
+
+
 def position(lat: float, lon: float, places: int = 2) -> str:
-    return f"{abs(lat):.{places}f}° {'S' if lat < 0 else 'N'}, {abs(lon):.{places}f}° {'W' if lon < 0 else 'E'}"
+    north_or_south = "S" if lat < 0 else "N"
+    east_or_west = "W" if lon < 0 else "E"
+    return f"{abs(lat):.{places}f}° {north_or_south}, {abs(lon):.{places}f}° {east_or_west}"
 
 
 def significant(value: float, digits: int = 2) -> str:
-    if not math.isfinite(value):
-        return "–" if math.isnan(value) else "∞"
+    if math.isnan(value):
+        return UNKNOWN
+    if math.isinf(value):
+        return "∞"
     return np.format_float_positional(value, digits, fractional=False, trim="-")
 
 
 def chance(probability: float, digits: int = 2) -> str:
-    return "No data" if math.isnan(probability) else f"{significant(100 * float(probability), digits)}%"
+    if math.isnan(probability):
+        return NO_DATA
+    return f"{significant(100 * float(probability), digits)}%"
 
 
 def whole_percent(share: float) -> str:
-    return "–" if math.isnan(share) else "<1%" if 0 < share < 0.005 else ">99%" if 0.995 < share < 1 else f"{share:.0%}"
+    """What is merely near 0% or 100% is never rounded to it.
+
+    >>> whole_percent(0), whole_percent(0.001), whole_percent(0.999)
+    ('0%', '<1%', '>99%')
+    """
+    if math.isnan(share):
+        return UNKNOWN
+    if 0 < share < 0.005:
+        return "<1%"
+    if 0.995 < share < 1:
+        return ">99%"
+    return f"{share:.0%}"
 
 
 def times_normal(ratio: float) -> str:
-    return "No data" if math.isnan(ratio) else f"{significant(ratio)} × normal"
+    return NO_DATA if math.isnan(ratio) else f"{significant(ratio)} × normal"
 
 
 def signed_percent(share: float) -> str:
-    return "–" if math.isnan(share) else f"{share:+.1%}"
+    return UNKNOWN if math.isnan(share) else f"{share:+.1%}"
 
 
 def fixed(places: int) -> Callable[[float], str]:
-    return lambda value: "–" if math.isnan(value) else f"{value:.{places}f}"
+    """A format with so many decimal places."""
+    return lambda value: UNKNOWN if math.isnan(value) else f"{value:.{places}f}"
 
 
 def p_value(p: float) -> str:
@@ -85,7 +131,7 @@ def p_value(p: float) -> str:
 
 def fires(expected: float) -> str:
     if math.isnan(expected):
-        return "No data"
+        return NO_DATA
     return "under 0.1" if 0 < expected < 0.05 else f"{expected:,.1f}"
 
 
@@ -94,8 +140,12 @@ def count(value: float) -> str:
 
 
 def between(low: float, high: float) -> str:
-    return "–" if math.isnan(low) else f"{low:,.0f}" if low == high else f"{low:,.0f} to {high:,.0f}"
+    if math.isnan(low):
+        return UNKNOWN
+    if low == high:
+        return f"{low:,.0f}"
+    return f"{low:,.0f} to {high:,.0f}"
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"

@@ -7,7 +7,7 @@ results = studies.current()
 layout.heading(results, "Days ahead", "Skill is against climatology. Day 0 is the morning of issue.")
 with layout.controls():
     cause = pickers.cause(results)
-if days_ahead.has_issues(results):
+if results.has_issues:
     days_ahead.issued_forecasts(results, cause)
 
 panel = layout.panels()

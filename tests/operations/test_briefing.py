@@ -41,7 +41,9 @@ def test_an_agency_sets_its_own_levels(tiny):
     zones = firemap.table(results, "zones").set_index("zone")
     assert zones["level"][["East", "West"]].tolist() == ["<b>Red", "Green"]
     assert set(zones["more_than"]) == {7}
-    assert "<b>Red" not in sheet(results, tiny.folder)
+    page = sheet(results, tiny.folder)
+    assert "<b>Red" not in page
+    assert "&lt;b&gt;Red" in page
     for old, new, words in (("[50]", "[50, 60]", "2 levels need 1"), ("West = [50, 60]", "Wets = [5]", "mean 'West'")):
         tiny.edit(old, new)
         with pytest.raises(firemap.InputError, match=words):
@@ -49,9 +51,11 @@ def test_an_agency_sets_its_own_levels(tiny):
 
 
 def test_the_chance_of_more_agrees_with_the_range(demo):
-    region = firemap.table(demo, "zones").iloc[0]
-    over = [firemap.table(demo, "zones", more_than=int(region["high"]) - step)["chance_of_more"][0] for step in (0, 1)]
-    assert over[0] <= 0.05 < over[1]
+    def chance_of_more(fires):
+        return firemap.table(demo, "zones", more_than=fires)["chance_of_more"][0]
+
+    top_of_range = int(firemap.table(demo, "zones")["high"][0])
+    assert chance_of_more(top_of_range) <= 0.05 < chance_of_more(top_of_range - 1)
 
 
 @pytest.mark.parametrize("cause", ["all", "human", "lightning"])
@@ -62,7 +66,8 @@ def test_the_ranges_hold_on_busy_days_too(demo, cause):
 
 
 def test_normal_and_change_follow_from_the_maps(demo):
-    day, before = firemap.table(demo, "day"), firemap.table(demo, "map", date="2026-08-11")
+    day = firemap.table(demo, "day")
+    before = firemap.table(demo, "map", date="2026-08-11")
     np.testing.assert_allclose(day["change"], day["probability"] - before["adaptive"], atol=1e-7)
     np.testing.assert_allclose(day["times_normal"], day["probability"] / firemap.table(demo, "map")["climatology"])
     assert firemap.table(demo, "day", date="2025-03-01")["change"].isna().all()
@@ -74,9 +79,8 @@ def test_a_day_lies_in_the_right_place_in_each_gis_format(demo, tmp_path):
     rows = pd.read_csv(tmp_path / "day.csv")
     with rasterio.open(tmp_path / "day.tif") as file:
         places = Transformer.from_crs(4326, file.crs.to_wkt(), always_xy=True).transform(rows["lon"], rows["lat"])
-        np.testing.assert_allclose(
-            [own[0] for own in file.sample(zip(*places, strict=True))], rows["probability"], 1e-6
-        )
+        first_band = [bands[0] for bands in file.sample(zip(*places, strict=True))]
+        np.testing.assert_allclose(first_band, rows["probability"], 1e-6)
         assert (file.descriptions[0], file.tags()["date"]) == ("probability", "2026-08-12")
         assert file.read(1, masked=True).count() == len(rows)
     cells = gpd.read_file(tmp_path / "day.gpkg")

@@ -5,6 +5,7 @@ import logging
 from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
+from http import HTTPStatus
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection, Request
@@ -55,7 +56,8 @@ class Guard:
         connection = HTTPConnection(scope)
         cookie = connection.cookies.get(COOKIE, "")
         if scope["type"] == "http" and paths.within_site(scope) == STATUS:
-            return Response(status_code=204 if admits(cookie) else 403, headers=screens.HEADERS)
+            status = HTTPStatus.NO_CONTENT if admits(cookie) else HTTPStatus.FORBIDDEN
+            return Response(status_code=status, headers=screens.HEADERS)
         settings = in_force.settings()
         if settings is None:
             return self.app
@@ -75,8 +77,10 @@ class Guard:
             return await STEPS[path](request, settings)
         if Register(settings).admits(request.cookies.get(COOKIE, "")):
             return self.app if path.startswith("static/") else self._uncached
-        link = steps.safe_link(f"{path}?{request.scope['query_string'].decode(errors='replace')}")
-        return Screens(settings.site, link).log_in(200 if paths.is_page(path) else 403)
+        query = request.scope["query_string"].decode(errors="replace")
+        link = steps.safe_link(f"{path}?{query}")
+        status = HTTPStatus.OK if paths.is_page(path) else HTTPStatus.FORBIDDEN
+        return Screens(settings.site, link).log_in(status)
 
     async def _uncached(self, scope: Scope, receive: Receive, send: Send) -> None:
         """A copy in a proxy or in the browser would outlive the login."""

@@ -18,7 +18,7 @@ def settings() -> Settings | None:
         secrets = st.secrets.to_dict()
     elif any(_has_content(Path(name)) for name in st.get_option("secrets.files")):
         # Streamlit gives the same answer for a damaged file as for none.
-        raise InputError(f"{SOURCE}: the file is not readable as TOML.")
+        raise InputError("the file is not readable as TOML.", file=SOURCE)
     else:
         secrets = {}
 

@@ -20,11 +20,13 @@ def require() -> None:
 
 
 def logout_button() -> None:
-    if settings := in_force.settings():
-        component = st.components.v2.component(
-            "firemap_logout", html=_read("logout.html"), css=_read("logout.css"), js=_read("logout.js")
-        )
-        component(key="logout", data=urlsplit(settings.site).path)
+    settings = in_force.settings()
+    if settings is None:
+        return
+    component = st.components.v2.component(
+        "firemap_logout", html=_read("logout.html"), css=_read("logout.css"), js=_read("logout.js")
+    )
+    component(key="logout", data=urlsplit(settings.site).path)
 
 
 @cache

@@ -31,7 +31,8 @@ async def start(settings: Settings, link: str, other_account: bool) -> tuple[str
     # Some providers ignore "select_account", and would send the refused account straight back.
     options = {"prompt": "login"} if other_account else {}
     request = await client.create_authorization_url(settings.callback, **options)
-    return request["url"], Attempt(request["state"], request["nonce"], request.get("code_verifier"), link)
+    attempt = Attempt(request["state"], request["nonce"], request.get("code_verifier"), link)
+    return request["url"], attempt
 
 
 async def identify(settings: Settings, attempt: Attempt, code: str) -> Identity:
@@ -39,7 +40,8 @@ async def identify(settings: Settings, attempt: Attempt, code: str) -> Identity:
     proof = {"code_verifier": attempt.code_verifier} if attempt.code_verifier else {}
     token = await client.fetch_access_token(redirect_uri=settings.callback, code=code, **proof)
     claims = await client.parse_id_token(token, nonce=attempt.nonce) or {}
-    return Identity(str(claims.get("email") or ""), _is_unverified(claims), token.get("id_token", ""))
+    email = str(claims.get("email") or "")
+    return Identity(email, _is_unverified(claims), token.get("id_token", ""))
 
 
 async def logout_address(settings: Settings, id_token: str) -> str | None:

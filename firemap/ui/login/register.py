@@ -18,6 +18,7 @@ from firemap.ui.login.settings import Settings
 
 COOKIE = "firemap_login"
 LIFETIME_SECONDS = 30 * 24 * 3600
+COOKIE_BYTES = 32
 
 
 @dataclass(frozen=True)
@@ -40,17 +41,15 @@ class Register:
             tempfile.TemporaryFile(dir=self.folder).close()
         except OSError as error:
             raise InputError(
-                f"Logins cannot be kept in {self.folder} ({error.strerror}). "
-                f"Set {workspace.VARIABLE} to a folder that the server may write to."
+                f"Logins cannot be kept in {self.folder} ({error.strerror}).",
+                remedy=f"Set {workspace.VARIABLE} to a folder that the server may write to.",
             ) from None
 
     def begin(self, email: str, id_token: str) -> str:
         """Returns the cookie's value."""
         self.prepare()
-        for path, login in self._all().items():
-            if login.expires < time.time():
-                path.unlink(missing_ok=True)
-        cookie = secrets.token_urlsafe(32)
+        self._remove_expired()
+        cookie = secrets.token_urlsafe(COOKIE_BYTES)
         login = Login(email.lower(), time.time() + LIFETIME_SECONDS, id_token)
         self._path(cookie).write_text(json.dumps(asdict(login)), encoding="utf-8")
         return cookie
@@ -71,8 +70,14 @@ class Register:
             if login.email == email:
                 path.unlink(missing_ok=True)
 
+    def _remove_expired(self) -> None:
+        for path, login in self._all().items():
+            if login.expires < time.time():
+                path.unlink(missing_ok=True)
+
     def _all(self) -> dict[Path, Login]:
-        return {path: login for path in self.folder.glob("*.json") if (login := _read(path))}
+        by_path = {path: _read(path) for path in self.folder.glob("*.json")}
+        return {path: login for path, login in by_path.items() if login}
 
     def _path(self, cookie: str) -> Path:
         """A digest, so that whoever sees the folder learns no cookie."""

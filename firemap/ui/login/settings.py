@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
@@ -48,37 +49,46 @@ class Settings:
         return address in self.allowed or domain in self.allowed
 
 
-def checked(secrets: Mapping[str, Any], source: object) -> Settings:
+def checked(secrets: Mapping[str, Any], source: str | Path) -> Settings:
     """`source` names the file in a message."""
     auth = _table(secrets, "auth")
-    for key in AUTH_KEYS:
-        if not (isinstance(auth.get(key), str) and auth[key]):
-            raise InputError(f"{source}: auth.{key} is missing. [auth] needs {', '.join(AUTH_KEYS)}.")
-    if len(auth["cookie_secret"]) < SHORTEST_SECRET:
-        raise InputError(f"{source}: auth.cookie_secret could be guessed. Give {SHORTEST_SECRET} random characters.")
-    if not (_is_web_address(auth["redirect_uri"]) and auth["redirect_uri"].endswith(f"/{CALLBACK}")):
-        raise InputError(f"{source}: auth.redirect_uri must be the site's address, followed by /{CALLBACK}.")
-    if not _is_web_address(auth["server_metadata_url"]):
-        raise InputError(f"{source}: auth.server_metadata_url must be an address that begins with https://.")
-    if _is_shared_tenant(auth["server_metadata_url"]):
-        raise InputError(f"{source}: {SHARED_TENANT_ADVICE}")
-
-    allowed = _table(secrets, "firemap").get("allowed")
-    if isinstance(allowed, str):
-        allowed = [allowed]
-    if not (isinstance(allowed, list) and allowed and all("@" in str(entry) for entry in allowed)):
-        raise InputError(
-            f'{source}: say who may enter under [firemap], as in allowed = ["a@example.org", "@example.com"].'
-        )
+    try:
+        _check_auth(auth)
+        allowed = _allowed(_table(secrets, "firemap"))
+    except InputError as error:
+        raise error.within(source) from None
     return Settings(
         site=auth["redirect_uri"].removesuffix(f"/{CALLBACK}"),
         client_id=auth["client_id"],
         metadata_url=auth["server_metadata_url"],
-        allowed=frozenset(str(entry).strip().lower() for entry in allowed),
+        allowed=allowed,
         client_options=_table(auth, "client_kwargs"),
         client_secret=auth["client_secret"],
         cookie_secret=auth["cookie_secret"],
     )
+
+
+def _check_auth(auth: Mapping[str, Any]) -> None:
+    for key in AUTH_KEYS:
+        if not (isinstance(auth.get(key), str) and auth[key]):
+            raise InputError(f"auth.{key} is missing.", remedy=f"[auth] needs {', '.join(AUTH_KEYS)}.")
+    if len(auth["cookie_secret"]) < SHORTEST_SECRET:
+        raise InputError("auth.cookie_secret could be guessed.", remedy=f"Give {SHORTEST_SECRET} random characters.")
+    if not (_is_web_address(auth["redirect_uri"]) and auth["redirect_uri"].endswith(f"/{CALLBACK}")):
+        raise InputError(f"auth.redirect_uri must be the site's address, followed by /{CALLBACK}.")
+    if not _is_web_address(auth["server_metadata_url"]):
+        raise InputError("auth.server_metadata_url must be an address that begins with https://.")
+    if _is_shared_tenant(auth["server_metadata_url"]):
+        raise InputError(SHARED_TENANT_ADVICE)
+
+
+def _allowed(firemap_table: Mapping[str, Any]) -> frozenset[str]:
+    entries = firemap_table.get("allowed")
+    if isinstance(entries, str):
+        entries = [entries]
+    if not (isinstance(entries, list) and entries and all("@" in str(entry) for entry in entries)):
+        raise InputError('say who may enter under [firemap], as in allowed = ["a@example.org", "@example.com"].')
+    return frozenset(str(entry).strip().lower() for entry in entries)
 
 
 def _table(parent: Mapping[str, Any], name: str) -> Mapping[str, Any]:

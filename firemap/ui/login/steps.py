@@ -2,6 +2,7 @@
 
 import logging
 import re
+from http import HTTPStatus
 from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
@@ -48,12 +49,18 @@ async def log_in(request: Request, settings: Settings) -> Response:
         return _failure(error, Screens(settings.site, link))
 
     response = _redirect(address)
-    earlier = [name for name in request.cookies if re.fullmatch(rf"{ATTEMPT_COOKIE}\w+", name, re.ASCII)]
-    for name in earlier[: 1 - MOST_ATTEMPTS]:  # browsers send the oldest first
+    for name in _surplus_attempts(request):
         response.delete_cookie(name, **_cookie_options(settings))
     signed = _signer(settings).dumps(attempt)
     response.set_cookie(ATTEMPT_COOKIE + attempt.state, signed, ATTEMPT_SECONDS, **_cookie_options(settings))
     return response
+
+
+def _surplus_attempts(request: Request) -> list[str]:
+    """The cookies that must go to leave room for one more. Browsers send the oldest first."""
+    earlier = [name for name in request.cookies if re.fullmatch(rf"{ATTEMPT_COOKIE}\w+", name, re.ASCII)]
+    most_kept = MOST_ATTEMPTS - 1
+    return earlier[:-most_kept]
 
 
 async def come_back(request: Request, settings: Settings) -> Response:
@@ -76,10 +83,12 @@ async def log_out(request: Request, settings: Settings) -> Response:
 
     # Before the provider is asked, since it may be down.
     register = Register(settings)
-    if login := register.find(request.cookies.get(COOKIE, "")):
+    login = register.find(request.cookies.get(COOKIE, ""))
+    if login:
         register.end_all(login.email)
         try:
-            if address := await provider.logout_address(settings, login.id_token):
+            address = await provider.logout_address(settings, login.id_token)
+            if address:
                 response = _redirect(address)
         except Exception as error:
             log.warning("The login provider was not told of a logout: %r", error)
@@ -147,4 +156,4 @@ def _cookie_options(settings: Settings) -> dict[str, Any]:
 
 
 def _redirect(address: str) -> Response:
-    return RedirectResponse(address, 303, screens.HEADERS)
+    return RedirectResponse(address, HTTPStatus.SEE_OTHER, screens.HEADERS)

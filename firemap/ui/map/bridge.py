@@ -25,7 +25,10 @@ def send(group: str, channel: str, message: bytes, on_report: Callable[[dict[str
     key = f"bridge-{group}-{channel}"
 
     def reported() -> None:
-        if on_report and isinstance(report := st.session_state[key].get("report"), dict):
+        report = st.session_state[key].get("report")
+        if on_report and isinstance(report, dict):
             on_report(report)
 
-    _component()(key=key, data=f"{group} {channel}\n".encode() + message, on_report_change=reported)
+    addressee = f"{group} {channel}\n".encode()
+    component = _component()
+    component(key=key, data=addressee + message, on_report_change=reported)

@@ -4,23 +4,32 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
+from markupsafe import Markup
 
 from firemap.names import CLASS_NAMES
 from firemap.ui import text
+from firemap.ui.templating import render
 from firemap.weather.variables import WEATHER
 
-NO_DATA = 255
-STEPS = 240
+NO_DATA = 255  # the byte of NaN
+STEPS = 240  # of a continuous scale
 # Each ramp darkens steadily, so it reads the same to colour-blind eyes and in greyscale.
 FIRE = ("#fff6c9", "#fdd276", "#f9923f", "#d23a22", "#74092b")
 BLUE = ("#f4f9fc", "#bfdcec", "#6fb0d6", "#2f74b0", "#123a72")
 PURPLE = ("#f8f5fb", "#d8cbe8", "#a98fcb", "#7750a5", "#40196b")
 GREEN = ("#f6fbf1", "#c9e7c0", "#7cc49a", "#2d8f78", "#0b4a4a")
 BLUE_TO_RED = ("#123a72", "#4a8fc3", "#b5d5e8", "#fbfaf7", "#f9c79a", "#e0633a", "#74092b")
+
+SMALLEST_CHANCE = 1e-6  # that the scale of classes tells from 0
 LOG_STOPS = (1e-5, 1e-4, 1e-3, 1e-2, 1e-1, 1)
-NARROWEST_RATIO, WIDEST_RATIO = 1.5, 1000  # of a fitted scale's ends, so that it makes much of no trifle
+COUNT_STOPS = (0, 1, 3, 10, 30, 100, 300, 1000, 3000, 10_000)
+FITTED_INTERVALS = 5  # at most, between a map's lowest and highest values
+# Of a fitted scale's ends, so that it makes much of no trifle.
+NARROWEST_RATIO = 1.5
+WIDEST_RATIO = 1000
 
 RAIN_STOPS = (0, 0.5, 2, 5, 10, 25)
 WEATHER_STOPS: dict[str, tuple[Sequence[float], Sequence[str]]] = {
@@ -47,55 +56,71 @@ class Scale:
     edges: np.ndarray  # a value's byte is the number of edges at or below it
     colours: list[str]  # by byte
     labels: list[str]  # by byte
-    keys: str  # the legend's HTML
+    keys: str  # the legend's finished HTML
 
     def encode(self, values: np.ndarray) -> bytes:
         codes = np.searchsorted(self.edges.astype(values.dtype), values, side="right").astype(np.uint8)
         codes[np.isnan(values)] = NO_DATA
         return codes.tobytes()
 
-    def legend(self, title: str, mark: str = "") -> str:
-        extra = '<div class="aside"><i class="none"></i>No data</div>'
-        extra += f'<div class="aside"><i class="fire"></i>{mark}</div>' * bool(mark)
-        return f'<div class="legend"><b>{text.escape(title)}</b><div class="keys">{self.keys}{extra}</div></div>'
+    def legend(self, title: str, mark: str = "") -> Markup:
+        """`mark` says what the map's dots are, if it has any."""
+        return render("ui/map/templates/legend.html", title=title, keys=Markup(self.keys), mark=mark)
+
+
+class _ClassKey(NamedTuple):
+    """One class in a legend."""
+
+    colour: str
+    name: str
+    span: str
+    remark: str = ""
 
 
 def _blend(ramp: Sequence[str], positions: np.ndarray) -> list[str]:
-    channels = np.array([list(bytes.fromhex(colour[1:])) for colour in ramp]).T
-    mixed = [np.interp(positions, np.linspace(0, 1, len(ramp)), channel) for channel in channels]
-    return ["#" + bytes(colour).hex() for colour in np.array(mixed).round().astype(int).T.tolist()]
+    """The colours at `positions` from 0 to 1 along a ramp."""
+    ramp_rgb = np.array([list(bytes.fromhex(colour.removeprefix("#"))) for colour in ramp])
+    ramp_positions = np.linspace(0, 1, len(ramp))
+    blended_rgb = np.column_stack([np.interp(positions, ramp_positions, channel) for channel in ramp_rgb.T])
+    return ["#" + bytes(rgb).hex() for rgb in blended_rgb.round().astype(int).tolist()]
 
 
 def _labels(edges: np.ndarray, write: Callable[[float], str]) -> list[str]:
-    middle = [f"about {write((low + high) / 2)}" for low, high in pairwise(edges)]
-    return [f"under {write(edges[0])}", *middle, f"{write(edges[-1])} or more"]
+    between_edges = [f"about {write((low + high) / 2)}" for low, high in pairwise(edges)]
+    return [f"under {write(edges[0])}", *between_edges, f"{write(edges[-1])} or more"]
 
 
 def _continuous(edges: np.ndarray, ramp: Sequence[str], ticks: Sequence[str], write: Callable[[float], str]) -> Scale:
-    marks = "".join(f'<span style="left:{at / (len(ticks) - 1):.1%}">{tick}</span>' for at, tick in enumerate(ticks))
-    bar = f'<i style="background:linear-gradient(to right,{",".join(ramp)}) border-box"></i>'
-    keys = f'<div class="ramp">{bar}<div class="ticks">{marks}</div></div>'
-    return Scale(edges, _blend(ramp, np.linspace(0, 1, len(edges) + 1)), _labels(edges, write), keys)
+    colours = _blend(ramp, np.linspace(0, 1, len(edges) + 1))
+    keys = render("ui/map/templates/ramp_keys.html", ramp=ramp, ticks=ticks)
+    return Scale(edges, colours, _labels(edges, write), keys)
 
 
-def _through(stops: Sequence[float]) -> np.ndarray:
+def _edges_through(stops: Sequence[float]) -> np.ndarray:
+    """As many between each pair of stops."""
     return np.interp(np.linspace(0, 1, STEPS + 1), np.linspace(0, 1, len(stops)), stops)
+
+
+def _either_side_of_zero(steps: Sequence[float]) -> list[float]:
+    below_zero = [-step for step in reversed(steps)]
+    return [*below_zero, 0, *steps]
 
 
 @cache
 def classes(breaks: tuple[float, ...], fire_shares: tuple[float, ...]) -> Scale:
     """The study's five classes. The breaks are edges too, so no byte straddles two classes."""
-    edges = np.union1d(np.geomspace(1e-6, 1, STEPS), breaks)
-    number = np.r_[0, np.searchsorted(breaks, edges, side="right")]
-    labels = [f"{CLASS_NAMES[n]}: {label}" for n, label in zip(number, _labels(edges, text.chance), strict=True)]
-    limits = [text.chance(value, 4) for value in breaks]
-    ranges = [f"&lt; {limits[0]}", *(f"{low[:-1]}–{high}" for low, high in pairwise(limits)), f"≥ {limits[-1]}"]
-    shares = [f"<small>{share:.0%} of fires</small>" for share in fire_shares] or [""] * len(FIRE)
-    keys = "".join(
-        f'<div><i style="background:{colour}"></i>{name}<small>{span}</small>{share}</div>'
-        for colour, name, span, share in zip(FIRE, CLASS_NAMES, ranges, shares, strict=True)
-    )
-    return Scale(edges, [FIRE[n] for n in number], labels, keys)
+    edges = np.union1d(np.geomspace(SMALLEST_CHANCE, 1, STEPS), breaks)
+    class_of_byte = np.r_[0, np.searchsorted(breaks, edges, side="right")]
+    colours = [FIRE[number] for number in class_of_byte]
+    chances = _labels(edges, text.chance)
+    labels = [f"{CLASS_NAMES[number]}: {chance}" for number, chance in zip(class_of_byte, chances, strict=True)]
+
+    limits = [text.chance(limit, digits=4) for limit in breaks]
+    middle_spans = [f"{low.removesuffix('%')}–{high}" for low, high in pairwise(limits)]
+    spans = [f"< {limits[0]}", *middle_spans, f"≥ {limits[-1]}"]
+    remarks = [f"{share:.0%} of fires" for share in fire_shares] or [""] * len(FIRE)
+    keys = [_ClassKey(*fields) for fields in zip(FIRE, CLASS_NAMES, spans, remarks, strict=True)]
+    return Scale(edges, colours, labels, render("ui/map/templates/class_keys.html", keys=keys))
 
 
 @cache
@@ -106,25 +131,37 @@ def logarithmic(stops: tuple[float, ...] = LOG_STOPS) -> Scale:
 
 @cache
 def weather(name: str) -> Scale:
-    (stops, ramp), unit = WEATHER_STOPS[name], WEATHER[name].unit
-    return linear(stops, ramp, lambda value: f"{value:.{int(abs(value) < 10)}f} {unit}".strip())
+    stops, ramp = WEATHER_STOPS[name]
+    unit = WEATHER[name].unit
+
+    def write(value: float) -> str:
+        places = 1 if abs(value) < 10 else 0
+        return f"{value:.{places}f} {unit}".strip()
+
+    return linear(stops, ramp, write)
 
 
 def linear(stops: Sequence[float], ramp: Sequence[str], write: Callable[[float], str]) -> Scale:
     """Colours change evenly from each stop to the next."""
-    return _continuous(_through(stops), ramp, [f"{stop:g}" for stop in stops], write)
+    return _continuous(_edges_through(stops), ramp, [f"{stop:g}" for stop in stops], write)
 
 
 def fitted(values: np.ndarray, ramp: Sequence[str]) -> Scale:
     """A scale of its own for one map, between round limits."""
     known = values[np.isfinite(values)]
     low, high = (float(known.min()), float(known.max())) if known.size else (0, 1)
-    needed = max(high - low, abs(high) / 100, 1e-12) / 5
-    unit = 10 ** np.floor(np.log10(needed))
-    step = next(unit * size for size in (1, 2, 5, 10) if unit * size >= needed)
+    width = max(high - low, abs(high) / 100, 1e-12)  # above 0 even if all values are the same
+    step = _round_step(at_least=width / FITTED_INTERVALS)
     first = np.floor(low / step)
-    stops = np.arange(first, max(np.ceil(high / step), first + 1) + 1) * step
-    return linear(stops.tolist(), ramp, lambda value: text.significant(value, 3))
+    last = max(np.ceil(high / step), first + 1)
+    stops = np.arange(first, last + 1) * step
+    return linear(stops.tolist(), ramp, lambda value: text.significant(value, digits=3))
+
+
+def _round_step(at_least: float) -> float:
+    """1, 2 or 5 times a power of ten."""
+    power_of_ten = 10 ** np.floor(np.log10(at_least))
+    return next(power_of_ten * size for size in (1, 2, 5, 10) if power_of_ten * size >= at_least)
 
 
 def fitted_chances(chances: np.ndarray) -> Scale:
@@ -132,50 +169,50 @@ def fitted_chances(chances: np.ndarray) -> Scale:
     known = chances[chances > 0]
     high = float(known.max()) if known.size else 1.0
     low = float(np.clip(known.min(initial=high), high / WIDEST_RATIO, high / NARROWEST_RATIO))
-    ticks = [text.chance(stop) for stop in np.geomspace(low, high, 4)]
+    ticks = [text.chance(stop) for stop in np.geomspace(low, high, num=4)]
     return _continuous(np.geomspace(low, high, STEPS + 1), FIRE, ticks, text.chance)
 
 
 def fifths(breaks: np.ndarray, names: Sequence[str], ramp: Sequence[str]) -> Scale:
     """Five classes, each ended by its break."""
-    limits = [text.significant(value, 3) for value in breaks]
+    limits = [text.significant(limit, digits=3) for limit in breaks]
     spans = [*(f"≤ {limit}" for limit in limits), f"> {limits[-1]}"]
-    keys = "".join(
-        f'<div><i style="background:{colour}"></i>{name}<small>{text.escape(span)}</small></div>'
-        for colour, name, span in zip(ramp, names, spans, strict=True)
-    )
-    return Scale(
-        np.nextafter(breaks, np.inf), list(ramp), [f"{n}: {s}" for n, s in zip(names, spans, strict=True)], keys
-    )
+    keys = [_ClassKey(colour, name, span) for colour, name, span in zip(ramp, names, spans, strict=True)]
+    labels = [f"{key.name}: {key.span}" for key in keys]
+    edges = np.nextafter(breaks, np.inf)
+    return Scale(edges, list(ramp), labels, render("ui/map/templates/class_keys.html", keys=keys))
 
 
 def diverging(steps: Sequence[float]) -> Scale:
-    return linear([*(-step for step in steps[::-1]), 0, *steps], BLUE_TO_RED, "{:+.1f}".format)
+    return linear(_either_side_of_zero(steps), BLUE_TO_RED, "{:+.1f}".format)
 
 
 @cache
 def ratios() -> Scale:
     """For the base-2 logarithm of a chance over the normal one."""
+    edges = _edges_through([-3, -2, -1, 0, 1, 2, 3])
     ticks = ["÷8", "÷4", "÷2", "normal", "×2", "×4", "×8"]
-    return _continuous(
-        _through([-3, -2, -1, 0, 1, 2, 3]), BLUE_TO_RED, ticks, lambda power: text.times_normal(2**power)
-    )
+    return _continuous(edges, BLUE_TO_RED, ticks, lambda power: text.times_normal(2**power))
 
 
 @cache
 def changes(breaks: tuple[float, ...]) -> Scale:
-    """In percentage points, on the scale of the study's classes."""
+    """In percentage points, on the scale of the study's three lowest class breaks."""
     steps = [float(f"{100 * limit:.3g}") for limit in breaks[:3]]
-    stops = [*(-step for step in steps[::-1]), 0, *steps]
-    return linear(stops, BLUE_TO_RED, lambda value: "+" * bool(value > 0) + f"{text.significant(value)} points")
+
+    def write(change: float) -> str:
+        sign = "+" if change > 0 else ""
+        return f"{sign}{text.significant(change)} points"
+
+    return linear(_either_side_of_zero(steps), BLUE_TO_RED, write)
 
 
 def counts(most: int) -> Scale:
     """Exact for small counts, and by steps of about 5% for large ones."""
-    stops = [stop for stop in (0, 1, 3, 10, 30, 100, 300, 1000, 3000, 10_000) if stop < max(4 * most, 4)]
-    edges = np.unique(np.ceil(_through(stops)))[1:]
-    ranges = [f"{low:,.0f}" + f" to {high - 1:,.0f}" * bool(high - low > 1) for low, high in pairwise([0, *edges])]
-    colours = _blend(FIRE, np.interp([0, *edges], stops, np.linspace(0, 1, len(stops))))
-    return replace(
-        linear(stops, FIRE, str), edges=edges, colours=colours, labels=[*ranges, f"{edges[-1]:,.0f} or more"]
-    )
+    ceiling = 4 * max(most, 1)  # high enough to keep the first stop above `most`
+    stops = [stop for stop in COUNT_STOPS if stop < ceiling]
+    lowest_counts = np.unique(np.ceil(_edges_through(stops)))  # of each byte, from 0
+    labels = [text.between(low, following - 1) for low, following in pairwise(lowest_counts)]
+    labels.append(f"{lowest_counts[-1]:,.0f} or more")
+    colours = _blend(FIRE, np.interp(lowest_counts, stops, np.linspace(0, 1, len(stops))))
+    return replace(linear(stops, FIRE, str), edges=lowest_counts[1:], colours=colours, labels=labels)

@@ -1,30 +1,28 @@
-"""Putting one map, or two in step, on a page."""
+"""Putting one map, or two in step, on a page. The keys of the messages are those that bridge.js and pane.js read."""
 
-import base64
 import datetime as dt
 import secrets
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
-from pathlib import Path
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple, Self
 
-import folium
 import numpy as np
 import streamlit as st
-from folium.template import Template
 from streamlit_folium import st_folium
-from xstatic.pkg import leaflet
 
 from firemap.store.results import Results
 from firemap.ui import address, shell, studies
-from firemap.ui.map import bridge
+from firemap.ui.map import bridge, frame
 from firemap.ui.map.scales import Scale
 
 SIDES = ("left", "right")
-CELLS, PIXELS = "cell_grid", "pixel_grid"
+# The stored documents of the two grids that a map can have.
+CELLS = "cell_grid"
+PIXELS = "pixel_grid"
 VIEW = "at"  # in the address: the latitude and longitude of the middle, and the zoom
 EPOCH = np.datetime64("1970-01-01")
+NUMBERS_IN_SEEN = 5
 
 
 @dataclass(frozen=True)
@@ -41,6 +39,36 @@ class Timeline:
     last: np.datetime64
     shown: np.datetime64
 
+    @classmethod
+    def of_days(cls, results: Results, span: slice, shown: int) -> Self:
+        """From places in `results.dates`."""
+        return cls(results.dates[span.start], results.dates[span.stop - 1], results.dates[shown])
+
+
+class Mark(NamedTuple):
+    """A dot on one day's map, such as a fire."""
+
+    day: int  # its `day_number`
+    lat: float
+    lon: float
+    description: str
+
+
+class _Position(NamedTuple):
+    """What the browser shows."""
+
+    day: int
+    cell: int | None
+    middle_and_zoom: str | None
+
+
+@dataclass
+class _BrowserState:
+    """The browser owns its position. It is told to move, by a new command, only when something else has changed it."""
+
+    position: _Position | None = None
+    command: str = ""
+
 
 def day_number(date: np.datetime64) -> int:
     return int((date - EPOCH) // np.timedelta64(1, "D"))
@@ -53,17 +81,25 @@ def picture(
     scale: Scale,
     title: str,
     first: np.datetime64 = EPOCH,
-    fires: list[tuple[int, float, float, str]] | None = None,
+    fires: Sequence[Mark] | None = None,
     mark: str = "Fire",
 ) -> Picture:
-    """`values` is days x cells from the day `first`; a fire is (day number, lat, lon, description)."""
-    own = header(results, grid, scale, title) | {"firstDay": day_number(first), "fires": fires or []}
-    return Picture(bridge.pack(own, scale.encode(values)), scale.legend(title, mark * (fires is not None)))
+    """`values` is days x cells from the day `first`. `mark` is what the legend calls the `fires`."""
+    description = header(results, grid, scale, title) | {"firstDay": day_number(first), "fires": fires or []}
+    legend = scale.legend(title) if fires is None else scale.legend(title, mark)
+    return Picture(bridge.pack(description, scale.encode(values)), legend)
 
 
 def header(results: Results, grid: str, scale: Scale, title: str) -> dict[str, Any]:
-    look = {"title": title, "colours": scale.colours, "labels": scale.labels}
-    return {"scene": _scene_id(results, grid), "firstDay": 0, "fires": [], **look}
+    """What the browser must know to draw a picture's bytes."""
+    return {
+        "scene": _scene_id(results, grid),
+        "firstDay": 0,
+        "fires": [],
+        "title": title,
+        "colours": scale.colours,
+        "labels": scale.labels,
+    }
 
 
 def base_map_switch() -> None:
@@ -83,19 +119,22 @@ def show(
     stations: list[dict[str, Any]] | None = None,
 ) -> None:
     """With `on_report`, cells can be selected; it runs once a new day or cell is in the address."""
-    dated, timeline = timeline is not None, timeline or Timeline(EPOCH, EPOCH, EPOCH)
-    days = {"day": timeline.shown, "firstDay": timeline.first, "lastDay": timeline.last}
-    view: dict[str, Any] = {name: day_number(date) for name, date in days.items()} | {
+    is_dated = timeline is not None
+    timeline = timeline or Timeline(EPOCH, EPOCH, EPOCH)
+    view = {
+        "day": day_number(timeline.shown),
+        "firstDay": day_number(timeline.first),
+        "lastDay": day_number(timeline.last),
         "cell": cell,
         "selectable": on_report is not None,
-        "dated": dated,
+        "dated": is_dated,
+        "bases": bases,
+        "stations": stations,
     }
-    view["bases"] = bases
-    view["stations"] = stations
 
-    def reported(report: dict[str, Any]) -> None:
+    def follow_browser(report: dict[str, Any]) -> None:
         changes: dict[str, object] = {VIEW: report["at"]}
-        if dated and report["dayChosen"]:
+        if is_dated and report["dayChosen"]:
             changes["date"] = dt.date.fromisoformat(report["date"])
         if on_report:
             changes["cell"] = report["cell"]
@@ -108,7 +147,8 @@ def show(
         else:
             st.rerun(shell.MENU)
 
-    _show(group, results, grid, pictures, height, view, reported)
+    _send(group, results, grid, pictures, view, follow_browser)
+    _panes(group, pictures, height)
 
 
 def show_pixels(
@@ -125,55 +165,66 @@ def show_pixels(
         "sharpens": sharpens,
     }
 
-    def reported(report: dict[str, Any]) -> None:
-        numbers = report.get("seen")
-        if isinstance(numbers, list) and len(numbers) == 5 and all(isinstance(own, int | float) for own in numbers):
-            st.session_state[f"seen_{group}"] = _scene_id(results, PIXELS), numbers
+    def follow_browser(report: dict[str, Any]) -> None:
+        if _is_seen_window(report.get("seen")):
+            st.session_state[f"seen_{group}"] = {_scene_id(results, PIXELS): report["seen"]}
         address.update(pixel=report["cell"], **{VIEW: report["at"]})
         if not (sharpens or report["hasChosen"]):
             st.rerun(shell.MENU)
 
-    _show(group, results, PIXELS, pictures, height, view, reported)
+    _send(group, results, PIXELS, pictures, view, follow_browser)
+    _panes(group, pictures, height)
 
 
 def seen(group: str, results: Results) -> list[float] | None:
     """The first and last row and column in view, and the screen's pixels to a row."""
-    scene, numbers = st.session_state.get(f"seen_{group}", (None, None))
-    return numbers if scene == _scene_id(results, PIXELS) else None
+    by_scene = st.session_state.get(f"seen_{group}", {})
+    return by_scene.get(_scene_id(results, PIXELS))
 
 
-def _show(
+def _is_seen_window(reported: object) -> bool:
+    if not isinstance(reported, list) or len(reported) != NUMBERS_IN_SEEN:
+        return False
+    return all(isinstance(number, int | float) for number in reported)
+
+
+def _send(
     group: str,
     results: Results,
     grid: str,
     pictures: Sequence[Picture],
-    height: int,
     view: dict[str, Any],
     on_report: Callable[[dict[str, Any]], None],
 ) -> None:
-    state = st.session_state.setdefault(f"map_{group}", {})
-    # The browser owns the day, the cell and the view. It is told to change them only when something else has.
-    at = st.query_params.get(VIEW)
-    shown = (view["day"], view["cell"], at)
-    if state.get("shown") != shown:
-        state.update(shown=shown, command=secrets.token_hex(4))
-    view = view | {"at": at, "command": state["command"], "baseMap": st.query_params.get("basemap") == "on"}
+    """Give the browser the outlines, the position and the pictures."""
+    browser = st.session_state.setdefault(f"map_{group}", _BrowserState())
+    position = _Position(view["day"], view["cell"], st.query_params.get(VIEW))
+    if browser.position != position:
+        browser.position = position
+        browser.command = secrets.token_hex(4)
+    has_base_map = st.query_params.get("basemap") == "on"
+    view = view | {"at": position.middle_and_zoom, "command": browser.command, "baseMap": has_base_map}
 
-    def reported(report: dict[str, Any]) -> None:
-        if report["command"] == state["command"]:
-            state["shown"] = (day_number(np.datetime64(report["date"], "D")), report["cell"], report["at"])
+    def accept_if_current(report: dict[str, Any]) -> None:
+        if report["command"] == browser.command:
+            day = day_number(np.datetime64(report["date"], "D"))
+            browser.position = _Position(day, report["cell"], report["at"])
             on_report(report)
 
     with st.container(key="bridges"):
         bridge.send(group, "scene", _scene(results, grid))
-        bridge.send(group, "view", bridge.pack(view), reported)
-        for side, shown_here in zip(SIDES, pictures, strict=False):
-            bridge.send(group, side, shown_here.message)
+        bridge.send(group, "view", bridge.pack(view), accept_if_current)
+        for side, shown in zip(SIDES, pictures, strict=False):
+            bridge.send(group, side, shown.message)
+
+
+def _panes(group: str, pictures: Sequence[Picture], height: int) -> None:
     columns = st.container(key=f"maps_{group}").columns(len(pictures))
-    for side, column, shown_here in zip(SIDES, columns, pictures, strict=False):
+    for side, column, shown in zip(SIDES, columns, pictures, strict=False):
         with column, st.container(key=f"pane_{side}", gap="xsmall"):
-            st_folium(_frame(group, side), key=f"{group}-{side}", height=height, width=None, returned_objects=[])
-            st.html(shown_here.legend)
+            empty_map = frame.empty_map(group, side)
+            st_folium(empty_map, key=f"{group}-{side}", height=height, width=None, returned_objects=[])
+            st.html(shown.legend)
 
 
 def _scene_id(results: Results, grid: str) -> str:
@@ -182,49 +233,9 @@ def _scene_id(results: Results, grid: str) -> str:
 
 @lru_cache(maxsize=16)
 def _scene(results: Results, grid: str) -> bytes:
+    """What is the same in all of a study's pictures: the grid, the outlines and the zones."""
     scene = {"id": _scene_id(results, grid), "grid": results.document(grid), **results.document("outlines")}
     if grid == CELLS:
-        numbers, names = results.table("cells")["zone"].factorize()
-        scene |= {"zoneOfCell": numbers.tolist(), "zoneNames": names.tolist()}
+        zone_of_cell, zone_names = results.table("cells")["zone"].factorize()
+        scene |= {"zoneOfCell": zone_of_cell.tolist(), "zoneNames": zone_names.tolist()}
     return bridge.pack(scene)
-
-
-@cache
-def _data_address(kind: str, *paths: Path) -> str:
-    """Scripts and styles travel with the page, so the map needs no network."""
-    content = b"\n".join(path.read_bytes() for path in paths)
-    return f"data:text/{kind};charset=utf-8;base64,{base64.b64encode(content).decode()}"
-
-
-class _Attach(folium.MacroElement):
-    _template = Template(
-        "{% macro script(this, kwargs) %}"
-        "attachPane({{ this._parent.get_name() }}, {{ this.group|tojson }}, {{ this.side|tojson }});"
-        "{% endmacro %}"
-    )
-
-    def __init__(self, group: str, side: str) -> None:
-        super().__init__()
-        self.group, self.side = group, side
-
-
-def _frame(group: str, side: str) -> folium.Map:
-    """The same for every study and day: `st_folium` would reload a map whose script changed."""
-    frame = folium.Map(
-        keyboard_pan_delta=12,
-        tiles=None,
-        prefer_canvas=True,
-        zoom_snap=0.05,
-        zoom_delta=0.75,
-        zoom_animation=False,
-        scroll_wheel_zoom=False,
-        track_resize=False,
-    )
-    here, library = Path(__file__).parent, Path(leaflet.BASE_DIR)
-    scripts = (library / "leaflet.js", here / "cells.js", here / "slider.js", here / "pane.js")
-    frame.default_js = [("map", _data_address("javascript", *scripts))]
-    frame.default_css = [
-        ("style", _data_address("css", library / "leaflet.css", here / "pane.css", here / "stations.css"))
-    ]
-    frame.add_child(_Attach(group, side))
-    return frame

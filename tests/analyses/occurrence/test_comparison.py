@@ -19,7 +19,9 @@ def human(demo):
 
 
 def chosen(rows, filters):
-    return rows.query(" and ".join(["fire >= 0", *(f"{key} == {value!r}" for key, value in filters.items())]))
+    for column, value in filters.items():
+        rows = rows[rows[column] == value]
+    return rows[rows["fire"] >= 0]
 
 
 def losses(rows, model, alpha=1, beta=99):
@@ -31,7 +33,8 @@ def losses(rows, model, alpha=1, beta=99):
 def test_filtered_scores_and_t_tests_equal_those_of_the_rows(demo, human, filters):
     rows = chosen(human, filters)
     for entry in firemap.table(demo, "leaderboard", cause="human", **filters).itertuples():
-        fire, p = rows["fire"], rows[entry.model]
+        fire = rows["fire"]
+        p = rows[entry.model]
         assert (entry.rows, entry.observed) == (len(rows), fire.sum())
         exact = p.sum(), log_score(fire, p), beta_score(fire, p, alpha=1, beta=99)
         assert (entry.predicted, entry.log_score, entry.beta_score) == pytest.approx(exact, rel=1e-5)
@@ -58,7 +61,9 @@ def test_intervals_come_from_the_rows_summed_by_week(demo, human):
 @pytest.mark.parametrize("shape", [(0, 0), (1, 99)])
 def test_two_noisy_copies_of_one_model_are_called_different_in_about_5_percent_of_trials(seasons, shape):
     """The noise is shared within a week, as a model's errors are. The t-test over rows is then too sure."""
-    random, weeks, trials = np.random.default_rng(seasons), 35 * seasons, 600
+    random = np.random.default_rng(seasons)
+    weeks = 35 * seasons
+    trials = 600
     peak = 2 * np.exp(-(((np.arange(weeks) % 35 - 10) / 5) ** 2))[:, None]
     by_weeks = by_rows = 0
     for _ in range(trials):
@@ -100,7 +105,8 @@ def test_the_curves_agree_with_the_rows(demo, human):
     def table(name):
         return firemap.table(demo, name, cause="human").query("model == 'gam'")
 
-    fire, p = human["fire"] == 1, human["gam"]
+    fire = human["fire"] == 1
+    p = human["gam"]
     point = table("ranking").iloc[100]
     flagged = p >= point["threshold"]
     exact = flagged[fire].mean(), fire[flagged].mean(), flagged[~fire].mean(), flagged.mean()
@@ -109,7 +115,9 @@ def test_the_curves_agree_with_the_rows(demo, human):
     )
 
     theta, cost = table("murphy").iloc[50][["threshold", "mean_cost"]]
-    assert cost == pytest.approx(np.mean(theta * (~fire & (p > theta)) + (1 - theta) * (fire & (p <= theta))), rel=0.02)
+    false_alarms = np.mean(~fire & (p > theta))
+    missed_fires = np.mean(fire & (p <= theta))
+    assert cost == pytest.approx(theta * false_alarms + (1 - theta) * missed_fires, rel=0.02)
 
     groups = table("reliability")
     assert (groups["rows"].sum(), groups["fires"].sum()) == (len(p), fire.sum())
@@ -135,7 +143,8 @@ def test_residuals_and_worst_days_agree_with_the_rows(demo, human):
 def test_logistic_coefficients_errors_and_tests_equal_a_plain_fit(tiny):
     tiny.edit('"constant", "climatology", "logistic"]', '"logistic"]\nweather = ["temp"]')
     results = tiny.build()
-    temp, fire = results.array("daily/temp")[:244], results.array("daily/fires")[0, :244] > 0
+    temp = results.array("daily/temp")[:244]  # four training seasons of 61 days
+    fire = results.array("daily/fires")[0, :244] > 0
     by_season = fire.reshape(4, 61, 20).sum(axis=1)
     rate = (by_season.sum(axis=0) - by_season) / 183 + by_season.sum(axis=0).min() / 244
     columns = np.broadcast_arrays(1, np.arange(244)[:, None] % 61, temp, special.logit(rate).repeat(61, axis=0))
@@ -160,7 +169,8 @@ def test_logistic_coefficients_errors_and_tests_equal_a_plain_fit(tiny):
 
 
 def test_ranges_are_scored_on_the_days_that_all_models_predict(demo):
-    ranges, errors = (firemap.table(demo, name, season=2026) for name in ("ranges", "daily_errors"))
+    ranges = firemap.table(demo, "ranges", season=2026)
+    errors = firemap.table(demo, "daily_errors", season=2026)
     predicted = firemap.table(demo, "daily_totals", season=2026).dropna(subset="observed")[demo.models].count()
     assert predicted.min() < predicted.max()
     assert set(ranges["days"]) == set(errors["days"]) == {predicted.min()}

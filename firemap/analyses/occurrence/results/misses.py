@@ -13,21 +13,23 @@ def cell_sums(selection: Selection) -> pd.DataFrame:
     """For each cell: the days scored, those with fire, and how many each model predicted."""
     results = selection.results
     table = results.table("cells")[["cell", "lat", "lon", "zone"]].assign(cause=selection.cause)
+    cell_count = len(table)
     for model in results.models:
         stored = results.model_table(model, "cells")
         stored = stored[(stored["cause"] == selection.cause) & stored["season"].isin(selection.seasons)]
-        days, observed, predicted = (
-            np.bincount(stored["cell"], stored[name], len(table)) for name in ("days", "observed", "predicted")
-        )
-        table = table.assign(days=days.astype(int), observed=observed.astype(int), **{model: predicted})
+        # All models are scored on the same rows, so the first two are the same each time.
+        table["days"] = np.bincount(stored["cell"], stored["days"], cell_count).astype(int)
+        table["observed"] = np.bincount(stored["cell"], stored["observed"], cell_count).astype(int)
+        table[model] = np.bincount(stored["cell"], stored["predicted"], cell_count)
     return table[selection.cells & (table["days"] > 0)]
 
 
 def worst_days(selection: Selection, model: str, most: int = 10) -> pd.DataFrame:
-    """The days whose fires most exceeded the expected number, by Poisson deviance."""
+    """The days whose fires y most exceeded the expected number μ, by the Poisson deviance 2 (y ln(y/μ) - y + μ)."""
     choose("model", model, selection.results.models)
     totals = series.daily_totals(selection.results, selection.seasons, selection.zone, selection.cause)
-    names = {model: "expected", f"{model}_low": "low", f"{model}_high": "high"}
-    table = totals[["date", "zone", "cause", "observed", *names]].rename(columns=names).assign(model=model)
+    new_names = {model: "expected", f"{model}_low": "low", f"{model}_high": "high"}
+    table = totals[["date", "zone", "cause", "observed", *new_names]].rename(columns=new_names).assign(model=model)
     table = table[table["observed"] > table["expected"]]
-    return table.assign(deviance=2 * special.kl_div(table["observed"], table["expected"])).nlargest(most, "deviance")
+    deviance = 2 * special.kl_div(table["observed"], table["expected"])
+    return table.assign(deviance=deviance).nlargest(most, "deviance")

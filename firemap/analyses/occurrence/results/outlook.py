@@ -1,6 +1,7 @@
 """Numbers of fires as a duty officer needs them: by zone, with levels, for yesterday and for the days ahead."""
 
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,76 +12,120 @@ from firemap.names import ALL, REGION
 from firemap.scoring.ranges import chance_of_more
 from firemap.seasons import DAY
 from firemap.store.results import Results
+from firemap.study.briefing import Briefing as BriefingSettings
 
+USUAL_LEVEL_COUNT = 5
 # By default the second level starts at a zone's busiest 40% of training days, and the last at its busiest 1%.
-SHARES_ABOVE = (0.4, 0.01)
-LEAST_LIMITS = (0.3, 2)  # fires, so that a quiet zone is not put on alert for a fraction of one
-BUSY_SHARE = 0.1
+SECOND_LEVEL_SHARE = 0.4
+LAST_LEVEL_SHARE = 0.01
+# And at no fewer expected fires than these, so that a quiet zone is not put on alert for a fraction of one.
+SECOND_LEVEL_LEAST_FIRES = 0.3
+LAST_LEVEL_LEAST_FIRES = 2
+BUSY_SHARE = 0.1  # of training days
 
 
-def _settings(results: Results) -> dict:
-    return results.study.get("briefing") or {}
+class BusyCounts(NamedTuple):
+    """The number of fires that only a tenth of training days exceeded."""
+
+    region: int
+    busiest_zone: int
+
+
+def _settings(results: Results) -> BriefingSettings:
+    """They were checked when the study was built."""
+    return BriefingSettings.model_construct(**results.study.get("briefing") or {})
+
+
+def _in_training(results: Results, by_day: np.ndarray) -> pd.DataFrame:
+    return pd.DataFrame(by_day[results.array("daily/out_of_fold")])
 
 
 def level_names(results: Results) -> list[str]:
-    count = len(_settings(results).get("limits") or SHARES_ABOVE * 2) + 1
-    return _settings(results).get("levels") or [str(number + 1) for number in range(count)]
-
-
-def _in_training(results: Results, table: np.ndarray) -> np.ndarray:
-    return table[results.array("daily/out_of_fold")]
+    """Of the preparedness levels, from the lowest."""
+    settings = _settings(results)
+    if settings.levels:
+        return settings.levels
+    level_count = len(settings.limits) + 1 if settings.limits else USUAL_LEVEL_COUNT
+    return [str(number) for number in range(1, level_count + 1)]
 
 
 @lru_cache(maxsize=16)
 def level_limits(results: Results) -> np.ndarray:
     """Zones x the expected fires of all causes from which each level but the first applies."""
-    built, settings, count = results.built, _settings(results), len(level_names(results)) - 1
-    expected = _in_training(built, days.totals(built, "expected", ALL, built.occurrence.default_model))
-    usual = pd.DataFrame(expected).quantile(1 - np.geomspace(*SHARES_ABOVE, count)).to_numpy().T
-    limits = np.fmax(usual, np.geomspace(*LEAST_LIMITS, count)).round(1)
-    for at, zone in enumerate(zones := results.array("totals/zone").tolist()):
-        common = settings.get("limits") if zone != REGION or len(zones) == 1 else None
-        limits[at] = settings.get("zone_limits", {}).get(zone) or common or limits[at]
+    settings = _settings(results)
+    limits = _default_limits(results.built, limit_count=len(level_names(results)) - 1)
+    zones = days.region_and_zones(results)
+    for row, zone in enumerate(zones):
+        is_sum_of_zones = zone == REGION and len(zones) > 1
+        if zone in settings.zone_limits:
+            limits[row] = settings.zone_limits[zone]
+        elif settings.limits and not is_sum_of_zones:
+            limits[row] = settings.limits
     return limits
 
 
+def _default_limits(results: Results, limit_count: int) -> np.ndarray:
+    expected = _in_training(results, days.totals(results, "expected", ALL, results.occurrence.default_model))
+    shares_above = np.geomspace(SECOND_LEVEL_SHARE, LAST_LEVEL_SHARE, limit_count)
+    by_share = expected.quantile(1 - shares_above).to_numpy().T
+    least = np.geomspace(SECOND_LEVEL_LEAST_FIRES, LAST_LEVEL_LEAST_FIRES, limit_count)
+    return np.fmax(by_share, least).round(1)
+
+
 def level_table(results: Results) -> pd.DataFrame:
-    table = pd.DataFrame(np.insert(level_limits(results), 0, 0, axis=1), columns=level_names(results))
-    table = table.set_axis(pd.Index(results.array("totals/zone").tolist(), name="zone")).stack()
-    return table.rename_axis(["zone", "level"]).rename("from_expected").reset_index()
+    """A row per zone and level."""
+    from_zero = np.insert(level_limits(results), 0, values=0, axis=1)
+    by_zone = pd.DataFrame(from_zero, index=days.region_and_zones(results), columns=level_names(results))
+    return by_zone.stack().rename_axis(["zone", "level"]).rename("from_expected").reset_index()
+
+
+def _levels(results: Results, span: slice, model: str) -> np.ndarray:
+    """Their names, as days x zones. They follow the expected fires as those are shown, to one decimal place."""
+    expected = days.totals(results, "expected", ALL, model)[span].astype(float).round(1)
+    limits_reached = (expected[:, :, None] >= level_limits(results)).sum(axis=2)
+    names = np.array(level_names(results))
+    return np.where(np.isnan(expected), days.NO_DATA, names[limits_reached])
 
 
 @lru_cache(maxsize=64)
-def busy_counts(results: Results, cause: str) -> tuple[int, int]:
-    """The fires that only a tenth of training days exceeded: in the region, and in its busiest zone."""
-    observed = pd.DataFrame(_in_training(results.built, days.totals(results.built, "observed", cause)))
-    counts = observed.quantile(1 - BUSY_SHARE, interpolation="higher").fillna(0).astype(int)
-    return counts[0], counts[1:].max() if len(counts) > 1 else counts[0]
+def busy_counts(results: Results, cause: str) -> BusyCounts:
+    observed = _in_training(results.built, days.totals(results.built, "observed", cause))
+    counts = observed.quantile(1 - BUSY_SHARE, interpolation="higher").fillna(0).to_numpy(int)
+    return BusyCounts(int(counts[days.REGION_COLUMN]), int(counts[days.zone_columns(results)].max()))
 
 
 def usual_threshold(results: Results, cause: str) -> int:
-    stated = _settings(results).get("more_than")
-    return busy_counts(results, cause)[1] if stated is None else stated
+    """The N of "the chance of more than N fires", unless the viewer chooses another."""
+    stated = _settings(results).more_than
+    return busy_counts(results, cause).busiest_zone if stated is None else stated
 
 
 def ahead(results: Results, span: slice, model: str, cause: str = ALL, more_than: int | None = None) -> pd.DataFrame:
     """A row per day and zone: the whole region first, then its zones from the busiest on the first day down."""
-    more_than = usual_threshold(results, cause) if more_than is None else more_than
+    if more_than is None:
+        more_than = usual_threshold(results, cause)
     if more_than < 0:
         raise InputError(f"more_than counts fires, so it must be 0 or more, but is {more_than}.")
-    zones, expected = results.array("totals/zone"), days.totals(results, "expected", cause, model)[span]
-    order = np.r_[0, 1 + np.argsort(-expected[0, 1:], kind="stable")]
-    numbers = {name: days.totals(results, name, cause, model)[span] for name in ("expected", "low", "high")}
-    numbers["observed"] = days.totals(results, "observed", cause)[span]
+
+    expected = days.totals(results, "expected", cause, model)[span]
     dispersion = days.totals(results, "dispersion", cause, model)[span]
-    # Levels follow the number as it is shown, to one decimal place.
-    all_fires = days.totals(results, "expected", ALL, model)[span].astype(float).round(1)
-    level = np.where(np.isnan(all_fires), -1, (all_fires[:, :, None] >= level_limits(results)).sum(axis=2))
-    numbers |= {"more_than": np.full(expected.shape, more_than)}
-    numbers |= {"chance_of_more": chance_of_more(more_than, expected, dispersion)}
-    numbers |= {"level": np.array([*level_names(results), days.NO_DATA])[level]}
-    labels = {"date": results.dates[span].repeat(len(zones)), "zone": np.tile(zones[order].tolist(), len(expected))}
-    return pd.DataFrame(labels | {"cause": cause} | {name: own[:, order].ravel() for name, own in numbers.items()})
+    by_day_and_zone = {
+        "expected": expected,
+        "low": days.totals(results, "low", cause, model)[span],
+        "high": days.totals(results, "high", cause, model)[span],
+        "observed": days.totals(results, "observed", cause)[span],
+        "more_than": np.full(expected.shape, more_than),
+        "chance_of_more": chance_of_more(more_than, expected, dispersion),
+        "level": _levels(results, span, model),
+    }
+
+    zones_on_first_day = expected[0, 1:]
+    order = np.r_[days.REGION_COLUMN, 1 + np.argsort(-zones_on_first_day, kind="stable")]
+    zones = np.array(days.region_and_zones(results))[order]
+    dates = results.dates[span]
+    labels = {"date": dates.repeat(len(zones)), "zone": np.tile(zones, len(dates)), "cause": cause}
+    numbers = {name: values[:, order].ravel() for name, values in by_day_and_zone.items()}
+    return pd.DataFrame(labels | numbers)
 
 
 def zone_table(results: Results, day: int, model: str, cause: str = ALL, more_than: int | None = None) -> pd.DataFrame:
@@ -89,12 +134,13 @@ def zone_table(results: Results, day: int, model: str, cause: str = ALL, more_th
 
 def yesterday(results: Results, day: int, model: str, cause: str = ALL) -> pd.DataFrame:
     """The day before, by zone: the last forecast that was `issued` for it, or else its map from observed weather."""
-    date, columns = results.dates[day] - DAY, ["date", "zone", "cause", "expected", "low", "high", "observed"]
-    if day == 0 or results.dates[day - 1] != date:
-        return pd.DataFrame(columns=[*columns, "issued"])
+    date = results.dates[day] - DAY
+    columns = ["date", "zone", "cause", "expected", "low", "high", "observed", "issued"]
+    if not days.follows_a_day(results, day):
+        return pd.DataFrame(columns=columns)
     if results.has_issues:
-        rows = results.table("forecast/issued")
-        rows = rows[(rows["date"] == date) & (rows["cause"] == cause) & (rows["model"] == model)]
-        if len(rows):
-            return rows.drop_duplicates("zone", keep="last")[[*columns, "issued"]].reset_index(drop=True)
-    return zone_table(results, day - 1, model, cause)[columns].assign(issued=pd.NaT)
+        issued = results.table("forecast/issued")
+        issued = issued[(issued["date"] == date) & (issued["cause"] == cause) & (issued["model"] == model)]
+        if len(issued):
+            return issued.drop_duplicates("zone", keep="last")[columns].reset_index(drop=True)
+    return zone_table(results, day - 1, model, cause).assign(issued=pd.NaT)[columns]

@@ -10,29 +10,36 @@ from firemap.analyses.occurrence.results.summaries import Selection, summary
 from firemap.names import BASELINE
 from firemap.scoring.beta import check_shape
 
-ALPHA, BETA = 1.0, 99.0
-COST_RATIOS = (1, 2, 4, 9, 20, 49, 99, 200, 499, 999, 2000, 4999, 9999)
+# The middle of the three settings of Phelps and Woolford (2021).
+ALPHA = 1.0
+BETA = 99.0
+COST_RATIOS = (1, 2, 4, 9, 20, 49, 99, 200, 499, 999, 2000, 4999, 9999)  # β / α
 
 
 def skill(score: float, baseline: float) -> float:
-    """The share of climatology's score that a model saves."""
+    """The share of climatology's score that a model saves.
+
+    >>> skill(0.75, baseline=1.0)
+    0.25
+    """
     return 1 - score / baseline if baseline > 0 else np.nan
 
 
 def score_table(selection: Selection, alpha: float, beta: float, models: Sequence[str] | None = None) -> pd.DataFrame:
     check_shape(alpha, beta)
-    baseline, entries = summary(selection, BASELINE), []
+    baseline = summary(selection, BASELINE)
     baseline_score = baseline.score(alpha, beta)
+    entries = []
     for model in models or selection.results.models:
-        own = summary(selection, model)
-        score = own.score(alpha, beta)
+        bins = summary(selection, model)
+        score = bins.score(alpha, beta)
         entries.append(
             {
                 "cause": selection.cause,
                 "model": model,
-                **own.fixed_scores,
+                **bins.fixed_scores,
                 "beta_score": score,
-                "log_skill": skill(own.fixed_scores["log_score"], baseline.fixed_scores["log_score"]),
+                "log_skill": skill(bins.fixed_scores["log_score"], baseline.fixed_scores["log_score"]),
                 "beta_skill": skill(score, baseline_score),
             }
         )
@@ -40,22 +47,30 @@ def score_table(selection: Selection, alpha: float, beta: float, models: Sequenc
 
 
 @lru_cache(maxsize=256)
-def _scores_by_cost(selection: Selection, model: str, alpha: float) -> list[float]:
-    return [summary(selection, model).score(alpha, alpha * ratio) for ratio in COST_RATIOS]
+def _score_by_cost_ratio(selection: Selection, model: str, alpha: float) -> dict[int, float]:
+    bins = summary(selection, model)
+    return {ratio: bins.score(alpha, alpha * ratio) for ratio in COST_RATIOS}
 
 
 def skill_by_cost(selection: Selection, alpha: float = ALPHA) -> pd.DataFrame:
     """Each model's skill and rank as a missed fire grows dearer. An α of 0 or less has no cost ratio: 1 is used."""
-    check_shape(alpha, 0)
+    check_shape(alpha, beta=0)
     alpha = float(alpha) if alpha > 0 else ALPHA
-    table = pd.DataFrame(
-        [
-            (selection.cause, model, ratio, alpha, alpha * ratio, score, skill(score, baseline))
-            for model in selection.results.models
-            for ratio, score, baseline in zip(
-                COST_RATIOS, *(_scores_by_cost(selection, name, alpha) for name in (model, BASELINE)), strict=True
+    baseline_scores = _score_by_cost_ratio(selection, BASELINE, alpha)
+    entries = []
+    for model in selection.results.models:
+        for ratio, score in _score_by_cost_ratio(selection, model, alpha).items():
+            entries.append(
+                {
+                    "cause": selection.cause,
+                    "model": model,
+                    "cost_ratio": ratio,
+                    "alpha": alpha,
+                    "beta": alpha * ratio,
+                    "beta_score": score,
+                    "beta_skill": skill(score, baseline_scores[ratio]),
+                }
             )
-        ],
-        columns=["cause", "model", "cost_ratio", "alpha", "beta", "beta_score", "beta_skill"],
-    )
-    return table.assign(rank=table.groupby("cost_ratio")["beta_score"].rank(method="min").astype(int))
+    table = pd.DataFrame(entries)
+    rank = table.groupby("cost_ratio")["beta_score"].rank(method="min")
+    return table.assign(rank=rank.astype(int))

@@ -26,25 +26,31 @@ class ForecastStatus:
     notes: Sequence[str] = ()
     revision_notes: Sequence[str] = ()
 
-    def unreported(self, results: Results) -> int:
+    def unreported_days(self, results: Results) -> int:
         """The days of the season, just before the first day on offer, whose fires are not known."""
-        first = results.span(int(results.season[self.span.start])).start
-        known = results.array("daily/fires_known")[first : self.span.start]
-        return int(np.argmax(np.r_[known[::-1], True]))
+        season_start = results.span(int(results.season[self.span.start])).start
+        is_known = results.array("daily/fires_known")[season_start : self.span.start]
+        if not is_known.any():
+            return len(is_known)
+        return int(np.argmax(is_known[::-1]))
+
+
+def _status_without_forecast(results: Results) -> ForecastStatus:
+    date_today = today(results)
+    calendar = Calendar(Period(**results.study["period"]))
+    season_opening = calendar.days_of(calendar.season_from(date_today))[0]
+    latest_day = mapped_days.latest_day(results)
+    known_dates = results.dates[results.array("daily/fires_known")]
+    return ForecastStatus(
+        today=date_today,
+        span=slice(latest_day, latest_day + 1),
+        next_season=season_opening if season_opening > date_today else None,
+        fires_through=known_dates[-1] if len(known_dates) else None,
+    )
 
 
 def forecast_status(results: Results) -> ForecastStatus:
-    now = today(results)
-    first = mapped_days.latest_day(results)
-    calendar = Calendar(Period(**results.study["period"]))
-    opening = calendar.days_of(calendar.season_from(now))[0]
-    known_dates = results.dates[results.array("daily/fires_known")]
-    status = ForecastStatus(
-        today=now,
-        span=slice(first, first + 1),
-        next_season=opening if opening > now else None,
-        fires_through=known_dates[-1] if len(known_dates) else None,
-    )
+    status = _status_without_forecast(results)
     forecast = results.forecast
     if not forecast:
         return status
@@ -56,11 +62,12 @@ def forecast_status(results: Results) -> ForecastStatus:
         notes=forecast.notes,
     )
     issued = np.datetime64(forecast.issued)
-    if results.dates[first] < issued:  # the last run was out of season
+    first_day = status.span.start
+    if results.dates[first_day] < issued:  # the last run was out of season
         return status
     return replace(
         status,
-        span=slice(first, results.occurrence.days),
+        span=slice(first_day, results.occurrence.days),
         issued=issued,
         silent=forecast.silent,
         revision_notes=forecast.revision_notes,

@@ -18,30 +18,32 @@ SKILL_COLUMNS = [
 ]
 
 
-def has_issues(results: Results) -> bool:
-    return bool(results.has_issues)
-
-
 def issued_forecasts(results: Results, cause: str) -> None:
     st.subheader("Each forecast, and the fires that followed", anchor=False)
     with layout.controls():
-        totals = leads.issued_totals(results, cause, pickers.zone(results))
-        dates = totals["issued"].drop_duplicates().to_numpy("datetime64[D]")[::-1]
-        mornings = {str(date): text.day(date) for date in dates}
-        morning = pd.Timestamp(address.select("Issued on", "issued", mornings, width=170))
+        zone = pickers.zone(results)
+        totals = leads.issued_totals(results, cause, zone)
+        morning = _choose_morning(totals)
     model_charts.issued(results, totals, morning)
     _revisions(totals[totals["issued"] == morning])
     layout.note("Expected fires as the briefing gave them, with their 90% ranges. Each line starts on its morning.")
     downloads.table("Issued forecasts", "issued", lambda: totals)
 
 
+def _choose_morning(totals: pd.DataFrame) -> pd.Timestamp:
+    latest_first = totals["issued"].drop_duplicates().to_numpy("datetime64[D]")[::-1]
+    options = {str(date): text.day(date) for date in latest_first}
+    return pd.Timestamp(address.select("Issued on", "issued", options, width=170))
+
+
 def _revisions(forecasts: pd.DataFrame) -> None:
     """A row for each revision of one morning's forecast, a last for the fires reported, and a column for each day."""
-    numbers = sorted(forecasts["revision"].unique())
-    table = pd.DataFrame({"row": [*(f"Revision {number}" for number in numbers), "Reported"]})
+    revisions = sorted(forecasts["revision"].unique())
+    revision_names = [f"Revision {number}" for number in revisions]
+    table = pd.DataFrame({"row": [*revision_names, "Reported"]})
     columns = [Column("row", "", words=True)]
     for date, of_day in forecasts.groupby("date"):
-        by_revision = of_day.set_index("revision").reindex(numbers)
+        by_revision = of_day.set_index("revision").reindex(revisions)
         name = f"{date:%a} {date.day}"
         reported = of_day["observed"].iloc[0]
         table[name] = [*map(text.fixed(1), by_revision["expected"]), text.fixed(0)(reported)]
@@ -60,7 +62,8 @@ def _skill_table(skill: pd.DataFrame, further_columns: list[Column]) -> None:
 
 
 def skill_on_test_seasons(results: Results, cause: str) -> None:
-    if not results.occurrence.explained or (skill := leads.on_test_seasons(results, cause)).empty:
+    skill = leads.on_test_seasons(results, cause) if results.occurrence.explained else pd.DataFrame()
+    if skill.empty:
         st.info("This needs the adaptive model, and test seasons with fire records.")
         return
     _skill_table(skill, [Column("auc_pr", "AUC-PR", text.fixed(4))])
@@ -68,7 +71,7 @@ def skill_on_test_seasons(results: Results, cause: str) -> None:
 
 
 def skill_as_issued(results: Results, cause: str) -> None:
-    if not has_issues(results):
+    if not results.has_issues:
         st.info("None yet: `firemap forecast` issues them.")
         return
     skill = leads.issued_skill(results, cause)

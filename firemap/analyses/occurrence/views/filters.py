@@ -6,7 +6,7 @@ from firemap.names import BASELINE
 from firemap.store.results import Results
 from firemap.ui import address, text
 
-MOST_LINES = 8
+MOST_LINES = 8  # that can be told apart in one chart
 
 
 def cause(results: Results) -> str:
@@ -14,9 +14,8 @@ def cause(results: Results) -> str:
     results.require_daily_maps()
     if len(results.causes) == 1:
         return results.causes[0]
-    return address.select(
-        "Cause", "cause", {name: text.cause_name(name) for name in results.causes}, width=pickers.WIDTH
-    )
+    options = {name: text.cause_name(name) for name in results.causes}
+    return address.select("Cause", "cause", options, width=pickers.WIDTH)
 
 
 def selection(results: Results) -> Selection:
@@ -25,15 +24,15 @@ def selection(results: Results) -> Selection:
 
 def of_outcome(results: Results, chosen_cause: str) -> Selection:
     """The pickers of season and zone."""
-    seasons = {"test": "All test seasons"} | {str(year): str(year) for year in results.test_seasons}
-    season = address.select("Season", "season", seasons, width=170)
-    return Selection(results, chosen_cause, None if season == "test" else int(season), pickers.zone(results))
+    season = pickers.season({year: str(year) for year in results.test_seasons})
+    return Selection(results, chosen_cause, season, pickers.zone(results))
 
 
 def models(results: Results) -> list[str]:
-    """At first: climatology, the default model, and as many of the others as can be told apart."""
-    always = (BASELINE, results.occurrence.default_model)
-    others = [name for name in results.models if name not in (*always, "constant")]
-    shown = {*always, *others[len(always) - MOST_LINES :]}
-    usual = [name for name in results.models if name in shown]
-    return address.select_many("Models", "lines", pickers.model_names(results), usual)
+    """At first: climatology, the default model, and as many of the last of the others as there is room for."""
+    always_shown = (BASELINE, results.occurrence.default_model)
+    others = [name for name in results.models if name not in (*always_shown, "constant")]
+    room = MOST_LINES - len(always_shown)
+    shown = {*always_shown, *others[-room:]}
+    default = [name for name in results.models if name in shown]
+    return address.select_many("Models", "lines", pickers.model_names(results), default)

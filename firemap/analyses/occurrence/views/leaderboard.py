@@ -1,45 +1,112 @@
-"""The leaderboard, and the matrices of every pair of models."""
+"""The parts of the Scores page: the leaderboard, skill by cost, and the matrices of every pair of models."""
 
 import math
 from collections.abc import Callable
 
 import pandas as pd
+import streamlit as st
 
 from firemap.analyses.occurrence.naming import model_name
+from firemap.analyses.occurrence.views import filters, model_charts
+from firemap.names import HINDSIGHT_MODELS
+from firemap.store.results import Results
 from firemap.ui import layout, text
 from firemap.ui.markup import Column
 
+SIGNIFICANCE_LEVEL = 0.05
 
-def table(board: pd.DataFrame, mark_best: bool = True) -> None:
-    def interval(name: str, form: str) -> list[str]:
-        limits = zip(board[f"{name}_low"], board[f"{name}_high"], strict=True)
-        return ["" if math.isnan(low) or low == high else f"{low:{form}} to {high:{form}}" for low, high in limits]
 
-    lowest, highest = ("min", "max") if mark_best else (None, None)
-    forms = {"beta_skill": "+.1%", "log_skill": "+.1%", "auc_pr": ".4f"}
-    layout.table(
-        board.assign(**{f"{name}_interval": interval(name, form) for name, form in forms.items()}),
-        [
-            Column("model", "Model", model_name, words=True),
-            Column("beta_score", "Beta score", "{:.3e}".format, best=lowest),
-            Column("beta_skill", "Beta skill", text.signed_percent, best=highest, beside="beta_skill_interval"),
-            Column("log_score", "Log score", "{:.5f}".format, best=lowest),
-            Column("log_skill", "Log skill", text.signed_percent, best=highest, beside="log_skill_interval"),
-            Column("auc_pr", "AUC-PR", text.fixed(4), best=highest, beside="auc_pr_interval"),
-            Column("predicted", "Predicted", text.count),
-        ],
+def without_hindsight(board: pd.DataFrame, outcome: str) -> None:
+    """The models that a morning can run. `outcome` is what they predict, such as "fire"."""
+    _table(board[~board["model"].isin(HINDSIGHT_MODELS)], mark_best=True)
+    counts = board.iloc[0]
+    layout.note(
+        f"{counts['observed']:,} of {counts['rows']:,} cell-days had {outcome}; “Predicted” is how many a model "
+        "expected. Lower scores are better, and higher AUC-PR. Skill is the share of climatology’s score that a model "
+        "saves. The 95% intervals come from resampling whole weeks."
     )
 
 
-def matrix(pairs: pd.DataFrame, order: list[str], value: str, write: Callable[[float], str], clear: pd.Series) -> None:
+def with_hindsight(board: pd.DataFrame) -> None:
+    board = board[board["model"].isin(HINDSIGHT_MODELS)]
+    if board.empty:
+        return
+    st.subheader("With hindsight", anchor=False)
+    layout.note("This knows each day’s own strikes, which no morning does. It shows what perfect warning would add.")
+    _table(board, mark_best=False)
+
+
+def _table(board: pd.DataFrame, mark_best: bool) -> None:
+    rows = board.assign(
+        beta_skill_interval=_intervals(board, "beta_skill", "+.1%"),
+        log_skill_interval=_intervals(board, "log_skill", "+.1%"),
+        auc_pr_interval=_intervals(board, "auc_pr", ".4f"),
+    )
+    lowest = "min" if mark_best else None
+    highest = "max" if mark_best else None
+    columns = [
+        Column("model", "Model", model_name, words=True),
+        Column("beta_score", "Beta score", "{:.3e}".format, best=lowest),
+        Column("beta_skill", "Beta skill", text.signed_percent, best=highest, beside="beta_skill_interval"),
+        Column("log_score", "Log score", "{:.5f}".format, best=lowest),
+        Column("log_skill", "Log skill", text.signed_percent, best=highest, beside="log_skill_interval"),
+        Column("auc_pr", "AUC-PR", text.fixed(4), best=highest, beside="auc_pr_interval"),
+        Column("predicted", "Predicted", text.count),
+    ]
+    layout.table(rows, columns)
+
+
+def _intervals(board: pd.DataFrame, score: str, form: str) -> list[str]:
+    def write(low: float, high: float) -> str:
+        return "" if math.isnan(low) or low == high else f"{low:{form}} to {high:{form}}"
+
+    return list(map(write, board[f"{score}_low"], board[f"{score}_high"]))
+
+
+def ranking_by_cost(results: Results, by_cost: pd.DataFrame, ranked: list[str], cost_ratio: float | None) -> None:
+    """`ranked` has the models from best to worst at the viewer's `cost_ratio`."""
+    st.subheader("How the ranking moves with the cost", anchor=False)
+    of_leaders = by_cost[by_cost["model"].isin(ranked[: filters.MOST_LINES])]
+    model_charts.skill_by_cost(results, of_leaders, cost_ratio)
+    if len(ranked) > filters.MOST_LINES:
+        layout.note(f"The best {filters.MOST_LINES} at your costs. The download has them all.")
+
+
+def every_pair(pairs: pd.DataFrame, ranked: list[str]) -> None:
+    if pairs.empty:
+        return
+    whole_width = st.container(key="wide_columns")
+    if len(ranked) > filters.MOST_LINES:
+        left = right = whole_width
+    else:
+        left, right = whole_width.columns(2, gap="large")
+    with left:
+        st.subheader("Every pair, resampling weeks", anchor=False)
+        _matrix(pairs, ranked, "gain", text.signed_percent, is_clear=pairs["clear"])
+        layout.note("The row’s Beta skill minus the column’s, in bold where its 95% interval excludes zero.")
+    with right:
+        st.subheader("Every pair, paired t-test", anchor=False)
+        _matrix(pairs, ranked, "t_p_value", text.p_value, is_clear=pairs["t_p_value"] < SIGNIFICANCE_LEVEL)
+        layout.note(
+            "The p-values of Phelps and Woolford (2021). They take cell-days as independent, so they are too sure."
+        )
+
+
+def _matrix(
+    pairs: pd.DataFrame, ranked: list[str], shown: str, write: Callable[[float], str], is_clear: pd.Series
+) -> None:
     """Row against column, with the columns numbered as the rows are. A clear difference is coloured and bold."""
-    cells = {
-        (pair.model, pair.other): (write(getattr(pair, value)), ("better" if pair.gain > 0 else "worse") * is_clear)
-        for pair, is_clear in zip(pairs.itertuples(), clear, strict=True)
-    }
-    rows = pd.DataFrame({"name": [f"{number}. {model_name(model)}" for number, model in enumerate(order, 1)]})
+    words = {}
+    looks = {}
+    for pair, clear in zip(pairs.itertuples(), is_clear, strict=True):
+        words[pair.model, pair.other] = write(getattr(pair, shown))
+        if clear:
+            looks[pair.model, pair.other] = "better" if pair.gain > 0 else "worse"
+
+    rows = {"name": [f"{number}. {model_name(model)}" for number, model in enumerate(ranked, start=1)]}
     columns = [Column("name", "", words=True)]
-    for number, other in enumerate(order, 1):
-        rows[[str(number), f"look {number}"]] = [cells.get((model, other), ("", "")) for model in order]
+    for number, other in enumerate(ranked, start=1):
+        rows[str(number)] = [words.get((model, other), "") for model in ranked]
+        rows[f"look {number}"] = [looks.get((model, other), "") for model in ranked]
         columns.append(Column(str(number), str(number), look=f"look {number}"))
-    layout.table(rows, columns, tight=True)
+    layout.table(pd.DataFrame(rows), columns, tight=True)

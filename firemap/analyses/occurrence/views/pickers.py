@@ -9,6 +9,9 @@ from firemap.store.results import Results
 from firemap.ui import address, text
 
 WIDTH = 160
+MOST_FIRES = 100_000
+NO_CELL = -1
+ALL_TEST_SEASONS = "test"
 
 
 def model_names(results: Results) -> dict[str, str]:
@@ -16,45 +19,63 @@ def model_names(results: Results) -> dict[str, str]:
 
 
 def chosen_model(results: Results) -> str:
+    """As the address has it, with no picker."""
     return address.choice("model", results.models, results.occurrence.default_model)
 
 
 def model(results: Results, among: list[str] | None = None) -> str:
     explanation = "The default did best on training seasons that it had not seen."
-    names = {name: label for name, label in model_names(results).items() if among is None or name in among}
-    default = results.occurrence.default_model
-    return address.select("Model", "model", names, default, width=WIDTH, help=explanation)
+    options = {name: model_name(name) for name in results.models if among is None or name in among}
+    return address.select("Model", "model", options, results.occurrence.default_model, width=WIDTH, help=explanation)
+
+
+def other_model(results: Results, chosen: str, default: str) -> str | None:
+    """One to compare the chosen model with. None if there is no other."""
+    options = {name: model_name(name) for name in results.models if name != chosen}
+    if not options:
+        return None
+    return address.select("Compared with", "other", options, default if default in options else None, width=WIDTH)
 
 
 def more_than(default: int) -> int:
-    value = int(address.number("over", default, 0, 100_000))
-    st.number_input("More than (fires)", 0, 100_000, width=125, **address.bound("over", value))
-    return value
+    fires = int(address.number("over", default, 0, MOST_FIRES))
+    st.number_input("More than (fires)", 0, MOST_FIRES, width=125, **address.bound("over", fires))
+    return fires
 
 
 def cause(results: Results) -> str:
     if results.causes == [ALL]:
         return ALL
-    return address.select(
-        "Cause", "cause", {name: text.cause_name(name) for name in results.cause_choices}, width=WIDTH
-    )
+    options = {name: text.cause_name(name) for name in results.cause_choices}
+    return address.select("Cause", "cause", options, width=WIDTH)
+
+
+def season(labels: dict[int, str], default: int | None = None) -> int | None:
+    """None stands for all test seasons."""
+    options = {ALL_TEST_SEASONS: "All test seasons"} | {str(year): label for year, label in labels.items()}
+    chosen = address.select("Season", "season", options, str(default or ALL_TEST_SEASONS), width=170)
+    return None if chosen == ALL_TEST_SEASONS else int(chosen)
 
 
 def zone(results: Results) -> str:
-    zones = results.array("totals/zone").tolist()
-    return address.select("Zone", "zone", {name: name for name in zones}, width=195) if len(zones) > 1 else zones[0]
+    zones = days.region_and_zones(results)
+    if len(zones) == 1:
+        return zones[0]
+    return address.select("Zone", "zone", {name: name for name in zones}, width=195)
 
 
 def chosen_cell(results: Results) -> int | None:
-    cell = address.number("cell", -1, 0, len(results.array("daily/cell")) - 1)
-    return None if cell < 0 else int(cell)
+    last_cell = len(results.array("daily/cell")) - 1
+    cell = address.number("cell", NO_CELL, 0, last_cell)
+    return None if cell == NO_CELL else int(cell)
 
 
 def busiest(results: Results, cause: str) -> None:
-    options = {
-        str(results.dates[day]): f"{text.day(results.dates[day])}: {text.counted(fires, 'fire')}"
-        for day, fires in days.busiest_days(results, cause)
-    }
+    """A list of the days with most fires, which moves the map to the one chosen."""
+    options = {}
+    for busy in days.busiest_days(results, cause):
+        date = results.dates[busy.day]
+        options[str(date)] = f"{text.day(date)}: {text.counted(busy.fires, 'fire')}"
     st.selectbox(
         "Busiest days",
         list(options),

@@ -1,7 +1,10 @@
 """What raises and lowers a cell's chance, in words."""
 
+from functools import lru_cache
+
 import numpy as np
 import pandas as pd
+from markupsafe import Markup
 
 from firemap.analyses.occurrence.naming import model_name
 from firemap.analyses.occurrence.results import days, why
@@ -9,71 +12,96 @@ from firemap.names import ALL, Reason
 from firemap.store.results import Results
 from firemap.ui import markup, text
 from firemap.ui.markup import Column
+from firemap.ui.templating import render
 from firemap.weather.variables import is_further, weather_variable
 
-NOTABLE = 1.15  # a smaller factor either way is left out
-READINGS = {
+NOTABLE_FACTOR = 1.15  # a smaller one either way is left out
+# The weather that is quoted beside each reason, and how it is written.
+QUOTED_WEATHER = {
     Reason.HEAT: {"temp": "{:.0f} °C"},
     Reason.DRYNESS: {"ffmc": "FFMC {:.0f}", "dmc": "DMC {:.0f}", "rh": "humidity {:.0f}%", "rain": "{:.1f} mm of rain"},
     Reason.WIND: {"wind": "{:.0f} km/h", "isi": "ISI {:.0f}"},
 }
 
 
-def is_quoted(variable: str) -> bool:
-    return is_further(variable) or any(variable in forms for forms in READINGS.values())
-
-
-def reasons_table(results: Results, day: int, cell: int, model: str, cause: str, weather: dict[str, float]) -> str:
+def reasons_table(results: Results, day: int, cell: int, model: str, cause: str) -> Markup:
     """For the cause that gives most of the chance."""
-    if not (explained := results.occurrence.explained):
+    explained_model = results.occurrence.explained
+    if not explained_model:
         return markup.note("Reasons come from the adaptive model, which this study does not have.")
-    table = why.reasons(results, day, cell, cause)
-    if table.empty:
+    reasons = why.reasons(results, day, cell, cause)
+    if reasons.empty:
         return markup.note("These results keep no reasons for this day.")
-    leading = table["cause"].iloc[0]
-    table = table[(table["cause"] == leading) & (np.abs(np.log(table["factor"])) > np.log(NOTABLE))]
-    facts = _facts(results, day, cell, leading, weather)
+    leading_cause = reasons["cause"].iloc[0]
+    is_notable = np.abs(np.log(reasons["factor"])) > np.log(NOTABLE_FACTOR)
+    reasons = reasons[(reasons["cause"] == leading_cause) & is_notable]
+    if reasons.empty:
+        return markup.note("Nothing here is far from the average.")
+
+    facts = _record_facts(results, day, cell, leading_cause) | _weather_facts(results, day, cell)
+    fact_by_label = {results.occurrence.reasons[reason]: fact for reason, fact in facts.items()}
     rows = pd.DataFrame(
         {
-            "reason": table["reason"],
-            "fact": table["reason"].map(facts).fillna(""),
-            "effect": [
-                f"▲ raises ×{text.significant(f)}" if f > 1 else f"▼ lowers ÷{text.significant(1 / f)}"
-                for f in table["factor"]
-            ],
-            "look": np.where(table["factor"] > 1, "worse", "better"),
+            "reason": reasons["reason"],
+            "fact": reasons["reason"].map(fact_by_label).fillna(""),
+            "factor": reasons["factor"],
+            "look": np.where(reasons["factor"] > 1, "worse", "better"),
         }
     )
-    title = "Why" + f", for {leading} fires" * (leading != ALL) + f" ({model_name(explained)})" * (model != explained)
+    title = "Why"
+    if leading_cause != ALL:
+        title += f", for {leading_cause} fires"
+    if model != explained_model:
+        title += f" ({model_name(explained_model)})"
     columns = [
         Column("reason", title, words=True, beside="fact"),
-        Column("effect", "Effect on the odds", look="look"),
+        Column("factor", "Effect on the odds", _effect, look="look"),
     ]
-    if rows.empty:
-        return markup.note("Nothing here is far from the average.")
-    against = markup.note("Weather is set against what is usual for the date, and the rest against the average.")
-    return f'<div class="why">{markup.table(rows, columns)}</div>{against}'
+    return render("analyses/occurrence/views/templates/reasons.html", table=markup.table(rows, columns))
 
 
-def _facts(results: Results, day: int, cell: int, cause: str, weather: dict[str, float]) -> dict[str, str]:
-    nearby, everywhere, km = why.fires_before(results, day, cell, cause)
-    earlier = days.fires_of(results, slice(0, day), cause)
-    facts = {
-        reason: ", ".join(form.format(weather[name]) for name, form in forms.items() if name in weather)
-        for reason, forms in READINGS.items()
-    }
-    known = results.array("daily/fires_known")[max(day - why.RECENT_DAYS, 0) : day]
-    week = f"in the {why.RECENT_DAYS} days before" + ", not all reported yet" * (not known.all())
-    facts |= {
-        Reason.PLACE: f"{text.counted(int((earlier['cell'] == cell).sum()), 'fire')} here since {results.season[0]}",
+def _effect(factor: float) -> str:
+    if factor > 1:
+        return f"▲ raises ×{text.significant(factor)}"
+    return f"▼ lowers ÷{text.significant(1 / factor)}"
+
+
+def _record_facts(results: Results, day: int, cell: int, cause: str) -> dict[Reason, str]:
+    """What the fire records and the calendar say."""
+    earlier_fires = days.fires_of(results, slice(0, day), cause)
+    fires_here = int((earlier_fires["cell"] == cell).sum())
+    recent = why.recent_fires(results, day, cell, cause)
+    when = f"in the {why.RECENT_DAYS} days before"
+    if not results.array("daily/fires_known")[max(day - why.RECENT_DAYS, 0) : day].all():
+        when += ", not all reported yet"
+    return {
+        Reason.PLACE: f"{text.counted(fires_here, 'fire')} here since {results.season[0]}",
         Reason.CALENDAR: f"{results.dates[day].item():%A}",
-        Reason.NEARBY: f"{nearby:,} within {km:g} km {week}",
-        Reason.REGION: f"{everywhere:,} in the region {week}",
+        Reason.NEARBY: f"{recent.nearby:,} within {recent.radius_km:g} km {when}",
+        Reason.REGION: f"{recent.in_region:,} in the region {when}",
     }
-    labels = results.occurrence.reasons
+
+
+def _weather_facts(results: Results, day: int, cell: int) -> dict[Reason, str]:
+    weather = {name: float(values[cell]) for name, values in _quoted_weather(results, day).items()}
+    quotes = {}
+    for reason, forms in QUOTED_WEATHER.items():
+        quotes[reason] = [form.format(weather[name]) for name, form in forms.items() if name in weather]
+
     further = [f"{weather_variable(name).label} {value:.3g}" for name, value in weather.items() if is_further(name)]
-    if len(labels) > Reason.OTHER_WEATHER:
-        facts[Reason.OTHER_WEATHER] = ", ".join(further)
+    has_reason_for_further = len(results.occurrence.reasons) > Reason.OTHER_WEATHER
+    if has_reason_for_further:
+        quotes[Reason.OTHER_WEATHER] = further
     else:
-        facts[Reason.WIND] = ", ".join(filter(None, [facts[Reason.WIND], *further]))
-    return {labels[reason]: fact for reason, fact in facts.items()}
+        quotes[Reason.WIND] += further
+    return {reason: ", ".join(words) for reason, words in quotes.items()}
+
+
+@lru_cache(maxsize=16)
+def _quoted_weather(results: Results, day: int) -> dict[str, np.ndarray]:
+    """For every cell, so that the next click reads nothing from disk."""
+    return {name: results.part(f"daily/{name}", day) for name in days.weather_variables(results) if _is_quoted(name)}
+
+
+def _is_quoted(variable: str) -> bool:
+    return is_further(variable) or any(variable in forms for forms in QUOTED_WEATHER.values())

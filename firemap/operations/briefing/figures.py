@@ -1,0 +1,72 @@
+"""The briefing's headline numbers, which are all for the whole region."""
+
+import numpy as np
+import pandas as pd
+from markupsafe import Markup
+
+from firemap.analyses.aircraft.results import stored as stored_targets
+from firemap.analyses.aircraft.results.demand import Demand
+from firemap.analyses.occurrence.results import days, outlook
+from firemap.names import BASELINE, REGION
+from firemap.operations.briefing.content import Briefing
+from firemap.scoring.ranges import chance_of_more
+from firemap.ui import markup, text
+from firemap.ui.markup import Figure
+
+
+def headline(briefing: Briefing) -> Markup:
+    region = briefing.zones.iloc[0]
+    figures = [_with_range("Expected fires", region)]
+    if BASELINE in briefing.results.models:
+        figures.append(_normal(briefing))
+    figures.append(_busy_day(briefing, region["expected"]))
+    if not np.isnan(region["observed"]):
+        figures.append(Figure("Reported", text.count(region["observed"]), "fires that started this day"))
+    if not briefing.yesterday.empty:
+        figures.append(_yesterday(briefing))
+    figures += _aircraft_targets(briefing)
+    return markup.figures(figures)
+
+
+def _with_range(name: str, totals: pd.Series) -> Figure:
+    return Figure(name, text.fires(totals["expected"]), f"90% range: {text.between(totals['low'], totals['high'])}")
+
+
+def _region_total(briefing: Briefing, name: str, model: str) -> np.ndarray:
+    return days.totals(briefing.results, name, briefing.cause, model)[briefing.day, days.REGION_COLUMN]
+
+
+def _normal(briefing: Briefing) -> Figure:
+    expected = float(_region_total(briefing, "expected", BASELINE))
+    return Figure("Normal for the date", text.fires(expected), "fires, from past seasons")
+
+
+def _busy_day(briefing: Briefing, expected: np.ndarray) -> Figure:
+    busy_count = outlook.busy_counts(briefing.results, briefing.cause).region
+    dispersion = _region_total(briefing, "dispersion", briefing.model)
+    chance = float(chance_of_more(busy_count, expected, dispersion))
+    return Figure("Chance of a busy day", text.whole_percent(chance), f"more than {text.counted(busy_count, 'fire')}")
+
+
+def _yesterday(briefing: Briefing) -> Figure:
+    region = briefing.yesterday.set_index("zone").loc[REGION]
+    if pd.notna(region["issued"]):
+        how = "forecast"
+    elif briefing.results.study["weather"]:
+        how = "with observed weather"
+    else:
+        how = "predicted"
+    predicted = f"{text.fires(region['expected'])} ({text.between(region['low'], region['high'])})"
+    return Figure(f"Reported {briefing.yesterday_in_words}", text.count(region["observed"]), f"{how}: {predicted}")
+
+
+def _aircraft_targets(briefing: Briefing) -> list[Figure]:
+    results = briefing.results
+    if stored_targets.FOLDER not in results.manifest or not stored_targets.has_map(results)[briefing.day]:
+        return []
+    span = slice(briefing.day, briefing.day + 1)
+    figures = []
+    for aircraft in stored_targets.types(results):
+        demand = Demand(results, aircraft, briefing.model, None, span, briefing.cause)
+        figures.append(_with_range(f"{text.capitalised(aircraft)} targets", demand.of_region().iloc[0]))
+    return figures
