@@ -10,6 +10,7 @@ from typing import Any
 
 from firemap.errors import InputError, listing, suggest
 from firemap.names import OUTLINE
+from firemap.weather.variables import weather_variable
 
 Columns = Mapping[str, str | Sequence[str] | None]  # by role: the column or columns that a study names
 Preset = dict[str, Any]  # a table of presets.toml, which describes its keys
@@ -65,13 +66,19 @@ def first_of(names: str, header: Sequence[str]) -> str | None:
     return None
 
 
+def _usual_names(role: str) -> list[str]:
+    if role in known()["names"]:
+        return known()["names"][role].split("|")
+    return [role, *weather_variable(role).usual_names]
+
+
 def usual(role: str, header: Sequence[str]) -> list[str]:
     """The columns whose names suggest a role, the likeliest first. A name may end with its unit."""
     if role == "wind":  # "Wind (deg)" is its direction
         header = [column for column in header if not _IN_DEGREES.search(column)]
     keys_of = {column: (key(column), key(UNIT_ENDING.sub("", str(column).strip()))) for column in header}
     likely = []
-    for name in map(key, known()["names"].get(role, role).split("|")):
+    for name in map(key, _usual_names(role)):
         likely += [column for column, keys in keys_of.items() if name in keys]
     return list(dict.fromkeys(likely))
 

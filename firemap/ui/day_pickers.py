@@ -9,7 +9,7 @@ from firemap.dates import days_between, read_date
 from firemap.errors import InputError
 from firemap.store import mapped_days
 from firemap.store.results import Results
-from firemap.ui import address, text
+from firemap.ui import address, layout, text
 
 
 def _wanted_date() -> np.datetime64 | None:
@@ -83,5 +83,5 @@ def _mark_past_day(results: Results, shown: np.datetime64) -> None:
         st.rerun()
 
     age = text.counted(days_between(shown, latest), "day")
-    st.html(f'<p class="past">A past day: {text.day(shown)}, {age} before the briefing’s.</p>')
+    layout.banner(f"A past day: {text.day(shown)}, {age} before the briefing’s.", "past")
     st.button(f"Go to {text.day(latest)}", icon=":material/today:", type="tertiary", on_click=go_to_latest)

@@ -31,24 +31,7 @@ FITTED_INTERVALS = 5  # at most, between a map's lowest and highest values
 NARROWEST_RATIO = 1.5
 WIDEST_RATIO = 1000
 
-RAIN_STOPS = (0, 0.5, 2, 5, 10, 25)
-WEATHER_STOPS: dict[str, tuple[Sequence[float], Sequence[str]]] = {
-    "temp": ((-10, 5, 15, 22, 28, 34, 42), FIRE),
-    "rh": ((0, 20, 30, 45, 65, 100), BLUE),
-    "wind": ((0, 10, 20, 30, 50, 80), PURPLE),
-    "rain": ((0, 1, 5, 10, 25, 50, 100), BLUE),
-    "recent_rain": (RAIN_STOPS, BLUE),
-    "long_rain": (RAIN_STOPS, BLUE),
-    "ffmc": ((0, 70, 80, 85, 89, 92, 100), FIRE),
-    "dmc": ((0, 20, 40, 60, 100, 200, 400), FIRE),
-    "dc": ((0, 100, 200, 300, 500, 800, 1400), FIRE),
-    "isi": ((0, 2, 5, 10, 15, 30, 60), FIRE),
-    "bui": ((0, 25, 40, 60, 100, 200, 400), FIRE),
-    "fwi": ((0, 5, 10, 20, 30, 50, 100), FIRE),
-    "k_index": ((-10, 15, 20, 25, 30, 35, 45), PURPLE),
-    "total_totals": ((20, 40, 44, 48, 52, 56, 65), PURPLE),
-    "c_haines": ((-2, 2, 4, 6, 8, 10, 14), FIRE),
-}
+RAMPS = {"fire": FIRE, "blue": BLUE, "purple": PURPLE}  # by the names that weather variables give them
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,14 +114,13 @@ def logarithmic(stops: tuple[float, ...] = LOG_STOPS) -> Scale:
 
 @cache
 def weather(name: str) -> Scale:
-    stops, ramp = WEATHER_STOPS[name]
-    unit = WEATHER[name].unit
+    variable = WEATHER[name]
 
     def write(value: float) -> str:
         places = 1 if abs(value) < 10 else 0
-        return f"{value:.{places}f} {unit}".strip()
+        return f"{value:.{places}f} {variable.unit}".strip()
 
-    return linear(stops, ramp, write)
+    return linear(variable.stops, RAMPS[variable.ramp], write)
 
 
 def linear(stops: Sequence[float], ramp: Sequence[str], write: Callable[[float], str]) -> Scale:

@@ -6,6 +6,7 @@ from firemap.errors import InputError
 from firemap.inputs.setup.draft import Draft
 from firemap.ui import text
 from firemap.ui.new_study import labels, messages
+from firemap.ui import markup
 
 
 def show(draft: Draft) -> None:
@@ -47,7 +48,7 @@ def _slot(draft: Draft, setting: str, slot: labels.Slot) -> None:
     st.file_uploader(slot.label + slot.hint, list(slot.endings), slot.several, key, on_change=take)
     for path in draft.files(setting):
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.html(f'<p class="quiet file">{text.escape(path.name)}</p>', width="content")
+            st.html(markup.paragraph(path.name, "quiet file"), width="content")
             if st.button("Remove", f"remove_{setting}_{path.name}", type="tertiary", icon=":material/close:"):
                 with messages.shown():
                     draft.remove(setting, path.name)

@@ -73,7 +73,8 @@ def _station_layer(results: Results, day_count: int) -> _Layer:
 
 def _weather_layer(results: Results, name: str, span: slice) -> _Layer:
     values = results.part(f"daily/{name}", span)
-    scale = scales.weather(name) if name in scales.WEATHER_STOPS else scales.fitted(values, scales.PURPLE)
+    variable = weather_variable(name)
+    scale = scales.weather(name) if variable.stops else scales.fitted(values, scales.RAMPS[variable.ramp])
     return _Layer(values, scale, text.term_name(name, logged=False))
 
 

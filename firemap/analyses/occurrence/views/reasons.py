@@ -88,12 +88,13 @@ def _weather_facts(results: Results, day: int, cell: int) -> dict[Reason, str]:
     for reason, forms in QUOTED_WEATHER.items():
         quotes[reason] = [form.format(weather[name]) for name, form in forms.items() if name in weather]
 
-    further = [f"{weather_variable(name).label} {value:.3g}" for name, value in weather.items() if is_further(name)]
-    has_reason_for_further = len(results.occurrence.reasons) > Reason.OTHER_WEATHER
-    if has_reason_for_further:
-        quotes[Reason.OTHER_WEATHER] = further
-    else:
-        quotes[Reason.WIND] += further
+    has_other_weather = len(results.occurrence.reasons) > Reason.OTHER_WEATHER
+    for name in filter(is_further, weather):
+        variable = weather_variable(name)
+        reason = variable.reason
+        if reason is Reason.OTHER_WEATHER and not has_other_weather:  # format 1 counts it with the wind
+            reason = Reason.WIND
+        quotes.setdefault(reason, []).append(f"{variable.label} {weather[name]:.3g} {variable.unit}".strip())
     return {reason: ", ".join(words) for reason, words in quotes.items()}
 
 
