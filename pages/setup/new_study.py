@@ -3,12 +3,13 @@
 import streamlit as st
 
 from firemap.store import workspace
-from firemap.ui import address, text
+from firemap.ui import address
 from firemap.ui.new_study import form, listing, messages
+from firemap.ui.templating import render
 
 
 def heading(title: str, lead: str) -> None:
-    st.html(f'<div class="heading"><h1>{text.escape(title)}</h1><p>{lead}</p></div>')
+    st.html(render("ui/templates/heading.html", study="", is_simulated=False, title=title, lead=lead))
 
 
 editable = {job.key: job for job in workspace.jobs() if job.study.exists()}

@@ -4,9 +4,8 @@ import streamlit as st
 
 from firemap.errors import InputError
 from firemap.inputs.setup.draft import Draft
-from firemap.ui import text
+from firemap.ui import markup, text
 from firemap.ui.new_study import labels, messages
-from firemap.ui import markup
 
 
 def show(draft: Draft) -> None:

@@ -11,8 +11,9 @@ from firemap.store import archive
 from firemap.store.results import Results
 from firemap.store.workspace import Job, State, jobs
 from firemap.study.base import LONGEST_NAME
-from firemap.ui import address, downloads, layout, studies, text
+from firemap.ui import address, downloads, layout, studies
 from firemap.ui.new_study import files, messages
+from firemap.ui.templating import render
 
 HOME = "pages/plan/briefing.py"
 STATES = {"done": "Built.", "cancelled": "Cancelled.", "stopped": "Stopped before its end."}
@@ -60,8 +61,7 @@ def _status(job: Job, state: State, results: Results | InputError | None) -> str
 def _row(job: Job, state: State, name: str) -> None:
     results = _opened(job)
     words, buttons = st.columns(2, vertical_alignment="center")
-    status = text.escape(_status(job, state, results))
-    words.html(f'<p role="status" class="file"><b>{text.escape(name)}</b> {status}</p>')
+    words.html(render("ui/new_study/templates/study_status.html", name=name, status=_status(job, state, results)))
     with buttons.container(horizontal=True, horizontal_alignment="right", vertical_alignment="center"):
         if isinstance(results, Results):
             st.page_link(HOME, label="Open", icon=":material/map:", query_params={"study": job.key})
