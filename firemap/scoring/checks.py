@@ -8,18 +8,23 @@ from firemap.errors import InputError
 
 def outcomes_and_probabilities(observed: ArrayLike, predicted: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
     """Flatten the arguments to booleans and floats."""
-    outcome, probability = np.asarray(observed), np.asarray(predicted)
-    if probability.dtype != np.float32:
+    outcome = np.asarray(observed)
+    probability = np.asarray(predicted)
+    if probability.dtype != np.float32:  # stored maps are too large to copy
         probability = probability.astype(float, copy=False)
     if outcome.shape != probability.shape or not outcome.size:
         raise InputError(
             "observed and predicted must have the same shape and not be empty, "
             f"but have {outcome.shape} and {probability.shape}."
         )
+
     fire = outcome == 1
-    if wrong := outcome.size - np.count_nonzero(fire) - np.count_nonzero(outcome == 0):
-        raise InputError(f"observed must be 0 or 1, but {wrong:,} values are not.")
+    wrong_outcomes = outcome.size - np.count_nonzero(fire) - np.count_nonzero(outcome == 0)
+    if wrong_outcomes:
+        raise InputError(f"observed must be 0 or 1, but {wrong_outcomes:,} values are not.")
+
     if not (probability.min() >= 0 and probability.max() <= 1):
-        wrong = np.count_nonzero(~((probability >= 0) & (probability <= 1)))
-        raise InputError(f"predicted must be from 0 to 1, but {wrong:,} values are missing or outside that.")
+        is_probability = (probability >= 0) & (probability <= 1)
+        wrong_values = np.count_nonzero(~is_probability)
+        raise InputError(f"predicted must be from 0 to 1, but {wrong_values:,} values are missing or outside that.")
     return fire.ravel(), probability.ravel()
