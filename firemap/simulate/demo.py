@@ -11,32 +11,45 @@ from firemap.pipeline.building import build
 from firemap.simulate.district import write_district
 from firemap.store.folder import drafting, read_manifest, strip
 
+SEED = 1
+SEASONS = 21
+
 
 def build_demo(out: Path) -> None:
     if out.exists():
         read_manifest(out)  # nothing but results is ever replaced
     with tempfile.TemporaryDirectory() as scratch:
-        study, results = (
-            write_district(Path(scratch, "district"), seed=1, seasons=21, troubles=True),
-            Path(scratch, "out"),
-        )
-        text = study.read_text(encoding="utf-8").replace("# [count_and_size]\n# ", "[count_and_size]\n")
-        study.write_text(text + "compact = true\n", encoding="utf-8")  # [occurrence] is the file's last table
-        build(study, results, study.parent, {}, lambda step: None)
-        for morning in sorted((study.parent / "mornings").iterdir()):
-            request = Request(
-                [morning / "weather.csv"],
-                morning / "fires.csv",
-                morning.name,
-                "yesterday",
-                lightning=morning / "lightning.csv",
-            )
-            forecast(results, request, lambda step: None)
-        so_far.update(results, None, lambda step: None)
-        set_today(results, morning.name)
+        district = Path(scratch, "district")
+        results = Path(scratch, "out")
+        study = write_district(district, SEED, SEASONS, troubles=True)
+        _adapt_study(study)
+        build(study, results, district, {}, _report_nothing)
+
+        mornings = sorted((district / "mornings").iterdir())
+        for morning in mornings:
+            forecast(results, _morning_request(morning), _report_nothing)
+        so_far.update(results, None, _report_nothing)
+        set_today(results, mornings[-1].name)
+
         strip(results)
         shutil.rmtree(out, ignore_errors=True)
         shutil.copytree(results, out)
+
+
+def _adapt_study(study: Path) -> None:
+    """The demo has the model of count and size too, and compact maps."""
+    text = study.read_text(encoding="utf-8").replace("# [count_and_size]\n# ", "[count_and_size]\n")
+    study.write_text(text + "compact = true\n", encoding="utf-8")  # [occurrence] is the file's last table
+
+
+def _morning_request(morning: Path) -> Request:
+    """A morning's folder is named for its date."""
+    weather_files = [morning / "weather.csv"]
+    return Request(weather_files, morning / "fires.csv", morning.name, "yesterday", lightning=morning / "lightning.csv")
+
+
+def _report_nothing(step: str) -> None:
+    pass
 
 
 def set_today(results: Path, today: str) -> None:

@@ -1,15 +1,50 @@
-"""The district's fires: the true curves, and the draws from them."""
+"""The district's fires: the true curves, and the draws from them. The numbers are invented.
+
+An effect is a term in the logit of a cell-day's chance of human fire.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import signal, special
 
-from firemap.simulate.weather import Arrays, persistent
+from firemap.simulate.weather import Arrays, bump, persistent_noise
 
-HUMAN_BASE = -8.9
+HUMAN_INTERCEPT = -8.9
 YEARLY_TREND = -0.012
-HUMAN_LINK, LIGHTNING_LINK = 2.0, -0.5  # busy days have larger human fires, and smaller lightning fires
-HEAPS_HA = np.array([0.1, 0.5, 1, 1.5, 2])
+WEEKEND_EFFECT = 0.25
+SATURDAY = 5
+BUSY_SPREAD = 0.35  # of the effect that all cells share on a day, and that no predictor explains
+BUSY_MEMORY = 0.7
+
+IGNITIONS_PER_STRIKE = 0.06  # in the driest duff
+SMOULDERING_SHARE = 0.4  # of the ignitions, that carry over to the next day
+STRAY_IGNITIONS = 1e-6  # in a cell-day, so that no chance is 0
+
+HEAPS_HA = np.array([0.1, 0.5, 1, 1.5, 2])  # the round sizes that crews favour
+HEAPED_SHARE = 0.6
+LARGEST_HEAPED_HA = 2.25
+SMALLEST_RECORDED_HA = 0.01
+
+
+class Cause(NamedTuple):
+    labels: list[str]  # in the fire records
+    size_link: float  # the change in ln(size) with how busy the day is
+    airtanker_logit: float
+    helicopter_logit: float
+
+
+# Busy days have larger human fires, and smaller lightning fires.
+HUMAN = Cause(["Recreation", "Resident", "Industry"], size_link=2.0, airtanker_logit=0, helicopter_logit=0)
+LIGHTNING = Cause(["Lightning"], size_link=-0.5, airtanker_logit=0.5, helicopter_logit=0.9)
+
+
+class FireDanger(NamedTuple):
+    """Of one cause, through a season."""
+
+    probability: np.ndarray  # days x cells
+    busy: np.ndarray  # by day: how far its fires are above what is usual, on the scale of a logit
 
 
 def ffmc_effect(ffmc: np.ndarray) -> np.ndarray:
@@ -17,12 +52,14 @@ def ffmc_effect(ffmc: np.ndarray) -> np.ndarray:
 
 
 def season_effect(day_of_year: np.ndarray) -> np.ndarray:
-    """A peak between snowmelt and green-up, and a small one after leaf fall."""
     snow = -2.2 * special.expit((88 - day_of_year) / 7)
-    return snow + 1.6 * np.exp(-(((day_of_year - 128) / 22) ** 2)) + 0.5 * np.exp(-(((day_of_year - 285) / 20) ** 2))
+    before_green_up = 1.6 * bump(day_of_year, peak_day=128, width_days=22)
+    after_leaf_fall = 0.5 * bump(day_of_year, peak_day=285, width_days=20)
+    return snow + before_green_up + after_leaf_fall
 
 
 def road_effect(road_km: np.ndarray) -> np.ndarray:
+    """Of the length of road in a cell."""
     return 1.1 * (1 - np.exp(-road_km / 6))
 
 
@@ -30,50 +67,65 @@ def town_effect(distance_km: np.ndarray) -> np.ndarray:
     return 2.1 * np.exp(-distance_km / 14)
 
 
-def human_probability(
+def human_danger(
     random: np.random.Generator,
     dates: pd.DatetimeIndex,
     ffmc: np.ndarray,
-    place: np.ndarray,
-    years: float,
+    place_effect: np.ndarray,
+    years_from_middle: float,
     troubles: bool,
-) -> tuple[np.ndarray, np.ndarray]:
-    """Also returns each day's unexplained effect.
-
-    `place` is each cell's effect on the logit, and `years` the time from the middle season.
-    """
-    by_day, busy = season_effect(dates.day_of_year.to_numpy()), np.zeros(len(dates))
+) -> FireDanger:
+    day_effect = season_effect(dates.day_of_year.to_numpy())
+    busy = np.zeros(len(dates))
     if troubles:
-        busy = 0.35 * persistent(random, len(dates), 0.7)[:, 0]
-        by_day += YEARLY_TREND * years + 0.25 * (dates.day_of_week >= 5) + busy
-    return special.expit(HUMAN_BASE + ffmc_effect(ffmc) + by_day[:, None] + place), busy
+        busy = BUSY_SPREAD * persistent_noise(random, len(dates), BUSY_MEMORY)[:, 0]
+        weekend_effect = np.where(dates.day_of_week >= SATURDAY, WEEKEND_EFFECT, 0)
+        day_effect += YEARLY_TREND * years_from_middle + weekend_effect + busy
+    logit = HUMAN_INTERCEPT + ffmc_effect(ffmc) + day_effect[:, None] + place_effect
+    return FireDanger(special.expit(logit), busy)
 
 
-def lightning_probability(strikes: np.ndarray, weather: Arrays, fuel: np.ndarray) -> np.ndarray:
+def lightning_danger(strikes: np.ndarray, weather: Arrays, fuel: np.ndarray) -> FireDanger:
     """Strikes start fires in dry duff, and some smoulder for days before they show."""
-    lit = strikes * fuel * 0.06 * special.expit((weather["dmc"] - 25) / 14)
-    smouldering = signal.lfilter([0.6], [1, -0.4], lit, axis=0)
-    return -np.expm1(-smouldering * special.expit((weather["ffmc"] - 80) / 6) - 1e-6)
+    duff_dryness = special.expit((weather["dmc"] - 25) / 14)
+    ignitions = strikes * fuel * IGNITIONS_PER_STRIKE * duff_dryness
+    surfacing = signal.lfilter([1 - SMOULDERING_SHARE], [1, -SMOULDERING_SHARE], ignitions, axis=0)
+    litter_dryness = special.expit((weather["ffmc"] - 80) / 6)
+    probability = -np.expm1(-surfacing * litter_dryness - STRAY_IGNITIONS)
+    busy = np.log(probability.sum(axis=1) / 4).clip(min=-2)  # against a day with four cells on fire
+    return FireDanger(probability, busy)
 
 
 def draw_counts(random: np.random.Generator, probability: np.ndarray) -> np.ndarray:
     """A burning cell has more than one fire more often when fire is likely."""
-    return (random.random(probability.shape) < probability) * (1 + random.poisson(0.8 * np.sqrt(probability)))
+    has_fire = random.random(probability.shape) < probability
+    further_fires = random.poisson(0.8 * np.sqrt(probability))
+    return np.where(has_fire, 1 + further_fires, 0)
 
 
 def sizes_and_aircraft(
-    random: np.random.Generator, isi: np.ndarray, road_km: np.ndarray, busy: np.ndarray, lightning: bool
+    random: np.random.Generator, cause: Cause, isi: np.ndarray, road_distance_km: np.ndarray, busy: np.ndarray
 ) -> Arrays:
-    """Sizes as crews record them, heaped on round numbers, and which aircraft went."""
-    remote = np.log1p(road_km)
-    log_size = -4 + 1.0 * np.log1p(isi) + 0.35 * remote + 1.6 * random.standard_t(12, len(isi))
-    size = np.exp(1.4 * log_size + 1.2 + (LIGHTNING_LINK if lightning else HUMAN_LINK) * busy)
-    heaped = (random.random(len(isi)) < 0.6) & (size < 2.25)
-    recorded = np.where(heaped, HEAPS_HA[np.abs(size[:, None] - HEAPS_HA).argmin(axis=1)], size.round(1))
-    airtanker = special.expit(-3 + 0.4 * np.log1p(isi) + 0.45 * remote + 0.3 * log_size + 0.5 * lightning)
-    helicopter = special.expit(-1.8 + 1.0 * remote + 0.15 * log_size + 0.9 * lightning)
+    """The columns of the fire records that say how large each fire grew, and which aircraft went."""
+    log_isi = np.log1p(isi)
+    remoteness = np.log1p(road_distance_km)
+    severity = -4 + log_isi + 0.35 * remoteness + 1.6 * random.standard_t(12, len(isi))
+    size_ha = np.exp(1.4 * severity + 1.2 + cause.size_link * busy)
+    airtanker_logit = -3 + 0.4 * log_isi + 0.45 * remoteness + 0.3 * severity + cause.airtanker_logit
+    helicopter_logit = -1.8 + remoteness + 0.15 * severity + cause.helicopter_logit
     return {
-        "size": np.maximum(recorded, 0.01),
-        "airtanker": np.where(random.random(len(isi)) < airtanker, "Y", "N"),
-        "helicopter": np.where(random.random(len(isi)) < helicopter, "Y", "N"),
+        "size": _as_recorded(random, size_ha),
+        "airtanker": _draw_yes_or_no(random, airtanker_logit),
+        "helicopter": _draw_yes_or_no(random, helicopter_logit),
     }
+
+
+def _as_recorded(random: np.random.Generator, size_ha: np.ndarray) -> np.ndarray:
+    """Crews heap small sizes on round numbers."""
+    is_heaped = (random.random(len(size_ha)) < HEAPED_SHARE) & (size_ha < LARGEST_HEAPED_HA)
+    nearest_heap = HEAPS_HA[np.abs(size_ha[:, None] - HEAPS_HA).argmin(axis=1)]
+    return np.maximum(np.where(is_heaped, nearest_heap, size_ha.round(1)), SMALLEST_RECORDED_HA)
+
+
+def _draw_yes_or_no(random: np.random.Generator, logit: np.ndarray) -> np.ndarray:
+    return np.where(random.random(len(logit)) < special.expit(logit), "Y", "N")
