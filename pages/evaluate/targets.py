@@ -1,19 +1,21 @@
 """How well are aircraft targets predicted, and on what grounds?"""
 
 from firemap.analyses.aircraft.results import stored
-from firemap.analyses.aircraft.views import panels
+from firemap.analyses.aircraft.views import choices, panels
 from firemap.analyses.occurrence.views import pickers
 from firemap.ui import layout, studies
 
 results = studies.current()
 layout.heading(results, "Aircraft targets", "The test seasons, with observed weather.")
 with layout.controls():
-    kind = panels.pick_type(results)
-layout.finding(panels.verdict(results, kind))
-panels.ranking(results, kind)
+    aircraft = choices.pick_type(results)
+layout.finding(panels.verdict(results, aircraft))
+panels.ranking(results, aircraft)
+
 with layout.controls():
-    model, conditional = pickers.model(results), panels.pick_conditional(results, kind)
-panels.day_by_day(results, kind, model, conditional)
-panels.importance(results, kind)
-if len(stored.table(results, "bases")):
-    panels.replay(results, kind)
+    model = pickers.model(results)
+    conditional = choices.pick_conditional(results, aircraft)
+panels.day_by_day(results, aircraft, model, conditional)
+panels.importance(results, aircraft)
+if stored.has_bases(results):
+    panels.replay(results, aircraft)

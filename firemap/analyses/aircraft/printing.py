@@ -12,17 +12,19 @@ def describe(results: Results) -> Iterator[str]:
     yield "\nAircraft targets, as the area under the ROC curve on the test fires and on all cell-days:"
     for aircraft in stored.types(results):
         try:
-            auc = scores.of_type(results, aircraft).pivot(index="model", columns="rows", values="auc")
+            type_scores = scores.of_type(results, aircraft)
         except InputError as error:
             yield str(error)
-        else:
-            yield auc[["fires", "all"]].rename_axis(index=None, columns=aircraft).round(3).to_string(na_rep="")
+            continue
+        auc = type_scores.pivot(index="model", columns="rows", values="auc")[["fires", "all"]]
+        yield auc.rename_axis(index=None, columns=aircraft).round(3).to_string(na_rep="")
 
 
 def expected_targets(results: Results) -> dict[str, list[str]]:
     """For each type of aircraft and day of the latest forecast, in the whole region."""
     columns = {}
     for aircraft in stored.types(results):
-        days = tables.target_zones(results.current, aircraft=aircraft).drop_duplicates("date").itertuples()
+        by_zone = tables.target_zones(results.current, aircraft=aircraft)
+        days = by_zone.drop_duplicates("date").itertuples()  # the region comes first on each day
         columns[f"{aircraft} targets"] = [f"{day.expected:,.1f} ({day.low:,.0f} to {day.high:,.0f})" for day in days]
     return columns

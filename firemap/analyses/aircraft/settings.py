@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Values = Annotated[list[str], Several, Some]
-MOST_AIRCRAFT = 200
+MOST_AIRCRAFT = 200  # in one fleet
 
 
 class FlightColumns(Table):
@@ -26,18 +26,18 @@ class FlightLog(Table):
     path: str
     columns: FlightColumns = FlightColumns()
     date_format: str | None = None
-    any: dict[str, Values] = {}
-    days: int = Field(0, ge=0, le=30)
+    any: dict[str, Values] = {}  # by column: the values that mark a flight of this type
+    days: int = Field(0, ge=0, le=30)  # after a fire's date, on which a flight still counts as initial attack
 
 
 class AircraftType(Table):
-    any: dict[str, Values] = {}
+    any: dict[str, Values] = {}  # by column of the fire records: the values that mark a target
     log: FlightLog | None = None
-    fleet: dict[str, Annotated[int, Field(ge=0)]] | None = None
+    fleet: dict[str, Annotated[int, Field(ge=0)]] | None = None  # by base
     speed_kmh: float = Field(250, ge=10, le=1200)
     response_minutes: float = Field(45, ge=1, le=600)
-    ferry_cost: float = Field(0.2, ge=0, le=100)
-    targets_a_day: int = Field(2, ge=1, le=20)
+    ferry_cost: float = Field(0.2, ge=0, le=100)  # the targets that 1,000 km of ferrying must gain
+    targets_a_day: int = Field(2, ge=1, le=20)  # that one aircraft can take
 
     @model_validator(mode="after")
     def _one_rule(self) -> Self:
@@ -50,7 +50,7 @@ class AircraftType(Table):
 
 class Bases(Table):
     path: str
-    name: str = "name"
+    name: str = "name"  # the column of names
 
 
 class Aircraft(AnalysisSettings):
@@ -58,13 +58,13 @@ class Aircraft(AnalysisSettings):
 
     types: Annotated[dict[Name, AircraftType], Field(min_length=1, max_length=6)]
     bases: Bases | None = None
-    fits: int = Field(500, ge=1, le=5000)
-    leads: bool = False
+    fits: int = Field(500, ge=1, le=5000)  # in the lasso ensemble
+    leads: bool = False  # whether to use the weather of the next two days
     layers: list[str] | None = None
 
     @model_validator(mode="after")
     def _fleets_have_bases(self) -> Self:
-        if not self.bases and any(own.fleet for own in self.types.values()):
+        if not self.bases and any(aircraft.fleet for aircraft in self.types.values()):
             raise ValueError('a fleet needs bases. Add them, as in bases = { path = "bases.csv" }.')
         return self
 

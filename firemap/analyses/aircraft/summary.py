@@ -1,11 +1,18 @@
 """This analysis's part of a manifest."""
 
-from pydantic import ConfigDict
+from firemap.store.summaries import Stored, Summary
 
-from firemap.store.summaries import Summary
+
+class TypeSummary(Stored):
+    """Of one type of aircraft."""
+
+    default: str  # the conditional model that did best on held-out training seasons
+    training_log_score: dict[str, float]  # by conditional model, on those seasons
+    per_fire: float  # one fire's chance of being a target, as a share of its cell-day's
+    fleet: list[int]  # the aircraft at each base, in the order of the table of bases
 
 
 class AircraftSummary(Summary):
     key = "aircraft"
 
-    model_config = ConfigDict(extra="allow")
+    types: dict[str, TypeSummary]

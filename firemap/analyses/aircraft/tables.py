@@ -1,17 +1,20 @@
 """The aircraft analysis's tables. Each is of the chosen type of aircraft, or of every type."""
 
+from dataclasses import asdict
 from typing import Annotated, Any
 
 import pandas as pd
 
-from firemap.analyses.aircraft.results import basing as placement
 from firemap.analyses.aircraft.results import scores as target_scores
 from firemap.analyses.aircraft.results import stored
+from firemap.analyses.aircraft.results.basing import Suggestion, suggest_basing
 from firemap.analyses.aircraft.results.demand import Demand
+from firemap.analyses.aircraft.results.fleet import fleet_of
+from firemap.analyses.aircraft.results.targets import as_targets
 from firemap.analyses.occurrence.results.scores import ALPHA, BETA
 from firemap.analyses.occurrence.results.status import forecast_status
 from firemap.analyses.occurrence.tables import comparing
-from firemap.errors import InputError, choose
+from firemap.errors import InputError
 from firemap.exports.choices import Alpha, Beta, Cause, Date, Given, Model, Season, Zone
 from firemap.exports.tables import Choice, Tables
 from firemap.names import ALL, REGION
@@ -44,11 +47,13 @@ def _demands(
     return [Demand(results, name, model, conditional, span, cause) for name in _types(results, aircraft)]
 
 
-def _placements(demands: list[Demand], fleet: FleetCounts, given: Given) -> dict[str, placement.Plan]:
-    return {
-        demand.aircraft: placement.plan(demand, placement.fleet_of(demand.results, demand.aircraft, fleet, given))
-        for demand in demands
-    }
+def _suggestions(demands: list[Demand], counts: FleetCounts, given: Given) -> dict[str, Suggestion]:
+    """By type of aircraft."""
+    suggestions = {}
+    for demand in demands:
+        fleet = fleet_of(demand.results, demand.aircraft, counts, given)
+        suggestions[demand.aircraft] = suggest_basing(demand, fleet)
+    return suggestions
 
 
 def _outcome(results: Results, cause: str, aircraft: str | None) -> tuple[Results, str]:
@@ -57,7 +62,7 @@ def _outcome(results: Results, cause: str, aircraft: str | None) -> tuple[Result
         return results, cause
     if cause != ALL:
         raise InputError("Targets are scored over all causes. Leave out the cause or the aircraft.")
-    return stored.as_targets(results), choose("aircraft type", aircraft, stored.types(results))
+    return as_targets(results), stored.choose_type(results, aircraft)
 
 
 @TABLES.add()
@@ -76,7 +81,7 @@ def aircraft_daily(
 ) -> pd.DataFrame:
     model = model or results.occurrence.default_model
     return pd.concat(
-        target_scores.against_observed(results, name, model, conditional)[0] for name in _types(results, aircraft)
+        target_scores.against_observed(results, name, model, conditional).by_day for name in _types(results, aircraft)
     )
 
 
@@ -86,7 +91,7 @@ def aircraft_residuals(
 ) -> pd.DataFrame:
     model = model or results.occurrence.default_model
     return pd.concat(
-        target_scores.against_observed(results, name, model, conditional)[1] for name in _types(results, aircraft)
+        target_scores.against_observed(results, name, model, conditional).by_cell for name in _types(results, aircraft)
     )
 
 
@@ -144,8 +149,9 @@ def basing(
     fleet: FleetCounts = None,
     given: Given = None,
 ) -> pd.DataFrame:
-    plans = _placements(_demands(results, aircraft, _one_day(results, date), model, conditional), fleet, given)
-    return pd.concat(plan.bases.assign(aircraft=name) for name, plan in plans.items())
+    demands = _demands(results, aircraft, _one_day(results, date), model, conditional)
+    suggestions = _suggestions(demands, fleet, given)
+    return pd.concat(suggestion.bases.assign(aircraft=name) for name, suggestion in suggestions.items())
 
 
 @TABLES.add(with_forecasts=True)
@@ -158,8 +164,9 @@ def basing_moves(
     fleet: FleetCounts = None,
     given: Given = None,
 ) -> pd.DataFrame:
-    plans = _placements(_demands(results, aircraft, _one_day(results, date), model, conditional), fleet, given)
-    return pd.concat(plan.moves.assign(aircraft=name) for name, plan in plans.items())
+    demands = _demands(results, aircraft, _one_day(results, date), model, conditional)
+    suggestions = _suggestions(demands, fleet, given)
+    return pd.concat(suggestion.moves.assign(aircraft=name) for name, suggestion in suggestions.items())
 
 
 @TABLES.add(with_forecasts=True)
@@ -172,13 +179,16 @@ def basing_totals(
     fleet: FleetCounts = None,
     given: Given = None,
 ) -> pd.DataFrame:
-    plans = _placements(_demands(results, aircraft, _one_day(results, date), model, conditional), fleet, given)
-    return pd.concat(pd.DataFrame([plan.totals]).assign(aircraft=name) for name, plan in plans.items())
+    demands = _demands(results, aircraft, _one_day(results, date), model, conditional)
+    suggestions = _suggestions(demands, fleet, given)
+    return pd.concat(
+        pd.DataFrame([asdict(suggestion.totals)]).assign(aircraft=name) for name, suggestion in suggestions.items()
+    )
 
 
 @TABLES.add()
 def basing_replay(results: Results, aircraft: AircraftType = None) -> pd.DataFrame:
-    stored.bases(results)
+    stored.bases(results)  # refuses a study that has none
     return pd.concat(stored.table(results, "replay", name) for name in _types(results, aircraft))
 
 

@@ -1,11 +1,11 @@
 """Storing P(aircraft | fire) for every cell and day, of a study's test seasons or of its forecasts."""
 
-from functools import partial
+import math
 
 import numpy as np
 
 from firemap.analyses.aircraft.fitting import predictors
-from firemap.analyses.aircraft.models import conditional
+from firemap.analyses.aircraft.fitting.training import TypeFit
 from firemap.analyses.aircraft.results.stored import CONDITIONAL, array_name
 from firemap.analyses.aircraft.settings import Aircraft
 from firemap.analyses.occurrence.fitting.predictors import Predictors
@@ -15,44 +15,55 @@ from firemap.store.stages import Arrays
 from firemap.threads import in_parallel
 
 CELL_DAYS_AT_ONCE = 20_000
-BITS, COMPACT_BITS = 8, 3
+# Of a stored chance's mantissa.
+BITS = 8
+COMPACT_BITS = 3
 
 
 def write_conditional(
-    fields: Predictors, fits: list[Arrays], seasons: list[int], daily: ArrayWriter, first: int = 0
+    daily_predictors: Predictors, fits: list[TypeFit], seasons: list[int], daily: ArrayWriter, first_day: int = 0
 ) -> None:
-    """`fits` has each type's arrays, with the values by cause and cell of the predictors that never change."""
-    record, parts = fields.sources, len(fields.sources.parts)
-    daily.sizes["part"], bits = parts, COMPACT_BITS if record.study.settings(Occurrence).compact else BITS
-    about = {"long_name": "chance that a fire needs this aircraft", "parts": record.parts}
-    arrays = [
-        {model: daily.create(array_name(number, model), ("part", "date", "cell"), **about) for model in CONDITIONAL}
+    """An array of causes x days x cells for each type of aircraft and each model, filled from `first_day` on."""
+    record = daily_predictors.sources
+    leads = record.study.settings(Aircraft).leads
+    bits = COMPACT_BITS if record.study.settings(Occurrence).compact else BITS
+    highest_chance = 1 - 2.0 ** -(bits + 1)  # rounding must not make a target certain
+
+    daily.sizes["part"] = len(record.parts)
+    attributes = {"long_name": "chance that a fire needs this aircraft", "parts": record.parts}
+    arrays = {
+        (number, model): daily.create(array_name(number, model), ("part", "date", "cell"), **attributes)
         for number in range(len(fits))
-    ]
-    cells = len(record.land.grid)
+        for model in CONDITIONAL
+    }
+
     for season in seasons:
         span = record.calendar.span(season)
-        days = np.flatnonzero(fields.plan.has_weather[span] & (np.arange(span.start, span.stop) >= first))
-        if not len(days):
+        is_mapped = daily_predictors.plan.has_weather[span] & (np.arange(span.start, span.stop) >= first_day)
+        if not is_mapped.any():
             continue
-        changing = [
-            own for _, own in predictors.of_season(fields.weather, season, record.study.settings(Aircraft).leads)
-        ]
-        pieces = np.array_split(days, min(len(days), -(-len(days) * cells // CELL_DAYS_AT_ONCE)))
-        for fit, by_model in zip(fits, arrays, strict=True):
-            for part in range(parts):
-                chances = {model: np.full((span.stop - span.start, cells), np.nan, np.float32) for model in by_model}
-                in_parallel(partial(_fill, chances, fit, part, changing), pieces)
-                for model, own in chances.items():
-                    by_model[model][part, span] = keep_bits(own, bits).clip(max=1 - 2.0 ** -(bits + 1))
+        changing = [predictor.values for predictor in predictors.of_season(daily_predictors.weather, season, leads)]
+        for number, fit in enumerate(fits):
+            for cause in range(len(record.parts)):
+                for model, chance in _map_season(fit, cause, changing, is_mapped).items():
+                    arrays[number, model][cause, span] = keep_bits(chance, bits).clip(max=highest_chance)
 
 
-def _fill(chances: Arrays, fit: Arrays, part: int, changing: list[np.ndarray], days: np.ndarray) -> None:
-    fixed = fit["fixed"][:, part]
-    table = np.empty((len(fit["low"]), len(days), fixed.shape[1]), np.float32)
-    table[: len(fixed)] = fixed[:, None]
-    for row, at in zip(table[len(fixed) :], fit["changing"], strict=True):
-        row[:] = changing[at][days]
-    predicted = conditional.predict(fit, table.reshape(len(table), -1))
-    for model, own in chances.items():
-        own[days] = predicted[model].reshape(len(days), -1)
+def _map_season(fit: TypeFit, cause: int, changing: list[np.ndarray], is_mapped: np.ndarray) -> Arrays:
+    """Each model's days x cells, NaN on the days that are not mapped."""
+    fixed = fit.fixed_values[:, cause]
+    fixed_count, cell_count = fixed.shape
+    chances = {model: np.full((len(is_mapped), cell_count), np.nan, np.float32) for model in CONDITIONAL}
+
+    def fill(days: np.ndarray) -> None:
+        table = np.empty((fixed_count + len(fit.changing_numbers), len(days), cell_count), np.float32)
+        table[:fixed_count] = fixed[:, None]
+        for row, number in enumerate(fit.changing_numbers, start=fixed_count):
+            table[row] = changing[number][days]
+        for model, chance in fit.models.predict(table.reshape(len(table), -1)).items():
+            chances[model][days] = chance.reshape(len(days), cell_count)
+
+    mapped_days = np.flatnonzero(is_mapped)
+    batch_count = math.ceil(len(mapped_days) * cell_count / CELL_DAYS_AT_ONCE)
+    in_parallel(fill, np.array_split(mapped_days, min(len(mapped_days), batch_count)))
+    return chances

@@ -9,20 +9,21 @@ from firemap.analyses.occurrence.fitting.planning import PlannedOccurrence
 from firemap.analyses.occurrence.fitting.predictors import Predictors
 from firemap.analyses.protocol import Cost, Planned
 
+# For each type of aircraft.
+SECONDS_TO_FIT = 5
+SECONDS_PER_MILLION_CELL_DAYS = 0.5
+
 
 class PlannedAircraft(Planned):
     def __init__(self, context: PlanContext) -> None:
-        self.context = context
-        self.settings = context.sources.study.settings(Aircraft)
-        self.plan = context.plan_of(PlannedOccurrence).plan
-        self.targets = read_targets(context.sources, self.settings, self.plan.has_weather)
+        self.million_cell_days = context.million_cell_days
+        self.occurrence_plan = context.plan_of(PlannedOccurrence).plan
+        settings = context.sources.study.settings(Aircraft)
+        self.targets = read_targets(context.sources, settings, self.occurrence_plan.has_weather)
 
     def cost(self) -> Cost:
-        return Cost(seconds=(5 + 0.5 * self.context.million_cell_days) * len(self.settings.types))
+        seconds_per_type = SECONDS_TO_FIT + SECONDS_PER_MILLION_CELL_DAYS * self.million_cell_days
+        return Cost(seconds=seconds_per_type * len(self.targets.types))
 
     def build(self, context: BuildContext) -> AircraftSummary:
-        predictors = Predictors(context.weather, self.plan)
-        summary = build_aircraft(
-            context.sources, predictors, self.targets, context.draft, context.manifest, context.stages, context.report
-        )
-        return AircraftSummary.model_validate(summary)
+        return build_aircraft(context, Predictors(context.weather, self.occurrence_plan), self.targets)

@@ -1,107 +1,136 @@
-"""Which fires had aircraft, by a rule on their records or by a flight log; and the bases."""
+"""Which fires had aircraft, by a rule on their records or by a flight log."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from firemap.analyses.aircraft.settings import Bases, FlightLog
+from firemap.analyses.aircraft.settings import FlightLog
 from firemap.errors import InputError, listing
 from firemap.inputs import times, values
-from firemap.inputs.audit import Audit, Ledger
-from firemap.inputs.files import Files
-from firemap.inputs.positions import degrees, plain_id
+from firemap.inputs.audit import Ledger
+from firemap.inputs.positions import plain_id
 from firemap.inputs.records import MOST_UNREADABLE
 from firemap.inputs.tables import column_named, parts, read_columns
-from firemap.study import Study
+from firemap.sources.reading import Sources
 
-MOST_BASES = 60
+Rule = dict[str, list[str]]  # by column: the values that it looks for
+# With more entries than this for each target, a column also records the fires that had no aircraft.
+ENTRIES_PER_TARGET = 1.5
 
 
-def by_rule(rule: dict[str, list[str]], column: Callable[[str], pd.Series], setting: str, audit: Audit) -> np.ndarray:
+class RuleMatch(NamedTuple):
+    is_match: np.ndarray
+    notes: list[str]  # on values that the rule lists and no row has
+
+
+@dataclass(frozen=True)
+class AircraftUse:
+    """What the records say of one type of aircraft."""
+
+    is_target: np.ndarray  # by fire
+    record_dates: np.ndarray  # that show the records to have been kept. Empty if they cannot show it
+    notes: list[str]  # on values that the rule lists and no row has
+
+
+def match_rule(rule: Rule, columns: Mapping[str, pd.Series], setting: str) -> RuleMatch:
     """The rows in which any of the columns holds one of its values, whatever the letter case."""
-    found = []
+    matches = []
+    notes = []
     for name, listed in rule.items():
-        written, wanted = values.text(column(name)).str.casefold(), {value.strip().casefold() for value in listed}
-        found.append(written.isin(wanted).to_numpy())
-        if unseen := sorted(wanted - set(written.unique())):
-            audit.notes.append(
+        written = values.text(columns[name]).str.casefold()
+        wanted = {value.strip().casefold() for value in listed}
+        matches.append(written.isin(wanted).to_numpy())
+        unseen = sorted(wanted - set(written.unique()))
+        if unseen:
+            notes.append(
                 f"{setting} lists {listing(unseen)} for {name}, which no record has. Its values are "
                 f"{listing(written.value_counts().index)}."
             )
-    return np.any(found, axis=0)
+    return RuleMatch(np.any(matches, axis=0), notes)
 
 
-def by_log(
-    log: FlightLog, name: str, fires: pd.DataFrame, details: pd.DataFrame, study: Study, files: Files, audit: Audit
-) -> tuple[np.ndarray, np.ndarray]:
-    """The fires with a flight on their date or within `days` of it, and the dates of all the log's flights."""
-    setting = f"aircraft.types.{name}.log"
-    paths = files.find(log.path, f"{setting}.path")
-    read = read_columns(paths, log.columns.model_dump(), ["id", "date"], setting)
-    rows, others = read.rows, read.others
-    source, ledger = str(paths[0]), Ledger(audit, f"{name} flights", rows)
-    date = times.Reader(source, setting, log.date_format, study.timezone).dates(parts(rows, "date"))
-    ledger.drop(np.all([values.is_blank(own) for _, own in rows.items()], axis=0), "blank row")
-    if np.isnat(date[ledger.kept]).sum() > MOST_UNREADABLE * ledger.kept.sum():
+def by_rule(rule: Rule, aircraft: str, sources: Sources) -> AircraftUse:
+    columns = {name: sources.details[name] for name in rule}
+    is_target, notes = match_rule(rule, columns, f"aircraft.types.{aircraft}.any")
+    sources.audit.notes.extend(notes)
+
+    has_entry = np.any([~values.is_blank(column) for column in columns.values()], axis=0)
+    record_dates = sources.calendar.dates[sources.fires["day"].to_numpy()[has_entry]]
+    if has_entry.sum() <= ENTRIES_PER_TARGET * is_target.sum():
+        # Where only targets are marked, a blank means no aircraft, and not that the records stop.
+        record_dates = record_dates[:0]
+    return AircraftUse(is_target, record_dates, notes)
+
+
+def by_log(log: FlightLog, aircraft: str, sources: Sources) -> AircraftUse:
+    """A target is a fire with a flight on its date, or up to the log's `days` later."""
+    setting = f"aircraft.types.{aircraft}.log"
+    paths = sources.files.find(log.path, f"{setting}.path")
+    file = str(paths[0])
+    table = read_columns(paths, log.columns.model_dump(), ["id", "date"], setting)
+    ledger = Ledger(sources.audit, f"{aircraft} flights", table.rows)
+
+    flight_dates = times.Reader(file, setting, log.date_format, sources.study.timezone).dates(parts(table.rows, "date"))
+    ledger.drop(np.all([values.is_blank(column) for _, column in table.rows.items()], axis=0), "blank row")
+    _drop_undated(ledger, np.isnat(flight_dates), file, setting)
+    record_dates = flight_dates[ledger.kept]  # a flight of any type shows that the log was kept
+
+    notes: list[str] = []
+    if log.any:
+        rule_setting = f"{setting}.any"
+        columns = {name: column_named(table.others, name, file, rule_setting) for name in log.any}
+        is_of_type, notes = match_rule(log.any, columns, rule_setting)
+        sources.audit.notes.extend(notes)
+        ledger.drop(~is_of_type, "another type of aircraft")
+
+    flights = np.arange(len(flight_dates))
+    pairs = _pair_by_id(parts(table.rows, "id"), flight_dates, ledger.kept, sources, file)
+    ledger.drop(~np.isin(flights, pairs["flight"]), "no fire in the study has its id")
+    days_after_fire = (pairs["flight_date"] - pairs["fire_date"]).dt.days
+    pairs = pairs[days_after_fire.between(0, log.days)]
+    ledger.drop(~np.isin(flights, pairs["flight"]), "not flown in the fire's initial attack")
+    ledger.close()
+    return AircraftUse(np.isin(np.arange(len(sources.fires)), pairs["fire"]), record_dates, notes)
+
+
+def _drop_undated(ledger: Ledger, is_undated: np.ndarray, file: str, setting: str) -> None:
+    if is_undated[ledger.kept].sum() > MOST_UNREADABLE * ledger.kept.sum():
         raise InputError(
-            f"many dates cannot be read ({ledger.examples(np.isnat(date) & ledger.kept)}).",
-            file=source,
+            f"many dates cannot be read ({ledger.examples(is_undated & ledger.kept)}).",
+            file=file,
             setting=f"{setting}.date_format",
             remedy=f"Write them as 2020-07-31, or set {setting}.date_format.",
             file_remedy="Write them as 2020-07-31.",
         )
-    ledger.drop(np.isnat(date), "no date that can be read")
-    flown = np.sort(date[ledger.kept])
-    if log.any:
-        setting += ".any"
-        of_type = by_rule(log.any, lambda column: column_named(others, column, source, setting), setting, audit)
-        ledger.drop(~of_type, "another type of aircraft")
+    ledger.drop(is_undated, "no date that can be read")
 
-    ids = parts(rows, "id")
-    if ids.shape[1] > len(study.id_columns):
+
+def _pair_by_id(
+    id_columns: pd.DataFrame, flight_dates: np.ndarray, is_kept: np.ndarray, sources: Sources, file: str
+) -> pd.DataFrame:
+    """A row for each kept `flight` and `fire` that share an id, with the dates of both."""
+    column_count = id_columns.shape[1]
+    if column_count > len(sources.study.id_columns):
         raise InputError(
             "the log's id has more columns than the fires'.",
-            file=source,
+            file=file,
             setting="fires.columns.id",
             action="Check",
             wording="the log's id has more columns than fires.columns.id. Give both the same.",
         )
     # A fire's number without its year is enough, since the dates must agree too.
-    flights = pd.DataFrame({"id": _joined(ids), "flown": date, "flight": np.arange(len(date))})
-    started = pd.DataFrame({"id": _joined(details[study.id_columns[-ids.shape[1] :]]), "date": fires["date"]})
-    pairs = flights[ledger.kept & (flights["id"] != "")].merge(started.reset_index(names="fire"))
-    ledger.drop(~flights["flight"].isin(pairs["flight"]), "no fire in the study has its id")
-    pairs = pairs[(pairs["flown"] - pairs["date"]).dt.days.between(0, log.days)]
-    ledger.drop(~flights["flight"].isin(pairs["flight"]), "not flown in the fire's initial attack")
-    ledger.close()
-    return np.isin(np.arange(len(fires)), pairs["fire"]), flown
+    fire_id_columns = sources.details[sources.study.id_columns[-column_count:]]
+    fires = pd.DataFrame({"id": _joined_ids(fire_id_columns), "fire_date": sources.fires["date"]})
+    flights = pd.DataFrame(
+        {"id": _joined_ids(id_columns), "flight_date": flight_dates, "flight": np.arange(len(flight_dates))}
+    )
+    return flights[is_kept & (flights["id"] != "")].merge(fires.reset_index(names="fire"))
 
 
-def _joined(columns: pd.DataFrame) -> np.ndarray:
-    first, *others = (plain_id(values.text(own)) for _, own in columns.items())
-    return (first.str.cat(others, sep="/") if others else first).to_numpy(object)
-
-
-def read_bases(spec: Bases, files: Files, near: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> pd.DataFrame:
-    """`base`, `lat` and `lon`, in the order of the names."""
-    paths = files.find(spec.path, "aircraft.bases.path")
-    read = read_columns(paths, dict.fromkeys(("lat", "lon")), ["lat", "lon"], "aircraft.bases")
-    source = str(paths[0])
-    bases = pd.DataFrame({"base": values.text(column_named(read.others, spec.name, source, "aircraft.bases.name"))})
-    bases = bases.assign(**{name: degrees(read.rows[name], source) for name in ("lat", "lon")})
-    bases = bases[~bases.duplicated() & ((bases["base"] != "") | bases["lat"].notna())]
-    for bad, problem in (
-        (bases["base"] == "", "has no name"),
-        (bases["base"].str.casefold().duplicated(), "is listed twice"),
-        (
-            ~near(bases["lon"].to_numpy(), bases["lat"].to_numpy()),
-            "is not near the region. Give lat and lon in degrees",
-        ),
-        (bases[["lat", "lon"]].round(3).duplicated(), "is at the same place as another"),
-    ):
-        if bad.any():
-            raise InputError(f"the base {bases['base'][bad].iloc[0]!r} {problem}.", file=source)
-    if not 1 <= len(bases) <= MOST_BASES:
-        raise InputError(f"it has {len(bases):,} bases, and may have from 1 to {MOST_BASES}.", file=source)
-    return bases.sort_values("base", ignore_index=True)
+def _joined_ids(columns: pd.DataFrame) -> np.ndarray:
+    first, *others = [plain_id(values.text(column)) for _, column in columns.items()]
+    joined = first.str.cat(others, sep="/") if others else first
+    return joined.to_numpy(object)

@@ -5,73 +5,90 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from firemap.analyses.aircraft.fitting.reading import by_log, by_rule, read_bases
+from firemap.analyses.aircraft.fitting.bases import home_fleet, read_bases
+from firemap.analyses.aircraft.fitting.reading import AircraftUse, by_log, by_rule
 from firemap.analyses.aircraft.settings import Aircraft
-from firemap.errors import InputError, suggest
-from firemap.inputs.values import is_blank
+from firemap.errors import InputError
 from firemap.sources.reading import Sources
 
 FEWEST_EACH_WAY = 30  # training fires with the aircraft, and without
-SILENCE, STRAY_SHARE = 10, 0.1  # where so many targets are expected, under this share of them means missing records
+# Where at least so many targets are expected, fewer than this share of them means that records are missing.
+FEWEST_EXPECTED = 10
+STRAY_SHARE = 0.1
+
+
+@dataclass(frozen=True)
+class TypeTargets:
+    is_target: np.ndarray  # by fire
+    is_known: np.ndarray  # by day
+    fleet: list[int]  # by base
 
 
 @dataclass(frozen=True)
 class AircraftTargets:
-    targets: dict[str, np.ndarray]  # by type, then by fire
-    known: dict[str, np.ndarray]  # by type, then by day
-    bases: pd.DataFrame  # with each type's fleet
-    fleets: dict[str, list[int]]
+    types: dict[str, TypeTargets]
+    bases: pd.DataFrame
 
 
-def read_targets(sources: Sources, spec: Aircraft, has_weather: np.ndarray) -> AircraftTargets:
-    calendar, fires, audit = sources.calendar, sources.fires, sources.audit
-    bases = read_bases(spec.bases, sources.files, sources.land.is_near) if spec.bases else pd.DataFrame({"base": []})
-    flown, day = AircraftTargets({}, {}, bases, {}), fires["day"].to_numpy()
-    for name, own in spec.types.items():
-        known, setting = sources.whole_days, f"aircraft.types.{name}"
-        # Records that skip a season, or a log that starts late or ends early, would teach that no aircraft went.
-        spans = [calendar.season == season for season in calendar.used]
-        if own.log:
-            target, dates = by_log(own.log, name, fires, sources.details, sources.study, sources.files, audit)
-        else:
-            target = by_rule(own.any, sources.details.__getitem__, f"{setting}.any", audit)
-            filled = np.any([~is_blank(sources.details[column]) for column in own.any], axis=0)
-            # Where only targets are marked, a blank means no aircraft.
-            dates = calendar.dates[day[filled & (filled.sum() > 1.5 * target.sum())]]
-        spans += [calendar.dates < dates.min(), calendar.dates > dates.max()] if len(dates) else []
-        usual = _usual_share(target[calendar.is_train[day]], calendar.season[day][calendar.is_train[day]])
-        for span in spans:
-            expected = usual * span[day].sum()
-            if expected >= SILENCE and target[span[day]].sum() < STRAY_SHARE * expected and (known & span).any():
-                first, last = calendar.dates[known & span][[0, -1]]
-                audit.notes.append(
-                    f"Hardly any {name} target is on record from {first} to {last}, so those days are unknown."
-                )
-                known &= ~span
-        training = target[(known & has_weather & calendar.is_train)[day]]
-        if min(training.sum(), (~training).sum()) < FEWEST_EACH_WAY:
-            raise InputError(
-                f"{training.sum():,} of {len(training):,} training fires are {name} targets, and a model takes "
-                f"{FEWEST_EACH_WAY} with and {FEWEST_EACH_WAY} without. Check {setting}. "
-                + " ".join(note for note in audit.notes if setting in note)
+def read_targets(sources: Sources, settings: Aircraft, has_weather: np.ndarray) -> AircraftTargets:
+    bases = pd.DataFrame({"base": []})
+    if settings.bases:
+        bases = read_bases(settings.bases, sources.files, sources.land.is_near)
+
+    types = {}
+    for name, aircraft in settings.types.items():
+        use = by_log(aircraft.log, name, sources) if aircraft.log else by_rule(aircraft.any, name, sources)
+        is_known = _known_days(name, use, sources)
+        is_training_day = is_known & has_weather & sources.calendar.is_train
+        _check_enough(name, use.is_target[is_training_day[sources.fires["day"]]], use.notes)
+        fleet = home_fleet(aircraft.fleet, list(bases["base"]), f"aircraft.types.{name}.fleet")
+        types[name] = TypeTargets(use.is_target, is_known, fleet)
+    return AircraftTargets(types, bases)
+
+
+def _known_days(aircraft: str, use: AircraftUse, sources: Sources) -> np.ndarray:
+    """Records that skip a season, or a log that starts late or ends early, would teach that no aircraft went."""
+    calendar = sources.calendar
+    day = sources.fires["day"].to_numpy()
+    is_training = calendar.is_train[day]
+    usual_share = _usual_share(use.is_target[is_training], calendar.season[day][is_training])
+
+    periods = [calendar.season == season for season in calendar.used]
+    if len(use.record_dates):
+        periods.append(calendar.dates < use.record_dates.min())
+        periods.append(calendar.dates > use.record_dates.max())
+
+    is_known = sources.whole_days
+    for is_in_period in periods:
+        expected = usual_share * is_in_period[day].sum()
+        recorded = use.is_target[is_in_period[day]].sum()
+        is_silent = expected >= FEWEST_EXPECTED and recorded < STRAY_SHARE * expected
+        dates = calendar.dates[is_known & is_in_period]
+        if is_silent and len(dates):
+            sources.audit.notes.append(
+                f"Hardly any {aircraft} target is on record from {dates[0]} to {dates[-1]}, so those days are unknown."
             )
-        flown.targets[name], flown.known[name] = target, known
-        flown.fleets[name] = _fleet(own.fleet, list(bases["base"]), setting)
-    return flown
+            is_known = is_known & ~is_in_period
+    return is_known
 
 
-def _usual_share(target: np.ndarray, season: np.ndarray) -> float:
-    """Of the fires in the training seasons that have records of aircraft."""
-    shares = pd.Series(target).groupby(season).agg(lambda own: own.sum() / (len(own) + SILENCE))
-    return float(target[np.isin(season, shares.index[shares >= STRAY_SHARE * shares.max()])].mean())
+def _usual_share(is_target: np.ndarray, season: np.ndarray) -> float:
+    """The share of fires that were targets, in the seasons that have records of aircraft."""
+    by_season = pd.Series(is_target).groupby(season)
+    # Shrunk, so that a season with a handful of fires does not set the standard.
+    shares = by_season.sum() / (by_season.size() + FEWEST_EXPECTED)
+    recorded_seasons = shares.index[shares >= STRAY_SHARE * shares.max()]
+    return float(is_target[np.isin(season, recorded_seasons)].mean())
 
 
-def _fleet(stated: dict[str, int] | None, bases: list[str], setting: str) -> list[int]:
-    if stated is None:
-        return [1] * len(bases)
-    counts = dict.fromkeys((base.casefold() for base in bases), 0)
-    for base, count in stated.items():
-        if base.strip().casefold() not in counts:
-            raise InputError(f"{setting}.fleet names no base {base!r}. {suggest(base, bases)}")
-        counts[base.strip().casefold()] += count
-    return list(counts.values())
+def _check_enough(aircraft: str, is_target: np.ndarray, rule_notes: list[str]) -> None:
+    """`is_target` is by training fire."""
+    if min(is_target.sum(), (~is_target).sum()) < FEWEST_EACH_WAY:
+        setting = f"aircraft.types.{aircraft}"
+        raise InputError(
+            f"{is_target.sum():,} of {len(is_target):,} training fires are {aircraft} targets, and a model takes "
+            f"{FEWEST_EACH_WAY} with and {FEWEST_EACH_WAY} without.",
+            setting=setting,
+            action="Check",
+            remedy=" ".join([f"Check {setting}.", *rule_notes]),
+        )

@@ -1,6 +1,8 @@
 """Choosing between fires and aircraft targets, as the outcome that models are scored on."""
 
 from firemap.analyses.aircraft.results import stored
+from firemap.analyses.aircraft.results.targets import as_targets
+from firemap.analyses.aircraft.summary import AircraftSummary
 from firemap.analyses.occurrence.results.summaries import Selection
 from firemap.analyses.occurrence.views import filters
 from firemap.store.results import Results
@@ -14,11 +16,11 @@ def targets_choice(aircraft: str) -> str:
 
 
 def selection(results: Results) -> Selection:
-    if stored.FOLDER not in results.manifest:
+    if not results.has(AircraftSummary):
         return filters.selection(results)
-    aircraft = {targets_choice(name): name for name in stored.types(results)}
-    options = {choice: text.cause_name(choice) for choice in (FIRES, *aircraft)}
+    aircraft_by_choice = {targets_choice(name): name for name in stored.types(results)}
+    options = {choice: text.cause_name(choice) for choice in (FIRES, *aircraft_by_choice)}
     chosen = address.select("Predictions of", "of", options, width=190)
     if chosen == FIRES:
         return filters.selection(results)
-    return filters.of_outcome(stored.as_targets(results), aircraft[chosen])
+    return filters.of_outcome(as_targets(results), aircraft_by_choice[chosen])
