@@ -23,7 +23,7 @@ demo: .venv/installed
 	$(BIN)/python -m firemap.simulate.demo data
 
 benchmarks: .venv/installed-dev
-	for name in rescore gam forest networks startup map comparison forecast susceptibility joint aircraft reading stations; do $(BIN)/python -m benchmarks.$$name || exit 1; done
+	$(BIN)/python -m benchmarks
 
 requirements: $(BIN)/uv
 	$(BIN)/uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-annotate \

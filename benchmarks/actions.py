@@ -1,6 +1,7 @@
-"""Every table, page, choice and command that reads results: `python -m benchmarks.actions RESULTS [PART ...]`.
+"""Every table, page, choice and command that reads results: `python -m benchmarks.actions [RESULTS [PART ...]]`.
 
 It lists the slowest of each, beside a baseline: the smallest table, the plainest page, or importing pandas.
+By default it takes the demo.
 """
 
 import statistics
@@ -8,22 +9,38 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Generator
+from contextlib import closing, suppress
 from functools import partial
+from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from playwright.sync_api import Locator, Page
 
 import firemap
-from benchmarks.common import seconds
+from benchmarks.common import DEMO, seconds, sized
 from firemap.exports.catalogue import TABLES
 from tests.browser.driver import chromium, server, settle
 
-Timings = Iterator[tuple[str, float]]
+
+class Timing(NamedTuple):
+    name: str
+    seconds: float
+
+
+Timings = Generator[Timing, None, None]  # the baseline comes first
+MOST_TIMINGS = sized(None, 4)  # of each part
 SLOWEST = 12
+WARM_UP_SECONDS = sized(5, 0)
+TABLES_OF_A_CELL = ("reasons", "cell_season")
+EXPORTS = [("zones", "csv"), ("day", "tif"), ("day", "gpkg"), ("leaderboard", "csv"), ("daily_totals", "csv")]
+CONTROLS = "[role=combobox], [role=radio], [role=tab], [data-testid=stCheckbox] label, details > summary"
+# The name of each control, or a false value if it is hidden or disabled.
+CONTROL_NAMES = """controls => controls.map(
+    control => control.offsetParent && !control.disabled && (control.ariaLabel || control.innerText.trim()))"""
 # From the next click until the script has run, and a frame is painted. Zero if it does not run.
-RUN = """() => { window.took = new Promise((resolve) => addEventListener("pointerup", () => {
+STOPWATCH = """() => { window.took = new Promise((resolve) => addEventListener("pointerup", () => {
     const began = performance.now(), app = document.querySelector(".stApp");
     let ended = began, running = false;
     const check = () => {
@@ -38,28 +55,26 @@ RUN = """() => { window.took = new Promise((resolve) => addEventListener("pointe
 
 def tables(folder: Path) -> Timings:
     """Each from newly opened results, so that only the imports are at hand."""
-
-    def make(name: str) -> None:
-        firemap.table(folder, name, **{"cell": 0} if name in ("reasons", "cell_season") else {})
-
-    for name in ("audit", *TABLES):
-        with suppress(firemap.InputError):
-            yield name, seconds(partial(make, name), 1 if name != "audit" else 3)
+    yield Timing("audit", seconds(partial(firemap.table, folder, "audit"), 3))
+    for name in TABLES:
+        choices = {"cell": 0} if name in TABLES_OF_A_CELL else {}
+        with suppress(firemap.InputError):  # the table of an analysis that the study lacks
+            yield Timing(name, seconds(partial(firemap.table, folder, name, **choices), 1))
 
 
 def commands(folder: Path) -> Timings:
-    def run(*words: object) -> Callable[[], object]:
-        return partial(subprocess.run, [sys.executable, *map(str, words)], check=True, capture_output=True)
+    def run_python(*words: object) -> None:
+        subprocess.run([sys.executable, *map(str, words)], check=True, capture_output=True)
 
-    yield "import pandas", seconds(run("-c", "import pandas"), 3)
+    def time_command(name: str, command: str, *arguments: object) -> Timing:
+        return Timing(name, seconds(partial(run_python, "-m", "firemap", command, folder, *arguments), 1))
+
+    yield Timing("import pandas", seconds(partial(run_python, "-c", "import pandas"), 3))
+    yield time_command("score", "score")
     with tempfile.TemporaryDirectory() as out:
-        exports = [("zones", "csv"), ("day", "tif"), ("day", "gpkg"), ("leaderboard", "csv"), ("daily_totals", "csv")]
-        for command, *rest in (
-            ("score",),
-            ("briefing", "--out", f"{out}/a.html"),
-            *(("export", table, "--out", f"{out}/a.{ending}") for table, ending in exports),
-        ):
-            yield " ".join([command, *rest]).replace(out, ""), seconds(run("-m", "firemap", command, folder, *rest), 1)
+        yield time_command("briefing", "briefing", "--out", Path(out, "briefing.html"))
+        for table, ending in EXPORTS:
+            yield time_command(f"export {table} as {ending}", "export", table, "--out", Path(out, f"{table}.{ending}"))
 
 
 def pages(folder: Path) -> Timings:
@@ -69,49 +84,59 @@ def pages(folder: Path) -> Timings:
         page.goto(f"{address}/data")
         links = page.get_by_test_id("stPageLink-NavLink")
         links.first.wait_for()
-        time.sleep(5)
+        time.sleep(WARM_UP_SECONDS)
         titles = [title.splitlines()[-1] for title in links.all_inner_texts() if "New study" not in title]
-        for title in titles[-1:] + titles:
-            yield title, _clicked(page, links.filter(has=page.get_by_text(title, exact=True)))
-            yield from ((f"{title}: {choice}", took) for choice, took in _choices(page))
-            assert not page.get_by_test_id("stException").count()
+        plainest = titles[-1]
+        for title in [plainest, *titles]:
+            took = _time_click(page, links.filter(has=page.get_by_text(title, exact=True)))
+            yield Timing(title, took)
+            for choice in _choices(page):
+                yield Timing(f"{title}: {choice.name}", choice.seconds)
 
 
-def _clicked(page: Page, target: Locator) -> float:
+def _time_click(page: Page, target: Locator) -> float:
     settle(page)
-    page.evaluate(RUN)
+    page.evaluate(STOPWATCH)
     target.click()
-    return page.evaluate("took")
+    took = page.evaluate("took")
+    assert not page.get_by_test_id("stException").count()
+    return took
 
 
 def _choices(page: Page) -> Timings:
     """Each of a page's buttons and switches, and one other option of each of its lists."""
-    main, done = page.get_by_test_id("stMain"), set[str]()
-    kinds = "[role=combobox], [role=radio], [role=tab], [data-testid=stCheckbox] label, details > summary"
-    names = "all => all.map(own => own.offsetParent && !own.disabled && (own.ariaLabel || own.innerText.trim()))"
-    while left := [
-        (n, own) for n, own in enumerate(main.locator(kinds).evaluate_all(names)) if own and own not in done
-    ]:
-        control, name = main.locator(kinds).nth(left[0][0]), left[0][1]
-        done.add(name)
-        if control.get_attribute("role") == "combobox":
-            control.click()
+    controls = page.get_by_test_id("stMain").locator(CONTROLS)
+    tried: set[str] = set()
+    while True:
+        names = controls.evaluate_all(CONTROL_NAMES)  # anew, since a choice may bring further controls
+        name = next((name for name in names if name and name not in tried), None)
+        if name is None:
+            return
+        tried.add(name)
+        target = controls.nth(names.index(name))
+        if target.get_attribute("role") == "combobox":
+            target.click()
             page.wait_for_timeout(200)
-            if not (control := page.get_by_role("option", selected=False).last).count():
-                page.keyboard.press("Escape")
-                continue
-        yield name.splitlines()[-1], _clicked(page, control)
+            target = page.get_by_role("option", selected=False).last
+        if target.count():
+            yield Timing(name.splitlines()[-1], _time_click(page, target))
         page.keyboard.press("Escape")
 
 
-def main(folder: str, *parts: str) -> None:
-    for part in (tables, commands, pages):
-        if part.__name__ in parts or not parts:
-            (_, baseline), *timings = part(Path(folder))
-            times = [took for _, took in timings]
-            print(f"{len(times)} {part.__name__}: median {statistics.median(times):.2f} s, baseline {baseline:.3f} s")
-            for name, took in sorted(timings, key=lambda timing: -timing[1])[:SLOWEST]:
-                print(f"  {took:6.2f} s, {took / baseline:5.1f}x: {name}", flush=True)
+def print_slowest(part: str, baseline: Timing, timings: list[Timing]) -> None:
+    median = statistics.median(timing.seconds for timing in timings)
+    print(f"{len(timings)} {part}: median {median:.2f} s, baseline {baseline.seconds:.3f} s")
+    for timing in sorted(timings, key=lambda timing: -timing.seconds)[:SLOWEST]:
+        multiple = f"{timing.seconds / baseline.seconds:5.1f}x" if baseline.seconds else "     ?"
+        print(f"  {timing.seconds:6.2f} s, {multiple}: {timing.name}", flush=True)
+
+
+def main(folder: str | Path = DEMO, *chosen_parts: str) -> None:
+    parts = {"tables": tables, "commands": commands, "pages": pages}
+    for name in chosen_parts or parts:
+        with closing(parts[name](Path(folder))) as all_timings:
+            baseline, *timings = islice(all_timings, MOST_TIMINGS)
+        print_slowest(name, baseline, timings)
 
 
 if __name__ == "__main__":

@@ -1,15 +1,18 @@
 """firemap's fire weather beside an agency's own: the codes, the use of height, and noon from a day's statistics.
 
-python -m benchmarks.fire_weather DATA
+`python -m benchmarks.fire_weather DATA` measures the stations of the BC Wildfire Service and Météo-France.
+With no argument it takes made-up stations, whose published codes are firemap's, so that its figures show little.
 """
 
 import sys
+import tempfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from pyproj import CRS
 
+from benchmarks.common import made_up_network
 from firemap.geography.grid import Grid
 from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
@@ -26,101 +29,148 @@ from firemap.weather.seasons import SiteCodes
 from firemap.weather.variables import FIRE_WEATHER, MOISTURE_CODES, READINGS
 
 DAILY = "bc_stations/bcws_stations_daily_2018.csv.gz"
-SPEC = Weather.model_validate({"path": DAILY, "places": {"path": "bc_stations/bcws_stations.csv"}})
-CALENDAR = Calendar(Period(season=("04-01", "10-31"), train=(2018, 2018), test=(2019, 2019)))
+HOURLY = "bc_stations/bcws_stations_hourly_2018.csv.gz"
+PLACES = "bc_stations/bcws_stations.csv"
+BC_COLUMNS = {"temperature": "temp", "relative_humidity": "rh", "wind_speed": "wind", "precipitation": "rain"}
+BC_UTC_OFFSET_H = -8
+SEASON = 2018
+SETTINGS = Weather.model_validate({"path": DAILY, "places": {"path": PLACES}})
+CALENDAR = Calendar(Period(season=("04-01", "10-31"), train=(SEASON, SEASON), test=(SEASON + 1, SEASON + 1)))
 GRID = Grid(CRS(3005), 20_000, 880_000, 1_080_000, np.ones((9, 15), bool))
+MEANS: dict[str, noon.Statistic] = {"temp": "mean", "rh": "mean", "wind": "mean"}
+EXTREMES: dict[str, noon.Statistic] = {"temp": "max", "rh": "min", "wind": "max"}
 
 
 def planned(checked: Checked) -> StationWeather:
-    return plan_weather(checked, Terrain(GRID, np.full(len(GRID), 1000.0)), SPEC, CALENDAR, Audit())
+    return plan_weather(checked, Terrain(GRID, np.full(len(GRID), 1000.0)), SETTINGS, CALENDAR, Audit())
+
+
+def station_codes(station: pd.DataFrame) -> pd.DataFrame:
+    readings = {name: station[[name]].to_numpy(float) for name in READINGS}
+    codes, _ = fire_weather(readings, station["date"].to_numpy(), station["lat"].to_numpy()[:1], {})
+    return pd.DataFrame({code: codes[code].ravel() for code in FIRE_WEATHER}, station.index)
 
 
 def codes_against_official(data: Path, rows: pd.DataFrame) -> None:
     published = pd.read_csv(data / DAILY)
-    published = published.assign(
-        date=pd.to_datetime(published["weather_date"].astype(str)), station=published["display_name"]
-    )
+    published["date"] = pd.to_datetime(published["weather_date"].astype(str))
+    published["station"] = published["display_name"]
     is_start = rows.merge(published[["date", "station", "status"]], "left")["status"] == "startup"
-    from_start = rows.assign(**{code: rows[code].where(is_start) for code in MOISTURE_CODES})
-    bare = rows.drop(columns=list(MOISTURE_CODES))
+    start_values = pd.DataFrame({code: rows[code].where(is_start) for code in MOISTURE_CODES})
+    readings = rows.drop(columns=list(MOISTURE_CODES))
+    checked = check_readings(readings, Record.fit(readings), [])
     versions = {
-        "the agency's start values, and every reading": Checked(from_start, no_suspects()),
-        "the agency's start values, and checked readings": Checked(
-            check_readings(bare, Record.fit(bare), []).rows.join(from_start[list(MOISTURE_CODES)]), no_suspects()
-        ),
-        "its own start on 1 April, and checked readings": check_readings(bare, Record.fit(bare), []),
+        "the agency's start values, and every reading": Checked(readings.join(start_values), no_suspects()),
+        "the agency's start values, and checked readings": Checked(checked.rows.join(start_values), no_suspects()),
+        "its own start on 1 April, and checked readings": checked,
     }
-    dates = CALENDAR.days_of(2018)
-    for title, checked in versions.items():
-        weather = planned(checked)
+    dates = CALENDAR.days_of(SEASON)
+    for title, version in versions.items():
+        weather = planned(version)
         ours = SiteCodes(weather, GRID, dates, {}).followed()
-        pairs = weather.sites.rows[["date", "station", "site"]].merge(published.dropna(subset="fwi"))
-        at = np.searchsorted(dates, pairs["date"].to_numpy("M8[D]")), pairs["site"]
-        errors = pd.DataFrame({code: ours[code][at] - pairs[code] for code in FIRE_WEATHER}).abs()
+        theirs = weather.sites.rows[["date", "station", "site"]].merge(published.dropna(subset="fwi"))
+        day = np.searchsorted(dates, theirs["date"].to_numpy("M8[D]"))
+        errors = pd.DataFrame({code: ours[code][day, theirs["site"]] - theirs[code] for code in FIRE_WEATHER}).abs()
         print(f"\nFrom {title}, on {len(errors):,} station-days:")
         print(errors.agg(["mean", "median"]).round(2).to_string())
 
 
 def errors_with_height(rows: pd.DataFrame) -> None:
     weather = planned(Checked(rows, no_suspects()))
+    places = weather.site_places
     print("\nRMSE at a station left out: with no height; with the usual lapse rate; as firemap chooses")
     for name in ("temp", "rh"):
-        table, places = weather.sites.table(name, CALENDAR.days_of(2018)), weather.site_places
-        usual = with_heights(name, table[:0], places, list(PLAIN_METHODS))
-        errors = [choose_method(table, places, methods)[1] for methods in (list(PLAIN_METHODS), usual)]
+        table = weather.sites.table(name, CALENDAR.days_of(SEASON))
+        _, flat_error = choose_method(table, places, list(PLAIN_METHODS))
+        with_usual_rate = with_heights(name, table[:0], places, list(PLAIN_METHODS))  # no day to learn a rate from
+        _, usual_error = choose_method(table, places, with_usual_rate)
         method, error = choose_method(table, places, with_heights(name, table, places, list(METHODS)))
-        print(f"{name}: {errors[0]:.2f}; {errors[1]:.2f}; {error:.2f}, by {method.describe()}")
+        print(f"{name}: {flat_error:.2f}; {usual_error:.2f}; {error:.2f}, by {method.describe()}")
 
 
-def noon_from_statistics(title: str, reports: pd.DataFrame, utc_offset_h: float) -> None:
-    def mean_fwi(table: pd.DataFrame) -> float:
-        found = []
-        for _, station in table.dropna(subset=list(READINGS)).groupby("lat"):
-            readings = {name: station[[name]].to_numpy(float) for name in READINGS}
-            found += [fire_weather(readings, station["date"].to_numpy(), station["lat"].to_numpy()[:1], {})[0]["fwi"]]
-        return float(np.concatenate(found).mean())
+def mean_fwi(days: pd.DataFrame) -> float:
+    stations = days.dropna(subset=list(READINGS)).groupby("lat")
+    return float(np.concatenate([station_codes(station)["fwi"] for _, station in stations]).mean())
 
-    by_day = reports.groupby(["lat", "lon", "date"])
-    at_noon = reports[reports["hour"] == 12].set_index(["lat", "lon", "date"]).assign(rain=by_day["rain"].sum())
+
+def noon_from_statistics(title: str, hourly: pd.DataFrame, utc_offset_h: float) -> None:
+    by_day = hourly.groupby(["lat", "lon", "date"])
+    at_noon = hourly[hourly["hour"] == 12].set_index(["lat", "lon", "date"]).assign(rain=by_day["rain"].sum())
     print(f"\n{title}: the mean FWI from noon's readings is {mean_fwi(at_noon.reset_index()):.1f}")
     for words, statistics, has_minimum in (
-        ("means", ("mean", "mean", "mean"), False),
-        ("means and the lowest temperature", ("mean", "mean", "mean"), True),
-        ("extremes", ("max", "min", "max"), True),
+        ("means", MEANS, False),
+        ("means and the lowest temperature", MEANS, True),
+        ("extremes", EXTREMES, True),
     ):
-        kinds: dict[str, noon.Statistic] = dict(zip(("temp", "rh", "wind"), statistics, strict=True))
-        table = at_noon.assign(**{name: by_day[name].agg(kind) for name, kind in kinds.items()})
-        table = (table.assign(temp_min=by_day["temp"].min()) if has_minimum else table).reset_index()
-        print(
-            f"From {words}: {mean_fwi(table):.1f} as they are, "
-            f"{mean_fwi(noon.to_noon(table, kinds, utc_offset_h)):.1f} converted"
-        )
+        days = at_noon.assign(**{name: by_day[name].agg(statistic) for name, statistic in statistics.items()})
+        if has_minimum:
+            days["temp_min"] = by_day["temp"].min()
+        days = days.reset_index()
+        as_they_are = mean_fwi(days)
+        converted = mean_fwi(noon.to_noon(days, statistics, utc_offset_h))
+        print(f"From {words}: {as_they_are:.1f} as they are, {converted:.1f} converted")
 
 
-def main(data: Path) -> None:
-    rows = read_days(SPEC, Files(data), lambda lon, _: 0 * lon, Audit(), None)
-    codes_against_official(data, rows)
-    errors_with_height(rows)
-
+def read_marignane(data: Path) -> pd.DataFrame:
     synop = pd.read_csv(data / "formats/meteofrance_synop.csv", sep=";", na_values="mq")
     time = pd.to_datetime(synop["date"].astype(str))
     readings = {
-        "temp": synop["t"] - 273.15,
+        "temp": synop["t"] - 273.15,  # from K
         "rh": synop["u"],
-        "wind": 3.6 * synop["ff"],
+        "wind": 3.6 * synop["ff"],  # from m/s
         "rain": synop["rr3"].clip(lower=0),
     }
-    marignane = pd.DataFrame({"date": time.dt.normalize(), "hour": time.dt.hour, "lat": 43.44, "lon": 5.22, **readings})
-    noon_from_statistics("Marignane, July 2021", marignane, 0)
+    return pd.DataFrame({"date": time.dt.normalize(), "hour": time.dt.hour, "lat": 43.44, "lon": 5.22, **readings})
 
-    hourly = pd.read_csv(data / "bc_stations/bcws_stations_hourly_2018.csv.gz").query("rh_valid")
-    hourly = hourly.merge(pd.read_csv(data / "bc_stations/bcws_stations.csv"))
-    hourly = hourly.assign(
-        date=pd.to_datetime((hourly["weather_date"] // 100).astype(str)), hour=hourly["weather_date"] % 100
+
+def read_bc_hours(data: Path) -> pd.DataFrame:
+    hourly = pd.read_csv(data / HOURLY).query("rh_valid").merge(pd.read_csv(data / PLACES))
+    day, hour = divmod(hourly["weather_date"], 100)
+    return hourly.assign(date=pd.to_datetime(day.astype(str)), hour=hour).rename(columns=BC_COLUMNS)
+
+
+def write_made_up_days(days: pd.DataFrame, data: Path) -> None:
+    """In the BC Wildfire Service's layout."""
+    days = days.join(pd.concat(station_codes(station) for _, station in days.groupby("station")))
+    days["status"] = np.where(days["date"] == days["date"].min(), "startup", "actual")
+    days["weather_date"] = days["date"].dt.strftime("%Y%m%d")
+    days = days.rename(columns={"station": "display_name"} | {ours: theirs for theirs, ours in BC_COLUMNS.items()})
+    (data / DAILY).parent.mkdir()
+    days[["weather_date", "display_name", "status", *BC_COLUMNS, *FIRE_WEATHER]].to_csv(data / DAILY, index=False)
+    days[["display_name", "lon", "lat", "elevation"]].drop_duplicates().to_csv(data / PLACES, index=False)
+
+
+def made_up_hours(days: pd.DataFrame) -> pd.DataFrame:
+    """Each day is warmest, driest and windiest at noon."""
+    hourly = days.merge(pd.DataFrame({"hour": range(24)}), "cross")
+    night = (1 + np.cos(2 * np.pi * hourly["hour"] / 24)) / 2
+    return hourly.assign(
+        temp=hourly["temp"] - 10 * night,
+        rh=(hourly["rh"] + 40 * night).clip(upper=100),
+        wind=hourly["wind"] * (1 - night / 2),
+        rain=hourly["rain"] / 24,
     )
-    names = {"temperature": "temp", "relative_humidity": "rh", "wind_speed": "wind", "precipitation": "rain"}
-    noon_from_statistics("BC's stations, 2018", hourly.rename(columns=names), -8)
+
+
+def measure_days(data: Path) -> None:
+    rows = read_days(SETTINGS, Files(data), lambda lon, _: np.zeros_like(lon), Audit(), None)
+    codes_against_official(data, rows)
+    errors_with_height(rows)
+
+
+def main(data: str | None = None) -> None:
+    if data:
+        measure_days(Path(data))
+        noon_from_statistics("Marignane, July 2021", read_marignane(Path(data)), 0)
+        noon_from_statistics(f"BC's stations, {SEASON}", read_bc_hours(Path(data)), BC_UTC_OFFSET_H)
+        return
+    print("These stations are made up.")
+    days = made_up_network([SEASON])
+    with tempfile.TemporaryDirectory() as scratch:
+        write_made_up_days(days, Path(scratch))
+        measure_days(Path(scratch))
+    noon_from_statistics("Made-up hours", made_up_hours(days), BC_UTC_OFFSET_H)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(*sys.argv[1:])

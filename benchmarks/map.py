@@ -11,12 +11,17 @@ from pathlib import Path
 from playwright.sync_api import Page
 
 import firemap
-from benchmarks.common import report, square_study
+from benchmarks.common import FEWEST_CELLS, report, sized, square_study
 from firemap.analyses.occurrence.naming import model_name
 from firemap.store.results import Results
 from tests.browser.driver import Map, chromium, server, settle
 
 BASELINE = (sys.executable, "-m", "streamlit", "run", Path(__file__).with_name("baselines") / "feature_group.py")
+CELL_COUNTS = sized([2600, 25_000], [FEWEST_CELLS])
+BASELINE_STEPS = sized(7, 1)
+STEPS = sized(15, 2)
+CLICKS = sized(9, 2)
+PLAY_SECONDS = sized(3, 0.5)
 # Starts a clock at the next key press or click, and stops it after the frame in which `state` changed.
 STOPWATCH = """() => {
     const frame = document.querySelector("iframe")?.contentWindow ?? window, state = () => %s, before = state();
@@ -31,15 +36,20 @@ STOPWATCH = """() => {
         check();
     });
 }"""
-CELL, SHOWN = "document.querySelector('th').textContent", "frame.map_div.getContainer().dataset.shows"
-DAYS_IN_THREE_SECONDS = """async (map) => {
-    const seen = new Set(), end = performance.now() + 3000;
+# The states that an action changes.
+CELL = "document.querySelector('th').textContent"
+SHOWN = "frame.map_div.getContainer().dataset.shows"
+DAY = "frame.map_div.getContainer().dataset.day"
+BASELINE_LAYER = "frame.feature_group.at(-1)"
+COUNT_PAINTED_DAYS = """async (map, seconds) => {
+    const seen = new Set(), end = performance.now() + 1000 * seconds;
     while (performance.now() < end) seen.add(await new Promise(requestAnimationFrame) && map.dataset.day);
     return seen.size;
 }"""
 
 
 def timed(page: Page, state: str, action: Callable[[], None]) -> float:
+    """The seconds from `action` to the frame in which the JavaScript expression `state` has changed."""
     page.wait_for_timeout(600)
     settle(page)
     page.evaluate(STOPWATCH % state)
@@ -47,53 +57,68 @@ def timed(page: Page, state: str, action: Callable[[], None]) -> float:
     return page.evaluate("took")
 
 
-def baseline_step(page: Page, results: Results) -> float:
+def time_baseline_step(page: Page, results: Results) -> float:
     with server(*BASELINE, port_option="--server.port", env=os.environ | {"RESULTS": str(results.folder)}) as address:
         page.goto(address)
         page.wait_for_function("document.querySelector('iframe')?.contentWindow.feature_group?.length", timeout=120_000)
         page.get_by_role("button", name="Next day").focus()
-        state = "frame.feature_group.at(-1)"
-        return statistics.median(timed(page, state, partial(page.keyboard.press, "Enter")) for _ in range(7))
+        step = partial(page.keyboard.press, "Enter")
+        return statistics.median(timed(page, BASELINE_LAYER, step) for _ in range(BASELINE_STEPS))
+
+
+def time_step(shown: Map) -> float:
+    shown.slider.focus()
+    step = partial(shown.page.keyboard.press, "ArrowRight")
+    return statistics.median(timed(shown.page, DAY, step) for _ in range(STEPS))
+
+
+def days_played_a_second(shown: Map) -> float:
+    shown.frame.get_by_role("combobox").select_option("Fast")
+    shown.frame.get_by_role("button", name="Play").click()
+    days = shown.element.evaluate(COUNT_PAINTED_DAYS, PLAY_SECONDS)
+    shown.slider.press("End")
+    return days / PLAY_SECONDS
+
+
+def time_click(shown: Map, results: Results) -> float:
+    times = []
+    for cell in results.table("cells").sample(CLICKS, random_state=1).itertuples():
+        click = partial(shown.element.click, position=shown.point(cell.lat, cell.lon))
+        times.append(timed(shown.page, CELL, click))
+    return statistics.median(times)
+
+
+def time_switch(page: Page, models: list[str]) -> float:
+    times = []
+    for model in models:
+        page.get_by_role("combobox", name="Model").click()
+        times.append(timed(page, SHOWN, page.get_by_role("option", name=model_name(model), exact=True).click))
+    return statistics.median(times)
 
 
 def measure(page: Page, results: Results) -> None:
-    cells, baseline = results.table("cells"), baseline_step(page, results)
-    print(f"{len(cells):,} cells")
+    print(f"{len(results.table('cells')):,} cells")
+    baseline = time_baseline_step(page, results)
+    *other_models, first_shown = results.models
     with server(sys.executable, "-m", "firemap", "serve", results.folder) as address:
-        page.goto(f"{address}/map?date={results.test_seasons[0]}-05-01&model={results.models[-1]}")
+        page.goto(f"{address}/map?date={results.test_seasons[0]}-05-01&model={first_shown}")
         shown = Map(page)
-        shown.slider.focus()
-        step = partial(page.keyboard.press, "ArrowRight")
-        steps = [timed(page, "frame.map_div.getContainer().dataset.day", step) for _ in range(15)]
-        report("  Next day", statistics.median(steps), baseline, "goal 15x")
-
-        shown.frame.get_by_role("combobox").select_option("Fast")
-        shown.frame.get_by_role("button", name="Play").click()
-        print(f"  Play: {shown.element.evaluate(DAYS_IN_THREE_SECONDS) / 3:.0f} days painted a second (goal 30)")
-        shown.slider.press("End")
-
-        clicks = []
-        for cell in cells.sample(9, random_state=1).itertuples():
-            click = partial(shown.element.click, position=shown.point(cell.lat, cell.lon))
-            clicks.append(timed(page, CELL, click))
-        report("  Click to panel", statistics.median(clicks), baseline, "goal 1x")
-
-        switches, unseen = [], len(results.models) - 1
-        for model in list(map(model_name, results.models)) * 2:
-            page.get_by_role("combobox", name="Model").click()
-            choose = page.get_by_role("option", name=model, exact=True).click
-            switches.append(timed(page, SHOWN, choose))
-        report("  Switch to a model not yet seen", statistics.median(switches[:unseen]), baseline, "goal 1x")
-        report("  Switch back to one", statistics.median(switches[unseen:]), baseline, "goal 1x")
+        report("  Next day", time_step(shown), baseline, "goal 15x")
+        print(f"  Play: {days_played_a_second(shown):.0f} days painted a second (goal 30)")
+        report("  Click to panel", time_click(shown, results), baseline, "goal 1x")
+        report("  Switch to a model not yet seen", time_switch(page, other_models), baseline, "goal 1x")
+        report("  Switch back to one", time_switch(page, [first_shown, *results.models]), baseline, "goal 1x")
 
 
-def main() -> None:
-    with tempfile.TemporaryDirectory() as folder, chromium() as browser:
-        made_up = (square_study(Path(folder, str(cells)), cells, test_seasons=1) for cells in (2600, 25_000))
-        for results in map(firemap.open_results, sys.argv[1:]) if sys.argv[1:] else made_up:
+def main(*folders: str) -> None:
+    with tempfile.TemporaryDirectory() as scratch, chromium() as browser:
+        studies = [firemap.open_results(folder) for folder in folders]
+        if not studies:
+            studies = [square_study(Path(scratch, str(cells)), cells, test_seasons=1) for cells in CELL_COUNTS]
+        for results in studies:
             with browser.new_page(viewport={"width": 1440, "height": 900}) as page:
                 measure(page, results)
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

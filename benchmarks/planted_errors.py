@@ -1,21 +1,26 @@
 """How many planted errors the weather checks catch, and how many real readings they set aside.
 
-    python -m benchmarks.planted_errors DATA FRANCE_RESULTS
+    python -m benchmarks.planted_errors [DATA FRANCE_RESULTS [FIRST_TEST LAST_TEST]]
 
 An error matters if it moves a zone's expected fires by a fifth, that day or the next. Fifteen stations in one season
 are too few to fit a model on, so for both networks the fires follow a response that is fitted to the maps of France's
 `adaptive` model. Each station's zone is the land nearest to it.
+
+With no arguments it takes made-up stations, and a response that is fitted to the demo.
 """
 
 import sys
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
 import firemap
+from benchmarks.common import DEMO, made_up_network, sized
 from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
 from firemap.inputs.weather import read_days
@@ -27,33 +32,47 @@ from firemap.weather.fire_weather import Arrays, fire_weather
 from firemap.weather.interpolation import Method, Places, interpolate
 from firemap.weather.variables import READINGS
 
-DAYS_APART = 12
+DAYS_APART = 12  # of the planted errors
 STUCK_DAYS = 8
+STUCK_TRIALS = sized(15, 1)
 MATTERS = np.log(1.2)
-Slip = Callable[[float, np.random.Generator], float]
+CELLS_APART = sized(5, 50)  # of those that the response is fitted to
+CELLS_A_SIDE = 14  # of the land that a network covers
+METRES_A_DEGREE = 111_000
+
+
+class Slip(NamedTuple):
+    reading: str
+    spoil: Callable[[float, np.random.Generator], float]
+
+
+class ZoneFires(NamedTuple):
+    dates: np.ndarray
+    log_expected: np.ndarray  # days x zones, up to a constant
 
 
 def swapped_digits(value: float, _: np.random.Generator) -> float:
     return value % 1 + int(f"{int(abs(value)):02}"[::-1])
 
 
-SLIPS: dict[str, tuple[str, Slip]] = {
-    "rain: ten times": ("rain", lambda value, _: 10 * value),
-    "rain: 10 to 50 mm typed": ("rain", lambda _, random: round(random.uniform(10, 50), 1)),
-    "rain: 50 to 500 mm typed": ("rain", lambda _, random: round(random.uniform(50, 500), 1)),
-    "rain: left at 0": ("rain", lambda *_: 0),
-    "temp: out by 10": ("temp", lambda value, random: value + random.choice([-10, 10])),
-    "temp: out by 20": ("temp", lambda value, random: value + random.choice([-20, 20])),
-    "temp: wrong sign": ("temp", lambda value, _: -value),
-    "temp: a tenth": ("temp", lambda value, _: value / 10),
-    "temp: digits swapped": ("temp", swapped_digits),
-    "rh: a tenth": ("rh", lambda value, _: value / 10),
-    "rh: 100": ("rh", lambda *_: 100),
-    "rh: digits swapped": ("rh", swapped_digits),
-    "wind: ten times": ("wind", lambda value, _: 10 * value),
-    "wind: 3.6 times": ("wind", lambda value, _: 3.6 * value),
+SLIPS: dict[str, Slip] = {
+    "rain: ten times": Slip("rain", lambda value, _: 10 * value),
+    "rain: 10 to 50 mm typed": Slip("rain", lambda _, random: round(random.uniform(10, 50), 1)),
+    "rain: 50 to 500 mm typed": Slip("rain", lambda _, random: round(random.uniform(50, 500), 1)),
+    "rain: left at 0": Slip("rain", lambda *_: 0),
+    "temp: out by 10": Slip("temp", lambda value, random: value + random.choice([-10, 10])),
+    "temp: out by 20": Slip("temp", lambda value, random: value + random.choice([-20, 20])),
+    "temp: wrong sign": Slip("temp", lambda value, _: -value),
+    "temp: a tenth": Slip("temp", lambda value, _: value / 10),
+    "temp: digits swapped": Slip("temp", swapped_digits),
+    "rh: a tenth": Slip("rh", lambda value, _: value / 10),
+    "rh: 100": Slip("rh", lambda *_: 100),
+    "rh: digits swapped": Slip("rh", swapped_digits),
+    "wind: ten times": Slip("wind", lambda value, _: 10 * value),
+    "wind: 3.6 times": Slip("wind", lambda value, _: 3.6 * value),
 }
 HIGHEST = {"temp": 58, "rh": 100, "wind": 250, "rain": 750}  # above these, reading the file sets a value aside
+PLANTED_KINDS = sized(list(SLIPS), ["rain: 10 to 50 mm typed", "temp: digits swapped"])
 
 
 def terms(weather: Arrays) -> np.ndarray:
@@ -63,114 +82,146 @@ def terms(weather: Arrays) -> np.ndarray:
 
 
 def fit_response(folder: Path) -> np.ndarray:
-    """The log of the chance of fire, about its mean for the cell and month."""
+    """The coefficients of `terms` in the log of the chance of fire, about its mean for the cell and month."""
     results = firemap.open_results(folder)
     days = slice(results.span(results.test_seasons[0]).start, len(results.dates))
     names = (*READINGS, "ffmc", "dmc", "dc", "isi")
-    predictors = terms({name: results.part(f"daily/{name}", days)[:, ::5].astype(float) for name in names})
-    table = np.dstack([predictors, np.log(results.probability("adaptive", "all", days)[:, ::5])])
+    weather = {name: results.part(f"daily/{name}", days)[:, ::CELLS_APART].astype(float) for name in names}
+    log_chance = np.log(results.probability("adaptive", "all", days)[:, ::CELLS_APART])
+    table = np.dstack([terms(weather), log_chance])
     month = results.dates[days].astype("M8[M]").astype(int) % 12
-    for number in range(12):
+    for number in np.unique(month):
         table[month == number] -= np.nanmean(table[month == number], axis=0)
+
     rows = table.reshape(-1, table.shape[-1])
     rows = rows[~np.isnan(rows).any(axis=1)]
-    response, left = np.linalg.lstsq(rows[:, :-1], rows[:, -1])[:2]
-    print(f"The response explains {1 - left[0] / (rows[:, -1] ** 2).sum():.0%} of the model's variance.")
+    predictors = rows[:, :-1]
+    outcome = rows[:, -1]
+    response, *_ = np.linalg.lstsq(predictors, outcome)
+    unexplained = ((outcome - predictors @ response) ** 2).sum() / (outcome**2).sum()
+    print(f"The response explains {1 - unexplained:.0%} of the model's variance.")
     return response
 
 
-def zone_fires(rows: pd.DataFrame, response: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The dates, and the log of the expected fires by day and zone, up to a constant."""
+def zone_fires(rows: pd.DataFrame, response: np.ndarray) -> ZoneFires:
     network = Network.of(rows)
-    xy = 111_000 * np.column_stack([network.lon * np.cos(np.radians(network.lat.mean())), network.lat])
-    axes = [np.linspace(low, high, 14) for low, high in zip(xy.min(axis=0), xy.max(axis=0), strict=True)]
-    cells = np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, 2)
+    stations = METRES_A_DEGREE * np.column_stack([network.lon * np.cos(np.radians(network.lat.mean())), network.lat])
+    eastings, northings = np.linspace(stations.min(axis=0), stations.max(axis=0), CELLS_A_SIDE).T
+    cells = np.stack(np.meshgrid(eastings, northings), axis=-1).reshape(-1, 2)
     weather = {
-        name: interpolate(table, Places.at(xy), Places.at(cells), Method()) for name, table in network.tables.items()
+        name: interpolate(table, Places.at(stations), Places.at(cells), Method())
+        for name, table in network.tables.items()
     }
-    weather |= fire_weather(weather, network.dates, np.full(len(cells), network.lat.mean()), {})[0]
-    zone = KDTree(xy).query(cells)[1]
-    return network.dates, np.log(
-        pd.DataFrame(np.exp(terms(weather) @ response).T).groupby(zone).sum(min_count=1).T.to_numpy()
-    )
+    codes, _ = fire_weather(weather, network.dates, np.full(len(cells), network.lat.mean()), {})
+    by_cell = np.exp(terms(weather | codes) @ response)
+    _, zone = KDTree(stations).query(cells)
+    by_zone = pd.DataFrame(by_cell.T).groupby(zone).sum(min_count=1).T
+    return ZoneFires(network.dates, np.log(by_zone.to_numpy()))
 
 
-def plant(rows: pd.DataFrame, kind: str, random: np.random.Generator) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The rows with an error every few days, and those errors."""
-    name, slip = SLIPS[kind]
-    every = rows["date"].drop_duplicates()
-    dates = every[every.diff() == pd.Timedelta(days=1)][5 + random.integers(DAYS_APART) : -2 : DAYS_APART]
-    chosen = rows[rows["date"].isin(dates) & rows[name].notna()].groupby("date").sample(random_state=random)
-    wrong = chosen[name].map(lambda value: slip(value, random))
+def plant(rows: pd.DataFrame, slip: Slip, random: np.random.Generator) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The rows with an error every few days, and the rows that got one."""
+    name = slip.reading
+    dates = rows["date"].drop_duplicates()
+    with_a_day_before = dates[dates.diff() == pd.Timedelta(days=1)]
+    first = 5 + random.integers(DAYS_APART)
+    error_dates = with_a_day_before[first:-2:DAYS_APART]
+    chosen = rows[rows["date"].isin(error_dates) & rows[name].notna()].groupby("date").sample(random_state=random)
+    wrong = chosen[name].map(lambda value: slip.spoil(value, random))
     chosen = chosen[(wrong != chosen[name]) & (wrong <= HIGHEST[name])]
     return rows.assign(**{name: rows[name].mask(rows.index.isin(chosen.index), wrong)}), chosen
 
 
-def measure(title: str, training: pd.DataFrame, rows: pd.DataFrame, response: np.ndarray, repeats: int) -> None:
-    record = Record.fit(training)
+def print_false_alarms(title: str, rows: pd.DataFrame, record: Record) -> None:
     suspects = check_readings(rows, record, []).suspects
     print(f"\n{title}: {len(suspects) / rows[list(READINGS)].count().sum():.2%} of the real readings are set aside.")
-    for least in (20, 50, 100):
-        lost = ((suspects["reading"] == "rain") & (suspects["value"] >= least)).sum()
-        print(f"Of {(rows['rain'] >= least).sum()} with {least} mm or more: {lost}.")
+    for least_mm in (20, 50, 100):
+        lost = ((suspects["reading"] == "rain") & (suspects["value"] >= least_mm)).sum()
+        print(f"Of {(rows['rain'] >= least_mm).sum()} with {least_mm} mm or more: {lost}.")
     hottest = rows[rows["temp"] >= rows["temp"].quantile(0.99)]
     lost = len(suspects[suspects["reading"] == "temp"].merge(hottest, on=["date", "lat", "lon"]))
     print(f"Of the {len(hottest)} hottest: {lost}.")
 
-    dates, clean = zone_fires(rows, response)
-    random = np.random.default_rng(1)
+
+def errors_that_matter(
+    rows: pd.DataFrame, record: Record, response: np.ndarray, repeats: int, random: np.random.Generator
+) -> pd.DataFrame:
+    """Each one's `kind`, whether it was `caught`, and how far it `moved` the log of a zone's expected fires."""
+    clean = zone_fires(rows, response)
     outcomes = []
-    for kind in np.repeat(list(SLIPS), repeats):
-        spoilt, errors = plant(rows, kind, random)
+    for kind in np.repeat(PLANTED_KINDS, repeats):
+        slip = SLIPS[kind]
+        spoilt, errors = plant(rows, slip, random)
         if errors.empty:
             continue
-        change = zone_fires(spoilt, response)[1] - clean
-        day = np.searchsorted(dates, errors["date"].to_numpy("M8[D]"))
-        # What earlier errors left in the codes is not this one's doing.
-        moved = np.fmax.reduce(np.abs(np.hstack([change[day + lag] - change[day - 1] for lag in (0, 1)])), axis=1)
-        caught = check_readings(spoilt, record, []).rows.loc[errors.index, SLIPS[kind][0]].isna()
+        change = zone_fires(spoilt, response).log_expected - clean.log_expected
+        day = np.searchsorted(clean.dates, errors["date"].to_numpy("M8[D]"))
+        left_by_earlier_errors = change[day - 1]
+        effects = np.hstack([change[day] - left_by_earlier_errors, change[day + 1] - left_by_earlier_errors])
+        moved = np.fmax.reduce(np.abs(effects), axis=1)
+        caught = check_readings(spoilt, record, []).rows.loc[errors.index, slip.reading].isna()
         outcomes.append(pd.DataFrame({"kind": kind, "caught": caught, "moved": moved})[moved >= MATTERS])
-    table = pd.concat(outcomes)
-    print(table.groupby("kind")["caught"].agg(["size", "mean"]).round(2).to_string(header=["that matter", "caught"]))
-    print(f"In all, {table['caught'].mean():.1%} of {len(table):,} are caught.")
-    halving = table[table["moved"] >= np.log(2)]
+    return pd.concat(outcomes)
+
+
+def days_to_notice(rows: pd.DataFrame, record: Record, name: str, random: np.random.Generator) -> float:
+    """The median, for a sensor that sticks."""
+    delays = []
+    for _ in range(STUCK_TRIALS):
+        station = rows[rows["station"] == random.choice(rows["station"].unique())].dropna(subset=name)
+        first = random.integers(len(station) - STUCK_DAYS)
+        stuck = station.index[first : first + STUCK_DAYS]
+        spoilt = rows.assign(**{name: rows[name].mask(rows.index.isin(stuck), rows.loc[stuck[0], name])})
+        is_set_aside = check_readings(spoilt, record, []).rows.loc[stuck, name].isna()
+        delays.append(is_set_aside.argmax() + 1 if is_set_aside.any() else np.inf)
+    return float(np.median(delays))
+
+
+def measure(title: str, training: pd.DataFrame, tested: pd.DataFrame, response: np.ndarray, repeats: int) -> None:
+    record = Record.fit(training)
+    rows = tested.reset_index(drop=True)
+    print_false_alarms(title, rows, record)
+
+    random = np.random.default_rng(1)
+    errors = errors_that_matter(rows, record, response, repeats, random)
+    print(errors.groupby("kind")["caught"].agg(["size", "mean"]).round(2).to_string(header=["that matter", "caught"]))
+    print(f"In all, {errors['caught'].mean():.1%} of {len(errors):,} are caught.")
+    halving = errors[errors["moved"] >= np.log(2)]
     print(f"Of the {len(halving):,} that halve or double a zone's fires, {halving['caught'].mean():.1%}.")
-    print(f"A sensor that sticks is set aside on its day {days_to_notice(rows, record, random)} (the median).")
+    delays = {name: days_to_notice(rows, record, name, random) for name in ("temp", "rh", "wind")}
+    print(f"A sensor that sticks is set aside on its day {delays} (the median).")
 
 
-def days_to_notice(rows: pd.DataFrame, record: Record, random: np.random.Generator) -> dict[str, float]:
-    found = {}
-    for name in ("temp", "rh", "wind"):
-        delays = []
-        for _ in range(15):
-            station = rows[rows["station"] == random.choice(rows["station"].unique())].dropna(subset=name)
-            stuck = station.index[random.integers(len(station) - STUCK_DAYS) :][:STUCK_DAYS]
-            spoilt = rows.assign(**{name: rows[name].mask(rows.index.isin(stuck), rows.loc[stuck[0], name])})
-            set_aside = check_readings(spoilt, record, []).rows.loc[stuck, name].isna()
-            delays.append(set_aside.argmax() + 1 if set_aside.any() else np.inf)
-        found[name] = float(np.median(delays))
-    return found
+def read_network(data: Path, **settings: Any) -> pd.DataFrame:
+    rows = read_days(Weather(**settings), Files(data), lambda lon, _: np.zeros_like(lon), Audit(), None)
+    return rows.drop(columns=["ffmc", "dmc", "dc"], errors="ignore")
 
 
-def main(data: Path, france_results: Path, first_test: str = "2018", last_test: str = "2022") -> None:
-    def read(settings: dict) -> pd.DataFrame:
-        rows = read_days(Weather(**settings), Files(data), lambda lon, _: 0 * lon, Audit(), None)
-        return rows.drop(columns=["ffmc", "dmc", "dc"], errors="ignore")
-
-    response = fit_response(france_results)
+def measure_real(data: str, france_results: str, first_test: str = "2018", last_test: str = "2022") -> None:
+    response = fit_response(Path(france_results))
     columns = {"temp": "temp_c", "rh": "rh_pct", "wind": "wind_kmh", "rain": "rain_mm"}
-    france = read({"path": "france/weather_daily.csv.gz", "columns": columns})
+    france = read_network(Path(data), path="france/weather_daily.csv.gz", columns=columns)
     year = france["date"].dt.year
-    tested = france[year.between(int(first_test), int(last_test))].reset_index(drop=True)
-    measure("France", france[year.between(2002, int(first_test) - 1)], tested, response, 1)
+    training = france[year.between(2002, int(first_test) - 1)]
+    measure("France", training, france[year.between(int(first_test), int(last_test))], response, repeats=1)
 
     # Its one season is split by fortnights, so that the record has not seen the readings that it judges.
-    bc = read(
-        {"path": "bc_stations/bcws_stations_daily_2018.csv.gz", "places": {"path": "bc_stations/bcws_stations.csv"}}
-    )
-    is_odd = bc["date"].dt.day_of_year // 14 % 2 == 1
-    measure("BC's stations", bc[is_odd], bc[~is_odd].reset_index(drop=True), response, 12)
+    places = {"path": "bc_stations/bcws_stations.csv"}
+    bc = read_network(Path(data), path="bc_stations/bcws_stations_daily_2018.csv.gz", places=places)
+    is_odd_fortnight = bc["date"].dt.day_of_year // 14 % 2 == 1
+    measure("BC's stations", bc[is_odd_fortnight], bc[~is_odd_fortnight], response, repeats=12)
+
+
+def measure_made_up() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        made_up_network(range(sized(2010, 2018), 2020)).to_csv(Path(scratch, "weather.csv"), index=False)
+        rows = read_network(Path(scratch), path="weather.csv")
+    is_tested = rows["date"].dt.year == 2019
+    measure("Made-up stations", rows[~is_tested], rows[is_tested], fit_response(DEMO), repeats=sized(4, 1))
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]), *sys.argv[3:])
+    if sys.argv[1:]:
+        measure_real(*sys.argv[1:])
+    else:
+        measure_made_up()

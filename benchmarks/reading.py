@@ -3,20 +3,23 @@
 import tempfile
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import shapely
 from pyproj import CRS
 
-from firemap.geography.grid import cell_grid
+from benchmarks.common import sized
+from firemap.geography.grid import Grid, cell_grid
 from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
 from firemap.inputs.fires import read_fires
 from firemap.seasons import Calendar
 from firemap.study import Study
 
-ROWS = 2_000_000
+ROWS = sized(2_000_000, 2000)
+REPEATS = sized(3, 1)
 STUDY = {
     "name": "Reading",
     "region": {"boundary": ""},
@@ -25,7 +28,13 @@ STUDY = {
 }
 
 
-def tables() -> dict[str, tuple[pd.DataFrame, dict[str, str]]]:
+class Layout(NamedTuple):
+    name: str
+    table: pd.DataFrame
+    dialect: dict[str, str]  # as pandas takes it
+
+
+def layouts() -> list[Layout]:
     random = np.random.default_rng(1)
     moments = np.datetime64("2000-01-01T00:00") + random.integers(20 * 365 * 1440, size=ROWS).astype("m8[m]")
     plain = pd.DataFrame(
@@ -38,33 +47,39 @@ def tables() -> dict[str, tuple[pd.DataFrame, dict[str, str]]]:
         }
     )
     full = plain.assign(date=moments.astype(str), id="F-" + pd.Series(random.permutation(ROWS)).astype(str))
-    full = full.assign(**{f"note {n}": random.choice(["Surface", "Crown", ""], ROWS) for n in range(4)})
-    full = full.assign(**{f"reading {n}": random.normal(20, 9, ROWS).round(1) for n in range(4)})
+    full = full.assign(**{f"note {number}": random.choice(["Surface", "Crown", ""], ROWS) for number in range(4)})
+    full = full.assign(**{f"reading {number}": random.normal(20, 9, ROWS).round(1) for number in range(4)})
     french = plain.assign(date=plain["date"].str.replace(r"(\d+)-(\d+)-(\d+)", r"\3/\2/\1", regex=True))
-    return {
-        "5 columns": (plain, {}),
-        "14 columns, with ids and times": (full, {}),
-        "5 columns, with decimal commas and the day first": (french, {"sep": ";", "decimal": ","}),
-    }
+    return [
+        Layout("5 columns", plain, {}),
+        Layout("14 columns, with ids and times", full, {}),
+        Layout("5 columns, with decimal commas and the day first", french, {"sep": ";", "decimal": ","}),
+    ]
+
+
+def measure(layout: Layout, study: Study, grid: Grid, folder: Path) -> None:
+    path = folder / "fires.csv"
+    layout.table.to_csv(path, index=False, **layout.dialect)
+    bare_times = []
+    our_times = []
+    for _ in range(REPEATS):
+        start = time.perf_counter()
+        pd.read_csv(path, **layout.dialect)
+        middle = time.perf_counter()
+        read_fires(study, Files(folder), Calendar(study.period), grid.locate, np.ones(len(grid), bool), Audit())
+        bare_times.append(middle - start)
+        our_times.append(time.perf_counter() - middle)
+    bare = np.median(bare_times)
+    ours = np.median(our_times)
+    print(f"{layout.name}: {ours:.2f} s against {bare:.2f} s, {ours / bare:.1f} times as long (limit 2)")
 
 
 def main() -> None:
     study = Study.model_validate(STUDY)
     grid = cell_grid(shapely.box(5e5, 4e5, 18e5, 17e5), CRS(3005), 20_000)
-    for name, (table, dialect) in tables().items():
+    for layout in layouts():
         with tempfile.TemporaryDirectory() as folder:
-            table.to_csv(path := Path(folder, "fires.csv"), index=False, **dialect)
-            took = []
-            for _ in range(3):
-                start = time.perf_counter()
-                pd.read_csv(path, **dialect)
-                middle = time.perf_counter()
-                read_fires(
-                    study, Files(path.parent), Calendar(study.period), grid.locate, np.ones(len(grid), bool), Audit()
-                )
-                took.append((middle - start, time.perf_counter() - middle))
-        bare, ours = np.median(took, axis=0)
-        print(f"{name}: {ours:.2f} s against {bare:.2f} s, {ours / bare:.1f} times as long (limit 2)")
+            measure(layout, study, grid, Path(folder))
 
 
 if __name__ == "__main__":

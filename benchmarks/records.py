@@ -1,14 +1,17 @@
 """How the rules for records do on real fires: planted holes that are found, and fires doubled or lost over mornings.
 
-python -m benchmarks.records STUDY.toml DATA
+`python -m benchmarks.records STUDY.toml DATA` measures a real study. With no arguments it takes a made-up one.
 """
 
 import sys
+import tempfile
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from benchmarks.common import CELLS, FEWEST_MODELS, TRAINING_SEASONS, sized, write_square
 from firemap.inputs.audit import Audit
 from firemap.inputs.reports import read_reports
 from firemap.operations.forecast.matching import Matching
@@ -18,19 +21,24 @@ from firemap.sources.reading import Sources, read_sources
 from firemap.study import load_study
 
 HOLE_DAYS = (14, 28, 70)
-TRIALS = 20
+TRIALS = sized(20, 1)
+MORNINGS = sized(None, 10)  # of the last season
+LATE_SHARE = 0.2  # of the fires, that come in the next day's file
 
 
 def planted_holes(sources: Sources, random: np.random.Generator) -> None:
     """Each hole starts on the day of a random fire, so they fall where the fires do."""
-    day, zone = sources.fires["day"].to_numpy(), sources.land.zone[sources.fires["cell"]]
+    day = sources.fires["day"].to_numpy()
+    zone = sources.land.zone[sources.fires["cell"]]
     counts = count_by_zone(day, zone, *sources.known.shape)
-    print(f"Real days unknown in any zone: {np.count_nonzero(~sources.whole_days)} of {len(counts):,}")
+    print(f"Days unknown in any zone as it is: {np.count_nonzero(~sources.whole_days)} of {len(counts):,}")
     for length in HOLE_DAYS:
-        lost = found = 0
+        lost = 0
+        found = 0
         for first in random.choice(day, TRIALS):
-            holed, known = counts.copy(), sources.known.copy()
+            holed = counts.copy()
             holed[first : first + length] = 0
+            known = sources.known.copy()
             blank_holes(known, holed, sources.conditions, sources.calendar)
             lost += (counts - holed).sum()
             found += (counts - holed)[~known].sum()
@@ -48,16 +56,28 @@ def exports_without_ids(sources: Sources, random: np.random.Generator) -> None:
     doubled = np.count_nonzero(Matching(season, again).with_revisions() < 0)
     print(f"The season again, with new sizes and positions: {doubled} of {len(season):,} fires doubled")
 
-    # Each file has yesterday's fires, less a fifth that come in the next day's.
-    arrives = season["date"] + pd.to_timedelta((random.random(len(season)) < 0.2).astype(int), "D")
+    days_late = np.where(random.random(len(season)) < LATE_SHARE, 1, 0)
+    arrives = season["date"] + pd.to_timedelta(days_late, "D")
     lost = 0
-    for morning, new in season.groupby(arrives):
+    for morning, new in islice(season.groupby(arrives), MORNINGS):
         lost += np.count_nonzero(Matching(season[arrives < morning], new).with_revisions() >= 0)
     print(f"New fires only, day by day: {lost} taken for corrections")
 
 
+def measure(study: Path, data_dir: Path) -> None:
+    sources = read_sources(load_study(study), study, data_dir)
+    planted_holes(sources, np.random.default_rng(0))
+    exports_without_ids(sources, np.random.default_rng(0))
+
+
+def main(*paths: str) -> None:
+    if paths:
+        measure(*map(Path, paths))
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        study = write_square(Path(scratch), CELLS, TRAINING_SEASONS, test_seasons=1, models=FEWEST_MODELS)
+        measure(study, study.parent)
+
+
 if __name__ == "__main__":
-    path = Path(sys.argv[1])
-    real = read_sources(load_study(path), path, Path(sys.argv[2]))
-    planted_holes(real, np.random.default_rng(0))
-    exports_without_ids(real, np.random.default_rng(0))
+    main(*sys.argv[1:])

@@ -3,41 +3,58 @@
 import tempfile
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
 import firemap
-from benchmarks.common import report, seconds, square_study
+from benchmarks.common import CELLS, report, seconds, sized, square_study
+from firemap.store.results import Results
+
+SHAPES = ((1, 99), (2.5, 400), (9, 1))  # α and β
 
 
-def exactly(rows: list[tuple[np.ndarray, np.ndarray]], alpha: float, beta: float) -> list[float]:
-    return [
-        (
-            special.beta(alpha, beta + 1) * special.betainc(beta + 1, alpha, 1 - at_fires).sum()
-            + special.beta(alpha + 1, beta) * special.betainc(alpha + 1, beta, elsewhere).sum()
-        )
-        / (len(at_fires) + len(elsewhere))
-        for at_fires, elsewhere in rows
-    ]
+class Predictions(NamedTuple):
+    """Of one model, for one cause."""
+
+    at_fires: np.ndarray
+    elsewhere: np.ndarray
+
+    def exact_score(self, alpha: float, beta: float) -> float:
+        missed = special.beta(alpha, beta + 1) * special.betainc(beta + 1, alpha, 1 - self.at_fires).sum()
+        false_alarms = special.beta(alpha + 1, beta) * special.betainc(alpha + 1, beta, self.elsewhere).sum()
+        return (missed + false_alarms) / (len(self.at_fires) + len(self.elsewhere))
+
+
+def all_predictions(results: Results) -> list[Predictions]:
+    """In the order of `firemap.score`."""
+    table = firemap.table(results, "predictions")
+    predictions = []
+    for cause in results.causes:
+        rows = table[table["cause"] == cause]
+        for model in results.models:
+            probability = rows[model].to_numpy(float)
+            predictions.append(Predictions(probability[rows["fire"] == 1], probability[rows["fire"] == 0]))
+    print(f"{len(table) // len(results.causes):,} rows for each of {len(predictions)} fits")
+    return predictions
+
+
+def exact_scores(predictions: list[Predictions], alpha: float, beta: float) -> list[float]:
+    return [of_one_fit.exact_score(alpha, beta) for of_one_fit in predictions]
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        results = square_study(Path(folder), 2600, test_seasons=4)
-        table = firemap.table(results, "predictions")
-        rows = [
-            (part.loc[part["fire"] == 1, model].to_numpy(float), part.loc[part["fire"] == 0, model].to_numpy(float))
-            for part in (table[table["cause"] == cause] for cause in results.causes)
-            for model in results.models
-        ]
-        print(f"{len(table) // 2:,} rows for each of {len(rows)} fits")
-        for alpha, beta in ((1, 99), (2.5, 400), (9, 1)):
-            baseline = seconds(partial(exactly, rows, alpha, beta), 3)
+        results = square_study(Path(folder), CELLS, test_seasons=sized(4, 1))
+        predictions = all_predictions(results)
+        for alpha, beta in SHAPES:
+            exactly = partial(exact_scores, predictions, alpha, beta)
+            baseline = seconds(exactly, 3)
             for way, source in (("results open", results), ("from the folder", results.folder)):
                 ours = seconds(partial(firemap.score, source, alpha=alpha, beta=beta))
                 report(f"α = {alpha}, β = {beta}, {way}", ours, baseline, "goal 20x")
-            error = firemap.score(results, alpha=alpha, beta=beta)["beta_score"] / exactly(rows, alpha, beta) - 1
+            error = firemap.score(results, alpha=alpha, beta=beta)["beta_score"] / exactly() - 1
             print(f"  largest relative error {error.abs().max():.1e} (goal 1e-4)")
 
 

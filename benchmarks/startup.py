@@ -7,14 +7,15 @@ from pathlib import Path
 
 from playwright.sync_api import Browser
 
-from benchmarks.common import report
+from benchmarks.common import report, sized
 from tests.browser.driver import chromium, server
 
 BARE = (sys.executable, "-m", "streamlit", "run", Path(__file__).with_name("baselines") / "bare_map.py")
+STARTS = sized(7, 1)
 PAINTED = "selector => document.querySelector('iframe')?.contentDocument?.querySelector(selector)"
 
 
-def start(browser: Browser, command: tuple, port_option: str, painted: str) -> float:
+def time_start(browser: Browser, command: tuple, port_option: str, painted: str) -> float:
     with browser.new_page(viewport={"width": 1440, "height": 900}) as page:
         began = time.perf_counter()
         with server(*command, port_option=port_option) as address:
@@ -23,15 +24,18 @@ def start(browser: Browser, command: tuple, port_option: str, painted: str) -> f
             return time.perf_counter() - began
 
 
-def main() -> None:
-    """Any arguments are results folders to serve in place of the demo."""
-    serve = (sys.executable, "-m", "firemap", "serve", *sys.argv[1:])
-    ways = ((serve, "--port", "[data-shows]"), (BARE, "--server.port", ".leaflet-control-zoom"))
+def main(*folders: str) -> None:
+    """Any results folders are served in place of the demo."""
+    serve = (sys.executable, "-m", "firemap", "serve", *folders)
+    ours = []
+    bare = []
     with chromium() as browser:
-        times = [[start(browser, *way) for way in ways] for _ in range(7)]
-    ours, baseline = map(statistics.median, zip(*times, strict=True))
-    report("Start to painted map", ours, baseline, "goal: at least 0.67x, which is 1.5 times as long")
+        for _ in range(STARTS):
+            ours.append(time_start(browser, serve, "--port", "[data-shows]"))
+            bare.append(time_start(browser, BARE, "--server.port", ".leaflet-control-zoom"))
+    goal = "goal: at least 0.67x, which is 1.5 times as long"
+    report("Start to painted map", statistics.median(ours), statistics.median(bare), goal)
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

@@ -11,12 +11,14 @@ from xstatic.pkg import leaflet
 
 @st.cache_resource
 def inline(name: str, kind: str) -> list[tuple[str, str]]:
-    return [(name, f"data:text/{kind};base64,{base64.b64encode(Path(leaflet.BASE_DIR, name).read_bytes()).decode()}")]
+    content = base64.b64encode(Path(leaflet.BASE_DIR, name).read_bytes()).decode()
+    return [(name, f"data:text/{kind};base64,{content}")]
 
 
 def empty_map() -> folium.Map:
     frame = folium.Map((54, -126), zoom_start=5, tiles=None, prefer_canvas=True)
-    frame.default_js, frame.default_css = inline("leaflet.js", "javascript"), inline("leaflet.css", "css")
+    frame.default_js = inline("leaflet.js", "javascript")
+    frame.default_css = inline("leaflet.css", "css")
     return frame
 
 

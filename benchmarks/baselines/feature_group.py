@@ -20,15 +20,18 @@ from firemap.ui.map.scales import FIRE
 def load() -> tuple[dict, np.ndarray]:
     results = firemap.open_results(os.environ["RESULTS"])
     cells = gpd.read_parquet(results.contents / "cells.parquet")[["geometry"]].to_crs(4326)
-    probability = results.probability("gam", "all", results.span(2020))
+    probability = results.probability(results.models[-1], "all", results.span(results.test_seasons[0]))
     outlines = cells.set_geometry(cells.set_precision(1e-4)).to_geo_dict()
-    return outlines, np.searchsorted(results.manifest["occurrence"]["legend"], probability)
+    return outlines, np.searchsorted(results.occurrence.legend, probability)
 
 
 @st.fragment
 def daily_map() -> None:
     outlines, classes = load()
-    st.session_state["day"] = day = st.session_state.get("day", 90) + st.button("Next day")
+    day = st.session_state.get("day", 90)
+    if st.button("Next day"):
+        day += 1
+    st.session_state["day"] = day
     layer = folium.FeatureGroup()
     colours = [FIRE[number] for number in classes[day]]
     folium.GeoJson(outlines, lambda cell: {"fillColor": colours[int(cell["id"])], "stroke": False}).add_to(layer)

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.metrics import brier_score_loss, log_loss
 
 import firemap
 from firemap.scoring import auc_pr, beta_score, log_score
@@ -20,6 +21,44 @@ def test_auc_pr_matches_the_reference(shared):
     rows = pd.read_csv(shared / "reference/auc_pr_input.csv")
     for column, expected, _ in pd.read_csv(shared / "reference/auc_pr_expected.csv").itertuples(index=False):
         assert auc_pr(rows["fire"], rows[column]) == pytest.approx(expected, rel=1e-9)
+
+
+ROW = np.arange(2000)
+SMOOTH = ROW * 37 % 101 / 100
+RARE_FIRES = ROW * 53 % 97 < 8 * SMOOTH * SMOOTH  # 65 of them
+
+
+@pytest.mark.parametrize(
+    ("observed", "predicted", "prroc"),
+    [
+        ([1, 0, 1, 0], [0.9, 0.8, 0.7, 0.6], 0.797267445945918),
+        ([0, 0, 1, 0, 1], [0.9, 0.8, 0.7, 0.6, 0.5], 0.259819564920521),
+        ([1, 0, 1, 1, 0, 0, 1, 0], [0.9, 0.9, 0.5, 0.5, 0.5, 0.2, 0.1, 0.1], 0.532428292673658),
+        (RARE_FIRES, SMOOTH, 0.053062598387754),
+        (RARE_FIRES, np.floor(SMOOTH * 4.5) / 5, 0.0526318044956084),
+    ],
+)
+def test_auc_pr_agrees_with_prroc(observed, predicted, prroc):
+    """From R's PRROC 1.4: pr.curve(predicted[observed == 1], predicted[observed == 0])$auc.integral."""
+    assert auc_pr(observed, predicted) == pytest.approx(prroc, rel=1e-12)
+
+
+def test_the_log_and_brier_scores_agree_with_scikit_learn():
+    predicted = 0.001 + SMOOTH / 10
+    assert log_score(RARE_FIRES, predicted) == pytest.approx(log_loss(RARE_FIRES, predicted), rel=1e-12)
+    half_brier = brier_score_loss(RARE_FIRES, predicted) / 2
+    assert beta_score(RARE_FIRES, predicted, alpha=1, beta=1) == pytest.approx(half_brier, rel=1e-12)
+
+
+@pytest.mark.parametrize("beta", [9, 99, 999])
+@pytest.mark.parametrize("p", [5e-5, 0.0006, 0.01, 0.2])
+def test_the_scores_of_phelps_and_woolford_equal_their_defining_integrals(beta, p):
+    """Phelps and Woolford (2021) take α = 1 with these values of β. This uses no incomplete beta function."""
+    with mpmath.workdps(40):
+        if_fire = (1 - mpmath.mpf(p)) ** (beta + 1) / (beta + 1)
+        if_no_fire = mpmath.quad(lambda t: t * (1 - t) ** (beta - 1), mpmath.linspace(0, p, 5))
+    assert beta_score([1], [p], alpha=1, beta=beta) == pytest.approx(float(if_fire), rel=1e-9, abs=0)
+    assert beta_score([0], [p], alpha=1, beta=beta) == pytest.approx(float(if_no_fire), rel=1e-9, abs=0)
 
 
 @pytest.mark.parametrize("alpha", [-0.99, -0.5, -1e-9, 0, 0.3, 1, 20])
