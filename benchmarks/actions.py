@@ -20,7 +20,8 @@ from playwright.sync_api import Locator, Page
 
 import firemap
 from benchmarks.common import DEMO, seconds, sized
-from firemap.exports.catalogue import TABLES
+from benchmarks.map import new_page
+from firemap.exports.catalogue import every_table
 from tests.browser.driver import chromium, server, settle
 
 
@@ -56,7 +57,7 @@ STOPWATCH = """() => { window.took = new Promise((resolve) => addEventListener("
 def tables(folder: Path) -> Timings:
     """Each from newly opened results, so that only the imports are at hand."""
     yield Timing("audit", seconds(partial(firemap.table, folder, "audit"), 3))
-    for name in TABLES:
+    for name in every_table():
         choices = {"cell": 0} if name in TABLES_OF_A_CELL else {}
         with suppress(firemap.InputError):  # the table of an analysis that the study lacks
             yield Timing(name, seconds(partial(firemap.table, folder, name, **choices), 1))
@@ -79,8 +80,7 @@ def commands(folder: Path) -> Timings:
 
 def pages(folder: Path) -> Timings:
     with chromium() as browser, server(sys.executable, "-m", "firemap", "serve", folder) as address:
-        page = browser.new_page(viewport={"width": 1440, "height": 2400})
-        page.set_default_timeout(120_000)
+        page = new_page(browser, height=2400)
         page.goto(f"{address}/data")
         links = page.get_by_test_id("stPageLink-NavLink")
         links.first.wait_for()

@@ -14,7 +14,7 @@ from playwright.sync_api import Page
 
 import firemap
 from benchmarks.common import CELLS, report, seconds, sized, square_study
-from benchmarks.map import timed
+from benchmarks.map import new_page, timed
 from firemap.scoring import beta_score
 from firemap.store.results import Results
 from tests.browser.driver import chromium, server
@@ -44,7 +44,7 @@ def measure(results: Results) -> None:
         ("Zone", time_choosing, results.zones),
     ]
     with chromium() as browser, server(sys.executable, "-m", "firemap", "serve", results.folder) as address:
-        page = browser.new_page(viewport={"width": 1440, "height": 900})
+        page = new_page(browser)
         page.goto(f"{address}/scores")
         page.get_by_role("table").nth(2).wait_for()
         for label, time_change, values in changes:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from playwright.sync_api import Page
+from playwright.sync_api import Browser, Page, expect
 
 import firemap
 from benchmarks.common import FEWEST_CELLS, report, sized, square_study
@@ -21,6 +21,7 @@ CELL_COUNTS = sized([2600, 25_000], [FEWEST_CELLS])
 BASELINE_STEPS = sized(7, 1)
 STEPS = sized(15, 2)
 CLICKS = sized(9, 2)
+PATIENCE_MS = 120_000
 PLAY_SECONDS = sized(3, 0.5)
 # Starts a clock at the next key press or click, and stops it after the frame in which `state` changed.
 STOPWATCH = """() => {
@@ -48,6 +49,14 @@ COUNT_PAINTED_DAYS = """async (map, seconds) => {
 }"""
 
 
+def new_page(browser: Browser, width: int = 1440, height: int = 900) -> Page:
+    """One that waits long: on a slow machine a benchmark should give slow figures, and not fail."""
+    expect.set_options(timeout=PATIENCE_MS)
+    page = browser.new_page(viewport={"width": width, "height": height})
+    page.set_default_timeout(PATIENCE_MS)
+    return page
+
+
 def timed(page: Page, state: str, action: Callable[[], None]) -> float:
     """The seconds from `action` to the frame in which the JavaScript expression `state` has changed."""
     page.wait_for_timeout(600)
@@ -60,7 +69,7 @@ def timed(page: Page, state: str, action: Callable[[], None]) -> float:
 def time_baseline_step(page: Page, results: Results) -> float:
     with server(*BASELINE, port_option="--server.port", env=os.environ | {"RESULTS": str(results.folder)}) as address:
         page.goto(address)
-        page.wait_for_function("document.querySelector('iframe')?.contentWindow.feature_group?.length", timeout=120_000)
+        page.wait_for_function("document.querySelector('iframe')?.contentWindow.feature_group?.length")
         page.get_by_role("button", name="Next day").focus()
         step = partial(page.keyboard.press, "Enter")
         return statistics.median(timed(page, BASELINE_LAYER, step) for _ in range(BASELINE_STEPS))
@@ -116,7 +125,7 @@ def main(*folders: str) -> None:
         if not studies:
             studies = [square_study(Path(scratch, str(cells)), cells, test_seasons=1) for cells in CELL_COUNTS]
         for results in studies:
-            with browser.new_page(viewport={"width": 1440, "height": 900}) as page:
+            with new_page(browser) as page:
                 measure(page, results)
 
 

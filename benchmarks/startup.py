@@ -8,6 +8,7 @@ from pathlib import Path
 from playwright.sync_api import Browser
 
 from benchmarks.common import report, sized
+from benchmarks.map import new_page
 from tests.browser.driver import chromium, server
 
 BARE = (sys.executable, "-m", "streamlit", "run", Path(__file__).with_name("baselines") / "bare_map.py")
@@ -16,7 +17,7 @@ PAINTED = "selector => document.querySelector('iframe')?.contentDocument?.queryS
 
 
 def time_start(browser: Browser, command: tuple, port_option: str, painted: str) -> float:
-    with browser.new_page(viewport={"width": 1440, "height": 900}) as page:
+    with new_page(browser) as page:
         began = time.perf_counter()
         with server(*command, port_option=port_option) as address:
             page.goto(address, wait_until="commit")

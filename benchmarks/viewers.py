@@ -20,7 +20,7 @@ from playwright.sync_api import Browser
 import firemap
 from benchmarks.common import DEMO, sized
 from benchmarks.comparison import TABLE
-from benchmarks.map import CELL, SHOWN, STOPWATCH
+from benchmarks.map import CELL, SHOWN, STOPWATCH, new_page
 from firemap.analyses.occurrence.naming import model_name
 from firemap.store.results import Results
 from tests.browser.driver import Map, chromium, server
@@ -48,7 +48,7 @@ class Viewer:
         self.kind = KINDS[number % len(KINDS)]
         self.random = random.Random(number)
         self.results = results
-        self.page = browser.new_page(viewport={"width": 1280, "height": 800})
+        self.page = new_page(browser, 1280, 800)
         self.is_waiting = False
         season = self.random.choice(results.test_seasons)
         date = self.random.choice(results.dates[results.span(season)])

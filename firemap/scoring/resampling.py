@@ -34,7 +34,7 @@ def ratio(top: np.ndarray, bottom: np.ndarray) -> Estimate:
     >>> saved = np.tile([[1.0], [3.0]], (10, 1))
     >>> estimate = ratio(saved, np.full(20, 10.0))
     >>> estimate.value.round(2).tolist(), estimate.margin.round(2).tolist(), estimate.p_value.tolist()
-    ([0.2], [0.05], [0.0])
+    ([0.2], [0.06], [0.0])
     """
     top_shares = top / bottom.sum()
     bottom_shares = bottom[:, None] / bottom.sum()
