@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from firemap.geography.grid import Grid
+from firemap.geography.grid import METRES_A_KM, Grid
 from firemap.inputs.weather.rows import STATION_REACH_KM
 
 
@@ -12,7 +12,7 @@ from firemap.inputs.weather.rows import STATION_REACH_KM
 class Cells:
     grid: Grid
     inside: np.ndarray  # each cell's share inside the boundary and the coverage
-    covered: np.ndarray
+    covered: np.ndarray  # for each cell: whether the fire records cover it
     zone: np.ndarray  # each cell's position in `zone_names`
     zone_names: list[str]
 
@@ -20,16 +20,18 @@ class Cells:
         return self.grid.locate(lon, lat) >= 0
 
     def km_outside(self, lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
-        """From the region's bounding box."""
+        """Each point's distance from the region's bounding box; 0 within it."""
         x, y = self.grid.to_metres(lon, lat)
         west, south, east, north = self.grid.bounds
-        return np.hypot(x - x.clip(west, east), y - y.clip(south, north)) / 1000
+        return np.hypot(x - x.clip(west, east), y - y.clip(south, north)) / METRES_A_KM
 
     def is_near(self, lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
         return self.km_outside(lon, lat) <= STATION_REACH_KM
 
     def squares(self, lon: np.ndarray, lat: np.ndarray, cells_a_side: int) -> tuple[np.ndarray, np.ndarray]:
         """The lon and lat of the centre of each point's cell, or of a square of several."""
-        size = self.grid.size * cells_a_side
+        side_m = self.grid.size * cells_a_side
         x, y = self.grid.to_metres(lon, lat)
-        return self.grid.to_degrees((x // size + 0.5) * size, (y // size + 0.5) * size)
+        centre_x = (x // side_m + 0.5) * side_m
+        centre_y = (y // side_m + 0.5) * side_m
+        return self.grid.to_degrees(centre_x, centre_y)

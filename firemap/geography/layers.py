@@ -6,65 +6,49 @@ import pandas as pd
 import shapely
 from exactextract import exact_extract
 from exactextract.raster import RasterioRasterSource
-from pyproj import CRS
 
 from firemap.errors import InputError
-from firemap.geography.grid import Grid
+from firemap.geography.grid import METRES_A_KM, Grid
 from firemap.geography.rasters import direction_means, open_raster
 from firemap.inputs.maps import MapLayer, project
 
 MOST_CLASSES = 250
+POINT, LINE, POLYGON = range(3)  # a shape's dimension
+NUDGE_M = 1e-3
 
 
 def measure_cells(layer: MapLayer, grid: Grid) -> dict[str, np.ndarray]:
     """One or more values per cell, by a name that carries the unit. NaN where the layer has no data."""
-    name, shapes = layer.spec.name, layer.features.get("geometry")
+    name = layer.spec.name
     if layer.measure == "distance":
-        return {f"{name}: distance (km)": distance_km(shapes.array, grid)}
+        return {f"{name}: distance (km)": distance_km(layer.features.geometry.array, grid)}
+
     if layer.measure == "length":
-        columns = {f"{name}: length (km)": length_km(shapes.array, grid)}
+        columns = {f"{name}: length (km)": length_km(layer.features.geometry.array, grid)}
     elif layer.measure == "share":
-        columns = {f"{name}: share": grid.share(_union_near(shapes.array, grid))}
+        columns = {f"{name}: share": _covered_share(layer.features.geometry.array, grid)}
     elif layer.measure == "direction":
-        with open_raster(layer) as raster:
-            east, north = direction_means(raster, grid.crs.to_wkt(), grid.transform, grid.mask.shape)[:, grid.mask]
-        columns = {f"{name}: eastward": east, f"{name}: northward": north}
+        columns = _direction_columns(layer, grid)
     elif layer.measure == "mean":
-        mean = _raster_cells(layer, grid, ["mean"])["mean"] if shapes is None else _polygon_mean(layer, grid)
-        columns = {name: np.asarray(mean, float)}
+        columns = {name: _raster_mean(layer, grid) if layer.kind == "raster" else _polygon_mean(layer, grid)}
     else:
-        shares = _raster_shares(layer, grid) if shapes is None else _polygon_shares(layer, grid)
-        columns = {}
-        for code, share in shares.items():
-            key = f"{name}: share of {layer.label(code)}"
-            columns[key] = columns.get(key, 0) + share
-    touched = [values > 0 if layer.measure in ("length", "share") else ~np.isnan(values) for values in columns.values()]
-    _require_overlap(layer, np.any(touched))
+        columns = _class_columns(layer, grid)
+
+    if layer.measure in ("length", "share"):
+        overlaps = any((values > 0).any() for values in columns.values())
+    else:
+        overlaps = any(not np.isnan(values).all() for values in columns.values())
+    if not overlaps:
+        raise nothing_in_region(layer)
     return columns
 
 
-def distance_km(shapes: np.ndarray, grid: Grid) -> np.ndarray:
-    """From each cell's centre to the nearest shape; 0 inside a polygon."""
-    parts = shapely.get_parts(shapely.get_parts(shapes))
-    dimension = shapely.get_dimensions(parts)
-    areas = parts[dimension == 2]
-    # Single segments have tight boxes, so the index can rule out nearly all of them.
-    lines = np.concatenate([parts[dimension == 1], shapely.get_rings(areas)])
-    points, line = shapely.get_coordinates(lines, return_index=True)
-    segments = shapely.linestrings(np.stack([points[:-1], points[1:]], axis=1)[line[:-1] == line[1:]])
-    tree = shapely.STRtree(np.concatenate([parts[dimension == 0], segments]))
-    centres = shapely.points(grid.x, grid.y)
-    distance = tree.query_nearest(centres, return_distance=True, all_matches=False)[1]
-    if len(areas):
-        distance[shapely.STRtree(centres).query(areas, predicate="contains")[1]] = 0
-    return distance / 1000
-
-
-def _require_overlap(layer: MapLayer, overlaps: bool | np.bool) -> None:
-    if not overlaps:
-        raise InputError(
-            f"{layer.paths[0]}: layer {layer.spec.name!r} has nothing in the region. Check its CRS, or remove it."
-        )
+def nothing_in_region(layer: MapLayer) -> InputError:
+    return InputError(
+        f"layer {layer.spec.name!r} has nothing in the region.",
+        file=layer.paths[0],
+        remedy="Check its CRS, or remove it.",
+    )
 
 
 def limit_classes(layer: MapLayer, count: int) -> None:
@@ -77,54 +61,105 @@ def limit_classes(layer: MapLayer, count: int) -> None:
         )
 
 
-def _union_near(shapes: np.ndarray, grid: Grid) -> shapely.Geometry:
-    return shapely.union_all(shapes[shapely.intersects(shapes, shapely.box(*grid.bounds))])
+def single_parts(shapes: np.ndarray) -> np.ndarray:
+    """Plain points, lines and polygons. It takes two passes, as a collection may hold multi-part shapes."""
+    return shapely.get_parts(shapely.get_parts(shapes))
+
+
+def distance_km(shapes: np.ndarray, grid: Grid) -> np.ndarray:
+    """From each cell's centre to the nearest shape; 0 inside a polygon."""
+    parts = single_parts(shapes)
+    dimension = shapely.get_dimensions(parts)
+    polygons = parts[dimension == POLYGON]
+    lines = np.concatenate([parts[dimension == LINE], shapely.get_rings(polygons)])
+    # Single segments have tight boxes, so the index can rule out nearly all of them.
+    tree = shapely.STRtree(np.concatenate([parts[dimension == POINT], _segments(lines)]))
+    centres = shapely.points(grid.x, grid.y)
+    _, metres = tree.query_nearest(centres, return_distance=True, all_matches=False)
+    if len(polygons):
+        _, cells_inside = shapely.STRtree(centres).query(polygons, predicate="contains")
+        metres[cells_inside] = 0
+    return metres / METRES_A_KM
+
+
+def _segments(lines: np.ndarray) -> np.ndarray:
+    vertices, line_of_vertex = shapely.get_coordinates(lines, return_index=True)
+    neighbours = np.stack([vertices[:-1], vertices[1:]], axis=1)
+    on_one_line = line_of_vertex[:-1] == line_of_vertex[1:]
+    return shapely.linestrings(neighbours[on_one_line])
 
 
 def length_km(lines: np.ndarray, grid: Grid) -> np.ndarray:
-    # Moved a millimetre, so that a line along a cell's edge counts in one cell and not in two.
-    lines = shapely.transform(np.asarray(lines[shapely.get_dimensions(lines) == 1]), lambda points: points + 1e-3)
+    """Of the lines within each cell."""
+    lines = np.asarray(lines[shapely.get_dimensions(lines) == LINE])
+    # Moved a little, so that a line along a cell's edge counts in one cell and not in two.
+    lines = shapely.transform(lines, lambda points: points + NUDGE_M)
     line, cell = shapely.STRtree(grid.squares).query(lines, predicate="intersects")
-    lengths = shapely.length(shapely.intersection(lines[line], grid.squares[cell]))
-    return np.bincount(cell, lengths, len(grid)) / 1000
+    metres = shapely.length(shapely.intersection(lines[line], grid.squares[cell]))
+    return np.bincount(cell, metres, len(grid)) / METRES_A_KM
+
+
+def _covered_share(polygons: np.ndarray, grid: Grid) -> np.ndarray:
+    is_near = shapely.intersects(polygons, shapely.box(*grid.bounds))
+    return grid.share(shapely.union_all(polygons[is_near]))
+
+
+def _direction_columns(layer: MapLayer, grid: Grid) -> dict[str, np.ndarray]:
+    with open_raster(layer) as raster:
+        east, north = direction_means(raster, grid.crs.to_wkt(), grid.transform, grid.mask.shape)
+    name = layer.spec.name
+    return {f"{name}: eastward": east[grid.mask], f"{name}: northward": north[grid.mask]}
+
+
+def _class_columns(layer: MapLayer, grid: Grid) -> dict[str, np.ndarray]:
+    """Each class's share of each cell. Codes that have the same label are one class."""
+    shares = _raster_shares(layer, grid) if layer.kind == "raster" else _polygon_shares(layer, grid)
+    columns: dict[str, np.ndarray] = {}
+    for code, share in shares.items():
+        column = f"{layer.spec.name}: share of {layer.label(code)}"
+        columns[column] = columns.get(column, 0) + share
+    return columns
 
 
 def _polygon_shares(layer: MapLayer, grid: Grid) -> dict[object, np.ndarray]:
     near = layer.features[layer.features.intersects(shapely.box(*grid.bounds))]
     limit_classes(layer, near["value"].nunique())
-    shares = {value: grid.share(group.union_all()) for value, group in near.groupby("value")}
-    return {value: share for value, share in shares.items() if share.any()}
+    shares = {code: grid.share(polygons.union_all()) for code, polygons in near.groupby("value")}
+    return {code: share for code, share in shares.items() if share.any()}
 
 
 def _polygon_mean(layer: MapLayer, grid: Grid) -> np.ndarray:
+    """Weighted by each polygon's area in the cell."""
     polygons = np.asarray(layer.features.geometry.array)
     polygon, cell = shapely.STRtree(grid.squares).query(polygons, predicate="intersects")
     area = shapely.area(shapely.intersection(polygons[polygon], grid.squares[cell]))
-    weighted = np.bincount(cell, area * layer.features["value"].to_numpy()[polygon], len(grid))
+    values = layer.features["value"].to_numpy()[polygon]
     with np.errstate(invalid="ignore"):
-        return weighted / np.bincount(cell, area, len(grid))
+        return np.bincount(cell, area * values, len(grid)) / np.bincount(cell, area, len(grid))
 
 
-def _raster_cells(layer: MapLayer, grid: Grid, statistics: list[str]) -> pd.DataFrame:
+def _zonal_statistics(layer: MapLayer, grid: Grid, statistics: list[str]) -> pd.DataFrame:
+    """A row per cell, and a column for each of exactextract's `statistics`."""
     with open_raster(layer) as raster:
+        # Further vertices let a cell's sides bend in the raster's projection.
         squares = gpd.GeoDataFrame(geometry=shapely.segmentize(grid.squares, grid.size / 4), crs=grid.crs)
         squares = project(squares, raster.crs)
-        _require_overlap(layer, len(squares) == len(grid))
+        if len(squares) != len(grid):
+            raise nothing_in_region(layer)
         return exact_extract(RasterioRasterSource(raster, 1), squares, statistics, output="pandas")
 
 
+def _raster_mean(layer: MapLayer, grid: Grid) -> np.ndarray:
+    return np.asarray(_zonal_statistics(layer, grid, ["mean"])["mean"], float)
+
+
 def _raster_shares(layer: MapLayer, grid: Grid) -> dict[object, np.ndarray]:
-    found = _raster_cells(layer, grid, ["unique", "frac"])
-    sizes = found["unique"].map(len).to_numpy()
-    codes, code = np.unique(np.concatenate(found["unique"]), return_inverse=True)
+    by_cell = _zonal_statistics(layer, grid, ["unique", "frac"])
+    classes_in_cell = by_cell["unique"].map(len).to_numpy()
+    codes, class_number = np.unique(np.concatenate(by_cell["unique"]), return_inverse=True)
     limit_classes(layer, len(codes))
+    cell = np.repeat(np.arange(len(grid)), classes_in_cell)
     shares = np.zeros((len(codes), len(grid)))
-    shares[code, np.repeat(np.arange(len(grid)), sizes)] = np.concatenate(found["frac"])
-    shares[:, sizes == 0] = np.nan
+    shares[class_number, cell] = np.concatenate(by_cell["frac"])
+    shares[:, classes_in_cell == 0] = np.nan
     return dict(zip(codes, shares, strict=True))
-
-
-def moved(shape: shapely.Geometry, crs: CRS, to: CRS | str) -> shapely.Geometry:
-    if crs == to:
-        return shape
-    return project(gpd.GeoDataFrame(geometry=[shape.segmentize(1000)], crs=crs), CRS(to)).geometry.iloc[0]

@@ -13,15 +13,20 @@ LARGEST_MEASURE = 1e30
 # These may be true depths, heights or counts. They are codes where they stand well apart from all other values.
 SOMETIMES_MEASURED = (-99, -99.9, -128, -999, -999.9, -8888, 255, 999, 9999, 32767, 65535, 99999, 2147483647)
 APART_SHARE = 0.3  # of the code
-SAMPLE_SIDE = 4000
+SAMPLE_SIDE = 4000  # pixels; a larger raster is thinned to this
 
 
 def codes_among(values: np.ndarray) -> list[float]:
+    """The no-data codes, peeled off the two ends of the values' range.
+
+    >>> codes_among(np.array([-9999.0, 120.0, 340.0, 32767.0]))
+    [-9999.0, 32767.0]
+    """
     values = values[np.isfinite(values)]
     codes = []
     while values.size:
-        ends = (values.min(), values.max())
-        code = next((end for end in ends if _is_code(end, values)), None)
+        extremes = (values.min(), values.max())
+        code = next((extreme for extreme in extremes if _is_code(extreme, values)), None)
         if code is None:
             break
         codes.append(float(code))
@@ -29,33 +34,40 @@ def codes_among(values: np.ndarray) -> list[float]:
     return codes
 
 
-def _is_code(end: np.generic, values: np.ndarray) -> bool:
+def _is_code(extreme: np.generic, values: np.ndarray) -> bool:
     """Whether the lowest or the highest of the values is one."""
-    number = float(end)
+    number = float(extreme)
     if number in NEVER_MEASURED or abs(number) > LARGEST_MEASURE:
         return True
     if not np.isclose(number, SOMETIMES_MEASURED, rtol=1e-7).any():
         return False
-    others = values[values != end]
+    others = values[values != extreme]
     if not others.size:
         return False
-    lowest, highest = float(others.min()), float(others.max())
-    is_beyond = number < lowest if number < 0 else number > highest
+    lowest = float(others.min())
+    highest = float(others.max())
     # A mask that holds 0 and 255 alone has no other values for 255 to stand apart from.
-    is_mask = number == 255 and lowest == highest
-    return is_beyond and not is_mask and min(abs(number - lowest), abs(number - highest)) > APART_SHARE * abs(number)
+    if number == 255 and lowest == highest:
+        return False
+    gap = lowest - number if number < 0 else number - highest
+    return gap > APART_SHARE * abs(number)
 
 
 def codes_in_file(path: Path) -> list[float]:
     """Other than the one that it declares."""
-    return _codes_in_file(path, path.stat().st_mtime_ns, path.stat().st_size)
+    status = path.stat()
+    return _codes_in_file(path, status.st_mtime_ns, status.st_size)
 
 
 @lru_cache(64)
 def _codes_in_file(path: Path, modified: int, size: int) -> list[float]:
+    """`modified` and `size` only keep the cache from answering for a file that has changed."""
     with rasterio.open(path) as raster:
-        sample = raster.read(1, out_shape=tuple(min(side, SAMPLE_SIDE) for side in raster.shape))
-        return codes_among(sample if raster.nodata is None else sample[sample != raster.nodata])
+        sample_shape = tuple(min(side, SAMPLE_SIDE) for side in raster.shape)
+        sample = raster.read(1, out_shape=sample_shape)
+        if raster.nodata is not None:
+            sample = sample[sample != raster.nodata]
+        return codes_among(sample)
 
 
 def without_code(raster: rasterio.DatasetReader, code: float) -> bytes:

@@ -4,39 +4,31 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-import geopandas as gpd
 import numpy as np
 import pandas as pd
 import shapely
 
-from firemap.errors import InputError, listing, suggest
+from firemap.errors import InputError, suggest
 from firemap.geography.cells import Cells
-from firemap.geography.grid import assign_zones, cell_grid, choose_crs
+from firemap.geography.grid import METRES_A_KM
 from firemap.geography.layers import measure_cells
 from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
 from firemap.inputs.fires import read_fires
-from firemap.inputs.maps import MapLayer, project, read_layer, read_polygons
+from firemap.inputs.maps import MapLayer, read_layer
 from firemap.names import ALL, OTHER, OUTLINE, REGION
 from firemap.seasons import Calendar
 from firemap.sources.conditions import zone_conditions
 from firemap.sources.known.land import never_recorded
 from firemap.sources.known.records import known_in_study
+from firemap.sources.region import Land, read_land
 from firemap.sources.weather import StudyWeather, study_weather
 from firemap.study import Study
 from firemap.study.limits import require_few_cell_days
 from firemap.weather.checks.verdicts import Verdict
 from firemap.weather.fields import StationWeather
 
-MOST_ZONES = 500
 FARTHEST_LAYER_KM = 1000
-
-
-@dataclass(frozen=True)
-class Land(Cells):
-    boundary: shapely.Geometry
-    coverage: shapely.Geometry  # the part of the boundary that the fire records cover
-    zones: gpd.GeoDataFrame
 
 
 @dataclass(frozen=True)
@@ -65,13 +57,15 @@ class Record:
         return np.unique(self.land.zone[self.land.covered])
 
     def known_cells(self, days: slice | np.ndarray) -> np.ndarray:
-        """Days x cells."""
-        return self.known[days][:, self.land.zone] & self.land.covered
+        """Days x cells: where the fire records can be believed."""
+        known_zones = self.known[days]
+        return known_zones[:, self.land.zone] & self.land.covered
 
     @property
     def known_fires(self) -> np.ndarray:
         """For each of `fires`: whether the records cover its day and place."""
-        day, cell = self.fires["day"].to_numpy(), self.fires["cell"].to_numpy()
+        day = self.fires["day"].to_numpy()
+        cell = self.fires["cell"].to_numpy()
         return self.known[day, self.land.zone[cell]] & self.land.covered[cell]
 
     @property
@@ -81,11 +75,15 @@ class Record:
     @property
     def parts(self) -> list[str]:
         """The causes that add up to all fires."""
-        return [*self.causes, OTHER] if (self.fires["cause"] == OTHER).any() else self.causes
+        if (self.fires["cause"] == OTHER).any():
+            return [*self.causes, OTHER]
+        return self.causes
 
 
 @dataclass(frozen=True)
 class Sources(Record):
+    """All that a build reads."""
+
     land: Land
     conditions: np.ndarray  # as `zone_conditions` gives them
     layers: dict[str, MapLayer]
@@ -100,44 +98,46 @@ class Sources(Record):
         """A layer's values by cell. A cell with no data gets the mean."""
         if layer not in self._measured:
             columns = measure_cells(self.layers[layer], self.land.grid)
-            if missing := int(np.isnan(next(iter(columns.values()))).sum()):
+            first_column = next(iter(columns.values()))
+            missing = int(np.isnan(first_column).sum())
+            if missing:
                 self.audit.notes.append(f"Layer {layer!r} has no data in {missing:,} cells, which get its mean.")
-            self._measured[layer] = {name: np.nan_to_num(own, nan=np.nanmean(own)) for name, own in columns.items()}
+            self._measured[layer] = {
+                name: np.nan_to_num(values, nan=np.nanmean(values)) for name, values in columns.items()
+            }
         return self._measured[layer]
 
     def measures(self, layers: list[str]) -> dict[str, np.ndarray]:
-        return {name: values for layer in layers for name, values in self.measure(layer).items()}
+        columns: dict[str, np.ndarray] = {}
+        for layer in layers:
+            columns |= self.measure(layer)
+        return columns
 
 
 def read_sources(study: Study, study_path: Path, data_dir: Path, verdicts: Sequence[Verdict] = ()) -> Sources:
     """`verdicts` are what users said of readings to the results being replaced."""
-    files, audit, calendar = Files(data_dir), Audit(), Calendar(study.period)
-    land = _read_land(study, study_path, files, audit)
-    grid = land.grid
-    for zone in study.briefing.zone_limits.keys() - {REGION, *land.zone_names}:
-        raise InputError(
-            f"there is no zone {zone!r}.",
-            file=study_path,
-            setting="briefing.zone_limits",
-            wording=f"briefing.zone_limits names no zone {zone!r}. {suggest(zone, land.zone_names)}",
-        )
-    if study.has_daily_maps:
-        try:
-            require_few_cell_days(len(grid), len(calendar.dates))
-        except InputError as error:
-            raise error.within(study_path) from None
+    files = Files(data_dir)
+    audit = Audit()
+    calendar = Calendar(study.period)
+    land = read_land(study, study_path, files, audit)
+    try:
+        _require_briefing_zones(study, land)
+        if study.has_daily_maps:
+            require_few_cell_days(len(land.grid), len(calendar.dates))
+    except InputError as error:
+        raise error.within(study_path) from None
 
-    records = read_fires(study, files, calendar, grid.locate, land.covered, audit)
+    records = read_fires(study, files, calendar, land.grid.locate, land.covered, audit)
     fires = records.fires
-    outlines = fires.pop(OUTLINE) if OUTLINE in fires else ()
-    burns = {fire: shapely.from_wkb(outline) for fire, outline in enumerate(outlines) if outline}
+    burns = _pop_burns(fires)
     if not study.region.coverage:
         training_cells = fires["cell"].to_numpy()[calendar.is_train[fires["day"]]]
-        land = replace(land, covered=~never_recorded(training_cells, grid, audit))
+        land = replace(land, covered=~never_recorded(training_cells, land.grid, audit))
 
-    layers = {spec.name: read_layer(spec, files, grid.crs) for spec in study.layers}
+    layers = {settings.name: read_layer(settings, files, land.grid.crs) for settings in study.layers}
     for layer in layers.values():
         _require_near(layer, land)
+
     weather = None
     if study.weather and any(settings.uses_weather for settings in study.analyses.values()):
         weather = study_weather(study, calendar, land, layers, files, audit, list(verdicts))
@@ -145,72 +145,47 @@ def read_sources(study: Study, study_path: Path, data_dir: Path, verdicts: Seque
     conditions = zone_conditions(stations, land, calendar.dates)
     known = known_in_study(records, land.zone, land.zone_names, conditions, study.fires, calendar, audit)
     return Sources(
-        study, calendar, land, fires, known, stations, conditions, layers, audit, files, burns, records.details, weather
+        study=study,
+        calendar=calendar,
+        land=land,
+        fires=fires,
+        known=known,
+        weather=stations,
+        conditions=conditions,
+        layers=layers,
+        audit=audit,
+        files=files,
+        burns=burns,
+        details=records.details,
+        study_weather=weather,
     )
+
+
+def _require_briefing_zones(study: Study, land: Land) -> None:
+    for zone in study.briefing.zone_limits:
+        if zone != REGION and zone not in land.zone_names:
+            raise InputError(
+                f"there is no zone {zone!r}.",
+                setting="briefing.zone_limits",
+                wording=f"briefing.zone_limits names no zone {zone!r}. {suggest(zone, land.zone_names)}",
+            )
+
+
+def _pop_burns(fires: pd.DataFrame) -> dict[int, shapely.Geometry]:
+    """Take the column of outlines out of the table. Returns those that there are, by position."""
+    if OUTLINE not in fires:
+        return {}
+    return {fire: shapely.from_wkb(outline) for fire, outline in enumerate(fires.pop(OUTLINE)) if outline}
 
 
 def _require_near(layer: MapLayer, land: Land) -> None:
     """Distances to shapes on another continent would pass for a gentle trend across the region."""
     if layer.kind == "raster":
         return
-    km = layer.features.envelope.distance(land.boundary.envelope).min() / 1000
-    if not km <= FARTHEST_LAYER_KM:
+    nearest_km = layer.features.envelope.distance(land.boundary.envelope).min() / METRES_A_KM
+    if np.isnan(nearest_km) or nearest_km > FARTHEST_LAYER_KM:
         raise InputError(
-            f"layer {layer.spec.name!r} has nothing within {FARTHEST_LAYER_KM:,} km of the region. "
-            "Check its CRS and the order of its coordinates, or remove it.",
+            f"layer {layer.spec.name!r} has nothing within {FARTHEST_LAYER_KM:,} km of the region.",
             file=layer.paths[0],
+            remedy="Check its CRS and the order of its coordinates, or remove it.",
         )
-
-
-def _read_land(study: Study, study_path: Path, files: Files, audit: Audit) -> Land:
-    region = study.region
-    outline = read_polygons(region.boundary, "region.boundary", files)
-    try:
-        crs = choose_crs(outline, region.crs)
-        boundary = project(outline, crs).union_all()
-        grid = cell_grid(boundary, crs, region.cell_km * 1000)
-    except InputError as error:
-        raise error.within(study_path) from None
-    inside = grid.share(boundary)
-
-    def require_overlap(areas: gpd.GeoDataFrame, path: str, setting: str) -> None:
-        if not areas.intersects(boundary).any():
-            raise InputError(
-                "it lies outside the boundary.",
-                file=files.folder / path,
-                setting=setting,
-                action="Check",
-                remedy=f"Check its CRS, or correct {setting}.",
-                file_remedy="Check its CRS.",
-            )
-
-    zones, zone = gpd.GeoDataFrame({"name": [REGION]}, geometry=[boundary], crs=crs), np.zeros(len(grid), int)
-    if region.zones:
-        zones = project(read_polygons(region.zones.path, "region.zones", files, region.zones.name), crs)
-        zones = zones.replace({"name": {REGION: f"{REGION} (zone)"}}).dissolve("name", as_index=False)
-        require_overlap(zones, region.zones.path, "region.zones")
-        zones = zones[zones.intersects(shapely.box(*grid.bounds))]
-        if len(zones) > MOST_ZONES:
-            raise InputError(
-                f"it has {len(zones):,} zones in the region; the limit is {MOST_ZONES}.",
-                file=files.folder / region.zones.path,
-                setting="region.zones.name",
-                remedy="Set region.zones.name to a column that names larger areas.",
-            )
-        used, zone = np.unique(assign_zones(grid, zones), return_inverse=True)
-        if len(
-            empty := zones[zones.intersection(boundary).area > grid.size**2].drop(zones.index[used], errors="ignore")
-        ):
-            audit.notes.append(
-                f"These zones get no cell, since others overlap every cell more: {listing(empty['name'])}."
-            )
-        zones = zones.iloc[used].reset_index(drop=True)
-
-    coverage, covered = boundary, np.ones(len(grid), bool)
-    if region.coverage:
-        areas = project(read_polygons(region.coverage, "region.coverage", files), crs)
-        require_overlap(areas, region.coverage, "region.coverage")
-        coverage = areas.union_all().intersection(boundary)
-        whole, inside = inside, grid.share(coverage)
-        covered = inside >= whole / 2
-    return Land(grid, inside, covered, zone, list(zones["name"]), boundary, coverage, zones)

@@ -3,67 +3,85 @@
 import streamlit as st
 
 from firemap.analyses.occurrence.views import pickers
-from firemap.analyses.susceptibility.results import models
-from firemap.analyses.susceptibility.results.stored import stored
-from firemap.analyses.susceptibility.views import map_panels, panels, rasters
+from firemap.analyses.susceptibility.results.maps import TWO_WAY, open_maps
+from firemap.analyses.susceptibility.summary import SusceptibilitySummary
+from firemap.analyses.susceptibility.views import factor_panels, map_panels, rasters, validation_panels
 from firemap.ui import address, layout, studies
 from firemap.ui.map import view
 
 WEIGHTINGS = {"likelihood_ratio": "Likelihood ratio", "paper": "Jaafari et al. (2019)"}
 COMBINATIONS = {"dempster": "Dempster’s rule", "sum": "Sum, as Jaafari et al. (2019)"}
+COLOURINGS = {"classes": "Five classes", "smooth": "Continuous"}
 DETAILS = {
-    "validation": ("Validation", panels.validation_tables),
-    "classes": ("Evidence by class", panels.factor_tables),
-    "logistic": ("Logistic regression", panels.logistic_tables),
-    "collinearity": ("Collinearity", panels.collinearity_table),
+    "validation": "Validation",
+    "classes": "Evidence by class",
+    "logistic": "Logistic regression",
+    "collinearity": "Collinearity",
 }
+MOST_DISCOUNT = 1e6
+NO_PIXEL = -1
+LAST_PIXEL = 2**40  # beyond any grid
+HEIGHT_OF_ONE_MAP = 620
+HEIGHT_OF_TWO_MAPS = 470
 
 results = studies.current()
 title = st.container()
-if "susceptibility" not in results.manifest:
-    layout.heading(results, "Susceptibility")
-own, usual = stored(results), models.maps(results)
-titles = {name: label for name, label in rasters.TITLES.items() if name in (*usual.on_offer, models.TWO_WAY)}
+if not results.has(SusceptibilitySummary):
+    layout.heading(results, "Susceptibility")  # the next line then says what the study lacks
+summary = results.summary(SusceptibilitySummary)
+
 with layout.controls():
-    first = address.select("Map", "masses", titles, width=215)
-    second = address.select("Side by side with", "and", {"none": "Nothing", **titles}, models.TWO_WAY, width=215)
-    in_classes = (
-        address.select("Colours", "colours", {"classes": "Five classes", "smooth": "Continuous"}, width=140)
-        == "classes"
-    )
+    left_map = address.select("Map", "masses", rasters.TITLES, width=215)
+    right_map = address.select("Side by side with", "and", {"none": "Nothing", **rasters.TITLES}, TWO_WAY, width=215)
+    colouring = address.select("Colours", "colours", COLOURINGS, width=140)
     cause = pickers.cause(results)
     with st.popover("Evidence settings"):
-        weighting = address.select("Weighting", "weighting", WEIGHTINGS, usual.weighting)
-        combination = address.select("Combination", "combination", COMBINATIONS, usual.combination)
-        discount = address.number("discount", usual.discount, 0, 1e6)
-        explanation = "A class that would expect this many fires by chance gives half of its evidence to uncertainty."
+        weighting = address.select("Weighting", "weighting", WEIGHTINGS, summary.weighting)
+        combination = address.select("Combination", "combination", COMBINATIONS, summary.combination)
+        discount = address.number("discount", summary.discount, 0, MOST_DISCOUNT)
         st.number_input(
-            "Discount (fires)", 0.0, 1e6, step=1.0, format="%g", help=explanation, **address.bound("discount", discount)
+            "Discount (fires)",
+            min_value=0.0,
+            max_value=MOST_DISCOUNT,
+            step=1.0,
+            format="%g",
+            help="A class that would expect this many fires by chance gives half of its evidence to uncertainty.",
+            **address.bound("discount", discount),
         )
     view.base_map_switch()
-factors = address.switch_many("Factors", "layers", own.names, [name for name in own.names if name in usual.names])
-maps = models.maps(results, cause, factors, discount, weighting, combination)
-with title:
-    layout.heading(results, "Susceptibility", f"Where the land favours fire in the long run. {panels.held_out(maps)}")
-if own.validated:
-    panels.auc_figures(maps)
+factors = address.switch_many("Factors", "layers", summary.layers, summary.kept)
 
-shown = [first, *([] if second == "none" else [second])]
-parts, pixel = rasters.parts_for(own, view.seen("evidence", results)), address.number("pixel", -1, 0, 2**40)
-pictures = [rasters.picture(maps, name, in_classes, parts) for name in shown]
+maps = open_maps(results, cause, factors, discount, weighting, combination)
+with title:
+    lead = f"Where the land favours fire in the long run. {validation_panels.held_out(maps.stored)}"
+    layout.heading(results, "Susceptibility", lead)
+validation_panels.auc_figures(maps)
+
+shown = [left_map] if right_map == "none" else [left_map, right_map]
+in_classes = colouring == "classes"
+parts = rasters.parts_for(summary.pixels, view.seen("evidence", results))
+pixel_in_address = address.number("pixel", NO_PIXEL, 0, LAST_PIXEL)
+pixel = None if pixel_in_address == NO_PIXEL else int(pixel_in_address)
 view.show_pixels(
     "evidence",
     results,
-    pictures,
-    620 if second == "none" else 470,
-    int(pixel) if pixel >= 0 else None,
-    parts[-1][0] > 1,
+    pictures=[rasters.picture(maps, name, in_classes, parts) for name in shown],
+    height=HEIGHT_OF_ONE_MAP if len(shown) == 1 else HEIGHT_OF_TWO_MAPS,
+    pixel=pixel,
+    sharpens=rasters.overview(summary.pixels).step > 1,
 )
 map_panels.cautions(maps)
-map_panels.reading(maps, shown)
-if pixel >= 0:
-    map_panels.pixel(maps, int(pixel))
+map_panels.explanation(maps, shown)
+if pixel is not None:
+    map_panels.clicked_pixel(maps, pixel)
 map_panels.map_downloads(maps, shown, in_classes)
 
-details = DETAILS if own.validated else {"classes": DETAILS["classes"]}
-details[address.tabs("Details", "details", {name: label for name, (label, _) in details.items()})][1](maps)
+detail = address.tabs("Details", "details", DETAILS)
+if detail == "validation":
+    validation_panels.validation_tables(maps)
+elif detail == "classes":
+    factor_panels.evidence_by_class(maps)
+elif detail == "logistic":
+    factor_panels.logistic_regression(maps)
+else:
+    factor_panels.collinearity(maps)

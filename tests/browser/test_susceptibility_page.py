@@ -8,14 +8,14 @@ from playwright.sync_api import expect
 from pyproj import Transformer
 
 import firemap
-from firemap.analyses.susceptibility.results import models
-from firemap.analyses.susceptibility.results.stored import stored
+from firemap.analyses.susceptibility.results.maps import open_maps
+from firemap.analyses.susceptibility.results.stored import open_stored
+from firemap.analyses.susceptibility.summary import SusceptibilitySummary
 from firemap.geography.pixels import NO_DATA
 from firemap.store.bands import LAND
 from firemap.ui import text
-from tests.analyses.susceptibility.test_susceptibility import landscape
+from tests.analyses.susceptibility.landscape import FORMAT_1, landscape
 from tests.browser.driver import Map, pick, query, server, settle
-from tests.conftest import ROOT
 from tests.tiny import degrees, write_raster
 
 
@@ -35,12 +35,12 @@ def test_every_map_is_darkest_where_it_is_highest(page, site, demo):
 
 
 def test_the_two_way_map_follows_the_factors_and_downloads_as_it_is_drawn(page, site, demo):
-    names = [name for name in demo.analysis("susceptibility")["kept"] if name != "roads"]
+    names = [name for name in demo.summary(SusceptibilitySummary).kept if name != "roads"]
     page.goto(f"{site}/evidence")
     Map(page, "right").shows("Belief against evidence")
     settle(page)
     page.get_by_role("button", name="roads", exact=True).click()
-    breaks = models.maps(demo, factors=names).two_way_breaks
+    breaks = open_maps(demo, factors=names).two_way_breaks
     for limit in (*breaks.belief, *breaks.relative_spread):
         expect(page.locator(".two-way")).to_contain_text(text.significant(limit, 3))
     settle(page)
@@ -62,7 +62,7 @@ def test_the_two_way_map_follows_the_factors_and_downloads_as_it_is_drawn(page, 
 
 def test_a_pixel_shows_its_interval_and_what_training_hardly_saw(page, site, demo):
     pixels = firemap.table(demo, "susceptibility_map")
-    grid = stored(demo)
+    grid = open_stored(demo)
     numbers = np.flatnonzero(grid.read(LAND, grid.pixels.whole) != NO_DATA)
     for is_rare in (0, 1):
         here = pixels[pixels["hardly_seen"] == is_rare].iloc[0]
@@ -75,7 +75,7 @@ def test_a_pixel_shows_its_interval_and_what_training_hardly_saw(page, site, dem
 
 
 def test_switching_a_factor_moves_the_auc_and_the_download(page, site, demo):
-    names = [name for name in demo.analysis("susceptibility")["kept"] if name != "towns"]
+    names = [name for name in demo.summary(SusceptibilitySummary).kept if name != "towns"]
     page.goto(f"{site}/evidence")
     Map(page)
     settle(page)
@@ -121,7 +121,7 @@ def test_zooming_in_brings_single_pixels_and_a_click_reads_one(page, tmp_path):
 
 
 def test_results_of_the_first_release_show_their_evidence_and_their_last_day(page, tmp_path):
-    shutil.unpack_archive(ROOT / "tests/stored/format-1.zip", tmp_path)
+    shutil.unpack_archive(FORMAT_1, tmp_path)
     ends = firemap.table(tmp_path, "evidence_map").sort_values("belief").iloc[[0, -1]]
     with server(sys.executable, "-m", "firemap", "serve", tmp_path) as address:
         page.goto(f"{address}/evidence?pixel=3")

@@ -5,8 +5,9 @@ import shapely
 from pyproj import CRS
 
 from firemap import InputError
-from firemap.geography.grid import assign_zones, cell_grid, choose_crs
+from firemap.geography.grid import assign_zones, cell_grid
 from firemap.geography.layers import measure_cells
+from firemap.geography.projections import choose_crs
 from firemap.inputs.files import Files
 from firemap.inputs.maps import project, read_layer, read_polygons
 from firemap.seasons import Calendar

@@ -10,6 +10,10 @@ from firemap.study import Study
 from firemap.study.base import AnalysisSettings, rising
 
 Terrain = Literal["slope", "aspect", "wetness", "wind exposure"]
+Weighting = Literal["likelihood_ratio", "paper"]  # the second is that of Jaafari et al. (2019)
+Combination = Literal["dempster", "sum"]
+Holdout = Literal["years", "blocks", "random"]
+Breaks = Annotated[list[float], Field(min_length=1, max_length=50), AfterValidator(rising)]
 
 
 class Susceptibility(AnalysisSettings):
@@ -20,20 +24,27 @@ class Susceptibility(AnalysisSettings):
     layers: Annotated[list[str], Field(min_length=1)] | None = None
     classes: int = Field(5, ge=2, le=20)
     method: Literal["quantile", "natural"] = "quantile"
-    breaks: dict[str, Annotated[list[float], Field(min_length=1, max_length=50), AfterValidator(rising)]] = {}
-    dem: str | None = None
+    breaks: dict[str, Breaks] = {}
+    dem: str | None = None  # the layer of heights
     terrain: list[Terrain] | None = None
-    wind_from: float | None = Field(None, ge=0, le=360)
-    discount: float = Field(5, ge=0, le=1e6)
-    weighting: Literal["likelihood_ratio", "paper"] = "likelihood_ratio"
-    combination: Literal["dempster", "sum"] = "dempster"
-    split: Literal["years", "blocks", "random"] = "years"
+    wind_from: float | None = Field(None, ge=0, le=360)  # degrees from true north
+    discount: float = Field(5, ge=0, le=1e6)  # fires
+    weighting: Weighting = "likelihood_ratio"
+    combination: Combination = "dempster"
+    split: Holdout = "years"
     block_km: float | None = Field(None, gt=0)
 
     @property
     def from_dem(self) -> list[str]:
-        usual = ["slope", "aspect", "wetness", *["wind exposure"] * (self.wind_from is not None)]
-        return list(dict.fromkeys(usual if self.terrain is None else self.terrain)) if self.dem else []
+        """The factors that are made from the heights."""
+        if not self.dem:
+            return []
+        if self.terrain is not None:
+            return list(dict.fromkeys(self.terrain))
+        factors = ["slope", "aspect", "wetness"]
+        if self.wind_from is not None:
+            factors.append("wind exposure")
+        return factors
 
     @model_validator(mode="after")
     def _terrain_can_be_made(self) -> Self:

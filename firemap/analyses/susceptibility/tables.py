@@ -5,9 +5,10 @@ from typing import Annotated, Any, BinaryIO
 
 import pandas as pd
 
-from firemap.analyses.susceptibility.results import geotiff, models, validation
-from firemap.analyses.susceptibility.results import tables as model_tables
+from firemap.analyses.susceptibility.results import belief_tables, geotiff, logistic_tables, pixel_tables, validation
 from firemap.analyses.susceptibility.results.belief import MASSES
+from firemap.analyses.susceptibility.results.maps import EXPORTED, MAPS, SUPPORT, open_maps
+from firemap.analyses.susceptibility.results.stored import open_stored
 from firemap.errors import choose
 from firemap.exports.choices import Cause, Model
 from firemap.exports.tables import Choice, Tables
@@ -18,13 +19,15 @@ Factors = Annotated[
     Sequence[str] | None, Choice("For the susceptibility tables; repeat it for each.", form="several", option="factor")
 ]
 Discount = Annotated[float | None, Choice("For the evidence tables; by default the study's.", float)]
-Weighting = Annotated[str | None, Choice("likelihood_ratio or paper; by default the study's.")]
+Weighting = Annotated[
+    str | None, Choice("likelihood_ratio, or paper for Jaafari et al. (2019); by default the study's.")
+]
 Combination = Annotated[str | None, Choice("dempster or sum; by default the study's.")]
 TABLES = Tables()
 
 
 def _write_geotiff(results: Results, file: BinaryIO, model: str = "belief", **choices: Any) -> None:
-    geotiff.write_geotiff(models.maps(results, **choices), model, file)
+    geotiff.write_geotiff(open_maps(results, **choices), model, file)
 
 
 @TABLES.add()
@@ -36,8 +39,8 @@ def evidence_classes(
     weighting: Weighting = None,
     combination: Combination = None,
 ) -> pd.DataFrame:
-    maps = models.maps(results, cause, factors, discount, weighting, combination)
-    return model_tables.classes(maps, maps.names if factors else None)
+    maps = open_maps(results, cause, factors, discount, weighting, combination)
+    return belief_tables.class_table(maps, maps.factor_names if factors else maps.stored.factor_names)
 
 
 @TABLES.add(write_geotiff=_write_geotiff)
@@ -49,7 +52,8 @@ def evidence_map(
     weighting: Weighting = None,
     combination: Combination = None,
 ) -> Iterator[pd.DataFrame]:
-    return model_tables.pixel_parts(models.maps(results, cause, factors, discount, weighting, combination), MASSES)
+    maps = open_maps(results, cause, factors, discount, weighting, combination)
+    return pixel_tables.pixel_parts(maps, MASSES)
 
 
 @TABLES.add(write_geotiff=_write_geotiff)
@@ -62,9 +66,9 @@ def susceptibility_map(
     combination: Combination = None,
     model: Model = None,
 ) -> Iterator[pd.DataFrame]:
-    maps = models.maps(results, cause, factors, discount, weighting, combination)
-    names = [choose("map", model, models.EXPORTED)] if model else [*maps.on_offer, *models.SUPPORT]
-    return model_tables.pixel_parts(maps, names)
+    maps = open_maps(results, cause, factors, discount, weighting, combination)
+    names = [choose("map", model, EXPORTED)] if model else [*MAPS, *SUPPORT]
+    return pixel_tables.pixel_parts(maps, names)
 
 
 @TABLES.add()
@@ -76,7 +80,8 @@ def susceptibility_scores(
     weighting: Weighting = None,
     combination: Combination = None,
 ) -> pd.DataFrame:
-    return validation.scores(models.maps(results, cause, factors, discount, weighting, combination))
+    maps = open_maps(results, cause, factors, discount, weighting, combination)
+    return validation.scores(maps)
 
 
 @TABLES.add()
@@ -88,7 +93,8 @@ def susceptibility_curves(
     weighting: Weighting = None,
     combination: Combination = None,
 ) -> pd.DataFrame:
-    return validation.curves(models.maps(results, cause, factors, discount, weighting, combination))
+    maps = open_maps(results, cause, factors, discount, weighting, combination)
+    return validation.curves(maps)
 
 
 @TABLES.add()
@@ -100,7 +106,8 @@ def susceptibility_shares(
     weighting: Weighting = None,
     combination: Combination = None,
 ) -> pd.DataFrame:
-    return validation.class_shares(models.maps(results, cause, factors, discount, weighting, combination))
+    maps = open_maps(results, cause, factors, discount, weighting, combination)
+    return validation.class_shares(maps)
 
 
 @TABLES.add()
@@ -112,7 +119,8 @@ def susceptibility_pairs(
     weighting: Weighting = None,
     combination: Combination = None,
 ) -> pd.DataFrame:
-    return validation.pairs(models.maps(results, cause, factors, discount, weighting, combination))
+    maps = open_maps(results, cause, factors, discount, weighting, combination)
+    return validation.pairs(maps)
 
 
 @TABLES.add()
@@ -124,7 +132,8 @@ def logistic_steps(
     weighting: Weighting = None,
     combination: Combination = None,
 ) -> pd.DataFrame:
-    return models.maps(results, cause, factors, discount, weighting, combination).logistic.steps
+    maps = open_maps(results, cause, factors, discount, weighting, combination)
+    return maps.logistic.steps
 
 
 @TABLES.add()
@@ -136,7 +145,8 @@ def logistic_coefficients(
     weighting: Weighting = None,
     combination: Combination = None,
 ) -> pd.DataFrame:
-    return model_tables.coefficients(models.maps(results, cause, factors, discount, weighting, combination))
+    maps = open_maps(results, cause, factors, discount, weighting, combination)
+    return logistic_tables.coefficients(maps.logistic)
 
 
 @TABLES.add()
@@ -148,9 +158,10 @@ def logistic_sample(
     weighting: Weighting = None,
     combination: Combination = None,
 ) -> pd.DataFrame:
-    return model_tables.logistic_sample(models.maps(results, cause, factors, discount, weighting, combination))
+    maps = open_maps(results, cause, factors, discount, weighting, combination)
+    return logistic_tables.sample(maps.logistic, maps.stored)
 
 
 @TABLES.add()
 def collinearity(results: Results) -> pd.DataFrame:
-    return model_tables.collinearity(models.maps(results))
+    return open_stored(results).collinearity

@@ -5,40 +5,43 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from firemap.analyses.susceptibility.results.models import Maps
-from firemap.analyses.susceptibility.results.stored import Stored
+from firemap.analyses.susceptibility.results.maps import Maps
+from firemap.analyses.susceptibility.results.stored import NO_CLASS, ClassCounts, StoredSusceptibility
 
 CLUSTER_PIXELS = 2.5  # the standard deviation of a cluster's fires about its centre
 
 
-class WithFires(Stored):
+class WithFires(StoredSusceptibility):
     """Built results whose sample has every pixel, with other training fires: a row per `fire` and `pixel`."""
 
     def __init__(self, results, marks):
         super().__init__(results)
-        self.summary = {key: value for key, value in self.summary.items() if key != "resamples"}
+        self.summary = self.summary.model_copy(update={"resamples": 0})
         self.marks = marks
-        self.has_fire = np.isin(self.pixel, marks["pixel"])
+        self.is_marked = np.isin(self.sample_pixel, marks["pixel"])
 
     def counts(self, cause, name):
-        classes = self.classes(name)
-        size = len(self.factors[name].names)
-        learned = self.area("train") & (classes >= 0)
-        return tuple(np.bincount(classes[rows], minlength=size) for rows in (learned, learned & self.has_fire))
+        classes = self.sample_classes(name)
+        size = len(self.factors[name].class_names)
+        learned = self.is_random_land("train") & (classes != NO_CLASS)
+        return ClassCounts(
+            pixels=np.bincount(classes[learned], minlength=size),
+            with_fire=np.bincount(classes[learned & self.is_marked], minlength=size),
+        )
 
     def fire_points(self, cause):
         return self.marks
 
-    def drawn(self, cause, split="train"):
-        return self.has_fire
+    def is_drawn_fire(self, cause, split="train"):
+        return self.is_marked
 
 
 def learn(results, marks, wanted, discount=5, weighting="likelihood_ratio", combination="dempster"):
     """Some maps at every pixel, as learned from these fires."""
     stored = WithFires(results, marks)
-    maps = Maps(stored, "all", tuple(sorted(stored.names)), discount, weighting, combination)
-    values = maps.values(wanted, stored.sample.__getitem__)
-    return {name: image[stored.area()] for name, image in values.items()}
+    maps = Maps(stored, "all", tuple(sorted(stored.factor_names)), discount, weighting, combination)
+    values = maps.values(wanted, stored.sample_levels)
+    return {name: image[stored.is_random_land()] for name, image in values.items()}
 
 
 @dataclass(frozen=True)
@@ -90,10 +93,10 @@ def quarter_ratio(results, marks, repeats, seed=1, **settings):
 
 def liking_of(results):
     """For the test landscape: fires favour the road, high ground and a hot spot that no layer shows. Rock has none."""
-    stored = Stored(results)
-    road, height = (stored.factors[name].values[stored.sample[name]] for name in ("road", "height"))
-    is_rock = stored.classes("cover") == stored.factors["cover"].names.index("rock")
-    row, column = np.divmod(stored.pixel, stored.pixels.columns)
+    stored = StoredSusceptibility(results)
+    road, height = (stored.factors[name].values[stored.sample_levels(name)] for name in ("road", "height"))
+    is_rock = stored.sample_classes("cover") == stored.factors["cover"].class_names.index("rock")
+    row, column = np.divmod(stored.sample_pixel, stored.pixels.columns)
     hot_spot = np.where(np.hypot(row - 60, column - 70) < 8, 10, 1)
     liking = np.where(is_rock, 0, np.exp(-road / 20 + height / 400) * hot_spot)
     return liking.reshape(stored.pixels.whole.shape)

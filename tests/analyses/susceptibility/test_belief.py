@@ -1,3 +1,7 @@
+from fractions import Fraction
+from itertools import product
+from math import prod
+
 import numpy as np
 import pytest
 import shapely
@@ -8,7 +12,8 @@ import firemap
 from firemap.analyses.susceptibility.results.belief import COMBINATIONS, WEIGHTINGS, Combiner, Masses, class_masses
 from tests.tiny import write_raster, write_shapes
 
-PIXELS, FIRES = np.array([5000, 3000, 2000]), np.array([10, 30, 60])
+PIXELS = np.array([5000, 3000, 2000])
+FIRES = np.array([10, 30, 60])
 
 
 def combine(layers, way="dempster"):
@@ -16,14 +21,14 @@ def combine(layers, way="dempster"):
     return Combiner(layers, way)([np.arange(len(layers[0].belief), dtype=np.uint8)] * len(layers))
 
 
-def test_the_papers_weighting_matches_the_worked_example_and_is_rescaled():
+def test_jaafaris_weighting_matches_the_worked_example_and_is_rescaled():
     masses, rescaled = class_masses(PIXELS, FIRES, 0, "paper")
     assert masses.belief[:2] == pytest.approx([0.015625, 0.140625])
     assert rescaled.tolist() == [False, False, True]
     assert 0.84375 / masses.belief[2] == pytest.approx(1.17, abs=0.005)
 
 
-def test_the_papers_sum_is_the_mean_of_the_layers():
+def test_jaafaris_sum_is_the_mean_of_the_layers():
     first, second = (Masses(*np.array(pair)[:, None]) for pair in ((0.5, 0.2), (0.4, 0.4)))
     assert np.ravel(combine([first, second], "sum")) == pytest.approx([0.45, 0.3])
 
@@ -34,6 +39,54 @@ def test_masses_match_the_worked_example():
     assert masses.disbelief == pytest.approx([0.547881, 0.301919, 0.150201], abs=1e-6)
     assert not rescaled.any()
     assert class_masses(PIXELS, FIRES, discount=50)[0].belief[0] == pytest.approx(0.046569 / 2, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("belief", "disbelief", "uncertainty", "plausibility"),
+    [(0.00, 0.25, 0.75, 0.75), (0.29, 0.25, 0.46, 0.75), (0.54, 0.20, 0.26, 0.80), (0.18, 0.28, 0.54, 0.72)],
+)
+def test_uncertainty_and_plausibility_are_those_of_jaafari_et_al(belief, disbelief, uncertainty, plausibility):
+    """Four classes of altitude in Table 1 of Jaafari et al. (2019).
+
+    Its Bel and Dis cannot be checked: it gives no counts, and they do not sum to 1 as its equations 1 and 3 require.
+    """
+    masses = Masses(np.array(belief), np.array(disbelief))
+    assert (masses.uncertainty, masses.plausibility) == pytest.approx((uncertainty, plausibility))
+
+
+@pytest.mark.parametrize("weighting", WEIGHTINGS)
+def test_masses_match_their_equations_in_exact_fractions(weighting):
+    """Equations 1 to 4 of Jaafari et al. (2019), and the likelihood ratio, as docs/susceptibility.md states them."""
+    pixels = [4100, 2700, 1900, 800, 500]
+    with_fire = [31, 24, 22, 6, 9]
+    total = Fraction(sum(pixels))
+    fires = Fraction(sum(with_fire))
+    weights_for = []
+    weights_against = []
+    for n, d in zip(map(Fraction, pixels), with_fire, strict=True):
+        if weighting == "paper":
+            weights_for.append((d / n) / ((fires - d) / (total - n)))
+            weights_against.append(((n - d) / n) / ((total - fires - n + d) / (total - n)))
+        else:
+            weights_for.append((d / fires) / ((n - d) / (total - fires)))
+            weights_against.append(((fires - d) / fires) / ((total - fires - n + d) / (total - fires)))
+    masses, _ = class_masses(np.array(pixels), np.array(with_fire), 0, weighting)
+    assert masses.belief == pytest.approx([float(weight / sum(weights_for)) for weight in weights_for])
+    assert masses.disbelief == pytest.approx([float(weight / sum(weights_against)) for weight in weights_against])
+
+
+def test_dempsters_rule_matches_its_definition_on_sets():
+    """Each choice of one set from every layer gives the product of their masses to their intersection."""
+    fire = frozenset({"fire"})
+    no_fire = frozenset({"no fire"})
+    pairs = [(0.29, 0.25), (0.36, 0.24), (0.47, 0.25), (0.11, 0.27), (0.21, 0.26)]
+    layers = [{fire: belief, no_fire: disbelief, fire | no_fire: 1 - belief - disbelief} for belief, disbelief in pairs]
+    joint = dict.fromkeys([*layers[0], frozenset()], 0.0)
+    for sets in product(*layers):
+        joint[frozenset.intersection(*sets)] += prod(layer[chosen] for layer, chosen in zip(layers, sets, strict=True))
+    agreement = 1 - joint[frozenset()]
+    combined = combine([Masses(np.array([belief]), np.array([disbelief])) for belief, disbelief in pairs])
+    assert np.ravel(combined) == pytest.approx([joint[fire] / agreement, joint[no_fire] / agreement])
 
 
 def test_fewer_fires_mean_more_uncertainty_even_with_two_classes():

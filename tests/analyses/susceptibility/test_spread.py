@@ -10,14 +10,14 @@ from typer.testing import CliRunner
 
 import firemap
 from firemap import cli
-from firemap.analyses.susceptibility.results import models, spread, tables, two_way
+from firemap.analyses.susceptibility.results import pixel_tables, spread, two_way
 from firemap.analyses.susceptibility.results.belief import COMBINATIONS, WEIGHTINGS, Combiner, Masses, class_masses
+from firemap.analyses.susceptibility.results.maps import Maps, open_maps
 from firemap.analyses.susceptibility.results.resamples import resamples
 from firemap.analyses.susceptibility.results.resampling import RESAMPLES
-from firemap.analyses.susceptibility.results.stored import Stored, stored
+from firemap.analyses.susceptibility.results.stored import StoredSusceptibility, open_stored
 from tests.analyses.susceptibility.fresh_fires import Regime, WithFires, coverage, learn, liking_of, quarter_ratio
-from tests.analyses.susceptibility.test_susceptibility import landscape
-from tests.conftest import ROOT
+from tests.analyses.susceptibility.landscape import FORMAT_1, landscape
 from tests.tiny import CRS, degrees, write_raster
 
 
@@ -50,7 +50,7 @@ def test_fires_with_one_made_up_date_are_never_surer_than_with_their_dates(tmp_p
     dated = firemap.table(tiny.build(), "susceptibility_map")["spread"]
     tiny.fires["date"] = "2016-06-01"
     undated = tiny.build()
-    assert resamples(stored(undated), "all").unit == "block"
+    assert resamples(open_stored(undated), "all").unit == "block"
     assert 1 < firemap.table(undated, "susceptibility_map")["spread"].median() / dated.median() < 2
 
 
@@ -63,15 +63,15 @@ def test_a_quarter_of_the_fires_about_doubles_the_spread(results):
 @pytest.mark.parametrize("weighting", WEIGHTINGS)
 def test_spread_is_the_standard_deviation_of_refitted_maps(results, weighting, combination, monkeypatch):
     monkeypatch.setattr(spread, "MOST_ROWS_A_TABLE", 30)  # so that it takes two tables
-    built = stored(results)
+    built = open_stored(results)
     beliefs = []
     for number in range(RESAMPLES):
         layers = []
-        for name in built.names:
+        for name in built.factor_names:
             with_fire = resamples(built, "human").with_fire[name][number]
-            masses, _ = class_masses(built.counts("human", name)[0], with_fire, 2, weighting)
+            masses, _ = class_masses(built.counts("human", name).pixels, with_fire, 2, weighting)
             layers.append(Masses(*(built.factors[name].by_level(mass, 0) for mass in masses)))
-        beliefs.append(Combiner(layers, combination)([built.sample[name] for name in built.names]).belief)
+        beliefs.append(Combiner(layers, combination)([built.sample_levels(name) for name in built.factor_names]).belief)
     choices = {"cause": "human", "discount": 2, "weighting": weighting, "combination": combination}
     table = firemap.table(results, "susceptibility_map", model="spread", **choices)
     np.testing.assert_allclose(table["spread"], np.std(beliefs, axis=0), atol=1e-6)
@@ -90,7 +90,7 @@ def test_spread_follows_the_factors_by_command_and_grows_for_a_rarer_cause(resul
 def test_many_factors_of_many_classes_keep_their_combinations_apart():
     classes = list(np.random.default_rng(1).integers(256, size=(12, 50), dtype=np.uint8).repeat(2, axis=1))
     classes[0][0] ^= 1
-    combinations, position = spread.distinct(classes, [256] * 12)
+    combinations, position = spread.distinct_combinations(classes, [256] * 12)
     assert len(combinations[0]) == 51
     np.testing.assert_array_equal(np.array(combinations)[:, position], classes)
 
@@ -109,25 +109,25 @@ def test_a_small_hot_class_is_thin_wide_safe_land_is_firm_and_a_rare_pair_is_mar
     liking = np.select([cover == pine, cover == rock], [2, 0], 1).ravel()
     row, column = np.divmod(np.random.default_rng(1).choice(8000, len(tiny.fires), p=liking / liking.sum()), 100)
     tiny.fires["lon"], tiny.fires["lat"] = degrees((column + 0.5) / 20, 4 - (row + 0.5) / 20)
-    maps = models.maps(tiny.build())
-    by_cover = models.maps(maps.stored.results, factors=["cover"])  # height's two classes move all pixels alike
+    maps = open_maps(tiny.build())
+    by_cover = open_maps(maps.stored.results, factors=["cover"])  # height's two classes move all pixels alike
 
     def verdict(row, column):
-        return two_way.CLASS_NAMES[int(tables.at_pixel(by_cover, row * 100 + column)[1]["two_way"])]
+        return two_way.CLASS_NAMES[int(pixel_tables.at_pixel(by_cover, row * 100 + column).values["two_way"])]
 
     assert verdict(39, 70) == "High belief, thin evidence"
     assert verdict(70, 10) == "Low belief, firm evidence"
     marked = firemap.table(tiny.out, "susceptibility_map").query("hardly_seen == 1")["pixel"]
     assert marked.tolist() == [99, 4260, 4261]
-    assert tables.hardly_seen_at(maps, 4260) == ["cover (pine) with height (over 1)"]
-    assert tables.hardly_seen_at(maps, 99) == ["cover (no data)"]
+    assert pixel_tables.hardly_seen_at(maps, 4260) == ["cover (pine) with height (over 1)"]
+    assert pixel_tables.hardly_seen_at(maps, 99) == ["cover (no data)"]
 
 
 def test_seasons_that_agree_by_luck_do_not_make_a_class_well_known(results):
-    built = stored(results)
-    pine = built.factors["cover"].names.index("pine")
+    built = open_stored(results)
+    pine = built.factors["cover"].class_names.index("pine")
     marks = Regime(400, 2, season_swing=0).draw(liking_of(results), np.random.default_rng(1))
-    in_pine = built.pixel[built.classes("cover") == pine]
+    in_pine = built.sample_pixel[built.sample_classes("cover") == pine]
     neighbours = pd.DataFrame({"fire": 1000 + np.arange(16), "season": [0, 1] * 8, "pixel": in_pine[:16]})
     marks = pd.concat([marks[~marks["pixel"].isin(in_pine)], neighbours])
     counts = resamples(WithFires(results, marks), "all").with_fire["cover"][:, pine]
@@ -145,11 +145,11 @@ def test_seasons_that_agree_by_luck_do_not_make_a_class_well_known(results):
     ],
 )
 def test_belief_that_stays_in_its_third_is_not_lightly_called_thin(belief, relative_spread, expected):
-    breaks = two_way.Breaks(belief=np.array([0.2, 0.5]), relative_spread=np.array([0.01, 0.02]))
+    breaks = two_way.Breaks(belief=two_way.Thirds(0.2, 0.5), relative_spread=two_way.Thirds(0.01, 0.02))
     belief = np.array([belief])
-    low, high = spread.interval(belief, relative_spread * np.sqrt(belief * (1 - belief)))
-    support = {"belief_low": low, "belief_high": high, "relative_spread": np.array([relative_spread])}
-    [number] = two_way.classify(belief, support | {"hardly_seen": np.array([False])}, breaks)
+    relative_spread = np.array([relative_spread])
+    interval = spread.interval(belief, relative_spread * np.sqrt(belief * (1 - belief)))
+    [number] = two_way.classify(belief, interval, relative_spread, np.array([False]), breaks)
     assert two_way.CLASS_NAMES[number] == expected
 
 
@@ -164,7 +164,7 @@ def test_the_demos_two_way_map_has_all_four_corners(demo):
 
 
 def test_a_geotiffs_breaks_give_the_classes_that_are_drawn(results, tmp_path):
-    maps = models.maps(results)
+    maps = open_maps(results)
     for name in ("belief", "spread"):
         firemap.export(results, "susceptibility_map", tmp_path / f"{name}.tif", model=name)
         with rasterio.open(tmp_path / f"{name}.tif") as file:
@@ -173,19 +173,20 @@ def test_a_geotiffs_breaks_give_the_classes_that_are_drawn(results, tmp_path):
 
 
 def as_format_1(results):
-    earlier = Stored(results)
-    earlier.summary = {key: value for key, value in earlier.summary.items() if key != "resamples"}
+    earlier = StoredSusceptibility(results)
+    earlier.summary = earlier.summary.model_copy(update={"resamples": 0})
     return earlier
 
 
 def test_format_1_gets_the_same_resamples_from_its_fires(results, tmp_path):
     for cause in results.cause_choices:
-        np.testing.assert_equal(*(resamples(source, cause) for source in (stored(results), as_format_1(results))))
-    shutil.unpack_archive(ROOT / "tests/stored/format-1.zip", tmp_path)
-    first_release = stored(firemap.open_results(tmp_path))
-    for name in first_release.names:
-        with_fire = first_release.counts("human", name)[1]
-        assert np.bincount(first_release.classes(name)[first_release.drawn("human")]).tolist() == with_fire.tolist()
+        np.testing.assert_equal(*(resamples(source, cause) for source in (open_stored(results), as_format_1(results))))
+    shutil.unpack_archive(FORMAT_1, tmp_path)
+    first_release = open_stored(firemap.open_results(tmp_path))
+    assert first_release.summary.resamples == 0
+    for name in first_release.factor_names:
+        classes = first_release.sample_classes(name)[first_release.is_drawn_fire("human")]
+        assert np.bincount(classes).tolist() == first_release.counts("human", name).with_fire.tolist()
     assert firemap.table(tmp_path, "susceptibility_map")["spread"].between(0.005, 0.1).all()
 
 
@@ -196,11 +197,11 @@ def test_a_burn_is_one_event_however_many_pixels_it_has(tmp_path):
     tiny.edit("fires.csv", "burns.gpkg")
     results = tiny.build()
     as_burns = firemap.table(results, "susceptibility_map")["spread"].median()
-    pixel = stored(results).pixel[stored(results).burnt("all")]
+    pixel = open_stored(results).sample_pixel[open_stored(results).has_fire("all")]
     season = np.random.default_rng(1).integers(4, size=len(pixel))
     as_points = learn(results, pd.DataFrame({"fire": pixel, "season": season, "pixel": pixel}), ["spread"])["spread"]
     assert as_burns > 2 * np.median(as_points)
-    earlier = models.Maps(as_format_1(results), "all", models.maps(results).names, 5, WEIGHTINGS[0], COMBINATIONS[0])
+    earlier = Maps(as_format_1(results), "all", open_maps(results).factor_names, 5, WEIGHTINGS[0], COMBINATIONS[0])
     assert np.median(earlier.sampled["spread"]) == pytest.approx(as_burns, rel=0.25)
 
 

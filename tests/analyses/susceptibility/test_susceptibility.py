@@ -17,44 +17,20 @@ from statsmodels.stats.outliers_influence import variance_inflation_factor
 import firemap
 from firemap.analyses.susceptibility.fitting import factors
 from firemap.analyses.susceptibility.models.classes import choose_breaks
-from firemap.analyses.susceptibility.results import models, regression, tables, validation
-from firemap.analyses.susceptibility.results.stored import stored
+from firemap.analyses.susceptibility.results import pixel_tables, regression, ridge_logit, validation
+from firemap.analyses.susceptibility.results.logistic_tables import SEPARATED_ERROR
+from firemap.analyses.susceptibility.results.maps import MAPS, open_maps
+from firemap.analyses.susceptibility.results.stored import open_stored
 from firemap.analyses.susceptibility.settings import Susceptibility
+from firemap.analyses.susceptibility.summary import SusceptibilitySummary
 from firemap.geography import terrain
 from firemap.geography.pixels import Pixels
 from firemap.inputs.files import Files
 from firemap.inputs.maps import read_layer
 from firemap.study import Layer
+from tests.analyses.susceptibility.landscape import LAYERS, NORTH, hills, landscape
 from tests.conftest import ROOT
-from tests.tiny import CELL, CRS, ROWS, SOUTH, WEST, Tiny, degrees, in_cells, write_raster, write_shapes
-
-NORTH = SOUTH + ROWS * CELL
-LAYERS = {
-    "height": 'path = "height.tif"',
-    "cover": 'path = "cover.tif"\ncategorical = true\nlabels = { 1 = "pine", 2 = "grass", 3 = "rock" }',
-    "road": 'path = "road.gpkg"',
-}
-
-
-def hills(x, y):
-    return 900 + 300 * np.sin((x - WEST) / 4000) * np.cos((y - SOUTH) / 5500) + (x - WEST) / 100
-
-
-def landscape(folder, layers=tuple(LAYERS), settings=""):
-    """Fires favour the road, high ground, and one hot spot that no layer shows. Rock has none."""
-    tiny, random = Tiny(folder), np.random.default_rng(3)
-    x, y = np.meshgrid(WEST + 250 + 500 * np.arange(100), NORTH - 250 - 500 * np.arange(80))
-    cover = random.integers(1, 4, (20, 25)).repeat(4, 0).repeat(4, 1).astype("uint8")
-    write_raster(folder / "height.tif", hills(x, y), 500)
-    write_raster(folder / "cover.tif", np.where(x > WEST + 45_000, 9, cover).astype("uint8"), 500, nodata=9)
-    write_shapes(folder / "road.gpkg", [shapely.LineString([(1, -1), (1, 5)])])
-    spot = 20 * (np.hypot(x - WEST - 35_000, y - SOUTH - 10_000) < 4000)
-    liking = (np.exp(-np.abs(x - WEST - CELL) / 12_000 + hills(x, y) / 300) * (1 + spot) * (cover != 3)).ravel()
-    at = random.choice(len(liking), len(tiny.fires), p=liking / liking.sum())
-    tiny.fires["lon"], tiny.fires["lat"] = degrees((x.flat[at] - WEST) / CELL, (y.flat[at] - SOUTH) / CELL)
-    tiny.text = tiny.text.split("causes =")[0] + "".join(f'[[layers]]\nname = "{n}"\n{LAYERS[n]}\n' for n in layers)
-    tiny.text += f"[susceptibility]\npixel_m = 500\n{settings}\n"
-    return tiny
+from tests.tiny import CRS, WEST, degrees, in_cells, write_raster, write_shapes
 
 
 @pytest.fixture(scope="module")
@@ -65,7 +41,7 @@ def built(tmp_path_factory):
 
 def factor_images(folder, file, pixels, **settings):
     layer = read_layer(Layer(name=settings.pop("name", "dem"), path=file), Files(folder), rasterio.CRS.from_string(CRS))
-    with factors.reading(layer, pixels, Susceptibility(**settings)) as reader:
+    with factors.open_layer(layer, pixels, Susceptibility(**settings)) as reader:
         whole = np.empty((len(reader.factors), *pixels.whole.shape))
         for window in pixels.tiles:
             whole[:, *window.slices] = reader.read(window)
@@ -110,9 +86,9 @@ def test_a_valley_is_wet_its_windward_side_is_exposed_and_a_plain_is_flat(tmp_pa
     np.testing.assert_allclose(
         valley["wind exposure"][:, [0, 10, 30, 40]], [[-0.707, -0.707, 0.707, 0.707]] * 30, atol=1e-3
     )
-    assert [terrain.COMPASS[int(own)] for own in valley["aspect"][5, [10, 20, 30]]] == ["E", "N", "W"]
+    assert [terrain.COMPASS[int(point)] for point in valley["aspect"][5, [10, 20, 30]]] == ["E", "N", "W"]
     assert np.isnan(plain["aspect"][:, 5]).all()
-    assert {terrain.COMPASS[int(own)] for own in np.delete(plain["aspect"], 5, axis=1).flat} == {"flat"}
+    assert {terrain.COMPASS[int(point)] for point in np.delete(plain["aspect"], 5, axis=1).flat} == {"flat"}
 
 
 def test_a_compass_direction_is_never_averaged_as_a_number(tiny):
@@ -149,7 +125,9 @@ def test_the_first_rasters_own_grid_is_kept_and_a_map_is_a_cloud_optimised_geoti
         assert (file.transform.c, file.res) == (WEST - 17, (60, 60))
         assert (file.tags(ns="IMAGE_STRUCTURE")["LAYOUT"], file.overviews(1)) == ("COG", [2])
         places = Transformer.from_crs(4326, CRS, always_xy=True).transform(rows["lon"], rows["lat"])
-        np.testing.assert_allclose([own[0] for own in file.sample(zip(*places, strict=True))], rows["ensemble"], 1e-6)
+        np.testing.assert_allclose(
+            [value for [value] in file.sample(zip(*places, strict=True))], rows["ensemble"], 1e-6
+        )
 
 
 def test_the_scores_are_the_auc_of_the_exported_maps_and_boosting_finds_the_hot_spot(built):
@@ -176,11 +154,11 @@ def test_no_data_is_no_class_and_a_fire_free_class_is_lowest(built):
     classes = firemap.table(built[1], "evidence_classes").query("layer == 'cover'").set_index("class")
     assert (classes["pixels"].sum(), sorted(classes.index)) == (90 * 80, ["grass", "pine", "rock"])
     assert (classes["with_fire"]["rock"], classes["belief"].idxmin()) == (0, "rock")
-    factors_there = tables.at_pixel(models.maps(built[1]), 99)[0].set_index("factor")
+    factors_there = pixel_tables.at_pixel(open_maps(built[1]), 99).factors.set_index("factor")
     assert factors_there.loc["cover", ["class", "uncertainty"]].tolist() == ["No data", 1]
     terms = firemap.table(built[1], "logistic_coefficients").set_index("class")
     assert terms["separated"][terms["separated"]].index.tolist() == ["rock"]
-    assert firemap.table(built[1], "susceptibility_map")[list(models.MAPS)].stack().between(0, 1).all()
+    assert firemap.table(built[1], "susceptibility_map")[list(MAPS)].stack().between(0, 1).all()
 
 
 def test_all_fires_in_one_of_two_classes_gives_a_sane_map(tiny):
@@ -189,7 +167,7 @@ def test_all_fires_in_one_of_two_classes_gives_a_sane_map(tiny):
     tiny.text = tiny.text.split("[weather]")[0] + '[[layers]]\nname = "park"\npath = "park.gpkg"\n[susceptibility]'
     maps = firemap.table(tiny.build(), "susceptibility_map")
     inside = maps["lon"] < degrees(2, 2)[0]
-    for name in ("belief", *models.MODELS[1:]):
+    for name in ("belief", "logistic", "ensemble", "boosted"):
         assert maps[name][inside].mean() > maps[name][~inside].mean() + 0.2
     assert (maps["uncertainty"] > 0).all()
 
@@ -226,10 +204,39 @@ def test_a_factor_that_later_ones_explain_is_removed_again():
     assert steps[["factor", "change"]].to_numpy()[[0, -1]].tolist() == [["both", "entered"], ["both", "removed"]]
 
 
+def test_r_squared_matches_table_2_of_jaafari_et_al():
+    """Jaafari et al. (2019), Table 2. Its sample is 70% of 132 fires, which is 92, and as many other pixels."""
+    rows = 2 * 92
+    null_deviance = 2 * rows * np.log(2)
+    for deviance, cox_snell, nagelkerke in (
+        (240.749, 0.075, 0.100),
+        (235.434, 0.101, 0.135),
+        (224.975, 0.151, 0.201),
+        (220.813, 0.170, 0.227),
+        (215.842, 0.192, 0.256),
+    ):
+        assert regression.cox_snell(deviance, null_deviance, rows) == pytest.approx(cox_snell, abs=5e-4)
+        assert regression.nagelkerke(deviance, null_deviance, rows) == pytest.approx(nagelkerke, abs=5e-4)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("newton_steps", [ridge_logit.NEWTON_STEPS, 1], ids=["newton", "trust region"])
+def test_separated_data_give_a_finite_fit_with_a_huge_error(newton_steps, monkeypatch):
+    monkeypatch.setattr(ridge_logit, "NEWTON_STEPS", newton_steps)
+    columns = np.random.default_rng(2).lognormal(0, 2, (400, 3))
+    fire = columns[:, 0] > 1
+    fit = regression.fit(columns, fire)
+    table = regression.coefficient_table(fit)
+    assert np.isfinite(table).all(axis=None)
+    assert table["standard_error"][1] * columns[:, 0].std() > SEPARATED_ERROR
+    np.testing.assert_array_equal(fit.coefficients[0] + columns @ fit.coefficients[1:] > 0, fire)
+
+
 def test_wilcoxons_z_has_the_sign_of_the_differences():
     differences = np.random.default_rng(1).normal(-0.3, 1, 200).round(1)
     z, p = validation.signed_rank(differences)
-    assert (z < 0, p) == (True, pytest.approx(stats.wilcoxon(differences, method="asymptotic").pvalue))
+    assert z < 0
+    assert p == pytest.approx(stats.wilcoxon(differences, method="asymptotic").pvalue)
 
 
 def test_a_collinear_factor_is_dropped_and_the_order_of_layers_changes_nothing(tmp_path, built):
@@ -240,32 +247,36 @@ def test_a_collinear_factor_is_dropped_and_the_order_of_layers_changes_nothing(t
     results = tiny.build()
     assert firemap.table(results, "collinearity").query("not kept")["factor"].tolist() == ["temperature"]
     assert "'temperature' is left out" in " ".join(results.manifest["notes"])
-    pd.testing.assert_frame_equal(*(firemap.table(own, "susceptibility_map") for own in (results, built[1])))
+    pd.testing.assert_frame_equal(*(firemap.table(study, "susceptibility_map") for study in (results, built[1])))
 
 
 def test_the_vif_matches_statsmodels(tmp_path):
-    own = stored(landscape(tmp_path, ["height", "road"], 'dem = "height"\nterrain = ["slope", "wetness"]').build())
-    design = sm.add_constant(np.transpose([own.factors[name].values[own.sample[name]] for name in own.names]))
-    expected = [variance_inflation_factor(design, number + 1) for number in range(len(own.names))]
-    np.testing.assert_allclose(firemap.table(own.results, "collinearity")["vif"], expected, rtol=1e-6)
+    results = landscape(tmp_path, ["height", "road"], 'dem = "height"\nterrain = ["slope", "wetness"]').build()
+    stored = open_stored(results)
+    columns = [stored.factors[name].values[stored.sample_levels(name)] for name in stored.factor_names]
+    design = sm.add_constant(np.transpose(columns))
+    expected = [variance_inflation_factor(design, number + 1) for number in range(len(columns))]
+    np.testing.assert_allclose(firemap.table(results, "collinearity")["vif"], expected, rtol=1e-6)
 
 
 def test_later_fires_change_no_map(tmp_path, built):
     tiny = landscape(tmp_path)
     tiny.fires.loc[tiny.fires["date"] > "2019", ["lon", "lat"]] = degrees(4.5, 3.5)
     tiny.fires = tiny.fires[(tiny.fires["date"] < "2019") | (tiny.fires.index % 2 == 0)]
-    pd.testing.assert_frame_equal(*(firemap.table(own, "susceptibility_map") for own in (tiny.build(), built[1])))
+    pd.testing.assert_frame_equal(*(firemap.table(study, "susceptibility_map") for study in (tiny.build(), built[1])))
 
 
 @pytest.mark.parametrize("split", ["blocks", "random"])
 def test_the_other_splits_hold_out_about_three_tenths(tmp_path, split):
     results = landscape(tmp_path, settings=f'split = "{split}"').build()
-    fires, own = results.analysis("susceptibility")["fires"], stored(results)
-    assert fires["train"] + fires["validation"] == 900
-    assert fires["validation"] == pytest.approx(270, abs=0 if split == "random" else 130)
+    stored = open_stored(results)
+    fires = stored.summary.fires
+    assert fires.train + fires.validation == 900
+    assert fires.validation == pytest.approx(270, abs=0 if split == "random" else 130)
     learned = firemap.table(results, "evidence_classes").query("layer == 'road'")["pixels"].sum()
     assert learned == pytest.approx(8000 if split == "random" else 5600, rel=0.04)
-    shared = set(own.block[own.burnt("all")]) & set(own.block[own.burnt("all", "validation")])
+    training_blocks = set(stored.sample_block[stored.has_fire("all")])
+    shared = training_blocks & set(stored.sample_block[stored.has_fire("all", "validation")])
     assert bool(shared) == (split == "random")
 
 
@@ -307,9 +318,11 @@ def test_large_burns_are_learned_from_and_never_lie_on_both_sides(tmp_path, spli
     fires.set_geometry(fires.to_crs(CRS).buffer(2000)).to_file(tmp_path / "burns.gpkg")
     tiny.edit("fires.csv", "burns.gpkg")
     results = tiny.build()
-    assert sum(results.analysis("susceptibility")["fires"].values()) == len(fires)
+    counted = results.summary(SusceptibilitySummary).fires
+    assert counted.train + counted.validation == len(fires)
     auc = firemap.table(results, "susceptibility_scores").query("model == 'boosted'").set_index("split")["auc"]
-    assert (auc["train"] > 0.8, auc["validation"] > 0.55) == (True, True)
+    assert auc["train"] > 0.8
+    assert auc["validation"] > 0.55
 
 
 def test_a_skewed_layer_keeps_its_classes():

@@ -1,93 +1,148 @@
 """Fitting the boosted map, and painting it tile by tile."""
 
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import ndimage
 
-from firemap.analyses.susceptibility.fitting.factors import enlarged
-from firemap.analyses.susceptibility.fitting.inventory import Inventory
+from firemap.analyses.susceptibility.fitting.inventory import FOLDS, Inventory
+from firemap.analyses.susceptibility.fitting.pixel_grid import enlarged
 from firemap.analyses.susceptibility.models import boosted
-from firemap.analyses.susceptibility.results.stored import LOGIT_STEP, MIDDLE_LEVEL, Stored
+from firemap.analyses.susceptibility.results.stored import LOGIT_STEP, MIDDLE_LEVEL, StoredSusceptibility
 from firemap.geography.pixels import LEARNED_FROM, NO_DATA, Window
 from firemap.store.bands import LAND, BandWriter, boosted_band
 from firemap.threads import in_parallel
 
 MOST_COARSE_PIXELS = 500_000
+MOST_PIXELS_A_FIRE = 4  # a burn is one event however large, and must not pass for thousands
+MOST_FIRE_ROWS_A_FOLD = 4000
+QUIET_ROWS_A_FIRE = 10
+
+
+class _Rows(NamedTuple):
+    predictors: np.ndarray  # rows x predictors
+    fire: np.ndarray
 
 
 def write_boosted(
-    stored: Stored,
-    names: list[str],
+    stored: StoredSusceptibility,
+    factor_names: list[str],
     inventory: Inventory,
     cause: str,
     bands: BandWriter,
-    windows: list[Window],
-    seed: int,
+    tiles: list[Window],
 ) -> None:
     """A fold's fires are learned from the density of the other folds, so that none sees itself."""
-    pixels, sample, marks = bands.pixels, stored.sample, inventory.of(cause, train=True)
-    step, random = pixels.step_for(MOST_COARSE_PIXELS), np.random.default_rng(seed)
-    tables = {name: _numbers(stored, name, cause) for name in sorted(names)}
-    land = bands.overview(LAND, step)
-    around = np.array(
-        [own for name, table in tables.items() for own in boosted.neighbourhoods(table[bands.overview(name, step)])],
-        np.float32,
+    marks = inventory.marks_of(cause, "train")
+    predictors = _Predictors(stored, sorted(factor_names), cause, bands, marks["fire"].nunique())
+    random_of_fold = np.random.default_rng(stored.seed).spawn(FOLDS)
+
+    def rows_of(fold: int) -> _Rows:
+        in_fold = marks["fold"] == fold
+        rows, fire = _draw_rows(stored, cause, marks[in_fold], marks[~in_fold], random_of_fold[fold])
+        return _Rows(predictors.at_sample(rows, predictors.densities(marks[~in_fold])), fire)
+
+    folds = in_parallel(rows_of, range(FOLDS))
+    model = boosted.fit(
+        np.concatenate([fold.predictors for fold in folds]),
+        np.concatenate([fold.fire for fold in folds]),
+        stored.seed,
     )
-    around = np.concatenate([around, np.indices(land.shape, np.float32)])
-    tables = {name: np.nan_to_num(table, nan=np.nanmean(table[sample[name]])) for name, table in tables.items()}
-    densities = boosted.Densities(land == LEARNED_FROM, marks["fire"].nunique())
+    coarse_images = np.concatenate([predictors.densities(marks), predictors.surroundings])
+    in_parallel(partial(_paint, model, predictors, coarse_images, boosted_band(cause)), tiles)
 
-    def density(own: pd.DataFrame) -> np.ndarray:
-        at = [
-            (place / step).round().astype(int).clip(max=n - 1)
-            for place, n in zip(np.divmod(own["pixel"].to_numpy(), pixels.columns), land.shape, strict=True)
+
+class _Predictors:
+    """In order: the densities of fires and the surroundings, which are coarse images, and then each factor."""
+
+    def __init__(
+        self, stored: StoredSusceptibility, factor_names: list[str], cause: str, bands: BandWriter, fire_count: int
+    ) -> None:
+        self.stored = stored
+        self.bands = bands
+        self.step = stored.pixels.step_for(MOST_COARSE_PIXELS)
+        coarse_land = bands.overview(LAND, self.step)
+        self.coarse_shape = coarse_land.shape
+        self._fire_densities = boosted.FireDensities(coarse_land == LEARNED_FROM, fire_count)
+
+        neighbourhoods = []
+        self.value_of_level = {}  # by factor. No data gets the sample's mean
+        for name in factor_names:
+            values = _value_of_level(stored, name, cause)
+            neighbourhoods += boosted.neighbourhood_means(values[bands.overview(name, self.step)])
+            sample_mean = np.nanmean(values[stored.sample_levels(name)])
+            self.value_of_level[name] = np.nan_to_num(values, nan=sample_mean)
+        rows, columns = np.indices(self.coarse_shape)
+        self.surroundings = np.array([*neighbourhoods, rows, columns], np.float32)
+
+    def densities(self, marks: pd.DataFrame) -> np.ndarray:
+        coarse_place = self._coarse_place(marks["pixel"].to_numpy()).round().astype(int)
+        coarse_pixel = np.ravel_multi_index(tuple(coarse_place), self.coarse_shape, mode="clip")
+        fires = np.bincount(coarse_pixel, marks["weight"], np.prod(self.coarse_shape))
+        return self._fire_densities.predictors(fires.reshape(self.coarse_shape))
+
+    def _coarse_place(self, pixel: np.ndarray) -> np.ndarray:
+        """The rows and the columns on the coarse grid, with fractions."""
+        return np.array(self.stored.pixels.row_and_column(pixel)) / self.step
+
+    def at_sample(self, rows: np.ndarray, densities: np.ndarray) -> np.ndarray:
+        """Some of the sample's rows x predictors."""
+        place = self._coarse_place(self.stored.sample_pixel[rows])
+        columns = [
+            ndimage.map_coordinates(image, place, order=1, mode="nearest") for image in (*densities, *self.surroundings)
         ]
-        return densities.of(
-            np.bincount(np.ravel_multi_index(at, land.shape), own["weight"], land.size).reshape(land.shape)
-        )
+        columns += [values[self.stored.sample_levels(name)[rows]] for name, values in self.value_of_level.items()]
+        return np.column_stack(columns)
 
-    def rows_of(fold: int) -> tuple[np.ndarray, np.ndarray]:
-        mine = marks[marks["fold"] == fold]
-        fire = np.isin(stored.pixel, mine["pixel"])
-        # Inside the other folds' burns the density peaks and nothing burns again, which says nothing of the land.
-        open_land = ~np.isin(stored.pixel, marks["pixel"][(marks["fold"] != fold) & (marks["weight"] < 1)])
-        # A burn is one event however large, and must not pass for thousands.
-        seen = mine[np.isin(mine["pixel"], stored.pixel[stored.drawn(cause)])].sample(frac=1, random_state=seed % 2**32)
-        taken = np.isin(stored.pixel, seen.groupby("fire").head(boosted.MOST_PIXELS_A_FIRE)["pixel"])
-        own, quiet = (np.flatnonzero(rows & open_land) for rows in (taken, stored.area("train") & ~fire))
-        own = own[random_of[fold].permutation(len(own))[: boosted.MOST_FIRES_A_FOLD]]
-        rows = np.r_[own, random_of[fold].choice(quiet, boosted.QUIET_ROWS_A_FIRE * len(own) * bool(len(quiet)))]
-        at = np.array(np.divmod(stored.pixel[rows], pixels.columns)) / step
-        smooth = [
-            ndimage.map_coordinates(image, at, order=1, mode="nearest")
-            for image in (*density(marks[marks["fold"] != fold]), *around)
-        ]
-        return np.column_stack([*smooth, *(table[sample[name][rows]] for name, table in tables.items())]), fire[rows]
-
-    random_of = random.spawn(boosted.FOLDS)
-    predictors, fire = map(np.concatenate, zip(*in_parallel(rows_of, range(boosted.FOLDS)), strict=True))
-    trees = boosted.fit(predictors, fire, seed)
-    in_parallel(partial(_paint, trees, np.concatenate([density(marks), around]), step, tables, bands, cause), windows)
+    def in_tile(self, tile: Window, coarse_images: np.ndarray) -> np.ndarray:
+        """Predictors x pixels."""
+        images = np.empty((len(coarse_images) + len(self.value_of_level), *tile.shape), np.float32)
+        images[: len(coarse_images)] = enlarged(coarse_images, self.step, tile)
+        factor_images = images[len(coarse_images) :]
+        for image, (name, values) in zip(factor_images, self.value_of_level.items(), strict=True):
+            values.take(self.bands.read(name, tile), out=image, mode="clip")
+        return images.reshape(len(images), -1)
 
 
-def _numbers(stored: Stored, name: str, cause: str) -> np.ndarray:
-    """A factor's number for each level."""
+def _value_of_level(stored: StoredSusceptibility, name: str, cause: str) -> np.ndarray:
     factor = stored.factors[name]
-    if not factor.categorical:
+    if not factor.is_categorical:
         return factor.values.astype(np.float32)
     counts = stored.counts(cause, name)
-    return factor.by_level(boosted.class_rates(*counts), np.nan).astype(np.float32)
+    rates = boosted.class_rates(counts.pixels, counts.with_fire)
+    return factor.by_level(rates, no_data=np.nan).astype(np.float32)
+
+
+def _draw_rows(
+    stored: StoredSusceptibility,
+    cause: str,
+    fold_marks: pd.DataFrame,
+    other_marks: pd.DataFrame,
+    random: np.random.Generator,
+) -> tuple[np.ndarray, np.ndarray]:
+    """The rows of the sample that one fold learns from, and which of them had one of its fires."""
+    pixel = stored.sample_pixel
+    has_fire = np.isin(pixel, fold_marks["pixel"])
+    # Inside the other folds' burns the density peaks and nothing burns again, which says nothing of the land.
+    in_other_burn = np.isin(pixel, other_marks["pixel"][other_marks["weight"] < 1])
+
+    sampled_marks = fold_marks[np.isin(fold_marks["pixel"], pixel[stored.is_drawn_fire(cause)])]
+    shuffled = sampled_marks.sample(frac=1, random_state=stored.seed % 2**32)
+    is_taken = np.isin(pixel, shuffled.groupby("fire").head(MOST_PIXELS_A_FIRE)["pixel"])
+    rows = random.permutation(np.flatnonzero(is_taken & ~in_other_burn))[:MOST_FIRE_ROWS_A_FOLD]
+
+    quiet_rows = np.flatnonzero(stored.is_random_land("train") & ~has_fire & ~in_other_burn)
+    if len(quiet_rows):
+        rows = np.concatenate([rows, random.choice(quiet_rows, QUIET_ROWS_A_FIRE * len(rows))])
+    return rows, has_fire[rows]
 
 
 def _paint(
-    trees: dict, smooth: np.ndarray, step: int, tables: dict, bands: BandWriter, cause: str, window: Window
+    model: boosted.BoostedModel, predictors: _Predictors, coarse_images: np.ndarray, band: str, tile: Window
 ) -> None:
-    predictors = np.empty((len(smooth) + len(tables), *window.shape), np.float32)
-    predictors[: len(smooth)] = enlarged(smooth, step, window)
-    for image, (name, table) in zip(predictors[len(smooth) :], tables.items(), strict=True):
-        table.take(bands.read(name, window), out=image, mode="clip")
-    logit = boosted.logit(trees, predictors.reshape(len(predictors), -1)).reshape(window.shape)
+    logit = model.logit(predictors.in_tile(tile, coarse_images)).reshape(tile.shape)
     levels = (logit / LOGIT_STEP + MIDDLE_LEVEL).round().clip(0, NO_DATA - 1).astype(np.uint8)
-    bands.write(boosted_band(cause), window, np.where(bands.land(window) == NO_DATA, np.uint8(NO_DATA), levels))
+    levels[predictors.bands.land(tile) == NO_DATA] = NO_DATA
+    predictors.bands.write(band, tile, levels)

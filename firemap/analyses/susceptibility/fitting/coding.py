@@ -1,75 +1,93 @@
 """Turning each layer into stored bands of levels."""
 
 import tempfile
-from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from firemap.analyses.susceptibility.fitting.factors import Factor, reading
+from firemap.analyses.susceptibility.fitting.factors import FactorDefinition, open_layer
+from firemap.analyses.susceptibility.fitting.pixel_grid import PixelIndex
 from firemap.analyses.susceptibility.models.classes import Coding, choose_breaks
 from firemap.analyses.susceptibility.settings import Susceptibility
-from firemap.errors import InputError
-from firemap.geography.layers import limit_classes
-from firemap.geography.pixels import NO_DATA, Pixels, Window
+from firemap.analyses.susceptibility.summary import StoredFactor
+from firemap.geography.layers import limit_classes, nothing_in_region
+from firemap.geography.pixels import NO_DATA, Window
 from firemap.inputs.maps import MapLayer
 from firemap.store.bands import BandWriter
 
+FLOAT32_DIGITS = 7
 
-class PixelIndex:
-    """Some pixels, found tile by tile."""
 
-    def __init__(self, pixel: np.ndarray, pixels: Pixels) -> None:
-        self.pixel, (self.row, self.column) = pixel, np.divmod(pixel, pixels.columns)
-        self._columns = pixels.columns
+class CodedFactor(NamedTuple):
+    definition: FactorDefinition
+    coding: Coding
 
-    def within(self, window: Window) -> tuple[np.ndarray, tuple[np.ndarray, np.ndarray]]:
-        """Their positions among these, which must rise, and their places in the window."""
-        first, last = np.searchsorted(self.row, [window.row, window.row + window.rows])
-        column = self.column[first:last] - window.column
-        found = np.flatnonzero((column >= 0) & (column < window.columns))
-        return first + found, (self.row[first + found] - window.row, column[found])
+    def as_stored(self) -> StoredFactor:
+        values = None
+        if self.coding.values is not None:
+            values = [float(f"{value:.{FLOAT32_DIGITS}g}") for value in self.coding.values]
+        return StoredFactor(
+            unit=self.definition.unit,
+            names=self.coding.class_names,
+            classes=self.coding.classes.tolist(),
+            values=values,
+        )
 
 
 def code_layer(
-    layer: MapLayer, spec: Susceptibility, bands: BandWriter, windows: list[Window], sample: PixelIndex, scratch: Path
-) -> list[tuple[Factor, Coding]]:
-    """Values wait on disk until the sample has settled their levels."""
-    with reading(layer, bands.pixels, spec) as reader, tempfile.TemporaryFile(dir=scratch) as waiting:
-        sampled = np.full((len(reader.factors), len(sample.pixel)), np.nan, np.float32)
-        codes = [np.empty(0, np.float32) for _ in reader.factors]
-        for window in windows:
-            images, (found, at) = np.array(reader.read(window), np.float32), sample.within(window)
-            images[np.isinf(images) | (bands.land(window) == NO_DATA)] = np.nan
-            sampled[:, found] = images[:, *at]
+    layer: MapLayer, settings: Susceptibility, bands: BandWriter, tiles: list[Window], sample: PixelIndex, scratch: Path
+) -> list[CodedFactor]:
+    """Write the bands of a layer's factors. Values wait on disk until the sample has settled their levels."""
+    with open_layer(layer, bands.pixels, settings) as reader, tempfile.TemporaryFile(dir=scratch) as waiting:
+        surveys = [_Survey(layer, factor, sample) for factor in reader.factors]
+        for tile in tiles:
+            images = np.array(reader.read(tile), np.float32)
+            images[np.isinf(images) | (bands.land(tile) == NO_DATA)] = np.nan
             np.save(waiting, images)
-            for number, factor in enumerate(reader.factors):
-                if factor.label:
-                    changes = images[number].ravel()[np.diff(images[number].ravel(), prepend=np.nan) != 0]
-                    codes[number] = np.union1d(codes[number], pd.unique(changes[~np.isnan(changes)]))
-                    limit_classes(layer, len(codes[number]))
-        codings = list(_codings(layer, reader.factors, spec, sampled, codes))
+            for survey, image in zip(surveys, images, strict=True):
+                survey.add(tile, image)
+
+        factors = [CodedFactor(survey.factor, survey.coding(settings)) for survey in surveys]
         waiting.seek(0)
-        for window in windows:
-            for (factor, coding), image in zip(codings, np.load(waiting), strict=True):
-                bands.write(factor.name, window, coding.encode(image))
-    return codings
+        for tile in tiles:
+            for factor, image in zip(factors, np.load(waiting), strict=True):
+                bands.write(factor.definition.name, tile, factor.coding.encode(image))
+    return factors
 
 
-def _codings(
-    layer: MapLayer, factors: list[Factor], spec: Susceptibility, sampled: np.ndarray, codes: list[np.ndarray]
-) -> Iterator[tuple[Factor, Coding]]:
-    for factor, values, own in zip(factors, sampled, codes, strict=True):
-        if np.isnan(values).all() and not len(own):
-            raise InputError(
-                f"{layer.paths[0]}: layer {layer.spec.name!r} has nothing in the region. Check its CRS, or remove it."
-            )
-        if factor.label:
-            yield (
-                factor,
-                Coding.of_classes(own, [factor.label(code) for code in own.astype(str).astype(float).tolist()]),
-            )
+class _Survey:
+    """What the tiles show of one factor: its values at the sample, or for a factor of classes, every code."""
+
+    def __init__(self, layer: MapLayer, factor: FactorDefinition, sample: PixelIndex) -> None:
+        self.layer = layer
+        self.factor = factor
+        self.sample = sample
+        self.sample_values = np.full(len(sample), np.nan, np.float32)
+        self.codes = np.empty(0, np.float32)
+
+    def add(self, tile: Window, image: np.ndarray) -> None:
+        if self.factor.label:
+            self.codes = np.union1d(self.codes, _distinct_codes(image))
+            limit_classes(self.layer, len(self.codes))
         else:
-            breaks = factor.breaks or choose_breaks(values, spec.classes, spec.method)
-            yield factor, Coding.of_numbers(values, breaks, factor.unit)
+            here = self.sample.within(tile)
+            self.sample_values[here.position] = image[here.row, here.column]
+
+    def coding(self, settings: Susceptibility) -> Coding:
+        if np.isnan(self.sample_values).all() and not len(self.codes):
+            raise nothing_in_region(self.layer)
+        if self.factor.label:
+            # By way of text, so that a float32 code of 0.1 is labelled 0.1 and not 0.1000000015.
+            labels = [self.factor.label(code) for code in self.codes.astype(str).astype(float).tolist()]
+            return Coding.of_classes(self.codes, labels)
+        breaks = self.factor.breaks or choose_breaks(self.sample_values, settings.classes, settings.method)
+        return Coding.of_numbers(self.sample_values, breaks, self.factor.unit)
+
+
+def _distinct_codes(image: np.ndarray) -> np.ndarray:
+    """Classes come in long runs, so only the first pixel of each run is looked at."""
+    values = image.ravel()
+    run_starts = values[np.diff(values, prepend=np.nan) != 0]
+    return pd.unique(run_starts[~np.isnan(run_starts)])

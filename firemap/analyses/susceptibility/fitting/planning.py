@@ -2,13 +2,15 @@
 
 import glob
 import uuid
+from functools import partial
 from pathlib import Path
 
 import shapely
 
 from firemap.analyses.contexts import BuildContext, PlanContext
 from firemap.analyses.protocol import Cost, Planned
-from firemap.analyses.susceptibility.fitting.storing import build_susceptibility, plan_pixels
+from firemap.analyses.susceptibility.fitting.pixel_grid import plan_pixels
+from firemap.analyses.susceptibility.fitting.storing import build_susceptibility
 from firemap.analyses.susceptibility.settings import Susceptibility
 from firemap.analyses.susceptibility.summary import SusceptibilitySummary
 
@@ -20,16 +22,11 @@ class PlannedSusceptibility(Planned):
         self.pixels = plan_pixels(self.sources, self.settings)
 
     def cost(self) -> Cost:
-        rows, columns = self.pixels.whole.shape
-        return Cost(seconds=15 + 2.5 * rows * columns / 1e6, gigabytes=0.4)
+        million_pixels = self.pixels.rows * self.pixels.columns / 1e6
+        return Cost(seconds=15 + 2.5 * million_pixels, gigabytes=0.4)
 
     def build(self, context: BuildContext) -> SusceptibilitySummary:
-        def write() -> SusceptibilitySummary:
-            summary = build_susceptibility(
-                self.sources, self.settings, self.pixels, context.draft, context.manifest, context.report
-            )
-            return SusceptibilitySummary.model_validate(summary)
-
+        write = partial(build_susceptibility, context, self.settings, self.pixels)
         return context.staged(SusceptibilitySummary, self._inputs(), write)
 
     def _inputs(self) -> list[object]:

@@ -10,22 +10,86 @@ from typing import BinaryIO
 import numpy as np
 
 from firemap.analyses.susceptibility.results import two_way
-from firemap.analyses.susceptibility.results.models import EXPORTED, MAPS, NEED_VALIDATION, TWO_WAY, Maps
+from firemap.analyses.susceptibility.results.maps import EXPORTED, MAPS, TWO_WAY, Maps
 from firemap.errors import choose
 from firemap.geography.pixels import NO_DATA, TILE, Window
 from firemap.threads import CORES, in_parallel
 
-CACHE_MB = 64
-OF_CLASSES = (TWO_WAY, "hardly_seen")
+CACHE_BYTES = 64 * 2**20
+TILES_AT_ONCE = 4 * CORES
+MAPS_OF_CLASSES = (TWO_WAY, "hardly_seen")
 
 
-def _listed(breaks: Iterable[float]) -> str:
-    """Rounded as the pixels are, so that the many which lie on a break stay in their class."""
-    return ", ".join(str(float(np.float32(value))) for value in breaks)
+def write_geotiff(maps: Maps, name: str, file: BinaryIO, colour_limits: Iterable[float] | None = None) -> None:
+    """Its tags say how it was made and where its classes break. `colour_limits` are the ends of a continuous scale."""
+    import rasterio
+    import rasterio.shutil
+
+    choose("map", name, EXPORTED)
+    tags = _tags(maps, name)
+    if colour_limits is not None:
+        tags["colour_limits"] = ", ".join(f"{limit:g}" for limit in colour_limits)
+    # The format's overviews come first in the file, so it can be made only from a finished raster.
+    with tempfile.TemporaryDirectory() as scratch, rasterio.Env(GDAL_CACHEMAX=CACHE_BYTES):
+        plain = Path(scratch, "plain.tif")
+        optimised = Path(scratch, "optimised.tif")
+        _write_plain(maps, name, tags, plain)
+        rasterio.shutil.copy(
+            plain,
+            optimised,
+            driver="COG",
+            compress="deflate",
+            level=1,
+            resampling="nearest" if name in MAPS_OF_CLASSES else "average",
+            num_threads=CORES,
+            bigtiff="if_safer",
+        )
+        with optimised.open("rb") as finished:
+            shutil.copyfileobj(finished, file)
+
+
+def _write_plain(maps: Maps, name: str, tags: dict[str, str], path: Path) -> None:
+    import rasterio
+
+    pixels = maps.stored.pixels
+    has_classes = name in MAPS_OF_CLASSES
+    with rasterio.open(
+        path,
+        "w",
+        driver="GTiff",
+        width=pixels.columns,
+        height=pixels.rows,
+        count=1,
+        dtype="uint8" if has_classes else "float32",
+        nodata=NO_DATA if has_classes else np.nan,
+        crs=pixels.crs,
+        transform=pixels.transform(pixels.whole),
+        tiled=True,
+        blockxsize=TILE,
+        blockysize=TILE,
+    ) as raster:
+        raster.descriptions = [name]
+        raster.update_tags(**tags)
+        if name == TWO_WAY:
+            colours = [tuple(bytes.fromhex(colour.removeprefix("#"))) for colour in two_way.COLOURS]
+            raster.write_colormap(1, dict(enumerate(colours)))
+        tiles = pixels.tiles
+        for start in range(0, len(tiles), TILES_AT_ONCE):
+            batch = tiles[start : start + TILES_AT_ONCE]
+            images = in_parallel(partial(_image, maps, name), batch)
+            for tile, image in zip(batch, images, strict=True):
+                raster.write(image, 1, window=rasterio.windows.Window.from_slices(*tile.slices))
+
+
+def _image(maps: Maps, name: str, window: Window) -> np.ndarray:
+    values = maps.values([name], partial(maps.stored.read, window=window))[name]
+    if name in MAPS_OF_CLASSES:
+        return np.nan_to_num(values, nan=NO_DATA).astype(np.uint8)
+    return values.astype(np.float32)
 
 
 def _tags(maps: Maps, name: str) -> dict[str, str]:
-    factors = maps.stored.summary["kept"] if name == "boosted" else maps.names
+    factors = maps.stored.summary.kept if name == "boosted" else maps.factor_names
     tags = {"study": maps.stored.results.name, "cause": maps.cause, "factors": ", ".join(factors)}
     if name not in ("logistic", "boosted"):
         tags |= {"discount": f"{maps.discount:g}", "weighting": maps.weighting, "combination": maps.combination}
@@ -38,54 +102,6 @@ def _tags(maps: Maps, name: str) -> dict[str, str]:
     return tags
 
 
-def write_geotiff(maps: Maps, name: str, file: BinaryIO, colour_limits: Iterable[float] | None = None) -> None:
-    """Its tags say how it was made and where its classes break. `colour_limits` are the ends of a continuous scale."""
-    import rasterio
-    import rasterio.shutil
-
-    pixels = maps.stored.pixels
-    name = choose("map", name, EXPORTED)
-    if name in NEED_VALIDATION:
-        maps.require_validation()
-    of_classes = name in OF_CLASSES
-
-    def image(window: Window) -> np.ndarray:
-        values = maps.values([name], partial(maps.stored.read, window=window))[name]
-        return np.nan_to_num(values, nan=NO_DATA).astype(np.uint8) if of_classes else values.astype(np.float32)
-
-    tags = _tags(maps, name)
-    if colour_limits is not None:
-        tags["colour_limits"] = ", ".join(f"{limit:g}" for limit in colour_limits)
-    layout = {
-        "width": pixels.columns,
-        "height": pixels.rows,
-        "count": 1,
-        "dtype": "uint8" if of_classes else "float32",
-        "nodata": NO_DATA if of_classes else np.nan,
-        "crs": pixels.crs,
-        "transform": pixels.transform(pixels.whole),
-        "tiled": True,
-        "blockxsize": TILE,
-        "blockysize": TILE,
-    }
-    # The format's overviews come first in the file, so it can be made only from a finished raster.
-    with tempfile.TemporaryDirectory() as scratch, rasterio.Env(GDAL_CACHEMAX=CACHE_MB * 2**20):
-        plain, optimised, windows = Path(scratch, "plain.tif"), Path(scratch, "optimised.tif"), pixels.tiles
-        with rasterio.open(plain, "w", driver="GTiff", **layout) as raster:
-            raster.descriptions = [name]
-            raster.update_tags(**tags)
-            if name == TWO_WAY:
-                raster.write_colormap(1, dict(enumerate(tuple(bytes.fromhex(rgb[1:])) for rgb in two_way.COLOURS)))
-            for some in (windows[start : start + 4 * CORES] for start in range(0, len(windows), 4 * CORES)):
-                for window, values in zip(some, in_parallel(image, some), strict=True):
-                    raster.write(values, 1, window=rasterio.windows.Window.from_slices(*window.slices))
-        options = {
-            "compress": "deflate",
-            "level": 1,
-            "resampling": "nearest" if of_classes else "average",
-            "num_threads": CORES,
-            "bigtiff": "if_safer",
-        }
-        rasterio.shutil.copy(plain, optimised, driver="COG", **options)
-        with optimised.open("rb") as finished:
-            shutil.copyfileobj(finished, file)
+def _listed(breaks: Iterable[float]) -> str:
+    """Rounded as the pixels are, so that the many which lie on a break stay in their class."""
+    return ", ".join(str(float(np.float32(value))) for value in breaks)

@@ -7,51 +7,65 @@ resampling cannot tell. Classes are judged two at a time: with many factors, nea
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import combinations_with_replacement
+from typing import NamedTuple
 
 import numpy as np
 
-from firemap.analyses.susceptibility.results.stored import Stored
+from firemap.analyses.susceptibility.results.stored import NO_CLASS, StoredSusceptibility
 
 FEW_FIRES = 3
 LITTLE_LAND = 0.002  # as a share of the land that is learned from
 
 
-@lru_cache(maxsize=2048)
-def _rare_pairs(stored: Stored, cause: str, one: str, other: str) -> np.ndarray:
-    """Classes of one factor x those of the other: whether their land expected few fires, and had few."""
-    shape = tuple(len(stored.factors[name].names) for name in (one, other))
+class Finding(NamedTuple):
+    factors: list[str]  # one or two
+    is_rare: np.ndarray  # by pixel: whether its class, or pair of classes, was hardly seen
 
-    def shares(rows: np.ndarray) -> np.ndarray:
-        first, second = (stored.classes(name)[rows] for name in (one, other))
-        known = (first >= 0) & (second >= 0)
-        counts = np.bincount(np.ravel_multi_index((first[known], second[known]), shape), minlength=np.prod(shape))
-        return counts.reshape(shape) / max(rows.sum(), 1)
 
-    land = shares(stored.area("train"))
-    burnt = shares(stored.drawn(cause))
-    fire_pixels = stored.fire_pixels(cause)
-    has_few_fires = (np.maximum(land, burnt) * fire_pixels).round(6) < FEW_FIRES
-    # With few fires in all, most pairs have few, though each of their classes is well enough known.
-    return has_few_fires if one == other else has_few_fires & (land < LITTLE_LAND)
+def hardly_seen(
+    stored: StoredSusceptibility, cause: str, names: Sequence[str], classes: Sequence[np.ndarray]
+) -> np.ndarray:
+    is_marked = np.zeros(classes[0].shape, bool)
+    for finding in findings(stored, cause, names, classes):
+        is_marked |= finding.is_rare
+    return is_marked
 
 
 def findings(
-    stored: Stored, cause: str, names: Sequence[str], classes: Sequence[np.ndarray]
-) -> Iterator[tuple[list[str], np.ndarray]]:
-    """One factor or two, and the pixels at which their classes were hardly seen. No data follows the last class."""
-    by_name = dict(zip(names, classes, strict=True))
+    stored: StoredSusceptibility, cause: str, names: Sequence[str], classes: Sequence[np.ndarray]
+) -> Iterator[Finding]:
+    """`classes` has the pixels' class numbers for each of the named factors. No data follows the last class."""
+    classes_of = dict(zip(names, classes, strict=True))
     for one, other in combinations_with_replacement(names, 2):
-        rare = np.pad(_rare_pairs(stored, cause, one, other), (0, 1))
+        is_rare_pair = np.pad(_rare_pairs(stored, cause, one, other), (0, 1))
         if one == other:
-            alone = rare.diagonal().copy()
-            alone[-1] = True  # a factor with no data adds no belief, which must not pass for safe land
-            yield [one], alone[by_name[one]]
-        elif rare.any():
-            yield [one, other], rare.take(by_name[one].astype(np.uint16) * rare.shape[1] + by_name[other])
+            is_rare_class = is_rare_pair.diagonal().copy()
+            is_rare_class[-1] = True  # a factor with no data adds no belief, which must not pass for safe land
+            yield Finding([one], is_rare_class[classes_of[one]])
+        elif is_rare_pair.any():
+            pair = classes_of[one].astype(np.uint16) * is_rare_pair.shape[1] + classes_of[other]
+            yield Finding([one, other], is_rare_pair.take(pair))
 
 
-def hardly_seen(stored: Stored, cause: str, names: Sequence[str], classes: Sequence[np.ndarray]) -> np.ndarray:
-    marked = np.zeros(classes[0].shape, bool)
-    for _, where in findings(stored, cause, names, classes):
-        marked |= where
-    return marked
+@lru_cache(maxsize=2048)
+def _rare_pairs(stored: StoredSusceptibility, cause: str, one: str, other: str) -> np.ndarray:
+    """Classes of one factor x those of the other: whether their land expected few fires, and had few."""
+    share_of_land = _pair_shares(stored, one, other, stored.is_random_land("train"))
+    share_of_fires = _pair_shares(stored, one, other, stored.is_drawn_fire(cause))
+    fires = np.maximum(share_of_land, share_of_fires) * stored.fire_pixels(cause)
+    has_few_fires = fires.round(6) < FEW_FIRES
+    if one == other:
+        return has_few_fires
+    # With few fires in all, most pairs have few, though each of their classes is well enough known.
+    return has_few_fires & (share_of_land < LITTLE_LAND)
+
+
+def _pair_shares(stored: StoredSusceptibility, one: str, other: str, is_counted: np.ndarray) -> np.ndarray:
+    """Classes of one factor x those of the other: their share of some of the sample's pixels."""
+    shape = (len(stored.factors[one].class_names), len(stored.factors[other].class_names))
+    first = stored.sample_classes(one)[is_counted]
+    second = stored.sample_classes(other)[is_counted]
+    has_both = (first != NO_CLASS) & (second != NO_CLASS)
+    pair = np.ravel_multi_index((first[has_both], second[has_both]), shape)
+    counts = np.bincount(pair, minlength=np.prod(shape)).reshape(shape)
+    return counts / max(is_counted.sum(), 1)

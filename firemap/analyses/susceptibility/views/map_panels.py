@@ -8,16 +8,15 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from firemap.analyses.susceptibility.results import spread, tables, two_way, validation
-from firemap.analyses.susceptibility.results.belief import MASSES
+from firemap.analyses.susceptibility.results import pixel_tables, spread, two_way, validation
 from firemap.analyses.susceptibility.results.geotiff import write_geotiff
-from firemap.analyses.susceptibility.results.models import TWO_WAY, Maps
+from firemap.analyses.susceptibility.results.maps import FIFTH_NAMES, MAPS, TWO_WAY, Maps
 from firemap.analyses.susceptibility.results.resamples import resamples
 from firemap.analyses.susceptibility.views import rasters
 from firemap.ui import address, downloads, layout, text
 from firemap.ui.markup import Column
 
-READINGS = {
+EXPLANATIONS = {
     "belief": "Belief is the evidence for fire.",
     "disbelief": "Disbelief is the evidence against fire.",
     "uncertainty": "Uncertainty is what belief and disbelief leave over. It mostly falls as belief rises, so for how "
@@ -33,33 +32,33 @@ READINGS = {
     "boosted": "The boosted map also learns from where past fires were, and does not follow the factor switches.",
 }
 THIRDS = ("lowest", "middle", "highest")
+CHANCE_AUC = 0.5
 THREE_FIGURES = partial(text.significant, digits=3)
 
 
 def cautions(maps: Maps) -> None:
     """What would make the maps misleading. It comes and goes, so it belongs below them, or they would jump."""
-    fire_pixels = maps.stored.fire_pixels(maps.cause)
-    if not fire_pixels:
+    if not maps.stored.fire_pixels(maps.cause):
         layout.finding("No pixel had a training fire of this cause, so these maps say nothing of the land.")
-    elif maps.stored.validated:
-        scores = validation.scores(maps).query("split == 'validation' and model == 'ebf'")
-        if (scores["auc_low"] <= 0.5).any():
-            layout.finding(
-                "Belief is not clearly better than chance, an AUC of 0.5, on the held-out fires. "
-                "Firm evidence means that belief is steady, not that it is right."
-            )
+        return
+    scores = validation.scores(maps).query("split == 'validation' and model == 'ebf'")
+    if (scores["auc_low"] <= CHANCE_AUC).any():
+        layout.finding(
+            f"Belief is not clearly better than chance, an AUC of {CHANCE_AUC}, on the held-out fires. "
+            "Firm evidence means that belief is steady, not that it is right."
+        )
 
 
-def reading(maps: Maps, shown: Sequence[str]) -> None:
+def explanation(maps: Maps, shown: Sequence[str]) -> None:
     """Below the maps: what they show."""
     unit = resamples(maps.stored, maps.cause).unit
-    sentences = [READINGS[name].format(unit=unit) for name in dict.fromkeys(shown)]
+    sentences = [EXPLANATIONS[name].format(unit=unit) for name in dict.fromkeys(shown)]
     if {"spread", TWO_WAY} & set(shown):
-        land = maps.stored.area()
-        low, high = spread.interval(maps.sampled["belief"][land], maps.sampled["spread"][land])
+        interval = spread.interval(maps.over_land("belief"), maps.over_land("spread"))
+        typical_width = np.median(interval.high - interval.low)
         sentences.append(
             f"With {maps.stored.fire_pixels(maps.cause):,} pixels of training fire, "
-            f"belief’s 90% interval is typically {text.significant(np.median(high - low))} wide. "
+            f"belief’s 90% interval is typically {text.significant(typical_width)} wide. "
             "It does not allow for a change in where fires start, or in how they are recorded."
         )
     layout.note(" ".join(sentences))
@@ -75,68 +74,78 @@ def map_downloads(maps: Maps, shown: Sequence[str], in_classes: bool) -> None:
     with layout.controls():
         for name in dict.fromkeys(names):
             is_continuous = name in shown and name != TWO_WAY and not in_classes
-            make = partial(_geotiff, maps, name, is_continuous)
-            downloads.file(f"{rasters.TITLES[name]} as a GeoTIFF", f"{name}.tif", "image/tiff", make)
+            make_file = partial(_geotiff, maps, name, is_continuous)
+            downloads.file(f"{rasters.TITLES[name]} as a GeoTIFF", f"{name}.tif", "image/tiff", make_file)
 
 
 def _geotiff(maps: Maps, name: str, is_continuous: bool) -> bytes:
-    limits = rasters.scale_of(maps, name, in_classes=False).edges[[0, -1]] if is_continuous else None
+    colour_limits = None
+    if is_continuous:
+        edges = rasters.scale_of(maps, name, in_classes=False).edges
+        colour_limits = (edges[0], edges[-1])
     file = io.BytesIO()
-    write_geotiff(maps, name, file, limits)
+    write_geotiff(maps, name, file, colour_limits)
     return file.getvalue()
 
 
-def pixel(maps: Maps, number: int) -> None:
-    found = tables.at_pixel(maps, number)
-    if not found:
+def clicked_pixel(maps: Maps, pixel: int) -> None:
+    report = pixel_tables.at_pixel(maps, pixel)
+    if report is None:
         return
-    factors, here = found
-    layout.finding(_verdict(maps, number, here))
+    layout.finding(_verdict(maps, pixel, report.values))
     left, right = st.columns([2, 1], gap="large")
     with left:
-        _factor_table(factors, text.position(here["lat"], here["lon"], 4))
+        _factor_table(report.factors, text.position(report.values["lat"], report.values["lon"], 4))
     with right:
-        _map_table(maps, here)
+        _map_table(maps, report.values)
         st.button("Close", icon=":material/close:", type="tertiary", on_click=partial(address.update, pixel=None))
 
 
-def _verdict(maps: Maps, number: int, here: pd.Series) -> str:
-    if np.isnan(here["belief"]):
+def _verdict(maps: Maps, pixel: int, values: pd.Series) -> str:
+    if np.isnan(values["belief"]):
         return "The fire records do not cover this pixel, so it has no belief."
-    belief, low, high = (THREE_FIGURES(here[name]) for name in ("belief", "belief_low", "belief_high"))
-    evidence, third = divmod(int(here[TWO_WAY]), len(two_way.BELIEFS))
+    evidence, third = divmod(int(values[TWO_WAY]), len(two_way.BELIEFS))
     words = (
-        f"{two_way.EVIDENCE[evidence].capitalize()}. Belief is {belief}, in the {THIRDS[third]} third of the land. "
-        f"Its 90% interval is {low} to {high}: "
+        f"{two_way.EVIDENCE[evidence].capitalize()}. "
+        f"Belief is {THREE_FIGURES(values['belief'])}, in the {THIRDS[third]} third of the land. "
+        f"Its 90% interval is {THREE_FIGURES(values['belief_low'])} to {THREE_FIGURES(values['belief_high'])}: "
         "where it would fall if learned from as many other seasons like these."
     )
-    if unfamiliar := tables.hardly_seen_at(maps, number):
+    unfamiliar = pixel_tables.hardly_seen_at(maps, pixel)
+    if unfamiliar:
         words += f" It may be too narrow here, as training hardly saw {'; '.join(unfamiliar)}."
     return words
 
 
 def _factor_table(factors: pd.DataFrame, place: str) -> None:
-    values = [
-        "" if np.isnan(row.value) else f"about {THREE_FIGURES(row.value)} {row.unit}".replace(" °", "°")
-        for row in factors.itertuples()
-    ]
     columns = [
         Column("factor", place, words=True),
         Column("class", "Class", words=True, beside="about"),
-        *(Column(name, name.capitalize(), text.fixed(3), bar=name == "belief") for name in MASSES[:3]),
+        Column("belief", "Belief", text.fixed(3), bar=True),
+        Column("disbelief", "Disbelief", text.fixed(3)),
+        Column("uncertainty", "Uncertainty", text.fixed(3)),
     ]
-    layout.table(factors.assign(about=values), columns)
+    layout.table(factors.assign(about=list(map(_about, factors["value"], factors["unit"]))), columns)
 
 
-def _map_table(maps: Maps, here: pd.Series) -> None:
-    values = here[list(maps.on_offer)]
-    fifths = [
-        "No data" if np.isnan(value) else validation.CLASS_NAMES[np.searchsorted(maps.breaks(name), value)]
-        for name, value in values.items()
-    ]
+def _about(value: float, unit: str) -> str:
+    if np.isnan(value):
+        return ""
+    space = "" if unit in ("", "°") else " "
+    return f"about {THREE_FIGURES(value)}{space}{unit}"
+
+
+def _map_table(maps: Maps, values: pd.Series) -> None:
+    rows = [{"map": name, "value": values[name], "fifth": _fifth(maps, name, values[name])} for name in MAPS]
     columns = [
-        Column("index", "Map", rasters.TITLES.__getitem__, words=True),
+        Column("map", "Map", rasters.TITLES.__getitem__, words=True),
         Column("value", "Here", THREE_FIGURES),
         Column("fifth", "Fifth of the land"),
     ]
-    layout.table(values.rename("value").reset_index().assign(fifth=fifths), columns)
+    layout.table(pd.DataFrame(rows), columns)
+
+
+def _fifth(maps: Maps, name: str, value: float) -> str:
+    if np.isnan(value):
+        return "No data"
+    return FIFTH_NAMES[np.searchsorted(maps.breaks(name), value)]
