@@ -205,7 +205,7 @@ def test_a_factor_that_later_ones_explain_is_removed_again():
 
 
 def test_r_squared_matches_table_2_of_jaafari_et_al():
-    """Jaafari et al. (2019), Table 2. Its sample is 70% of 132 fires, which is 92, and as many other pixels."""
+    """Jaafari et al. (2019), Table 2. Its rows are not stated: we infer 70% of their 132 fires, and as many more."""
     rows = 2 * 92
     null_deviance = 2 * rows * np.log(2)
     for deviance, cox_snell, nagelkerke in (

@@ -69,7 +69,7 @@ def fit(columns: np.ndarray, fire: np.ndarray) -> Fit:
     deviations = columns.std(axis=0)
     design = np.column_stack([np.ones(len(fire)), (columns - means) / deviations])
     model = RidgeLogit(fire.astype(float), design, check_rank=False, hasconst=True)
-    standardised = model.maximise().params
+    standardised = model.maximise()
     covariance = np.linalg.inv(-model.hessian(standardised))
 
     to_units = np.diag(np.concatenate([[1], 1 / deviations]))
