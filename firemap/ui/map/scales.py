@@ -39,7 +39,7 @@ class Scale:
     edges: np.ndarray  # a value's byte is the number of edges at or below it
     colours: list[str]  # by byte
     labels: list[str]  # by byte
-    keys: str  # the legend's finished HTML
+    keys: Markup  # of the legend
 
     def encode(self, values: np.ndarray) -> bytes:
         codes = np.searchsorted(self.edges.astype(values.dtype), values, side="right").astype(np.uint8)
@@ -48,7 +48,7 @@ class Scale:
 
     def legend(self, title: str, mark: str = "") -> Markup:
         """`mark` says what the map's dots are, if it has any."""
-        return render("ui/map/templates/legend.html", title=title, keys=Markup(self.keys), mark=mark)
+        return render("ui/map/templates/legend.html", title=title, keys=self.keys, mark=mark)
 
 
 class _ClassKey(NamedTuple):
