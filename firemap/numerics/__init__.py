@@ -1,1 +1,1 @@
-"""Solvers that know nothing of fire."""
+"""Solvers for outcomes of 0 and 1, which know nothing of what the outcomes are."""

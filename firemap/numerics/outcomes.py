@@ -1,25 +1,35 @@
-"""Tables of outcomes, as days x cells: 1, 0 or unknown."""
+"""Tables of outcomes, as days x cells: 1 for an event, 0 for none, or UNKNOWN."""
 
 import numpy as np
 
-UNKNOWN = -1  # in a table of outcomes, beside 0 for no fire and 1 for fire
+UNKNOWN = -1
+ROWS_COUNTED_AT_ONCE = 10**7
 
 
-def count(fire: np.ndarray, outcome: int) -> int:
+def count(outcomes: np.ndarray, value: int) -> int:
     """A few days at a time, so as to need no second table."""
-    return sum(int(np.count_nonzero(own == outcome)) for own in np.array_split(fire, 1 + fire.size // 10**7))
+    pieces = np.array_split(outcomes, 1 + outcomes.size // ROWS_COUNTED_AT_ONCE)
+    return sum(int(np.count_nonzero(piece == value)) for piece in pieces)
 
 
-def base_rate(fire: np.ndarray) -> float:
-    """The share of known cell-days with fire, kept off 0 and 1 by half a cell-day."""
-    rows = (fire.size - count(fire, UNKNOWN)) or 1
-    return float(np.clip(count(fire, 1), 0.5, rows - 0.5) / rows)
+def base_rate(outcomes: np.ndarray) -> float:
+    """The share of known rows with an event, kept off 0 and 1 by half a row.
+
+    >>> base_rate(np.array([[1, 0, 0, 0, UNKNOWN]]))
+    0.25
+    """
+    known_rows = max(outcomes.size - count(outcomes, UNKNOWN), 1)
+    events = np.clip(count(outcomes, 1), 0.5, known_rows - 0.5)
+    return float(events / known_rows)
 
 
-def tallies(fire: np.ndarray, group: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Days with fire, and known days, as groups x cells. `group` numbers each day from 0."""
-    tables = (fire[group == number] for number in range(group.max() + 1))
-    fires, days = np.array([((own == 1).sum(axis=0), (own != UNKNOWN).sum(axis=0)) for own in tables], float).swapaxes(
-        0, 1
-    )
-    return fires, days
+def tallies(outcomes: np.ndarray, group: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Days with an event, and known days, as groups x cells. `group` numbers each day from 0."""
+    shape = (group.max() + 1, outcomes.shape[1])
+    events = np.zeros(shape)
+    known_days = np.zeros(shape)
+    for number in range(len(events)):
+        of_group = outcomes[group == number]
+        events[number] = (of_group == 1).sum(axis=0)
+        known_days[number] = (of_group != UNKNOWN).sum(axis=0)
+    return events, known_days

@@ -1,67 +1,110 @@
 """The one pass over all rows that each step of an additive fit needs."""
 
 import math
+from typing import NamedTuple
 
 import numba
 import numpy as np
 
+LARGEST_PRODUCT = 1e100  # far from overflow
+
+
+class Tally(NamedTuple):
+    """Sums over rows. With outcome y and probability p, a row's residual is y − p and its weight p(1 − p)."""
+
+    log_likelihood: float
+    residual_by_cell: np.ndarray
+    residual_by_day: np.ndarray
+    residual_by_bin: np.ndarray  # variables x bins
+    weight_by_cell_and_day: np.ndarray
+    weight_by_cell_and_bin: np.ndarray  # variables x cells x bins
+    weight_by_day_and_bin: np.ndarray  # variables x days x bins
+    weight_by_two_bins: np.ndarray  # earlier variable x later variable x bins x bins
+
 
 @numba.njit(cache=True, nogil=True, error_model="numpy")
 def tally(
-    fire: np.ndarray,
+    outcomes: np.ndarray,
     day: np.ndarray,
     bins: np.ndarray,
     cell_odds: np.ndarray,
     day_odds: np.ndarray,
     bin_odds: np.ndarray,
-) -> tuple:
-    """The log likelihood, and the residuals and weights summed over every index and pair of indices.
-
-    `fire` is cells x dates, negative where unknown; `day` is each date's day of the season; `bins` is
+) -> Tally:
+    """`outcomes` is cells x dates, negative where unknown; `day` is each date's day of the season; `bins` is
     variables x cells x dates. A row's odds are the product of its cell's, day's and bins' odds.
     """
-    (cells, dates), (variables, levels), days = fire.shape, bin_odds.shape, len(day_odds)
-    cell_residual, day_residual, bin_residual = np.zeros(cells), np.zeros(days), np.zeros((variables, levels))
-    cell_day = np.zeros((cells, days))
-    cell_bin, day_bin = np.zeros((variables, cells, levels)), np.zeros((variables, days, levels))
-    bin_bin = np.zeros((variables, variables, levels, levels))
-    date_odds, date_residual = day_odds[day], np.zeros(dates)
-    odds, weight, residual = np.empty(dates), np.empty(dates), np.empty(dates)
-    likelihood = 0.0
+    cells, dates = outcomes.shape
+    variables, levels = bin_odds.shape
+    days = len(day_odds)
+    log_likelihood = 0.0
+    residual_by_cell = np.zeros(cells)
+    residual_by_date = np.zeros(dates)
+    residual_by_bin = np.zeros((variables, levels))
+    weight_by_cell_and_day = np.zeros((cells, days))
+    weight_by_cell_and_bin = np.zeros((variables, cells, levels))
+    weight_by_day_and_bin = np.zeros((variables, days, levels))
+    weight_by_two_bins = np.zeros((variables, variables, levels, levels))
+
+    date_odds = day_odds[day]
+    odds = np.empty(dates)
+    weight = np.empty(dates)
+    residual = np.empty(dates)
     for cell in range(cells):
-        outcome = fire[cell]
-        for date in range(dates):
+        outcome = outcomes[cell]
+        for date in range(dates):  # with odds of 0, an unknown row adds to no sum
             odds[date] = cell_odds[cell] * date_odds[date] if outcome[date] >= 0 else 0.0
-        for k in range(variables):
-            level, level_odds = bins[k, cell], bin_odds[k]
+        for variable in range(variables):
+            level = bins[variable, cell]
+            level_odds = bin_odds[variable]
             for date in range(dates):
                 odds[date] *= level_odds[level[date]]
         for date in range(dates):
-            quiet = 1 / (1 + odds[date])
-            weight[date] = odds[date] * quiet * quiet
-            residual[date] = (outcome[date] == 1) - odds[date] * quiet
-            date_residual[date] += residual[date]
+            chance_of_none = 1 / (1 + odds[date])
+            weight[date] = odds[date] * chance_of_none * chance_of_none
+            residual[date] = (outcome[date] == 1) - odds[date] * chance_of_none
+            residual_by_date[date] += residual[date]
+
         # Multiplying, and taking one logarithm now and then, is far cheaper than one for each row.
-        product, total, by_day = 1.0, 0.0, cell_day[cell]
+        product = 1.0
+        summed_residual = 0.0
+        weight_by_day = weight_by_cell_and_day[cell]
         for date in range(dates):
             product *= 1 + odds[date]
-            if outcome[date] == 1 or product > 1e100:
-                likelihood += math.log((odds[date] if outcome[date] == 1 else 1.0) / product)
+            if outcome[date] == 1 or product > LARGEST_PRODUCT:
+                numerator = odds[date] if outcome[date] == 1 else 1.0
+                log_likelihood += math.log(numerator / product)
                 product = 1.0
-            total += residual[date]
-            by_day[day[date]] += weight[date]
-        likelihood -= math.log(product)
-        cell_residual[cell] = total
-        for k in range(variables):
-            level, by_level, by_both, residuals = (bins[k, cell], cell_bin[k, cell], day_bin[k], bin_residual[k])
+            summed_residual += residual[date]
+            weight_by_day[day[date]] += weight[date]
+        log_likelihood -= math.log(product)
+        residual_by_cell[cell] = summed_residual
+
+        for variable in range(variables):
+            level = bins[variable, cell]
+            weight_by_level = weight_by_cell_and_bin[variable, cell]
+            weight_by_day_and_level = weight_by_day_and_bin[variable]
+            residual_by_level = residual_by_bin[variable]
             for date in range(dates):
-                by_level[level[date]] += weight[date]
-                by_both[day[date], level[date]] += weight[date]
-                residuals[level[date]] += residual[date]
-            for j in range(k):
-                earlier, by_pair = bins[j, cell], bin_bin[j, k]
+                weight_by_level[level[date]] += weight[date]
+                weight_by_day_and_level[day[date], level[date]] += weight[date]
+                residual_by_level[level[date]] += residual[date]
+            for earlier in range(variable):
+                earlier_level = bins[earlier, cell]
+                weight_by_pair = weight_by_two_bins[earlier, variable]
                 for date in range(dates):
-                    by_pair[earlier[date], level[date]] += weight[date]
+                    weight_by_pair[earlier_level[date], level[date]] += weight[date]
+
+    residual_by_day = np.zeros(days)
     for date in range(dates):
-        day_residual[day[date]] += date_residual[date]
-    return likelihood, cell_residual, day_residual, bin_residual, cell_day, cell_bin, day_bin, bin_bin
+        residual_by_day[day[date]] += residual_by_date[date]
+    return Tally(
+        log_likelihood,
+        residual_by_cell,
+        residual_by_day,
+        residual_by_bin,
+        weight_by_cell_and_day,
+        weight_by_cell_and_bin,
+        weight_by_day_and_bin,
+        weight_by_two_bins,
+    )

@@ -1,7 +1,11 @@
-"""The compiled loops of a forest. Predictors come as bytes: each value's place among at most 255 cuts.
+"""Growing a classification tree, in compiled loops. Predictors come as codes: each value's place among 255 cuts.
 
-A node is a `child` and a `rule`. The rule is predictor x 256 + cut; rows at or below the cut go to
-`child` and the rest to the node after it. A leaf's child is FIRE or NO_FIRE.
+A node is a `child` and a `rule`. The rule is predictor x 256 + cut; rows at or below the cut go to `child` and the
+rest to the node after it. A leaf's child is POSITIVE or NEGATIVE.
+
+A tally packs two sums into one integer, so that one addition keeps both: the weight of all rows in its low 32 bits,
+and that of the positive rows in its high 32. Where these loops do arithmetic with a comparison, it is to avoid a
+branch that the processor could not predict.
 """
 
 from typing import Any
@@ -10,11 +14,14 @@ import numba
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-NO_FIRE, FIRE = -1, -2
+NEGATIVE = -1
+POSITIVE = -2
 CUTS = 255
-DAYS_AT_ONCE = 256  # four words of bits
-CELLS_AT_ONCE = 8
+CODES = 256
+WORDS = 4  # of 64 bits, to hold a bit for each code
 ONE = np.uint64(1)
+LOW_HALF = 0xFFFFFFFF
+SMALL_NODE_ROWS = 128
 
 _lowest_bit: Any = trailing_zeros
 compiled = numba.njit(cache=True, nogil=True, error_model="numpy")
@@ -22,154 +29,114 @@ compiled = numba.njit(cache=True, nogil=True, error_model="numpy")
 
 @compiled
 def to_codes(values: np.ndarray, cuts: np.ndarray) -> np.ndarray:
-    """How many of each predictor's cuts lie below each of its values. Unused cuts are infinite."""
+    """How many of each predictor's cuts lie below each of its values, by bisection. Unused cuts are infinite."""
     codes = np.empty(values.shape, np.uint8)
     for predictor in range(len(values)):
-        own = cuts[predictor]
+        predictor_cuts = cuts[predictor]
         for row, value in enumerate(values[predictor]):
             below = 0
             for step in (128, 64, 32, 16, 8, 4, 2, 1):
-                below += step * (own[below + step - 1] < value)
+                below += step * int(predictor_cuts[below + step - 1] < value)
             codes[predictor, row] = below
     return codes
 
 
 @compiled
 def best_cut(codes: np.ndarray, rows: np.ndarray, tally: np.ndarray, total: int, counts: np.ndarray) -> tuple:
-    """The cut of one predictor with the purest sides by Gini's index, and that purity; -1 if it has one value.
+    """The highest purity that a cut of one predictor gives, or -1 if it has one value; and that cut.
 
-    A tally is a row's weight in its low half and, for a fire, in its high half too: one sum counts both.
+    Purity is the sum over both sides of (positive weight)² / weight, which is highest where Gini's index is lowest.
+    `tally` has each of the `rows`' tally, and `total` their sum. `counts` is CODES + WORDS zeros, and is left so.
     """
-    seen = counts[256:].view(np.uint64)
-    for at in range(len(rows)):
-        counts[codes[rows[at]]] += tally[at]
-    if len(rows) > 128:
-        for code in range(256):
-            seen[code >> 6] |= np.uint64(counts[code] != 0) << np.uint64(code & 63)
-    else:  # most nodes are small, and must not pay for 256 codes
+    is_present = counts[CODES:].view(np.uint64)  # a bit for each code
+    for place in range(len(rows)):
+        counts[codes[rows[place]]] += tally[place]
+    if len(rows) > SMALL_NODE_ROWS:
+        for code in range(CODES):
+            is_present[code >> 6] |= np.uint64(counts[code] != 0) << np.uint64(code & 63)
+    else:  # most nodes are small, and must not pay for every code
         for row in rows:
-            seen[codes[row] >> 6] |= ONE << np.uint64(codes[row] & 63)
-    best, cut, left, previous = -1.0, 0, 0, 0
-    for word in range(4):
-        while seen[word]:
-            code = word * 64 + np.int64(_lowest_bit(seen[word])).item()
-            seen[word] &= seen[word] - ONE
+            is_present[codes[row] >> 6] |= ONE << np.uint64(codes[row] & 63)
+
+    best_purity = -1.0
+    cut = 0
+    left = 0
+    previous_code = 0
+    for word in range(WORDS):
+        while is_present[word]:
+            code = word * 64 + np.int64(_lowest_bit(is_present[word])).item()
+            is_present[word] &= is_present[word] - ONE
             if left:
                 right = total - left
-                purity = (left >> 32) ** 2 / (left & 0xFFFFFFFF) + (right >> 32) ** 2 / (right & 0xFFFFFFFF)
-                if purity > best:
-                    best, cut = purity, (previous + code - 1) // 2
+                purity = (left >> 32) ** 2 / (left & LOW_HALF) + (right >> 32) ** 2 / (right & LOW_HALF)
+                if purity > best_purity:
+                    best_purity = purity
+                    cut = (previous_code + code - 1) // 2
             left += counts[code]
-            counts[code], previous = 0, code
-    return best, cut
+            counts[code] = 0
+            previous_code = code
+    return best_purity, cut
 
 
 @compiled
-def grow(codes: np.ndarray, fire: np.ndarray, weight: np.ndarray, tries: int, random: np.random.Generator) -> tuple:
-    """One tree, grown until its leaves are pure. Each split is the best among `tries` predictors that vary."""
+def grow(
+    codes: np.ndarray, outcome: np.ndarray, weight: np.ndarray, features_per_split: int, random: np.random.Generator
+) -> tuple:
+    """One tree's `child` and `rule`, grown until its leaves are pure.
+
+    Each split is the best among `features_per_split` random predictors that vary in its node.
+    """
     rows = np.flatnonzero(weight).astype(np.uint32)
-    tally = weight[rows] + (weight[rows] * fire[rows] << 32)
-    child, rule = np.empty(2 * len(rows), np.int32), np.zeros(2 * len(rows), np.uint16)
-    order, counts = np.arange(len(codes)), np.zeros(260, np.int64)
-    pending, nodes = [(0, 0, len(rows), tally.sum())], 1
+    tally = weight[rows] + (weight[rows] * outcome[rows] << 32)
+    child = np.empty(2 * len(rows), np.int32)
+    rule = np.zeros(2 * len(rows), np.uint16)
+    order = np.arange(len(codes))
+    counts = np.zeros(CODES + WORDS, np.int64)
+    nodes = 1
+    pending = [(0, 0, len(rows), tally.sum())]
     while pending:
         node, start, stop, total = pending.pop()
-        fires, size = total >> 32, total & 0xFFFFFFFF
-        best, chosen, cut, tried = -1.0, 0, 0, 0
-        for at in range(len(order) if 0 < fires < size else 0):
-            swap = at + int(random.random() * (len(order) - at))
-            order[at], order[swap] = order[swap], order[at]
-            purity, own_cut = best_cut(codes[order[at]], rows[start:stop], tally[start:stop], total, counts)
-            if purity > best:
-                best, chosen, cut = purity, order[at], own_cut
-            tried += purity >= 0
-            if tried == tries:
-                break
-        if best < 0:
-            child[node] = FIRE if 2 * fires + (random.random() - 0.5) > size else NO_FIRE
+        positive_weight = total >> 32
+        node_weight = total & LOW_HALF
+
+        best_purity = -1.0
+        chosen = 0
+        chosen_cut = 0
+        if 0 < positive_weight < node_weight:
+            tried = 0
+            for place in range(len(order)):
+                drawn = place + int(random.random() * (len(order) - place))
+                order[place], order[drawn] = order[drawn], order[place]
+                purity, cut = best_cut(codes[order[place]], rows[start:stop], tally[start:stop], total, counts)
+                if purity > best_purity:
+                    best_purity = purity
+                    chosen = order[place]
+                    chosen_cut = cut
+                if purity >= 0:
+                    tried += 1
+                if tried == features_per_split:
+                    break
+        if best_purity < 0:
+            tie_breaker = random.random() - 0.5
+            child[node] = POSITIVE if 2 * positive_weight + tie_breaker > node_weight else NEGATIVE
             continue
-        middle, left, column = start, 0, codes[chosen]
-        for at in range(start, stop):  # swapping every row avoids a branch that cannot be predicted
-            row, count = rows[at], tally[at]
-            rows[at], tally[at], rows[middle], tally[middle] = rows[middle], tally[middle], row, count
-            goes_left = column[row] <= cut
-            left += goes_left * count
-            middle += goes_left
-        child[node], rule[node] = nodes, chosen * 256 + cut
+
+        middle = start
+        left = 0
+        column = codes[chosen]
+        for place in range(start, stop):  # every row is swapped, and only those that go left stay
+            row = rows[place]
+            row_tally = tally[place]
+            rows[place] = rows[middle]
+            tally[place] = tally[middle]
+            rows[middle] = row
+            tally[middle] = row_tally
+            moved = int(column[row] <= chosen_cut)
+            left += moved * row_tally
+            middle += moved
+        child[node] = nodes
+        rule[node] = chosen * CODES + chosen_cut
         pending.append((nodes + 1, middle, stop, total - left))
         pending.append((nodes, start, middle, left))
         nodes += 2
     return child[:nodes].copy(), rule[:nodes].copy()
-
-
-@compiled
-def _vote(child: np.ndarray, rule: np.ndarray, below: np.ndarray, static: np.ndarray, stack: np.ndarray) -> tuple:
-    """Which of a cell's days one tree calls fires, as bits.
-
-    All the days go down the tree together. A static predictor sends them one way, and a daily one
-    divides them by the bits in `below[rule]`; row 255 has every day.
-    """
-    a, b, c, d = below[255, 0], below[255, 1], below[255, 2], below[255, 3]
-    fire_a = fire_b = fire_c = fire_d = np.uint64(0)
-    node, depth = 0, 0
-    while True:
-        first, test = child[node], rule[node]
-        if first < 0:
-            if first == FIRE:
-                fire_a, fire_b, fire_c, fire_d = fire_a | a, fire_b | b, fire_c | c, fire_d | d
-            if not depth:
-                return fire_a, fire_b, fire_c, fire_d
-            depth -= 1
-            a, b, c, d = stack[depth, 0], stack[depth, 1], stack[depth, 2], stack[depth, 3]
-            node = numba.int64(stack[depth, 4])
-        elif test >= len(below):
-            node = first + (static[(test - len(below)) >> 8] > (test & 255))
-        else:
-            e, f, g, h = a & below[test, 0], b & below[test, 1], c & below[test, 2], d & below[test, 3]
-            if e | f | g | h:
-                stack[depth, 0], stack[depth, 1], stack[depth, 2], stack[depth, 3] = a ^ e, b ^ f, c ^ g, d ^ h
-                stack[depth, 4] = first + 1
-                depth += ((a ^ e) | (b ^ f) | (c ^ g) | (d ^ h)) != 0
-                a, b, c, d, node = e, f, g, h, first
-            else:
-                node = first + 1
-
-
-@compiled
-def count_votes(
-    child: np.ndarray, rule: np.ndarray, roots: np.ndarray, daily: np.ndarray, static: np.ndarray
-) -> np.ndarray:
-    """Votes for fire as days x cells, for up to 256 days. `static` is cells x predictors."""
-    predictors, days, cells = daily.shape
-    votes, stack = np.zeros((days, cells), np.uint16), np.empty((DAYS_AT_ONCE + 1, 5), np.uint64)
-    # A few cells go through a tree in turn while it is in the cache. Neighbours also branch alike.
-    for start in range(0, cells, CELLS_AT_ONCE):
-        batch = min(CELLS_AT_ONCE, cells - start)
-        below = np.zeros((batch, predictors * 256, 4), np.uint64)
-        for cell in range(batch):
-            for predictor in range(predictors):
-                own = below[cell, predictor * 256 : predictor * 256 + 256]
-                for day in range(days):
-                    own[daily[predictor, day, start + cell], day >> 6] |= ONE << np.uint64(day & 63)
-                for code in range(1, 256):
-                    for word in range(4):
-                        own[code, word] |= own[code - 1, word]
-        digits = np.zeros((batch, 4, 16), np.uint64)  # each day's count in binary, a digit to a word
-        for tree in range(len(roots) - 1):
-            own_child, own_rule = child[roots[tree] : roots[tree + 1]], rule[roots[tree] : roots[tree + 1]]
-            for cell in range(batch):
-                for word, carry in enumerate(_vote(own_child, own_rule, below[cell], static[start + cell], stack)):
-                    digit = 0
-                    while carry:
-                        digits[cell, word, digit], carry = (
-                            digits[cell, word, digit] ^ carry,
-                            digits[cell, word, digit] & carry,
-                        )
-                        digit += 1
-        for cell in range(batch):
-            for day in range(days):
-                for digit in range(16):
-                    votes[day, start + cell] += (
-                        digits[cell, day >> 6, digit] >> np.uint64(day & 63) & ONE
-                    ) << np.uint64(digit)
-    return votes

@@ -1,21 +1,15 @@
-"""What occurrence models are called, and which names a new one may take."""
+"""What models are called, and which names a new one may take."""
 
 import re
 from collections.abc import Iterable
 
+from firemap.analyses.occurrence.models import REGISTRY
 from firemap.errors import InputError
 from firemap.names import OTHER, STRIKES, VARIANT
 from firemap.weather.variables import WEATHER
 
-MODEL_LABELS = {
-    "constant": "Constant",
-    "climatology": "Climatology",
-    "logistic": "Logistic",
-    "gam": "GAM",
-    "bagged_trees": "Bagged trees",
-    "random_forest": "Random forest",
-    "neural_nets": "Neural nets",
-    "adaptive": "Adaptive",
+# The correction for observed lightning, and the models of aircraft targets and susceptibility.
+FURTHER_LABELS = {
     STRIKES: "With observed lightning",
     "base_rate": "Base rate",
     "lasso": "Lasso ensemble",
@@ -23,22 +17,44 @@ MODEL_LABELS = {
 }
 PREDICTION_COLUMNS = ("date", "cell", "lat", "lon", "zone", "cause", "fire")
 # A model's name is also a column and an array, beside these.
-COLUMNS = (
+RESERVED_NAMES = (
     *PREDICTION_COLUMNS,
     *("fires", "season", "observed", "issued", "lead", "none", "days", "station_km", "zarr.json", OTHER),
     *("out_of_fold", "fires_known", "has_weather", "weather_filled", "after_gap"),
     *("fires_of_other", "probability_of_other", *WEATHER),
 )
+RANGE_ENDINGS = ("_low", "_high")  # of the columns that hold a model's range
+WELL_FORMED_NAME = r"[^\W_]([\w .-]{0,38}[^\W_])?"
+
+
+def _labels() -> dict[str, str]:
+    return {kind: registration.label for kind, registration in REGISTRY.items()} | FURTHER_LABELS
+
+
+def built_in_names() -> list[str]:
+    """The names and labels of firemap's models."""
+    labels = _labels()
+    return [*labels, *labels.values()]
 
 
 def check_model_name(name: str, taken: Iterable[str]) -> None:
-    if not re.fullmatch(r"[^\W_]([\w .-]{0,38}[^\W_])?", name) or VARIANT in name or name.endswith(("_low", "_high")):
+    if not re.fullmatch(WELL_FORMED_NAME, name) or VARIANT in name or name.endswith(RANGE_ENDINGS):
         raise InputError(
-            f"{name!r} cannot name a model. Use up to 40 letters, digits, spaces, dots, dashes and single "
-            "underscores, with a letter or digit at each end, and do not end in _low or _high."
+            f"{name!r} cannot name a model.",
+            remedy="Use up to 40 letters, digits, spaces, dots, dashes and single underscores, with a letter or digit "
+            "at each end, and do not end in _low or _high.",
         )
-    if name.casefold().replace(" ", "_") in {other.casefold().replace(" ", "_") for other in (*taken, *COLUMNS)}:
-        raise InputError(f"The name {name!r} is taken by another model or a column. Choose another.")
+    if _folded(name) in map(_folded, (*taken, *RESERVED_NAMES)):
+        raise InputError(f"The name {name!r} is taken by another model or a column.", remedy="Choose another.")
+
+
+def _folded(name: str) -> str:
+    return name.casefold().replace(" ", "_")
+
+
+def kind_of(model: str) -> str:
+    """A candidate's name without its settings."""
+    return model.split(VARIANT)[0]
 
 
 def model_name(model: str) -> str:
@@ -47,13 +63,14 @@ def model_name(model: str) -> str:
     >>> model_name("gam__keep_0p5pc__with_rate")
     'GAM (keep 0.5%, with rate)'
     """
-    kind, *settings = model.split(VARIANT)
-    if kind in MODEL_LABELS.values():  # results of format 1 may hold such a name
-        settings.insert(0, "added")
-    label = MODEL_LABELS.get(kind, kind)
-    if not settings:
+    labels = _labels()
+    kind, *tokens = model.split(VARIANT)
+    if kind in labels.values():  # results of format 1 may hold an added model of such a name
+        tokens.insert(0, "added")
+    label = labels.get(kind, kind)
+    if not tokens:
         return label
-    details = ", ".join(settings).replace("_", " ").replace("gam ", "GAM ")
+    details = ", ".join(tokens).replace("_", " ").replace("gam ", "GAM ")
     details = re.sub(r"(?<=\d)p(?=\d)", ".", details)
     details = re.sub(r"(?<=\d)pc", "%", details)
     return f"{label} ({details})"

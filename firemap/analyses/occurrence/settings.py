@@ -1,27 +1,15 @@
 """The study file's `[occurrence]`."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import Field, field_validator
 
+from firemap.analyses.occurrence.models.settings import checked_table
 from firemap.names import ADAPTIVE, BASELINE
 from firemap.study import Study
-from firemap.study.base import AnalysisSettings, Several, Some, Table, WeatherNames, rising
+from firemap.study.base import AnalysisSettings, WeatherNames, rising
 
-
-class ModelSettings(Table):
-    """A list of values asks for a candidate with each."""
-
-    predictors: Annotated[list[Literal["all", "gam"]], Several, Some] | None = None
-    historical_rate: Annotated[list[bool], Several, Some] | None = None
-    calibration: Annotated[list[Literal["gam", "logistic", "formula", "none"]], Several, Some] | None = None
-    undersample: Annotated[list[Annotated[float, Field(ge=0.001, le=1)]], Several, Some] | None = None
-    trees: int | None = Field(None, ge=1, le=10_000)
-    networks: int | None = Field(None, ge=1, le=1000)
-    epochs: int | None = Field(None, ge=1, le=10_000)
-    hidden: int | None = Field(None, ge=1, le=256)
-    batch_size: int | None = Field(None, ge=1)
-    samples: int | None = Field(None, ge=1, le=1000)
+Probability = Annotated[float, Field(gt=0, lt=1)]
 
 
 class Occurrence(AnalysisSettings):
@@ -31,13 +19,18 @@ class Occurrence(AnalysisSettings):
     models: Annotated[list[str], Field(min_length=1)] | None = None
     weather: WeatherNames | None = None
     layers: list[str] | None = None
-    legend: Annotated[list[Annotated[float, Field(gt=0, lt=1)]], Field(min_length=4, max_length=4)] | None = None
+    legend: Annotated[list[Probability], Field(min_length=4, max_length=4)] | None = None
     more_layers: list[str] = []
-    settings: dict[str, ModelSettings] = {}
+    settings: dict[str, dict[str, Any]] = {}  # by model: what the study file sets of its `ModelSettings`
     choose: bool = False
     compact: bool = False
 
     _legend_rises = field_validator("legend")(rising)
+
+    @field_validator("settings")
+    @classmethod
+    def _models_take_them(cls, tables: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
+        return {kind: checked_table(kind, table) for kind, table in tables.items()}
 
     @classmethod
     def implied_tables(cls, tables: dict[str, Any], analyses_named: list[str]) -> dict[str, Any]:

@@ -1,67 +1,91 @@
 """The models that a study asks for, each with its settings."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import product
-from typing import Any
+from typing import Any, Self
+
+from pydantic import ValidationError
 
 from firemap.analyses.occurrence.models import MODELS
-from firemap.analyses.occurrence.models.base import Settings
-from firemap.analyses.occurrence.models.classifier import from_classifier
-from firemap.analyses.occurrence.models.learner import Learner
-from firemap.analyses.occurrence.naming import MODEL_LABELS, check_model_name
+from firemap.analyses.occurrence.models.base import Model
+from firemap.analyses.occurrence.models.classifier import Classifier
+from firemap.analyses.occurrence.models.settings import ModelSettings
+from firemap.analyses.occurrence.naming import built_in_names, check_model_name
 from firemap.analyses.occurrence.settings import Occurrence
 from firemap.errors import InputError, choose, suggest
 from firemap.names import VARIANT
-
-# How a setting with several values shows in its candidates' names.
-TOKENS = {
-    "predictors": "{}_predictors".format,
-    "historical_rate": lambda used: "with_rate" if used else "no_rate",
-    "calibration": lambda method: "uncalibrated" if method == "none" else f"{method}_scaling",
-    "undersample": lambda share: f"keep_{100 * share:g}pc".replace(".", "p"),
-}
+from firemap.study import first_problem
 
 
 @dataclass(frozen=True)
 class Candidate:
+    """A model with one value for each of its settings."""
+
     name: str
-    kind: str
-    model: Any
-    settings: Settings
+    kind: str  # the model's name in the registry, or among the classifiers
+    model: Model
+    settings: dict[str, Any]  # as a manifest has them
+
+    @classmethod
+    def default(cls, kind: str) -> Self:
+        model = MODELS[kind]
+        return cls(kind, kind, model, model.settings_class().model_dump())
+
+    @property
+    def model_settings(self) -> ModelSettings:
+        return self.model.settings_class.model_validate(self.settings)
 
     @property
     def storable(self) -> bool:
-        return not isinstance(self.model, Learner) or self.model.storable
-
-    @classmethod
-    def default(cls, kind: str) -> "Candidate":
-        return cls(kind, kind, MODELS[kind], MODELS[kind].DEFAULTS)
+        return self.model.is_storable
 
 
-def list_candidates(spec: Occurrence, classifiers: Mapping[str, Any]) -> list[Candidate]:
+def list_candidates(settings: Occurrence, classifiers: Mapping[str, Any]) -> list[Candidate]:
     """One per model, or one for each combination where its settings list several values."""
-    wanted = [choose("occurrence model", name, MODELS) for name in spec.models or MODELS]
-    models: dict[str, Any] = {name: model for name, model in MODELS.items() if name in wanted}
+    wanted = [choose("occurrence model", kind, MODELS) for kind in settings.models or MODELS]
+    models = {kind: MODELS[kind] for kind in MODELS if kind in wanted}
     for name, classifier in classifiers.items():
-        check_model_name(name, [*MODEL_LABELS, *MODEL_LABELS.values(), *models])
-        models[name] = from_classifier(name, classifier)
-    for name in spec.settings.keys() - models.keys():
-        raise InputError(f"occurrence.settings names {name!r}, which this build does not fit. {suggest(name, models)}")
-
-    candidates = []
-    for kind, model in models.items():
-        given = spec.settings[kind].model_dump(exclude_none=True) if kind in spec.settings else {}
-        for key in given.keys() - model.DEFAULTS.keys():
-            takes = ", ".join(model.DEFAULTS) or "none"
-            raise InputError(f"occurrence.settings.{kind}: {key} does not apply. Its settings are: {takes}.")
-        if "trees" in model.DEFAULTS and "formula" in given.get("calibration", ()):
+        check_model_name(name, [*built_in_names(), *models])
+        models[name] = Classifier(name, classifier)
+    for kind in settings.settings:
+        if kind not in models:
             raise InputError(
-                f'occurrence.settings.{kind}: the formula is not valid for trees. Use "gam" or "logistic".'
+                f"This build does not fit {kind!r}.",
+                setting="occurrence.settings",
+                action="Check",
+                wording=f"occurrence.settings names {kind!r}, which this build does not fit. {suggest(kind, models)}",
             )
-        lists = {key: list(dict.fromkeys(values)) for key, values in given.items() if key in TOKENS}
-        for values in product(*lists.values()):
-            chosen = dict(zip(lists, values, strict=True))
-            tokens = [TOKENS[key](value) for key, value in chosen.items() if len(lists[key]) > 1]
-            candidates.append(Candidate(VARIANT.join([kind, *tokens]), kind, model, model.DEFAULTS | given | chosen))
+
+    candidates: list[Candidate] = []
+    for kind, model in models.items():
+        stated = settings.settings.get(kind, {})
+        _check_that_they_apply(kind, model, stated)
+        candidates += _combinations(kind, model, stated)
     return candidates
+
+
+def _check_that_they_apply(kind: str, model: Model, stated: dict[str, Any]) -> None:
+    applicable = model.settings_class.model_fields
+    for key in stated:
+        if key not in applicable:
+            choices = ", ".join(applicable) or "none"
+            raise InputError(
+                f"{kind} has no such setting.",
+                setting=f"occurrence.settings.{kind}.{key}",
+                action="Check",
+                wording=f"occurrence.settings.{kind}: {key} does not apply. Its settings are: {choices}.",
+            )
+
+
+def _combinations(kind: str, model: Model, stated: dict[str, Any]) -> Iterator[Candidate]:
+    varying = model.settings_class.varying()
+    choices = {key: list(dict.fromkeys(stated[key])) for key in varying if key in stated}
+    for values in product(*choices.values()):
+        chosen = dict(zip(choices, values, strict=True))
+        try:
+            settings = model.settings_class.model_validate(stated | chosen)
+        except ValidationError as error:
+            raise first_problem(error, f"occurrence.settings.{kind}") from None
+        tokens = [varying[key].token(value) for key, value in chosen.items() if len(choices[key]) > 1]
+        yield Candidate(VARIANT.join([kind, *tokens]), kind, model, settings.model_dump(mode="json"))

@@ -1,162 +1,172 @@
-"""The occurrence analysis: fit every candidate, choose among them if asked, and store the models."""
+"""Storing the fitted occurrence models with their maps, scores and totals, and their part of the manifest."""
 
-from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from firemap.analyses.occurrence.fitting import legend, strikes
-from firemap.analyses.occurrence.fitting.candidates import Candidate
-from firemap.analyses.occurrence.fitting.findings import write_findings
-from firemap.analyses.occurrence.fitting.fitted import Fitted
+from firemap.analyses.contexts import BuildContext
+from firemap.analyses.occurrence.fitting import legend
+from firemap.analyses.occurrence.fitting.choosing import ByCause, FittedModels
 from firemap.analyses.occurrence.fitting.leads import write_leads
 from firemap.analyses.occurrence.fitting.operational import write_operational_models, write_strikes
 from firemap.analyses.occurrence.fitting.predictors import Predictors
 from firemap.analyses.occurrence.fitting.recording import Recorder
-from firemap.analyses.occurrence.fitting.trainer import Trainer, fit_ahead
-from firemap.analyses.occurrence.models import MODELS
-from firemap.analyses.occurrence.models.learner import Learner
+from firemap.analyses.occurrence.fitting.strikes import Strikes
+from firemap.analyses.occurrence.fitting.totals import FireTotals, TotalsFit
+from firemap.analyses.occurrence.models.dataset import Plan
 from firemap.analyses.occurrence.settings import Occurrence
-from firemap.names import ADAPTIVE, ALL, BASELINE, OTHER, STRIKES, UNCALIBRATED, VARIANT
-from firemap.sources.reading import Sources
+from firemap.names import ALL, OTHER, STRIKES, UNCALIBRATED
 from firemap.store.arrays import COMPACT_BITS, writing_arrays
-from firemap.store.stages import Stages
-from firemap.store.summaries import OccurrenceSummary
+from firemap.store.summaries import FitWarning, OccurrenceSummary, OperationalSummary, PredictorNames, WeatherSummary
 from firemap.store.tables import write_table
 from firemap.weather.variables import reason_labels
 
-Fits = dict[str, dict[str, Fitted]]  # by model, then by cause
 
-
-def build_occurrence(
-    sources: Sources,
-    predictors: Predictors,
-    spec: Occurrence,
-    candidates: list[Candidate],
-    struck: strikes.Strikes | None,
-    folder: Path,
-    stages: Stages,
-    report: Callable[[str], None],
+def store_models(
+    context: BuildContext, predictors: Predictors, models: FittedModels, settings: Occurrence, strikes: Strikes | None
 ) -> OccurrenceSummary:
-    """Write the analysis into `folder`, and return its part of the manifest."""
-    plan, calendar = predictors.plan, sources.calendar
-    fit_ahead(predictors, stages, [(cause, own) for own in candidates for cause in sources.causes])
-    trainer = Trainer(predictors, stages)
-    fits = _fit_and_choose(trainer, candidates, spec.choose, folder, report)
-    models = list(fits)
-    if BASELINE not in fits:  # skill is shown against it even when it is not asked for
-        fits[BASELINE] = trainer.fit_each(dict.fromkeys(sources.causes, Candidate.default(BASELINE)))
-    # Fires of unlisted causes get a climatology, for all-cause totals.
-    unlisted = {cause: trainer.fit(cause, Candidate.default(BASELINE)) for cause in sources.parts if cause == OTHER}
-    del trainer
+    sources = context.sources
+    plan = predictors.plan
+    write_table(models.tried, context.contents, "candidates")
+    recorder, at_fires = _store_predictions(context, predictors, models, settings.compact)
+    np.savez(context.contents / "state.npz", allow_pickle=False, **predictors.weather.state)
 
-    # The lesson of calibration is shown on one forest or, failing that, on another learner.
-    calibrated = [name for name in models if any(fitted.calibration for fitted in fits[name].values())]
-    lesson = min(calibrated, key=lambda name: not name.startswith("random_forest"), default=None)
-    ranked = sorted(models, key=lambda name: sum(fitted.training_loss for fitted in fits[name].values()))
-    explained = next((name for name in ranked if fits[name][sources.causes[0]].candidate.kind == ADAPTIVE), None)
-    if struck:  # never the default, since it knows a day's strikes and a morning does not
-        report("Fitting the model with observed lightning")
-        base = next((name for name in ranked if fits[name][sources.causes[0]].candidate.storable), BASELINE)
-        fits[STRIKES], models = strikes.fit(fits[base], struck, sources, stages), [*models, STRIKES]
-    totals, at_fires, findings = {}, {}, {}
-    coordinates = {"cause": np.array(sources.causes), "date": calendar.dates, "cell": np.arange(len(sources.land.grid))}
-    with writing_arrays(folder / "daily.zarr", coordinates, spec.compact) as daily:
-        report("Storing the fires and the weather")
-        recorder = Recorder(predictors, daily, spec.compact)
+    findings: dict[str, list[str]] = {name: [] for name in models.shown}
+    for name, fits in models.asked_for.items():
+        findings[name] = _store_findings(fits, context.contents / "models" / name)
+    for name, fits in (models.scored | {OTHER: models.unlisted}).items():
+        if name not in models.corrected:  # its trees are stored with the operational models
+            _store_parameters(fits, sources.parts, context.contents / "models" / name, settings.compact)
+
+    default_model = models.ranked[0]
+    breaks = settings.legend or legend.choose_breaks(recorder.of_cause(at_fires[default_model], ALL))
+    fire_shares = {
+        cause: {name: legend.fire_shares(recorder.of_cause(at_fires[name], cause), breaks) for name in models.shown}
+        for cause in dict.fromkeys([ALL, *sources.causes])
+    }
+    # With weather, the results reach as far as it does; without, as far as the fire records.
+    is_reached = plan.has_weather if plan.weather else sources.known_days
+    return OccurrenceSummary(
+        models=list(models.shown),
+        default_model=default_model,
+        added={},
+        classifiers=models.classifiers,
+        explained=models.explained,
+        reasons=reason_labels(plan.weather),
+        settings={name: _settings_by_cause(fits) for name, fits in models.shown.items()},
+        findings=findings,
+        calibration_lesson=models.calibration_lesson,
+        days=int(np.flatnonzero(is_reached)[-1]) + 1,
+        mapped_seasons=recorder.mapped,
+        scored=bool((sources.known_days & plan.has_weather & ~sources.calendar.is_train).any()),
+        weather=WeatherSummary.model_validate(sources.weather.summary()) if sources.weather else None,
+        predictors=_predictor_names(plan),
+        legend=breaks,
+        fire_shares=fire_shares,
+        warnings=_warnings(models),
+        refit=_store_operational_models(context, predictors, models, strikes),
+    )
+
+
+def _store_predictions(
+    context: BuildContext, predictors: Predictors, models: FittedModels, compact: bool
+) -> tuple[Recorder, dict[str, np.ndarray]]:
+    """The maps, scores and totals. Also returns each model's probabilities at the training fires."""
+    sources = context.sources
+    folder = context.contents / "models"
+    cells = np.arange(len(sources.land.grid))
+    coordinates = {"cause": np.array(sources.causes), "date": sources.calendar.dates, "cell": cells}
+    totals: dict[str, FireTotals] = {}
+    totals_fits: dict[str, TotalsFit] = {}
+    at_fires: dict[str, np.ndarray] = {}
+    with writing_arrays(context.contents / "daily.zarr", coordinates, compact) as daily:
+        context.report("Storing the fires and the weather")
+        recorder = Recorder(predictors, daily, compact)
         recorder.write_days()
         recorder.write_counts()
         recorder.write_weather()
-        other_sums, other_at_fires = recorder.write_model("probability_of_other", unlisted, None)
-        _save_fits(unlisted, sources.parts, folder / "models" / OTHER, spec.compact)
-        for name, by_cause in fits.items():
-            report(f"Storing {name}")
-            own = folder / "models" / name
-            sums, at_fires[name] = recorder.write_model(name, by_cause, own)
-            sums, at_fires[name] = np.fmax(sums, other_sums), at_fires[name] + other_at_fires
-            fitted = recorder.totals.fit(sums, recorder.burning, recorder.fires, calendar.is_train)
-            totals[name] = recorder.totals.of(sums, fitted, COMPACT_BITS * spec.compact)
-            np.savez(own / "totals.npz", allow_pickle=False, **fitted)
-            if name != STRIKES:
-                _save_fits(by_cause, sources.parts, own, spec.compact)
-            findings[name] = write_findings(by_cause, own) if name != STRIKES else []
+        unlisted = recorder.write_model("probability_of_other", models.unlisted, None)
+
+        for name, fits in models.scored.items():
+            context.report(f"Storing {name}")
+            recorded = recorder.write_model(name, fits, folder / name)
+            at_fires[name] = recorded.at_fires + unlisted.at_fires
+            zone_sums = np.fmax(recorded.zone_sums, unlisted.zone_sums)  # each is NaN in the other's parts
+            totals_fits[name] = recorder.fit_totals(zone_sums, sources.calendar.is_train)
+            totals[name] = recorder.totals.predict(zone_sums, totals_fits[name], COMPACT_BITS if compact else None)
+            np.savez(folder / name / "totals.npz", allow_pickle=False, **totals_fits[name].as_arrays())
+
+        explained = models.explained
         if explained:
-            report("Scoring the days ahead")
-            recorder.write_reasons(fits[explained], reason_labels(plan.weather))
-            write_leads(recorder, fits[explained], fits[BASELINE], other_sums, folder / "models" / explained)
+            context.report("Scoring the days ahead")
+            fits = models.asked_for[explained]
+            recorder.write_reasons(fits, reason_labels(predictors.plan.weather))
+            write_leads(recorder, fits, models.baseline, unlisted.zone_sums, totals_fits[explained], folder / explained)
+        lesson = models.calibration_lesson
         if lesson:
-            recorder.score_uncalibrated(fits[lesson], folder / "models" / (lesson + UNCALIBRATED))
-    recorder.totals.write(folder, recorder.totals.with_sums(recorder.fires), {name: totals[name] for name in models})
-    np.savez(folder / "state.npz", allow_pickle=False, **predictors.weather.state)
-
-    best = ranked[0]
-    breaks = spec.legend or legend.choose_breaks(recorder.of_cause(at_fires[best], ALL))
-    # With weather, the results reach as far as it does; without, as far as the fire records.
-    reached = plan.has_weather if plan.weather else sources.known_days
-    static = [entry.name for entry in plan.static]
-    chosen = {name: {cause: fitted.candidate for cause, fitted in fits[name].items()} for name in ranked}
-    refit = write_operational_models(sources, predictors, chosen, explained, folder, stages, report)
-    if refit and struck:
-        write_strikes(sources, refit, struck, fits[STRIKES][sources.study.lightning_cause].whole, folder)
-    summary = {
-        "refit": refit,
-        "explained": explained,
-        "reasons": reason_labels(plan.weather),
-        "models": models,
-        "added": {},
-        "classifiers": [name for name in models if name.split(VARIANT)[0] not in (*MODELS, STRIKES)],
-        "default_model": best,
-        "settings": {name: {cause: f.candidate.settings for cause, f in fits[name].items()} for name in models},
-        "findings": {name: findings[name] for name in models},
-        "calibration_lesson": lesson,
-        "days": int(np.flatnonzero(reached)[-1]) + 1,
-        "mapped_seasons": recorder.mapped,
-        "scored": bool((sources.known_days & plan.has_weather & ~calendar.is_train).any()),
-        "weather": sources.weather and sources.weather.summary(),
-        "predictors": {
-            "weather": plan.weather[: plan.gam_weather],
-            "static": static[: plan.gam_static],
-            "more": plan.weather[plan.gam_weather :] + static[plan.gam_static :],
-        },
-        "legend": breaks,
-        "fire_shares": {
-            cause: {name: legend.fire_shares(recorder.of_cause(at_fires[name], cause), breaks) for name in models}
-            for cause in dict.fromkeys([ALL, *sources.causes])
-        },
-        "warnings": [
-            {"cause": cause, "model": name, "warning": warning}
-            for name, by_cause in fits.items()
-            for cause, fitted in by_cause.items()
-            for warning in fitted.warnings
-        ],
-    }
-    return OccurrenceSummary.model_validate(summary)
+            recorder.score_uncalibrated(models.asked_for[lesson], folder / (lesson + UNCALIBRATED))
+    observed = recorder.totals.with_sums(recorder.fires)
+    recorder.totals.write(context.contents, observed, {name: totals[name] for name in models.shown})
+    return recorder, at_fires
 
 
-def _fit_and_choose(
-    trainer: Trainer, candidates: list[Candidate], choose: bool, folder: Path, report: Callable[[str], None]
-) -> Fits:
-    """With `choose`, each model is, for each cause, its candidate with the best out-of-fold log score."""
-    fits: Fits = {}
-    tried = []
-    for candidate in candidates:
-        name = candidate.kind if choose else candidate.name
-        report(f"Fitting {candidate.name}")
-        rivals = fits.setdefault(name, {})
-        for cause, fitted in trainer.fit_each(dict.fromkeys(trainer.predictors.sources.causes, candidate)).items():
-            if cause not in rivals or fitted.training_loss < rivals[cause].training_loss:
-                rivals[cause] = fitted
-            tried.append((cause, name, candidate.name, fitted.training_loss))
-    table = pd.DataFrame(tried, columns=["cause", "model", "candidate", "training_log_score"])
-    kept = [fits[name][cause].candidate.name == candidate for cause, name, candidate, _ in tried]
-    write_table(table.assign(kept=kept), folder, "candidates")
-    return fits
-
-
-def _save_fits(fits: dict[str, Fitted], parts: list[str], folder: Path, compact: bool) -> None:
+def _store_parameters(fits: ByCause, parts: list[str], folder: Path, compact: bool) -> None:
     for cause, fitted in fits.items():
-        bulky = isinstance(fitted.candidate.model, Learner) or fitted.candidate.kind == ADAPTIVE
-        if fitted.candidate.storable and not (compact and bulky):
+        model = fitted.candidate.model
+        if model.is_storable and not (compact and model.is_costly):
             folder.mkdir(parents=True, exist_ok=True)
-            np.savez(folder / f"fit-{parts.index(cause)}.npz", allow_pickle=False, **fitted.whole | fitted.calibration)
+            arrays = fitted.whole | fitted.calibration
+            np.savez(folder / f"fit-{parts.index(cause)}.npz", allow_pickle=False, **arrays)
+
+
+def _store_findings(fits: ByCause, folder: Path) -> list[str]:
+    """Write one model's tables of what it learned, each for all causes, and return their names."""
+    tables: dict[str, list[pd.DataFrame]] = {}
+    for cause, fitted in fits.items():
+        for name, table in fitted.findings.items():
+            with_cause = table.assign(cause=cause)[["cause", *table.columns]]
+            tables.setdefault(name, []).append(with_cause)
+    for name, by_cause in tables.items():
+        write_table(pd.concat(by_cause), folder, name)
+    return list(tables)
+
+
+def _store_operational_models(
+    context: BuildContext, predictors: Predictors, models: FittedModels, strikes: Strikes | None
+) -> OperationalSummary | None:
+    sources = context.sources
+    ranked = {}
+    for name in models.ranked:
+        ranked[name] = {cause: fitted.candidate for cause, fitted in models.asked_for[name].items()}
+    refit = write_operational_models(
+        sources, predictors, ranked, models.explained, context.contents, context.stages, context.report
+    )
+    if not refit:
+        return None
+    if strikes:
+        trees = models.corrected[STRIKES][sources.study.lightning_cause].whole
+        write_strikes(sources, refit, strikes, trees, context.contents)
+    return OperationalSummary.model_validate(refit)
+
+
+def _settings_by_cause(fits: ByCause) -> dict[str, dict[str, Any]]:
+    return {cause: fitted.candidate.settings for cause, fitted in fits.items()}
+
+
+def _predictor_names(plan: Plan) -> PredictorNames:
+    static = [predictor.name for predictor in plan.static]
+    return PredictorNames(
+        weather=plan.weather[: plan.gam_weather],
+        static=static[: plan.gam_static],
+        more=plan.weather[plan.gam_weather :] + static[plan.gam_static :],
+    )
+
+
+def _warnings(models: FittedModels) -> list[FitWarning]:
+    warnings = []
+    for name, fits in models.scored.items():
+        for cause, fitted in fits.items():
+            warnings += [FitWarning(cause=cause, model=name, warning=warning) for warning in fitted.warnings]
+    return warnings

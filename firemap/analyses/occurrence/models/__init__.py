@@ -1,16 +1,53 @@
-"""Models of whether a cell has at least one fire on a day. To add one, write a module and list it here."""
+"""Models of whether a cell has at least one fire on a day.
 
-from typing import Any
+To add one, write a module with a subclass of `base.Model`, and give it a line in `REGISTRY`. The dashboard reads the
+labels here, so a model's module is imported only when the model is needed.
+"""
 
-from firemap.analyses.occurrence.models import adaptive, climatology, constant, forests, gam, logistic, networks
+from __future__ import annotations
 
-MODELS: dict[str, Any] = {
-    "constant": constant,
-    "climatology": climatology,
-    "logistic": logistic,
-    "gam": gam,
-    "bagged_trees": forests.BAGGED_TREES,
-    "random_forest": forests.RANDOM_FOREST,
-    "neural_nets": networks.NEURAL_NETS,
-    "adaptive": adaptive,  # not a `Model`: its days depend on those before, so it is taken through them in order
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from firemap.analyses.occurrence.models.base import Model
+
+
+@dataclass(frozen=True)
+class Registration:
+    label: str
+    module: str  # within this package, if it starts with a dot
+    class_name: str
+
+
+# By the name that a study file uses, which is the model's `kind`.
+REGISTRY = {
+    "constant": Registration("Constant", ".constant", "Constant"),
+    "climatology": Registration("Climatology", ".climatology", "Climatology"),
+    "logistic": Registration("Logistic", ".logistic", "Logistic"),
+    "gam": Registration("GAM", ".gam", "Gam"),
+    "bagged_trees": Registration("Bagged trees", ".forests", "BaggedTrees"),
+    "random_forest": Registration("Random forest", ".forests", "RandomForest"),
+    "neural_nets": Registration("Neural nets", ".networks", "NeuralNets"),
+    "adaptive": Registration("Adaptive", ".adaptive.model", "Adaptive"),
 }
+
+
+class _Models(Mapping[str, "Model"]):
+    """The registered models by kind."""
+
+    def __getitem__(self, kind: str) -> Model:
+        registration = REGISTRY[kind]
+        module = import_module(registration.module, __name__)
+        return getattr(module, registration.class_name)()
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(REGISTRY)
+
+    def __len__(self) -> int:
+        return len(REGISTRY)
+
+
+MODELS = _Models()

@@ -1,170 +1,231 @@
-"""What the logistic model and the GAM share: a logit that is a sum of effects, stored as look-up tables."""
+"""Fitting a logit that is a sum of effects, which the logistic model, the GAM and the adaptive model all do."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
 
 import numpy as np
 import xarray as xr
+from pydantic import Field
 
-from firemap.analyses.occurrence.models.base import Arrays, Fit, Job
+from firemap.analyses.occurrence.models.base import Fit, Job
+from firemap.analyses.occurrence.models.effects import AdditiveParameters
+from firemap.analyses.occurrence.models.levels import nearest_level, position_among_levels
+from firemap.analyses.occurrence.models.settings import ModelSettings, Varies
 from firemap.names import DAY_OF_SEASON
+from firemap.numerics.design import CELL, DAY, FIRST_VARIABLE, Term
 from firemap.numerics.outcomes import UNKNOWN
 from firemap.numerics.rows import LEVELS, ROWS_AT_ONCE, Rows
-from firemap.numerics.solver import CELL, DAY, MOST_STEPS, Solution, Term, solve
+from firemap.numerics.solver import MOST_STEPS, Solution, solve
 from firemap.threads import in_parallel
 
 CURVE_POINTS = 100
+ROWS_TO_CENTRE_ON = 1000
+USUAL_QUANTILES = (0.02, 0.98)
 
+Limits = tuple[float, float]
 # From a predictor's name and values, and its range in training, to a basis and its penalties.
-Expansion = Callable[[str, np.ndarray, tuple[float, float]], tuple[np.ndarray, np.ndarray]]
+Expansion = Callable[[str, np.ndarray, Limits], tuple[np.ndarray, np.ndarray]]
+
+
+def _share_token(share: float) -> str:
+    return f"keep_{100 * share:g}pc".replace(".", "p")
+
+
+class AdditiveSettings(ModelSettings):
+    undersample: Annotated[float, Field(ge=0.001, le=1), Varies(_share_token)] = 1.0  # the share of no-fire rows kept
+
+
+@dataclass(frozen=True)
+class _Predictor:
+    name: str
+    index: int  # what it varies by
+    values: np.ndarray  # at each value of the index
+    sample: np.ndarray  # of its values in training
+    limits: Limits
+
+
+@dataclass(frozen=True)
+class _Curve:
+    """Where a term is drawn."""
+
+    points: np.ndarray
+    basis: np.ndarray
+
+    def fitted(self, coefficients: np.ndarray, covariance: np.ndarray) -> list[np.ndarray]:
+        standard_error = np.sqrt(np.einsum("ij,ij->i", self.basis @ covariance, self.basis))
+        return [self.points, self.basis @ coefficients, standard_error]
 
 
 def fit_additive(
     cube: xr.Dataset,
     fire: np.ndarray,
-    job: Job,
+    job: Job[AdditiveSettings],
     daily: dict[str, np.ndarray],
     expand: Expansion,
     extra_terms: Sequence[Term] = (),
     smoothing: np.ndarray | None = None,
-) -> Fit:
-    """Fit a term for each static predictor, the day of the season, and each days x cells table in `daily`."""
-    if (kept := job.settings["undersample"]) < 1:
-        fire = np.where((fire == 0) & (job.random().random(fire.shape, np.float32) >= kept), np.int8(UNKNOWN), fire)
-    known_days, known_cells = fire.max(axis=1) > UNKNOWN, fire.max(axis=0) > UNKNOWN
-    day, runs = cube["day_of_season"].values, _runs(cube)
-    ranges = np.reshape(in_parallel(lambda own: _range(own, runs, known_days, known_cells), daily.values()), (-1, 2))
-    sampled_cells, sampled_days = _scattered(known_cells, known_days)
-    sampled = np.empty((len(daily), len(sampled_days)), np.uint8)
+) -> Fit[AdditiveParameters]:
+    """Fit a term for each static predictor, the day of the season, and each days x cells table in `daily`.
 
-    def binned(run: slice) -> np.ndarray:
-        bins, tables = np.empty((len(daily), *fire[run].shape), np.uint8), list(daily.values())
+    Keeping a share π of the no-fire rows is undone by adding ln π to the intercept (Phelps and Woolford 2021).
+    """
+    share_kept = job.settings.undersample
+    if share_kept < 1:
+        is_dropped = (fire == 0) & (job.random().random(fire.shape, np.float32) >= share_kept)
+        fire = np.where(is_dropped, np.int8(UNKNOWN), fire)
+    binned = _Binned(cube, fire, daily, job.scratch)
 
-        def fill(k: int) -> None:
-            bins[k] = np.nan_to_num(_position(np.asarray(tables[k][run]), *ranges[k]), copy=False) + 0.5
-
-        in_parallel(fill, range(len(bins)))
-        here = (sampled_days >= run.start) & (sampled_days < run.stop)
-        sampled[:, here] = bins[:, sampled_days[here] - run.start, sampled_cells[here]]
-        return bins
-
-    rows = Rows(fire, day, cube.attrs["season_days"], map(binned, runs), job.scratch)
-
-    # (name, index, its value at each index, a sample of its training values)
-    predictors = [
-        (str(name), CELL, values, values[known_cells])
-        for name, values in zip(cube["feature"].values, cube["static"].values, strict=True)
-    ]
-    predictors.append((DAY_OF_SEASON, DAY, np.arange(float(rows.days)), day[known_days].astype(float)))
-    for k, name in enumerate(daily):
-        levels = np.linspace(ranges[k, 0], ranges[k, 1], LEVELS)
-        predictors.append((name, k + 2, levels, levels[sampled[k]]))
-
-    terms, curves = [], []
-    for name, index, values, sample in predictors:
-        limits = (float(values[0]), float(values[-1])) if index > DAY else _usual_span(sample)
-        if limits[0] < limits[1] and len(sample):
-            grid = np.linspace(*limits, CURVE_POINTS)
-            points = np.concatenate([values, grid, sample]).clip(*limits)
-            basis, penalties = expand(name, points, limits)
-            # Centred on the training rows, so that an effect reads as a departure from the usual.
-            basis = basis - basis[-len(sample) :].mean(axis=0)
-            terms.append(Term(name, index, basis[: len(values)], penalties))
-            curves.append((grid, basis[len(values) : -len(sample)]))
+    terms = []
+    curves = []
+    for predictor in binned.predictors():
+        low, high = predictor.limits
+        if low < high and len(predictor.sample):
+            term, curve = _centred_term(predictor, expand)
+            terms.append(term)
+            curves.append(curve)
     terms += extra_terms
-    solution = solve(terms, rows, smoothing)
+    solution = solve(terms, binned.rows, smoothing)
 
-    effects = [np.zeros(size) for size in rows.sizes]
+    effects = [np.zeros(size) for size in binned.rows.sizes]
     for term, coefficients in zip(terms, solution.coefficients, strict=True):
         effects[term.index] += term.basis @ coefficients
-    shapes = [
-        (grid, basis @ coefficients, np.sqrt(np.einsum("ij,ij->i", basis @ covariance, basis)))
-        for (grid, basis), coefficients, covariance in zip(
-            curves, solution.coefficients, solution.covariances, strict=False
-        )
-    ]
-    arrays = {
-        "cell_effect": effects[CELL] + solution.intercept + np.log(kept),
-        "day_effect": effects[DAY],
-        "daily_effects": np.reshape(effects[2:], (-1, LEVELS)),
-        "daily_ranges": ranges,
-        "terms": np.array([term.name for term in terms], str),
-        "degrees_of_freedom": np.array(solution.degrees_of_freedom),
-        "curves": np.reshape(shapes, (-1, 3, CURVE_POINTS)),  # by term: value, effect, standard error
-    }
+    drawn = list(map(_Curve.fitted, curves, solution.coefficients, solution.covariances))
+    tested = likelihood_ratios = None
     if job.explain:
-        layer_of = dict(zip(cube["feature"].values, cube["layer"].values, strict=True))
-        arrays |= _likelihood_ratios(terms, [str(layer_of.get(t.name, t.name)) for t in terms], rows, solution)
-    return Fit(arrays, [] if solution.converged else [f"The fit did not converge in {MOST_STEPS} steps."])
+        tested, likelihood_ratios = _likelihood_ratios(cube, terms, binned.rows, solution)
+    parameters = AdditiveParameters(
+        cell_effect=effects[CELL] + solution.intercept + np.log(share_kept),
+        day_effect=effects[DAY],
+        daily_effects=np.reshape(effects[FIRST_VARIABLE:], (-1, LEVELS)),
+        daily_ranges=binned.ranges,
+        terms=np.array([term.name for term in terms], str),
+        degrees_of_freedom=np.array(solution.degrees_of_freedom),
+        curves=np.reshape(drawn, (-1, 3, CURVE_POINTS)),
+        tested=tested,
+        likelihood_ratios=likelihood_ratios,
+    )
+    return Fit(parameters, [] if solution.converged else [f"The fit did not converge in {MOST_STEPS} steps."])
 
 
-def _likelihood_ratios(terms: list[Term], groups: list[str], rows: Rows, full: Solution) -> Arrays:
-    """Refit without each group of terms, such as a layer's classes, keeping the others' smoothing."""
-    owner = np.repeat(groups, [len(term.penalties) for term in terms])
+class _Binned:
+    """The training rows, with each daily predictor at its nearest level. These are read a few seasons at a time."""
+
+    def __init__(self, cube: xr.Dataset, fire: np.ndarray, daily: dict[str, np.ndarray], scratch: Path | None) -> None:
+        self._cube = cube
+        self._daily = daily
+        self._known_days = fire.max(axis=1) > UNKNOWN
+        self._known_cells = fire.max(axis=0) > UNKNOWN
+        self._runs = _runs_of_seasons(cube)
+        self.ranges = np.reshape(in_parallel(self._known_range, daily.values()), (-1, 2))
+
+        random = np.random.default_rng(0)  # the same rows every time
+        sample_size = ROWS_TO_CENTRE_ON if self._known_days.any() else 0
+        self._sampled_cells = random.choice(np.flatnonzero(self._known_cells), sample_size)
+        self._sampled_days = random.choice(np.flatnonzero(self._known_days), sample_size)
+        self._sampled_levels = np.empty((len(daily), sample_size), np.uint8)  # filled in as the runs are read
+        bins = map(self._levels_of_run, self._runs)
+        self.rows = Rows(fire, cube["day_of_season"].values, cube.attrs["season_days"], bins, scratch)
+
+    def _known_range(self, values: np.ndarray) -> Limits:
+        extremes: list[float] = []
+        for run in self._runs:
+            known_days = self._known_days[run]
+            if not known_days.any():
+                continue
+            table = np.asarray(values[run])
+            if not known_days.all():
+                table = table[known_days]
+            if not self._known_cells.all():
+                table = table[:, self._known_cells]
+            extremes += _span(table)
+        return _span(np.array(extremes))
+
+    def _levels_of_run(self, run: slice) -> np.ndarray:
+        tables = list(self._daily.values())
+        levels = np.empty((len(tables), run.stop - run.start, len(self._known_cells)), np.uint8)
+
+        def fill(variable: int) -> None:
+            position = position_among_levels(np.asarray(tables[variable][run]), *self.ranges[variable])
+            levels[variable] = nearest_level(position)
+
+        in_parallel(fill, range(len(tables)))
+        in_run = (self._sampled_days >= run.start) & (self._sampled_days < run.stop)
+        self._sampled_levels[:, in_run] = levels[:, self._sampled_days[in_run] - run.start, self._sampled_cells[in_run]]
+        return levels
+
+    def predictors(self) -> Iterator[_Predictor]:
+        for name, values in zip(self._cube["feature"].values, self._cube["static"].values, strict=True):
+            sample = values[self._known_cells]
+            yield _Predictor(str(name), CELL, values, sample, _usual_span(sample))
+        days = self._cube["day_of_season"].values[self._known_days].astype(float)
+        yield _Predictor(DAY_OF_SEASON, DAY, np.arange(float(self.rows.days)), days, _usual_span(days))
+        for variable, name in enumerate(self._daily):
+            low, high = self.ranges[variable].tolist()
+            levels = np.linspace(low, high, LEVELS)
+            sample = levels[self._sampled_levels[variable]]
+            yield _Predictor(name, FIRST_VARIABLE + variable, levels, sample, (low, high))
+
+
+def _centred_term(predictor: _Predictor, expand: Expansion) -> tuple[Term, _Curve]:
+    """Centred on the training rows, so that an effect reads as a departure from the usual."""
+    points = np.linspace(*predictor.limits, CURVE_POINTS)
+    everywhere = np.concatenate([predictor.values, points, predictor.sample]).clip(*predictor.limits)
+    basis, penalties = expand(predictor.name, everywhere, predictor.limits)
+    at_values, at_points, at_sample = np.split(basis, np.cumsum([len(predictor.values), CURVE_POINTS]))
+    centre = at_sample.mean(axis=0)
+    return Term(predictor.name, predictor.index, at_values - centre, penalties), _Curve(points, at_points - centre)
+
+
+def _likelihood_ratios(
+    cube: xr.Dataset, terms: list[Term], rows: Rows, full: Solution
+) -> tuple[np.ndarray, np.ndarray]:
+    """Refit without each group of terms, such as a layer's classes, keeping the others' smoothing.
+
+    Returns the groups' names, and each one's χ² and degrees of freedom.
+    """
+    layer_of = dict(zip(cube["feature"].values, cube["layer"].values, strict=True))
+    group_of_term = [str(layer_of.get(term.name, term.name)) for term in terms]
+    group_of_penalty = np.repeat(group_of_term, [len(term.penalties) for term in terms])
+    groups = list(dict.fromkeys(group_of_term))
     tests = []
-    for group in dict.fromkeys(groups):
-        others = [number for number, name in enumerate(groups) if name != group]
-        start = [full.coefficients[number] for number in others]
-        reduced = solve([terms[number] for number in others], rows, full.smoothing[owner != group], start)
-        # The dropped terms' own freedom: the others take up some of it, which a difference would hide.
-        freedom = sum(df for df, name in zip(full.degrees_of_freedom, groups, strict=True) if name == group)
-        tests.append((max(2 * (full.log_likelihood - reduced.log_likelihood), 0), max(freedom, 1)))
-    return {"tested": np.array(list(dict.fromkeys(groups)), str), "likelihood_ratios": np.reshape(tests, (-1, 2))}
+    for group in groups:
+        kept = [number for number, name in enumerate(group_of_term) if name != group]
+        dropped = [number for number, name in enumerate(group_of_term) if name == group]
+        start = [full.coefficients[number] for number in kept]
+        reduced = solve([terms[number] for number in kept], rows, full.smoothing[group_of_penalty != group], start)
+        chi_squared = 2 * (full.log_likelihood - reduced.log_likelihood)
+        # The other terms take up some of the dropped ones' freedom, which a difference between the fits would hide.
+        freedom = sum(full.degrees_of_freedom[number] for number in dropped)
+        tests.append((max(chi_squared, 0), max(freedom, 1)))
+    return np.array(groups, str), np.reshape(tests, (-1, 2))
 
 
-def predict_additive(arrays: Arrays, cube: xr.Dataset, daily: Iterable[np.ndarray]) -> np.ndarray:
-    logit = arrays["day_effect"][cube["day_of_season"].values, None] + arrays["cell_effect"]
-    for effect in daily_effects(arrays, daily):
-        logit += effect
-    return 1 / (1 + np.exp(-logit))
-
-
-def daily_effects(arrays: Arrays, daily: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
-    """Beyond the range seen in training, an effect stays at its last value."""
-    for values, effect, (low, high) in zip(daily, arrays["daily_effects"], arrays["daily_ranges"], strict=True):
-        position = _position(values, low, high)
-        level = np.nan_to_num(position).astype(np.intp)
-        yield effect[level] + np.diff(effect, append=effect[-1])[level] * (position - level)
-
-
-def weather_of(cube: xr.Dataset) -> dict[str, np.ndarray]:
-    """For a large study's training seasons, these are read only when they are sliced."""
-    return dict(zip(map(str, cube["variable"].values), cube["weather"].data, strict=True))
-
-
-def _runs(cube: xr.Dataset) -> list[slice]:
+def _runs_of_seasons(cube: xr.Dataset) -> list[slice]:
     """The dates, in runs of whole seasons."""
-    season = np.unique(cube["season"].values, return_inverse=True)[1]
-    together = max(1, ROWS_AT_ONCE // (cube.attrs["season_days"] * cube.sizes["cell"]))
-    edges = [0, *(np.flatnonzero(np.diff(season // together)) + 1).tolist(), len(season)]
+    _, season = np.unique(cube["season"].values, return_inverse=True)
+    seasons_per_run = max(1, ROWS_AT_ONCE // (cube.attrs["season_days"] * cube.sizes["cell"]))
+    later_starts = np.flatnonzero(np.diff(season // seasons_per_run)) + 1
+    edges = [0, *later_starts.tolist(), len(season)]
     return list(map(slice, edges, edges[1:]))
 
 
-def _scattered(cells: np.ndarray, days: np.ndarray) -> list[np.ndarray]:
-    """The positions of some known rows, the same every time."""
-    random = np.random.default_rng(0)
-    return [random.choice(np.flatnonzero(known), 1000 * known.any()) for known in (cells, days)]
+def _span(values: np.ndarray) -> Limits:
+    if not values.size:
+        return 0.0, 0.0
+    return float(values.min()), float(values.max())
 
 
-def _span(values: np.ndarray) -> tuple[float, float]:
-    return (float(values.min()), float(values.max())) if values.size else (0.0, 0.0)
+def _usual_span(values: np.ndarray) -> Limits:
+    """The range without wild outliers, one of which would squeeze all other cells between two knots.
 
-
-def _usual_span(values: np.ndarray) -> tuple[float, float]:
-    """The range without wild outliers, one of which would squeeze all other cells between two knots."""
+    It reaches beyond the usual values by at most their own width.
+    """
     low, high = _span(values)
-    near, far = np.quantile(values, [0.02, 0.98], method="nearest") if values.size else (0, 0)
-    return (max(low, 2 * near - far), min(high, 2 * far - near)) if far > near else (low, high)
-
-
-def _range(values: np.ndarray, runs: list[slice], days: np.ndarray, cells: np.ndarray) -> tuple[float, float]:
-    ends: list[float] = []
-    for run in (own for own in runs if days[own].any()):
-        table = np.asarray(values[run])
-        table = table if days[run].all() else table[days[run]]
-        ends += _span(table if cells.all() else table[:, cells])
-    return _span(np.array(ends))
-
-
-def _position(values: np.ndarray, low: float, high: float) -> np.ndarray:
-    """Where each value lies among the levels, as a fraction."""
-    return ((values - float(low)) * float((LEVELS - 1) / (high - low or 1))).clip(0, LEVELS - 1)
+    if not values.size:
+        return low, high
+    usual_low, usual_high = np.quantile(values, USUAL_QUANTILES, method="nearest")
+    if usual_high == usual_low:
+        return low, high
+    return max(low, 2 * usual_low - usual_high), min(high, 2 * usual_high - usual_low)

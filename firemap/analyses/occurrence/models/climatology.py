@@ -1,46 +1,71 @@
 """The baseline: a smoothed rate per cell times a smoothed seasonal curve.
 
-How much to smooth each is chosen by the Poisson likelihood of held-out training seasons.
+How much to smooth each is chosen by the Poisson likelihood of held-out blocks of the training seasons.
 """
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 import xarray as xr
 from scipy import ndimage
 
-from firemap.analyses.occurrence.models.base import Arrays, Fit, Job, Settings
+from firemap.analyses.occurrence.models.base import CellDayModel, Fit, Job, ModelCost
 from firemap.numerics.outcomes import UNKNOWN, base_rate, tallies
+from firemap.numerics.parameters import Parameters
 
-DEFAULTS: Settings = {}
+# The choices of smoothing.
 RADII_CELLS = (0.7, 1, 1.5, 2.2, 3.3, 5, 10)
-PRIOR_FIRES = (0.5, 1, 2, 4, 8, 16, 64)  # how many fires the neighbourhood's rate is worth
-REGION_FIRES = (0.03, 0.3, 3)  # how many the region's rate is worth to a neighbourhood
+NEIGHBOURHOOD_PRIOR_FIRES = (0.5, 1, 2, 4, 8, 16, 64)  # how many fires the neighbourhood's rate is worth to a cell
+REGION_PRIOR_FIRES = (0.03, 0.3, 3)  # how many the region's rate is worth to a neighbourhood
 WIDTHS_DAYS = (3, 5, 8, 12, 18, 27, 60)
-HIGHEST = 0.95
+
+CURVE_PRIOR = 0.2  # divided by the width, this is about half a fire in the window, so that no day is impossible
+LEAST_SHARE_INSIDE = 0.05
+HIGHEST_PROBABILITY = 0.95
+TINY = 1e-300
 
 
-def fit(cube: xr.Dataset, fire: np.ndarray, job: Job) -> Fit:
-    block = np.unique(cube["block"], return_inverse=True)[1]
-    rate = base_rate(fire)
+@dataclass(frozen=True)
+class ClimatologyParameters(Parameters):
+    cell_rate: np.ndarray  # the chance of fire on an average day
+    seasonal_curve: np.ndarray  # by day of the season: a factor that averages 1
 
+
+class Climatology(CellDayModel):
+    parameters_class = ClimatologyParameters
+    cost = ModelCost(seconds_per_million_cell_days=0.15)
+    uses_weather = False
+
+    def fit(self, cube: xr.Dataset, fire: np.ndarray, job: Job) -> Fit[ClimatologyParameters]:
+        _, block = np.unique(cube["block"], return_inverse=True)
+        rate = base_rate(fire)
+        return Fit(
+            ClimatologyParameters(_cell_rates(cube, fire, block, rate), _seasonal_curve(cube, fire, block, rate))
+        )
+
+    def predict(self, parameters: ClimatologyParameters, cube: xr.Dataset) -> np.ndarray:
+        curve = parameters.seasonal_curve[cube["day_of_season"].values]
+        return np.minimum(np.outer(curve, parameters.cell_rate), HIGHEST_PROBABILITY)
+
+
+def _seasonal_curve(cube: xr.Dataset, fire: np.ndarray, block: np.ndarray, rate: float) -> np.ndarray:
     shape = (block.max() + 1, cube.attrs["season_days"])
-    fires_by_day, rows_by_day = np.zeros((2, *shape))
-    np.add.at(fires_by_day, (block, cube["day_of_season"].values), [np.count_nonzero(own == 1) for own in fire])
-    np.add.at(rows_by_day, (block, cube["day_of_season"].values), [np.count_nonzero(own != UNKNOWN) for own in fire])
-    curves = _curves(_leaving_out(fires_by_day), _leaving_out(rows_by_day) * rate, cube.attrs["year_round"])
-    curve = _best(curves, fires_by_day, rows_by_day)
-    curve *= rows_by_day.sum() / max(rows_by_day.sum(axis=0) @ curve, 1e-300)
-
-    fires, days = tallies(fire, block)
-    rates = _best(_rates(_leaving_out(fires), _leaving_out(days), rate, cube), fires, days)
-    rates *= fires.sum() / max(days.sum(axis=0) @ rates, 1e-300)
-    return Fit({"cell_rate": rates, "seasonal_curve": curve})
+    block_and_day = (block, cube["day_of_season"].values)
+    fires = np.zeros(shape)
+    known_rows = np.zeros(shape)
+    np.add.at(fires, block_and_day, [np.count_nonzero(day == 1) for day in fire])
+    np.add.at(known_rows, block_and_day, [np.count_nonzero(day != UNKNOWN) for day in fire])
+    candidates = _smoothed_curves(_leaving_out(fires), _leaving_out(known_rows) * rate, cube.attrs["year_round"])
+    curve = _best(candidates, fires, known_rows)
+    return curve * (known_rows.sum() / max(known_rows.sum(axis=0) @ curve, TINY))
 
 
-def predict(arrays: Arrays, cube: xr.Dataset) -> np.ndarray:
-    curve = arrays["seasonal_curve"][cube["day_of_season"].values]
-    return np.minimum(np.outer(curve, arrays["cell_rate"]), HIGHEST)
+def _cell_rates(cube: xr.Dataset, fire: np.ndarray, block: np.ndarray, rate: float) -> np.ndarray:
+    fires, known_days = tallies(fire, block)
+    candidates = _shrunk_rates(_leaving_out(fires), _leaving_out(known_days), rate, cube)
+    rates = _best(candidates, fires, known_days)
+    return rates * (fires.sum() / max(known_days.sum(axis=0) @ rates, TINY))
 
 
 def _leaving_out(by_block: np.ndarray) -> np.ndarray:
@@ -50,37 +75,43 @@ def _leaving_out(by_block: np.ndarray) -> np.ndarray:
 
 
 def _best(candidates: Iterator[np.ndarray], fires: np.ndarray, exposure: np.ndarray) -> np.ndarray:
-    def likelihood(candidate: np.ndarray) -> float:
+    """A candidate has an estimate for each row of `_leaving_out`. Returns the best one's estimate from all blocks."""
+
+    def log_likelihood(candidate: np.ndarray) -> float:
         # Only the shape is judged: how busy a held-out season was is not for smoothing to explain.
-        level = np.maximum((candidate[:-1] * exposure).sum(axis=1, keepdims=True), 1e-300)
-        return float((fires * (np.log(candidate[:-1]) - np.log(level))).sum())
+        held_out = candidate[:-1]
+        level = np.maximum((held_out * exposure).sum(axis=1, keepdims=True), TINY)
+        return float((fires * (np.log(held_out) - np.log(level))).sum())
 
-    return max(candidates, key=likelihood)[-1]
+    return max(candidates, key=log_likelihood)[-1]
 
 
-def _curves(fires: np.ndarray, expected: np.ndarray, year_round: bool) -> Iterator[np.ndarray]:
+def _smoothed_curves(fires: np.ndarray, expected: np.ndarray, year_round: bool) -> Iterator[np.ndarray]:
     mode = "wrap" if year_round else "constant"
     for width in WIDTHS_DAYS:
-        seen, usual = (ndimage.gaussian_filter1d(table, width, mode=mode) for table in (fires, expected))
-        prior = 0.2 / width  # about half a fire in the window, so that no day is impossible
-        yield (seen + prior) / (usual + prior)
+        fires_in_window = ndimage.gaussian_filter1d(fires, width, mode=mode)
+        expected_in_window = ndimage.gaussian_filter1d(expected, width, mode=mode)
+        prior = CURVE_PRIOR / width
+        yield (fires_in_window + prior) / (expected_in_window + prior)
 
 
-def _rates(fires: np.ndarray, days: np.ndarray, rate: float, cube: xr.Dataset) -> Iterator[np.ndarray]:
+def _shrunk_rates(fires: np.ndarray, days: np.ndarray, rate: float, cube: xr.Dataset) -> Iterator[np.ndarray]:
     """Each cell's rate, shrunk towards its neighbourhood's, which is shrunk towards the region's."""
     row, column = cube["row"].values, cube["column"].values
-    land = cube["inside"].values.clip(min=0.05)
-    flat = rate * land / land.mean()
+    land = cube["inside"].values.clip(min=LEAST_SHARE_INSIDE)
+    region_rate = rate * land / land.mean()
 
     def around(values: np.ndarray, radius: float) -> np.ndarray:
+        """The sum over the other cells, with Gaussian weights that peak at 1."""
         image = np.zeros((len(values), row.max() + 1, column.max() + 1))
         image[:, row, column] = values
         blurred = ndimage.gaussian_filter(image, (0, radius, radius), mode="constant")[:, row, column]
         return np.maximum(blurred * 2 * np.pi * radius**2 - values, 0)
 
     for radius in RADII_CELLS:
-        seen, usual = around(fires, radius), around(days * flat, radius)
-        for region in REGION_FIRES:
-            neighbourhood = flat * (seen + region) / (usual + region)
-            for prior in PRIOR_FIRES:
-                yield (fires + prior) / (days + prior / neighbourhood)
+        fires_around = around(fires, radius)
+        expected_around = around(days * region_rate, radius)
+        for region_prior in REGION_PRIOR_FIRES:
+            neighbourhood_rate = region_rate * (fires_around + region_prior) / (expected_around + region_prior)
+            for prior in NEIGHBOURHOOD_PRIOR_FIRES:
+                yield (fires + prior) / (days + prior / neighbourhood_rate)

@@ -1,55 +1,81 @@
 """From cells with fire to numbers of fires, and the spread of daily totals."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy import optimize, special
 
+LEAST_GAIN = 1  # in log likelihood, that counts as evidence of a rise with activity
 
-def fit_fires_per_cell(activity: np.ndarray, burning: np.ndarray, fires: np.ndarray) -> np.ndarray:
-    """Fit fires per burning cell = 1 + scale · activity^power, with power from 0 to 1.
-
-    One entry per zone and day: the mean predicted probability, the cells with fire, and the fires.
-    """
-    rows = burning > 0
-    activity, burning, extra = activity[rows], burning[rows], (fires - burning)[rows]
-    if not extra.any():
-        return np.zeros(2)
-
-    def scale(power: float) -> float:
-        return extra.sum() / (burning @ activity**power)
-
-    def poisson_loss(power: float) -> float:
-        return -(extra @ np.log(scale(power) * activity**power))
-
-    power = optimize.minimize_scalar(poisson_loss, bounds=(0, 1), method="bounded").x
-    # Without evidence for a rise, as under the constant model, the number stays level.
-    power = power if poisson_loss(0) - poisson_loss(power) > 1 else 0.0
-    return np.array([scale(power), power])
+# For the dispersion's ln(scale) and power.
+DISPERSION_START = (-1, -0.2)
+DISPERSION_BOUNDS = ((-8, 4), (-1, 0))
 
 
-def fires_per_cell(parameters: np.ndarray, activity: np.ndarray) -> np.ndarray:
-    scale, power = parameters
+class PowerLaw(NamedTuple):
+    """scale · x^power"""
+
+    scale: float
+    power: float
+
+
+def fires_per_cell(scale: np.ndarray, power: np.ndarray, activity: np.ndarray) -> np.ndarray:
+    """Fires per burning cell, where `activity` is a zone's mean probability of fire that day."""
     return 1 + scale * activity**power
 
 
-def fit_dispersion(expected: np.ndarray, observed: np.ndarray, shape: np.ndarray | float = 1) -> np.ndarray:
-    """The a and b of a negative binomial with variance μ + a·shape·μ^(2+b), by maximum likelihood.
+def fit_fires_per_cell(activity: np.ndarray, burning_cells: np.ndarray, fires: np.ndarray) -> PowerLaw:
+    """The fires beyond each cell's first are Poisson, and the power lies from 0 to 1. An entry is a zone's day."""
+    has_fire = burning_cells > 0
+    further_fires = (fires - burning_cells)[has_fire]
+    activity = activity[has_fire]
+    burning_cells = burning_cells[has_fire]
+    if not further_fires.any():
+        return PowerLaw(0.0, 0.0)
 
-    b lies from -1 to 0: surprises are a smaller share of a busy day than of a quiet one, or else the same.
+    def best_scale(power: float) -> float:
+        return further_fires.sum() / (burning_cells @ activity**power)
+
+    def negative_log_likelihood(power: float) -> float:
+        return -(further_fires @ np.log(best_scale(power) * activity**power))
+
+    power = optimize.minimize_scalar(negative_log_likelihood, bounds=(0, 1), method="bounded").x
+    has_evidence = negative_log_likelihood(0) - negative_log_likelihood(power) > LEAST_GAIN
+    if not has_evidence:  # as under the constant model
+        power = 0.0
+    return PowerLaw(best_scale(power), power)
+
+
+def fit_dispersion(expected: np.ndarray, observed: np.ndarray, factor: np.ndarray | float = 1) -> PowerLaw:
+    """A negative binomial with mean μ and variance μ + scale · factor · μ^(2 + power), by maximum likelihood.
+
+    The power lies from -1 to 0: surprises are a smaller share of a busy day than of a quiet one, or else the same.
     """
-    known = (expected > 0) & ~np.isnan(observed)
-    mean, count = expected[known], observed[known]
-    log_mean, log_shape = np.log(mean), np.log(np.broadcast_to(shape, known.shape)[known])
-    some = count > 0
+    is_known = (expected > 0) & ~np.isnan(observed)
+    mean = expected[is_known]
+    count = observed[is_known]
+    log_mean = np.log(mean)
+    log_factor = np.log(np.broadcast_to(factor, is_known.shape)[is_known])
+    has_fire = count > 0
+    positive_count = count[has_fire]
 
-    def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
-        size = np.exp(-(parameters[0] + parameters[1] * log_mean + log_shape))
-        excess, burning = np.log1p(mean / size), size[some]
-        ways = special.gammaln(count[some] + burning) - special.gammaln(burning) - count[some] * np.log(burning)
-        by_size = (count - mean) / (size + mean) + excess
-        by_size[some] -= special.digamma(count[some] + burning) - special.digamma(burning)
-        slopes = -size * by_size
-        return ((size + count) * excess).sum() - ways.sum(), np.array([slopes.sum(), slopes @ log_mean])
+    def loss_and_gradient(parameters: np.ndarray) -> tuple[float, np.ndarray]:
+        """With count y and size k: Σ (k + y) ln(1 + μ/k) − ln[Γ(y + k) / (Γ(k) kʸ)]. The last is 0 where y is."""
+        log_scale, power = parameters
+        size = np.exp(-(log_scale + power * log_mean + log_factor))
+        log_ratio = np.log1p(mean / size)
+        positive_size = size[has_fire]
+        log_gammas = special.gammaln(positive_count + positive_size) - special.gammaln(positive_size)
+        log_coefficients = log_gammas - positive_count * np.log(positive_size)
+        loss = ((size + count) * log_ratio).sum() - log_coefficients.sum()
 
-    start, bounds = np.array([-1, -0.2]), [(-8, 4), (-1, 0)]
-    log_a, power = optimize.minimize(loss, start, jac=True, bounds=bounds, tol=1e-7).x
-    return np.array([np.exp(log_a), power])
+        by_size = (count - mean) / (size + mean) + log_ratio
+        by_size[has_fire] -= special.digamma(positive_count + positive_size) - special.digamma(positive_size)
+        by_log_scale = -size * by_size
+        return loss, np.array([by_log_scale.sum(), by_log_scale @ log_mean])
+
+    best = optimize.minimize(
+        loss_and_gradient, np.array(DISPERSION_START), jac=True, bounds=DISPERSION_BOUNDS, tol=1e-7
+    )
+    log_scale, power = best.x
+    return PowerLaw(np.exp(log_scale), power)

@@ -1,4 +1,4 @@
-"""The predictors as one day x cell dataset, which is all that an occurrence model sees."""
+"""The predictors as one day x cell dataset, the cube, which is all that an occurrence model sees."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -8,18 +8,50 @@ import xarray as xr
 
 from firemap.geography.grid import Grid
 from firemap.seasons import Calendar
+from firemap.store.stages import digest
 from firemap.weather.variables import LOGGED
 
-FOLDS = 4
+FOLDS = 4  # as in Phelps and Woolford (2021)
+NO_FOLD = FOLDS  # what is held out of the fit on all training days
 SHARE_INSIDE = "share inside the boundary"  # always the first static predictor
+POSITION = "position"
+
+
+@dataclass(frozen=True)
+class Static:
+    """A predictor that varies only by cell."""
+
+    name: str
+    layer: str
+    values: np.ndarray
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Which predictors the models get, and on which days. The GAM's come first, and the learners' others follow."""
+
+    static: list[Static]
+    weather: list[str]
+    gam_static: int  # how many of `static` are the GAM's
+    gam_weather: int  # and how many of `weather`
+    # For each day of the calendar:
+    has_weather: np.ndarray
+    blocks: np.ndarray
+    holidays: np.ndarray
 
 
 def blocks(calendar: Calendar, usable: np.ndarray) -> np.ndarray:
     """For each day, the unit held out whole: its season or, if under four have `usable` training days, its week."""
-    seasons, days = np.unique(calendar.season[usable], return_counts=True)
-    if len(seasons := seasons[days >= days.max() / 2]) >= FOLDS:
-        return np.searchsorted(seasons, calendar.season)
-    return (calendar.day_of_season // 7 + calendar.season) % (2 * FOLDS)
+    seasons, usable_days = np.unique(calendar.season[usable], return_counts=True)
+    full_seasons = seasons[usable_days >= usable_days.max() / 2]
+    if len(full_seasons) >= FOLDS:
+        return np.searchsorted(full_seasons, calendar.season)
+    week = calendar.day_of_season // 7
+    return (week + calendar.season) % (2 * FOLDS)
+
+
+def fold_of_days(cube: xr.Dataset) -> np.ndarray:
+    return cube["block"].values % FOLDS
 
 
 def public_holidays(place: str | None, dates: np.ndarray) -> np.ndarray:
@@ -30,31 +62,12 @@ def public_holidays(place: str | None, dates: np.ndarray) -> np.ndarray:
 
     country, _, part = place.partition("-")
     years = range(dates[0].item().year, dates[-1].item().year + 1)
-    return np.isin(dates, np.array(list(holidays.country_holidays(country, part or None, years)), "datetime64[D]"))
-
-
-@dataclass(frozen=True)
-class Static:
-    name: str
-    layer: str
-    values: np.ndarray  # by cell
-
-
-@dataclass(frozen=True)
-class Plan:
-    """Which predictors the models get, and on which days. The GAM's come first, and the learners' others follow."""
-
-    static: list[Static]
-    weather: list[str]
-    gam_static: int
-    gam_weather: int
-    has_weather: np.ndarray  # for each day of the calendar
-    blocks: np.ndarray
-    holidays: np.ndarray
+    holiday_dates = list(holidays.country_holidays(country, part or None, years))
+    return np.isin(dates, np.array(holiday_dates, "datetime64[D]"))
 
 
 def as_predictors(weather: dict[str, np.ndarray], shape: tuple[int, int]) -> np.ndarray:
-    """Variables x days x cells."""
+    """Variables x days x cells, with ln(1 + x) for the skewed ones."""
     fields = np.empty((len(weather), *shape), np.float32)
     for field, (name, values) in zip(fields, weather.items(), strict=True):
         field[:] = values
@@ -69,12 +82,12 @@ def season_cube(grid: Grid, plan: Plan, fields: Any, origin: str, calendar: Cale
     return xr.Dataset(
         {
             "weather": (("variable", "date", "cell"), fields),
-            "static": (("feature", "cell"), np.array([entry.values for entry in plan.static])),
+            "static": (("feature", "cell"), np.array([predictor.values for predictor in plan.static])),
         },
         coords={
             "variable": np.array(plan.weather, str),
-            "feature": [entry.name for entry in plan.static],
-            "layer": ("feature", [entry.layer for entry in plan.static]),
+            "feature": [predictor.name for predictor in plan.static],
+            "layer": ("feature", [predictor.layer for predictor in plan.static]),
             "date": calendar.dates[days],
             "season": ("date", calendar.season[days]),
             "day_of_season": ("date", calendar.day_of_season[days]),
@@ -99,6 +112,15 @@ def join_seasons(cubes: list[xr.Dataset]) -> xr.Dataset:
     return xr.concat(cubes, "date", data_vars="minimal", coords="minimal", compat="override", join="exact")
 
 
-def narrowed(cube: xr.Dataset) -> xr.Dataset:
-    """Only the GAM's predictors."""
+def with_gam_predictors(cube: xr.Dataset) -> xr.Dataset:
     return cube.isel(feature=slice(cube.attrs["gam_static"]), variable=slice(cube.attrs["gam_weather"]))
+
+
+def cube_digest(cube: xr.Dataset) -> str:
+    """The weather is known by its `origin`, and need not be read."""
+    return digest({name: values.values for name, values in cube.variables.items() if name != "weather"}, cube.attrs)
+
+
+def weather_of(cube: xr.Dataset) -> dict[str, np.ndarray]:
+    """Days x cells, by variable. For a large study's training seasons, these are read only when they are sliced."""
+    return dict(zip(map(str, cube["variable"].values), cube["weather"].data, strict=True))

@@ -1,4 +1,6 @@
-"""A cell's historical rate of fire, as a predictor."""
+"""A cell's historical rate of fire, as a predictor (Phelps and Woolford 2021)."""
+
+from typing import NamedTuple
 
 import numpy as np
 import xarray as xr
@@ -7,21 +9,27 @@ from scipy import special
 from firemap.numerics.outcomes import UNKNOWN, base_rate, tallies
 
 HISTORICAL_RATE = "historical rate (logit)"
+HIGHEST_RATE = 0.999
 
 
-def historical_rates(cube: xr.Dataset, fire: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Logit rates for the training rows (days x cells) and for later ones (cells).
+class HistoricalRates(NamedTuple):
+    """logit(share of a cell's days with fire + the smallest such share above 0)."""
 
-    A training row's rate leaves out its own season, or the row would have seen its own answer.
-    """
-    several_seasons = len(np.unique(cube["season"].values[(fire != UNKNOWN).any(axis=1)])) > 1
-    group = np.unique(cube["season" if several_seasons else "block"], return_inverse=True)[1]
+    in_training: np.ndarray  # days x cells
+    afterwards: np.ndarray  # by cell
+
+
+def historical_rates(cube: xr.Dataset, fire: np.ndarray) -> HistoricalRates:
+    """A training row's rate leaves out the row's season, or the row would have seen its answer."""
+    known_seasons = np.unique(cube["season"].values[(fire != UNKNOWN).any(axis=1)])
+    left_out_together = cube["season"] if len(known_seasons) > 1 else cube["block"]
+    _, group = np.unique(left_out_together, return_inverse=True)
     fires, days = tallies(fire, group)
     overall = fires.sum(axis=0) / np.maximum(days.sum(axis=0), 1)
-    others = (fires.sum(axis=0) - fires) / np.maximum(days.sum(axis=0) - days, 1)
+    in_other_groups = (fires.sum(axis=0) - fires) / np.maximum(days.sum(axis=0) - days, 1)
     smallest = overall[overall > 0].min() if overall.any() else base_rate(fire)
 
     def logit(rate: np.ndarray) -> np.ndarray:
-        return special.logit(np.minimum(rate + smallest, 0.999)).astype(np.float32)
+        return special.logit(np.minimum(rate + smallest, HIGHEST_RATE)).astype(np.float32)
 
-    return logit(others)[group], logit(overall)
+    return HistoricalRates(logit(in_other_groups)[group], logit(overall))

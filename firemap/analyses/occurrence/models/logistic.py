@@ -1,24 +1,48 @@
-"""Logistic regression: the GAM's predictors, linear, with the cell's historical rate for position."""
+"""Logistic regression (Phelps and Woolford 2021): the GAM's predictors, linear, with historical rate for position."""
+
+from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 
-from firemap.analyses.occurrence.models.additive import fit_additive, predict_additive, weather_of
-from firemap.analyses.occurrence.models.base import Arrays, Fit, Job, Settings
+from firemap.analyses.occurrence.models.additive import AdditiveSettings, Limits, fit_additive
+from firemap.analyses.occurrence.models.base import CellDayModel, Fit, Job, ModelCost
+from firemap.analyses.occurrence.models.dataset import weather_of
+from firemap.analyses.occurrence.models.effects import AdditiveParameters
 from firemap.analyses.occurrence.models.history import HISTORICAL_RATE, historical_rates
-
-DEFAULTS: Settings = {"undersample": 1.0}
-
-
-def fit(cube: xr.Dataset, fire: np.ndarray, job: Job) -> Fit:
-    in_training, afterwards = historical_rates(cube, fire)
-    fitted = fit_additive(cube, fire, job, weather_of(cube) | {HISTORICAL_RATE: in_training}, _line)
-    return Fit(fitted.arrays | {"historical_rate": afterwards}, fitted.warnings)
+from firemap.numerics.parameters import Parameters
 
 
-def predict(arrays: Arrays, cube: xr.Dataset) -> np.ndarray:
-    return predict_additive(arrays, cube, [*cube["weather"].values, arrays["historical_rate"]])
+@dataclass(frozen=True)
+class LogisticParameters(Parameters):
+    historical_rate: np.ndarray  # by cell, on the logit
+    effects: AdditiveParameters
 
 
-def _line(name: str, values: np.ndarray, limits: tuple[float, float]) -> tuple[np.ndarray, np.ndarray]:
-    return ((values - limits[0]) / (limits[1] - limits[0]))[:, None], np.zeros((0, 1))
+class Logistic(CellDayModel):
+    settings_class = AdditiveSettings
+    parameters_class = LogisticParameters
+    cost = ModelCost(seconds_per_million_cell_days=0.5)
+
+    def fit(self, cube: xr.Dataset, fire: np.ndarray, job: Job[AdditiveSettings]) -> Fit[LogisticParameters]:
+        return fit(cube, fire, job)
+
+    def predict(self, parameters: LogisticParameters, cube: xr.Dataset) -> np.ndarray:
+        return parameters.effects.probability(cube, [*cube["weather"].values, parameters.historical_rate])
+
+    def findings(self, parameters: LogisticParameters) -> dict[str, pd.DataFrame]:
+        return {"term_tests": parameters.effects.term_tests(), "coefficients": parameters.effects.coefficients()}
+
+
+def fit(cube: xr.Dataset, fire: np.ndarray, job: Job[AdditiveSettings]) -> Fit[LogisticParameters]:
+    rates = historical_rates(cube, fire)
+    daily = weather_of(cube) | {HISTORICAL_RATE: rates.in_training}
+    additive = fit_additive(cube, fire, job, daily, _straight_line)
+    return Fit(LogisticParameters(rates.afterwards, additive.parameters), additive.warnings)
+
+
+def _straight_line(name: str, values: np.ndarray, limits: Limits) -> tuple[np.ndarray, np.ndarray]:
+    low, high = limits
+    no_penalties = np.zeros((0, 1))
+    return ((values - low) / (high - low))[:, None], no_penalties

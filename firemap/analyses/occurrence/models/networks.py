@@ -1,128 +1,177 @@
-"""Networks with one ReLU hidden layer, each on all fires and its own equal sample of no-fire rows.
+"""The ensemble of neural networks in Phelps and Woolford (2021).
 
-They are trained together: every array has the networks along one axis.
+Each has one ReLU hidden layer, and learns from all fires and an equal sample of no-fire rows. They are trained
+together, in stacks: every array has the networks along one axis.
 """
 
-import numpy as np
+import math
+from dataclasses import dataclass
+from typing import Annotated
 
-from firemap.analyses.occurrence.models.base import Arrays, Job
-from firemap.analyses.occurrence.models.learner import Features, Learner, Training
+import numpy as np
+from pydantic import Field
+
+from firemap.analyses.occurrence.models.base import Job, ModelCost
+from firemap.analyses.occurrence.models.features import Features, LabelledRows
+from firemap.analyses.occurrence.models.learner import CalibrationMethod, Learner, LearnerSettings
+from firemap.numerics.adam import Adam
+from firemap.numerics.parameters import Parameters, StoredAs
 from firemap.threads import in_parallel
 
-# Adam's usual constants (Kingma and Ba 2015)
-RATE, MOMENTUM, MEMORY, EPSILON = 0.001, 0.9, 0.999, 1e-7
+LEARNING_RATE = 0.001
+GRADIENT_FLOOR = 1e-18  # keeps a dead unit's mean gradient from decaying into slow subnormal numbers
+LARGEST_LOGIT = 30
 SMALLEST_BATCH = 32
-STEPS_AN_EPOCH = 35  # what batches of 32 came to in Phelps and Woolford's study
+STEPS_AN_EPOCH = 35  # what batches of 32 came to in Phelps and Woolford (2021)
+FEWEST_QUIET_ROWS_FOR_SCALING = 1000
 NETWORKS_A_STACK = 50
 ROWS_AT_ONCE = 256  # in prediction, so that the hidden layer stays in the cache
+ROWS_A_TASK = 64 * ROWS_AT_ONCE
 
 
-def batch_size(rows: int) -> int:
-    return max(SMALLEST_BATCH, -(-rows // STEPS_AN_EPOCH))
+class NetworkSettings(LearnerSettings):
+    calibration: CalibrationMethod = "formula"
+    networks: int = Field(100, ge=1, le=1000)
+    epochs: int = Field(300, ge=1, le=10_000)
+    hidden: int = Field(8, ge=1, le=256)  # units
+    batch_size: int | None = Field(None, ge=1)
 
 
-def train(rows: Training, job: Job) -> Arrays:
-    features, count, settings = rows.features, len(rows.fires), job.settings
-    sample = features.take(np.r_[rows.fires, job.random().choice(rows.others, max(count, 1000))])
-    scaling = {
-        "centre": sample.mean(axis=1),
-        "spread": np.where(np.ptp(sample, axis=1) > 0, sample.std(axis=1), 1).astype(np.float32),
-        "limits": np.array([sample.min(axis=1), sample.max(axis=1)]),
-    }
-    batch = settings["batch_size"] or batch_size(2 * count)
+@dataclass(frozen=True)
+class Scaling(Parameters):
+    centre: np.ndarray  # by predictor
+    spread: np.ndarray
+    limits: np.ndarray  # (lowest, highest) in training x predictors
 
-    def stack(first: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        random, networks = job.random(first + 1), min(NETWORKS_A_STACK, settings["networks"] - first)
-        inputs = np.empty((2 * count, networks, features.width + 1), np.float32)
-        fire = np.empty((2 * count, networks), np.float32)
-        for network in range(networks):
-            order = random.permutation(2 * count)
-            chosen = np.r_[rows.fires, rows.draw_others(random, replace=False)][order]
-            inputs[:, network], fire[:, network] = _inputs(features.take(chosen), scaling), order < count
-        return train_stack(inputs, fire, settings["hidden"], settings["epochs"], batch, random)
+    def inputs(self, table: np.ndarray) -> np.ndarray:
+        """From predictors x rows to rows x inputs: normalised, held within the limits, and with a 1 for the bias."""
+        scaled = (table.T.clip(*self.limits) - self.centre) / self.spread
+        return np.column_stack([scaled, np.ones(len(scaled), np.float32)])
 
-    stacks = in_parallel(stack, range(0, settings["networks"], NETWORKS_A_STACK))
-    return scaling | dict(zip(("inner", "outer", "bias"), map(np.concatenate, zip(*stacks, strict=True)), strict=True))
+
+@dataclass(frozen=True)
+class Weights(Parameters):
+    hidden: Annotated[np.ndarray, StoredAs("inner")]  # networks x units x inputs
+    output: Annotated[np.ndarray, StoredAs("outer")]  # networks x units
+    output_bias: Annotated[np.ndarray, StoredAs("bias")]  # by network
+
+    def outputs(self, activations: np.ndarray) -> np.ndarray:
+        """From networks x units x rows to networks x rows, from 0 to 1."""
+        logit = (self.output[:, None] @ activations)[:, 0] + self.output_bias[:, None]
+        return 1 / (1 + np.exp(-logit.clip(-LARGEST_LOGIT, LARGEST_LOGIT)))
+
+
+@dataclass(frozen=True)
+class Networks(Parameters):
+    scaling: Scaling
+    weights: Weights
+
+
+class NeuralNets(Learner):
+    settings_class = NetworkSettings
+    parameters_class = Networks
+    cost = ModelCost(seconds_per_million_cell_days=2, seconds_per_thousand_fires=3)
+
+    def learn(self, rows: LabelledRows, job: Job[NetworkSettings]) -> Networks:
+        settings = job.settings
+        scaling = _scaling(rows, job.random())
+        sample_size = 2 * len(rows.fire_rows)
+        batch_size = settings.batch_size or default_batch_size(sample_size)
+
+        def stack(first_network: int) -> Weights:
+            random = job.random(first_network + 1)
+            networks = min(NETWORKS_A_STACK, settings.networks - first_network)
+            inputs = np.empty((sample_size, networks, rows.features.predictor_count + 1), np.float32)
+            fire = np.empty((sample_size, networks), np.float32)
+            for network in range(networks):
+                table, has_fire = rows.balanced_sample(random)
+                inputs[:, network] = scaling.inputs(table)
+                fire[:, network] = has_fire
+            return train_stack(inputs, fire, settings.hidden, settings.epochs, batch_size, random)
+
+        stacks = in_parallel(stack, range(0, settings.networks, NETWORKS_A_STACK))
+        weights = Weights(
+            hidden=np.concatenate([stack.hidden for stack in stacks]),
+            output=np.concatenate([stack.output for stack in stacks]),
+            output_bias=np.concatenate([stack.output_bias for stack in stacks]),
+        )
+        return Networks(scaling, weights)
+
+    def score(self, ensemble: Networks, features: Features) -> np.ndarray:
+        """The mean of the networks' outputs."""
+        networks, units, input_count = ensemble.weights.hidden.shape
+        all_units = ensemble.weights.hidden.reshape(-1, input_count)
+        mean_output = np.empty(features.row_count, np.float32)
+
+        def predict_from(first_row: int) -> None:
+            rows = np.arange(first_row, min(first_row + ROWS_A_TASK, features.row_count))
+            inputs = ensemble.scaling.inputs(features.take(rows))
+            for start in range(0, len(inputs), ROWS_AT_ONCE):
+                activations = all_units @ inputs[start : start + ROWS_AT_ONCE].T
+                np.maximum(activations, 0, out=activations)
+                outputs = ensemble.weights.outputs(activations.reshape(networks, units, -1))
+                mean_output[first_row + start : first_row + start + ROWS_AT_ONCE] = outputs.mean(axis=0)
+
+        in_parallel(predict_from, range(0, features.row_count, ROWS_A_TASK))
+        return mean_output.reshape(features.shape)
+
+
+def default_batch_size(rows: int) -> int:
+    return max(SMALLEST_BATCH, math.ceil(rows / STEPS_AN_EPOCH))
+
+
+def _scaling(rows: LabelledRows, random: np.random.Generator) -> Scaling:
+    quiet_rows = random.choice(rows.quiet_rows, max(len(rows.fire_rows), FEWEST_QUIET_ROWS_FOR_SCALING))
+    sample = rows.features.take(np.r_[rows.fire_rows, quiet_rows])
+    varies = np.ptp(sample, axis=1) > 0
+    return Scaling(
+        centre=sample.mean(axis=1),
+        spread=np.where(varies, sample.std(axis=1), 1).astype(np.float32),
+        limits=np.array([sample.min(axis=1), sample.max(axis=1)]),
+    )
 
 
 def train_stack(
-    inputs: np.ndarray, fire: np.ndarray, hidden: int, epochs: int, batch: int, random: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Adam on the log score. `inputs` is rows x networks x predictors, the last of them a constant 1."""
-    rows, networks, width = inputs.shape
-    ends = np.cumsum([networks * hidden * width, networks * hidden, networks])
-    weights, gradient, mean, square, step = np.zeros((5, ends[-1]), np.float32)
+    inputs: np.ndarray, fire: np.ndarray, units: int, epochs: int, batch_size: int, random: np.random.Generator
+) -> Weights:
+    """Adam on the log score. `inputs` is rows x networks x inputs, the last of them a constant 1."""
+    rows, networks, input_count = inputs.shape
+    # The layers are views of one flat array, so that Adam moves them all at once.
+    flat_weights, weights = _zero_weights(networks, units, input_count)
+    flat_gradient, gradient = _zero_weights(networks, units, input_count)
+    weights.hidden[..., :-1] = _glorot_uniform(random, (networks, units, input_count - 1), input_count - 1, units)
+    weights.output[:] = _glorot_uniform(random, (networks, units), units, 1)
 
-    def layers(flat: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        inner, outer, bias = np.split(flat, ends[:-1])
-        return inner.reshape(networks, hidden, width), outer.reshape(networks, hidden), bias
-
-    (inner, outer, bias), (inner_slope, outer_slope, bias_slope) = layers(weights), layers(gradient)
-    # Glorot's uniform start
-    inner[..., :-1] = random.uniform(-1, 1, (networks, hidden, width - 1)) * np.sqrt(6 / (width - 1 + hidden))
-    outer[:] = random.uniform(-1, 1, outer.shape) * np.sqrt(6 / (hidden + 1))
-    steps = 0
+    adam = Adam(flat_weights, mean_decay=0.9, square_decay=0.999, epsilon=1e-7, square_floor=1e-30)
     for _ in range(epochs):
         order = random.permutation(rows)
-        for start in range(0, rows, batch):
-            chosen = order[start : start + batch]
-            x = inputs.take(chosen, axis=0)
-            active = np.maximum(inner @ x.transpose(1, 2, 0), 0)
-            logit = (outer[:, None] @ active)[:, 0] + bias[:, None]
-            error = (_logistic(logit) - fire.take(chosen, axis=0).T) / len(chosen)
-            # The error, summed over the rows on which each unit is on, gives both layers' slopes.
-            np.multiply(active > 0, error[:, None], out=active)
-            through = active @ x.transpose(1, 0, 2)
-            np.multiply(through, outer[:, :, None], out=inner_slope)
-            np.einsum("nhw,nhw->nh", through, inner, out=outer_slope)
-            error.sum(axis=1, out=bias_slope)
-
-            steps += 1
-            gradient += 1e-18  # keeps a dead unit's averages from decaying into slow subnormal numbers
-            mean += (1 - MOMENTUM) * (gradient - mean)
-            square += (1 - MEMORY) * (gradient * gradient + 1e-30 - square)
-            np.sqrt(square, out=step)
-            weights -= RATE * (1 - MEMORY**steps) ** 0.5 / (1 - MOMENTUM**steps) * mean / (step + EPSILON)
-    return inner, outer, bias
+        for start in range(0, rows, batch_size):
+            batch = order[start : start + batch_size]
+            _backpropagate(weights, inputs.take(batch, axis=0), fire.take(batch, axis=0), gradient)
+            flat_gradient += GRADIENT_FLOOR
+            adam.step(flat_gradient, adam.unbiased_step_size(LEARNING_RATE))
+    return weights
 
 
-def mean_output(arrays: Arrays, features: Features) -> np.ndarray:
-    networks, hidden, width = arrays["inner"].shape
-    inner, rows = arrays["inner"].reshape(-1, width), features.shape[0] * features.shape[1]
-    output = np.empty(rows, np.float32)
-
-    def run(first: int) -> None:
-        inputs = _inputs(features.take(np.arange(first, min(first + 64 * ROWS_AT_ONCE, rows))), arrays)
-        for start in range(0, len(inputs), ROWS_AT_ONCE):
-            active = inner @ inputs[start : start + ROWS_AT_ONCE].T
-            np.maximum(active, 0, out=active)
-            logit = (arrays["outer"][:, None] @ active.reshape(networks, hidden, -1))[:, 0] + arrays["bias"][:, None]
-            output[first + start : first + start + ROWS_AT_ONCE] = _logistic(logit).mean(axis=0)
-
-    in_parallel(run, range(0, rows, 64 * ROWS_AT_ONCE))
-    return output.reshape(features.shape)
+def _zero_weights(networks: int, units: int, input_count: int) -> tuple[np.ndarray, Weights]:
+    ends = np.cumsum([networks * units * input_count, networks * units, networks])
+    flat = np.zeros(ends[-1], np.float32)
+    hidden, output, output_bias = np.split(flat, ends[:-1])
+    return flat, Weights(hidden.reshape(networks, units, input_count), output.reshape(networks, units), output_bias)
 
 
-def _inputs(table: np.ndarray, scaling: Arrays) -> np.ndarray:
-    """Rows x normalised predictors, held within the training range, and a 1 for the bias."""
-    scaled = (table.T.clip(*scaling["limits"]) - scaling["centre"]) / scaling["spread"]
-    return np.column_stack([scaled, np.ones(len(scaled), np.float32)])
+def _glorot_uniform(random: np.random.Generator, shape: tuple[int, ...], fan_in: int, fan_out: int) -> np.ndarray:
+    return random.uniform(-1, 1, shape) * np.sqrt(6 / (fan_in + fan_out))
 
 
-def _logistic(logit: np.ndarray) -> np.ndarray:
-    return 1 / (1 + np.exp(-logit.clip(-30, 30)))
-
-
-NEURAL_NETS = Learner(
-    train,
-    mean_output,
-    {
-        "predictors": "gam",
-        "historical_rate": True,
-        "calibration": "formula",
-        "networks": 100,
-        "epochs": 300,
-        "hidden": 8,
-        "batch_size": None,
-    },
-)
+def _backpropagate(weights: Weights, inputs: np.ndarray, fire: np.ndarray, gradient: Weights) -> None:
+    """Write the gradient of a batch's mean log score into `gradient`."""
+    activations = np.maximum(weights.hidden @ inputs.transpose(1, 2, 0), 0)
+    error = (weights.outputs(activations) - fire.T) / len(inputs)
+    # The error times the inputs, summed over the rows on which a unit is on, gives both layers' gradients.
+    relu_derivative = activations > 0
+    error_by_unit = np.multiply(relu_derivative, error[:, None], out=activations)
+    summed = error_by_unit @ inputs.transpose(1, 0, 2)
+    np.multiply(summed, weights.output[:, :, None], out=gradient.hidden)
+    np.einsum("nui,nui->nu", summed, weights.hidden, out=gradient.output)
+    error.sum(axis=1, out=gradient.output_bias)

@@ -2,98 +2,152 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 
-from firemap.analyses.occurrence.models.adaptive import background, memory
-from firemap.analyses.occurrence.models.additive import weather_of
-from firemap.analyses.occurrence.models.base import Arrays
+from firemap.analyses.occurrence.models.adaptive import windows
+from firemap.analyses.occurrence.models.adaptive.background import Background, kinds_of_weather_in, weather_effects
+from firemap.analyses.occurrence.models.adaptive.memory import CalendarDay, Memory, Morning
+from firemap.analyses.occurrence.models.adaptive.state import State
+from firemap.analyses.occurrence.models.dataset import weather_of
 from firemap.names import Reason
 from firemap.weather.variables import reason_of
 
-# Today's value is set against its mean over about so many days before.
-CHANGES = (("temp", 1), ("temp", 7), ("rh", 1), ("wind", 1), ("rain", 1), ("ffmc", 1))
+
+class Change(NamedTuple):
+    """Today's value of a variable, less its mean over about so many days before."""
+
+    variable: str
+    days: int
+
+
+CHANGES = (
+    Change("temp", 1),
+    Change("temp", 7),
+    Change("rh", 1),
+    Change("wind", 1),
+    Change("rain", 1),
+    Change("ffmc", 1),
+)
 LONGEST_GAP = 40  # after so many days with no records, more make no difference
+NO_MORNING = -1
 SATURDAY = 5
+# Of `_same_in_every_cell`.
+SAME_IN_EVERY_CELL_REASONS = (Reason.SEASON, *[Reason.CALENDAR] * 3, Reason.REGION, Reason.REGION)
+
+
+def predictor_reasons(cube: xr.Dataset) -> np.ndarray:
+    """What each predictor speaks of, in the order that `Walk` gives them."""
+    weather = list(weather_of(cube))
+    of_background = [Reason.PLACE, Reason.SEASON, *kinds_of_weather_in(cube)]
+    of_weather = [reason_of(name) for name in weather]
+    of_changes = [reason_of(change.variable) for change in CHANGES if change.variable in weather]
+    of_layers = [Reason.PLACE] * cube.sizes["feature"]
+    return np.array(
+        [*windows.memory_reasons(), *of_background, *of_weather, *of_changes, *of_layers, *SAME_IN_EVERY_CELL_REASONS]
+    )
 
 
 def starting_predictors(has_other_weather: bool) -> list[int]:
     """Those that add up to the starting logit: the cell's record, and the effects of place, season and weather."""
-    effects = 6 if has_other_weather else 5
-    return [memory.RECORD, *range(len(memory.REASONS), len(memory.REASONS) + effects)]
+    kinds_of_weather = 4 if has_other_weather else 3
+    first_effect = windows.MEMORY_PREDICTORS
+    return [windows.RECORD, *range(first_effect, first_effect + 2 + kinds_of_weather)]
 
 
 @dataclass(frozen=True)
-class Day:
-    predictors: np.ndarray  # x cells
-    unreported: int
+class View:
+    """A day, as seen from one morning."""
 
-
-def reasons(cube: xr.Dataset) -> np.ndarray:
-    """What each predictor speaks of."""
-    weather = list(weather_of(cube))
-    return np.array(
-        [
-            *memory.REASONS,
-            *(Reason.PLACE, Reason.SEASON, *background.kinds_in(cube)),
-            *map(reason_of, [*weather, *(name for name, _ in CHANGES if name in weather)]),
-            *[Reason.PLACE] * cube.sizes["feature"],
-            *(Reason.SEASON, *[Reason.CALENDAR] * 3, Reason.REGION, Reason.REGION),
-        ]
-    )
+    predictors: np.ndarray  # predictors x cells
+    days_unreported: int  # just before the day
 
 
 class Walk:
-    def __init__(self, fitted: Arrays, cube: xr.Dataset, reported: np.ndarray, state: Arrays) -> None:
+    def __init__(self, background: Background, cube: xr.Dataset, reported: np.ndarray, state: State | None) -> None:
         """`reported` has the fires by the day on which they became known."""
-        self.fitted, self.cube, self.reported = fitted, cube, reported
-        self.memory, self.weather = memory.Memory(cube, state), weather_of(cube)
-        self.changes = [(name, days) for name, days in CHANGES if name in self.weather]
-        follows = bool(state) and self.memory.morning.date == cube["date"].values[0]
-        self.lately = state["lately"] if follows else np.zeros((len(self.changes), 2, cube.sizes["cell"]), np.float32)
+        self._background = background
+        self._cube = cube
+        self._reported = reported
+        self._memory = Memory(cube, state)
+        self._weather = weather_of(cube)
+        self._changes = [change for change in CHANGES if change.variable in self._weather]
+        if state and self._memory.morning.date == cube["date"].values[0]:  # with no winter between
+            self._recent_weather = state.recent_weather.copy()
+        else:
+            self._recent_weather = np.zeros((len(self._changes), 2, cube.sizes["cell"]), np.float32)
 
-    @property
-    def state(self) -> Arrays:
-        return self.memory.state | {"lately": self.lately}
-
-    def days(self, mornings: np.ndarray) -> Iterator[tuple[int, list[Day]]]:
-        """Each day that has weather, as seen from each of `mornings`: views x days of day numbers, or -1 for none."""
-        cube, fitted, static = self.cube, self.fitted, self.cube["static"].values
-        dates, day_of_season = cube["date"].values.astype("datetime64[D]"), cube["day_of_season"].values
-        weekday, holiday = pd.DatetimeIndex(dates).day_of_week.to_numpy(), cube["holiday"].values
-        days_off = (holiday | (weekday >= SATURDAY)).tolist()
-        effects, place = (
-            background.weather_effects(fitted, cube, background.kinds_of_weather(fitted)),
-            fitted["cell_effect"].astype(np.float32),
+    def state(self, level_sums: np.ndarray | None = None) -> State:
+        """After the last day."""
+        morning = self._memory.morning
+        return State(
+            date=np.array(morning.date),
+            days_unreported=np.array(morning.days_unreported),
+            sums=morning.sums,
+            by_time_of_year=self._memory.by_time_of_year,
+            recent_weather=self._recent_weather,
+            level_sums=level_sums,
         )
-        last_use = {morning: day for day, wanted in enumerate(mornings.T.tolist()) for morning in wanted}
-        kept: dict[int, memory.Morning] = {}
-        for day, (date, at, day_off) in enumerate(zip(dates, day_of_season.tolist(), days_off, strict=True)):
-            kept = {number: morning for number, morning in kept.items() if last_use.get(number, -1) >= day}
-            kept[day] = self.memory.morning
-            by_kind = effects[:, day]
-            season, today = np.full_like(place, fitted["day_effect"][at]), [v[day] for v in self.weather.values()]
-            if has_weather := not any(np.isnan(values[0]) for values in today):
-                common = np.array([place, season, *by_kind, *today, *self._changes(day), *static], np.float32)
-                views = []
-                for morning in mornings[:, day][mornings[:, day] >= 0].tolist():
-                    unreported = kept[morning].unreported + day - morning
-                    gap = min(unreported, LONGEST_GAP)
-                    numbers = np.array([at, weekday[day], holiday[day], day_off, np.log1p(gap), 1 / (1 + gap)], "f4")
-                    history = self.memory.predictors(kept[morning], date, at, day_off)
-                    everywhere = np.broadcast_to(numbers[:, None], (len(numbers), len(place)))
-                    views.append(Day(np.concatenate([history, common, everywhere]), unreported))
-                yield day, views
-            # Fires count towards the memory even on a day with no weather, against the usual for the date.
-            weather = by_kind.sum(axis=0) if has_weather else np.float32(fitted["usual_weather"][at])
-            self.memory.add(date, at, day_off, self.reported[day], np.exp(place + season + weather))
 
-    def _changes(self, day: int) -> list[np.ndarray]:
-        changes, self.lately = [], self.lately.copy()
-        for (name, days), (total, weight) in zip(self.changes, self.lately, strict=True):
-            today, fading = self.weather[name][day], np.float32(np.exp(-1 / days))
-            changes.append(today - total / weight if weight[0] else np.zeros_like(today))
-            total[:], weight[:] = total * fading + today, weight * fading + 1
+    def days(self, mornings: np.ndarray) -> Iterator[tuple[int, list[View]]]:
+        """Each day that has weather, as seen from each of `mornings`: views x days of day numbers, or NO_MORNING."""
+        background = self._background
+        static = self._cube["static"].values
+        effects = weather_effects(background, self._cube, background.kinds_of_weather)
+        place_effect = background.cell_effect.astype(np.float32)
+        mornings_by_day = mornings.T.tolist()
+        last_use = {morning: number for number, wanted in enumerate(mornings_by_day) for morning in wanted}
+        kept: dict[int, Morning] = {}
+
+        for number, day in enumerate(_calendar_days(self._cube)):
+            kept = {morning: known for morning, known in kept.items() if last_use.get(morning, -1) >= number}
+            kept[number] = self._memory.morning
+            season_effect = np.full_like(place_effect, background.day_effect[day.day_of_season])
+            weather = [field[number] for field in self._weather.values()]
+            if any(np.isnan(values[0]) for values in weather):
+                # Its fires still count towards the memory, against the usual for the date.
+                weather_effect = np.float32(background.usual_weather[day.day_of_season])
+            else:
+                weather_effect = effects[:, number].sum(axis=0)
+                changes = self._weather_changes(number)
+                of_day = [place_effect, season_effect, *effects[:, number], *weather, *changes, *static]
+                conditions = np.array(of_day, np.float32)
+                wanted = [morning for morning in mornings_by_day[number] if morning != NO_MORNING]
+                yield number, [self._view(day, conditions, kept[morning], number - morning) for morning in wanted]
+            self._memory.add(day, self._reported[number], np.exp(place_effect + season_effect + weather_effect))
+
+    def _view(self, day: CalendarDay, conditions: np.ndarray, known: Morning, days_ahead: int) -> View:
+        days_unreported = known.days_unreported + days_ahead
+        numbers = _same_in_every_cell(day, days_unreported)
+        everywhere = np.broadcast_to(numbers[:, None], (len(numbers), conditions.shape[1]))
+        return View(np.concatenate([self._memory.predictors(known, day), conditions, everywhere]), days_unreported)
+
+    def _weather_changes(self, day_number: int) -> list[np.ndarray]:
+        """It also adds the day to the fading means."""
+        changes = []
+        for change, (total, weight) in zip(self._changes, self._recent_weather, strict=True):
+            today = self._weather[change.variable][day_number]
+            has_earlier_days = weight[0] > 0
+            changes.append(today - total / weight if has_earlier_days else np.zeros_like(today))
+            fading = np.float32(np.exp(-1 / change.days))
+            total[:] = total * fading + today
+            weight[:] = weight * fading + 1
         return changes
+
+
+def _calendar_days(cube: xr.Dataset) -> Iterator[CalendarDay]:
+    dates = cube["date"].values.astype("datetime64[D]")
+    days_of_season = cube["day_of_season"].values.tolist()
+    weekdays = pd.DatetimeIndex(dates).day_of_week.tolist()
+    holidays = cube["holiday"].values.tolist()
+    for date, day_of_season, weekday, is_holiday in zip(dates, days_of_season, weekdays, holidays, strict=True):
+        yield CalendarDay(date, day_of_season, weekday, is_holiday, is_day_off=is_holiday or weekday >= SATURDAY)
+
+
+def _same_in_every_cell(day: CalendarDay, days_unreported: int) -> np.ndarray:
+    gap = min(days_unreported, LONGEST_GAP)
+    numbers = [day.day_of_season, day.weekday, day.is_holiday, day.is_day_off, np.log1p(gap), 1 / (1 + gap)]
+    return np.array(numbers, np.float32)

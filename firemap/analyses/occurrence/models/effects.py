@@ -1,0 +1,79 @@
+"""A fitted logit that is a sum of effects, kept as look-up tables, and the tables that say what it learned."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+from scipy import stats
+
+from firemap.analyses.occurrence.models.history import HISTORICAL_RATE
+from firemap.analyses.occurrence.models.levels import position_among_levels
+from firemap.numerics.parameters import Parameters
+from firemap.weather.variables import LOGGED
+
+Z_95 = 1.96
+
+
+@dataclass(frozen=True)
+class AdditiveEffects(Parameters):
+    """All on the logit."""
+
+    cell_effect: np.ndarray  # with the intercept
+    day_effect: np.ndarray  # by day of the season
+    daily_effects: np.ndarray  # daily predictors x levels
+    daily_ranges: np.ndarray  # daily predictors x (lowest, highest) in training
+
+    def probability(self, cube: xr.Dataset, daily: Iterable[np.ndarray]) -> np.ndarray:
+        logit = self.day_effect[cube["day_of_season"].values, None] + self.cell_effect
+        for effect in self.effects_of(daily):
+            logit += effect
+        return 1 / (1 + np.exp(-logit))
+
+    def effects_of(self, daily: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
+        """Of each daily predictor's values. Beyond the range seen in training, an effect stays at its last value."""
+        for values, effect, (low, high) in zip(daily, self.daily_effects, self.daily_ranges, strict=True):
+            position = position_among_levels(values, low, high)
+            level = np.nan_to_num(position).astype(np.intp)
+            rise = np.diff(effect, append=effect[-1])
+            yield effect[level] + rise[level] * (position - level)
+
+
+@dataclass(frozen=True)
+class AdditiveParameters(AdditiveEffects):
+    terms: np.ndarray  # their names; those with a curve come first
+    degrees_of_freedom: np.ndarray  # by term
+    curves: np.ndarray  # terms x (value, effect, standard error) x points
+    # Only a fit that was asked to explain itself has these.
+    tested: np.ndarray | None = None  # the names of groups of terms
+    likelihood_ratios: np.ndarray | None = None  # groups x (χ², degrees of freedom)
+
+    def term_tests(self) -> pd.DataFrame:
+        assert self.likelihood_ratios is not None
+        chi_squared, freedom = self.likelihood_ratios.T
+        # Each pair of a cell's fires enters its historical rate from both sides, which doubles χ² under no effect.
+        scale = np.where(self.tested == HISTORICAL_RATE, 2, 1)
+        p_value = stats.chi2.sf(chi_squared / scale, freedom)
+        return pd.DataFrame({"term": self.tested, "chi_squared": chi_squared, "df": freedom, "p_value": p_value})
+
+    def coefficients(self) -> pd.DataFrame:
+        """Of straight effects, per unit of the predictor."""
+        value, effect, error = self.curves.transpose(1, 0, 2)
+        span = np.ptp(value, axis=1)
+        coefficient = (effect[:, -1] - effect[:, 0]) / span
+        # A centred line's error grows from zero at the centre, at the rate of its coefficient's error.
+        standard_error = (error[:, -1] + error[:, 0]) / span
+        terms = self.terms[: len(value)]
+        return pd.DataFrame({"term": terms, "coefficient": coefficient, "standard_error": standard_error})
+
+    def smooths(self) -> pd.DataFrame:
+        """Each curve with its 95% band, against its predictor in the usual units."""
+        value, effect, error = self.curves.transpose(1, 0, 2)
+        terms = self.terms[: len(value)]
+        in_units = np.array(
+            [np.expm1(points) if term in LOGGED else points for term, points in zip(terms, value, strict=True)]
+        )
+        columns = {"value": in_units, "effect": effect, "low": effect - Z_95 * error, "high": effect + Z_95 * error}
+        flat = {name: np.ravel(values).astype(np.float32) for name, values in columns.items()}
+        return pd.DataFrame({"term": np.repeat(terms, effect.shape[1]), **flat})
