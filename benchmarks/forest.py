@@ -1,6 +1,6 @@
 """Fitting and predicting with 500 balanced trees, against R's ranger on as many threads.
 
-Needs R with ranger: on Debian, r-cran-ranger.
+The baseline needs R with ranger: on Debian, r-cran-ranger.
 """
 
 import subprocess
@@ -9,46 +9,51 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-import xarray as xr
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.common import report, seconds
-from benchmarks.gam import DAYS, made_up, write_rows
-from firemap.analyses.occurrence.models import MODELS
+from benchmarks.gam import BASELINES, IS_TINY, Seasons, made_up, r_has
 from firemap.analyses.occurrence.models.base import Job
+from firemap.analyses.occurrence.models.forests import BaggedTrees, Forest, ForestSettings, RandomForest
 from firemap.threads import CORES
 
 PREDICTORS = 10
+# The model, the cells along a side, and the training and test seasons.
+FULL_CASES = [(RandomForest, 20, 11, 3), (BaggedTrees, 20, 11, 3), (RandomForest, 36, 3, 1), (RandomForest, 12, 3, 1)]
+TINY_CASES = [(RandomForest, 8, 2, 1), (BaggedTrees, 8, 2, 1)]
 
 
-def ours(name: str, train: tuple[xr.Dataset, np.ndarray], test: xr.Dataset) -> np.ndarray:
-    model = MODELS[name]
-    return model.predict(model.fit(*train, Job(model.DEFAULTS | {"historical_rate": False})).arrays, test)
+def our_votes(model: Forest, training: Seasons, test: Seasons) -> np.ndarray:
+    fit = model.fit(training.cube, training.fire, Job(ForestSettings(historical_rate=False)))
+    return model.predict(fit.parameters, test.cube).ravel()
+
+
+def ranger(model: Forest, training: Seasons, test: Seasons) -> tuple[float, np.ndarray]:
+    """The seconds that it took, and its shares of votes."""
+    with tempfile.TemporaryDirectory() as folder:
+        training.write_rows(Path(folder, "train.bin"))
+        test.write_rows(Path(folder, "test.bin"))
+        arguments = (BASELINES / "ranger.R", folder, PREDICTORS + 1, model.features_per_split(PREDICTORS), CORES)
+        printed = subprocess.check_output(["Rscript", *map(str, arguments)])
+        return float(printed), np.fromfile(Path(folder, "votes.bin"))
 
 
 def main() -> None:
-    for name, side, seasons, test_seasons in (
-        ("random_forest", 20, 11, 3),
-        ("bagged_trees", 20, 11, 3),
-        ("random_forest", 36, 3, 1),
-        ("random_forest", 12, 3, 1),
-    ):
-        cube, fire = made_up(side, seasons + test_seasons)
-        train, test = (
-            (cube.isel(date=part), fire[part]) for part in (slice(seasons * DAYS), slice(seasons * DAYS, None))
-        )
-        votes = ours(name, train, test[0]).ravel()  # also loads the compiled loops
-        with tempfile.TemporaryDirectory() as folder:
-            write_rows(*train, Path(folder, "train.bin"))
-            write_rows(*test, Path(folder, "test.bin"))
-            tries = PREDICTORS if name == "bagged_trees" else int(PREDICTORS**0.5)
-            arguments = (Path(__file__).with_name("baselines") / "ranger.R", folder, PREDICTORS + 1, tries, CORES)
-            baseline = float(subprocess.check_output(["Rscript", *map(str, arguments)]))
-            theirs = np.fromfile(Path(folder, "votes.bin"))
-        what = f"{name}, fit on {train[1].size:,} rows ({train[1].sum():,} with fire), predict {test[1].size:,}"
-        report(what, seconds(partial(ours, name, train, test[0]), 3), baseline, "goal 5x at a million rows")
-        areas = [roc_auc_score(test[1].ravel(), shares) for shares in (votes, theirs)]
-        print(f"  correlation {np.corrcoef(votes, theirs)[0, 1]:.3f}; ROC AUC {areas[0]:.4f} against {areas[1]:.4f}")
+    for model_class, side, training_seasons, test_seasons in TINY_CASES if IS_TINY else FULL_CASES:
+        model = model_class()
+        training, test = made_up(side, training_seasons + test_seasons).split(training_seasons)
+        ours = our_votes(model, training, test)  # also loads the compiled loops
+        our_seconds = seconds(partial(our_votes, model, training, test), 3)
+        our_area = roc_auc_score(test.fire.ravel(), ours)
+        rows = f"{training.fire.size:,} rows ({training.fire.sum():,} with fire)"
+        what = f"{model_class.__name__}, fit on {rows}, predict {test.fire.size:,}"
+        if not r_has("ranger"):
+            print(f"{what}: {1000 * our_seconds:,.0f} ms, ROC AUC {our_area:.4f} (no baseline: it needs ranger)")
+            continue
+        their_seconds, theirs = ranger(model, training, test)
+        their_area = roc_auc_score(test.fire.ravel(), theirs)
+        report(what, our_seconds, their_seconds, "goal 5x at a million rows")
+        print(f"  correlation {np.corrcoef(ours, theirs)[0, 1]:.3f}; ROC AUC {our_area:.4f} against {their_area:.4f}")
 
 
 if __name__ == "__main__":

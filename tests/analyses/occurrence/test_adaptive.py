@@ -76,21 +76,23 @@ def rows():
 
 def test_the_stored_trees_give_what_lightgbm_gives_and_their_parts_add_up(rows):
     table, fire, _ = rows
-    booster = boosting.grow(table, fire, np.full(len(fire), -1.0), ensemble.TREES, 300)
-    arrays = boosting.as_arrays(booster, np.array([0, 0, 1, 2, 2, 2]))
-    total, parts = boosting.logit(arrays, np.ascontiguousarray(table.T), explain=True)
+    booster = boosting.grow(table, fire, np.full(len(fire), -1.0), ensemble.TREE_SETTINGS, 300)
+    trees = boosting.BoostedTrees.from_booster(booster, np.array([0, 0, 1, 2, 2, 2]), 3)
+    total, parts = trees.apply(np.ascontiguousarray(table.T), explain=True)
     np.testing.assert_allclose(total, booster.predict(table, raw_score=True), atol=1e-4)
-    np.testing.assert_allclose(parts.sum(axis=0) + arrays["trees_mean"], total, atol=1e-4)
+    np.testing.assert_allclose(parts.sum(axis=0) + trees.mean, total, atol=1e-4)
     assert parts[1].std() > 2 * parts[2].std()
 
 
 def test_the_network_learns_a_product_and_its_parts_add_up(rows):
     table, fire, logit = rows
-    arrays = network.train(table, fire, np.full(len(fire), -1, np.float32), np.array([3]), np.random.default_rng(1))
-    total, parts = network.logit(arrays, table.T, explain=True)
+    fitted = network.train_network(
+        table, fire, np.full(len(fire), -1, np.float32), np.array([3]), np.random.default_rng(1)
+    )
+    total, parts = fitted.apply(table.T, explain=True)
     assert np.corrcoef(total, logit)[0, 1] > 0.9
     assert np.ptp(total - parts.sum(axis=0)) < 1e-3
-    assert (network.logit(arrays, (table + np.eye(6, dtype="f4")[3]).T, explain=False)[0] >= total - 1e-5).all()
+    assert (fitted.apply((table + np.eye(6, dtype="f4")[3]).T).logit >= total - 1e-5).all()
 
 
 def test_on_the_demo_it_wins_and_stays_calibrated_far_ahead(demo):

@@ -48,16 +48,22 @@ def test_files_as_r_writes_them_are_read(folder, rows, save):
 @pytest.mark.parametrize(
     ("spoil", "words"),
     [
-        (lambda t: t[2:], r"2 of the 4,880 scored rows are missing \(2019-05-01, cell 0, human; 2019-05-01, cell 1"),
-        (lambda t: t.assign(cell=t["cell"] + 1), "244 of the 4,880 scored rows are missing"),
-        (lambda t: pd.concat([t, t[5:6]]), r"1 are given more than once \(2019-05-01, cell 5, human\)"),
         (
-            lambda t: t.assign(p=t["p"].mask(t.index < 2, 1.5)),
+            lambda rows: rows[2:],
+            r"2 of the 4,880 scored rows are missing \(2019-05-01, cell 0, human; 2019-05-01, cell 1",
+        ),
+        (lambda rows: rows.assign(cell=rows["cell"] + 1), "244 of the 4,880 scored rows are missing"),
+        (lambda rows: pd.concat([rows, rows[5:6]]), r"1 are given more than once \(2019-05-01, cell 5, human\)"),
+        (
+            lambda rows: rows.assign(p=rows["p"].mask(rows.index < 2, 1.5)),
             r"2 probabilities are outside 0 to 1 \(row 2: 1.5; row 3",
         ),
-        (lambda t: t.assign(p=t["p"].mask(t.index == 7)), r"1 probabilities are blank or not numbers \(row 9: blank"),
-        (lambda t: t.drop(columns="cause"), "no column 'cause'"),
-        (lambda t: t.assign(q=0.1), "not clear which column.*--column"),
+        (
+            lambda rows: rows.assign(p=rows["p"].mask(rows.index == 7)),
+            r"1 probabilities are blank or not numbers \(row 9: blank",
+        ),
+        (lambda rows: rows.drop(columns="cause"), "no column 'cause'"),
+        (lambda rows: rows.assign(q=0.1), "not clear which column.*--column"),
     ],
 )
 def test_a_flawed_file_is_refused_with_counts_and_examples(folder, rows, spoil, words):

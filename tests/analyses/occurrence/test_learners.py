@@ -13,8 +13,8 @@ import firemap
 from firemap.analyses.occurrence.fitting.candidates import list_candidates
 from firemap.analyses.occurrence.models import MODELS, networks
 from firemap.analyses.occurrence.models.base import Job
-from firemap.analyses.occurrence.models.calibration import calibrate, fit_calibration
-from firemap.analyses.occurrence.models.learner import features_of
+from firemap.analyses.occurrence.models.calibration import fit_calibration
+from firemap.analyses.occurrence.models.features import features_of
 from firemap.analyses.occurrence.settings import Occurrence
 from firemap.numerics import trees
 from firemap.study import load_study
@@ -24,15 +24,16 @@ from tests.conftest import ROOT
 LEARNERS = ["bagged_trees", "random_forest", "neural_nets"]
 
 
-def small(name, **changes):
-    return Job(MODELS[name].DEFAULTS | {"trees": 25, "networks": 3, "epochs": 5} | changes)
+def small(name):
+    sizes = {"networks": 3, "epochs": 5} if name == "neural_nets" else {"trees": 25}
+    return Job(MODELS[name].settings_class(**sizes))
 
 
 def walk(child, rule, codes):
     node = 0
     while child[node] >= 0:
         node = child[node] + (codes[rule[node] >> 8] > rule[node] & 255)
-    return child[node] == trees.FIRE
+    return child[node] == trees.POSITIVE
 
 
 def test_a_tree_splits_as_scikit_learns_does_and_grows_until_pure():
@@ -51,12 +52,13 @@ def test_a_tree_splits_as_scikit_learns_does_and_grows_until_pure():
 @pytest.mark.parametrize("name", LEARNERS[:2])
 def test_votes_counted_in_bits_equal_walking_each_row_down_each_tree(name):
     cube, fire, _ = make_cube(seasons=5)  # more days than one block of bits holds
-    arrays = MODELS[name].fit(cube, fire, small(name)).arrays
-    shares = MODELS[name].predict(arrays, cube).ravel()
+    learned = MODELS[name].fit(cube, fire, small(name)).parameters
+    grown = learned.ensemble
+    shares = MODELS[name].predict(learned, cube).ravel()
     rows = np.random.default_rng(0).choice(shares.size, 150)
-    values = features_of(cube, arrays.get("historical_rate")).take(rows)
-    codes = np.array([np.searchsorted(cuts, own) for cuts, own in zip(arrays["cuts"], values, strict=True)])
-    forest = list(zip(*(np.split(arrays[part], arrays["roots"][1:-1]) for part in ("child", "rule")), strict=True))
+    values = features_of(cube, learned.historical_rate).take(rows)
+    codes = np.array([np.searchsorted(cuts, predictor) for cuts, predictor in zip(grown.cuts, values, strict=True)])
+    forest = list(zip(np.split(grown.child, grown.roots[1:-1]), np.split(grown.rule, grown.roots[1:-1]), strict=True))
     assert shares[rows] == pytest.approx([np.mean([walk(*tree, row) for tree in forest]) for row in codes.T])
     assert len(np.unique(shares[rows])) > 10
 
@@ -64,8 +66,8 @@ def test_votes_counted_in_bits_equal_walking_each_row_down_each_tree(name):
 def test_bagged_trees_try_every_predictor_and_a_random_forest_only_some():
     cube, _, _ = make_cube()
     fire = (cube["weather"].values[1] > 240).astype(np.int8)
-    fits = [MODELS[name].fit(cube, fire, small(name)).arrays for name in LEARNERS[:2]]
-    bagged, forest = (set(arrays["rule"][arrays["roots"][:-1]] >> 8) for arrays in fits)
+    fits = [MODELS[name].fit(cube, fire, small(name)).parameters.ensemble for name in LEARNERS[:2]]
+    bagged, forest = (set(grown.rule[grown.roots[:-1]] >> 8) for grown in fits)
     assert bagged == {1}
     assert len(forest) > 2
 
@@ -80,29 +82,31 @@ def test_a_stacked_network_takes_the_same_steps_as_scikit_learns():
 
     class SameStart(MLPClassifier):
         def _init_coef(self, fan_in, fan_out, dtype):
-            inner, outer, bias = (np.float64(part[0]) for part in start)
-            return (inner[:, :-1].T.copy(), inner[:, -1].copy()) if fan_in == 3 else (outer[:, None], bias[None])
+            if fan_in == 3:
+                hidden = np.float64(start.hidden[0])
+                return hidden[:, :-1].T.copy(), hidden[:, -1].copy()
+            return np.float64(start.output.T), start.output_bias.astype(float)
 
     theirs = SameStart((5,), alpha=0, batch_size=200, max_iter=60, tol=0, epsilon=1e-7).fit(table, fire)
-    assert np.abs(end[0] - start[0]).max() > 0.04
-    np.testing.assert_allclose(end[0][0, :, :-1], theirs.coefs_[0].T, atol=2e-3)
-    np.testing.assert_allclose(end[1][0], theirs.coefs_[1][:, 0], atol=2e-3)
+    assert np.abs(end.hidden - start.hidden).max() > 0.04
+    np.testing.assert_allclose(end.hidden[0, :, :-1], theirs.coefs_[0].T, atol=2e-3)
+    np.testing.assert_allclose(end.output[0], theirs.coefs_[1][:, 0], atol=2e-3)
 
 
 @pytest.mark.parametrize("name", LEARNERS)
 def test_a_learner_predicts_the_same_after_saving_and_follows_its_seed(name, tmp_path):
     cube, fire, _ = make_cube()
     model, job = MODELS[name], small(name)
-    np.savez(tmp_path / "fit.npz", allow_pickle=False, **model.fit(cube, fire, job).arrays)
-    loaded = model.predict(dict(np.load(tmp_path / "fit.npz")), cube)
-    np.testing.assert_array_equal(loaded, model.predict(model.fit(cube, fire, job).arrays, cube))
-    assert not np.array_equal(loaded, model.predict(model.fit(cube, fire, Job(job.settings, (2,))).arrays, cube))
+    np.savez(tmp_path / "fit.npz", allow_pickle=False, **model.fit(cube, fire, job).parameters.as_arrays())
+    loaded = model.predict(model.load(dict(np.load(tmp_path / "fit.npz"))), cube)
+    np.testing.assert_array_equal(loaded, model.predict(model.fit(cube, fire, job).parameters, cube))
+    assert not np.array_equal(loaded, model.predict(model.fit(cube, fire, Job(job.settings, (2,))).parameters, cube))
 
 
 def test_the_undersampling_formula_by_hand():
     fire = np.array([[1] + [0] * 10], np.int8)  # a balanced sample keeps a tenth of the no-fire rows
     half = np.full(fire.shape, 0.5)
-    assert calibrate(fit_calibration("formula", half, fire).arrays, half) == pytest.approx(1 / 11)
+    assert fit_calibration("formula", half, fire).parameters.apply(half) == pytest.approx(1 / 11)
 
 
 def calibration_faults(calm_district, model):
@@ -148,7 +152,7 @@ def test_importance_finds_the_true_causes(calm_district):
     assert importance[["ffmc", "day of the season"]].min() > 5 * abs(importance["lakes"])
 
 
-def test_the_papers_whole_table_is_a_study_file():
+def test_the_whole_table_of_phelps_and_woolford_is_a_study_file():
     candidates = list_candidates(load_study(ROOT / "examples/france_candidates.toml").settings(Occurrence), {})
     kinds = pd.Series([candidate.kind for candidate in candidates]).value_counts().to_dict()
     assert kinds == {"constant": 1, "logistic": 1, "gam": 1, "bagged_trees": 8, "random_forest": 8, "neural_nets": 4}
@@ -187,7 +191,16 @@ def test_the_four_predictor_sets_differ_and_choosing_uses_the_training_seasons(t
         ("random_forest.trees = 5", "'random_forest', which this build does not fit"),
         ("logistic.trees = 5", "trees does not apply. Its settings are: undersample"),
         ("logistic.undersampel = 0.1", "Did you mean 'undersample'"),
-        ("bagged_trees.calibration = 'formula'", "not valid for trees"),
+        (
+            "bagged_trees.calibration = 'formula'",
+            r"^occurrence.settings.bagged_trees: the formula is not valid for trees",
+        ),
+        ("bagged_trees.trees = 0", r"study.toml: occurrence.settings.bagged_trees.trees: Input should be greater"),
+        ("bagged_trees.trees = [5, 9]", r"bagged_trees.trees: Input should be a valid integer, but it is \[5, 9\]"),
+        (
+            "logistic.undersample = [0.5, 2]",
+            r"logistic.undersample: Input should be less than or equal to 1, but it is 2",
+        ),
     ],
 )
 def test_a_setting_that_cannot_apply_is_refused(tiny, settings, words):
@@ -220,5 +233,5 @@ def test_calibration_keeps_the_order_and_warns_when_there_is_no_signal():
     random = np.random.default_rng(0)
     output = np.tile(np.linspace(0, 1, 101, dtype=np.float32), (500, 1))
     fitted = fit_calibration("gam", output, (random.random(output.shape) < 0.1 - 0.05 * output).astype(np.int8))
-    assert (np.diff(calibrate(fitted.arrays, output)[0]) > 0).all()
+    assert (np.diff(fitted.parameters.apply(output)[0]) > 0).all()
     assert "all but constant" in fitted.warnings[0]

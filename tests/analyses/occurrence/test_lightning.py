@@ -22,19 +22,19 @@ def with_strikes(tiny):
 
 def test_strikes_improve_the_lightning_maps_and_follow_into_forecasts(tiny):
     results = with_strikes(tiny).build()
-    scores, default = (
-        firemap.score(results).set_index(["cause", "model"]),
-        results.occurrence.default_model,
-    )
+    scores = firemap.score(results).set_index(["cause", "model"])
+    default = results.occurrence.default_model
     assert default != STRUCK
     assert scores.loc[("lightning", STRUCK), "log_skill"] > 0.3
     assert scores.loc[("lightning", STRUCK), "predicted"] == pytest.approx(scores["observed"].iloc[-1], 0.3)
     assert scores.loc["human", STRUCK].equals(scores.loc["human", default])
 
-    tiny.season_after()[0].to_csv(weather := tiny.folder / "new.csv", index=False)
+    weather = tiny.folder / "new.csv"
+    tiny.season_after()[0].to_csv(weather, index=False)
     lon, lat = degrees(2.5, 2.5)
     rows = {"date": ["2021-05-09 14:00", "2021-05-09 15:00"], "lat": lat, "lon": lon}
-    pd.DataFrame(rows).to_csv(strikes := tiny.folder / "new_strikes.csv", index=False)
+    strikes = tiny.folder / "new_strikes.csv"
+    pd.DataFrame(rows).to_csv(strikes, index=False)
 
     def ratio(results, date="2021-05-10"):
         day = firemap.table(results, "map", cause="lightning", date=date)
@@ -71,7 +71,8 @@ def test_further_readings_are_predictors_in_a_build_and_in_a_forecast(tiny):
     assert day["total_totals"].sub(50).mod(6).round(1).isin([0, 6]).all()
 
     weather = tiny.season_after()[0]
-    weather.drop(columns="Greenness").to_csv(new := tiny.folder / "new.csv", index=False)
+    new = tiny.folder / "new.csv"
+    weather.drop(columns="Greenness").to_csv(new, index=False)
     with pytest.raises(InputError, match="no ndvi"):
         firemap.forecast(tiny.out, weather=new, issued="2021-05-10")
     weather.to_csv(new, index=False)

@@ -5,6 +5,7 @@ import xarray as xr
 from scipy import special, stats
 
 from firemap.analyses.occurrence.models import MODELS, counts, gam, history
+from firemap.analyses.occurrence.models.additive import AdditiveSettings
 from firemap.analyses.occurrence.models.base import Job
 from firemap.numerics import solver
 from firemap.numerics.outcomes import UNKNOWN
@@ -12,8 +13,14 @@ from firemap.scoring import ranges
 from firemap.scoring.ranges import stepped
 from firemap.simulate import fires as truth
 
-ALL_ROWS = Job({"undersample": 1})
+ALL_ROWS = Job(AdditiveSettings())
 STATISTICAL = ["constant", "climatology", "logistic", "gam"]
+GAM = MODELS["gam"]
+
+
+def fitted_values(name, cube, fire, job=ALL_ROWS):
+    model = MODELS[name]
+    return model.predict(model.fit(cube, fire, job).parameters, cube)
 
 
 def make_cube(seasons=4, days=60, side=7, year_round=False):
@@ -31,13 +38,12 @@ def make_cube(seasons=4, days=60, side=7, year_round=False):
             "variable": ["ffmc", "temp"],
             "feature": ["roads"],
             "layer": ("feature", ["roads"]),
-            **{
-                name: ("date", values)
-                for name, values in (("season", season), ("block", season), ("day_of_season", day))
-            },
-            **{
-                name: ("cell", values) for name, values in (("row", row), ("column", column), ("inside", row * 0 + 1.0))
-            },
+            "season": ("date", season),
+            "block": ("date", season),
+            "day_of_season": ("date", day),
+            "row": ("cell", row),
+            "column": ("cell", column),
+            "inside": ("cell", np.ones(side * side)),
         },
         {"year_round": year_round, "season_days": days},
     )
@@ -53,7 +59,7 @@ def test_the_solver_matches_pygam_at_fixed_smoothing(monkeypatch):
     monkeypatch.setattr(solver, "TOLERANCE", 1e-8)
     cube, fire, _ = make_cube()
     fire[::7, ::3] = UNKNOWN
-    ours = gam.predict(gam.fit(cube, fire, ALL_ROWS, smoothing=np.array([2.0, 30, 5, 8, 3, 7])).arrays, cube)
+    ours = GAM.predict(gam.fit(cube, fire, ALL_ROWS, smoothing=np.array([2.0, 30, 5, 8, 3, 7])).parameters, cube)
 
     columns = [cube["static"][0], cube["day_of_season"], *cube["weather"], cube["column"], cube["row"]]
     table = np.column_stack(
@@ -68,15 +74,15 @@ def test_the_solver_matches_pygam_at_fixed_smoothing(monkeypatch):
 
 def test_reml_straightens_a_line_and_lets_a_wave_bend():
     cube, fire, _ = make_cube(seasons=20)
-    arrays = gam.fit(cube, fire, ALL_ROWS).arrays
-    freedom = dict(zip(arrays["terms"], arrays["degrees_of_freedom"], strict=True))
+    parameters = gam.fit(cube, fire, ALL_ROWS).parameters
+    freedom = dict(zip(parameters.terms, parameters.degrees_of_freedom, strict=True))
     assert freedom["temp"] < 3
     assert 5 < freedom["ffmc"] < 12
 
 
 def test_a_year_round_curve_joins_at_new_year():
     cube, fire, _ = make_cube(days=365, year_round=True)
-    effect = gam.fit(cube, fire, ALL_ROWS).arrays["day_effect"]
+    effect = gam.fit(cube, fire, ALL_ROWS).parameters.day_effect
     assert abs(effect[0] - effect[-1]) < 0.02
     assert effect[0] - effect[182] == pytest.approx(2, abs=0.25)
 
@@ -91,10 +97,11 @@ def test_a_fit_that_stops_early_says_so(monkeypatch):
 @pytest.mark.parametrize("name", STATISTICAL)
 def test_a_model_predicts_the_same_after_saving_and_matches_the_training_total(name, tmp_path):
     cube, fire, _ = make_cube()
-    arrays = MODELS[name].fit(cube, fire, ALL_ROWS).arrays
-    np.savez(tmp_path / "model.npz", allow_pickle=False, **arrays)
-    predicted = MODELS[name].predict(dict(np.load(tmp_path / "model.npz", allow_pickle=False)), cube)
-    np.testing.assert_array_equal(predicted, MODELS[name].predict(arrays, cube))
+    model = MODELS[name]
+    parameters = model.fit(cube, fire, ALL_ROWS).parameters
+    np.savez(tmp_path / "model.npz", allow_pickle=False, **parameters.as_arrays())
+    predicted = model.predict(model.load(dict(np.load(tmp_path / "model.npz", allow_pickle=False))), cube)
+    np.testing.assert_array_equal(predicted, model.predict(parameters, cube))
     assert predicted.sum() == pytest.approx(fire.sum(), rel=0.02)
 
 
@@ -104,7 +111,7 @@ def test_a_model_stays_finite_with_almost_no_fires(name, fires):
     cube, fire, _ = make_cube()
     fire[:] = 0
     fire[np.arange(fires) * 70, 5] = 1
-    predicted = MODELS[name].predict(MODELS[name].fit(cube, fire, ALL_ROWS).arrays, cube)
+    predicted = fitted_values(name, cube, fire)
     assert np.isfinite(predicted).all()
     assert predicted.sum() == pytest.approx(fires, abs=0.6)
 
@@ -130,7 +137,8 @@ def test_fires_per_burning_cell_and_the_spread_of_totals_are_recovered():
         size = 2 / mean**power
         fitted = counts.fit_dispersion(mean, random.negative_binomial(size, size / (size + mean)))
         assert fitted == pytest.approx([0.5, power], abs=0.1)
-    size = 1 / (dispersion := stepped(0.5 * mean**-0.5))
+    dispersion = stepped(0.5 * mean**-0.5)
+    size = 1 / dispersion
     expected = stats.nbinom.ppf([[0.05], [0.95]], size, size / (size + mean))
     np.testing.assert_array_equal(ranges.count_range(mean, dispersion), expected)
     np.testing.assert_allclose(
@@ -164,19 +172,15 @@ def test_the_gam_comes_close_to_the_true_probabilities(calm_district):
 
 def test_one_wild_value_in_a_layer_does_not_flatten_its_curve():
     cube, fire, _ = make_cube(side=12)
-    usual = gam.predict(gam.fit(cube, fire, ALL_ROWS).arrays, cube)
+    usual = fitted_values("gam", cube, fire)
     cube["static"][0, 5] = -9999
-    assert (
-        np.corrcoef(usual.mean(axis=0), gam.predict(gam.fit(cube, fire, ALL_ROWS).arrays, cube).mean(axis=0))[0, 1]
-        > 0.97
-    )
+    assert np.corrcoef(usual.mean(axis=0), fitted_values("gam", cube, fire).mean(axis=0))[0, 1] > 0.97
 
 
 @pytest.mark.parametrize("name", ["logistic", "gam"])
 def test_undersampling_is_corrected_by_its_offset(name):
     cube, fire, _ = make_cube(seasons=20)
-    whole, tenth = (
-        MODELS[name].predict(MODELS[name].fit(cube, fire, Job({"undersample": kept})).arrays, cube) for kept in (1, 0.1)
-    )
+    whole = fitted_values(name, cube, fire)
+    tenth = fitted_values(name, cube, fire, Job(AdditiveSettings(undersample=0.1)))
     assert not np.allclose(whole, tenth, rtol=0.01)
     assert tenth.sum() == pytest.approx(fire.sum(), rel=0.04)
