@@ -16,7 +16,7 @@ class StoredAs:
     name: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Parameters:
     """Subclasses are frozen dataclasses of arrays and of further `Parameters`. A field that is None is not stored.
 

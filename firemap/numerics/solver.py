@@ -17,7 +17,7 @@ INTERCEPT_RIDGE = 1e-8
 MOST_STEPS = 100
 
 # The lengths of steps, in units of χ².
-TOLERANCE = 0.01  # nothing beside the fit's own uncertainty
+TOLERANCE = 0.01  # nothing beside the fit's uncertainty
 NEAR_OPTIMUM = 100  # farther off, the quadratic model is too rough to be worth tuning on at length
 
 FIRST_SMOOTHING = 3.0

@@ -193,7 +193,7 @@ def test_the_four_predictor_sets_differ_and_choosing_uses_the_training_seasons(t
         ("logistic.undersampel = 0.1", "Did you mean 'undersample'"),
         (
             "bagged_trees.calibration = 'formula'",
-            r"^occurrence.settings.bagged_trees: the formula is not valid for trees",
+            r"toml: occurrence.settings.bagged_trees: the formula is not valid for trees",
         ),
         ("bagged_trees.trees = 0", r"study.toml: occurrence.settings.bagged_trees.trees: Input should be greater"),
         ("bagged_trees.trees = [5, 9]", r"bagged_trees.trees: Input should be a valid integer, but it is \[5, 9\]"),

@@ -95,7 +95,7 @@ def _sample_seasons(task: Task, background: Background) -> list[Path]:
         reported = task.unfitted.reported_fires(task.cause, season)
         previous_file = files[-1] if files else None
         # A stage file's name is the digest of all that it rests on.
-        inputs = [task.key, previous_file.name if previous_file else "", reported]
+        inputs: list[object] = [task.key, previous_file.name if previous_file else "", reported]
         files.append(task.stages.run("sample", inputs, partial(sample, season, reported, previous_file)))
     return files
 
