@@ -16,7 +16,6 @@ class StoredAs:
     name: str
 
 
-@dataclass(frozen=True, eq=False)
 class Parameters:
     """Subclasses are frozen dataclasses of arrays and of further `Parameters`. A field that is None is not stored.
 
