@@ -1,5 +1,6 @@
 """Fitted parameters: named fields in the code, and a flat set of named arrays in a file."""
 
+from collections.abc import Callable
 from dataclasses import MISSING, dataclass, fields
 from functools import cache
 from typing import Annotated, Self, get_args, get_origin, get_type_hints
@@ -76,8 +77,7 @@ class _Entry:
         return arrays[prefix + self.array_name]
 
 
-@cache
-def _layout(parameters_class: type) -> list[_Entry]:
+def _read_layout(parameters_class: type) -> list[_Entry]:
     hints = get_type_hints(parameters_class, include_extras=True)
     entries = []
     for field in fields(parameters_class):
@@ -90,3 +90,6 @@ def _layout(parameters_class: type) -> list[_Entry]:
         nested = [choice for choice in choices if isinstance(choice, type) and issubclass(choice, Parameters)]
         entries.append(_Entry(field.name, stored_as, field.default is MISSING, nested[0] if nested else None))
     return entries
+
+
+_layout: Callable[[type], list[_Entry]] = cache(_read_layout)

@@ -209,6 +209,12 @@ def test_a_setting_that_cannot_apply_is_refused(tiny, settings, words):
         tiny.build()
 
 
+def test_settings_stored_with_nulls_for_those_left_out_are_read():
+    stored = {"gam": {"undersample": [0.1], "trees": None, "predictors": None}}
+    [candidate] = list_candidates(Occurrence(models=["gam"], settings=stored), {})
+    assert candidate.settings == {"undersample": 0.1}
+
+
 def test_any_classifier_is_sampled_calibrated_and_not_stored(tiny):
     tiny.weather = tiny.weather[~tiny.weather["date"].between("2019-05-10", "2019-05-19")]
     classifiers = {
