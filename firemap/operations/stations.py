@@ -11,26 +11,42 @@ from firemap.store.results import Results
 from firemap.weather.variables import FIRE_WEATHER, READINGS, weather_variable
 
 POSITION = ["lat", "lon"]
-SHORT_NAMES = {"temp": "temperature", "rh": "humidity", "wind": "wind", "rain": "rain"}
-SHORT_NAMES |= {"ffmc": "FFMC", "dmc": "DMC", "dc": "DC"}
+SHORT_NAMES = {
+    "temp": "temperature",
+    "rh": "humidity",
+    "wind": "wind",
+    "rain": "rain",
+    "ffmc": "FFMC",
+    "dmc": "DMC",
+    "dc": "DC",
+}
 RECENT_DAYS = 14  # for which a reading that was set aside is named on the briefing
 CLOSED_AFTER_DAYS = 400
-REPORTING, DOUBTED, SILENT, CLOSED = "reporting", "reading set aside", "silent", "closed"
+
+# A station's status
+REPORTING = "reporting"
+DOUBTED = "reading set aside"
+SILENT = "silent"
+CLOSED = "closed"
+URGENCY = {DOUBTED: 0, SILENT: 1, REPORTING: 2, CLOSED: 3}
 
 
 def _stored(results: Results, name: str) -> pd.DataFrame:
-    """The study's own rows, and then those of the days that forecasts have taken over."""
+    """The study's rows, and then those of the days that forecasts have taken over. Either may have no stations."""
     if STATIONS not in results.manifest:
-        raise InputError("This study has no weather stations on record. If it has some, build it again.")
-    built = results.built
-    parts = [built.table(name)] if (built.contents / f"{name}.parquet").exists() else []
-    if built.forecast and built.forecast.stations:
-        later = built.table(f"{FORECAST}/{name}")
-        first = min(later["date"].min(), pd.Timestamp(built.forecast.first)) if len(later) else built.forecast.first
-        parts = [*(part[part["date"] < first] for part in parts), later]
-    if not parts:
+        raise InputError("This study has no weather stations on record.", remedy="If it has some, build it again.")
+    study = results.built
+    tables = [study.table(name)] if study.has_table(name) else []
+    if study.forecast and study.forecast.stations:
+        of_period = study.table(f"{FORECAST}/{name}")
+        taken_over_from = pd.Timestamp(study.forecast.first)
+        if len(of_period):
+            taken_over_from = min(taken_over_from, of_period["date"].min())
+        tables = [table[table["date"] < taken_over_from] for table in tables]
+        tables.append(of_period)
+    if not tables:
         raise InputError("No station has reported since these results were built.")
-    return pd.concat(parts, ignore_index=True)
+    return pd.concat(tables, ignore_index=True)
 
 
 def station_days(results: Results) -> pd.DataFrame:
@@ -65,17 +81,23 @@ def lately_set_aside(results: Results) -> pd.DataFrame:
 def stations(results: Results) -> pd.DataFrame:
     """A row per station, with its last report. Those that need a look come first."""
     table = station_days(results).drop_duplicates(POSITION, keep="last").rename(columns={"date": "last_report"})
-    counts = lately_set_aside(results).groupby(POSITION).size().rename("set_aside")
-    table = table.join(counts, on=POSITION).fillna({"set_aside": 0}).astype({"set_aside": int})
-    last_reports = table["last_report"].to_numpy("M8[D]")
-    # Out of season no report is due, so a station is judged by the others.
-    is_in_season = last_day(results) in results.current.dates if results.has_daily_maps else False
-    due = last_day(results) if is_in_season else last_reports.max(initial=np.datetime64("1800-01-01"))
-    days_silent = (due - last_reports) // DAY
+    set_aside = lately_set_aside(results).groupby(POSITION).size().rename("set_aside")
+    table = table.join(set_aside, on=POSITION).fillna({"set_aside": 0}).astype({"set_aside": int})
+
+    days_silent = _days_silent(table["last_report"].to_numpy("M8[D]"), results)
     conditions = [days_silent > CLOSED_AFTER_DAYS, days_silent > 0, table["set_aside"] > 0]
-    table.insert(1, "status", np.select(conditions, [CLOSED, SILENT, DOUBTED], REPORTING))
-    urgency = table["status"].map({DOUBTED: 0, SILENT: 1, REPORTING: 2, CLOSED: 3})
-    return table.assign(urgency=urgency).sort_values(["urgency", "station"], ignore_index=True).drop(columns="urgency")
+    table.insert(1, "status", np.select(conditions, [CLOSED, SILENT, DOUBTED], default=REPORTING))
+    table["urgency"] = table["status"].map(URGENCY)
+    return table.sort_values(["urgency", "station"], ignore_index=True).drop(columns="urgency")
+
+
+def _days_silent(last_reports: np.ndarray, results: Results) -> np.ndarray:
+    """Out of season no report is due, so a station is judged by the others."""
+    due = last_day(results)
+    is_in_season = results.has_daily_maps and due in results.current.dates
+    if not is_in_season and len(last_reports):
+        due = last_reports.max()
+    return (due - last_reports) // DAY
 
 
 def with_unit(reading: str, value: float) -> str:
@@ -84,7 +106,8 @@ def with_unit(reading: str, value: float) -> str:
     ('240 mm', '31.3%')
     """
     unit = weather_variable(reading).unit
-    return f"{round(value, 1):g}{unit}" if unit == "%" else f"{round(value, 1):g} {unit}".strip()
+    number = f"{round(value, 1):g}"
+    return f"{number}{unit}" if unit in ("%", "") else f"{number} {unit}"
 
 
 def in_words(suspect: pd.Series) -> str:

@@ -9,22 +9,24 @@ from pathlib import Path
 from firemap.errors import InputError
 from firemap.store.workspace import Job
 
+SECONDS_BETWEEN_LOOKS = 0.2  # for a wish to cancel
+
 
 def _watch(job: Job) -> None:
     """A build can be ended at any moment, and takes up its finished stages when it is started again."""
     while job.note("cancel") is None and job.folder.exists():
-        time.sleep(0.2)
+        time.sleep(SECONDS_BETWEEN_LOOKS)
     os._exit(1)
 
 
 def run(job: Job) -> None:
     with job.lock:
-        job.say("starting", "")
+        job.say("starting", "")  # from here on, the lock shows that it is running
         threading.Thread(target=_watch, args=[job], daemon=True).start()
         try:
-            from firemap.pipeline.building import build
+            from firemap.pipeline.building import build  # slow to import, so only once it can be cancelled
 
-            build(job.study, job.results, job.folder, {}, lambda step: job.say("step", step))
+            build(job.study, job.results, job.folder, classifiers={}, report=lambda step: job.say("step", step))
         except InputError as error:
             job.fail(error)
             raise

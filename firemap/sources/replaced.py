@@ -6,16 +6,17 @@ import pandas as pd
 
 from firemap.errors import InputError
 from firemap.sources.reading import Sources
-from firemap.store.folder import manifest_to_replace
 from firemap.store.listing import Damaged, Listing
+from firemap.store.manifests import manifest_to_replace
 from firemap.store.results import Results
 
 
 def results_in(folder: Path) -> Results | None:
-    if not (manifest := manifest_to_replace(folder)):
+    manifest = manifest_to_replace(folder)
+    if not manifest:
         return None
     try:
-        Listing.read(folder / manifest["contents"])
+        Listing.read(folder / manifest["contents"], manifest)
     except Damaged:
         return Results(folder, manifest, is_listed=False)
     return Results(folder, manifest)
@@ -23,9 +24,18 @@ def results_in(folder: Path) -> Results | None:
 
 def has_same_cells(old: Results, sources: Sources, cells: pd.DataFrame, columns: list[str]) -> bool:
     try:
-        return old.table("cells")[columns].to_numpy().tolist() == cells[columns].to_numpy().tolist()
-    except InputError:  # the same settings and files make the same cells
-        region = sources.study.region
-        names = {Path(region.boundary).name, Path(region.zones.path if region.zones else "").name}
-        read = {name: digest for name, digest in sources.files.digests.items() if Path(name).name in names}
-        return old.study["region"] == region.model_dump(mode="json") and read.items() <= old.manifest["inputs"].items()
+        old_cells = old.table("cells")
+    except InputError:
+        return _has_same_region(old, sources)
+    return old_cells[columns].to_numpy().tolist() == cells[columns].to_numpy().tolist()
+
+
+def _has_same_region(old: Results, sources: Sources) -> bool:
+    """The same settings and the same files make the same cells."""
+    region = sources.study.region
+    file_names = {Path(region.boundary).name}
+    if region.zones:
+        file_names.add(Path(region.zones.path).name)
+    digests = {name: digest for name, digest in sources.files.digests.items() if Path(name).name in file_names}
+    has_same_files = digests.items() <= old.manifest["inputs"].items()
+    return has_same_files and old.study["region"] == region.model_dump(mode="json")

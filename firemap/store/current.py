@@ -1,92 +1,130 @@
-"""A study's results with the days of its forecasts joined on."""
+"""A study's stored days with the days of its forecasts joined on."""
 
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from firemap.names import REASONS, TOTALS
-from firemap.store.results import Results
-from firemap.store.summaries import ForecastSummary
+from firemap.store.files import StoredFiles
+from firemap.store.summaries import ForecastSummary, OccurrenceSummary
 
-FORECAST = "forecast"
+FORECAST = ForecastSummary.key  # also the name of the forecasts' subfolder
+TOTALS_DATE_AXIS = 2  # of models x causes x days x zones
 
 
-class Current(Results):
-    """The study's days up to the first that a forecast has changed, and the forecasts' days from there.
+class JoinedFiles(StoredFiles):
+    """The study's days up to the first that a forecast has changed, and the forecast period's from there.
 
-    Only maps and totals are joined. Whatever compares models on the test seasons reads `built`.
+    Only maps, totals and fires are joined. Everything else is the study's.
     """
 
-    def __init__(self, built: Results) -> None:
-        forecast = built.summary(ForecastSummary)
-        summary = built.occurrence
-        super().__init__(built.folder, built.manifest, built.is_listed)
-        self.built = built
-        self._later = later = Results(built.folder, built.manifest, built.is_listed)
-        later.contents = built.contents / FORECAST
-        first = np.datetime64(forecast.first)
-        self._own = int(np.searchsorted(built.dates, first))
-        self._added = np.flatnonzero((later.dates >= first) & np.isin(later.season, forecast.seasons))
-        dates, days = np.r_[built.dates[: self._own], later.dates[self._added]], min(summary.days, self._own)
-        changes = {
-            "days": int(np.searchsorted(dates, np.datetime64(forecast.last))) + 1 if forecast.last else days,
-            "mapped_seasons": sorted(
-                {*forecast.mapped_seasons, *set(summary.mapped_seasons) & set(built.season[:days].tolist())}
-            ),
-            "default_model": forecast.model if forecast.last else summary.default_model,
-        }
-        self.manifest = built.manifest | {summary.key: summary.as_json() | changes}
+    def __init__(self, study: StoredFiles, occurrence: OccurrenceSummary, forecast: ForecastSummary) -> None:
+        super().__init__(study.folder, study.manifest, study.is_listed)
+        self._study = study
+        self._period = StoredFiles(study.folder, study.manifest, study.is_listed, subfolder=FORECAST)
+        self._occurrence = occurrence
+        self._forecast = forecast
 
-    @cached_property
-    def current(self) -> Results:
-        return self
+        study_dates = _dates_in(study)
+        period_dates = _dates_in(self._period)
+        first_changed = np.datetime64(forecast.first)
+        in_shown_season = np.isin(self._period.array("daily/season"), forecast.seasons)
+        self.study_days = int(np.searchsorted(study_dates, first_changed))  # how many of them are kept
+        self._period_days = np.flatnonzero((period_dates >= first_changed) & in_shown_season)
+        self._dates = np.concatenate([study_dates[: self.study_days], period_dates[self._period_days]])
 
-    def is_later(self, day: int) -> bool:
-        return day >= self._own
+    def joined_summary(self) -> OccurrenceSummary:
+        """How far the joined maps reach, and by which model."""
+        days = min(self._occurrence.days, self.study_days)
+        seasons_kept = self._study.array("daily/season")[:days].tolist()
+        mapped_in_study = set(self._occurrence.mapped_seasons).intersection(seasons_kept)
+        mapped_seasons = sorted(mapped_in_study.union(self._forecast.mapped_seasons))
+        model = self._occurrence.default_model
+        if self._forecast.last:
+            days = int(np.searchsorted(self._dates, np.datetime64(self._forecast.last))) + 1
+            model = self._forecast.model
+        changes = {"days": days, "mapped_seasons": mapped_seasons, "default_model": model}
+        return self._occurrence.model_copy(update=changes)
 
-    def array(self, name: str) -> np.ndarray:
+    def _read_array(self, name: str) -> np.ndarray:
         group, variable = name.split("/")
         if group != "totals" or variable in ("date", "observed"):
-            return super().array(name)
-        if variable not in TOTALS:
-            return self.built.array(name)
-        if name not in self._whole:
-            models = pd.Index(self._later.array("totals/model").tolist()).get_indexer(self.models)
-            later = self._later.array(name)[models][:, :, self._added]
-            later[models < 0] = np.nan
-            self._whole[name] = np.concatenate([self.built.array(name)[:, :, : self._own], later], axis=2)
-        return self._whole[name]
+            return self.part(name, ...)
+        if variable in TOTALS:
+            return self._joined_totals(name)
+        return self._study.array(name)
+
+    def _joined_totals(self, name: str) -> np.ndarray:
+        """A model that makes no forecasts has NaN on their days."""
+        period_models = pd.Index(self._period.array("totals/model").tolist())
+        positions = period_models.get_indexer(self._occurrence.models)
+        of_period = self._period.array(name)[positions][:, :, self._period_days]
+        of_period[positions < 0] = np.nan
+        of_study = self._study.array(name)[:, :, : self.study_days]
+        return np.concatenate([of_study, of_period], axis=TOTALS_DATE_AXIS)
 
     def part(self, name: str, selection: Any) -> np.ndarray:
-        if "date" not in (dims := self.built.dimensions(name)):
-            return self.built.part(name, selection)
-        chosen = [] if selection is ... else list(selection) if isinstance(selection, tuple) else [selection]
-        chosen, at = chosen + [slice(None)] * (len(dims) - len(chosen)), dims.index("date")
-        days = np.arange(self._own + len(self._added))[chosen[at]]
-        axis = sum(isinstance(own, slice) for own in chosen[:at])
+        dimensions = self._study.dimensions(name)
+        if "date" not in dimensions:
+            return self._study.part(name, selection)
+        by_dimension = _for_each_dimension(selection, len(dimensions))
+        date_position = dimensions.index("date")
+        before_date = by_dimension[:date_position]
+        after_date = by_dimension[date_position + 1 :]
+        date_axis = sum(isinstance(index, slice) for index in before_date)  # a single index drops its axis
 
-        def read(source: Results, wanted: np.ndarray) -> np.ndarray:
-            span = slice(int(wanted[0]), int(wanted[-1]) + 1) if len(wanted) else slice(0, 0)
-            values = source.part(name, (*chosen[:at], span, *chosen[at + 1 :]))
-            return values if values.shape[axis] == len(wanted) else values.take(wanted - span.start, axis)
+        def read(source: StoredFiles, days: np.ndarray) -> np.ndarray:
+            span = slice(int(days[0]), int(days[-1]) + 1) if len(days) else slice(0, 0)
+            values = source.part(name, (*before_date, span, *after_date))
+            if values.shape[date_axis] == len(days):
+                return values
+            return values.take(days - span.start, date_axis)
 
-        every = np.atleast_1d(days)
-        values, added = read(self.built, every[every < self._own]), self._added[every[every >= self._own] - self._own]
-        if len(added) and self._later.has_array(name):
-            values = np.concatenate([values, read(self._later, added)], axis)
-        elif len(added):  # a model that makes no forecasts
-            shape = (*values.shape[:axis], len(added), *values.shape[axis + 1 :])
-            values = np.concatenate([values, np.full(shape, 0 if REASONS in name else np.nan, values.dtype)], axis)
-        return values if np.ndim(days) else values.take(0, axis)
+        selected = np.arange(len(self._dates))[by_dimension[date_position]]
+        joined_days = np.atleast_1d(selected)
+        is_of_study = joined_days < self.study_days
+        period_days = self._period_days[joined_days[~is_of_study] - self.study_days]
+        values = read(self._study, joined_days[is_of_study])
+        if len(period_days):
+            if self._period.has_array(name):
+                of_period = read(self._period, period_days)
+            else:
+                of_period = _blank_days(name, values, date_axis, len(period_days))
+            values = np.concatenate([values, of_period], date_axis)
+        return values if np.ndim(selected) else values.take(0, date_axis)
 
-    def table(self, name: str) -> pd.DataFrame:
+    def _read_table(self, name: str) -> pd.DataFrame:
+        of_study = self._study.table(name)
         if name != "fires":
-            return self.built.table(name)
-        if name not in self._tables:
-            own, later = self.built.table(name), self._later.table(name)
-            later = later.assign(day=pd.Index(self.dates).get_indexer(later["date"].to_numpy("datetime64[D]")))
-            both = [own[own["day"] < self._own], later.loc[later["day"] >= self._own, own.columns]]
-            self._tables[name] = pd.concat(both, ignore_index=True).astype(own.dtypes)
-        return self._tables[name].copy(deep=False)
+            return of_study
+        of_period = self._period.table(name)
+        of_period["day"] = pd.Index(self._dates).get_indexer(of_period["date"].to_numpy("datetime64[D]"))
+        earlier = of_study[of_study["day"] < self.study_days]
+        later = of_period.loc[of_period["day"] >= self.study_days, of_study.columns]
+        return pd.concat([earlier, later], ignore_index=True).astype(of_study.dtypes)
+
+
+def _dates_in(files: StoredFiles) -> np.ndarray:
+    return files.array("daily/date").astype("datetime64[D]")
+
+
+def _for_each_dimension(selection: Any, dimensions: int) -> list[Any]:
+    """
+    >>> _for_each_dimension(1, 2)
+    [1, slice(None, None, None)]
+    """
+    if selection is ...:
+        indices = []
+    elif isinstance(selection, tuple):
+        indices = list(selection)
+    else:
+        indices = [selection]
+    return indices + [slice(None)] * (dimensions - len(indices))
+
+
+def _blank_days(name: str, like: np.ndarray, date_axis: int, days: int) -> np.ndarray:
+    """For a model that makes no forecasts. Reasons are whole numbers, which have no NaN."""
+    shape = list(like.shape)
+    shape[date_axis] = days
+    return np.full(shape, 0 if REASONS in name else np.nan, like.dtype)

@@ -12,16 +12,24 @@ from firemap.store.results import Results
 def has_map(results: Results) -> np.ndarray:
     """Which of `results.dates` lie in a season with stored maps, and not after the latest day."""
     summary = results.occurrence
-    return np.isin(results.season, summary.mapped_seasons) & (np.arange(len(results.dates)) < summary.days)
+    is_reached = np.arange(len(results.dates)) < summary.days
+    return np.isin(results.season, summary.mapped_seasons) & is_reached
+
+
+def _mapped_days(results: Results) -> np.ndarray:
+    days = np.flatnonzero(has_map(results))
+    if not len(days):
+        raise InputError("The test seasons have no weather or fire records, so there is no day to show.")
+    return days
 
 
 def latest_day(results: Results) -> int:
     """The first day of the latest forecast, or else the last day with a map."""
-    mapped = np.flatnonzero(has_map(results))
-    if not len(mapped):
-        raise InputError("The test seasons have no weather or fire records, so there is no day to show.")
-    first = np.searchsorted(results.dates, np.datetime64(results.forecast.issued)) if results.forecast else np.inf
-    return int(min(first, mapped[-1]))
+    last_mapped = int(_mapped_days(results)[-1])
+    if not results.forecast:
+        return last_mapped
+    day_of_issue = int(np.searchsorted(results.dates, np.datetime64(results.forecast.issued)))
+    return min(day_of_issue, last_mapped)
 
 
 def find_day(results: Results, date: str | dt.date | None) -> int:
@@ -29,12 +37,13 @@ def find_day(results: Results, date: str | dt.date | None) -> int:
     if date is None:
         return latest_day(results)
     wanted = read_date(date)
-    found = np.flatnonzero((results.dates == wanted) & has_map(results))
+    days = _mapped_days(results)
+    mapped_dates = results.dates[days]
+    found = days[mapped_dates == wanted]
     if not len(found):
-        latest_day(results)
-        latest, (start, end) = results.dates[has_map(results)][-1], results.study["period"]["season"]
+        season_start, season_end = results.study["period"]["season"]
         raise InputError(
-            f"There is no map for {wanted}. Maps run from {results.dates[has_map(results)][0]} to {latest}, "
-            f"in seasons from {start} to {end}."
+            f"There is no map for {wanted}. Maps run from {mapped_dates[0]} to {mapped_dates[-1]}, "
+            f"in seasons from {season_start} to {season_end}."
         )
     return int(found[0])

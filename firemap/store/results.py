@@ -1,26 +1,19 @@
-"""Reading one version of a results folder."""
+"""One version of a results folder, as pages and exports read it."""
 
-import io
-import json
-import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
-from zipfile import BadZipFile
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
-import zarr
 
 from firemap.errors import InputError, choose
 from firemap.names import ALL, BASELINE, OTHER
-from firemap.store.checked_store import CheckedStore
-from firemap.store.kept import damaged
-from firemap.store.listing import Damaged, Listing
+from firemap.store.current import JoinedFiles
+from firemap.store.damage import damaged
+from firemap.store.files import StoredFiles
+from firemap.store.manifests import MANIFEST
+from firemap.store.migrations import Manifest
 from firemap.store.summaries import ForecastSummary, OccurrenceSummary, Summary
 
 SomeSummary = TypeVar("SomeSummary", bound=Summary)
@@ -29,91 +22,91 @@ SomeSummary = TypeVar("SomeSummary", bound=Summary)
 class Results:
     """A study's stored results. Small tables are read once; days x cells arrays are read by season."""
 
-    def __init__(self, folder: Path, manifest: dict[str, Any], is_listed: bool = True) -> None:
+    def __init__(self, folder: Path, manifest: Manifest, is_listed: bool = True) -> None:
         """A draft has no listing to check its files against."""
-        self.folder, self.manifest, self.is_listed = folder, manifest, is_listed
+        self.folder = folder
+        self.manifest = manifest
         self.contents: Path = folder / manifest["contents"]
-        with self._reading("manifest.json"):
+        try:
             self.study: dict[str, Any] = manifest["study"]
             self.name: str = self.study["name"]
-            self.causes: list[str] = manifest["causes"]  # those with models of their own
+            self.causes: list[str] = manifest["causes"]  # those that have models
             self.zones: list[str] = manifest["zones"]
+        except KeyError as error:
+            raise damaged(folder, MANIFEST) from error
         self.built = self  # without the days of any forecasts
-        self._tables: dict[str, pd.DataFrame] = {}
-        self._arrays: dict[str, zarr.Array] = {}
-        self._whole: dict[str, np.ndarray] = {}
-        self._documents: dict[str, Any] = {}
+        self._files = StoredFiles(folder, manifest, is_listed)
         self._summaries: dict[str, Any] = {}
 
     def __fspath__(self) -> str:
         return str(self.folder)
 
-    @contextmanager
-    def _reading(self, name: str) -> Iterator[None]:
-        try:
-            if ".." in re.split(r"[/\\]", name):  # a manifest from elsewhere must not lead out of its folder
-                raise ValueError(name)
-            yield
-        except (OSError, ValueError, KeyError, RuntimeError, BadZipFile) as error:
-            if not self.contents.is_dir():
-                raise self._gone() from error
-            name = error.args[0] if isinstance(error, Damaged) else self._listed_as(name)
-            raise damaged(self.folder, name, self.manifest.get("occurrence", {}).get("added", ())) from error
-
-    @cached_property
-    def _listing(self) -> Listing:
-        return Listing.read(self.folder / self.manifest["contents"])
-
-    def _listed_as(self, name: str) -> str:
-        return (self.contents / name).relative_to(self.folder / self.manifest["contents"]).as_posix()
-
-    def _check(self, name: str, content: bytes | memoryview | None) -> None:
-        if self.is_listed:
-            self._listing.check(self._listed_as(name), content)
+    # The stored files, as `StoredFiles` describes them
 
     def file(self, name: str) -> bytes:
-        """One of the stored files, as it was written."""
-        with self._reading(name):
-            content = (self.contents / name).read_bytes()
-            self._check(name, content)
-        return content
+        return self._files.file(name)
 
     def files_in(self, folder: str) -> list[str]:
-        """The names of those that were written there, whether or not they still are."""
-        if not self.is_listed:
-            return [f"{folder}/{path.name}" for path in (self.contents / folder).glob("*")]
-        with self._reading(folder):
-            return [name for name in self._listing.entries if name.startswith(f"{folder}/")]
+        return self._files.files_in(folder)
 
-    def _gone(self) -> InputError:
-        return InputError(f"{self.folder}: these results have been replaced by newer ones. Open them again.")
+    def has_table(self, name: str) -> bool:
+        return self._files.has_file(f"{name}.parquet")
 
     def table(self, name: str) -> pd.DataFrame:
         if name in ("cells", "fires") and "region" not in self.study:
-            raise InputError(f"This study is a bare table, so it has no table {name}. Try burned_area_residuals.")
-        if name not in self._tables:
-            content = self.file(f"{name}.parquet")
-            with self._reading(f"{name}.parquet"), pq.ParquetFile(pa.BufferReader(content)) as file:
-                columns = [column for column in file.schema_arrow.names if column != "geometry"]
-                self._tables[name] = file.read(columns).to_pandas(ignore_metadata=True, date_as_object=False)
-        return self._tables[name].copy(deep=False)
+            raise InputError(
+                f"This study is a bare table, so it has no table {name}.", remedy="Try burned_area_residuals."
+            )
+        return self._files.table(name)
 
     def model_table(self, model: str, name: str) -> pd.DataFrame:
         return self.table(f"models/{model}/{name}")
 
     def document(self, name: str) -> Any:
-        if name not in self._documents:
-            content = self.file(f"{name}.json")
-            with self._reading(f"{name}.json"):
-                self._documents[name] = json.loads(content)
-        return self._documents[name]
+        return self._files.document(name)
 
-    @cached_property
-    def current(self) -> "Results":
-        """With the days of its forecasts, if it has any."""
-        from firemap.store.current import Current
+    def arrays(self, name: str) -> dict[str, np.ndarray]:
+        return self._files.arrays(name)
 
-        return Current(self) if self.forecast else self
+    def has_array(self, name: str) -> bool:
+        return self._files.has_array(name)
+
+    def part(self, name: str, selection: Any) -> np.ndarray:
+        return self._files.part(name, selection)
+
+    def array(self, name: str) -> np.ndarray:
+        return self._files.array(name)
+
+    # The manifest's summaries
+
+    def has(self, kind: type[Summary]) -> bool:
+        return kind.key in self.manifest
+
+    def summary(self, kind: type[SomeSummary]) -> SomeSummary:
+        if kind.key not in self._summaries:
+            self._summaries[kind.key] = kind.model_validate(self._part_of_manifest(kind.key))
+        return self._summaries[kind.key]
+
+    def analysis(self, name: str) -> dict[str, Any]:
+        return self._part_of_manifest(name)
+
+    def _part_of_manifest(self, key: str) -> dict[str, Any]:
+        if key not in self.manifest:
+            raise InputError(f"This study has no [{key}] table.", remedy="Add one to the study file, and build again.")
+        return self.manifest[key]
+
+    @property
+    def occurrence(self) -> OccurrenceSummary:
+        return self.summary(OccurrenceSummary)
+
+    @property
+    def has_daily_maps(self) -> bool:
+        return self.has(OccurrenceSummary)
+
+    def require_daily_maps(self) -> None:
+        self.summary(OccurrenceSummary)
+
+    # Forecasts
 
     @property
     def forecast(self) -> ForecastSummary | None:
@@ -127,83 +120,33 @@ class Results:
         """Whether any forecast has been issued."""
         return self.has(ForecastSummary) and self.summary(ForecastSummary).latest_issue is not None
 
+    @cached_property
+    def current(self) -> "Results":
+        """With the days of its forecasts, if it has any. Whatever compares models on the test seasons reads `built`."""
+        if self.built is not self or not self.forecast:
+            return self
+        files = JoinedFiles(self._files, self.occurrence, self.forecast)
+        manifest = self.manifest | {OccurrenceSummary.key: files.joined_summary().as_json()}
+        current = Results(self.folder, manifest)
+        current.built = self
+        current._files = files
+        return current
+
     def is_later(self, day: int) -> bool:
-        """Whether a day's maps are by the models that were fitted again for forecasts."""
-        return False
+        """Whether a day lies in the forecast period, whose maps are by the operational models."""
+        return isinstance(self._files, JoinedFiles) and day >= self._files.study_days
 
-    def has_array(self, name: str) -> bool:
-        return (self.contents / name.replace("/", ".zarr/")).is_dir()
-
-    def _open(self, name: str) -> Any:
-        if name not in self._arrays:
-            with self._reading(path := name.replace("/", ".zarr/")):
-                # Format 2 would allow a pickle codec, and opening results must not run code.
-                store = CheckedStore(self.contents / path, lambda key, content: self._check(f"{path}/{key}", content))
-                self._arrays[name] = zarr.open_array(store, mode="r", zarr_format=3)
-        return self._arrays[name]
-
-    def dimensions(self, name: str) -> tuple[str, ...]:
-        return self._open(name).metadata.dimension_names
-
-    def part(self, name: str, selection: Any) -> np.ndarray:
-        """Part of the array `group/variable`."""
-        array = self._open(name)
-        with self._reading(name.replace("/", ".zarr/")):
-            values = np.asarray(array[selection])
-        if not self.contents.is_dir():  # the parts that went with it would have read as no data
-            raise self._gone()
-        return values
-
-    def array(self, name: str) -> np.ndarray:
-        """The whole of a small array."""
-        if name not in self._whole:
-            lacking = name == "totals/dispersion" and not self.has_array(name)
-            self._whole[name] = self._steady_dispersion() if lacking else self.part(name, ...)
-            self._whole[name].flags.writeable = False
-        return self._whole[name]
-
-    def _steady_dispersion(self) -> np.ndarray:
-        """For results that were built with one dispersion for all of a zone's days."""
-        by_model = np.array([self.totals_fit(model)["dispersion"] for model in self.models], np.float32)
-        return np.broadcast_to(by_model[:, :, None], self.array("totals/expected").shape)
-
-    def totals_fit(self, model: str) -> dict[str, np.ndarray]:
-        """The step from cells to fires. An added model borrows the default's."""
-        summary = self.occurrence
-        return self.arrays(f"models/{summary.default_model if model in summary.added else model}/totals")
-
-    def arrays(self, name: str) -> dict[str, np.ndarray]:
-        content = self.file(f"{name}.npz")
-        with self._reading(f"{name}.npz"), np.load(io.BytesIO(content), allow_pickle=False) as file:
-            return dict(file)
-
-    def has(self, kind: type[Summary]) -> bool:
-        return kind.key in self.manifest
-
-    def summary(self, kind: type[SomeSummary]) -> SomeSummary:
-        if kind.key not in self._summaries:
-            self._summaries[kind.key] = kind.model_validate(self.analysis(kind.key))
-        return self._summaries[kind.key]
-
-    @property
-    def occurrence(self) -> OccurrenceSummary:
-        return self.summary(OccurrenceSummary)
-
-    @property
-    def has_daily_maps(self) -> bool:
-        return self.has(OccurrenceSummary)
-
-    def require_daily_maps(self) -> None:
-        self.summary(OccurrenceSummary)
-
-    def analysis(self, name: str) -> dict[str, Any]:
-        if name not in self.manifest:
-            raise InputError(f"This study has no [{name}] table. Add one to the study file, and build again.")
-        return self.manifest[name]
+    # Models and causes
 
     @property
     def models(self) -> list[str]:
         return self.occurrence.models
+
+    def totals_fit(self, model: str) -> dict[str, np.ndarray]:
+        """The step from cells to fires. An added model borrows the default's."""
+        if model in self.occurrence.added:
+            model = self.occurrence.default_model
+        return self.arrays(f"models/{model}/totals")
 
     @property
     def parts(self) -> list[str]:
@@ -215,7 +158,10 @@ class Results:
         return [ALL] if self.causes == [ALL] else [ALL, *self.causes]
 
     def parts_of(self, cause: str) -> list[str]:
-        return self.parts if choose("cause", cause, dict.fromkeys([ALL, *self.parts])) == ALL else [cause]
+        choose("cause", cause, dict.fromkeys([ALL, *self.parts]))
+        return self.parts if cause == ALL else [cause]
+
+    # Days and maps
 
     @cached_property
     def dates(self) -> np.ndarray:
@@ -235,7 +181,8 @@ class Results:
 
     def whole_span(self, season: int) -> slice:
         choose("season", str(season), map(str, np.unique(self.season)))
-        return slice(*np.searchsorted(self.season, [season, season + 1]).tolist())
+        start, stop = np.searchsorted(self.season, [season, season + 1]).tolist()
+        return slice(start, stop)
 
     @property
     def test_seasons(self) -> list[int]:
@@ -247,13 +194,18 @@ class Results:
         return self.part("daily/fires", (self.causes.index(cause), days))
 
     def probability(self, model: str, cause: str, days: slice, cells: slice = slice(None)) -> np.ndarray:
-        """The chance of at least one fire, as days x cells. Causes are taken to be independent."""
+        """The chance of at least one fire, as days x cells.
+
+        Causes are taken to be independent, so P(A or B) = P(A) + P(B) (1 - P(A)).
+        """
         choose("model", model, dict.fromkeys([*self.models, BASELINE]))
-        total = None
-        for part in self.parts_of(cause):
-            if part == OTHER:
-                p = self.part("daily/probability_of_other", (days, cells))
-            else:
-                p = self.part(f"daily/{model}", (self.causes.index(part), days, cells))
-            total = p if total is None else total + p * (1 - total)
-        return np.asarray(total)
+        first_part, *further_parts = self.parts_of(cause)
+        of_any = self._probability_of_part(model, first_part, days, cells)
+        for part in further_parts:
+            of_any = of_any + self._probability_of_part(model, part, days, cells) * (1 - of_any)
+        return np.asarray(of_any)
+
+    def _probability_of_part(self, model: str, part: str, days: slice, cells: slice) -> np.ndarray:
+        if part == OTHER:
+            return self.part("daily/probability_of_other", (days, cells))
+        return self.part(f"daily/{model}", (self.causes.index(part), days, cells))

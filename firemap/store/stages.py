@@ -15,23 +15,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from firemap.store.folder import link_tree
 from firemap.store.listing import folder_digest
+from firemap.store.summaries import Stored
+from firemap.store.versions import link_tree
 
 Arrays = dict[str, np.ndarray]
 
+# Has a cluster run some work ahead. It takes the work's name, its function, and each task's arguments.
 Ahead = Callable[[str, Callable[..., object], Sequence[tuple[Any, ...]]], None]
 
-NO_RESULTS = {
-    "ui",
-    "views",
-    "dashboard",
-    "simulate",
-    "setup",
-    "cli.py",
-    "api.py",
-    "printing.py",
-}  # code that no stage runs
+DIGEST_DIGITS = 24
+# Folders and files whose code no stage runs, so that a change to them keeps the stages
+NOT_RUN_BY_STAGES = {"ui", "views", "dashboard", "simulate", "setup", "cli.py", "api.py", "printing.py"}
 LIBRARIES = (
     "firemap",
     "numpy",
@@ -55,35 +50,49 @@ def library_versions() -> dict[str, str]:
 @cache
 def code_digest() -> str:
     package = Path(__file__).parents[1]
-    sources = [path for path in sorted(package.rglob("*.py")) if not NO_RESULTS & {*path.relative_to(package).parts}]
-    return digest(library_versions(), [path.read_text(encoding="utf-8") for path in sources])
+    sources = []
+    for path in sorted(package.rglob("*.py")):
+        if NOT_RUN_BY_STAGES.isdisjoint(path.relative_to(package).parts):
+            sources.append(path.read_text(encoding="utf-8"))
+    return digest(library_versions(), sources)
 
 
 def digest(*inputs: object) -> str:
     """A digest of arrays and tables, and of plain values in lists and dictionaries."""
-    running = hashlib.sha256()
+    sha256 = hashlib.sha256()
     for value in inputs:
         if isinstance(value, np.ndarray):
-            running.update(f"{value.dtype}{value.shape}".encode())
-            running.update(np.ascontiguousarray(value).ravel().view(np.uint8).data)
+            sha256.update(f"{value.dtype}{value.shape}".encode())
+            sha256.update(np.ascontiguousarray(value).ravel().view(np.uint8).data)
         elif isinstance(value, pd.DataFrame):
-            rows = pd.util.hash_pandas_object(value).to_numpy()
-            running.update(digest(list(value.columns), [str(own) for own in value.dtypes], rows).encode())
+            column_types = [str(dtype) for dtype in value.dtypes]
+            row_hashes = pd.util.hash_pandas_object(value).to_numpy()
+            sha256.update(digest(list(value.columns), column_types, row_hashes).encode())
         elif isinstance(value, dict):
-            running.update(digest(*value.items()).encode())
+            sha256.update(digest(*value.items()).encode())
         elif isinstance(value, list | tuple):
-            running.update(digest(*value).encode())
+            sha256.update(digest(*value).encode())
         else:
-            running.update(f"{value!r};".encode())
-    return running.hexdigest()[:24]
+            sha256.update(f"{value!r};".encode())
+    return sha256.hexdigest()[:DIGEST_DIGITS]
+
+
+class _FinishedStep(Stored):
+    """What is kept beside the files that a step wrote."""
+
+    summary: Any  # its part of the manifest
+    notes: list[str]
+    files_digest: str
 
 
 class Stages:
     def __init__(self, folder: Path, cluster: Ahead | None = None) -> None:
-        self.folder, self._cluster = folder.absolute(), cluster
+        self.folder = folder.absolute()
         self.used: set[Path] = set()
+        self._cluster = cluster
 
     def __reduce__(self) -> tuple[Any, ...]:
+        """A cluster's worker gets the folder alone."""
         return Stages, (self.folder,)
 
     def ahead(self, what: str, work: Callable[..., object], tasks: Sequence[tuple[Any, ...]]) -> None:
@@ -91,49 +100,73 @@ class Stages:
         if self._cluster:
             self._cluster(what, work, tasks)
 
+    def _claim(self, name: str, inputs: list[object], ending: str) -> Path:
+        path = self.folder / f"{name}-{digest(code_digest(), inputs)}.{ending}"
+        self.used.add(path)
+        return path
+
     def run(self, name: str, inputs: list[object], compute: Callable[[], Arrays]) -> Path:
         """The file that holds what `compute` returns. `inputs` must cover all that it depends on."""
-        path = self.folder / f"{name}-{digest(code_digest(), inputs)}.npz"
-        self.used.add(path)
-        with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(path) as kept:
-            if kept.testzip() is None:
-                return path
+        path = self._claim(name, inputs, "npz")
+        if _is_whole_zip(path):
+            return path
         arrays = compute()
-        with path.with_suffix(f".{uuid.uuid4().hex}.part").open("wb") as file:
+        partial = path.with_suffix(f".{uuid.uuid4().hex}.part")
+        with partial.open("wb") as file:
             np.savez(file, allow_pickle=False, **arrays)
-        return Path(file.name).replace(path)
+        return partial.replace(path)
 
     def write(self, name: str, inputs: list[object], contents: Path, notes: list[str], write: Callable[[], Any]) -> Any:
         """A step that adds files to `contents` and lines to `notes`, and returns its part of the manifest."""
-        kept = self.folder / f"{name}-{digest(code_digest(), inputs)}.files"
-        self.used.add(kept)
-        with suppress(OSError, ValueError, KeyError):
-            done = json.loads(kept.joinpath("done.json").read_bytes())
-            if done["digest"] == folder_digest(kept / "files"):
-                link_tree(kept / "files", contents)
-                notes += done["notes"]
-                return done["manifest"]
-        before, noted = set(contents.iterdir()), len(notes)
-        part = write()
-        shutil.rmtree(kept, ignore_errors=True)
-        link_tree(contents, kept / "files", before)
-        done = {"manifest": part, "notes": notes[noted:], "digest": folder_digest(kept / "files")}
-        kept.joinpath("done.json").write_text(json.dumps(done))
-        return part
+        stage = self._claim(name, inputs, "files")
+        kept_files = stage / "files"
+        record = stage / "done.json"
+        with suppress(OSError, ValueError):
+            finished = _FinishedStep.model_validate(json.loads(record.read_bytes()))
+            if finished.files_digest == folder_digest(kept_files):
+                link_tree(kept_files, contents)
+                notes.extend(finished.notes)
+                return finished.summary
+
+        earlier_files = set(contents.iterdir())
+        earlier_notes = len(notes)
+        summary = write()
+        shutil.rmtree(stage, ignore_errors=True)
+        link_tree(contents, kept_files, but=earlier_files)
+        finished = _FinishedStep(summary=summary, notes=notes[earlier_notes:], files_digest=folder_digest(kept_files))
+        record.write_text(json.dumps(finished.model_dump()))
+        return summary
 
     def discard_unused(self) -> None:
-        for path in {own for ending in ("npz", "part", "files") for own in self.folder.glob(f"*.{ending}")} - self.used:
-            shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+        for path in list(self.folder.glob("*")):
+            if path in self.used or path.suffix not in (".npz", ".part", ".files"):
+                continue
+            if path.is_dir():
+                shutil.rmtree(path)
+            else:
+                path.unlink(missing_ok=True)
+
+
+def _is_whole_zip(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return archive.testzip() is None
+    except (OSError, zipfile.BadZipFile):
+        return False
 
 
 def load(path: Path, names: list[str] | None = None) -> Arrays:
     with np.load(path, allow_pickle=False) as file:
-        return {name: file[name] for name in (file.files if names is None else names)}
+        if names is None:
+            names = file.files
+        return {name: file[name] for name in names}
 
 
 def prefixed(prefix: str, arrays: Arrays) -> Arrays:
+    """For storing several sets of arrays in one file."""
     return {prefix + name: values for name, values in arrays.items()}
 
 
 def section(prefix: str, arrays: Arrays) -> Arrays:
+    """The set that was `prefixed` so."""
     return {name.removeprefix(prefix): values for name, values in arrays.items() if name.startswith(prefix)}

@@ -4,6 +4,8 @@ from typing import Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict
 
+from firemap.store.migrations import FORMAT
+
 
 class Stored(BaseModel):
     """Something that is kept as JSON."""
@@ -59,6 +61,17 @@ class FittedCandidate(Stored):
     settings: dict[str, Any]
 
 
+class StoredVerdict(Stored):
+    """A user's word on one reading, with the fields of `firemap.weather.checks.verdicts.Verdict`."""
+
+    date: str
+    lat: float
+    lon: float
+    reading: str
+    value: float
+    accepted: bool
+
+
 class OperationalSummary(Stored):
     """The models that were fitted again on every complete season, to make forecasts."""
 
@@ -66,13 +79,17 @@ class OperationalSummary(Stored):
     model: str  # the one whose forecasts are issued
     models: dict[str, dict[str, FittedCandidate]]  # by model, then by cause
     static: list[tuple[str, str]]  # each static predictor's name and layer
-    weather: list[str]
-    fires_through: str
-    weather_through: str | None
+    weather: list[str]  # the weather predictors
+    fires_through: str  # the last day whose fires the study knows
+    weather_through: str | None  # the last day for which it has weather
     day_first: dict[str, bool]  # by table: how its file wrote dates
-    running_totals: dict[str, Any] = {}
-    places: list[str] | None = None  # the tables whose places are stored
-    verdicts: list[dict[str, Any]] = []
+    running_totals: dict[str, Any]  # what its weather showed of its columns of rain
+    places: list[str]  # the tables whose places are stored
+    verdicts: list[StoredVerdict]
+    # Only `migrations` sets these.
+    format: int = FORMAT  # of the files in `refit/`
+    has_usual_counts: bool = True  # of fires, and of any strikes
+    has_station_record: bool = True
 
 
 class OccurrenceSummary(Summary):
@@ -124,12 +141,13 @@ class ForecastSummary(Summary):
     latest_issue: str | None = None  # the last morning on which a forecast was issued
     revision: int = 0  # how many forecasts the last run's morning has had
     model: str = ""
-    seasons: list[int] = []
+    seasons: list[int] = []  # those of the forecast period that have weather or known fires
     mapped_seasons: list[int] = []
     fires_through: str | None = None
     forecast_weather: dict[str, str] = {}  # by date: the morning on which its weather was forecast
     silent: list[SilentStation] = []
     notes: list[str] = []
     revision_notes: list[str] = []
-    stations: bool = False  # whether the later days have tables of stations
-    has_targets: bool = False  # whether they have tables of aircraft targets
+    stations: bool = False  # whether the forecast period has tables of stations
+    has_targets: bool = False  # whether it has tables of aircraft targets, if the study has aircraft
+    format: int = FORMAT  # of the files in `forecast/`

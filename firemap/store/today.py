@@ -5,12 +5,17 @@ import numpy as np
 from firemap import dates
 from firemap.store.results import Results
 
+DEMOS_TODAY = "today"  # in a manifest: the date that the demo stands still at
+
 
 def real_today(results: Results) -> np.datetime64:
     lon = results.table("cells")["lon"]
-    return dates.today(results.study["timezone"], lon[len(lon) // 2] if lon.max() - lon.min() > 180 else lon.mean())
+    crosses_date_line = lon.max() - lon.min() > 180
+    middle_lon = lon[len(lon) // 2] if crosses_date_line else lon.mean()
+    return dates.today(results.study["timezone"], middle_lon)
 
 
 def today(results: Results) -> np.datetime64:
-    own = results.manifest.get("today")  # the demo's
-    return np.datetime64(own) if own else real_today(results)
+    if DEMOS_TODAY in results.manifest:
+        return np.datetime64(results.manifest[DEMOS_TODAY])
+    return real_today(results)

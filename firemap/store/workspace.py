@@ -20,11 +20,14 @@ from typing import Literal
 import filelock
 
 from firemap.errors import InputError
-from firemap.store.folder import MANIFEST, drafting, whole_manifest
+from firemap.store.folder import drafting
+from firemap.store.manifests import MANIFEST, whole_manifest
 from firemap.text_encoding import encoding_of
 
 VARIABLE = "FIREMAP_WORKSPACE"
-SECONDS_TO_START = 30
+SECONDS_TO_START = 30  # for which a build counts as running before it has taken its lock
+SECONDS_TO_LOCK = 2
+LONGEST_FOLDER_NAME = 40
 # What a build leaves in a study's folder
 BUILD_FILES = ("results", "running", "log.txt", "starting", "unfinished", "step", "error", "cancel")
 
@@ -46,16 +49,20 @@ def cache_folder() -> Path:
 
 @dataclass(frozen=True)
 class Job:
+    """One study's folder. The page and the build tell each other things through small files in it, called notes."""
+
     folder: Path
 
     @classmethod
     def new(cls, name: str) -> "Job":
         unaccented = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
-        stem = re.sub(r"[^a-z0-9]+", "-", unaccented.lower())[:40].strip("-") or "study"
+        hyphenated = re.sub(r"[^a-z0-9]+", "-", unaccented.lower())
+        stem = hyphenated[:LONGEST_FOLDER_NAME].strip("-") or "study"
         root().mkdir(parents=True, exist_ok=True)
         for number in itertools.count(1):
+            folder = root() / f"{stem}-{number}"
             with suppress(FileExistsError):
-                (folder := root() / f"{stem}-{number}").mkdir()
+                folder.mkdir()
                 break
         return cls(folder)
 
@@ -74,7 +81,7 @@ class Job:
 
     @property
     def lock(self) -> filelock.BaseFileLock:
-        return filelock.FileLock(self.folder / "running", timeout=2)
+        return filelock.FileLock(self.folder / "running", timeout=SECONDS_TO_LOCK)
 
     @property
     def has_results(self) -> bool:
@@ -113,11 +120,12 @@ class Job:
     @property
     def error(self) -> InputError | None:
         """What stopped the last build."""
-        if not (written := self.note("error")):
+        written = self.note("error")
+        if not written:
             return None
         try:
             return InputError(**json.loads(written))
-        except (ValueError, TypeError):  # an earlier firemap wrote the message alone
+        except (ValueError, TypeError):  # a note that is plain text
             return InputError(written)
 
     @property
@@ -131,10 +139,16 @@ class Job:
             return "done"
         return "stopped" if self.note("cancel") is None else "cancelled"
 
+    def _is_starting(self) -> bool:
+        try:
+            started_at = float(self.note("starting") or 0)
+        except ValueError:
+            return False
+        return 0 <= time.time() - started_at < SECONDS_TO_START
+
     def _is_running(self) -> bool:
-        with suppress(ValueError):
-            if 0 <= time.time() - float(self.note("starting") or 0) < SECONDS_TO_START:
-                return True
+        if self._is_starting():
+            return True
         try:
             with self.lock.acquire(timeout=0):
                 return False
@@ -153,12 +167,12 @@ class Job:
             self.unsay(name)
         self.say("unfinished", "")
         self.say("starting", str(time.time()))
+        command = [sys.executable, "-m", "firemap.pipeline.job", str(self.folder)]
         with (self.folder / "log.txt").open("w") as log:
-            command = [sys.executable, "-m", "firemap.pipeline.job", str(self.folder)]
             process = subprocess.Popen(
                 command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
             )
-        threading.Thread(target=process.wait, daemon=True).start()
+        threading.Thread(target=process.wait, daemon=True).start()  # or it would linger once it has ended
 
     def rename(self, name: str) -> None:
         """In the study file and in the results, with no build."""
@@ -172,13 +186,17 @@ class Job:
             except ValueError as error:
                 raise InputError(f"not valid TOML: {error}.", file=self.study) from None
         if self.has_results:
-            with drafting(self.results) as draft:
-                manifest = whole_manifest(self.results)
-                draft.share(self.results / manifest["contents"], but="")
-                draft.publish(manifest | {"study": manifest["study"] | {"name": name}})
+            self._rename_results(name)
         if document is not None:
             document["name"] = name
             write_whole(self.study, tomlkit.dumps(document))
+
+    def _rename_results(self, name: str) -> None:
+        with drafting(self.results) as draft:
+            manifest = whole_manifest(self.results)
+            renamed_study = manifest["study"] | {"name": name}
+            draft.share(self.results / manifest["contents"], but="")
+            draft.publish(manifest | {"study": renamed_study})
 
     def remove(self) -> None:
         """It leaves the list in one step, so that no page sees half a study."""
@@ -191,7 +209,7 @@ class Job:
 
 
 def write_whole(path: Path, text: str) -> None:
-    """A reader, or a full disk, never leaves half of it."""
+    """No reader sees half of it, and a full disk leaves the file as it was."""
     partial = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
     try:
         partial.write_text(text, encoding="utf-8", newline="")
@@ -203,7 +221,8 @@ def write_whole(path: Path, text: str) -> None:
 def jobs() -> list[Job]:
     """The latest to be built first."""
     found = [Job(folder) for folder in root().glob("[!.]*")]
-    return sorted((job for job in found if job.study.exists() or job.results.exists()), key=_last_built, reverse=True)
+    studies = [job for job in found if job.study.exists() or job.results.exists()]
+    return sorted(studies, key=_last_built, reverse=True)
 
 
 def _last_built(job: Job) -> float:

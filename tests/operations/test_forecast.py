@@ -25,7 +25,8 @@ class Desk:
     """A copy of some results, with a later season's weather and fires to feed it."""
 
     def __init__(self, tiny, folder, year=2021):
-        self.folder, self.out = folder, folder / "results"
+        self.folder = folder
+        self.out = folder / "results"
         shutil.copytree(tiny.out, self.out, ignore=shutil.ignore_patterns(".stages"))
         self.weather, self.fires = tiny.season_after(year)
 
@@ -33,7 +34,8 @@ class Desk:
         """By default all the weather, and the fires up to the day before."""
         tables = {"weather": self.weather, "fires": self.fires[self.fires["date"] < issued]}
         for name, default in tables.items():
-            if isinstance(table := options.get(name, default), pd.DataFrame):
+            table = options.get(name, default)
+            if isinstance(table, pd.DataFrame):
                 table.to_csv(self.folder / f"new_{name}.csv", index=False)
                 options[name] = self.folder / f"new_{name}.csv"
         return firemap.forecast(self.out, issued=issued, **options)
@@ -71,7 +73,8 @@ def test_a_forecast_adds_fourteen_days_and_leaves_the_scores_alone(desk, study):
     assert results.occurrence.refit.seasons == (2015, 2020)
     for name in ("scores", "predictions", "daily_totals"):
         pd.testing.assert_frame_equal(firemap.table(results, name), firemap.table(study.out, name))
-    pd.testing.assert_frame_equal(*(firemap.table(own, "map", date="2020-06-01") for own in (results, study.out)))
+    as_built = firemap.table(study.out, "map", date="2020-06-01")
+    pd.testing.assert_frame_equal(firemap.table(results, "map", date="2020-06-01"), as_built)
 
 
 def test_running_twice_changes_nothing(desk):
@@ -91,13 +94,16 @@ def test_running_twice_changes_nothing(desk):
 
 
 def test_day_by_day_equals_one_long_run_and_readings_replace_forecasts(desk, other):
-    weather, fires, since = desk.weather, desk.fires, "2021"
+    weather = desk.weather
+    fires = desk.fires
+    since = "2021"
     for issued in ("2021-05-17", "2021-05-18", "2021-05-19", MORNING):
         ahead = weather[weather["date"] >= issued]
         if issued != MORNING:  # wrong, and for other places than the stations
             ahead = ahead.assign(temp=35.0, lat=ahead["lat"] + 0.1)
         readings, new = (table[table["date"].between(since, issued, "left")] for table in (weather, fires))
-        stepped, since = desk.run(issued, weather=pd.concat([readings, ahead]), fires=new), issued
+        stepped = desk.run(issued, weather=pd.concat([readings, ahead]), fires=new)
+        since = issued
     long = other.run()
     pd.testing.assert_frame_equal(maps(stepped), maps(long), check_exact=True)
     pd.testing.assert_frame_equal(firemap.table(stepped, "outlook"), firemap.table(long, "outlook"))
@@ -106,7 +112,8 @@ def test_day_by_day_equals_one_long_run_and_readings_replace_forecasts(desk, oth
 
 def test_a_corrected_reading_flows_on_but_the_issued_forecast_stands(desk, other):
     first = desk.run()
-    before, issued = maps(first, "logistic"), issued_files(first)
+    before = maps(first, "logistic")
+    issued = issued_files(first)
     wet = desk.weather["date"] == "2021-05-15"
     second = desk.run(weather=desk.weather[wet].assign(rain=60.0), fires=None)
     after = maps(second, "logistic")
@@ -148,7 +155,8 @@ def test_later_fires_in_the_file_do_not_reach_the_forecast(desk, other):
 def test_fires_merge_on_the_whole_row_however_it_was_saved(desk):
     known = desk.fires[desk.fires["date"] < "2021-05-15"].assign(crew="A")
     desk.run(fires=known, fires_through="yesterday")
-    twin, strange = known[:1].assign(crew="B"), known[1:2].assign(date="2021-05-16", cause="Under investigation")
+    twin = known[:1].assign(crew="B")
+    strange = known[1:2].assign(date="2021-05-16", cause="Under investigation")
     again = pd.concat([known[:1], known[5:], twin, strange]).iloc[::-1, ::-1]
     again = again.assign(size=again["size"].map("{:.3f}".format), cause=again["cause"].str.lower(), new_column=1)
     results = desk.run(fires=again)
@@ -157,7 +165,8 @@ def test_fires_merge_on_the_whole_row_however_it_was_saved(desk):
 
 
 def test_fires_merge_on_their_id_and_a_range_is_replaced_only_when_asked(desk):
-    known = desk.fires[desk.fires["date"] < MORNING].pipe(lambda own: own.assign(id=range(1, len(own) + 1)))
+    known = desk.fires[desk.fires["date"] < MORNING]
+    known = known.assign(id=range(1, len(known) + 1))
     unnumbered = [known[:1].assign(id="TBD", date=date) for date in ("2021-05-02", "2021-05-03")]
     desk.run(fires=pd.concat([known, unnumbered[0]]))
     results = desk.run(fires=pd.concat([known[:1].assign(date="2021-05-09", size=77.0), unnumbered[1]]))
@@ -177,11 +186,13 @@ def test_a_file_with_no_fires_is_a_quiet_day(desk):
 
 
 def test_a_gap_is_named_and_a_late_start_needs_the_seasons_weather(desk):
-    weather, before = desk.weather, firemap.open_results(desk.out).manifest
+    weather = desk.weather
+    before = firemap.open_results(desk.out).manifest
+    holed = ~weather["date"].between("2021-05-06", "2021-05-11")
     for rows, words in (
         (weather["date"] > "2021-05-15", "from 2021-05-01 to 2021-05-15.*season's start"),
         (weather["date"] < "2021-05-18", "from 2021-05-18 to 2021-05-20"),
-        (holed := ~weather["date"].between("2021-05-06", "2021-05-11"), "from 2021-05-06 to 2021-05-11.*--allow-gaps"),
+        (holed, "from 2021-05-06 to 2021-05-11.*--allow-gaps"),
     ):
         with pytest.raises(InputError, match=words):
             desk.run(weather=weather[rows])
@@ -232,10 +243,12 @@ def test_a_season_in_progress_goes_on_and_survives_a_rebuild(tiny):
 def test_a_year_round_study_carries_its_moisture_codes_over_new_year(tiny):
     tiny.edit('season = ["05-01", "06-30"]\n', "")
     tiny.weather = tiny.weather.assign(rh=40.0, wind=10.0, rain=0.0)
-    tiny.fires.loc[0, "date"], weather = "2020-12-31", tiny.weather
+    tiny.fires.loc[0, "date"] = "2020-12-31"
+    weather = tiny.weather
     reference = firemap.table(tiny.build(), "map", date="2020-01-05")
 
-    tiny.out, tiny.weather = tiny.folder / "earlier", weather[weather["date"] < "2020"]
+    tiny.out = tiny.folder / "earlier"
+    tiny.weather = weather[weather["date"] < "2020"]
     tiny.edit("test = [2019, 2020]", "test = [2019, 2019]")
     tiny.build()
     weather.to_csv(tiny.folder / "all.csv", index=False)
@@ -262,7 +275,8 @@ def test_the_command_prints_the_days_and_refuses_what_it_cannot_do(desk, demo):
             [sys.executable, "-m", "firemap", "forecast", *map(str, words)], capture_output=True, text=True
         )
 
-    desk.weather.to_csv(weather := desk.folder / "weather.csv", index=False)
+    weather = desk.folder / "weather.csv"
+    desk.weather.to_csv(weather, index=False)
     done = command(desk.out, "--weather", weather, "--issued", MORNING)
     assert (done.returncode, "2021-06-02" in done.stdout) == (0, True)
     done = command(demo.folder, "--weather", weather)
@@ -313,13 +327,16 @@ def test_rounded_positions_placeholders_and_updates_neither_double_nor_drop(desk
 
 
 def test_a_rebuilt_studys_own_rows_take_the_place_of_those_fed_in(tiny):
-    whole, weather = tiny.fires[tiny.fires["date"] < "2020-06-05"], tiny.weather
-    tiny.fires, new = whole[whole["date"] < "2020-05-28"], whole[whole["date"] >= "2020-05-28"]
+    whole = tiny.fires[tiny.fires["date"] < "2020-06-05"]
+    weather = tiny.weather
+    tiny.fires = whole[whole["date"] < "2020-05-28"]
+    new = whole[whole["date"] >= "2020-05-28"]
     tiny.build()
     new.assign(cause="U", size=0.0).to_csv(tiny.folder / "new.csv", index=False)
     weather[weather["date"] == "2020-06-01"].assign(temp=40).to_csv(tiny.folder / "hot.csv", index=False)
     firemap.forecast(tiny.out, fires=tiny.folder / "new.csv", weather=tiny.folder / "hot.csv", issued="2020-06-10")
-    tiny.fires, tiny.weather = whole, weather.assign(temp=weather["temp"].mask(weather["date"] == "2020-06-01", 5))
+    tiny.fires = whole
+    tiny.weather = weather.assign(temp=weather["temp"].mask(weather["date"] == "2020-06-01", 5))
     results = tiny.build()
     assert sorted(firemap.table(results, "fires")["size_ha"]) == sorted(whole["size"])
     assert set(firemap.table(results.folder, "map", date="2020-06-01")["temp"]) == {5}

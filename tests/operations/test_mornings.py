@@ -14,10 +14,11 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from firemap.analyses.occurrence.fitting.operational import OperationalModels
-from firemap.operations.forecast import run
+from firemap.analyses.occurrence.fitting.operational_models import OperationalModels
+from firemap.operations.forecast.feeding import feed
 from firemap.operations.forecast.input_log import InputLog
 from firemap.operations.forecast.period import assemble
+from firemap.operations.forecast.request import Request
 from tests.tiny import COLUMNS, ROWS, Tiny, degrees
 
 FIRST_DAY = np.datetime64("2021-05-01")
@@ -32,8 +33,9 @@ def random_fires(random, dates):
 
 
 @pytest.fixture(scope="module")
-def refit(tmp_path_factory):
-    tiny, random = Tiny(tmp_path_factory.mktemp("busy")), np.random.default_rng(1)
+def models(tmp_path_factory):
+    tiny = Tiny(tmp_path_factory.mktemp("busy"))
+    random = np.random.default_rng(1)
     days = pd.date_range("2015-01-01", "2020-12-31")
     days = days[days.month.isin([5, 6])].astype(str)
     tiny.fires = random_fires(random, np.sort(random.choice(days, FIRES_A_DAY * len(days)))).assign(status="out")
@@ -46,10 +48,11 @@ def refit(tmp_path_factory):
 class Mornings(RuleBasedStateMachine):
     """`truth` is the agency's database. `told` has, by fire, the newest version that any file has held."""
 
-    def __init__(self, refit, folder):
+    def __init__(self, models, folder):
         super().__init__()
-        self.refit, self.path = refit, folder / "fires.csv"
-        self.fed = InputLog.of(refit.results)
+        self.models = models
+        self.path = folder / "fires.csv"
+        self.log = InputLog.of(models.results)
         self.today = FIRST_DAY
         self.truth = pd.DataFrame()
         self.told = {}
@@ -57,7 +60,8 @@ class Mornings(RuleBasedStateMachine):
 
     @initialize(seed=st.integers(0, 2**16), ids=st.sampled_from(IDS))
     def start(self, seed, ids):
-        self.random, self.ids = np.random.default_rng(seed), ids
+        self.random = np.random.default_rng(seed)
+        self.ids = ids
         self.days_pass(2)
 
     def days_pass(self, days):
@@ -79,8 +83,8 @@ class Mornings(RuleBasedStateMachine):
 
     def feed(self, fires):
         fires.drop(columns="version").to_csv(self.path, index=False)
-        request = run.Request(fires=self.path, issued=str(self.today), fires_through="yesterday")
-        self.fed = run.feed(self.refit, self.fed, request) or self.fed
+        request = Request(fires=self.path, issued=str(self.today), fires_through="yesterday")
+        self.log = feed(self.models, self.log, request) or self.log
         for number, fire in fires.iterrows():
             if number not in self.told or self.told[number]["version"] <= fire["version"]:
                 self.told[number] = fire
@@ -128,23 +132,23 @@ class Mornings(RuleBasedStateMachine):
         self.truth.loc[chosen & (self.random.random(len(chosen)) < 0.2), "status"] = "false alarm"
         self.truth.loc[chosen, "version"] += 1
 
-    @precondition(lambda self: self.fed.runs)
+    @precondition(lambda self: self.log.runs)
     @invariant()
     def no_fire_is_doubled_or_lost_and_no_zero_is_false(self):
-        later = assemble(self.refit, self.fed)
-        dates = later.calendar.dates.astype(str)
-        counted = np.bincount(later.fires["day"], minlength=len(dates))
+        period = assemble(self.models, self.log)
+        dates = period.calendar.dates.astype(str)
+        counted = np.bincount(period.fires["day"], minlength=len(dates))
         told = pd.DataFrame(list(self.told.values()), columns=self.truth.columns).query("status == 'out'")
         happened = self.truth.query("status == 'out'")["date"].value_counts().reindex(dates, fill_value=0)
-        is_zero = later.known_days & (counted == 0)
+        is_zero = period.known_days & (counted == 0)
         assert not (is_zero & (happened > 0) & ~np.isin(dates, self.dates_told())).any()
         assert counted.tolist() == told["date"].value_counts().reindex(dates, fill_value=0).tolist()
-        assert sorted(later.fires["size_ha"]) == pytest.approx(sorted(told["size"]))
+        assert sorted(period.fires["size_ha"]) == pytest.approx(sorted(told["size"]))
 
     def dates_told(self):
         return [fire["date"] for fire in self.told.values()]
 
 
-def test_no_run_of_mornings_doubles_a_fire_or_makes_a_false_zero(refit, tmp_path):
+def test_no_run_of_mornings_doubles_a_fire_or_makes_a_false_zero(models, tmp_path):
     chosen = settings(max_examples=10, stateful_step_count=8, phases=[Phase.generate])
-    run_state_machine_as_test(lambda: Mornings(refit, tmp_path), settings=chosen)
+    run_state_machine_as_test(lambda: Mornings(models, tmp_path), settings=chosen)

@@ -9,7 +9,7 @@ import xarray as xr
 
 import firemap
 from firemap import InputError
-from firemap.analyses.occurrence.fitting.operational import OperationalModels
+from firemap.analyses.occurrence.fitting.operational_models import OperationalModels
 from firemap.inputs.audit import Audit
 from firemap.inputs.setup.region import time_zone
 from firemap.inputs.weather.rows import completed
@@ -50,8 +50,9 @@ class Feed:
         return paths
 
     def read(self, *parts, issued=ISSUED):
-        refit = OperationalModels(self.results)
-        rows = new_weather(refit, InputLog.of(self.results), self.saved(parts), issued, issued, refit.files(), Audit())
+        models = OperationalModels(self.results)
+        log = InputLog.of(self.results)
+        rows = new_weather(models, log, self.saved(parts), issued, issued, models.new_files(), Audit())
         return rows.groupby("date").mean(numeric_only=True)
 
     def wet_days(self, *parts):
@@ -205,8 +206,8 @@ def test_a_column_gives_the_time_zone(feed):
     assert feed.read(in_utc).loc[STORM_DAY, ["temp", "rain"]].tolist() == [20, 18]
 
 
-@pytest.mark.parametrize(("column", "factor"), [("wind_max", 0.8), ("wind_2m", 1.337), ("wind_mph", 1.609)])
-def test_a_reading_under_another_name_is_converted(feed, column, factor):
+@pytest.mark.parametrize(("column", "factor"), [("wind_max", 0.8), ("wind (2 m)", 1.337), ("wind (mph)", 1.609)])
+def test_a_reading_under_a_standard_name_is_converted(feed, column, factor):
     other = feed.season.assign(wind=feed.season["wind"] / factor).rename(columns={"wind": column})
     assert feed.read(other)["wind"].mean() == pytest.approx(feed.season["wind"].mean(), rel=0.01)
 
@@ -216,6 +217,31 @@ def test_the_days_extremes_are_converted_and_an_unknown_name_is_refused(feed):
     assert 0.3 < feed.season["temp"].mean() - days["temp"].mean() < 3
     with pytest.raises(InputError, match="If 'outside_temp' holds the temperature"):
         feed.read(feed.season.rename(columns={"temp": "outside_temp"}))
+
+
+@pytest.mark.parametrize(
+    ("reading", "column"),
+    [
+        ("wind", "wind_2m"),
+        ("wind", "wind_mph"),
+        ("wind", "WS2M"),
+        ("temp", "max_temp_degC"),
+        ("rh", "Humidity"),
+        ("rain", "prcp_24h"),
+    ],
+)
+def test_a_reading_under_any_other_name_is_refused_and_not_passed_over(feed, reading, column):
+    with pytest.raises(InputError, match=f"it has no column '{reading}'. If '{column}' holds the"):
+        feed.read(feed.season.rename(columns={reading: column}))
+
+
+def test_a_column_that_the_study_did_not_use_may_stay_in_a_mornings_file(tiny):
+    tiny.weather["humidity"] = 50
+    tiny.build()
+    weather, _ = tiny.season_after()
+    weather.to_csv(tiny.folder / "new.csv", index=False)
+    results = firemap.forecast(tiny.out, weather=tiny.folder / "new.csv", issued="2021-05-10")
+    assert firemap.table(results, "fed_weather")["rh"].isna().all()
 
 
 def test_a_study_of_means_takes_rows_stamped_noon_as_noons(tmp_path):

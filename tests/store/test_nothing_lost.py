@@ -49,7 +49,10 @@ def test_a_rebuild_repairs_any_loss_and_keeps_the_forecasts(folder, lost):
     results = firemap.open_results(folder / "results")
     before = {name: firemap.table(results, name) for name in ("issued", "fed_fires")}
     path = results.contents / lost
-    shutil.rmtree(path) if path.is_dir() else path.unlink()
+    if path.is_dir():
+        shutil.rmtree(path)
+    else:
+        path.unlink()
     with pytest.raises(InputError, match=r"missing or damaged.*rebuild"):
         firemap.open_results(folder / "results")
     rebuilt = rebuild(folder)
@@ -90,14 +93,16 @@ def test_a_rebuild_keeps_a_classifiers_predictions(tiny):
 
 
 def test_an_export_replaces_only_what_firemap_wrote(folder):
-    results, out = folder / "results", folder / "out.csv"
+    results = folder / "results"
+    out = folder / "out.csv"
     firemap.export(results, "scores", out)
     firemap.export(results, "day", out)
     shutil.copy(out, folder / "from_elsewhere.csv")
     firemap.export(results, "day", folder / "from_elsewhere.csv", date="2020-06-01")
     out.write_text(out.read_text() + "a remark\n")
     for name, problem in (("fires", "study's own inputs"), ("new_fires", "did not write"), ("out", "changed since")):
-        before = (path := folder / f"{name}.csv").read_bytes()
+        path = folder / f"{name}.csv"
+        before = path.read_bytes()
         with pytest.raises(InputError, match=problem):
             firemap.export(results, "fires", path)
         assert path.read_bytes() == before

@@ -8,7 +8,6 @@ import warnings
 
 import geopandas as gpd
 import numpy as np
-import pandas as pd
 import pytest
 import xarray as xr
 
@@ -16,7 +15,7 @@ import firemap
 from firemap.analyses.occurrence.models import logistic
 from firemap.pipeline import shared_tables
 from firemap.simulate.demo import build_demo
-from firemap.store import folder
+from firemap.store import versions
 from firemap.store.folder import drafting
 from tests.conftest import ROOT
 from tests.tiny import write_raster
@@ -85,7 +84,7 @@ def test_a_reader_keeps_its_version_through_a_rebuild_and_older_ones_go(tiny, mo
     tiny.fires = tiny.fires[1:]
     assert len(tiny.build().table("fires")) == 898
     assert len(oldest.table("cells")) == 20
-    monkeypatch.setattr(folder, "GRACE", 0.5)
+    monkeypatch.setattr(versions, "GRACE_SECONDS", 0.5)
     oldest.probability("logistic", "human", slice(0, 1))
     time.sleep(0.5)
     tiny.fires = tiny.fires[1:]
@@ -134,7 +133,7 @@ def test_the_demo_is_what_the_code_builds_today(demo, tmp_path):
     build_demo(tmp_path / "demo")
     rebuilt = firemap.open_results(tmp_path / "demo")
     assert rebuilt.study == demo.study
-    assert {p.name for p in rebuilt.contents.iterdir()} == {p.name for p in demo.contents.iterdir()}
+    assert {path.name for path in rebuilt.contents.iterdir()} == {path.name for path in demo.contents.iterdir()}
     np.testing.assert_allclose(firemap.score(rebuilt)["log_score"], firemap.score(demo)["log_score"], rtol=0.01)
 
 
@@ -147,55 +146,6 @@ def test_a_rebuild_after_the_weather_or_a_layer_changed_equals_a_fresh_build(tin
     assert tiny.build().manifest == firemap.build_study(tiny.write(), tiny.folder / "second").manifest
     write_raster(tiny.folder / "height.tif", np.arange(20.0).reshape(4, 5) % 7, 10_000)
     assert tiny.build().manifest == firemap.build_study(tiny.write(), tiny.folder / "third").manifest
-
-
-def test_results_of_the_first_release_open_whole(tmp_path):
-    shutil.unpack_archive(ROOT / "tests/stored/format-1.zip", tmp_path / "old")
-    old = firemap.open_results(tmp_path / "old")
-    assert firemap.score(old)["log_score"].tolist() == pytest.approx([0.2414458, 0.2408549, 0.1906282, 0.1888753])
-    zones = firemap.table(old, "zones")
-    assert zones["expected"].tolist() == pytest.approx([3.1098049, 1.828419, 1.2813859])
-    assert zones["high"].tolist() == [6, 4, 3]
-    assert zones["chance_of_more"].between(0, 1).all()
-    for name in ("predictions", "day", "map", "outlook", "yesterday", "ranges", "daily_totals", "leaderboard"):
-        assert len(firemap.table(old, name))
-    pixel = firemap.table(old, "evidence_map").iloc[333]
-    assert pixel[["pixel", "lat", "lon", "belief", "uncertainty"]].tolist() == pytest.approx(
-        [333, 52.32705, -125.75013, 0.2788695, 0.4466502]
-    )
-    firemap.export(old, "evidence_map", tmp_path / "belief.tif")
-    with pytest.raises(firemap.InputError, match="evidence maps alone"):
-        firemap.table(old, "susceptibility_scores")
-    firemap.briefing(old, tmp_path / "briefing.html")
-
-    firemap.table(old, "predictions").rename(columns={"logistic": "mine"}).to_csv(tmp_path / "mine.csv", index=False)
-    added = firemap.add_model(tmp_path / "old", tmp_path / "mine.csv", name="mine")
-    pd.testing.assert_frame_equal(firemap.table(added, "zones"), zones)
-    with pytest.raises(firemap.InputError, match="Build the study again"):
-        firemap.forecast(tmp_path / "old", issued="2021-05-01")
-
-
-def test_results_of_format_1_go_on_forecasting_as_the_code_that_wrote_them_would(tiny):
-    """They learned from maxima as they were, codes that start at 85, 6 and 15, and no heights."""
-    shutil.unpack_archive(ROOT / "tests/stored/format-1-forecast.zip", tiny.out)
-    assert len(firemap.table(tiny.out, "issued")) == 4
-    tiny.use_fire_weather(months=(4, 5, 6))
-    weather = tiny.every_day[tiny.every_day["date"].between("2021-05-09", "2021-05-15")]
-    weather = weather.rename(columns={"temp": "tmax"}).assign(dc=500)
-    weather.loc[weather.index[7], "tmax"] = -25
-    weather.to_csv(tiny.folder / "new.csv", index=False)
-    results = firemap.forecast(tiny.out, weather=tiny.folder / "new.csv", issued="2021-05-12")
-
-    assert firemap.table(results, "zones")["expected"].tolist() == pytest.approx([0.584, 0.3105, 0.2734], rel=0.02)
-    assert firemap.table(results, "map")[["temp", "dc"]].mean().tolist() == pytest.approx([19.55, 67.7], abs=0.3)
-    assert -25 in firemap.table(results, "suspect_readings")["value"].tolist()
-    assert json.loads((tiny.out / "manifest.json").read_text())["format"] == 2
-    assert results.study["weather"]["start_codes"] == {"ffmc": 85, "dmc": 6, "dc": 15}
-
-    tiny.edit('"constant", "climatology", "logistic"', '"logistic"')
-    rebuilt = tiny.build()
-    assert rebuilt.study["weather"]["start_codes"] is None
-    assert len(firemap.table(rebuilt, "issued")) == 8
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it forks a process that has threads")

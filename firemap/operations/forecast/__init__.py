@@ -1,1 +1,4 @@
-"""Forecasts. Each run adds to what has been fed in, and works every later day out again from the refitted models."""
+"""Forecasts. Each run adds to the input log, and the operational models work the whole forecast period out again.
+
+`run` is one run from start to end. The forecast period is every day after the seasons that the models learned from.
+"""

@@ -1,62 +1,88 @@
-"""Which days the reports fed to forecasts cover. The rule for quiet days is in `firemap.sources.known.silence`."""
+"""Which days the input log's fires and strikes cover. The rule for quiet days is in `firemap.sources.known.silence`."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from firemap.analyses.occurrence.fitting.operational import OperationalModels
+from firemap.analyses.occurrence.fitting.operational_models import OperationalModels
 from firemap.analyses.occurrence.fitting.strikes import Strikes, strikes_by_day
-from firemap.operations.forecast.fires import reaches_beyond
-from firemap.operations.forecast.input_log import InputLog, day
+from firemap.operations.forecast.fires import is_replay
+from firemap.operations.forecast.input_log import InputLog, as_day
+from firemap.operations.forecast.request import RunDates
 from firemap.seasons import DAY, Calendar
-from firemap.sources.known.silence import UNVOUCHED_LIMIT, Hole, Silences, count_by_zone, mostly_unplaced, runs
+from firemap.sources.known.silence import UNVOUCHED_LIMIT, Hole, Silences, count_by_zone, mostly_unplaced
+from firemap.sources.known.silence import runs as spells
+from firemap.store.runs import DateRange, in_ranges
 
 HOLES_NAMED = 10
 
 
-def of_run(
-    before: InputLog,
-    refit: OperationalModels,
-    new: pd.DataFrame,
-    standing: pd.DataFrame,
-    issued: np.datetime64,
-    stated: np.datetime64 | None,
-    replaced: list[list[str]],
-) -> dict[str, Any]:
-    """A run's `fires_through`, the days that its file has `covered`, and those that --replace has `vouched` for."""
-    yesterday = issued - DAY
-    earlier_runs = [run for run in before.runs if day(run["issued"]) <= issued]
-    through = day(earlier_runs[-1]["fires_through"] if earlier_runs else refit.summary.fires_through)
-    covered, vouched = [], []
+@dataclass(frozen=True)
+class FireCoverage:
+    """What one run says of the days that its fire reports cover."""
+
+    through: np.datetime64  # the last day on which they are complete
+    covered: list[DateRange]  # from its file's first fire to its last
+    vouched: list[DateRange]  # by --replace
+
+
+def of_fires_file(
+    before: InputLog, models: OperationalModels, new: pd.DataFrame, standing: pd.DataFrame, dates: RunDates
+) -> FireCoverage:
+    """`standing` has each fire's latest report, with the `new` ones merged in."""
+    earlier_runs = [run for run in before.runs if run.morning <= dates.issued]
+    through = as_day(earlier_runs[-1].fires_through if earlier_runs else models.summary.fires_through)
+    covered = []
     if len(new):
-        # A quiet day after the last fire looks just like a late export.
-        placed = standing.dropna(subset=["lat", "lon"])
-        placed = placed[refit.land.in_grid(placed["lon"].to_numpy(), placed["lat"].to_numpy())]
-        reported = placed["reported"].to_numpy("datetime64[D]")
-        through = reported[reported <= issued].max(initial=through)
-        dates = new["date"].dropna().to_numpy("datetime64[D]")
-        if reaches_beyond(new, issued):
-            through = max(through, issued)
+        # A quiet day after the last report looks just like a late export.
+        report_dates = _report_dates_in_region(standing, models)
+        through = np.append(report_dates[report_dates <= dates.issued], through).max()
+        fire_dates = new["date"].dropna().to_numpy("datetime64[D]")
+        if is_replay(new, dates.issued):
+            through = max(through, dates.issued)
         else:
-            dates = dates[dates <= issued]
-        if len(dates):
-            covered.append([str(dates.min()), str(dates.max())])
-    for first, last in (map(day, dates) for dates in replaced):
-        vouched.append([str(first), str(min(last, yesterday))])
-        if first <= through + DAY:
-            through = max(through, last)
-    through = min(through, yesterday) if stated is None else stated
-    return {"fires_through": str(through), "covered": covered, "vouched": vouched}
+            fire_dates = fire_dates[fire_dates <= dates.issued]
+        if len(fire_dates):
+            covered.append(DateRange.of(fire_dates.min(), fire_dates.max()))
+
+    vouched = []
+    for span in dates.replaced:
+        vouched.append(DateRange.of(span.first_day, min(span.last_day, dates.yesterday)))
+        if span.first_day <= through + DAY:
+            through = max(through, span.last_day)
+    if dates.stated_through is not None:
+        through = dates.stated_through
+    return FireCoverage(min(through, dates.yesterday), covered, vouched)
 
 
-def _blank_holes(silences: Silences, known: np.ndarray, doubted: np.ndarray, covered: np.ndarray) -> list[Hole]:
-    """A file with records before and after a quiet spell is good evidence of it. Anything less is weak."""
-    holes = silences.in_region(doubted & ~covered, UNVOUCHED_LIMIT)
-    for hole in holes:
-        hole.blank(known)
-    return holes + silences.blank_enclosed(known, doubted)
+def _report_dates_in_region(reports: pd.DataFrame, models: OperationalModels) -> np.ndarray:
+    placed = reports.dropna(subset=["lat", "lon"])
+    is_in_region = models.land.in_grid(placed["lon"].to_numpy(), placed["lat"].to_numpy())
+    return placed.loc[is_in_region, "reported"].to_numpy("datetime64[D]")
+
+
+@dataclass(frozen=True)
+class StrikeCoverage:
+    """What one run says of the days that its strikes cover."""
+
+    told: list[DateRange]  # the days on which no strike in its file means none
+    covered: list[DateRange]  # from its first strike to its last
+
+
+def of_strikes_file(before: InputLog, new: pd.DataFrame | None, dates: RunDates) -> StrikeCoverage:
+    yesterday = dates.yesterday
+    if new is None:
+        return StrikeCoverage(told=[], covered=[])
+    if new.empty:
+        return StrikeCoverage(told=[DateRange.of(yesterday, yesterday)], covered=[])
+    strike_dates = new["date"].to_numpy("datetime64[D]")
+    first = strike_dates.min()
+    last = min(strike_dates.max(), yesterday)
+    # A file that has stopped updating holds only strikes that are in the log already.
+    is_stuck = new["key"].isin(before.strikes["key"]).all()
+    told = DateRange.of(min(first, yesterday), last if is_stuck else yesterday)
+    return StrikeCoverage(told=[told], covered=[DateRange.of(first, last)])
 
 
 @dataclass(frozen=True)
@@ -67,77 +93,92 @@ class KnownFires:
 
 
 def known_fires(
-    fed: InputLog,
-    refit: OperationalModels,
+    log: InputLog,
+    models: OperationalModels,
     reports: pd.DataFrame,
     counted: pd.DataFrame,
     conditions: np.ndarray,
     calendar: Calendar,
 ) -> KnownFires:
-    dates, land = calendar.dates, refit.land
-    studys_last = day(refit.summary.fires_through)
-    through = min(max(studys_last, day(fed.runs[-1]["fires_through"])), fed.issued - DAY)
-    covered, vouched = fed.within("covered", dates), fed.within("vouched", dates)
-    counts = count_by_zone(counted["day"].to_numpy(), land.zone[counted["cell"]], len(dates), len(land.zone_names))
+    """`reports` has each fire's latest, and `counted` those of them that lie in the calendar and on covered land."""
+    dates = calendar.dates
+    zones = models.land.zone_names
+    study_through = as_day(models.summary.fires_through)
+    through = min(max(study_through, as_day(log.last_run.fires_through)), log.issued - DAY)
+    is_covered = in_ranges(dates, log.ranges(lambda run: run.covered))
+    is_vouched = in_ranges(dates, log.ranges(lambda run: run.vouched))
+    is_replaced = in_ranges(dates, log.ranges(lambda run: run.replaced))
+    counts = count_by_zone(counted["day"].to_numpy(), models.land.zone[counted["cell"]], len(dates), len(zones))
 
-    of_study = refit.known_in(dates) & (dates <= through)[:, None]
-    claimed = (dates <= through) & ((dates > studys_last) | covered) & ~of_study.all(axis=1)
-    known = np.repeat(claimed[:, None], counts.shape[1], axis=1)
-    silences = Silences.of(counts, refit.usual_fires, conditions, calendar)
-    holes = _blank_holes(silences, known, claimed & ~vouched, covered)
-    for season in map(calendar.span, calendar.used):
-        if claimed[season].all() and not counts[season].any():  # nobody fed anything in, however few fires are usual
-            known[season] = False
-    known |= of_study | (fed.within("replaced", dates) & vouched)[:, None]
+    # The days that the runs claim to be complete are known, but for the silences that cannot be believed.
+    known_by_study = models.fires_known_on(dates) & (dates <= through)[:, None]
+    is_claimed = (dates <= through) & ((dates > study_through) | is_covered) & ~known_by_study.all(axis=1)
+    known = np.repeat(is_claimed[:, None], len(zones), axis=1)
+    silences = Silences.of(counts, models.usual_fires, conditions, calendar)
+    holes = _blank_holes(silences, known, is_claimed & ~is_vouched, is_covered)
+    _blank_empty_seasons(known, is_claimed, counts, calendar)
+    known |= known_by_study
+    known[is_replaced & is_vouched] = True
+    notes = _notes_on_holes(holes, calendar, zones)
 
-    notes = [
-        f"{hole.describe('fire', calendar, land.zone_names)}, so those days are unknown. Feed their fires in, or "
-        "vouch for them with --replace."
-        for hole in sorted(holes, key=lambda hole: hole.days.stop)[-HOLES_NAMED:]
-    ]
-    lacking = known.any(axis=1) & mostly_unplaced(counts, _unplaced(reports, len(counted), calendar))
-    if lacking.any():
-        known[lacking] = False
+    unplaced = _unplaced_by_day(reports, len(counted), calendar)
+    lacks_positions = known.any(axis=1) & mostly_unplaced(counts, unplaced)
+    if lacks_positions.any():
+        known[lacks_positions] = False
         notes.append(
-            f"Half or more of the fires have no position yet on {lacking.sum():,} days, the last of them "
-            f"{dates[lacking][-1]}. Those days are unknown until they have."
+            f"Half or more of the fires have no position yet on {lacks_positions.sum():,} days, the last of them "
+            f"{dates[lacks_positions][-1]}. Those days are unknown until they have."
         )
-    for incomplete in runs(claimed & ~np.all(known, axis=1)):
+    for incomplete in spells(is_claimed & ~np.all(known, axis=1)):
         if dates[incomplete][-1] == through:
             through = dates[incomplete.start] - DAY
     return KnownFires(known, through, notes)
 
 
-def _unplaced(reports: pd.DataFrame, counted: int, calendar: Calendar) -> np.ndarray:
-    """By day, the fires with no position that are likely to be the region's."""
+def _blank_holes(silences: Silences, known: np.ndarray, is_doubted: np.ndarray, is_covered: np.ndarray) -> list[Hole]:
+    """A file with records before and after a quiet spell is good evidence of it. Anything less is weak."""
+    holes = silences.in_region(is_doubted & ~is_covered, UNVOUCHED_LIMIT)
+    for hole in holes:
+        hole.blank(known)
+    return holes + silences.blank_enclosed(known, is_doubted)
+
+
+def _blank_empty_seasons(known: np.ndarray, is_claimed: np.ndarray, counts: np.ndarray, calendar: Calendar) -> None:
+    """Of a whole season with no fire, nothing was fed in, however few fires are usual."""
+    for season in calendar.used:
+        days = calendar.span(season)
+        if is_claimed[days].all() and not counts[days].any():
+            known[days] = False
+
+
+def _notes_on_holes(holes: list[Hole], calendar: Calendar, zones: list[str]) -> list[str]:
+    latest = sorted(holes, key=lambda hole: hole.days.stop)[-HOLES_NAMED:]
+    remedy = "Feed their fires in, or vouch for them with --replace."
+    return [f"{hole.describe('fire', calendar, zones)}, so those days are unknown. {remedy}" for hole in latest]
+
+
+def _unplaced_by_day(reports: pd.DataFrame, counted_fires: int, calendar: Calendar) -> np.ndarray:
+    """The fires with no position that are likely to be the region's."""
     reports = reports[reports["withdrawn"] == 0]
     days = calendar.locate(reports["date"].to_numpy())
+    is_in_calendar = days >= 0
     is_unplaced = (reports["lat"].isna() | reports["lon"].isna()).to_numpy()
-    share_in_region = (counted + 1) / (np.count_nonzero(~is_unplaced & (days >= 0)) + 1)
-    return share_in_region * np.bincount(days[is_unplaced & (days >= 0)], minlength=len(calendar.dates))
+    placed_fires = np.count_nonzero(is_in_calendar & ~is_unplaced)
+    share_in_region = (counted_fires + 1) / (placed_fires + 1)  # all of them, until any has a position
+    return share_in_region * np.bincount(days[is_in_calendar & is_unplaced], minlength=len(calendar.dates))
 
 
-def of_strikes_file(before: InputLog, new: pd.DataFrame, issued: np.datetime64) -> dict[str, list[list[str]]]:
-    """The days of which a run's file tells the `strikes`, and those of them that it has `strikes_covered`."""
-    dates = new["date"].to_numpy("datetime64[D]")
-    yesterday = issued - DAY
-    if not len(dates):
-        return {"strikes": [[str(yesterday), str(yesterday)]], "strikes_covered": []}
-    first, last = dates.min(), min(dates.max(), yesterday)
-    # Strikes that were all here already are what a file that has stopped updating holds.
-    is_fresh = dates.max() >= yesterday or not new["key"].isin(before.strikes["key"]).all()
-    told = [str(min(first, yesterday)), str(yesterday if is_fresh else last)]
-    return {"strikes": [told], "strikes_covered": [[str(first), str(last)]]}
-
-
-def known_strikes(fed: InputLog, refit: OperationalModels, conditions: np.ndarray, calendar: Calendar) -> Strikes:
+def known_strikes(log: InputLog, models: OperationalModels, conditions: np.ndarray, calendar: Calendar) -> Strikes:
     dates = calendar.dates
-    table = pd.concat([refit.table("strikes"), fed.strikes]).drop_duplicates("key")
-    table = table[table["date"] <= fed.issued]
-    claimed = fed.within("strikes", dates)
-    known = claimed[:, None].copy()
-    if usual := refit.usual_strikes:
-        silences = Silences.of(strikes_by_day(table, calendar), usual, conditions.mean(axis=1, keepdims=True), calendar)
-        _blank_holes(silences, known, claimed, fed.within("strikes_covered", dates))
-    of_study = np.isin(dates, refit.strike_arrays["known_dates"])
-    return Strikes(table, (known[:, 0] | of_study) & (dates < fed.issued))
+    strikes = pd.concat([models.table("strikes"), log.strikes]).drop_duplicates("key")
+    strikes = strikes[strikes["date"] <= log.issued]
+    is_claimed = in_ranges(dates, log.ranges(lambda run: run.strikes))
+    known = is_claimed[:, None].copy()  # strikes are judged for the whole region, as if it were one zone
+    usual = models.usual_strikes
+    if usual:
+        conditions_of_region = conditions.mean(axis=1, keepdims=True)
+        silences = Silences.of(strikes_by_day(strikes, calendar), usual, conditions_of_region, calendar)
+        is_covered = in_ranges(dates, log.ranges(lambda run: run.strikes_covered))
+        _blank_holes(silences, known, is_claimed, is_covered)
+    is_known = known[:, 0] | models.strikes_known_on(dates)
+    return Strikes(strikes, is_known & (dates < log.issued))

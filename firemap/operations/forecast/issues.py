@@ -1,105 +1,103 @@
-"""Issued forecasts. Each is a file that is written once, and scored again whenever its fires change."""
+"""Issued forecasts. Each is a file that is written once, and never altered."""
 
+from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple, Self
 
 import numpy as np
-import pandas as pd
 
-from firemap.analyses.occurrence.fitting.fitted import PROBABILITY_LIMITS
-from firemap.names import BASELINE, TOTALS
-from firemap.operations.forecast.input_log import day
-from firemap.scoring import log_score
+from firemap.names import TOTALS
+from firemap.operations.forecast.input_log import as_day
+from firemap.seasons import DAY
 from firemap.store.arrays import keep_bits
 from firemap.store.results import Results
 from firemap.store.stages import Arrays, load
-from firemap.store.tables import write_table
+from firemap.store.summaries import ForecastSummary
 
 FOLDER = "issues"
-BITS = 10
-SCORES = [
-    "issued",
-    "revision",
-    "date",
-    "lead",
-    "cause",
-    "rows",
-    "observed",
-    "predicted",
-    "log_score",
-    "usual_log_score",
-]
+PROBABILITY_BITS = 10  # binary places, which keep a probability to within 0.05%
 
 
-def listed(folder: Path) -> list[tuple[np.datetime64, int, Path]]:
-    """Each one's morning, revision and file, in order."""
-    return sorted((day(path.stem[:10]), int(path.stem[11:]), path) for path in (folder / FOLDER).glob("*.npz"))
+@dataclass(frozen=True)
+class IssuedForecast:
+    """The days from a morning of issue on. The totals are in fires, as `cause` x `date` x `zone`."""
+
+    model: str
+    date: np.ndarray
+    probability: np.ndarray  # the causes that have models x days x cells
+    cause: np.ndarray  # all causes together come first
+    zone: np.ndarray  # the whole region comes first
+    expected: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+    dispersion: np.ndarray
+
+    @classmethod
+    def of(cls, current: Results, model: str, days: slice) -> Self:
+        probability = np.array([current.probability(model, cause, days) for cause in current.causes])
+        model_number = current.models.index(model)
+        totals = {name: current.array(f"totals/{name}")[model_number, :, days] for name in TOTALS}
+        return cls(
+            model=model,
+            date=current.dates[days],
+            probability=keep_bits(probability, PROBABILITY_BITS),
+            cause=np.array(current.array("totals/cause").tolist()),
+            zone=np.array(current.array("totals/zone").tolist()),
+            **totals,
+        )
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        arrays = load(path)
+        return cls(model=str(arrays.pop("model")), **arrays)
+
+    def write(self, path: Path) -> None:
+        np.savez_compressed(path, allow_pickle=False, **self._as_arrays())
+
+    def says_the_same_as(self, other: Self) -> bool:
+        other_arrays = other._as_arrays()
+        return all(values.tobytes() == other_arrays[name].tobytes() for name, values in self._as_arrays().items())
+
+    def _as_arrays(self) -> Arrays:
+        return {field.name: np.asarray(getattr(self, field.name)) for field in fields(self)}
 
 
-def issue(current: Results, summary: dict[str, Any], folder: Path) -> tuple[Arrays, Arrays] | None:
+class IssuedFile(NamedTuple):
+    morning: np.datetime64
+    revision: int  # from 1
+    path: Path
+
+
+class Revision(NamedTuple):
+    """Two forecasts of one morning."""
+
+    before: IssuedForecast
+    after: IssuedForecast
+
+
+def files_in(folder: Path) -> list[IssuedFile]:
+    """In order. Each is named MORNING-REVISION.npz."""
+    files = []
+    for path in (folder / FOLDER).glob("*.npz"):
+        morning, _, revision = path.stem.rpartition("-")
+        files.append(IssuedFile(as_day(morning), int(revision), path))
+    return sorted(files)
+
+
+def issue(current: Results, summary: ForecastSummary, folder: Path) -> Revision | None:
     """Keep the days from the morning of issue on, unless that morning's last forecast already says the same.
 
-    If this revises one, it returns that and this.
+    Returns the revision, if it is one.
     """
-    issued, model = day(summary["issued"]), summary["model"]
-    if not summary["last"] or day(summary["last"]) < issued:
+    morning = as_day(summary.issued)
+    if not summary.last or as_day(summary.last) < morning:
         return None
-    days = slice(*np.searchsorted(current.dates, [issued, day(summary["last"]) + 1]).tolist())
-    probability = np.array([current.probability(model, cause, days) for cause in current.causes])
-    arrays: Arrays = {
-        "model": np.array(model),
-        "date": current.dates[days],
-        "probability": keep_bits(probability, BITS),
-        "cause": current.array("totals/cause").astype(object).astype(str),
-        "zone": current.array("totals/zone").astype(object).astype(str),
-    }
-    arrays |= {name: current.array(f"totals/{name}")[current.models.index(model), :, days] for name in TOTALS}
-    earlier = [load(path) for morning, _, path in listed(folder) if morning == issued]
-    if earlier and all(earlier[-1][name].tobytes() == values.tobytes() for name, values in arrays.items()):
+    start, stop = np.searchsorted(current.dates, [morning, as_day(summary.last) + DAY]).tolist()
+    forecast = IssuedForecast.of(current, summary.model, slice(start, stop))
+    earlier_files = [file for file in files_in(folder) if file.morning == morning]
+    previous = IssuedForecast.read(earlier_files[-1].path) if earlier_files else None
+    if previous and previous.says_the_same_as(forecast):
         return None
     (folder / FOLDER).mkdir(exist_ok=True)
-    np.savez_compressed(folder / FOLDER / f"{issued}-{len(earlier) + 1}.npz", allow_pickle=False, **arrays)
-    return (earlier[-1], arrays) if earlier else None
-
-
-def score(current: Results, folder: Path) -> None:
-    """Write every issued total beside the fires reported, and each issued map's score where they are known."""
-    totals, scores, observed = [], [], current.array("totals/observed")
-    causes, zones = (pd.Index(current.array(f"totals/{name}").tolist()) for name in ("cause", "zone"))
-    truth: dict[int, tuple[np.ndarray, np.ndarray]] = {}
-    for issued, revision, path in listed(folder):
-        arrays = load(path)
-        days = pd.Index(current.dates).get_indexer(arrays["date"])
-        cause, lead, zone = np.indices(arrays["expected"].shape).reshape(3, -1)
-        at = causes.get_indexer(arrays["cause"])[cause], days[lead], zones.get_indexer(arrays["zone"])[zone]
-        labels = {"issued": issued, "revision": revision, "date": arrays["date"][lead]}
-        labels |= {"lead": (arrays["date"] - issued).astype(int)[lead], "model": str(arrays["model"])}
-        labels |= {"cause": arrays["cause"][cause], "zone": arrays["zone"][zone]}
-        numbers = {name: arrays[name].ravel() for name in TOTALS}
-        totals.append(pd.DataFrame(labels | numbers | {"observed": np.where(np.min(at, 0) < 0, np.nan, observed[at])}))
-
-        for lead_day, (date, position) in enumerate(zip(arrays["date"], days.tolist(), strict=True)):
-            if position < 0 or not current.array("daily/fires_known")[position]:
-                continue
-            if position not in truth:  # the next forecasts are of the same days
-                ahead = (slice(None), slice(position, position + 64))
-                tables = (current.part(f"daily/{name}", ahead).swapaxes(0, 1) for name in ("fires", BASELINE))
-                truth = {k: v for k, v in truth.items() if k >= days[0]} | dict(
-                    enumerate(zip(*tables, strict=True), position)
-                )
-            for name, fires, usual, p in zip(
-                current.causes, *truth[position], arrays["probability"][:, lead_day], strict=True
-            ):
-                if (rows := ~np.isnan(fires + p + usual)).any():
-                    fire, p = fires[rows] > 0, p[rows].clip(*PROBABILITY_LIMITS)
-                    measures = (
-                        rows.sum(),
-                        fire.sum(),
-                        p.sum(dtype=float),
-                        log_score(fire, p),
-                        log_score(fire, usual[rows]),
-                    )
-                    scores.append((issued, revision, date, (date - issued).astype(int), name, *measures))
-    if totals:
-        write_table(pd.concat(totals), folder, "issued")
-        write_table(pd.DataFrame(scores, columns=SCORES), folder, "issued_scores")
+    forecast.write(folder / FOLDER / f"{morning}-{len(earlier_files) + 1}.npz")
+    return Revision(previous, forecast) if previous else None

@@ -1,10 +1,8 @@
-"""The maps and totals of the later days."""
+"""The maps and totals of the forecast period."""
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -12,89 +10,178 @@ from firemap.analyses.contexts import ForecastContext
 from firemap.analyses.occurrence.fitting import adaptive, strikes
 from firemap.analyses.occurrence.fitting.fitted import Fitted
 from firemap.analyses.occurrence.fitting.leads import band_of
-from firemap.analyses.occurrence.fitting.operational import OperationalModels
+from firemap.analyses.occurrence.fitting.operational_models import OperationalModels
 from firemap.analyses.occurrence.fitting.predictors import Predictors
 from firemap.analyses.occurrence.fitting.recording import Recorder
 from firemap.analyses.registry import ANALYSES
 from firemap.inputs.reports import target_columns
-from firemap.names import ADAPTIVE, OTHER, STATIONS, STRIKES
-from firemap.operations.forecast.input_log import day
+from firemap.names import ADAPTIVE, OTHER, STRIKES, TOTALS
 from firemap.operations.forecast.period import ForecastPeriod
 from firemap.scoring.ranges import count_range
 from firemap.sources.season_weather import Fields
 from firemap.sources.stations import write_stations
 from firemap.store.arrays import COMPACT_BITS, writing_arrays
-from firemap.store.stages import Stages
+from firemap.store.stages import Arrays, Stages
+from firemap.store.summaries import ForecastSummary
 from firemap.store.tables import write_table
+
+# A model's totals are stacked as TOTALS x causes x days x zones.
+EXPECTED, LOW, HIGH, DISPERSION = map(TOTALS.index, ("expected", "low", "high", "dispersion"))
+ALL_CAUSES = 0
 
 
 def write_maps(
-    refit: OperationalModels, later: ForecastPeriod, folder: Path, stages: Stages, report: Callable[[str], None]
-) -> dict[str, Any]:
-    """Returns the manifest's `forecast`."""
-    calendar, results, land = later.calendar, refit.results, later.land
-    predictors = Predictors(Fields(later, stages, report, refit.moisture), later.plan)
-    compact, explained = results.study["occurrence"]["compact"], results.occurrence.explained
+    models: OperationalModels, period: ForecastPeriod, folder: Path, stages: Stages, report: Callable[[str], None]
+) -> ForecastSummary:
+    results = models.results
+    calendar = period.calendar
+    compact = results.study["occurrence"]["compact"]
+    predictors = Predictors(Fields(period, stages, report, models.moisture), period.plan)
+    first_day = int(np.searchsorted(calendar.dates, period.first_changed))
 
-    @cache
-    def fits(name: str) -> dict[str, Fitted]:
-        if name == STRIKES and later.strikes:
-            return strikes.follow(fits(refit.summary.model), later.strikes, [refit.strike_arrays], stages)
-        by_cause = {}
-        for cause in refit.summary.models.get(name, ()):
-            candidate, arrays, calibration = refit.fit(name, cause)
-            by_cause[cause] = fitted = Fitted(candidate, predictors, arrays, calibration=calibration)
-            if candidate.kind == ADAPTIVE:
-                by_cause[cause] = replace(fitted, outputs=dict(adaptive.follow(fitted, cause, calendar.used, stages)))
-        return by_cause
-
-    totals, first = {}, int(np.searchsorted(calendar.dates, day(later.summary["first"])))
-    coordinates = {"cause": np.array(later.causes), "date": calendar.dates, "cell": np.arange(len(land.grid))}
+    coordinates = {"cause": np.array(period.causes), "date": calendar.dates, "cell": np.arange(len(period.land.grid))}
     with writing_arrays(folder / "daily.zarr", coordinates, compact) as daily:
-        recorder = Recorder(predictors, daily, compact, first)
-        recorder.write_days(day(later.summary["issued"]))
-        recorder.write_counts()
-        recorder.write_weather()
-        other_sums = recorder.write_model("probability_of_other", fits(OTHER), None)[0]
-        for name in (name for name in refit.summary.models if name != OTHER):
-            report(f"Maps of {name}")
-            by_cause = fits(name)
-            sums = np.fmax(recorder.write_model(name, by_cause, None)[0], other_sums)
-            totals[name] = recorder.totals.of(sums, results.totals_fit(name), COMPACT_BITS * compact)
-            if name == explained:
-                recorder.write_reasons(by_cause, results.occurrence.reasons)
-                own, bands = by_cause[later.causes[0]], results.arrays(f"models/{name}/bands")
-                band = band_of(np.concatenate([own.staged(season, "unreported")[0] for season in calendar.used]))
-                for number in np.unique(band[band > 0]):
-                    fitted = {key: values[number] for key, values in bands.items()}
-                    wider = recorder.totals.of(sums, fitted, COMPACT_BITS * compact)
-                    totals[name][:, :, band == number] = wider[:, :, band == number]
-            if name == STRIKES and later.strikes:
-                # Without a day's own strikes, its total is as uncertain as the base model's.
-                ahead, base = ~later.strikes.known, totals[refit.summary.model]
-                totals[name][3][:, ahead] = base[3][:, ahead]
-                totals[name][1:3] = count_range(*totals[name][[0, 3]].astype(float))
+        recorder = Recorder(predictors, daily, compact, first_day)
+        _write_days(recorder, period)
+        writer = _ModelWriter(models, period, predictors, recorder, stages, COMPACT_BITS if compact else None)
+        totals = writer.write_all(report)
         for analysis in ANALYSES:
             if analysis.key in results.manifest:
-                analysis.forecast(ForecastContext(results, predictors, daily, folder, first))
+                analysis.forecast(ForecastContext(results, predictors, daily, folder, first_day))
+    _write_totals(recorder, period, totals, folder)
+    _write_fires(period, folder)
+    has_stations = write_stations(predictors.weather, stages, folder, period.issued)
 
-    # A cause that the study never had, such as one under investigation, still counts among all fires.
-    strangers = later.fires[~later.fires["cause"].isin(later.parts)]
-    counts = recorder.fires.copy()
-    np.add.at(counts[0], (strangers["day"], land.zone[strangers["cell"]]), 1)
+    is_shown = calendar.dates >= period.first_changed
+    mapped_dates = calendar.dates[is_shown & period.plan.has_weather]
+    seasons = np.unique(calendar.season[is_shown & (period.plan.has_weather | period.known_days)]).tolist()
+    return ForecastSummary(
+        issued=str(period.issued),
+        first=str(period.first_changed),
+        last=str(mapped_dates[-1]) if len(mapped_dates) else None,
+        model=models.summary.model,
+        seasons=seasons,
+        mapped_seasons=[season for season in seasons if season in recorder.predicted],
+        fires_through=str(period.fires_through),
+        forecast_weather=period.forecast_weather,
+        silent=period.silent,
+        notes=period.notes,
+        stations=has_stations,
+        has_targets=True,
+    )
+
+
+def _write_days(recorder: Recorder, period: ForecastPeriod) -> None:
+    recorder.write_days(period.issued)
+    recorder.write_counts()
+    recorder.write_weather()
+
+
+class _ModelWriter:
+    """Writes each operational model's maps, and works out its totals."""
+
+    def __init__(
+        self,
+        models: OperationalModels,
+        period: ForecastPeriod,
+        predictors: Predictors,
+        recorder: Recorder,
+        stages: Stages,
+        bits: int | None,
+    ) -> None:
+        """`bits` are the binary places kept of the expected fires; by default all."""
+        self.models = models
+        self.period = period
+        self.predictors = predictors
+        self.recorder = recorder
+        self.stages = stages
+        self.bits = bits
+        self._fits: dict[str, dict[str, Fitted]] = {}
+
+    def write_all(self, report: Callable[[str], None]) -> Arrays:
+        """Returns the totals by model."""
+        results = self.models.results
+        totals: Arrays = {}
+        sums_of_other = self._write_probabilities("probability_of_other", self._fits_of(OTHER))
+        for name in self.models.summary.models:
+            if name == OTHER:
+                continue
+            report(f"Maps of {name}")
+            fits = self._fits_of(name)
+            sums = np.fmax(self._write_probabilities(name, fits), sums_of_other)  # each is NaN for the other's causes
+            totals[name] = self._totals(sums, results.totals_fit(name))
+            if name == results.occurrence.explained:
+                self._write_reasons(fits)
+                self._widen_for_late_reports(totals[name], name, sums)
+            if name == STRIKES and self.period.strikes:
+                _widen_without_strikes(totals[name], totals[self.models.summary.model], ~self.period.strikes.known)
+        return totals
+
+    def _fits_of(self, name: str) -> dict[str, Fitted]:
+        """By cause. There are none of `OTHER` if the study had no such fire."""
+        if name not in self._fits:
+            if name == STRIKES and self.period.strikes:
+                self._fits[name] = self._with_strikes(self._fits_of(self.models.summary.model), self.period.strikes)
+            else:
+                causes = self.models.summary.models.get(name, {})
+                self._fits[name] = {cause: self._restore(name, cause) for cause in causes}
+        return self._fits[name]
+
+    def _restore(self, name: str, cause: str) -> Fitted:
+        stored = self.models.fit(name, cause)
+        fitted = Fitted(stored.candidate, self.predictors, stored.arrays, calibration=stored.calibration)
+        if stored.candidate.kind != ADAPTIVE:
+            return fitted
+        return replace(fitted, outputs=dict(adaptive.follow(fitted, cause, self.period.calendar.used, self.stages)))
+
+    def _with_strikes(self, base: dict[str, Fitted], observed: strikes.Strikes) -> dict[str, Fitted]:
+        return strikes.follow(base, observed, [self.models.strike_arrays], self.stages)
+
+    def _write_probabilities(self, name: str, fits: dict[str, Fitted]) -> np.ndarray:
+        """Returns their sums, as parts x days x zones."""
+        sums, _at_fires = self.recorder.write_model(name, fits, None)
+        return sums
+
+    def _write_reasons(self, fits: dict[str, Fitted]) -> None:
+        self.recorder.write_reasons(fits, self.models.results.occurrence.reasons)
+
+    def _totals(self, sums: np.ndarray, totals_fit: Arrays) -> np.ndarray:
+        return self.recorder.totals.of(sums, totals_fit, self.bits)
+
+    def _band_of_each_day(self, name: str) -> np.ndarray:
+        """By the age of the last fire reports. It is 0 where they are up to date."""
+        fitted = self._fits_of(name)[self.period.causes[0]]
+        unreported_days = [fitted.staged(season, "unreported")[0] for season in self.period.calendar.used]
+        return band_of(np.concatenate(unreported_days))
+
+    def _widen_for_late_reports(self, totals: np.ndarray, name: str, sums: np.ndarray) -> None:
+        """A model that follows recent fires is less sure the older its last reports are."""
+        fits_by_band = self.models.results.arrays(f"models/{name}/bands")
+        band_of_day = self._band_of_each_day(name)
+        for band in np.unique(band_of_day[band_of_day > 0]):
+            totals_fit = {parameter: by_band[band] for parameter, by_band in fits_by_band.items()}
+            is_in_band = band_of_day == band
+            totals[:, :, is_in_band] = self._totals(sums, totals_fit)[:, :, is_in_band]
+
+
+def _widen_without_strikes(totals: np.ndarray, base_totals: np.ndarray, lacks_strikes: np.ndarray) -> None:
+    """Without a day's strikes, its total is as uncertain as the base model's."""
+    totals[DISPERSION][:, lacks_strikes] = base_totals[DISPERSION][:, lacks_strikes]
+    totals[LOW], totals[HIGH] = count_range(totals[EXPECTED].astype(float), totals[DISPERSION].astype(float))
+
+
+def _write_totals(recorder: Recorder, period: ForecastPeriod, by_model: Arrays, folder: Path) -> None:
+    """A cause that the study never had, such as one under investigation, still counts among all fires."""
+    unlisted = period.fires[~period.fires["cause"].isin(period.parts)]
+    with_unlisted = recorder.fires.copy()
+    any_part = with_unlisted[0]  # only the sum over the parts is used
+    np.add.at(any_part, (unlisted["day"], period.land.zone[unlisted["cell"]]), 1)
     observed = recorder.totals.with_sums(recorder.fires)
-    observed[0] = recorder.totals.with_sums(counts)[0]
-    recorder.totals.write(folder, observed, totals)
-    fires = later.fires.assign(zone=np.array(land.zone_names)[land.zone[later.fires["cell"]]])
-    write_table(fires.drop(columns=["day", *target_columns(fires)]), folder, "fires")
+    observed[ALL_CAUSES] = recorder.totals.with_sums(with_unlisted)[ALL_CAUSES]
+    recorder.totals.write(folder, observed, by_model)
 
-    mapped = calendar.dates[first:][later.plan.has_weather[first:]]
-    shown = np.unique(calendar.season[first:][(later.plan.has_weather | later.known_days)[first:]]).tolist()
-    return later.summary | {
-        STATIONS: write_stations(predictors.weather, stages, folder, day(later.summary["issued"])),
-        "model": refit.summary.model,
-        "has_targets": True,
-        "seasons": shown,
-        "mapped_seasons": [season for season in shown if season in recorder.predicted],
-        "last": str(mapped[-1]) if len(mapped) else None,
-    }
+
+def _write_fires(period: ForecastPeriod, folder: Path) -> None:
+    zone_of_cell = np.array(period.land.zone_names)[period.land.zone]
+    fires = period.fires.assign(zone=zone_of_cell[period.fires["cell"]])
+    write_table(fires.drop(columns=["day", *target_columns(fires)]), folder, "fires")

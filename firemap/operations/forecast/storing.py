@@ -1,10 +1,9 @@
 """Writing a results folder's `forecast/` anew, around the forecasts already issued."""
 
 from collections.abc import Callable
-from typing import Any
 
-from firemap.analyses.occurrence.fitting.operational import OperationalModels
-from firemap.operations.forecast import issues, revisions
+from firemap.analyses.occurrence.fitting.operational_models import OperationalModels
+from firemap.operations.forecast import issued_scores, issues, revisions
 from firemap.operations.forecast.input_log import InputLog
 from firemap.operations.forecast.maps import write_maps
 from firemap.operations.forecast.period import ForecastPeriod
@@ -12,32 +11,48 @@ from firemap.store.current import FORECAST
 from firemap.store.folder import Draft
 from firemap.store.results import Results
 from firemap.store.stages import Stages
+from firemap.store.summaries import ForecastSummary
 
 
 def store(
     old: Results,
     draft: Draft,
-    refit: OperationalModels,
-    fed: InputLog,
-    later: ForecastPeriod,
-    issue: bool,
+    models: OperationalModels,
+    log: InputLog,
+    period: ForecastPeriod,
     report: Callable[[str], None],
-) -> dict[str, Any]:
-    """Returns the manifest's `forecast`."""
-    folder, scratch = draft.contents / FORECAST, draft.contents.with_name("stages")
+    *,
+    issuing: bool,
+) -> ForecastSummary:
+    """A rebuild is not `issuing`, and draws no maps if its study now reaches past the last run."""
+    folder = draft.contents / FORECAST
     folder.mkdir()
-    scratch.mkdir()
-    for name in old.files_in(f"{FORECAST}/{issues.FOLDER}"):
-        (folder / issues.FOLDER).mkdir(exist_ok=True)
-        (draft.contents / name).write_bytes(old.file(name))
-    fed.write(folder)
-    summary: dict[str, Any] = {"issued": str(fed.issued), "first": None}
-    if issue or fed.issued > refit.reach:
-        summary = write_maps(refit, later, folder, Stages(scratch), report)
+    _copy_issued_forecasts(old, draft)
+    log.write(folder)
+    if issuing or log.issued > models.study_reach:
+        scratch = draft.contents.with_name("stages")
+        scratch.mkdir()
+        summary = write_maps(models, period, folder, Stages(scratch), report)
+    else:
+        summary = ForecastSummary(issued=str(log.issued), first=None)
+
     report("Scoring the issued forecasts")
-    current = draft.results(refit.results.manifest | {FORECAST: summary}).current
-    if issue and (revised := issues.issue(current, summary, folder)):
-        summary["revision_notes"] = revisions.explain(*revised, fed, refit)
-    issues.score(current, folder)
-    mornings = [str(morning) for morning, _, _ in issues.listed(folder)]
-    return summary | {"latest_issue": max(mornings, default=None), "revision": mornings.count(summary["issued"])}
+    current = draft.results(models.results.manifest | {FORECAST: summary.as_json()}).current
+    revision = issues.issue(current, summary, folder) if issuing else None
+    issued_scores.write(current, folder)
+    mornings = [str(file.morning) for file in issues.files_in(folder)]
+    return summary.model_copy(
+        update={
+            "latest_issue": max(mornings, default=None),
+            "revision": mornings.count(summary.issued),
+            "revision_notes": revisions.explain(revision, log, models) if revision else [],
+        }
+    )
+
+
+def _copy_issued_forecasts(old: Results, draft: Draft) -> None:
+    """Read and not linked, so that each is checked."""
+    for name in old.files_in(f"{FORECAST}/{issues.FOLDER}"):
+        copy = draft.contents / name
+        copy.parent.mkdir(exist_ok=True)
+        copy.write_bytes(old.file(name))

@@ -1,4 +1,4 @@
-"""A rebuild keeps what forecasts were fed and what they issued, or it stops."""
+"""A rebuild keeps the input log and the issued forecasts, or it stops."""
 
 from pathlib import Path
 from typing import Any
@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from firemap.analyses.occurrence.fitting.operational import OperationalModels
+from firemap.analyses.occurrence.fitting.operational_models import OperationalModels
 from firemap.errors import InputError
-from firemap.operations.forecast.input_log import REBUILD, InputLog
+from firemap.operations.forecast.input_log import REBUILT, InputLog
 from firemap.operations.forecast.period import assemble
 from firemap.operations.forecast.storing import store
 from firemap.sources.reading import Sources
 from firemap.sources.replaced import has_same_cells, results_in
 from firemap.store.folder import Draft
+from firemap.store.migrations import Manifest
 from firemap.store.results import Results
 from firemap.weather.checks.verdicts import Verdict
 
@@ -43,22 +44,32 @@ def check(old: Results, sources: Sources, cells: pd.DataFrame) -> None:
     )
 
 
-def _rewritten(old: Results, refit: OperationalModels, name: str) -> pd.Series:
-    """The dates for which the study's own file has new or changed rows. There it outranks what was fed in."""
-    after = refit.table(name)
+def carry_over(old: Results, draft: Draft, manifest: Manifest) -> dict[str, Any]:
+    """Work the forecast period out again with the new models, and return its part of the manifest."""
+    models = OperationalModels(draft.results(manifest))
+    log = InputLog.of(old)
+    _give_way_to_study(log.fires, "fires", old, models)
+    if old.occurrence.weather and models.results.occurrence.weather:
+        _give_way_to_study(log.weather, "weather", old, models)
+    period = assemble(models, log)
+    return store(old, draft, models, log, period, report=lambda step: None, issuing=False).as_json()
+
+
+def _give_way_to_study(logged: pd.DataFrame, table: str, old: Results, models: OperationalModels) -> None:
+    """On dates for which the study's file has new or changed rows, it outranks what was fed in."""
+    if len(logged):
+        is_rewritten = logged["date"].isin(_rewritten_dates(table, old, models))
+        logged.loc[is_rewritten, "replaced_in"] = REBUILT
+
+
+def _rewritten_dates(table: str, old: Results, models: OperationalModels) -> pd.Series:
+    after = models.table(table)
     try:
-        before = OperationalModels(old).table(name)
-    except InputError:
-        before = after if old.manifest["inputs"] == refit.results.manifest["inputs"] else after[:0]
-    compared = [name for name in after.columns if name in before.columns and name != "row"]
-    hashes = (pd.util.hash_pandas_object(rows[compared], index=False) for rows in (after, before))
-    return after["date"][~np.isin(*hashes)]
-
-
-def carry_over(old: Results, draft: Draft, manifest: dict[str, Any]) -> dict[str, Any]:
-    """The later days are worked out again with the new models. Nothing is issued."""
-    refit, fed = OperationalModels(draft.results(manifest)), InputLog.of(old)
-    for name, log in (("fires", fed.fires), ("weather", fed.weather)):
-        if len(log) and all(own.occurrence.weather or name == "fires" for own in (old, refit.results)):
-            log.loc[log["date"].isin(_rewritten(old, refit, name)), "replaced_in"] = REBUILD
-    return store(old, draft, refit, fed, assemble(refit, fed), False, lambda step: None)
+        before = OperationalModels(old).table(table)
+    except InputError:  # it is damaged, so only the files' digests tell whether anything has changed
+        has_same_files = old.manifest["inputs"] == models.results.manifest["inputs"]
+        before = after if has_same_files else after.head(0)
+    compared = [column for column in after.columns if column in before.columns and column != "row"]
+    hashes_after = pd.util.hash_pandas_object(after[compared], index=False)
+    hashes_before = pd.util.hash_pandas_object(before[compared], index=False)
+    return after["date"][~np.isin(hashes_after, hashes_before)]

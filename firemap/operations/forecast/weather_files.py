@@ -1,13 +1,12 @@
 """One run's new weather: from its files, each in its true units, or from Open-Meteo."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from firemap.analyses.occurrence.fitting.operational import OperationalModels
+from firemap.analyses.occurrence.fitting.operational_models import OperationalModels
 from firemap.errors import InputError
 from firemap.inputs import open_meteo
 from firemap.inputs.audit import Audit
@@ -15,52 +14,53 @@ from firemap.inputs.files import Files
 from firemap.inputs.records import NoRows
 from firemap.inputs.weather import Request, forms, read_files
 from firemap.inputs.weather.rain import HOURS_NEEDED
-from firemap.inputs.weather.rows import WHOLE_DAY_H, WeatherFiles, by_place_and_day, values_among
+from firemap.inputs.weather.rows import WHOLE_DAY_H, WeatherFiles, by_place_and_day
 from firemap.names import FORECAST_DAYS
-from firemap.operations.forecast.files import remedy, spec_for
+from firemap.operations.forecast.files import remedy
+from firemap.operations.forecast.forms import settings_for
 from firemap.operations.forecast.input_log import InputLog
-from firemap.operations.forecast.weather_log import standing_rows
-from firemap.seasons import DAY, Calendar
+from firemap.operations.forecast.weather_log import latest_values, standing_rows
+from firemap.seasons import DAY
 from firemap.sources.weather import read_until_right
+from firemap.study import Weather
 from firemap.weather.checks.units import WrongUnit, wrong_units
 from firemap.weather.variables import READINGS
 
+PLACE_AND_DAY = ["date", "lat", "lon"]
 DAYS_FETCHED_AGAIN = 7  # the service still corrects its latest days
+DAYS_AWAITING_READINGS = 45  # for which the end of the season before is still fetched
 
 
 def new_weather(
-    refit: OperationalModels,
-    fed: InputLog,
+    models: OperationalModels,
+    log: InputLog,
     paths: Sequence[Path],
     issued: np.datetime64,
     today: np.datetime64,
     files: Files,
     audit: Audit,
 ) -> pd.DataFrame:
-    """Where several files give a reading for one place and date, the last one stands."""
-    study = refit.study
-    if not (study.weather and refit.results.occurrence.weather):
+    """A row per place and day. Where several files give a reading for one, the last file stands."""
+    settings = models.study.weather
+    if not (settings and models.weather_readings):
         if paths:
-            raise InputError("This study was built without weather, so its models take none. Leave --weather out.")
+            raise InputError(
+                "This study was built without weather, so its models take none.",
+                setting="--weather",
+                remedy="Leave --weather out.",
+            )
         return pd.DataFrame()
-    if study.weather.source and not paths:
-        return _fetched(refit, fed, issued, today)
-    requests = []
-    for path in paths:
-        spec = spec_for(path, study.weather, [other for other in paths if other != path])
-        land = refit.land
-        requests.append(Request(spec, files, land.km_outside, study.timezone, squares=land.squares, issued=issued))
-        files.find(str(spec.path), "--weather")  # so that the run's digests are in the order given
-    with remedy():
-        requests = forms.joined(requests)
+    if settings.source and not paths:
+        return _fetched(settings, models, log, issued, today)
+
     tables = []
-    cut_days: dict[np.datetime64, Path] = {}
-    for request in requests:
+    cut_days: dict[np.datetime64, Path] = {}  # each with the file that begins amid the 24 hours of its rain
+    for series in _series_of_files(paths, settings, models, issued, files):
         try:
-            found = _read(request, refit, fed, audit)
+            found = _read_in_true_units(series, models, log, audit)
         except NoRows:
             continue
-        members = request.paths or [Path(str(request.spec.path))]
+        members = series.paths or [Path(str(series.spec.path))]
         last_given = max(number for number, path in enumerate(paths) if path.resolve() in members)
         tables.append(by_place_and_day(found.rows).assign(file=last_given))
         cut_days |= dict.fromkeys(found.cut_days, members[0])
@@ -68,86 +68,109 @@ def new_weather(
         return pd.DataFrame()
     rows = pd.concat(tables, ignore_index=True)
     for day, path in cut_days.items():
-        _refuse_lost_rain(day, path, rows, refit, fed, issued)
-    for name in values_among(rows.columns):
-        rank = rows["file"].astype(float)
-        if name == "rain":  # part of a day's rain does not replace more of it
-            rank += len(paths) * rows["rain_hours"].where(rows["rain_hours"] >= HOURS_NEEDED, WHOLE_DAY_H)
-        last = rank.where(rows[name].notna()).groupby([rows["date"], rows["lat"], rows["lon"]]).transform("max")
-        rows[name] = rows[name].where(rank == last)
-    return by_place_and_day(rows.dropna(subset=values_among(rows.columns), how="all"))
+        if day < issued:
+            _refuse_lost_rain(day, path, rows, models, log)
+    return by_place_and_day(latest_values(rows, rows["file"], rows.groupby(PLACE_AND_DAY).ngroup()))
+
+
+def _series_of_files(
+    paths: Sequence[Path], of_study: Weather, models: OperationalModels, issued: np.datetime64, files: Files
+) -> list[Request]:
+    """Files of one form are read together, since a day's hours may lie in several."""
+    land = models.land
+    requests = []
+    for path in paths:
+        other_paths = [other for other in paths if other != path]
+        settings = settings_for(path, of_study, other_paths, models.weather_readings)
+        request = Request(settings, files, land.km_outside, models.study.timezone, squares=land.squares, issued=issued)
+        requests.append(request)
+        files.find(str(settings.path), "--weather")  # so that the run's digests are in the order given
+    with remedy():
+        return forms.joined(requests)
 
 
 def _refuse_lost_rain(
-    day: np.datetime64, path: Path, rows: pd.DataFrame, refit: OperationalModels, fed: InputLog, issued: np.datetime64
+    day: np.datetime64, path: Path, new: pd.DataFrame, models: OperationalModels, log: InputLog
 ) -> None:
     """A file begins amid the 24 hours of this day's rain. That will not do where it goes on from earlier readings."""
-    calendar = Calendar(refit.study.period)
-    opening = calendar.days_of(calendar.season_from(day))[0]
-    if day >= issued or (day <= opening and not calendar.year_round):
+    calendar = models.calendar
+    season_start = calendar.days_of(calendar.season_from(day))[0]
+    if day <= season_start and not calendar.year_round:
         return
-    stored = _stored(refit, fed, day - DAY, day)
-    known = pd.concat([stored[~stored["is_forecast"]], rows])
-    has_whole_rain = known["rain"].notna() & ~known["rain_hours"].between(HOURS_NEEDED, WHOLE_DAY_H, inclusive="left")
-    if (known["date"] == day - DAY).any() and not (has_whole_rain & (known["date"] == day)).any():
+    day_before = day - DAY
+    stored = standing_rows(log, models, day_before, day)
+    readings = pd.concat([stored[~stored["is_forecast"]], new])
+    is_part_of_day = readings["rain_hours"].between(HOURS_NEEDED, WHOLE_DAY_H, inclusive="left")
+    has_whole_rain = (readings["date"] == day) & readings["rain"].notna() & ~is_part_of_day
+    if (readings["date"] == day_before).any() and not has_whole_rain.any():
         raise InputError(
-            f"{path}: the rain of {day} is that of the 24 hours to its noon, and this file begins after noon on "
-            f"{day - DAY}. Give a file that reaches back to that noon, or give the file before it too, with another "
-            "--weather. Nothing was changed."
+            f"the rain of {day} is that of the 24 hours to its noon, and this file begins after noon on {day_before}.",
+            file=path,
+            remedy="Give a file that reaches back to that noon, or give the file before it too, with another "
+            "--weather. Nothing was changed.",
         )
 
 
-def _read(request: Request, refit: OperationalModels, fed: InputLog, audit: Audit) -> WeatherFiles:
-    def read(account: Audit) -> WeatherFiles:
+def _read_in_true_units(request: Request, models: OperationalModels, log: InputLog, audit: Audit) -> WeatherFiles:
+    def read(audit_of_attempt: Audit) -> WeatherFiles:
         with remedy():
-            return read_files(request, account)
+            return read_files(request, audit_of_attempt)
 
-    def faults(found: WeatherFiles) -> list[tuple[str, str, WrongUnit]]:
-        listed = []
-        for file, rows in found.rows.groupby("file"):
-            rows = rows.assign(is_forecast=rows["date"] >= request.issued).reset_index(drop=True)
-            stored = _stored_beside(rows, refit, fed)
-            parts = {"": rows.index, " (its readings)": ~rows["is_forecast"], " (its forecast)": rows["is_forecast"]}
-            for part, chosen in parts.items():
-                wrong = wrong_units(rows.loc[chosen], found.units[file], refit.record, stored.loc[chosen], found.named)
-                listed += [(file, part, fault) for fault in wrong]
-        return listed
-
-    return read_until_right(read, faults, request.files, audit)
+    return read_until_right(read, lambda found: _unit_faults(found, request, models, log), request.files, audit)
 
 
-def _stored(refit: OperationalModels, fed: InputLog, first: np.datetime64, last: np.datetime64) -> pd.DataFrame:
-    if not fed.runs:
-        fed = replace(fed, runs=[{"issued": str(refit.start)}])
-    return standing_rows(fed, refit, first, last)
+def _unit_faults(
+    found: WeatherFiles, request: Request, models: OperationalModels, log: InputLog
+) -> list[tuple[str, str, WrongUnit]]:
+    """Each fault with its file and its part of that. A file's readings and its forecast may have different sources."""
+    faults = []
+    for file, rows in found.rows.groupby("file"):
+        rows = rows.assign(is_forecast=rows["date"] >= request.issued).reset_index(drop=True)
+        stored = _stored_beside(rows, models, log)
+        parts = {"": rows.index, " (its readings)": ~rows["is_forecast"], " (its forecast)": rows["is_forecast"]}
+        for part, in_part in parts.items():
+            read_in = found.units[file]
+            wrong = wrong_units(rows.loc[in_part], read_in, models.station_record, stored.loc[in_part], found.named)
+            faults += [(file, part, fault) for fault in wrong]
+    return faults
 
 
-def _stored_beside(rows: pd.DataFrame, refit: OperationalModels, fed: InputLog) -> pd.DataFrame:
+def _stored_beside(rows: pd.DataFrame, models: OperationalModels, log: InputLog) -> pd.DataFrame:
     """For each row, the readings that are stored of its place and date, or else the latest forecast."""
-    keys = ["date", "lat", "lon"]
-    stored = _stored(refit, fed, rows["date"].min(), rows["date"].max())
-    best = stored.sort_values("is_forecast", kind="stable").groupby(keys)[list(READINGS)].first()
-    return best.reindex(pd.MultiIndex.from_frame(rows[keys])).set_axis(rows.index)
+    stored = standing_rows(log, models, rows["date"].min(), rows["date"].max())
+    readings_first = stored.sort_values("is_forecast", kind="stable")
+    best = readings_first.groupby(PLACE_AND_DAY)[list(READINGS)].first()
+    return best.reindex(pd.MultiIndex.from_frame(rows[PLACE_AND_DAY])).set_axis(rows.index)
 
 
-def _fetched(refit: OperationalModels, fed: InputLog, issued: np.datetime64, today: np.datetime64) -> pd.DataFrame:
+def _fetched(
+    settings: Weather, models: OperationalModels, log: InputLog, issued: np.datetime64, today: np.datetime64
+) -> pd.DataFrame:
     """The days ahead, the last week, and any earlier days whose readings are not stored yet."""
-    assert refit.study.weather
     if issued != today:
         raise InputError(
             f"Open-Meteo gives today's forecast, and today is {today}. For {issued}, what it has would pass for a "
-            "forecast of that morning. Leave --issued out, or give that morning's files with --weather."
+            "forecast of that morning.",
+            setting="--issued",
+            remedy="Leave --issued out, or give that morning's files with --weather.",
         )
-    calendar = Calendar(refit.study.period)
+    calendar = models.calendar
     season = calendar.season_from(issued)
-    dates = np.arange(max(calendar.days_of(season - 1)[0], refit.end + DAY), issued + FORECAST_DAYS * DAY)
-    in_season = np.isin(dates, np.concatenate([calendar.days_of(season + step) for step in (-1, 0, 1)]))
-    # The last weeks of the season before may still be waiting for their readings.
-    needed = in_season & (dates >= min(calendar.days_of(season)[0], issued - 45 * DAY))
-    spins_up = ~needed & (refit.study.weather.start_codes is None)
+    first = max(calendar.days_of(season - 1)[0], models.last_fitted_day + DAY)
+    dates = np.arange(first, issued + FORECAST_DAYS * DAY)
+    season_days = np.concatenate([calendar.days_of(year) for year in (season - 1, season, season + 1)])
+    first_needed = min(calendar.days_of(season)[0], issued - DAYS_AWAITING_READINGS * DAY)
+    is_needed = np.isin(dates, season_days) & (dates >= first_needed)
+    is_wanted = ~np.isin(dates, _days_with_readings(models, log)) | (dates >= issued - DAYS_FETCHED_AGAIN * DAY)
 
-    stored = pd.concat([refit.weather_rows("weather"), fed.weather[fed.weather["date"] < fed.weather["issued"]]])
-    read_days = stored.dropna(subset=list(READINGS))["date"].to_numpy("M8[D]")
-    wanted = ~np.isin(dates, read_days) | (dates >= issued - DAYS_FETCHED_AGAIN * DAY)
-    points = refit.table("stations")[["lon", "lat"]].sort_values(["lon", "lat"]).to_numpy()
-    return open_meteo.noon_weather(points, dates[wanted & needed], refit.study.timezone, dates[wanted & spins_up])
+    spin_up_dates = dates[is_wanted & ~is_needed]
+    if settings.start_codes is not None:  # the codes need no earlier days
+        spin_up_dates = spin_up_dates[:0]
+    points = models.stations[["lon", "lat"]].sort_values(["lon", "lat"]).to_numpy()
+    return open_meteo.noon_weather(points, dates[is_wanted & is_needed], models.study.timezone, spin_up_dates)
+
+
+def _days_with_readings(models: OperationalModels, log: InputLog) -> np.ndarray:
+    logged_readings = log.weather[log.weather["date"] < log.weather["issued"]]
+    readings = pd.concat([models.study_weather, logged_readings])
+    return readings.dropna(subset=list(READINGS))["date"].to_numpy("M8[D]")

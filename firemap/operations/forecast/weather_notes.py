@@ -4,93 +4,116 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
-from firemap.analyses.occurrence.fitting.operational import OperationalModels
+from firemap.analyses.occurrence.fitting.operational_models import OperationalModels
 from firemap.errors import InputError
-from firemap.operations.forecast.input_log import InputLog, day
+from firemap.operations.forecast.input_log import InputLog, as_day
 from firemap.seasons import DAY, Calendar
-from firemap.sources.known.silence import runs
+from firemap.sources.known.silence import runs as spells
+from firemap.store.runs import in_ranges
+from firemap.store.summaries import SilentStation
 from firemap.weather.fields import StationWeather
 from firemap.weather.sites import MERGE_WITHIN_M
 from firemap.weather.variables import weather_variable
 
+EVERY_READING = "weather"
+
 
 def silent_stations(
-    rows: pd.DataFrame, refit: OperationalModels, issued: np.datetime64, calendar: Calendar
-) -> list[dict]:
-    """The sites that reported in this season or the last, but not yesterday."""
+    rows: pd.DataFrame, models: OperationalModels, issued: np.datetime64, calendar: Calendar
+) -> list[SilentStation]:
+    """The sites that reported in this season or the last, but not yesterday. The latest to fall silent come first."""
     yesterday = issued - DAY
-    if calendar.locate(np.array([yesterday]))[0] < 0:
+    if yesterday not in calendar.dates:
         return []
-    heard = pd.concat([refit.weather_rows("stations"), rows[~rows["is_forecast"]]])
-    heard = heard[heard["date"].between(calendar.days_of(calendar.season_from(issued) - 1)[0], yesterday)]
-    heard = heard[~heard["modelled"]].sort_values("date", kind="stable").drop_duplicates(["lon", "lat"], keep="last")
-    xy = np.column_stack(refit.land.grid.to_metres(heard["lon"].to_numpy(), heard["lat"].to_numpy()))
-    # Of stations that stand together, the last to report speaks for all.
-    succeeded = np.isin(np.arange(len(xy)), KDTree(xy).query_pairs(MERGE_WITHIN_M, output_type="ndarray")[:, 0])
+    start_of_last_season = calendar.days_of(calendar.season_from(issued) - 1)[0]
+    reports = pd.concat([models.stations, rows[~rows["is_forecast"]]])
+    reports = reports[reports["date"].between(start_of_last_season, yesterday) & ~reports["modelled"]]
+    last_reports = reports.sort_values("date", kind="stable").drop_duplicates(["lon", "lat"], keep="last")
+    is_silent = (last_reports["date"] < yesterday) & ~_has_successor(last_reports, models)
     return [
-        {"station": row.name or row.station, "lat": row.lat, "lon": row.lon, "last": str(row.date.date())}
-        for row in heard[~succeeded & (heard["date"] < yesterday)][::-1].itertuples()
+        SilentStation(station=row.name or row.station, lat=row.lat, lon=row.lon, last=f"{row.date:%Y-%m-%d}")
+        for row in last_reports[is_silent][::-1].itertuples()
     ]
 
 
-def _span(dates: np.ndarray) -> str:
+def _has_successor(last_reports: pd.DataFrame, models: OperationalModels) -> np.ndarray:
+    """Of stations that stand together, the last to report speaks for all. The rows are in order of date."""
+    x, y = models.land.grid.to_metres(last_reports["lon"].to_numpy(), last_reports["lat"].to_numpy())
+    earlier, _later = KDTree(np.column_stack([x, y])).query_pairs(MERGE_WITHIN_M, output_type="ndarray").T
+    return np.isin(np.arange(len(last_reports)), earlier)
+
+
+def _when(dates: np.ndarray) -> str:
     return f"on {dates[0]}" if len(dates) == 1 else f"from {dates[0]} to {dates[-1]}"
 
 
-def _lacking(weather: StationWeather, dates: np.ndarray) -> str:
-    names = [name for name, series in weather.series.items() if series.missing[weather.positions(dates)].any()]
-    if len(names) == len(weather.series):
-        return "weather"
-    return " or ".join(weather_variable(name).label.lower() for name in names)
+def _what_is_lacking(weather: StationWeather, dates: np.ndarray) -> str:
+    days = weather.positions(dates)
+    lacking = [reading for reading, series in weather.series.items() if series.missing[days].any()]
+    if len(lacking) == len(weather.series):
+        return EVERY_READING
+    return " or ".join(weather_variable(reading).label.lower() for reading in lacking)
 
 
-def long_gaps(weather: StationWeather, refit: OperationalModels, fed: InputLog, calendar: Calendar) -> list[np.ndarray]:
-    """Those of this season, up to the morning of issue, that neither the build nor an earlier run has let pass."""
-    dates = calendar.days_of(calendar.season_from(fed.issued))
-    dates = dates[dates <= fed.issued]
-    new = (dates > day(str(refit.summary.weather_through))) & ~fed.within("allowed_gaps", dates)
-    return [dates[gap] for gap in runs(new & ~weather.usable(dates, refit.summary.weather))]
+def long_gaps(
+    weather: StationWeather, models: OperationalModels, log: InputLog, calendar: Calendar
+) -> list[np.ndarray]:
+    """The dates of each in this season, up to the day of issue, that neither the build nor a run has let pass."""
+    dates = calendar.days_of(calendar.season_from(log.issued))
+    dates = dates[dates <= log.issued]
+    is_after_study = dates > as_day(str(models.summary.weather_through))
+    is_allowed = in_ranges(dates, log.ranges(lambda run: run.allowed_gaps))
+    is_usable = weather.usable(dates, models.summary.weather)
+    return [dates[gap] for gap in spells(is_after_study & ~is_allowed & ~is_usable)]
 
 
 def refusal(weather: StationWeather, gap: np.ndarray, issued: np.datetime64, calendar: Calendar) -> InputError:
-    problem = f"There is no {_lacking(weather, gap)} {_span(gap)}."
-    on_those_days = weather.sites.rows["date"].isin(gap)
+    lacking = _what_is_lacking(weather, gap)
+    problem = f"There is no {lacking} {_when(gap)}."
     if weather.suspects["date"].isin(gap).any():
         problem += " Some readings of those days were set aside as suspect; --accept takes them as they are."
-    elif on_those_days.any() and _lacking(weather, gap) == "weather":
+    elif lacking == EVERY_READING and weather.sites.rows["date"].isin(gap).any():
         problem += " The only readings of those days are too far away to speak for the region."
-    if gap[0] == calendar.days_of(calendar.season_from(issued))[0] and gap[0] < issued:
-        problem += f" The moisture codes need weather from the season's start, {gap[0]}."
+    season_start = calendar.days_of(calendar.season_from(issued))[0]
+    if gap[0] == season_start and season_start < issued:
+        problem += f" The moisture codes need weather from the season's start, {season_start}."
     if gap[-1] == issued:
         remedy = f"Give readings up to the day before {issued} and a forecast from that day on, or another --issued."
     else:
         remedy = "Feed those days in. If no readings exist, add --allow-gaps, and an earlier year's will stand in."
-    return InputError(f"{problem} {remedy} Nothing was changed.")
+    return InputError(problem, remedy=f"{remedy} Nothing was changed.")
 
 
 def gap_notes(
-    weather: StationWeather, names: list[str], dates: np.ndarray, forecasts: dict[str, str], issued: np.datetime64
+    weather: StationWeather,
+    predictors: list[str],
+    dates: np.ndarray,
+    forecast_dates: dict[str, str],
+    issued: np.datetime64,
 ) -> list[str]:
     """What is amiss with the weather on a season's `dates`."""
-    usable = weather.usable(dates, names)
-    before_last = np.cumsum(usable[::-1])[::-1] > 0
-    notes = [
-        f"There is no {_lacking(weather, dates[gap])} {_span(dates[gap])}: those days have no map, and an earlier "
-        "year's readings carry the moisture codes through them."
-        for gap in runs(~usable & before_last)
-    ]
-    notes += [
-        f"No station near enough has a reading {_span(dates[gap])}: the last one stands in, with no rain."
-        for gap in runs(weather.filled_on(dates, names))
-    ]
-    unread = np.isin(dates.astype(str), list(forecasts)) & (dates < issued)
-    return notes + [f"Readings have not yet replaced the forecast {_span(dates[gap])}." for gap in runs(unread)]
+    notes = []
+    is_usable = weather.usable(dates, predictors)
+    is_followed_by_usable = np.logical_or.accumulate(is_usable[::-1])[::-1]
+    for gap in spells(~is_usable & is_followed_by_usable):
+        notes.append(
+            f"There is no {_what_is_lacking(weather, dates[gap])} {_when(dates[gap])}: those days have no map, and an "
+            "earlier year's readings carry the moisture codes through them."
+        )
+    for gap in spells(weather.filled_on(dates, predictors)):
+        notes.append(f"No station near enough has a reading {_when(dates[gap])}: the last one stands in, with no rain.")
+    is_still_forecast = np.isin(dates.astype(str), list(forecast_dates)) & (dates < issued)
+    for gap in spells(is_still_forecast):
+        notes.append(f"Readings have not yet replaced the forecast {_when(dates[gap])}.")
+    return notes
 
 
-def repeat_notes(fed: InputLog) -> list[str]:
+def repeat_notes(log: InputLog) -> list[str]:
     """A daily job whose download has failed feeds the same file again."""
-    files = fed.runs[-1]["weather_files"]
-    first = next(run["issued"] for run in fed.runs if run["weather_files"] == files)
-    if not files or day(first) >= fed.issued:
+    digests = log.last_run.weather_files
+    first_run = next(run for run in log.runs if run.weather_files == digests)
+    if not digests or first_run.morning >= log.issued:
         return []
-    return [f"The weather file has not changed since {first}. Its rows from that day on may be old forecasts."]
+    return [
+        f"The weather file has not changed since {first_run.issued}. Its rows from that day on may be old forecasts."
+    ]

@@ -1,292 +1,244 @@
-"""What forecasts start from: the models fitted again on every complete season, and the land they were fitted on.
+"""Writing the operational models: those fitted again on every complete season, and all that forecasts start from.
 
-It lies in `refit/`, apart from the scored models, and nothing that is scored reads it.
+They lie in `refit/`, apart from the scored models, and nothing that is scored reads them.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Self
 
 import numpy as np
 import pandas as pd
-from pyproj import CRS
 
 from firemap.analyses.occurrence.fitting.candidates import Candidate
 from firemap.analyses.occurrence.fitting.predictors import Predictors
 from firemap.analyses.occurrence.fitting.strikes import Strikes, strikes_by_day
 from firemap.analyses.occurrence.fitting.trainer import Trainer, fit_ahead
-from firemap.analyses.occurrence.models import MODELS
-from firemap.analyses.occurrence.models.dataset import Static
 from firemap.analyses.occurrence.models.learner import Learner
-from firemap.errors import InputError
-from firemap.geography.cells import Cells
-from firemap.geography.grid import Grid
 from firemap.inputs.audit import Audit
-from firemap.inputs.files import Files
-from firemap.inputs.positions import plain_id
-from firemap.inputs.reports import as_reports, no_reports, read_reports
-from firemap.inputs.weather.rows import completed
+from firemap.inputs.reports import no_reports, read_reports
 from firemap.names import ADAPTIVE, BASELINE, OTHER, STRIKES
-from firemap.seasons import DAY, Calendar
+from firemap.seasons import DAY
 from firemap.sources.known.silence import Usual, count_by_zone
 from firemap.sources.reading import Sources
 from firemap.sources.weather import StudyWeather
-from firemap.store.results import Results
 from firemap.store.stages import Arrays, Stages, prefixed, section
-from firemap.store.summaries import OperationalSummary
+from firemap.store.summaries import FittedCandidate, OperationalSummary, StoredVerdict
 from firemap.store.tables import write_table
-from firemap.study import Study
-from firemap.weather.checks.record import Record
-from firemap.weather.checks.verdicts import Verdict
-from firemap.weather.planning import Terrain, lasting_rows
+from firemap.weather.planning import lasting_rows
 
 FOLDER = "refit"
-RECORD = "station_record"
-CALIBRATION, MOISTURE, USUAL = "calibrated_", "moisture_", "usually_"
+STARTING_POINT = "land"
+STATION_RECORD = "station_record"
+# These start the names of the arrays that share a file with others.
+CALIBRATION = "calibrated_"
+MOISTURE = "moisture_"
+USUAL = "usually_"
+
+Candidates = dict[str, dict[str, Candidate]]  # by model, then by cause
+
+
+@dataclass(frozen=True)
+class StartingPoint:
+    """The land, and what the study knows as the forecast period begins."""
+
+    mask: np.ndarray  # rows x columns: which squares of the grid are cells
+    corner: np.ndarray  # the grid's western and northern edges, in m
+    static: np.ndarray  # static predictors x cells
+    heights: np.ndarray | None  # m, if the weather is spread by them
+    known_dates: np.ndarray  # the days of the forecast period for which the study has fire records
+    known_zones: np.ndarray  # those days x zones: where it has them
+    usual_fires: Arrays  # a `Usual`
+    moisture: Arrays  # the codes after the last fitted season
+
+    def as_arrays(self) -> Arrays:
+        arrays = {name: getattr(self, name) for name in ("mask", "corner", "static", "known_dates", "known_zones")}
+        arrays |= prefixed(USUAL, self.usual_fires)
+        arrays |= prefixed(MOISTURE, self.moisture)
+        if self.heights is not None:
+            arrays["heights"] = self.heights
+        return arrays
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> Self:
+        return cls(
+            mask=arrays["mask"],
+            corner=arrays["corner"],
+            static=arrays["static"],
+            heights=arrays.get("heights"),
+            known_dates=arrays["known_dates"],
+            known_zones=arrays["known_zones"],
+            usual_fires=section(USUAL, arrays),
+            moisture=section(MOISTURE, arrays),
+        )
 
 
 def write_operational_models(
     sources: Sources,
     predictors: Predictors,
-    ranked: dict[str, dict[str, Candidate]],
+    ranked: Candidates,
     explained: str | None,
     contents: Path,
     stages: Stages,
     report: Callable[[str], None],
-) -> dict[str, Any] | None:
-    """`ranked` has each model's candidate by cause, best first. Returns None if nothing can make forecasts."""
-    calendar, plan, weather, land = sources.calendar, predictors.plan, sources.study_weather, sources.land
-    reach = min(np.flatnonzero(days)[-1] for days in (sources.known_days, plan.has_weather))
-    seasons = [season for season in calendar.used if calendar.span(season).stop <= reach + 1]
-    first = {name: by_cause[sources.causes[0]] for name, by_cause in ranked.items()}
-    lead = next((name for name, candidate in first.items() if candidate.storable), None)
-    if not lead or not set(seasons) & set(calendar.train):
+) -> OperationalSummary | None:
+    """`ranked` has the best model first. Returns None if nothing can make forecasts."""
+    calendar = sources.calendar
+    plan = predictors.plan
+    weather = sources.study_weather
+    seasons = _complete_seasons(sources, plan.has_weather)
+    issuing = _best_storable(ranked, sources.causes[0])
+    if not issuing or set(seasons).isdisjoint(calendar.train):
         return None
-    # The costly models are fitted again only where they lead or explain.
-    quick = [name for name, own in first.items() if not isinstance(own.model, Learner) and own.kind != ADAPTIVE]
-    chosen = {name: ranked[name] for name in ranked if name in (lead, explained, *quick)}
-    chosen.setdefault(BASELINE, dict.fromkeys(sources.causes, Candidate.default(BASELINE)))
-    if OTHER in sources.parts:
-        chosen[OTHER] = {OTHER: Candidate.default(BASELINE)}
 
-    fit_ahead(predictors, stages, [pair for own in reversed(chosen.values()) for pair in own.items()], seasons)
-    folder, trainer = contents / FOLDER, Trainer(predictors, stages, seasons)
+    folder = contents / FOLDER
     folder.mkdir()
+    chosen = _choose_models(ranked, sources, needed={issuing, explained})
+    _write_fits(chosen, sources, predictors, seasons, folder, stages, report)
+
+    last_fitted_day = calendar.days_of(seasons[-1])[-1]
+    period_start = calendar.days_of(seasons[-1] + 1)[0]
+    fires_through = calendar.dates[sources.known_days][-1]
+    _save(_starting_point(sources, predictors, seasons[-1]).as_arrays(), folder, STARTING_POINT)
+    write_table(_reports_between(period_start, fires_through, sources), folder, "fires")
+    for table, places in sources.files.places.items():
+        write_table(places, folder, f"places_of_{table}")
+    verdicts = []
+    if weather:
+        _write_weather(weather, last_fitted_day, folder)
+        verdicts = [StoredVerdict(**asdict(verdict)) for verdict in weather.verdicts]
+
+    return OperationalSummary(
+        seasons=(seasons[0], seasons[-1]),
+        model=issuing,
+        models={name: _described(by_cause) for name, by_cause in chosen.items()},
+        static=[(predictor.name, predictor.layer) for predictor in plan.static],
+        weather=plan.weather,
+        fires_through=str(fires_through),
+        weather_through=str(calendar.dates[plan.has_weather][-1]) if plan.weather else None,
+        day_first=sources.files.day_first,
+        running_totals=sources.files.running_totals,
+        places=list(sources.files.places),
+        verdicts=verdicts,
+    )
+
+
+def _complete_seasons(sources: Sources, has_weather: np.ndarray) -> list[int]:
+    """Those whose end both the fire records and the weather reach."""
+    last_day = min(np.flatnonzero(sources.known_days)[-1], np.flatnonzero(has_weather)[-1])
+    return [season for season in sources.calendar.used if sources.calendar.span(season).stop <= last_day + 1]
+
+
+def _best_storable(ranked: Candidates, cause: str) -> str | None:
+    return next((name for name, by_cause in ranked.items() if by_cause[cause].storable), None)
+
+
+def _is_quick(candidate: Candidate) -> bool:
+    return not isinstance(candidate.model, Learner) and candidate.kind != ADAPTIVE
+
+
+def _baseline() -> Candidate:
+    return Candidate.default(BASELINE)
+
+
+def _choose_models(ranked: Candidates, sources: Sources, needed: set[str | None]) -> Candidates:
+    """A costly model is fitted again only if it is `needed`, to issue the forecasts or to give their reasons."""
+    first_cause = sources.causes[0]
+    chosen = {name: by_cause for name, by_cause in ranked.items() if name in needed or _is_quick(by_cause[first_cause])}
+    chosen.setdefault(BASELINE, dict.fromkeys(sources.causes, _baseline()))
+    if OTHER in sources.parts:
+        chosen[OTHER] = {OTHER: _baseline()}
+    return chosen
+
+
+def _write_fits(
+    chosen: Candidates,
+    sources: Sources,
+    predictors: Predictors,
+    seasons: list[int],
+    folder: Path,
+    stages: Stages,
+    report: Callable[[str], None],
+) -> None:
+    causes_and_candidates = [pair for by_cause in reversed(chosen.values()) for pair in by_cause.items()]
+    fit_ahead(predictors, stages, causes_and_candidates, seasons)
+    trainer = Trainer(predictors, stages, seasons)
     for name, by_cause in chosen.items():
         report(f"Fitting {name} again for forecasts, on {seasons[0]} to {seasons[-1]}")
         for cause, fitted in trainer.fit_each(by_cause).items():
             arrays = fitted.whole | prefixed(CALIBRATION, fitted.calibration)
-            np.savez_compressed(folder / f"{name}-{sources.parts.index(cause)}.npz", allow_pickle=False, **arrays)
+            _save(arrays, folder, name_of_fit(name, cause, sources.parts))
 
-    start, last_known = calendar.days_of(seasons[-1] + 1)[0], calendar.dates[sources.known_days][-1]
-    is_later = sources.known_days & (calendar.dates >= start)
-    arrays = {
-        "mask": land.grid.mask,
-        "corner": np.array([land.grid.west, land.grid.north]),
-        "static": np.array([entry.values for entry in plan.static]),
-        "known_dates": calendar.dates[is_later],
-        "known_zones": sources.known[is_later],
-    }
-    arrays |= prefixed(USUAL, _usual_fires(sources, calendar.dates < start).as_arrays())
-    arrays |= prefixed(MOISTURE, predictors.weather.carried.get(seasons[-1], {}))
-    if weather and weather.terrain.heights is not None:
-        arrays["heights"] = weather.terrain.heights
-    np.savez_compressed(folder / "land.npz", allow_pickle=False, **arrays)
-    reports = no_reports()
-    if last_known >= start:
-        reports = read_reports(
-            sources.study.fires, sources.study, sources.files, land.in_grid, Audit(), is_update=False
-        )
-    write_table(reports[reports["date"].between(start, last_known)], folder, "fires")
-    for table, places in sources.files.places.items():
-        write_table(places, folder, f"places_of_{table}")
-    if weather:
-        _write_weather(weather, calendar.days_of(seasons[-1])[-1], folder)
+
+def name_of_fit(model: str, cause: str, parts: list[str]) -> str:
+    return f"{model}-{parts.index(cause)}"
+
+
+def _described(by_cause: dict[str, Candidate]) -> dict[str, FittedCandidate]:
     return {
-        "seasons": [seasons[0], seasons[-1]],
-        "model": lead,
-        "models": {
-            name: {cause: {"kind": own.kind, "settings": own.settings} for cause, own in by_cause.items()}
-            for name, by_cause in chosen.items()
-        },
-        "static": [[entry.name, entry.layer] for entry in plan.static],
-        "weather": plan.weather,
-        "fires_through": str(last_known),
-        "weather_through": str(calendar.dates[plan.has_weather][-1]) if plan.weather else None,
-        "day_first": sources.files.day_first,
-        "running_totals": sources.files.running_totals,
-        "places": list(sources.files.places),
-        "verdicts": [vars(verdict) for verdict in weather.verdicts] if weather else [],
+        cause: FittedCandidate(kind=candidate.kind, settings=candidate.settings)
+        for cause, candidate in by_cause.items()
     }
 
 
-def _usual_fires(sources: Sources, learned_days: np.ndarray) -> Usual:
-    day, zone = sources.fires["day"].to_numpy(), sources.land.zone[sources.fires["cell"]]
-    counts = count_by_zone(day, zone, *sources.known.shape)
+def _save(arrays: Arrays, folder: Path, name: str) -> None:
+    np.savez_compressed(folder / f"{name}.npz", allow_pickle=False, **arrays)
+
+
+def _starting_point(sources: Sources, predictors: Predictors, last_season: int) -> StartingPoint:
+    calendar = sources.calendar
+    grid = sources.land.grid
+    is_in_period = calendar.season > last_season
+    is_known_in_period = sources.known_days & is_in_period
+    return StartingPoint(
+        mask=grid.mask,
+        corner=np.array([grid.west, grid.north]),
+        static=np.array([predictor.values for predictor in predictors.plan.static]),
+        heights=sources.study_weather.terrain.heights if sources.study_weather else None,
+        known_dates=calendar.dates[is_known_in_period],
+        known_zones=sources.known[is_known_in_period],
+        usual_fires=_fit_usual_fires(sources, learned_days=~is_in_period).as_arrays(),
+        moisture=predictors.weather.carried.get(last_season, {}),
+    )
+
+
+def _fit_usual_fires(sources: Sources, learned_days: np.ndarray) -> Usual:
+    zone_of_fire = sources.land.zone[sources.fires["cell"]]
+    counts = count_by_zone(sources.fires["day"].to_numpy(), zone_of_fire, *sources.known.shape)
     return Usual.fit(counts, sources.known & learned_days[:, None], sources.conditions, sources.calendar)
 
 
-def _write_weather(weather: StudyWeather, last_fitted: np.datetime64, folder: Path) -> None:
+def _reports_between(first: np.datetime64, last: np.datetime64, sources: Sources) -> pd.DataFrame:
+    """The study's fires as reports, so that a morning's file can repeat or correct them."""
+    if last < first:
+        return no_reports()
+    study = sources.study
+    reports = read_reports(study.fires, study, sources.files, sources.land.in_grid, Audit(), is_update=False)
+    return reports[reports["date"].between(first, last)]
+
+
+def _write_weather(weather: StudyWeather, last_fitted_day: np.datetime64, folder: Path) -> None:
     rows = weather.unchecked  # forecasts check them again, with whatever has been accepted since
-    write_table(lasting_rows(weather.stations, last_fitted + DAY), folder, "lasting_weather")
-    write_table(rows[rows["date"] > last_fitted], folder, "weather")
-    stations = rows.drop_duplicates(["lon", "lat"], keep="last")
-    write_table(stations[["date", "lat", "lon", "station", "name", "modelled"]], folder, "stations")
-    np.savez_compressed(folder / f"{RECORD}.npz", allow_pickle=False, **weather.record.as_arrays())
+    write_table(lasting_rows(weather.stations, last_fitted_day + DAY), folder, "lasting_weather")
+    write_table(rows[rows["date"] > last_fitted_day], folder, "weather")
+    last_reports = rows.drop_duplicates(["lon", "lat"], keep="last")
+    write_table(last_reports[["date", "lat", "lon", "station", "name", "modelled"]], folder, "stations")
+    _save(weather.record.as_arrays(), folder, STATION_RECORD)
 
 
-def write_strikes(sources: Sources, summary: dict[str, Any], strikes: Strikes, trees: Arrays, contents: Path) -> None:
-    """The correction for observed lightning, and the strikes that the study has for the later days."""
-    start, dates = sources.calendar.days_of(summary["seasons"][1] + 1)[0], sources.calendar.dates
-    known = dates[strikes.known & (dates >= start)]
-    learned = (strikes.known & (dates < start))[:, None]
-    conditions = sources.conditions.mean(axis=1, keepdims=True)
-    usual = Usual.fit(strikes_by_day(strikes.table, sources.calendar), learned, conditions, sources.calendar)
-    arrays = trees | prefixed(USUAL, usual.as_arrays())
-    np.savez_compressed(contents / FOLDER / f"{STRIKES}.npz", allow_pickle=False, known_dates=known, **arrays)
-    write_table(strikes.table[strikes.table["date"] >= start], contents / FOLDER, "strikes")
-    summary["models"][STRIKES] = {}
-
-
-@dataclass(frozen=True)
-class OperationalModels:
-    """What `write_refit` stored."""
-
-    results: Results
-
-    @cached_property
-    def summary(self) -> OperationalSummary:
-        if not (summary := self.results.occurrence.refit):
-            raise InputError(
-                f"{self.results.folder}: these results hold no models to forecast with. Build the study again, "
-                "with at least one whole training season and one of firemap's own models."
-            )
-        return summary
-
-    @cached_property
-    def study(self) -> Study:
-        return Study.model_validate(self.results.study)
-
-    @cached_property
-    def arrays(self) -> Arrays:
-        return self.results.arrays(f"{FOLDER}/land")
-
-    @cached_property
-    def strike_arrays(self) -> Arrays:
-        return self.results.arrays(f"{FOLDER}/{STRIKES}")
-
-    @property
-    def fire_reports(self) -> pd.DataFrame:
-        """Those that the study's own file has for the later days."""
-        return as_reports(self.table("fires"))
-
-    def known_in(self, dates: np.ndarray) -> np.ndarray:
-        """Later days x zones: where the study's own file covers them."""
-        known = np.zeros((len(dates), len(self.results.zones)), bool)
-        known[np.isin(dates, self.arrays["known_dates"])] = self.arrays.get("known_zones", True)
-        return known
-
-    @cached_property
-    def usual_fires(self) -> Usual:
-        """Results of format 1 have none stored, but do have the daily totals to learn it from, without weather."""
-        if stored := section(USUAL, self.arrays):
-            return Usual(**stored)
-        counts = self.results.array("totals/observed")[0, :, -len(self.results.zones) :]
-        no_weather = np.empty((*counts.shape, 0))
-        return Usual.fit(counts, ~np.isnan(counts), no_weather, Calendar(self.study.period))
-
-    @property
-    def usual_strikes(self) -> Usual | None:
-        stored = section(USUAL, self.strike_arrays)
-        return Usual(**stored) if stored else None
-
-    @property
-    def first_season(self) -> int:
-        """The first that no model has learned from."""
-        return self.summary.seasons[1] + 1
-
-    @cached_property
-    def start(self) -> np.datetime64:
-        return Calendar(self.study.period).days_of(self.first_season)[0]
-
-    @property
-    def end(self) -> np.datetime64:
-        """The last day that they have learned from."""
-        return Calendar(self.study.period).days_of(self.first_season - 1)[-1]
-
-    @property
-    def reach(self) -> np.datetime64:
-        """The last day for which the study has both fires and weather."""
-        return np.datetime64(min(filter(None, (self.summary.fires_through, self.summary.weather_through))))
-
-    @cached_property
-    def land(self) -> Cells:
-        crs, cells = CRS(self.results.manifest["crs"]), self.results.table("cells")
-        west, north = self.arrays["corner"].tolist()
-        grid = Grid(crs, self.study.region.cell_km * 1000, west, north, self.arrays["mask"])
-        zone = pd.Index(self.results.zones).get_indexer(cells["zone"])
-        return Cells(grid, cells["inside"].to_numpy(), cells["covered"].to_numpy(), zone, self.results.zones)
-
-    @property
-    def static(self) -> list[Static]:
-        entries = zip(self.summary.static, self.arrays["static"], strict=True)
-        return [Static(name, layer, values) for (name, layer), values in entries]
-
-    @property
-    def moisture(self) -> Arrays:
-        return section(MOISTURE, self.arrays)
-
-    @property
-    def terrain(self) -> Terrain:
-        return Terrain(self.land.grid, self.arrays.get("heights"))
-
-    @property
-    def weather_readings(self) -> list[str]:
-        """The kinds of reading that the study uses."""
-        weather = self.results.occurrence.weather
-        return list(weather.interpolation) if weather else []
-
-    @cached_property
-    def record(self) -> Record:
-        """Results of format 1 have none stored, but do have about a season's readings to make one from."""
-        if (self.results.contents / FOLDER / f"{RECORD}.npz").exists():
-            return Record.from_arrays(self.results.arrays(f"{FOLDER}/{RECORD}"))
-        return Record.fit(self.weather_rows("lasting_weather"))
-
-    @property
-    def verdicts(self) -> list[Verdict]:
-        return [Verdict(**verdict) for verdict in self.summary.verdicts]
-
-    def weather_rows(self, name: str) -> pd.DataFrame:
-        return completed(self.table(name))
-
-    def files(self) -> Files:
-        """For reading a run's files as the study's were. A table of places that has gone is there as it was built."""
-        data_dir = self.results.manifest.get("data_dir")
-        places = {table: self.table(f"places_of_{table}") for table in self.summary.places or ()}
-        if self.summary.places is None and self.study.weather and self.study.weather.places:  # format 1
-            stations = self.weather_rows("stations")
-            places["weather"] = stations.assign(place=plain_id(stations["station"]))[
-                ["place", "lon", "lat", "elevation"]
-            ]
-        return Files(
-            self.results.folder / data_dir if data_dir else Path.cwd(),
-            day_first=dict(self.summary.day_first),
-            running_totals=dict(self.summary.running_totals),
-            places=places,
-        )
-
-    def table(self, name: str) -> pd.DataFrame:
-        return self.results.table(f"{FOLDER}/{name}")
-
-    def fit(self, name: str, cause: str) -> tuple[Candidate, Arrays, Arrays]:
-        """A model's candidate, arrays and calibration."""
-        entry = self.summary.models[name][cause]
-        arrays = self.results.arrays(f"{FOLDER}/{name}-{self.results.parts.index(cause)}")
-        return (
-            Candidate(name, entry.kind, MODELS[entry.kind], entry.settings),
-            arrays,
-            section(CALIBRATION, arrays),
-        )
+def write_strikes(
+    sources: Sources, summary: OperationalSummary, strikes: Strikes, trees: Arrays, contents: Path
+) -> None:
+    """Store the correction for observed lightning and the forecast period's strikes, and list it in `summary`."""
+    calendar = sources.calendar
+    _, last_season = summary.seasons
+    period_start = calendar.days_of(last_season + 1)[0]
+    is_in_period = calendar.dates >= period_start
+    learned = (strikes.known & ~is_in_period)[:, None]
+    conditions_of_region = sources.conditions.mean(axis=1, keepdims=True)
+    usual = Usual.fit(strikes_by_day(strikes.table, calendar), learned, conditions_of_region, calendar)
+    known_dates = calendar.dates[strikes.known & is_in_period]
+    _save({"known_dates": known_dates} | trees | prefixed(USUAL, usual.as_arrays()), contents / FOLDER, STRIKES)
+    write_table(strikes.table[strikes.table["date"] >= period_start], contents / FOLDER, "strikes")
+    summary.models[STRIKES] = {}

@@ -1,6 +1,6 @@
-"""What no build can make again: all that forecasts were fed and have issued, and the models added from elsewhere.
+"""The error for a damaged file, whose remedy depends on whether a build can make that file again.
 
-A rebuild needs nothing else of the results that it replaces, so it repairs any other loss.
+No build can make the input log, the issued forecasts or an added model. A rebuild repairs any other loss.
 """
 
 import re

@@ -1,0 +1,124 @@
+"""Results that the first release wrote open whole, and go on forecasting. `tests/stored/format_1.py` made them."""
+
+import json
+import shutil
+
+import pandas as pd
+import pytest
+
+import firemap
+from firemap import InputError
+from firemap.exports.catalogue import every_table
+from firemap.store import archive
+from firemap.store.runs import read_runs
+from tests.stored.format_1 import ARCHIVE, NEXT_MORNING, VALUES, write_inputs
+
+RELEASED = json.loads(VALUES.read_text())
+CHOICES = {"cell_season": {"cell": 7}, "reasons": {"cell": 7}}
+# Format 1 stored nothing that these could be made from.
+NEW_TABLES = ()
+# The same stored numbers are put together in another way.
+REWORKED_TABLES = ()
+
+
+@pytest.fixture(scope="module")
+def old(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("format-1")
+    shutil.unpack_archive(ARCHIVE, folder)
+    return firemap.open_results(folder)
+
+
+@pytest.fixture
+def tiny(tmp_path):
+    """The study's files, with its results of format 1."""
+    tiny = write_inputs(tmp_path)
+    shutil.unpack_archive(ARCHIVE, tiny.out)
+    return tiny
+
+
+def forecast(tiny, morning):
+    files = {name: tiny.folder / f"{name}-{morning}.csv" for name in ("weather", "fires", "lightning")}
+    return firemap.forecast(tiny.out, issued=morning, **files)
+
+
+@pytest.mark.parametrize("name", every_table())
+def test_each_table_opens_with_the_values_that_the_first_release_gave(old, name):
+    if name in NEW_TABLES:
+        with pytest.raises(InputError, match=r"(?i)build.* again"):
+            firemap.table(old, name)
+        return
+    table = firemap.table(old, name, **CHOICES.get(name, {}))
+    if name in REWORKED_TABLES or name not in RELEASED["stored"]:
+        assert len(table)
+        return
+    released = RELEASED["stored"][name]
+    assert len(table) == released["rows"]
+    sums = table[list(released["sums"])].astype(float).sum().to_dict()
+    assert sums == pytest.approx(released["sums"], rel=1e-5, nan_ok=True)
+
+
+def test_its_files_are_exported(old, tmp_path):
+    firemap.export(old, "susceptibility_map", tmp_path / "belief.tif")
+    firemap.export(old, "day", tmp_path / "day.tif")
+    firemap.briefing(old, tmp_path / "briefing.html")
+    assert "Tiny" in (tmp_path / "briefing.html").read_text(encoding="utf-8")
+
+
+def test_it_forecasts_as_the_code_that_wrote_it_did(tiny):
+    """Its models learned from maxima as they were, codes that start at 85, 6 and 15, and no heights."""
+    path = tiny.folder / f"weather-{NEXT_MORNING}.csv"
+    weather = pd.read_csv(path).assign(dc=500)
+    weather.loc[(weather["date"] == "2021-05-10") & (weather["station"] == "Birch"), "tmax"] = -25
+    weather.to_csv(path, index=False)
+    issued_before = firemap.table(tiny.out, "issued")
+    results = forecast(tiny, NEXT_MORNING)
+
+    assert firemap.table(results, "zones")["expected"].tolist() == pytest.approx(RELEASED["next_expected"], rel=0.02)
+    mean_weather = firemap.table(results, "map")[["temp", "dc"]].mean().to_dict()
+    assert mean_weather == pytest.approx(RELEASED["next_weather"], abs=0.3)
+    assert -25 in firemap.table(results, "suspect_readings")["value"].tolist()
+    still_issued = firemap.table(results, "issued").query("issued < @NEXT_MORNING")
+    assert still_issued["expected"].tolist() == issued_before["expected"].tolist()
+    assert json.loads((tiny.out / "manifest.json").read_text())["format"] == 2
+    assert results.study["weather"]["start_codes"] == {"ffmc": 85, "dmc": 6, "dc": 15}
+
+    # The input log is now of format 2, beside models of format 1.
+    revised = firemap.forecast(tiny.out, issued=NEXT_MORNING, reject="Elm 2021-05-11 wind")
+    assert [len(run.verdicts) for run in read_runs(revised)] == [0, 0, 0, 1]
+
+
+def test_its_mornings_can_be_repeated_but_not_issued_again(tiny):
+    manifest = firemap.open_results(tiny.out).manifest
+    assert forecast(tiny, "2021-05-09").manifest == manifest
+    with pytest.raises(InputError, match="has been issued for 2021-05-10"):
+        firemap.forecast(tiny.out, issued="2021-05-09")
+
+
+def test_a_model_is_added_to_it_and_a_rebuild_keeps_its_forecasts_and_models(tiny):
+    zones = firemap.table(tiny.out, "zones")
+    issued = firemap.table(tiny.out, "issued")
+    firemap.table(tiny.out, "predictions").assign(second=0.1).to_csv(tiny.folder / "second.csv", index=False)
+    added = firemap.add_model(tiny.out, tiny.folder / "second.csv", name="second", column="second")
+    pd.testing.assert_frame_equal(firemap.table(added, "zones"), zones)
+
+    tiny.text = tiny.text.partition("[[layers]]")[0].replace(', "adaptive"', "")
+    rebuilt = tiny.build()
+    assert rebuilt.study["weather"]["start_codes"] is None
+    assert list(rebuilt.occurrence.added) == ["mine", "second"]
+    assert firemap.table(rebuilt, "issued")["expected"].tolist() == issued["expected"].tolist()
+
+
+def test_it_is_passed_on_as_a_zip(old, tmp_path):
+    (tmp_path / "old.zip").write_bytes(archive.as_zip(old))
+    with (tmp_path / "old.zip").open("rb") as content:
+        archive.unzip(content, "old.zip", tmp_path / "results")
+    pd.testing.assert_frame_equal(firemap.score(tmp_path / "results"), firemap.score(old))
+
+
+def test_without_checksums_a_flipped_bit_is_found_by_the_next_forecast(tiny):
+    path = firemap.open_results(tiny.out).contents / "audit.parquet"
+    content = bytearray(path.read_bytes())
+    content[len(content) // 2] ^= 1
+    path.write_bytes(content)
+    with pytest.raises(InputError, match="one of its files is missing or damaged"):
+        forecast(tiny, NEXT_MORNING)
