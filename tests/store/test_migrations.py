@@ -15,10 +15,20 @@ from tests.stored.format_1 import ARCHIVE, NEXT_MORNING, VALUES, write_inputs
 
 RELEASED = json.loads(VALUES.read_text())
 CHOICES = {"cell_season": {"cell": 7}, "reasons": {"cell": 7}}
-# Format 1 stored nothing that these could be made from.
-NEW_TABLES = ()
-# The same stored numbers are put together in another way.
-REWORKED_TABLES = ()
+# The tables that these results cannot give, with the reason that they state
+REFUSED = {
+    "stations": "build it again",
+    "station_days": "build it again",
+    "suspect_readings": "build it again",
+    "calibration": "no calibrated learner",
+    "calibration_curves": "no calibrated learner",
+    "effects": "No model of this study has effects",
+}
+# By table: a column that is not stored, and is worked out otherwise than the first release did
+REWORKED = {
+    "size_what_if": "chance",  # it starts from today's forecast
+    "susceptibility_scores": "auc_high",  # it is blank for a map that is the same everywhere
+}
 
 
 @pytest.fixture(scope="module")
@@ -43,18 +53,19 @@ def forecast(tiny, morning):
 
 @pytest.mark.parametrize("name", every_table())
 def test_each_table_opens_with_the_values_that_the_first_release_gave(old, name):
-    if name in NEW_TABLES:
-        with pytest.raises(InputError, match=r"(?i)build.* again"):
+    if name in REFUSED:
+        with pytest.raises(InputError, match=REFUSED[name]):
             firemap.table(old, name)
         return
     table = firemap.table(old, name, **CHOICES.get(name, {}))
-    if name in REWORKED_TABLES or name not in RELEASED["stored"]:
+    if name not in RELEASED["stored"]:
         assert len(table)
         return
     released = RELEASED["stored"][name]
+    released_sums = {column: total for column, total in released["sums"].items() if column != REWORKED.get(name)}
     assert len(table) == released["rows"]
-    sums = table[list(released["sums"])].astype(float).sum().to_dict()
-    assert sums == pytest.approx(released["sums"], rel=1e-5, nan_ok=True)
+    sums = table[list(released_sums)].astype(float).sum().to_dict()
+    assert sums == pytest.approx(released_sums, rel=1e-5, nan_ok=True)
 
 
 def test_its_files_are_exported(old, tmp_path):
@@ -84,10 +95,11 @@ def test_it_forecasts_as_the_code_that_wrote_it_did(tiny):
 
     # The input log is now of format 2, beside models of format 1.
     revised = firemap.forecast(tiny.out, issued=NEXT_MORNING, reject="Elm 2021-05-11 wind")
-    assert [len(run.verdicts) for run in read_runs(revised)] == [0, 0, 0, 1]
+    assert [{verdict.reading for verdict in run.verdicts} for run in read_runs(revised)] == [set()] * 3 + [{"wind"}]
 
 
-def test_its_mornings_can_be_repeated_but_not_issued_again(tiny):
+def test_its_mornings_can_be_repeated_but_not_issued_again(tiny, monkeypatch):
+    monkeypatch.chdir(tiny.folder)  # where the first release looked for the table of stations
     manifest = firemap.open_results(tiny.out).manifest
     assert forecast(tiny, "2021-05-09").manifest == manifest
     with pytest.raises(InputError, match="has been issued for 2021-05-10"):
