@@ -1,33 +1,28 @@
 """The maps and totals of the forecast period."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from firemap.analyses.contexts import ForecastContext
-from firemap.analyses.occurrence.fitting import adaptive, strikes
+from firemap.analyses.occurrence.fitting import strikes
 from firemap.analyses.occurrence.fitting.fitted import Fitted
-from firemap.analyses.occurrence.fitting.leads import band_of
+from firemap.analyses.occurrence.fitting.leads import widened_for_missing_reports
 from firemap.analyses.occurrence.fitting.operational_models import OperationalModels
 from firemap.analyses.occurrence.fitting.predictors import Predictors
 from firemap.analyses.occurrence.fitting.recording import Recorder
+from firemap.analyses.occurrence.fitting.totals import ALL_CAUSES, FireTotals, TotalsFit
 from firemap.analyses.registry import ANALYSES
 from firemap.inputs.reports import target_columns
-from firemap.names import ADAPTIVE, OTHER, STRIKES, TOTALS
+from firemap.names import OTHER, STRIKES
 from firemap.operations.forecast.period import ForecastPeriod
-from firemap.scoring.ranges import count_range
 from firemap.sources.season_weather import Fields
 from firemap.sources.stations import write_stations
 from firemap.store.arrays import COMPACT_BITS, writing_arrays
-from firemap.store.stages import Arrays, Stages
+from firemap.store.stages import Stages
 from firemap.store.summaries import ForecastSummary
 from firemap.store.tables import write_table
-
-# A model's totals are stacked as TOTALS x causes x days x zones.
-EXPECTED, LOW, HIGH, DISPERSION = map(TOTALS.index, ("expected", "low", "high", "dispersion"))
-ALL_CAUSES = 0
 
 
 def write_maps(
@@ -98,10 +93,10 @@ class _ModelWriter:
         self.bits = bits
         self._fits: dict[str, dict[str, Fitted]] = {}
 
-    def write_all(self, report: Callable[[str], None]) -> Arrays:
+    def write_all(self, report: Callable[[str], None]) -> dict[str, FireTotals]:
         """Returns the totals by model."""
         results = self.models.results
-        totals: Arrays = {}
+        totals: dict[str, FireTotals] = {}
         sums_of_other = self._write_probabilities("probability_of_other", self._fits_of(OTHER))
         for name in self.models.summary.models:
             if name == OTHER:
@@ -109,12 +104,15 @@ class _ModelWriter:
             report(f"Maps of {name}")
             fits = self._fits_of(name)
             sums = np.fmax(self._write_probabilities(name, fits), sums_of_other)  # each is NaN for the other's causes
-            totals[name] = self._totals(sums, results.totals_fit(name))
+            totals_fit = TotalsFit.from_arrays(results.totals_fit(name))
+            totals[name] = self.recorder.totals.predict(sums, totals_fit, self.bits)
             if name == results.occurrence.explained:
                 self._write_reasons(fits)
-                self._widen_for_late_reports(totals[name], name, sums)
+                totals[name] = self._widened_for_late_reports(totals[name], name, sums)
             if name == STRIKES and self.period.strikes:
-                _widen_without_strikes(totals[name], totals[self.models.summary.model], ~self.period.strikes.known)
+                # Without a day's strikes, its total is as uncertain as the base model's.
+                base_totals = totals[self.models.summary.model]
+                totals[name] = totals[name].with_dispersion_on(~self.period.strikes.known, base_totals)
         return totals
 
     def _fits_of(self, name: str) -> dict[str, Fitted]:
@@ -130,47 +128,26 @@ class _ModelWriter:
     def _restore(self, name: str, cause: str) -> Fitted:
         stored = self.models.fit(name, cause)
         fitted = Fitted(stored.candidate, self.predictors, stored.arrays, calibration=stored.calibration)
-        if stored.candidate.kind != ADAPTIVE:
-            return fitted
-        return replace(fitted, outputs=dict(adaptive.follow(fitted, cause, self.period.calendar.used, self.stages)))
+        return stored.candidate.model.resume(fitted, cause, self.stages)
 
     def _with_strikes(self, base: dict[str, Fitted], observed: strikes.Strikes) -> dict[str, Fitted]:
         return strikes.follow(base, observed, [self.models.strike_arrays], self.stages)
 
     def _write_probabilities(self, name: str, fits: dict[str, Fitted]) -> np.ndarray:
         """Returns their sums, as parts x days x zones."""
-        sums, _at_fires = self.recorder.write_model(name, fits, None)
-        return sums
+        return self.recorder.write_model(name, fits, None).zone_sums
 
     def _write_reasons(self, fits: dict[str, Fitted]) -> None:
         self.recorder.write_reasons(fits, self.models.results.occurrence.reasons)
 
-    def _totals(self, sums: np.ndarray, totals_fit: Arrays) -> np.ndarray:
-        return self.recorder.totals.of(sums, totals_fit, self.bits)
-
-    def _band_of_each_day(self, name: str) -> np.ndarray:
-        """By the age of the last fire reports. It is 0 where they are up to date."""
-        fitted = self._fits_of(name)[self.period.causes[0]]
-        unreported_days = [fitted.staged(season, "unreported")[0] for season in self.period.calendar.used]
-        return band_of(np.concatenate(unreported_days))
-
-    def _widen_for_late_reports(self, totals: np.ndarray, name: str, sums: np.ndarray) -> None:
+    def _widened_for_late_reports(self, totals: FireTotals, name: str, sums: np.ndarray) -> FireTotals:
         """A model that follows recent fires is less sure the older its last reports are."""
-        fits_by_band = self.models.results.arrays(f"models/{name}/bands")
-        band_of_day = self._band_of_each_day(name)
-        for band in np.unique(band_of_day[band_of_day > 0]):
-            totals_fit = {parameter: by_band[band] for parameter, by_band in fits_by_band.items()}
-            is_in_band = band_of_day == band
-            totals[:, :, is_in_band] = self._totals(sums, totals_fit)[:, :, is_in_band]
+        fitted = self._fits_of(name)[self.period.causes[0]]
+        bands = self.models.results.arrays(f"models/{name}/bands")
+        return widened_for_missing_reports(totals, self.recorder, fitted, sums, bands, self.bits)
 
 
-def _widen_without_strikes(totals: np.ndarray, base_totals: np.ndarray, lacks_strikes: np.ndarray) -> None:
-    """Without a day's strikes, its total is as uncertain as the base model's."""
-    totals[DISPERSION][:, lacks_strikes] = base_totals[DISPERSION][:, lacks_strikes]
-    totals[LOW], totals[HIGH] = count_range(totals[EXPECTED].astype(float), totals[DISPERSION].astype(float))
-
-
-def _write_totals(recorder: Recorder, period: ForecastPeriod, by_model: Arrays, folder: Path) -> None:
+def _write_totals(recorder: Recorder, period: ForecastPeriod, by_model: dict[str, FireTotals], folder: Path) -> None:
     """A cause that the study never had, such as one under investigation, still counts among all fires."""
     unlisted = period.fires[~period.fires["cause"].isin(period.parts)]
     with_unlisted = recorder.fires.copy()

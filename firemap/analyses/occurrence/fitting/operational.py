@@ -15,10 +15,9 @@ from firemap.analyses.occurrence.fitting.candidates import Candidate
 from firemap.analyses.occurrence.fitting.predictors import Predictors
 from firemap.analyses.occurrence.fitting.strikes import Strikes, strikes_by_day
 from firemap.analyses.occurrence.fitting.trainer import Trainer, fit_ahead
-from firemap.analyses.occurrence.models.learner import Learner
 from firemap.inputs.audit import Audit
 from firemap.inputs.reports import no_reports, read_reports
-from firemap.names import ADAPTIVE, BASELINE, OTHER, STRIKES
+from firemap.names import BASELINE, OTHER, STRIKES
 from firemap.seasons import DAY
 from firemap.sources.known.silence import Usual, count_by_zone
 from firemap.sources.reading import Sources
@@ -135,7 +134,7 @@ def _best_storable(ranked: Candidates, cause: str) -> str | None:
 
 
 def _is_quick(candidate: Candidate) -> bool:
-    return not isinstance(candidate.model, Learner) and candidate.kind != ADAPTIVE
+    return not candidate.model.is_costly
 
 
 def _baseline() -> Candidate:

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from firemap.analyses.occurrence.models.counts import fires_per_cell, fit_dispersion, fit_fires_per_cell
 from firemap.names import ALL, REGION
-from firemap.numerics.parameters import Arrays, Parameters, StoredAs
+from firemap.numerics.parameters import Parameters, StoredAs
 from firemap.scoring.ranges import count_range, stepped
 from firemap.store.arrays import keep_bits, writing_arrays
 
@@ -125,11 +125,7 @@ class Totals:
     def predict(self, zone_sums: np.ndarray, fit: TotalsFit, bits: int | None = None) -> FireTotals:
         return self.with_ranges(self.expected(zone_sums, fit.fires_per_cell), fit, bits)
 
-    def of(self, zone_sums: np.ndarray, fit: Arrays, bits: int | None = None) -> np.ndarray:
-        """`predict` for a stored fit, as one stacked array."""
-        return np.array(self.predict(zone_sums, TotalsFit.from_arrays(fit), bits))
-
-    def write(self, folder: Path, observed: np.ndarray, by_model: Mapping[str, FireTotals | np.ndarray]) -> None:
+    def write(self, folder: Path, observed: np.ndarray, by_model: Mapping[str, FireTotals]) -> None:
         coordinates = {
             "model": np.array(list(by_model)),
             "cause": np.array(self._causes_with_sum()),
