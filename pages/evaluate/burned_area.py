@@ -1,21 +1,25 @@
 """How well can a fire's size be told, and is that any better than knowing nothing?"""
 
 from firemap.analyses.fire_size.results import stored
-from firemap.analyses.fire_size.views import burned_area
+from firemap.analyses.fire_size.summary import FireSizeSummary
+from firemap.analyses.fire_size.views import chances, classic, training_fires
 from firemap.ui import address, layout, studies
 
 PARTS = {
-    "chances": ("Chance of a big fire", burned_area.chances),
-    "area": ("Burned area", burned_area.errors),
-    "classes": ("Large or small", burned_area.classes),
-    "trees": ("Tree and forests", burned_area.trees),
-    "fires": ("The fires", burned_area.explore),
+    "chances": ("Chance of a big fire", chances.show),
+    "area": ("Burned area", classic.show_area),
+    "classes": ("Large or small", classic.show_classes),
+    "trees": ("Tree and forests", classic.show_trees),
+    "fires": ("The fires", training_fires.show),
 }
 
 results = studies.current()
-if stored.FOLDER not in results.manifest:
+if not results.has(FireSizeSummary):  # the next line will say so, and that needs a heading above it
     layout.heading(results, "Burned area")
-train = stored.table(results, "fires")["train"]
-layout.heading(results, "Burned area", f"Fitted on {train.sum():,} fires, and scored on {(~train).sum():,} others.")
-layout.finding(burned_area.verdict(results))
-PARTS[address.tabs("Part", "part", {name: label for name, (label, _) in PARTS.items()})][1](results)
+is_training = stored.table(results, "fires")["train"]
+lead = f"Fitted on {is_training.sum():,} fires, and scored on {(~is_training).sum():,} others."
+layout.heading(results, "Burned area", lead)
+layout.finding(chances.verdict(results))
+part = address.tabs("Part", "part", {name: label for name, (label, _) in PARTS.items()})
+_, show_part = PARTS[part]
+show_part(results)

@@ -1,10 +1,23 @@
 """The study file's `[count_and_size]`."""
 
-from typing import Annotated, Literal, Self
+from itertools import product
+from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
 from firemap.study.base import AnalysisSettings, Several, Sizes, Some, WeatherNames, Year
+
+
+class Variant(NamedTuple):
+    """One form of the joint model."""
+
+    rounding: str = "M3"
+    effect: str = "ar1"  # the daily effect
+    hurdle: str = "zone"
+
+    @property
+    def name(self) -> str:
+        return ", ".join(self)
 
 
 class CountAndSize(AnalysisSettings):
@@ -23,6 +36,11 @@ class CountAndSize(AnalysisSettings):
     heaps: Sizes = [0.1, 0.5, 1, 1.5, 2]
     spot: float | None = Field(None, ge=0)
     acres_before: Year | None = None
+
+    @property
+    def variants(self) -> list[Variant]:
+        combinations = dict.fromkeys(product(self.rounding, self.effect, self.hurdle))
+        return [Variant(*combination) for combination in combinations]
 
     @model_validator(mode="after")
     def _heaps_are_records(self) -> Self:

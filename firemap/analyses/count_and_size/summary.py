@@ -1,14 +1,15 @@
-"""This analysis's part of a manifest."""
+"""This analysis's parts of a manifest."""
 
-from pydantic import ConfigDict
-
+from firemap.analyses.count_and_size.settings import Variant
 from firemap.store.summaries import Summary
 
 
 class CountAndSizeSummary(Summary):
     key = "count_and_size"
 
-    model_config = ConfigDict(extra="allow")
+    models: dict[str, Variant]  # by cause: the variant that was chosen
+    weather: list[str]  # the covariates
+    tables: list[str]  # those by season that were written. Most need a fit that converged
 
 
 class SeasonSoFarSummary(Summary):

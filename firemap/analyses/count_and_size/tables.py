@@ -58,14 +58,14 @@ def joint_correlations(results: Results, cause: Cause = ALL) -> pd.DataFrame:
 
 @TABLES.add()
 def season_kind(results: Results, cause: Cause = ALL) -> pd.DataFrame:
-    return fits.so_far(results, "kind", cause)
+    return fits.season_kind(results, cause)
 
 
 @TABLES.add()
 def season_linking(results: Results, cause: Cause = ALL) -> pd.DataFrame:
-    return fits.so_far(results, "linking", cause)
+    return fits.so_far_table(results, "linking", cause)
 
 
 @TABLES.add()
 def season_ahead(results: Results, cause: Cause = ALL) -> pd.DataFrame:
-    return fits.so_far(results, "ahead", cause)
+    return fits.so_far_table(results, "ahead", cause)

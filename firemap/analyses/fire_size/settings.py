@@ -7,6 +7,10 @@ from pydantic import Field, model_validator
 from firemap.study import Study
 from firemap.study.base import AnalysisSettings, Sizes, Table
 
+PREDICTOR_MARK = "+"  # before its name, it makes a further predictor's role
+BARE_TABLE_ROLES = ("size", "x", "y", "date", "month", "weekday")
+BARE_TABLE_KEYS = ("split", "date_format")
+
 
 class SizeColumns(Table):
     size: str | None = None
@@ -39,19 +43,18 @@ class FireSize(AnalysisSettings):
     thresholds: Sizes = [4, 40, 200]
 
     @property
-    def roles(self) -> dict[str, str]:
-        """The columns that are named. A further predictor's role is its name after a plus."""
-        return {role: name for role, name in self.columns if name} | {f"+{name}": name for name in self.predictors}
+    def column_by_role(self) -> dict[str, str]:
+        """Those that the study file names."""
+        named = {role: name for role, name in self.columns if name}
+        return named | {PREDICTOR_MARK + name: name for name in self.predictors}
 
     @model_validator(mode="after")
-    def _fits_its_fires(self) -> Self:
-        own = [
-            f"columns.{role}" for role in ("size", "x", "y", "date", "month", "weekday") if getattr(self.columns, role)
-        ]
-        own += [key for key in ("split", "date_format") if getattr(self, key)]
-        if own and not self.path:
+    def _bare_table_has_a_path(self) -> Self:
+        given = [f"columns.{role}" for role in BARE_TABLE_ROLES if getattr(self.columns, role)]
+        given += [key for key in BARE_TABLE_KEYS if getattr(self, key)]
+        if given and not self.path:
             raise ValueError(
-                f"{own[0]} is for a table of its own, so give its path too. A study's fires have their columns "
+                f"{given[0]} is for a table of its own, so give its path too. A study's fires have their columns "
                 "named under [fires], and are split by [period]."
             )
         return self

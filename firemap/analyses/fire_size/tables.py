@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from firemap.analyses.fire_size.results import exploration, large, scores, stored, what_if
+from firemap.analyses.fire_size.results import exploration, scores, stored, what_if
+from firemap.analyses.fire_size.results.large_fires import day_table
 from firemap.analyses.occurrence.results.scores import ALPHA, BETA
 from firemap.exports.choices import Alpha, Beta, Cause, Cell, Date, Given, Model
 from firemap.exports.tables import Tables
@@ -99,4 +100,4 @@ def size_conditions(
 
 @TABLES.add(with_forecasts=True)
 def large_fires(results: Results, date: Date = None, model: Model = None, cause: Cause = ALL) -> pd.DataFrame:
-    return large.day_table(results, find_day(results, date), model or results.occurrence.default_model, cause)
+    return day_table(results, find_day(results, date), model or results.occurrence.default_model, cause)

@@ -1,14 +1,14 @@
 import numpy as np
 import pandas as pd
 import pytest
+from firemap.analyses.fire_size.results.distribution import Distribution
+from firemap.analyses.fire_size.views.burned_area import interval
 from scipy import special
 
 import firemap
 from firemap import InputError
 from firemap.analyses.fire_size.models import continuation_ratio, tree
 from firemap.analyses.fire_size.results import scores, stored
-from firemap.analyses.fire_size.results.distribution import Distribution
-from firemap.analyses.fire_size.views.burned_area import interval
 from tests.tiny import Tiny
 
 TABLE_STUDY = 'name = "Table"\n[burned_area]\npath = "fires.csv"\n'

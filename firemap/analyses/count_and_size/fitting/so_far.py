@@ -6,121 +6,179 @@ effect carries the weather.
 
 import datetime as dt
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from firemap.analyses.count_and_size.fitting import seasons
-from firemap.analyses.count_and_size.models.predictive import RANGE
-from firemap.analyses.count_and_size.models.season import Variant
-from firemap.analyses.count_and_size.results.fits import FOLDER, SO_FAR
-from firemap.analyses.count_and_size.results.season_so_far import FEWEST_EARLIER, known_days
+from firemap.analyses.count_and_size.fitting.season_tables import fit_row, link_rows
+from firemap.analyses.count_and_size.models.findings import RANGE_90, RANGE_90_AND_MEDIAN, Outlook
+from firemap.analyses.count_and_size.results.season_so_far import (
+    FEWEST_EARLIER_SEASONS,
+    calendar_of,
+    known_days,
+    known_days_through,
+)
 from firemap.analyses.count_and_size.settings import CountAndSize
+from firemap.analyses.count_and_size.summary import CountAndSizeSummary, SeasonSoFarSummary
 from firemap.dates import read_date
 from firemap.errors import InputError
-from firemap.seasons import Calendar
 from firemap.store.folder import drafting, whole_manifest
 from firemap.store.results import Results
 from firemap.store.tables import write_table
 from firemap.study import Study
 
 DAYS_AHEAD = 7
+MOST_DAYS_SHIFTED = 7  # either way, for the same dates in an earlier season
 
 
-def fit_so_far(
-    results: Results, through: np.datetime64 | None, report: Callable[[str], None]
-) -> dict[str, pd.DataFrame]:
-    from firemap.analyses.count_and_size.models import findings
+class OutlookRow(NamedTuple):
+    """New fires from the first date to the last, and their final hectares, with 90% ranges."""
 
-    study, known = Study.model_validate(results.study), known_days(results)
-    through = known["date"].to_numpy("M8[D]")[-1] if through is None else through
-    if not (known["date"] == through).any():
-        raise InputError(
-            f"{through} is not a day in season with fire records. Those run from {known['date'].iloc[0]:%Y-%m-%d} to "
-            f"{known['date'].iloc[-1]:%Y-%m-%d}; `firemap forecast --fires` adds later ones."
-        )
-    calendar, known = Calendar(study.period), known[known["date"] <= through]
-    year = calendar.season_from(through)
-    dates, past = calendar.days_of(year), results.current.table("fires")
-    past = past[past["date"].isin(known["date"])].merge(known)
-    opened = past["season"].map({own: calendar.days_of(own)[0] for own in known["season"].unique().tolist()})
-    past["day"] = (past["date"] - opened).dt.days
-    today = int(np.searchsorted(dates, through))
-    days_known = known.groupby("season").size()
-    whole = days_known.index[(days_known > today) & (days_known.index < year)]
-    zones = pd.Index(results.zones).get_indexer(results.table("cells")["zone"])
-    seen, ahead = np.isin(dates, known["date"].to_numpy("M8[D]")), slice(today + 1, today + 1 + DAYS_AHEAD)
-
-    models = results.analysis(FOLDER)["models"]
-    fires = {cause: past[past["cause"] == cause] for cause in models}
-    data = {
-        c: seasons.season_of(f[f["season"] == year], seen, year, study.settings(CountAndSize), [], zones)
-        for c, f in fires.items()
-    }
-    room, rows, links, days = seasons.room_for(list(data.values())), [], [], []
-    for number, (cause, season) in enumerate(data.items()):
-        report(f"Count and size: {cause} fires in {year}, so far")
-        settings = Variant(*models[cause]), room, ahead, past["size_ha"].max(), [study.seed, number, year]
-        found = findings.so_far(season, *settings) if seasons.can_fit(season) else None
-        row = {"cause": cause, "season": year, "through": through, **seasons.fit_row(season, found)}
-        rows.append(row | {"area_ha": np.nansum(season.hectares)})
-        links.append(seasons.link_rows(season, found, results.zones).assign(cause=cause))
-        if found and "area" in found:
-            draws = np.array([found["fires"], found["area"]])
-            if len(whole) >= FEWEST_EARLIER:
-                draws = np.concatenate(
-                    [draws, _same_dates(fires[cause], days_known[whole], today, draws.shape)], axis=1
-                )
-            days += _ahead(cause, dates[ahead], *draws)
-    columns = ["cause", "first", "last", "expected", "low", "high", "area_low", "area_median", "area_high"]
-    return {"kind": pd.DataFrame(rows), "linking": pd.concat(links), "ahead": pd.DataFrame(days, columns=columns)}
+    cause: str
+    first: np.datetime64
+    last: np.datetime64
+    expected: float
+    low: float
+    high: float
+    area_low: float
+    area_median: float
+    area_high: float
 
 
-def _same_dates(fires: pd.DataFrame, lengths: pd.Series, today: int, shape: tuple[int, ...]) -> np.ndarray:
-    """As many draws again, of fires and their area on the days after about this date in earlier seasons.
+@dataclass(frozen=True)
+class SoFarTables:
+    through: np.datetime64
+    kind: pd.DataFrame  # by cause
+    linking: pd.DataFrame  # by cause and zone
+    ahead: pd.DataFrame  # of `OutlookRow`
 
-    One season cannot show how it will end, or how abruptly the weather turns, so alone its ranges are far too narrow.
-    """
-    windows = []
-    for year, length in lengths.items():
-        own = fires[fires["season"] == year]
-        daily = np.array([np.bincount(own["day"], by, length + shape[2]) for by in (None, own["size_ha"].fillna(0))])
-        starts = np.arange(today + 1 - DAYS_AHEAD, today + 2 + DAYS_AHEAD).clip(0, max(length - shape[2], 0))
-        windows += [daily[:, start : start + shape[2]] for start in starts]
-    return np.stack(windows, axis=1)[:, np.arange(shape[1]) * len(windows) // shape[1]]
-
-
-def _ahead(cause: str, dates: np.ndarray, fires: np.ndarray, area: np.ndarray) -> list[tuple[Any, ...]]:
-    """All the days together, and then each."""
-    rows = []
-    for first, last in dict.fromkeys([(0, len(dates) - 1), *((day, day) for day in range(len(dates)))]):
-        count, burned = (own[:, first : last + 1].sum(axis=1) for own in (fires, area))
-        limits = np.quantile(count, RANGE[::2], method="inverted_cdf")
-        rows.append((cause, dates[first], dates[last], count.mean(), *limits, *np.quantile(burned, RANGE)))
-    return rows
-
-
-def write_so_far(tables: dict[str, pd.DataFrame], contents: Path) -> dict[str, str]:
-    """Returns its part of the manifest."""
-    (contents / SO_FAR).mkdir()
-    for name, table in tables.items():
-        write_table(table, contents / SO_FAR, name)
-    return {"through": f"{tables['kind']['through'].iloc[0]:%Y-%m-%d}"}
-
-
-def is_going_on(results: Results) -> bool:
-    last = known_days(results).iloc[-1]
-    return last["date"] < Calendar(Study.model_validate(results.study).period).days_of(int(last["season"]))[-1]
+    def write(self, contents: Path) -> SeasonSoFarSummary:
+        folder = contents / SeasonSoFarSummary.key
+        folder.mkdir()
+        write_table(self.kind, folder, "kind")
+        write_table(self.linking, folder, "linking")
+        write_table(self.ahead, folder, "ahead")
+        return SeasonSoFarSummary(through=str(self.through.astype("datetime64[D]")))
 
 
 def update(folder: Path, through: str | dt.date | None, report: Callable[[str], None]) -> None:
-    Results(folder, whole_manifest(folder)).analysis(FOLDER)
+    """Replace the results' fit of the season so far."""
+    Results(folder, whole_manifest(folder)).summary(CountAndSizeSummary)  # refuses results without the analysis
     seasons.require_numpyro()
     date = None if through is None else read_date(through, "--through")
     with drafting(folder) as draft:
         results = Results(folder, whole_manifest(folder))
         tables = fit_so_far(results, date, report)
-        draft.share(results.contents, but=SO_FAR)
-        draft.publish(results.manifest | {SO_FAR: write_so_far(tables, draft.contents)})
+        draft.share(results.contents, but=SeasonSoFarSummary.key)
+        summary = tables.write(draft.contents)
+        draft.publish(results.manifest | {summary.key: summary.as_json()})
+
+
+def is_going_on(results: Results) -> bool:
+    last_known = known_days(results).iloc[-1]
+    return last_known["date"] < calendar_of(results).days_of(int(last_known["season"]))[-1]
+
+
+def fit_so_far(results: Results, through: np.datetime64 | None, report: Callable[[str], None]) -> SoFarTables:
+    """Nothing after `through` is used. By default that is the last day with fire records."""
+    from firemap.analyses.count_and_size.models import season_fit  # needs JAX, which planning must do without
+
+    study = Study.model_validate(results.study)
+    through = _checked_last_day(results, through)
+    calendar = calendar_of(results)
+    year = calendar.season_from(through)
+    dates = calendar.days_of(year)
+    today = int(np.searchsorted(dates, through))
+    days_ahead = slice(today + 1, today + 1 + DAYS_AHEAD)
+
+    known = known_days_through(results, through)
+    is_known = np.isin(dates, known["date"].to_numpy("datetime64[D]"))
+    lengths = known.groupby("season").size()
+    earlier_lengths = lengths[(lengths > today) & (lengths.index < year)]
+    fires = results.current.table("fires").merge(known)
+    fires["day"] = fires["day_of_season"]
+    zone_of_cell = pd.Index(results.zones).get_indexer(results.table("cells")["zone"])
+
+    variant_by_cause = results.summary(CountAndSizeSummary).models
+    season_by_cause = {}
+    for cause in variant_by_cause:
+        this_season = fires[(fires["cause"] == cause) & (fires["season"] == year)]
+        settings = study.settings(CountAndSize)
+        season_by_cause[cause] = seasons.season_of(this_season, is_known, year, settings, [], zone_of_cell)
+    slots = seasons.slots_for(season_by_cause.values())
+
+    kind_rows = []
+    link_tables = []
+    outlook_rows = []
+    for cause_number, (cause, season) in enumerate(season_by_cause.items()):
+        report(f"Count and size: {cause} fires in {year}, so far")
+        links = outlook = None
+        if seasons.can_fit(season):
+            seed = [study.seed, cause_number, year]
+            variant = variant_by_cause[cause]
+            links, outlook = season_fit.season_so_far(season, variant, slots, days_ahead, fires["size_ha"].max(), seed)
+        fit = fit_row(season, links)
+        area_ha = np.nansum(season.hectares)
+        kind_rows.append({"cause": cause, "season": year, "through": through, **fit, "area_ha": area_ha})
+        link_tables.append(link_rows(season, links, results.zones).assign(cause=cause))
+        if outlook:
+            if len(earlier_lengths) >= FEWEST_EARLIER_SEASONS:
+                outlook = _with_earlier_seasons(outlook, fires[fires["cause"] == cause], earlier_lengths, today)
+            outlook_rows += _outlook_rows(cause, dates[days_ahead], outlook)
+    ahead = pd.DataFrame(outlook_rows, columns=OutlookRow._fields)
+    return SoFarTables(through, pd.DataFrame(kind_rows), pd.concat(link_tables), ahead)
+
+
+def _checked_last_day(results: Results, through: np.datetime64 | None) -> np.datetime64:
+    dates = known_days(results)["date"].to_numpy("datetime64[D]")
+    if through is None:
+        return dates[-1]
+    if through not in dates:
+        raise InputError(
+            f"{through} is not a day in season with fire records. Those run from {dates[0]} to {dates[-1]}; "
+            "`firemap forecast --fires` adds later ones."
+        )
+    return through
+
+
+def _with_earlier_seasons(outlook: Outlook, fires: pd.DataFrame, lengths: pd.Series, today: int) -> Outlook:
+    """Adds as many draws again, of what the days after about this date brought in earlier seasons.
+
+    One season cannot show how it will end, or how abruptly the weather turns, so alone its ranges are far too narrow.
+    `lengths` has each earlier season's number of days with records.
+    """
+    draws, days = outlook.fires.shape
+    shifts = np.arange(-MOST_DAYS_SHIFTED, MOST_DAYS_SHIFTED + 1)
+    count_windows = []
+    hectare_windows = []
+    for year, length in lengths.items():
+        season_fires = fires[fires["season"] == year]
+        counts = np.bincount(season_fires["day"], minlength=length + days)
+        hectares = np.bincount(season_fires["day"], season_fires["size_ha"].fillna(0), minlength=length + days)
+        for start in (today + 1 + shifts).clip(0, max(length - days, 0)):
+            count_windows.append(counts[start : start + days])
+            hectare_windows.append(hectares[start : start + days])
+    window_of_draw = np.arange(draws) * len(count_windows) // draws
+    return Outlook(
+        fires=np.concatenate([outlook.fires, np.array(count_windows)[window_of_draw]]),
+        hectares=np.concatenate([outlook.hectares, np.array(hectare_windows)[window_of_draw]]),
+    )
+
+
+def _outlook_rows(cause: str, dates: np.ndarray, outlook: Outlook) -> list[OutlookRow]:
+    """All the days together, and then each."""
+    spans = [slice(0, len(dates))]
+    if len(dates) > 1:
+        spans += [slice(day, day + 1) for day in range(len(dates))]
+    rows = []
+    for span in spans:
+        fires = outlook.fires[:, span].sum(axis=1, dtype=float)
+        hectares = outlook.hectares[:, span].sum(axis=1)
+        fire_range = np.quantile(fires, RANGE_90, method="inverted_cdf")
+        area_range = np.quantile(hectares, RANGE_90_AND_MEDIAN)
+        rows.append(OutlookRow(cause, dates[span][0], dates[span][-1], fires.mean(), *fire_range, *area_range))
+    return rows

@@ -1,64 +1,141 @@
-"""What is kept of a season's fits: summaries, as arrays."""
+"""What is kept of a season's fit, in place of its draws. Nothing here needs JAX."""
+
+from dataclasses import dataclass
 
 import numpy as np
-from numpyro.diagnostics import split_gelman_rubin
 
-from firemap.analyses.count_and_size.models import independence, predictive
-from firemap.analyses.count_and_size.models.posterior import (
-    REPORTED,
-    Arrays,
-    Hurdle,
-    Joint,
-    fit_hurdle,
-    fit_joint,
-    waic,
-)
-from firemap.analyses.count_and_size.models.season import Season, Variant, as_data
-
-EVERY_NTH = 5  # draw makes a replicate season
+RANGE_90 = (0.05, 0.95)
+RANGE_90_AND_MEDIAN = (0.05, 0.5, 0.95)
 
 
-def summary(draws: np.ndarray) -> np.ndarray:
-    """The mean and the 90% interval, along a last axis."""
-    return np.stack([draws.mean(axis=0), *np.quantile(draws, [0.05, 0.95], axis=0)], axis=-1)
+@dataclass(frozen=True)
+class Estimate:
+    """The mean and the 90% interval, of one value or of several."""
+
+    mean: np.ndarray
+    lower: np.ndarray
+    upper: np.ndarray
+
+    @classmethod
+    def of(cls, draws: np.ndarray) -> "Estimate":
+        lower, upper = np.quantile(draws, RANGE_90, axis=0).astype(float)
+        return cls(draws.mean(axis=0).astype(float), lower, upper)
 
 
-def _fit(season: Season, variant: Variant, room: int, selecting: bool, seed: list[int]) -> tuple[Joint, Hurdle, Arrays]:
-    random = np.random.default_rng(seed)
-    joint, hurdle = fit_joint(as_data(season, variant, room, selecting), random), fit_hurdle(season, variant, random)
-    both, link = (joint.sample, hurdle.sample), joint.values["link"]
-    found = {
-        "converged": all(own.passed for own in both),
-        "r_hat": np.max([own.r_hat for own in both]),
-        "effective_draws": np.min([own.effective_draws for own in both]),
-        "divergent": max(own.divergent for own in both),
-        "attempts": max(own.attempts for own in both),
-        "link_r_hat": split_gelman_rubin(link.reshape(*joint.sample.draws.shape[:2], -1)),
-        "whole_link": summary(link @ (season.counts.sum(axis=0) / len(season.day))),
-        **{name: summary(joint.values[name]) for name in (*REPORTED, "effect")},
-    }
-    return joint, hurdle, {name: np.asarray(values) for name, values in found.items()}
+@dataclass(frozen=True)
+class Convergence:
+    passed: bool
+    r_hat: float  # the worst of the monitored values'
+    effective_draws: float  # the fewest
+    divergent: float  # a share of the transitions
+    attempts: int
+
+    def worse_with(self, other: "Convergence") -> "Convergence":
+        return Convergence(
+            passed=self.passed and other.passed,
+            r_hat=float(np.maximum(self.r_hat, other.r_hat)),
+            effective_draws=float(np.minimum(self.effective_draws, other.effective_draws)),
+            divergent=max(self.divergent, other.divergent),
+            attempts=max(self.attempts, other.attempts),
+        )
 
 
-def of_season(season: Season, variant: Variant, room: int, selecting: bool, seed: list[int]) -> Arrays:
-    joint, hurdle, found = _fit(season, variant, room, selecting, seed)
-    found["waic"] = np.array(waic(joint.log_likelihood) + hurdle.waic)
-    if not found["converged"]:
-        return found
-    random = np.random.default_rng([*seed, 1])
-    few = {name: values[::EVERY_NTH] for name, values in joint.values.items()}
-    found |= predictive.check(season, few, hurdle.chance[::EVERY_NTH], random)
-    found["inclusion"] = np.r_[joint.inclusion("count_effect"), joint.inclusion("size_effect")]
-    by_zone = [independence.of_link(link) for link in joint.values["link"].T.astype(float)]
-    found |= {f"zone_{name}": np.array([tests[name] for tests in by_zone]) for name in by_zone[0]}
-    unlinked = fit_joint(joint.data._replace(linked=np.zeros_like(joint.data.linked)), random)
-    tests = independence.against_unlinked(joint, unlinked, random)
-    return found | {f"whole_{name}": np.where(unlinked.sample.passed, own, np.nan) for name, own in tests.items()}
+@dataclass(frozen=True)
+class Links:
+    """γ, and whether it can be believed."""
+
+    convergence: Convergence  # of the hurdle too
+    of_region: Estimate  # the zones' γ, weighed by their fires
+    by_zone: Estimate
+    r_hat_by_zone: np.ndarray
 
 
-def so_far(season: Season, variant: Variant, room: int, ahead: slice, largest: float, seed: list[int]) -> Arrays:
-    joint, hurdle, found = _fit(season, variant, room, False, seed)
-    if not found["converged"] or ahead.start >= len(season.known):
-        return found
-    random = np.random.default_rng([*seed, 1])
-    return found | predictive.look_ahead(joint.values, hurdle.chance, ahead, largest, random)
+@dataclass(frozen=True)
+class ParameterEstimates:
+    """The fields are those of `Parameters`."""
+
+    effect_spread: Estimate
+    persistence: Estimate
+    size_spread: Estimate
+    heaping: Estimate
+    count_level: Estimate
+    size_level: Estimate
+    count_effect: Estimate
+    size_effect: Estimate
+    daily_effect: Estimate
+
+
+@dataclass(frozen=True)
+class ZoneTests:
+    """Of γ = 0, by zone. A Bayes factor is a logarithm, and favours a link when above 0."""
+
+    lower_95: np.ndarray
+    upper_95: np.ndarray
+    direction: np.ndarray  # the probability of direction: the share of the draws on their commoner side of 0
+    rope: np.ndarray  # the share of the densest 95% that lies in the region of practical equivalence to 0
+    log_bf_savage_dickey: np.ndarray
+    inclusion: np.ndarray
+
+
+@dataclass(frozen=True)
+class RegionTests:
+    """Against a fit with no link in any zone. Each favours a link when above 0, and is NaN if that fit failed."""
+
+    log_bf_harmonic: float = np.nan
+    log_bf_posterior: float = np.nan
+    log_bf_prior: float = np.nan
+    waic_gain: float = np.nan
+
+
+@dataclass(frozen=True)
+class StatisticChecks:
+    """By statistic: the season's value, and the median and 90% range of its replicates'."""
+
+    statistic: np.ndarray  # its name
+    observed: np.ndarray
+    low: np.ndarray
+    median: np.ndarray
+    high: np.ndarray
+
+
+@dataclass(frozen=True)
+class RecordCounts:
+    """The number of fires with each of the smallest records."""
+
+    observed: np.ndarray
+    expected: np.ndarray
+    without_heaping: np.ndarray
+
+
+@dataclass(frozen=True)
+class PredictiveChecks:
+    statistics: StatisticChecks
+    records: RecordCounts
+    daily_fires: Estimate
+
+
+@dataclass(frozen=True)
+class Details:
+    """What is worked out only for a fit that converged."""
+
+    parameters: ParameterEstimates
+    count_inclusion: np.ndarray  # by covariate: the chance that it is in the model of the counts
+    size_inclusion: np.ndarray
+    checks: PredictiveChecks
+    zone_tests: ZoneTests
+    region_tests: RegionTests
+
+
+@dataclass(frozen=True)
+class SeasonFindings:
+    links: Links
+    waic: float
+    details: Details | None
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """New fires, as draws x days."""
+
+    fires: np.ndarray
+    hectares: np.ndarray  # that they burn in the end

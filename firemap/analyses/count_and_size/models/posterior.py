@@ -1,4 +1,4 @@
-"""Fitting one season."""
+"""Sampling one season's counts beyond the hurdle, and its sizes."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,81 +8,88 @@ import numpy as np
 from scipy import special
 
 from firemap.analyses.count_and_size.models import density
-from firemap.analyses.count_and_size.models.sampler import KEEP_BARRIERS, Sample, sample
-from firemap.analyses.count_and_size.models.season import Data, Season, Variant, spline_walk
-
-Arrays = dict[str, np.ndarray]
-
-REPORTED = (
-    *("link", "effect_spread", "persistence", "size_spread", "heaping"),
-    *("count_level", "size_level", "count_effect", "size_effect"),
+from firemap.analyses.count_and_size.models.parameters import (
+    SLAB_SD,
+    SPIKE_SD,
+    Parameters,
+    from_raw,
+    part_lengths,
+    spike_and_slab,
 )
+from firemap.analyses.count_and_size.models.sampler import KEEP_BARRIERS, Sample, sample
+from firemap.analyses.count_and_size.models.season import JointData
 
-_parameters = jax.jit(jax.vmap(density.parameters, (0, None)))
-_pointwise = jax.jit(jax.vmap(density.pointwise, (0, None)), compiler_options=KEEP_BARRIERS)
-_hurdle_logit = jax.jit(jax.vmap(density.hurdle_logit, (0, None)))
-_hurdle_terms = jax.jit(jax.vmap(density.hurdle_terms, (0, None)))
+PRIOR_INCLUSION = 0.5  # the chance that a covariate is in the model, when covariates are selected
 
-
-def waic(log_likelihood: np.ndarray) -> float:
-    """From draws x observations, on the deviance scale: -2·(lppd - Σ variance) (Gelman, Hwang and Vehtari 2014)."""
-    most = log_likelihood.max(axis=0)
-    density = most + np.log(np.exp(log_likelihood - most).mean(axis=0))
-    return float(-2 * (density - log_likelihood.var(axis=0, ddof=1)).sum(dtype=float))
+_parameters_by_draw = jax.jit(jax.vmap(from_raw, (0, None)))
+_log_likelihood_by_draw = jax.jit(jax.vmap(density.pointwise_log_likelihood, (0, None)), compiler_options=KEEP_BARRIERS)
 
 
 @dataclass(frozen=True)
-class Joint:
-    """The counts beyond the hurdle, and the sizes."""
-
-    data: Data
+class JointFit:
+    data: JointData
     sample: Sample
 
     @cached_property
-    def values(self) -> Arrays:
-        return jax.device_get(_parameters(self.sample.pooled, self.data))
+    def parameters(self) -> Parameters:
+        return jax.device_get(_parameters_by_draw(self.sample.pooled, self.data))
+
+    @property
+    def link_by_chain(self) -> np.ndarray:
+        """Chains x draws x zones."""
+        return self.parameters.link.reshape(*self.sample.draws.shape[:2], -1)
 
     @cached_property
     def log_likelihood(self) -> np.ndarray:
-        return np.asarray(_pointwise(self.sample.pooled, self.data))
+        """Draws x observations."""
+        return np.asarray(_log_likelihood_by_draw(self.sample.pooled, self.data))
 
-    def under_prior(self, random: np.random.Generator) -> np.ndarray:
-        """The whole log likelihood at as many draws from the prior."""
-        raw, effects = random.normal(size=self.sample.pooled.shape), 2 * self.data.in_zones.shape[2]
-        out = (random.random((len(raw), effects)) < 0.5) & bool(self.data.selecting)
-        raw[:, :effects] *= np.where(out, density.SPIKE, density.SLAB)
-        unshifted = self.data._replace(busy=np.zeros_like(self.data.busy))
-        return np.nan_to_num(np.asarray(_pointwise(raw.astype(np.float32), unshifted)).sum(axis=1), nan=-np.inf)
-
-    def inclusion(self, name: str) -> np.ndarray:
-        """The chance that each covariate is in the model."""
-        spike, slab = density.spike_and_slab(self.values[name])
-        return special.expit(slab - spike).mean(axis=0)
+    def log_likelihood_under_prior(self, random: np.random.Generator) -> np.ndarray:
+        """Of all the observations together, at as many draws from the prior."""
+        raw = random.normal(size=self.sample.pooled.shape)
+        effects = 2 * self.data.covariates
+        is_left_out = (random.random((len(raw), effects)) < 1 - PRIOR_INCLUSION) & bool(self.data.is_selecting)
+        raw[:, :effects] *= np.where(is_left_out, SPIKE_SD, SLAB_SD)
+        with_unshifted_levels = self.data._replace(share_of_fires=np.zeros_like(self.data.share_of_fires))
+        pointwise = np.asarray(_log_likelihood_by_draw(raw.astype(np.float32), with_unshifted_levels))
+        return np.nan_to_num(pointwise.sum(axis=1), nan=-np.inf)
 
 
-def fit_joint(data: Data, random: np.random.Generator) -> Joint:
-    def checked(draws: np.ndarray) -> np.ndarray:
-        values = jax.device_get(_parameters(draws.reshape(-1, draws.shape[-1]), data))
-        return np.column_stack([values[name] for name in REPORTED]).reshape(*draws.shape[:2], -1)
-
-    # With the signs of both b and γ reversed there is a minor mode. Starting b from the counts keeps chains out of it.
-    busy = np.log1p(data.counts.sum(axis=1)) * data.counted.any(axis=1)
-    near = np.zeros(sum(density.layout(data).values()))
-    near[-len(busy) :] = (busy - busy[busy > 0].mean()) * (busy > 0)
-    return Joint(data, sample(density.energy, data, near, checked, random))
+def inclusion_chance(effects: np.ndarray) -> np.ndarray:
+    """From draws x covariates: the chance that each is in the model."""
+    spike, slab = spike_and_slab(effects)
+    return special.expit(slab - spike).mean(axis=0)
 
 
-@dataclass(frozen=True)
-class Hurdle:
-    sample: Sample
-    chance: np.ndarray  # draws x days x zones, of any fire
-    waic: float
+def starting_shocks(data: JointData) -> np.ndarray:
+    """With the signs of both b and γ reversed there is a minor mode. Starting b from the counts avoids it."""
+    log_count = np.log1p(data.counts.sum(axis=1))
+    has_fires = (log_count > 0) & data.is_counted.any(axis=1)
+    return np.where(has_fires, log_count - log_count[has_fires].mean(), 0)
 
 
-def fit_hurdle(season: Season, variant: Variant, random: np.random.Generator) -> Hurdle:
-    parts = spline_walk(len(season.known)), season.counts > 0, season.known, variant.hurdle == "zone"
-    data = density.Hurdle(*(np.asarray(part, np.float32) for part in parts))
-    near = np.zeros(data.burning.shape[1] * (1 + data.walk.shape[1]))
-    found = sample(density.hurdle_energy, data, near, lambda draws: draws, random)
-    chance = special.expit(np.asarray(_hurdle_logit(found.pooled, data)))
-    return Hurdle(found, chance, waic(np.asarray(_hurdle_terms(found.pooled, data))))
+def fit_joint(data: JointData, random: np.random.Generator) -> JointFit:
+    def monitored(draws: np.ndarray) -> np.ndarray:
+        chains, draws_each, raw_length = draws.shape
+        parameters = jax.device_get(_parameters_by_draw(draws.reshape(-1, raw_length), data))
+        return np.column_stack(_reported(parameters)).reshape(chains, draws_each, -1)
+
+    lengths = part_lengths(data)
+    start = np.zeros(sum(lengths))
+    start[-lengths.shocks :] = starting_shocks(data)
+    return JointFit(data, sample(density.negative_log_posterior, data, start, monitored, random))
+
+
+def _reported(parameters: Parameters) -> list[np.ndarray]:
+    """All but those by day."""
+    return [
+        parameters.link,
+        parameters.effect_spread,
+        parameters.persistence,
+        parameters.size_spread,
+        parameters.heaping,
+        parameters.count_level,
+        parameters.size_level,
+        parameters.count_effect,
+        parameters.size_effect,
+    ]

@@ -1,42 +1,23 @@
-"""The power study of Becker, Woolford and Dean (2022): how often each test finds a link that is known."""
+"""How often each test finds a link that is known (Becker, Woolford and Dean 2022, section 6.1)."""
 
 from collections.abc import Callable, Sequence
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 import pandas as pd
 
 from firemap.analyses.count_and_size.models import independence
+from firemap.analyses.count_and_size.models.findings import Estimate
 from firemap.analyses.count_and_size.models.posterior import fit_joint
 from firemap.analyses.count_and_size.models.rounding import Rounding
-from firemap.analyses.count_and_size.models.season import Season, Variant, as_data
+from firemap.analyses.count_and_size.models.season import JointData, Season, joint_data
+from firemap.analyses.count_and_size.settings import Variant
 from firemap.errors import InputError
 
-DAYS, DISPERSION, SIZE_SPREAD, HEAPING = 214, 0.8, 1.0, 0.5
-
-
-def simulate(level: float, spread: float, link: float, random: np.random.Generator) -> Season:
-    """One zone with no hurdle and no seasonal trend."""
-    effect, rounding = random.normal(0, spread, DAYS), Rounding()
-    counts = random.negative_binomial(1 / DISPERSION, 1 / (1 + DISPERSION * np.exp(level + effect)))
-    day = np.repeat(np.arange(DAYS), counts)
-    true = random.lognormal(link * effect[day], SIZE_SPREAD)
-    hectares = rounding.written(true, random.random(len(day)) < HEAPING) * rounding.step
-    nothing = np.zeros((len(day), 0)), np.zeros((DAYS, 1, 0))
-    return Season(np.ones(DAYS, bool), day, np.zeros(len(day), int), hectares, *nothing, rounding)
-
-
-def _outcome(season: Season, link: float, room: int, random: np.random.Generator) -> dict[str, float]:
-    data = as_data(season, Variant(effect="independent"), room)
-    data = data._replace(walk=data.walk[:, :0], counted=np.ones_like(data.counted), truncated=0 * data.truncated)
-    fits = [fit_joint(own, random) for own in (data, data._replace(linked=0 * data.linked))]
-    if not all(fit.sample.passed for fit in fits):
-        return {"failed": 1}
-    draws = fits[0].values["link"][:, 0].astype(float)
-    tests = independence.of_link(draws) | independence.against_unlinked(fits[0], fits[1], random)
-    low, high = np.quantile(draws, [0.05, 0.95])
-    right = float(draws.mean() * link > 0) if link else np.nan
-    return {"failed": 0, "covered": low <= link <= high, "right_sign": right, **independence.decisions(tests)}
+DAYS = 214  # April to October
+DISPERSION = 0.8
+SIZE_SPREAD = 1.0  # in ln(ha)
+CHANCE_OF_HEAPING = 0.5
 
 
 def power_study(
@@ -48,24 +29,77 @@ def power_study(
     report: Callable[[str], None],
 ) -> pd.DataFrame:
     """A row for each setting: the fits that failed, and among the others the share in which each thing held."""
-    for name, given, low, high in (
-        ("level", levels, -2, 3),
-        ("spread", spreads, 0, 2),
-        ("link", links, -3, 3),
-        ("repeats", [repeats], 1, 10_000),
-    ):
-        if not (len(given) and all(low <= value <= high for value in given)):
-            raise InputError(f"{name} must be from {low} to {high:,}, but is {', '.join(map(str, given)) or 'empty'}.")
-    random, rows = np.random.default_rng(seed), []
+    _require_between("level", levels, -2, 3)
+    _require_between("spread", spreads, 0, 2)
+    _require_between("link", links, -3, 3)
+    _require_between("repeats", [repeats], 1, 10_000)
+    random = np.random.default_rng(seed)
+    rows = []
     for level, spread in product(levels, spreads):
-        seasons = {link: [simulate(level, spread, link, random) for _ in range(repeats)] for link in links}
-        room = 2 ** int(np.log2(max(len(season.day) for own in seasons.values() for season in own)) + 1)
-        for link, own in seasons.items():
+        seasons_by_link = {}
+        for link in links:
+            seasons_by_link[link] = [simulate(level, spread, link, random) for _ in range(repeats)]
+        most_fires = max(season.fires for season in chain.from_iterable(seasons_by_link.values()))
+        slots = 2 ** most_fires.bit_length()  # a power of two, so that few samplers are compiled
+        for link, seasons in seasons_by_link.items():
             outcomes = []
-            for number, season in enumerate(own, 1):
+            for number, season in enumerate(seasons, 1):
                 report(f"level {level:g}, spread {spread:g}, γ {link:g}: season {number} of {repeats}")
-                outcomes.append(_outcome(season, link, room, random))
-            table = pd.DataFrame(outcomes).astype(float)
-            counts = {"seasons": repeats, "failed": int(table.pop("failed").sum())}
-            rows.append({"level": level, "spread": spread, "link": link, **counts, **table.mean()})
+                outcomes.append(_outcome(_simple_model_data(season, slots), link, random))
+            converged = [outcome for outcome in outcomes if outcome is not None]
+            shares = pd.DataFrame(converged).astype(float).mean()
+            setting = {"level": level, "spread": spread, "link": link}
+            rows.append({**setting, "seasons": repeats, "failed": repeats - len(converged), **shares})
     return pd.DataFrame(rows)
+
+
+def _require_between(name: str, values: Sequence[float], low: float, high: float) -> None:
+    if len(values) == 0 or not all(low <= value <= high for value in values):
+        given = ", ".join(map(str, values)) or "empty"
+        raise InputError(f"{name} must be from {low} to {high:,}, but is {given}.")
+
+
+def simulate(level: float, spread: float, link: float, random: np.random.Generator) -> Season:
+    """One zone with no hurdle and no seasonal trend. `level` is ln(fires a day), `spread` is σ_b and `link` is γ."""
+    rounding = Rounding()
+    daily_effect = random.normal(0, spread, DAYS)
+    mean_count = np.exp(level + daily_effect)
+    counts = random.negative_binomial(1 / DISPERSION, 1 / (1 + DISPERSION * mean_count))
+    day = np.repeat(np.arange(DAYS), counts)
+    true_hectares = random.lognormal(link * daily_effect[day], SIZE_SPREAD)
+    is_heaped = random.random(len(day)) < CHANCE_OF_HEAPING
+    return Season(
+        is_known=np.ones(DAYS, bool),
+        day=day,
+        zone=np.zeros(len(day), int),
+        hectares=rounding.written(true_hectares, is_heaped) * rounding.step,
+        weather_at_fires=np.zeros((len(day), 0)),
+        weather_in_zones=np.zeros((DAYS, 1, 0)),
+        rounding=rounding,
+    )
+
+
+def _simple_model_data(season: Season, slots: int) -> JointData:
+    """The model that was simulated: it has no splines, and its counts of 0 need no hurdle."""
+    data = joint_data(season, Variant(effect="independent"), slots)
+    return data._replace(
+        spline_basis=data.spline_basis[:, :0],
+        is_counted=np.ones_like(data.is_counted),
+        is_truncated=np.zeros_like(data.is_truncated),
+    )
+
+
+def _outcome(data: JointData, true_link: float, random: np.random.Generator) -> dict[str, float] | None:
+    """What holds in one season, by the column that counts it. None if either fit failed."""
+    linked = fit_joint(data, random)
+    unlinked = fit_joint(data.without_link(), random)
+    if not (linked.sample.convergence.passed and unlinked.sample.convergence.passed):
+        return None
+    link = Estimate.of(linked.parameters.link.ravel().astype(float))
+    zone_tests = independence.zone_tests(linked.parameters.link)
+    region_tests = independence.region_tests(linked, unlinked, random)
+    return {
+        "covered": bool(link.lower <= true_link <= link.upper),
+        "right_sign": bool(link.mean * true_link > 0) if true_link else np.nan,
+        **independence.decisions(zone_tests, region_tests),
+    }

@@ -5,101 +5,135 @@ from dataclasses import asdict
 import numpy as np
 import pandas as pd
 
-from firemap.analyses.count_and_size.results.season_so_far import against_usual
+from firemap.analyses.count_and_size.results.season_so_far import against_usual, calendar_of, stored_known_days
+from firemap.analyses.count_and_size.summary import CountAndSizeSummary, SeasonSoFarSummary
 from firemap.errors import InputError, choose
 from firemap.names import ALL
-from firemap.seasons import Calendar
 from firemap.store.results import Results
-from firemap.study import Period
 
-FOLDER, SO_FAR = "count_and_size", "season_so_far"
-FEWEST_SEASONS = 4  # for a correlation between zones
+# A fit's status
+CONVERGED = "converged"
+FAILED = "failed"
+TOO_FEW_FIRES = "too few fires"
+
+FEWEST_CORRELATED_SEASONS = 4
+NO_SEASON_GOING_ON = "No season is going on in these results. `firemap season RESULTS` fits the latest one so far."
 
 
 def causes(results: Results) -> list[str]:
-    return list(results.analysis(FOLDER)["models"])
-
-
-def _of(results: Results, rows: pd.DataFrame, cause: str, season: int | None = None) -> pd.DataFrame:
-    if cause != ALL:
-        rows = rows[rows["cause"] == choose("cause", cause, causes(results))]
-    if season is not None:
-        choose("season", str(season), map(str, results.table(f"{FOLDER}/fits")["season"].unique()))
-        rows = rows[rows["season"] == season]
-    return rows.reset_index(drop=True)
+    return list(results.summary(CountAndSizeSummary).models)
 
 
 def table(results: Results, name: str, cause: str = ALL, season: int | None = None) -> pd.DataFrame:
-    if name not in (*results.analysis(FOLDER)["tables"], "candidates"):
+    summary = results.summary(CountAndSizeSummary)
+    if name not in (*summary.tables, "candidates"):
         raise InputError("No season has a fit that converged. The table joint_fits says why.")
-    return _of(results, results.table(f"{FOLDER}/{name}"), cause, season)
-
-
-def so_far(results: Results, name: str, cause: str = ALL) -> pd.DataFrame:
-    results.analysis(FOLDER)
-    if SO_FAR not in results.manifest:
-        raise InputError("No season is going on in these results. `firemap season RESULTS` fits the latest one so far.")
-    rows = _of(results, results.table(f"{SO_FAR}/{name}"), cause)
-    if name != "kind":
+    rows = _of_cause(results, results.table(f"{summary.key}/{name}"), cause)
+    if season is None:
         return rows
-    comparisons = pd.DataFrame(
-        [asdict(against_usual(results, row.cause, row.season, row.through)) for row in rows.itertuples()]
-    )
+    fitted_seasons = results.table(f"{summary.key}/fits")["season"].unique()
+    choose("season", str(season), map(str, fitted_seasons))
+    return rows[rows["season"] == season].reset_index(drop=True)
+
+
+def so_far_table(results: Results, name: str, cause: str = ALL) -> pd.DataFrame:
+    results.summary(CountAndSizeSummary)  # refuses results without the analysis
+    if not results.has(SeasonSoFarSummary):
+        raise InputError(NO_SEASON_GOING_ON)
+    return _of_cause(results, results.table(f"{SeasonSoFarSummary.key}/{name}"), cause)
+
+
+def season_kind(results: Results, cause: str = ALL) -> pd.DataFrame:
+    """The fit of the season so far, and how its fires compare with the earlier seasons'."""
+    fits = so_far_table(results, "kind", cause)
+    comparisons = [against_usual(results, fit.cause, fit.season, fit.through) for fit in fits.itertuples()]
+    columns = pd.DataFrame(map(asdict, comparisons))
     # The usual count comes before the kind, where programs that read by position expect it.
-    return rows.assign(usual_fires=comparisons.pop("usual_fires"), kind=kind(rows)).join(comparisons)
+    usual_fires = columns.pop("usual_fires")
+    return fits.assign(usual_fires=usual_fires, kind=link_kind(fits)).join(columns)
+
+
+def _of_cause(results: Results, rows: pd.DataFrame, cause: str) -> pd.DataFrame:
+    if cause != ALL:
+        rows = rows[rows["cause"] == choose("cause", cause, causes(results))]
+    return rows.reset_index(drop=True)
 
 
 def has_estimates(results: Results, cause: str) -> bool:
-    return bool((table(results, "fits", cause)["status"] == "converged").any())
+    return bool((table(results, "fits", cause)["status"] == CONVERGED).any())
 
 
 def unfinished_seasons(results: Results) -> dict[int, np.datetime64]:
     """The last day with records of each season that was fitted before its end."""
-    calendar = Calendar(Period(**results.study["period"]))
-    last_days = results.table(f"{FOLDER}/known").groupby("season")["date"].max()
-    season = int(last_days.index[-1])
-    last = last_days[season].to_datetime64()
-    return {season: last} if last < calendar.days_of(season)[-1] else {}
+    last_known = stored_known_days(results).iloc[-1]
+    season = int(last_known["season"])
+    last_date = last_known["date"].to_datetime64()
+    return {season: last_date} if last_date < calendar_of(results).days_of(season)[-1] else {}
 
 
-def kind(links: pd.DataFrame) -> np.ndarray:
-    """Which side of 0 each 90% interval lies on."""
-    sides = [links["status"] != "converged", links["lower"] > 0, links["upper"] < 0]
-    return np.select(sides, ["unknown", "positive", "negative"], "unclear")
+def link_kind(links: pd.DataFrame) -> np.ndarray:
+    """Which side of 0 each 90% interval of γ lies on."""
+    conditions = {
+        "unknown": links["status"] != CONVERGED,
+        "positive": links["lower"] > 0,
+        "negative": links["upper"] < 0,
+    }
+    return np.select(list(conditions.values()), list(conditions), "unclear")
 
 
-def meaning(link: pd.Series) -> str:
-    """One γ in words. When the underlying rate doubles, b is higher by ln 2, and so fires are 2^γ times as large."""
-    if link["status"] != "converged":
-        return "Too few fires to fit." if link["status"] == "too few fires" else "The fit failed its checks."
-    low, middle, high = (f"{float(f'{2 ** link[name]:.2g}'):,.10g}" for name in ("lower", "mean", "upper"))
-    opening = "Busy days have larger fires" if link["lower"] > 0 else "Busy days have smaller fires"
-    opening = "No clear link" if link["lower"] <= 0 <= link["upper"] else opening
+def two_digits(value: float) -> str:
+    """Never with an exponent.
+
+    >>> two_digits(12345), two_digits(0.456)
+    ('12,000', '0.46')
+    """
+    rounded = float(f"{value:.2g}")
+    return f"{rounded:,.10g}"
+
+
+def link_in_words(link: pd.Series) -> str:
+    """When the underlying rate doubles, b is higher by ln 2, and so fires are 2^γ times as large."""
+    if link["status"] == TOO_FEW_FIRES:
+        return "Too few fires to fit."
+    if link["status"] != CONVERGED:
+        return "The fit failed its checks."
+    if link["lower"] > 0:
+        opening = "Busy days have larger fires"
+    elif link["upper"] < 0:
+        opening = "Busy days have smaller fires"
+    else:
+        opening = "No clear link"
+    low, middle, high = (two_digits(2 ** link[column]) for column in ("lower", "mean", "upper"))
     return f"{opening}: at twice the underlying rate, fires are {middle} times as large ({low} to {high})."
 
 
 def verdict(results: Results, cause: str) -> str:
-    kinds = pd.Series(kind(table(results, "fits", cause))).value_counts()
-    larger, smaller, unclear = (int(kinds.get(name, 0)) for name in ("positive", "negative", "unclear"))
-    if not (fitted := larger + smaller + unclear):
+    kinds = link_kind(table(results, "fits", cause)).tolist()
+    larger = kinds.count("positive")
+    smaller = kinds.count("negative")
+    unclear = kinds.count("unclear")
+    fitted = larger + smaller + unclear
+    if fitted == 0:
         return "No season has a fit that can be believed."
     if unclear == fitted:
         return "No fitted season shows a clear link between a day’s fires and their sizes."
+    seasons = "season" if fitted == 1 else "seasons"
     return (
-        f"Of {fitted} season{'s' * (fitted > 1)}, busy days had clearly larger fires in {larger} and clearly smaller "
-        f"ones in {smaller}. In {unclear} there is no clear link."
+        f"Of {fitted} {seasons}, busy days had clearly larger fires in {larger} and clearly smaller ones in "
+        f"{smaller}. In {unclear} there is no clear link."
     )
 
 
 def zone_correlations(results: Results, cause: str = ALL) -> pd.DataFrame:
     """Of γ between each pair of zones, over the seasons; and of each zone with itself a season later."""
     rows = []
-    for name, links in table(results, "linking", cause).groupby("cause", sort=False):
-        link = links.assign(mean=links["mean"].where(links["fires"] > 0)).pivot(
-            index="season", columns="zone", values="mean"
-        )
-        pairs, later = link.corr(min_periods=FEWEST_SEASONS), link.set_axis(link.index - 1)
-        for zone in link:
-            rows += [(name, zone, other, 0, pairs.loc[zone, other]) for other in link]
-            rows.append((name, zone, zone, 1, link[zone].corr(later[zone], min_periods=FEWEST_SEASONS)))
+    for cause_name, links in table(results, "linking", cause).groupby("cause", sort=False):
+        links = links.assign(mean=links["mean"].where(links["fires"] > 0))
+        by_season = links.pivot(index="season", columns="zone", values="mean")
+        a_season_later = by_season.set_axis(by_season.index - 1)
+        between_zones = by_season.corr(min_periods=FEWEST_CORRELATED_SEASONS)
+        for zone in by_season.columns:
+            rows += [(cause_name, zone, other, 0, between_zones.loc[zone, other]) for other in by_season.columns]
+            with_itself = by_season[zone].corr(a_season_later[zone], min_periods=FEWEST_CORRELATED_SEASONS)
+            rows.append((cause_name, zone, zone, 1, with_itself))
     return pd.DataFrame(rows, columns=["cause", "zone", "other", "seasons_later", "correlation"])

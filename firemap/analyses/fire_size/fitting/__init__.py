@@ -1,1 +1,1 @@
-"""The burned-area analysis."""
+"""Reading the fires, fitting the models of their size, and storing them."""

@@ -1,112 +1,176 @@
 """Linear and logistic models, a tree and forests, each beside one with no skill.
 
-They follow "Predicting the area burned by forest fires with weather data", an analysis in R of the Montesinho fires
-of Cortez and Morais (2007).
+They follow the Montesinho analysis: "Predicting the area burned by forest fires with weather data", an analysis in R
+of the fires of Cortez and Morais (2007). Its sets of predictors are named by their letters (section 3.4): S is place,
+T month and weekend, FWI the four codes, and M temperature, humidity and wind.
 """
 
-from itertools import product
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from firemap.analyses.fire_size.fitting.fires import CLASSIC, SizedFires
+from firemap.analyses.fire_size.fitting.fires import SizedFires
 from firemap.analyses.fire_size.models import forest, regression, tree
-from firemap.analyses.fire_size.results.distribution import INITIAL
+from firemap.analyses.fire_size.models.regression import FTest, LinearRegression, Regression
+from firemap.analyses.fire_size.variables import (
+    FWI_CODES,
+    INITIAL_SIZE,
+    MONTESINHO_VARIABLES,
+    PLACE_AND_TIME,
+    WEATHER_READINGS,
+    is_category,
+)
 from firemap.threads import in_parallel
 
-PLACE_AND_TIME, CODES, READINGS = CLASSIC[:4], CLASSIC[4:8], CLASSIC[8:]
-NESTED = [
-    *product(["none"], ["temp", "m", "fwi", "stm", "stfwi", "complete"]),
-    *(("fwi", "stfwi"), ("m", "stm")),
-    *product(["temp", "stm", "stfwi", "no_weekend"], ["complete"]),
-]
+# Sets of predictors
+LINEAR_SETS = ("complete", "stfwi", "stm", "fwi", "m", "temp", "none")
+LOGISTIC_SETS = ("complete", "stfwi", "stm", "fwi", "m", "temp_weekend", "none")
+ONLY_FOR_F_TEST = "no_weekend"
+NESTED_PAIRS = (
+    *(("none", larger) for larger in ("temp", "m", "fwi", "stm", "stfwi", "complete")),
+    ("fwi", "stfwi"),
+    ("m", "stm"),
+    *((smaller, "complete") for smaller in ("temp", "stm", "stfwi", "no_weekend")),
+)
+FEWEST_RESIDUAL_DF = 2
 
 
-def complete_variables(fires: SizedFires) -> pd.DataFrame:
-    """A missing number becomes the training fires' median."""
-    names = [name for name in dict.fromkeys([*CLASSIC, *fires.own]) if name in fires.assessed]
+@dataclass(frozen=True)
+class ClassicTables:
+    """The fields' names are the stored ones."""
+
+    fits: pd.DataFrame  # a row for each regression and classifier
+    coefficients: pd.DataFrame
+    tests: pd.DataFrame  # nested F-tests
+    tree: pd.DataFrame
+    tuning: pd.DataFrame  # of the forests
+    growth: pd.DataFrame  # the forests' errors by their number of trees
+    fitted: pd.DataFrame  # fires x models, in ln(1 + ha)
+    chances: pd.DataFrame  # test fires x models: of being large
+
+
+def fit_classic_models(fires: SizedFires, large_ha: float, seed: int) -> ClassicTables:
+    is_training = fires.is_training
+    variables = _completed_variables(fires)
+    sets = _predictor_sets(variables, int(is_training.sum()))
+    log_area = np.log1p(fires.hectares)
+    is_large = fires.hectares > large_ha
+
+    linear_names = [name for name in (*LINEAR_SETS, ONLY_FOR_F_TEST) if name in sets]
+    linear = {f"linear_{name}": regression.linear(sets[name], log_area, is_training) for name in linear_names}
+    f_tests = _f_tests(linear)
+    linear.pop(f"linear_{ONLY_FOR_F_TEST}", None)
+    logistic, accuracy = _logistic_regressions(sets, is_large, is_training, seed)
+    regression_tree = tree.grow(variables, log_area, is_training)
+    area_forest = forest.tuned_forest(variables, log_area, is_training, seed)
+    large_forest = forest.tuned_forest(variables, is_large, is_training, seed)
+    accuracy["forest_classifier"] = 1 - large_forest.errors[-1]
+
+    fitted = pd.DataFrame({name: fit.predicted for name, fit in linear.items()})
+    median_log_area = np.log1p(np.median(fires.hectares[is_training]))
+    chances = pd.DataFrame({name: fit.predicted for name, fit in logistic.items()})
+    return ClassicTables(
+        fits=_fit_table(linear, logistic, accuracy),
+        coefficients=_stacked({name: fit.coefficients for name, fit in {**linear, **logistic}.items()}, "model"),
+        tests=f_tests,
+        tree=regression_tree.nodes,
+        tuning=_stacked({"area": area_forest.tuning, "large": large_forest.tuning}, "task"),
+        growth=pd.DataFrame({"trees": forest.TREE_COUNTS, "area": area_forest.errors, "large": large_forest.errors}),
+        fitted=fitted.assign(tree=regression_tree.predicted, forest=area_forest.predicted, median=median_log_area),
+        chances=chances.assign(forest_classifier=large_forest.predicted)[~is_training],
+    )
+
+
+def variable_names(fires: SizedFires) -> list[str]:
+    """Those that the classic models take."""
+    wanted = dict.fromkeys([*MONTESINHO_VARIABLES, *fires.read_at_fire])
+    return [name for name in wanted if name in fires.at_assessment]
+
+
+def _completed_variables(fires: SizedFires) -> pd.DataFrame:
+    """A missing number becomes the training fires' median, and the first category is one that they have."""
     columns = {}
-    for name, own in fires.assessed[names].items():
-        if own.dtype == "category":
-            seen = own[fires.train].cat.remove_unused_categories().cat.categories
-            columns[name] = own.cat.reorder_categories([*seen, *own.cat.categories.difference(seen)])
+    for name in variable_names(fires):
+        column = fires.at_assessment[name]
+        of_training = column[fires.is_training]
+        if is_category(column):
+            seen = of_training.cat.remove_unused_categories().cat.categories
+            unseen = column.cat.categories.difference(seen)
+            columns[name] = column.cat.reorder_categories([*seen, *unseen])
         else:
-            own = own.fillna(own[fires.train].median())
-            columns[name] = np.log1p(own) if name == INITIAL else own
+            filled = column.fillna(of_training.median())
+            columns[name] = np.log1p(filled) if name == INITIAL_SIZE else filled
     return pd.DataFrame(columns)
 
 
-def predictor_sets(variables: pd.DataFrame, rows: int) -> dict[str, pd.DataFrame]:
-    """Those that the fires have the variables for, and enough rows to fit."""
-    place, codes, readings = ([name for name in own if name in variables] for own in (PLACE_AND_TIME, CODES, READINGS))
-    sets = {
-        "complete": list(variables),
-        "stfwi": place and codes and place + codes,
-        "stm": place and readings and place + readings,
-        "fwi": codes,
-        "m": readings,
-        "temp": ["temp"] * ("temp" in variables),
-        "temp_weekend": ["temp", "weekend"] * ({"temp", "weekend"} <= set(variables)),
-        "no_weekend": [name for name in variables if name != "weekend"] * ("weekend" in variables),
+def _predictor_sets(variables: pd.DataFrame, training_fires: int) -> dict[str, pd.DataFrame]:
+    """The columns of each set that the fires have the variables for, and enough rows to fit."""
+    place_and_time = [name for name in PLACE_AND_TIME if name in variables]
+    codes = [name for name in FWI_CODES if name in variables]
+    readings = [name for name in WEATHER_READINGS if name in variables]
+    names_by_set = {"complete": list(variables.columns), "fwi": codes, "m": readings}
+    if place_and_time and codes:
+        names_by_set["stfwi"] = place_and_time + codes
+    if place_and_time and readings:
+        names_by_set["stm"] = place_and_time + readings
+    if "temp" in variables:
+        names_by_set["temp"] = ["temp"]
+    if "temp" in variables and "weekend" in variables:
+        names_by_set["temp_weekend"] = ["temp", "weekend"]
+    if "weekend" in variables:
+        names_by_set["no_weekend"] = list(variables.columns.drop("weekend"))
+
+    sets = {"none": variables[[]]}
+    for set_name, names in names_by_set.items():
+        columns = regression.dummies(variables[names])
+        residual_df = training_fires - columns.shape[1] - 1
+        if names and residual_df >= FEWEST_RESIDUAL_DF:
+            sets[set_name] = columns
+    return sets
+
+
+def _f_tests(linear: dict[str, LinearRegression]) -> pd.DataFrame:
+    rows = []
+    for pair in NESTED_PAIRS:
+        smaller, larger = (f"linear_{name}" for name in pair)
+        if smaller not in linear or larger not in linear:
+            continue
+        if len(linear[larger].coefficients) > len(linear[smaller].coefficients):
+            rows.append((smaller, larger, *regression.f_test(linear[smaller], linear[larger])))
+    return pd.DataFrame(rows, columns=["smaller", "larger", *FTest._fields])
+
+
+def _logistic_regressions(
+    sets: dict[str, pd.DataFrame], is_large: np.ndarray, is_training: np.ndarray, seed: int
+) -> tuple[dict[str, Regression], dict[str, float]]:
+    """By model: its fit, and its cross-validated accuracy."""
+    columns_by_model = {f"logistic_{name}": sets[name] for name in LOGISTIC_SETS if name in sets}
+
+    def fit(columns: pd.DataFrame) -> Regression:
+        return regression.logistic(columns, is_large, is_training)
+
+    def accuracy(columns: pd.DataFrame) -> float:
+        same_folds = np.random.default_rng(seed)
+        return regression.cross_validated_accuracy(columns[is_training], is_large[is_training], same_folds)
+
+    fits = in_parallel(fit, columns_by_model.values())
+    accuracies = in_parallel(accuracy, columns_by_model.values())
+    return dict(zip(columns_by_model, fits, strict=True)), dict(zip(columns_by_model, accuracies, strict=True))
+
+
+def _fit_table(
+    linear: dict[str, LinearRegression], logistic: dict[str, Regression], accuracy: dict[str, float]
+) -> pd.DataFrame:
+    regressions = {**linear, **logistic}
+    columns = {
+        "aic": {name: fit.aic for name, fit in regressions.items()},
+        "adjusted_r2": {name: fit.adjusted_r2 for name, fit in linear.items()},
+        "parameters": {name: len(fit.coefficients) for name, fit in regressions.items()},
+        "held_out_accuracy": accuracy,
     }
-    columns = {name: regression.dummies(variables[own]) for name, own in sets.items() if own}
-    return {name: own for name, own in columns.items() if own.shape[1] < rows - 2} | {"none": variables[[]]}
+    return pd.DataFrame(columns, index=[*linear, *accuracy]).reset_index(names="model")
 
 
-def fit_all(fires: SizedFires, large: float, seed: int) -> dict[str, pd.DataFrame]:
-    """The tables to store. `fitted` has every fire's ln(1 + ha), and `chances` its chance of being large."""
-    variables, train = complete_variables(fires), fires.train
-    response, is_large = np.log1p(fires.hectares), fires.hectares > large
-    sets = predictor_sets(variables, int(train.sum()))
-    linear = {name: regression.linear(own, response, train) for name, own in sets.items() if name != "temp_weekend"}
-    tests = [
-        (f"linear_{small}", f"linear_{big}", linear[small].deviance, linear[big].deviance, linear[big].freedom, *result)
-        for small, big in NESTED
-        if {small, big} <= linear.keys() and linear[small].freedom > linear[big].freedom
-        for result in [regression.f_test(linear[small], linear[big])]
-    ]
-    variance = linear["none"].deviance / linear["none"].freedom
-    fits = {f"linear_{name}": fit for name, fit in linear.items() if name != "no_weekend"}
-    rows = {
-        name: {"aic": fit.aic, "adjusted_r2": 1 - fit.deviance / fit.freedom / variance} for name, fit in fits.items()
-    }
-    nodes, by_tree = tree.grow(variables, response, train)
-    tasks = {"area": response, "large": is_large}
-    forests = {task: forest.tuned(variables, own, train, seed) for task, own in tasks.items()}
-    fitted = {name: fit.predicted for name, fit in fits.items()} | {
-        "tree": by_tree,
-        "forest": forests["area"].predicted,
-    }
-    fitted["median"] = np.full(len(train), np.log1p(np.median(fires.hectares[train])))
-
-    def classify(name: str) -> tuple[regression.Fit, float]:
-        own, random = sets[name], np.random.default_rng(seed)
-        accuracy = regression.cross_validated_accuracy(own[train], is_large[train], random)
-        return regression.binary(own, is_large, train), accuracy
-
-    names, chances = [name for name in sets if name not in ("temp", "no_weekend")], {}
-    for name, (fit, accuracy) in zip(names, in_parallel(classify, names), strict=True):
-        fits[f"logistic_{name}"], chances[f"logistic_{name}"] = fit, fit.predicted
-        rows[f"logistic_{name}"] = {"aic": fit.aic, "held_out_accuracy": accuracy}
-    chances["forest_classifier"] = forests["large"].predicted
-    rows["forest_classifier"] = {"held_out_accuracy": 1 - forests["large"].growth[-1]}
-    for name, fit in fits.items():
-        rows[name]["parameters"] = len(fit.coefficients)
-    growth = {task: own.growth for task, own in forests.items()}
-    test_columns = ["smaller", "larger", "smaller_rss", "larger_rss", "residual_df", "df", "f", "p_value"]
-    return {
-        "fits": pd.DataFrame.from_dict(rows, "index").reset_index(names="model"),
-        "coefficients": _stacked({name: fit.coefficients for name, fit in fits.items()}, "model"),
-        "tests": pd.DataFrame(tests, columns=test_columns),
-        "tree": nodes,
-        "tuning": _stacked({task: own.tuning for task, own in forests.items()}, "task"),
-        "growth": pd.DataFrame(
-            {"trees": np.linspace(0, forest.TREES, len(growth["area"]) + 1, dtype=int)[1:], **growth}
-        ),
-        "fitted": pd.DataFrame(fitted),
-        "chances": pd.DataFrame(chances)[~train],
-    }
-
-
-def _stacked(tables: dict[str, pd.DataFrame], key: str) -> pd.DataFrame:
-    return pd.concat(tables, names=[key, None]).reset_index(key).reset_index(drop=True)
+def _stacked(tables: dict[str, pd.DataFrame], key_column: str) -> pd.DataFrame:
+    return pd.concat(tables, names=[key_column, None]).reset_index(key_column).reset_index(drop=True)

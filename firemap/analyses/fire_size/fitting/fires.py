@@ -5,12 +5,19 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from firemap.analyses.fire_size.fitting.details import as_variable
+from firemap.analyses.fire_size.fitting import columns
 from firemap.analyses.fire_size.fitting.fire_table import read_fire_table
-from firemap.analyses.fire_size.results.distribution import INITIAL
-from firemap.analyses.fire_size.settings import FireSize
+from firemap.analyses.fire_size.settings import PREDICTOR_MARK, FireSize
+from firemap.analyses.fire_size.variables import (
+    COLUMN_SUFFIX,
+    FRIDAY,
+    FWI_CODES,
+    INITIAL_SIZE,
+    LAYER_SUFFIX,
+    MONTESINHO_VARIABLES,
+    WEATHER_READINGS,
+)
 from firemap.errors import InputError
-from firemap.inputs import values
 from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
 from firemap.names import DAY_OF_SEASON, MONTHS, WEEKDAYS
@@ -18,21 +25,21 @@ from firemap.sources.reading import Sources
 from firemap.sources.season_weather import Fields
 from firemap.weather.variables import WEATHER
 
-FEWEST_TRAINING, FEWEST_TEST, MOST_FIRES = 50, 10, 500_000
-BANDS = 9  # a study's region is cut into as many each way as Montesinho's park
+FEWEST_TRAINING_FIRES = 50
+FEWEST_TEST_FIRES = 10
+MOST_FIRES = 500_000
 FOLDS = 4
-CLASSIC = ("X", "Y", "month", "weekend", "ffmc", "dmc", "dc", "isi", "temp", "rh", "wind")
-RESERVED = (
-    *CLASSIC,
+BLOCKS_WITHOUT_DATES = 200
+MEASURED_ROLES = (*FWI_CODES, *WEATHER_READINGS, INITIAL_SIZE)
+PLACE_COLUMNS = ("lon", "lat", "zone", "part")
+RESERVED_NAMES = (
+    *MONTESINHO_VARIABLES,
     *WEATHER,
-    INITIAL,
+    *PLACE_COLUMNS,
+    INITIAL_SIZE,
     DAY_OF_SEASON,
     "weekday",
     "cause",
-    "zone",
-    "lat",
-    "lon",
-    "part",
     "size",
     "split",
 )
@@ -40,14 +47,14 @@ RESERVED = (
 
 @dataclass(frozen=True)
 class SizedFires:
-    records: pd.DataFrame  # size, train, and whatever identifies a fire
-    assessed: pd.DataFrame  # what was known once the fire had been seen
-    before: pd.DataFrame = field(default_factory=pd.DataFrame)  # what was known without it
-    places: pd.DataFrame = field(default_factory=pd.DataFrame)  # by cell: the part of `before` that never changes
-    own: tuple[str, ...] = ()  # the variables that came from the fires' own file
+    records: pd.DataFrame  # size, train, fold, block, and whatever identifies a fire
+    at_assessment: pd.DataFrame  # the variables known once the fire had been seen
+    read_at_fire: tuple[str, ...]  # those of them that came from the fires' file
+    before_fire: pd.DataFrame = field(default_factory=pd.DataFrame)  # the variables known without it
+    places: pd.DataFrame = field(default_factory=pd.DataFrame)  # by cell: those of them that never change
 
     @property
-    def train(self) -> np.ndarray:
+    def is_training(self) -> np.ndarray:
         return self.records["train"].to_numpy(bool)
 
     @property
@@ -55,115 +62,121 @@ class SizedFires:
         return self.records["size"].to_numpy()
 
 
-def _own_name(name: str, kind: str) -> str:
-    return f"{name} ({kind})" if name in RESERVED else name
+def fires_of_table(settings: FireSize, files: Files, audit: Audit, seed: int) -> SizedFires:
+    table = read_fire_table(settings, files, audit, seed)
+    source = str(files.folder / str(settings.path))
+    records = _with_calendar(table.records)
+    _check_counts(records, source)
+    variables = _varying(_recorded_variables(records, table.written, source, audit), records)
+    if variables.columns.empty:
+        raise InputError(
+            "no column can predict a size.",
+            file=source,
+            setting="burned_area.predictors",
+            remedy='Name some under [burned_area], as in predictors = ["fuel"] or columns = { temp = "temperature" }.',
+        )
+    return SizedFires(records, variables, read_at_fire=tuple(variables.columns))
 
 
-def _calendar(records: pd.DataFrame) -> pd.DataFrame:
+def fires_of_study(sources: Sources, settings: FireSize, weather: Fields) -> SizedFires:
+    calendar = sources.calendar
+    source = str(sources.files.folder / sources.study.fires.path)
+    fires = sources.fires[sources.fires["size_ha"].notna() & sources.known_fires]
+    day = fires["day"].to_numpy()
+    cell = fires["cell"].to_numpy()
+    records = fires[["date", "cell"]].assign(
+        size=fires["size_ha"], train=calendar.is_train[day], season=calendar.season[day]
+    )
+    records = _with_calendar(records.reset_index(drop=True))
+    _check_counts(records, source)
+    written = {role: sources.details[name][fires.index].array for role, name in settings.column_by_role.items()}
+    recorded = _recorded_variables(records, pd.DataFrame(written), source, sources.audit)
+
+    grid = sources.land.grid
+    band_from_west = columns.bands(grid.x, grid.x)
+    band_from_north = columns.bands(-grid.y, -grid.y)
+    places = _places(sources, settings, band_from_west, band_from_north)
+    place_and_day = places.iloc[cell].reset_index(drop=True)
+    place_and_day[DAY_OF_SEASON] = calendar.day_of_season[day].astype(float)
+    place_and_day = place_and_day.assign(**weather.at(day, cell))
+    at_assessment = place_and_day.assign(X=band_from_west[cell], Y=band_from_north[cell], **recorded)
+    before_fire = place_and_day.assign(cause=pd.Categorical(fires["cause"]))
+    return SizedFires(
+        records=records,
+        at_assessment=_varying(at_assessment, records),
+        read_at_fire=tuple(name for name in recorded.columns if name not in ("month", "weekend")),
+        before_fire=_varying(before_fire, records),
+        places=places,
+    )
+
+
+def _places(
+    sources: Sources, settings: FireSize, band_from_west: pd.Categorical, band_from_north: pd.Categorical
+) -> pd.DataFrame:
+    land = sources.land
+    lon, lat = land.grid.lon_lat
+    part = [f"{west}, {north}" for west, north in zip(band_from_west, band_from_north, strict=True)]
+    zone = pd.Categorical.from_codes(land.zone, land.zone_names)
+    layers = sources.measures(sources.study.layers_among(settings.layers))
+    by_layer = {_unreserved(name, LAYER_SUFFIX): by_cell for name, by_cell in layers.items()}
+    return pd.DataFrame({"lon": lon, "lat": lat, "zone": zone, "part": pd.Categorical(part), **by_layer})
+
+
+def _unreserved(name: str, suffix: str) -> str:
+    return name + suffix if name in RESERVED_NAMES else name
+
+
+def _with_calendar(records: pd.DataFrame) -> pd.DataFrame:
     """Month and weekday; and the groups that are held out together (`fold`) and resampled together (`block`)."""
     if "date" not in records:
-        return records.assign(fold=np.arange(len(records)) % FOLDS, block=np.arange(len(records)) % 200)
-    dates, week = records["date"].dt, records["date"].to_numpy("datetime64[W]").astype(int)
+        position = np.arange(len(records))
+        return records.assign(fold=position % FOLDS, block=position % BLOCKS_WITHOUT_DATES)
+    dates = records["date"].dt
+    week = records["date"].to_numpy("datetime64[W]").astype(int)
     season = records.get("season", dates.year)
+    has_season_for_each_fold = season[records["train"]].nunique() >= FOLDS
+    held_out_by = season if has_season_for_each_fold else week
     return records.assign(
         month=pd.Categorical.from_codes(dates.month - 1, MONTHS),
         weekday=pd.Categorical.from_codes(dates.day_of_week, WEEKDAYS),
-        fold=(season if season[records["train"]].nunique() >= FOLDS else week) % FOLDS,
+        fold=held_out_by % FOLDS,
         block=week,
     )
 
 
-def _variables(records: pd.DataFrame, written: pd.DataFrame, source: str, audit: Audit) -> pd.DataFrame:
-    train, found = records["train"].to_numpy(bool), {}
-    if train.sum() < FEWEST_TRAINING or (~train).sum() < FEWEST_TEST or len(train) > MOST_FIRES:
+def _check_counts(records: pd.DataFrame, source: str) -> None:
+    training_fires = int(records["train"].sum())
+    test_fires = len(records) - training_fires
+    if training_fires < FEWEST_TRAINING_FIRES or test_fires < FEWEST_TEST_FIRES or len(records) > MOST_FIRES:
         raise InputError(
-            f"{source}: {train.sum():,} training fires and {(~train).sum():,} test fires have a size. [burned_area] "
-            f"takes at least {FEWEST_TRAINING} and {FEWEST_TEST}, and at most {MOST_FIRES:,} in all. Check the "
-            "size column and the split."
+            f"{training_fires:,} training fires and {test_fires:,} test fires have a size. [burned_area] takes at "
+            f"least {FEWEST_TRAINING_FIRES} and {FEWEST_TEST_FIRES}, and at most {MOST_FIRES:,} in all.",
+            file=source,
+            remedy="Check the size column and the split.",
         )
+
+
+def _recorded_variables(records: pd.DataFrame, written: pd.DataFrame, source: str, audit: Audit) -> pd.DataFrame:
+    """From the columns that `written` has by role, and from the calendar."""
+    is_training = records["train"].to_numpy(bool)
+    variables = {}
     for role, column in written.items():
         if role in ("x", "y"):
-            found[role.upper()] = _place(column, train, source)
-        elif role in (*CLASSIC[4:], INITIAL):
-            found[role] = _reading(column, source, audit)
-        elif role.startswith("+"):
-            found[_own_name(role[1:], "column")] = as_variable(column.rename(role[1:]), train, source)
+            variables[role.upper()] = columns.as_place(column, is_training, source)
+        elif role in MEASURED_ROLES:
+            variables[role] = columns.as_measurement(column, source, audit)
+        elif role.startswith(PREDICTOR_MARK):
+            name = role.removeprefix(PREDICTOR_MARK)
+            variables[_unreserved(name, COLUMN_SUFFIX)] = columns.as_variable(column.rename(name), is_training, source)
     if "month" in records:
-        found["month"] = records["month"]
+        variables["month"] = records["month"]
     if "weekday" in records:
-        found["weekend"] = pd.Categorical.from_codes(1 * (records["weekday"].cat.codes >= 4), ["no", "yes"])
-    return pd.DataFrame(found, records.index)
+        is_weekend = records["weekday"].cat.codes >= FRIDAY
+        variables["weekend"] = pd.Categorical.from_codes(is_weekend.astype(int), ["no", "yes"])
+    return pd.DataFrame(variables, records.index)
 
 
-def _reading(column: pd.Series, source: str, audit: Audit) -> np.ndarray:
-    numbers, filled = values.numbers(column, source), ~values.is_blank(column)
-    numbers[numbers < (-90 if column.name == "temp" else 0)] = np.nan  # codes for missing, such as -999
-    if (lost := int((np.isnan(numbers) & filled).sum())) > filled.sum() / 2:
-        raise InputError(f"{source}: the {column.name} column holds no plain numbers. Correct burned_area.columns.")
-    if lost:
-        audit.notes.append(f"{lost:,} values of {column.name} are unreadable or impossible, and count as missing.")
-    return numbers
-
-
-def _place(column: pd.Series, train: np.ndarray, source: str) -> pd.Categorical:
-    """A few distinct values are the squares of a grid. Many are coordinates, and are cut into bands."""
-    written, numbers = values.text(column), values.numbers(column, source)
-    if np.isnan(numbers).all():
-        return pd.Categorical(as_variable(column, train, source))
-    if written.nunique() > 3 * BANDS:
-        return _bands(numbers, numbers[train])
-    return pd.Categorical(written, list(dict.fromkeys(written.iloc[np.argsort(numbers)])))
-
-
-def _bands(position: np.ndarray, among: np.ndarray) -> pd.Categorical:
-    edges = np.linspace(np.nanmin(among), np.nanmax(among), BANDS + 1)[1:-1]
-    codes = np.where(np.isnan(position), BANDS, np.searchsorted(edges, position))
-    return pd.Categorical.from_codes(codes, [*map(str, range(1, BANDS + 1)), "unknown"]).remove_unused_categories()
-
-
-def _varying(variables: pd.DataFrame, train: np.ndarray) -> pd.DataFrame:
-    return variables.loc[:, (variables[train].nunique() > 1).to_numpy()]
-
-
-def of_table(spec: FireSize, files: Files, audit: Audit, seed: int) -> SizedFires:
-    records, written = read_fire_table(spec, files, audit, seed)
-    source, records = str(files.folder / str(spec.path)), _calendar(records)
-    variables = _varying(_variables(records, written, source, audit), records["train"].to_numpy(bool))
-    if variables.columns.empty:
-        raise InputError(
-            f"{source}: no column can predict a size. Name some under [burned_area], as in "
-            'predictors = ["fuel"] or columns = { temp = "temperature" }.'
-        )
-    return SizedFires(records, variables, own=tuple(variables.columns))
-
-
-def of_study(sources: Sources, spec: FireSize, fields: Fields) -> SizedFires:
-    calendar, land, source = sources.calendar, sources.land, str(sources.files.folder / sources.study.fires.path)
-    fires = sources.fires[sources.fires["size_ha"].notna() & sources.known_fires]
-    day, cell = fires["day"].to_numpy(), fires["cell"].to_numpy()
-    records = fires[["date", "cell"]].assign(
-        size=fires["size_ha"], train=calendar.is_train[day], season=calendar.season[day]
-    )
-    records = _calendar(records.reset_index(drop=True))
-    written = pd.DataFrame({role: sources.details[name][fires.index].array for role, name in spec.roles.items()})
-    own = _variables(records, written, source, sources.audit)
-
-    x, y = _bands(land.grid.x, land.grid.x), _bands(-land.grid.y, -land.grid.y)
-    places = pd.DataFrame(
-        {
-            "lon": land.grid.lon_lat[0],
-            "lat": land.grid.lon_lat[1],
-            "zone": pd.Categorical.from_codes(land.zone, land.zone_names),
-            "part": pd.Categorical(np.char.add(np.char.add(x.astype(str), ", "), y.astype(str))),
-            **{
-                _own_name(name, "layer"): own
-                for name, own in sources.measures(sources.study.layers_among(spec.layers)).items()
-            },
-        }
-    )
-    before = places.iloc[cell].reset_index(drop=True)
-    before = before.assign(**{DAY_OF_SEASON: 1.0 * calendar.day_of_season[day]}, **fields.at(day, cell))
-    assessed = before.assign(X=x[cell], Y=y[cell], **own)
-    before["cause"], train = pd.Categorical(fires["cause"]), records["train"].to_numpy()
-    read = tuple(name for name in own if name not in ("month", "weekend"))
-    return SizedFires(records, _varying(assessed, train), _varying(before, train), places, read)
+def _varying(variables: pd.DataFrame, records: pd.DataFrame) -> pd.DataFrame:
+    """Without those that are the same for every training fire."""
+    distinct_values = variables[records["train"].to_numpy(bool)].nunique()
+    return variables.loc[:, (distinct_values > 1).to_numpy()]

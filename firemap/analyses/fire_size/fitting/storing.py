@@ -1,92 +1,124 @@
-"""Fitting and storing the burned-area models."""
+"""Fitting and storing the models of fire size."""
 
 from collections.abc import Callable
-from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from firemap.analyses.fire_size.distribution import Distribution
+from firemap.analyses.fire_size.distribution_files import write_distribution
 from firemap.analyses.fire_size.fitting import classic
-from firemap.analyses.fire_size.fitting.fires import SizedFires
+from firemap.analyses.fire_size.fitting.fires import FOLDS, SizedFires
 from firemap.analyses.fire_size.models import continuation_ratio
-from firemap.analyses.fire_size.results.distribution import INITIAL
-from firemap.analyses.fire_size.results.stored import ASSESSED, BEFORE, FOLDER, HISTORICAL, QUANTILES
 from firemap.analyses.fire_size.settings import FireSize
+from firemap.analyses.fire_size.summary import AT_ASSESSMENT, BEFORE_FIRE, HISTORICAL, QUANTILES, FireSizeSummary
+from firemap.analyses.fire_size.variables import INITIAL_SIZE, as_values
 from firemap.errors import InputError
 from firemap.store.arrays import keep_bits
-from firemap.store.tables import write_document, write_table
+from firemap.store.tables import write_table
 
-ZERO_MEANS_SMALL = 0.2  # when this share of the sizes is 0, the records have their own line between small and large
-FEWEST_EACH_SIDE = 10
+ZEROS_MEANING_SMALL = 0.2  # when this share of the sizes is 0, the records already part small from large
+FEWEST_FIRES_EACH_SIDE = 10
 COMPACT_BITS = 7
-
-
-def dividing_size(fires: SizedFires, spec: FireSize) -> float:
-    """What the logistic models call large."""
-    hectares = fires.hectares[fires.train]
-    usual = [0.0] * bool((hectares == 0).mean() >= ZERO_MEANS_SMALL) + [spec.thresholds[0], float(np.median(hectares))]
-    for size in usual if spec.large is None else [spec.large]:
-        if FEWEST_EACH_SIDE <= (over := int((hectares > size).sum())) <= len(hectares) - FEWEST_EACH_SIDE:
-            return size
-    raise InputError(
-        f"{over:,} of the {len(hectares):,} training fires are over {size:g} ha, and it takes {FEWEST_EACH_SIDE} on "
-        "each side to tell large from small. Check the size column, or set burned_area.large."
-    )
+COMPACTED_TABLES = ("fitted", "chances", "distributions", "variables")
 
 
 def build_fire_size(
-    fires: SizedFires, spec: FireSize, seed: int, compact: bool, contents: Path, report: Callable[[str], None]
-) -> dict[str, Any]:
-    """Write the analysis, and return its part of the manifest."""
-    (folder := contents / FOLDER).mkdir()
+    fires: SizedFires, settings: FireSize, seed: int, compact: bool, contents: Path, report: Callable[[str], None]
+) -> FireSizeSummary:
+    folder = contents / FireSizeSummary.key
+    folder.mkdir()
     report("Fitting the burned-area regressions and forests")
-    tables = classic.fit_all(fires, large := dividing_size(fires, spec), seed)
-    tables["distributions"], chosen = _distributions(fires, spec.thresholds, seed, folder, report)
-    shown = fires.assessed[classic.complete_variables(fires).columns].drop(columns="month", errors="ignore")
-    records = fires.records.drop(columns=["fold", "season"], errors="ignore")
-    tables |= {"fires": records, "variables": shown, "places": fires.places}
-    for name, table in tables.items():
-        if compact and name in ("fitted", "chances", "distributions", "variables"):
-            table = table.apply(lambda own: keep_bits(own, COMPACT_BITS) if own.dtype.kind == "f" else own)
-        write_table(table, folder, name)
-    return {"large": large, "thresholds": spec.thresholds, "distributions": chosen, "own": list(fires.own)}
+    large_ha = _dividing_size(fires, settings)
+    classic_tables = classic.fit_classic_models(fires, large_ha, seed)
 
-
-def _distributions(
-    fires: SizedFires, thresholds: list[float], seed: int, folder: Path, report: Callable[[str], None]
-) -> tuple[pd.DataFrame, dict[str, Any]]:
-    """Each model's chances and quantiles for the test fires, and what was chosen for it."""
-    train, past = fires.train, fires.hectares[fires.train]
-    columns = [*(f"over_{size:g}" for size in thresholds), *(f"quantile_{share:g}" for share in QUANTILES)]
-    rates = [((past > size).sum() + 0.5) / (len(past) + 1) for size in thresholds]
-    predicted = {HISTORICAL: np.tile([*rates, *np.quantile(past, QUANTILES)], ((~train).sum(), 1))}
-    candidates = {
-        BEFORE: fires.before,
-        INITIAL: fires.assessed.filter([INITIAL]),
-        # The finer account of place and date makes the classic models' categories needless.
-        ASSESSED: fires.assessed.drop(columns=["X", "Y", "month"] * (not fires.places.empty), errors="ignore"),
-    }
-    chosen = {}
-    for name, variables in candidates.items():
-        if variables.columns.empty or (name == ASSESSED and not fires.own):
-            continue
+    predictions = {HISTORICAL: _historical_predictions(fires, settings.thresholds)}
+    tunings = {}
+    for name, variables in _variables_by_distribution(fires).items():
         report(f"Fitting the distribution of sizes: {name.replace('_', ' ')}")
-        fold = fires.records["fold"].to_numpy()[train]
-        fold = fold if len(set(fold)) > 1 else np.arange(len(fold)) % 4
-        # The map applies the model from before the fire to every cell and day, for which trees are too slow.
-        model, chosen[name] = continuation_ratio.fit(variables[train], past, fold, thresholds, name != BEFORE, seed)
-        over = model.exceedance(continuation_ratio.as_values(variables[~train]))
-        predicted[name] = np.vstack(
-            [over[np.searchsorted(model.rungs, thresholds)], model.quantiles(over, QUANTILES)]
-        ).T
-        document = {
-            "rungs": model.rungs.tolist(),
-            "between": model.between.tolist(),
-            "terms": list(map(asdict, model.terms)),
-        }
-        write_document(document, folder, name)
-        np.savez_compressed(folder / f"{name}.npz", allow_pickle=False, **model.arrays)
-    parts = [pd.DataFrame(own, columns=columns, dtype=np.float32).assign(model=name) for name, own in predicted.items()]
-    return pd.concat(parts, ignore_index=True), chosen
+        model, tunings[name] = continuation_ratio.fit(
+            variables[fires.is_training],
+            fires.hectares[fires.is_training],
+            _training_folds(fires),
+            settings.thresholds,
+            with_trees=name != BEFORE_FIRE,  # the map applies that one to every cell and day, and trees are too slow
+            seed=seed,
+        )
+        write_distribution(model, folder, name)
+        predictions[name] = _model_predictions(model, variables[~fires.is_training], settings.thresholds)
+
+    tables = {
+        **vars(classic_tables),
+        "distributions": _prediction_table(predictions, settings.thresholds),
+        "fires": fires.records.drop(columns=["fold", "season"], errors="ignore"),
+        "variables": fires.at_assessment[classic.variable_names(fires)].drop(columns="month", errors="ignore"),
+        "places": fires.places,
+    }
+    for name, table in tables.items():
+        if compact and name in COMPACTED_TABLES:
+            table = table.apply(_compacted)
+        write_table(table, folder, name)
+    return FireSizeSummary(large=large_ha, thresholds=settings.thresholds, distributions=tunings)
+
+
+def _dividing_size(fires: SizedFires, settings: FireSize) -> float:
+    """The hectares above which the logistic models call a fire large."""
+    hectares = fires.hectares[fires.is_training]
+    if settings.large is not None:
+        candidates = [settings.large]
+    else:
+        candidates = [settings.thresholds[0], float(np.median(hectares))]
+        if (hectares == 0).mean() >= ZEROS_MEANING_SMALL:
+            candidates.insert(0, 0.0)
+    for size in candidates:
+        fires_over = int((hectares > size).sum())
+        if min(fires_over, len(hectares) - fires_over) >= FEWEST_FIRES_EACH_SIDE:
+            return size
+    raise InputError(
+        f"{fires_over:,} of the {len(hectares):,} training fires are over {size:g} ha, and it takes "
+        f"{FEWEST_FIRES_EACH_SIDE} on each side to tell large from small.",
+        setting="burned_area.large",
+        remedy="Check the size column, or set burned_area.large.",
+    )
+
+
+def _variables_by_distribution(fires: SizedFires) -> dict[str, pd.DataFrame]:
+    """Of the distributions that these fires have any variables for."""
+    candidates = {BEFORE_FIRE: fires.before_fire, INITIAL_SIZE: fires.at_assessment.filter([INITIAL_SIZE])}
+    if fires.read_at_fire:
+        # A study's finer account of place and date makes the classic models' categories needless.
+        needless = [] if fires.places.empty else ["X", "Y", "month"]
+        candidates[AT_ASSESSMENT] = fires.at_assessment.drop(columns=needless, errors="ignore")
+    return {name: variables for name, variables in candidates.items() if not variables.columns.empty}
+
+
+def _training_folds(fires: SizedFires) -> np.ndarray:
+    fold = fires.records["fold"].to_numpy()[fires.is_training]
+    return fold if len(set(fold)) > 1 else np.arange(len(fold)) % FOLDS
+
+
+def _historical_predictions(fires: SizedFires, scored_sizes: list[float]) -> np.ndarray:
+    hectares = fires.hectares[fires.is_training]
+    chances = continuation_ratio.historical_chances(hectares, scored_sizes)
+    test_fires = (~fires.is_training).sum()
+    return np.tile([*chances, *np.quantile(hectares, QUANTILES)], (test_fires, 1))
+
+
+def _model_predictions(model: Distribution, variables: pd.DataFrame, scored_sizes: list[float]) -> np.ndarray:
+    exceedance = model.exceedance(as_values(variables))
+    chances = exceedance[np.searchsorted(model.thresholds, scored_sizes)]
+    return np.vstack([chances, model.quantiles(exceedance, QUANTILES)]).T
+
+
+def _prediction_table(predictions: dict[str, np.ndarray], scored_sizes: list[float]) -> pd.DataFrame:
+    """Each model has a row for each test fire: its chances of passing the sizes, and then its quantiles."""
+    columns = [f"over_{size:g}" for size in scored_sizes] + [f"quantile_{share:g}" for share in QUANTILES]
+    parts = []
+    for model, rows in predictions.items():
+        parts.append(pd.DataFrame(rows, columns=columns, dtype=np.float32).assign(model=model))
+    return pd.concat(parts, ignore_index=True)
+
+
+def _compacted(column: pd.Series) -> pd.Series | np.ndarray:
+    return keep_bits(column, COMPACT_BITS) if column.dtype.kind == "f" else column

@@ -1,1 +1,1 @@
-"""How large a fire grows."""
+"""The models of fire size. They take arrays and tables, and know nothing of studies or results."""

@@ -1,49 +1,51 @@
-"""The additive part of the size distribution, by penalised maximum likelihood.
+"""The additive part of the continuation-ratio model, by penalised maximum likelihood.
 
 Each variable has one curve at the lowest size threshold and one at the highest, and the thresholds between mix the
 two. A variable with a direction is fitted as steps from knot to knot, none of which may go the wrong way. Both its
 curves are then monotone, and so is every mixture of them.
 """
 
-from dataclasses import replace
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy import linalg, optimize, special
 
-from firemap.analyses.fire_size.results.distribution import (
-    GAPS,
-    INITIAL,
-    Distribution,
-    Term,
-    Values,
-    gap,
-    gap_class,
-    tilts,
-)
+from firemap.analyses.fire_size.distribution import GAP_CLASSES, Coefficients, Term, Values, gap_class, tilt_weights
+from firemap.analyses.fire_size.variables import INITIAL_SIZE
 
 INTERCEPT_PENALTY = 0.1
+KNOT_RIDGE = 0.02  # on a curve's height, beside 1 on each of its steps
+INITIAL_SIZE_PENALTY_SHARE = 0.05  # it is known to matter, so it is hardly held back whatever the others need
 TYPICAL_VARIANCE = 0.1  # of passing a threshold. It only scales the search
+RELATIVE_TOLERANCE = 1e-7  # of the loss
+SMALLEST_CHANCE = 1e-300
 
 
-class Coefficients(NamedTuple):
-    rungs: np.ndarray
-    gaps: np.ndarray
+class _Parts(NamedTuple):
+    """Of the vector that is searched over."""
+
+    intercepts: np.ndarray
+    gap_effects: np.ndarray
     lowest: np.ndarray  # the curves at the lowest threshold, as steps
     highest: np.ndarray
 
 
-def at_risk(rungs: np.ndarray, hectares: np.ndarray) -> np.ndarray:
-    """Rungs x fires: whether the rung below was passed."""
-    return hectares > np.r_[-1, rungs[:-1]][:, None]
+def is_at_risk(thresholds: np.ndarray, hectares: np.ndarray) -> np.ndarray:
+    """Thresholds x fires: whether the threshold below was passed. Every fire is at risk of the first."""
+    threshold_below = np.r_[-np.inf, thresholds[:-1]]
+    return hectares > threshold_below[:, None]
 
 
 def _roughness(term: Term) -> np.ndarray:
+    """The matrix R of a term's penalty c'Rc on its coefficients c: their squared steps, and a ridge."""
+    identity = np.eye(term.coefficient_count)
     if term.levels:
-        return np.eye(term.size)
-    steps = np.diff(np.eye(term.size)[:-1], axis=0)
-    # The size at assessment is known to matter, so it is hardly held back whatever the others need.
-    return (steps.T @ steps + np.diag([0.02] * (term.size - 1) + [1])) * (0.05 if term.name == INITIAL else 1)
+        return identity
+    steps = np.diff(identity[:-1], axis=0)
+    ridge = np.diag([*np.full(len(term.knots), KNOT_RIDGE), 1])  # the last is for a missing value
+    roughness = steps.T @ steps + ridge
+    return INITIAL_SIZE_PENALTY_SHARE * roughness if term.name == INITIAL_SIZE else roughness
 
 
 def _steps_to_curve(term: Term) -> np.ndarray:
@@ -52,89 +54,109 @@ def _steps_to_curve(term: Term) -> np.ndarray:
     With a direction, what is fitted is the effect at the middle knot, the steps between knots, and the effect of a
     missing value.
     """
-    matrix = np.eye(term.size)
+    matrix = np.eye(term.coefficient_count)
     if term.direction:
-        knot = np.arange(len(term.knots))
-        climbed = np.tri(len(knot))
-        matrix[:-1, :-1] = term.direction * (climbed - climbed[len(knot) // 2])
+        steps_up_to_knot = np.tri(len(term.knots))
+        middle_knot = len(term.knots) // 2
+        matrix[:-1, :-1] = term.direction * (steps_up_to_knot - steps_up_to_knot[middle_knot])
         matrix[:-1, 0] = 1
     return matrix
 
 
 def _lower_bounds(term: Term) -> np.ndarray:
-    bounds = np.full(term.size, -np.inf)
+    bounds = np.full(term.coefficient_count, -np.inf)
     if term.direction:
         bounds[1:-1] = 0
     return bounds
 
 
+def _curve_basis(terms: list[Term], values: Values) -> np.ndarray:
+    """Coefficients x fires: the effect on each fire of one coefficient being 1, and the others 0."""
+    rows = []
+    for term in terms:
+        rows += [term.effect(values[term.name], unit) for unit in np.eye(term.coefficient_count)]
+    return np.array(rows)
+
+
 class AdditiveFit:
-    """A row of the likelihood is one fire at one threshold that it had the chance to pass."""
+    """A row of the likelihood is one fire at one threshold that it was at risk of passing."""
 
-    def __init__(self, blank: Distribution, values: Values, hectares: np.ndarray) -> None:
-        self.blank = blank
-        self.to_curves = linalg.block_diag(*map(_steps_to_curve, blank.terms))
-        at_knots = [term.effect(values[term.name], unit) for term in blank.terms for unit in np.eye(term.size)]
-        self.basis = self.to_curves.T @ np.array(at_knots)
-        # Half for each of the two curves
-        self.roughness = self.to_curves.T @ linalg.block_diag(*map(_roughness, blank.terms)) @ self.to_curves / 2
-        self.rung, self.fire = np.nonzero(at_risk(blank.rungs, hectares))
-        self.passed = hectares[self.fire] > blank.rungs[self.rung]
-        self.high_share = (1 + tilts(len(blank.rungs))[self.rung]) / 2
-        self.low_share = 1 - self.high_share
-        classes = gap_class(gap(blank.rungs[:, None], values))
-        self.gap_class = np.broadcast_to(classes, (len(blank.rungs), len(hectares)))[self.rung, self.fire]
-        self.intercepts = len(blank.rungs) + len(GAPS) + 2
+    def __init__(self, thresholds: np.ndarray, terms: list[Term], values: Values, hectares: np.ndarray) -> None:
+        self.terms = terms
+        self.threshold_count = len(thresholds)
+        self.intercept_count = len(thresholds) + GAP_CLASSES
+        self.steps_to_curves = linalg.block_diag(*map(_steps_to_curve, terms))
+        self.basis = self.steps_to_curves.T @ _curve_basis(terms, values)
+        roughness = linalg.block_diag(*map(_roughness, terms))
+        self.roughness = self.steps_to_curves.T @ roughness @ self.steps_to_curves / 2  # half for each of two curves
 
-    def path(self, penalties: list[float]) -> list[Distribution]:
+        # The rest are by row.
+        at_risk = is_at_risk(thresholds, hectares)
+        self.threshold, self.fire = np.nonzero(at_risk)
+        self.has_passed = hectares[self.fire] > thresholds[self.threshold]
+        self.share_of_highest = (1 + tilt_weights(len(thresholds))[self.threshold]) / 2
+        self.share_of_lowest = 1 - self.share_of_highest
+        self.gap_class = np.broadcast_to(gap_class(thresholds[:, None], values), at_risk.shape)[at_risk]
+
+    def path(self, penalties: Sequence[float]) -> list[Coefficients]:
         """A fit for each penalty, each starting from the last."""
-        step_bounds = np.concatenate([_lower_bounds(term) for term in self.blank.terms])
-        bounds = optimize.Bounds(np.r_[np.full(self.intercepts, -np.inf), step_bounds, step_bounds], np.inf)
-        variance = np.full(len(self.fire), TYPICAL_VARIANCE)
-        curvature = self._by_coefficient(variance, power=2)
-        flat = np.zeros(len(curvature))
+        step_bounds = np.concatenate([_lower_bounds(term) for term in self.terms])
+        bounds = optimize.Bounds(np.r_[np.full(self.intercept_count, -np.inf), step_bounds, step_bounds], np.inf)
+        hessian_diagonal = self._sums_by_coefficient(np.full(len(self.fire), TYPICAL_VARIANCE), power=2)
+        vector = np.zeros(len(hessian_diagonal))
         fits = []
         for penalty in penalties:
+            # The search is quickest when every coefficient bends the loss about equally.
             of_curve = penalty * self.roughness.diagonal()
-            scale = (curvature + np.r_[np.full(self.intercepts, INTERCEPT_PENALTY), of_curve, of_curve]) ** -0.5
+            penalty_diagonal = np.r_[np.full(self.intercept_count, INTERCEPT_PENALTY), of_curve, of_curve]
+            scale = (hessian_diagonal + penalty_diagonal) ** -0.5
             found = optimize.minimize(
-                self._loss, flat / scale, (penalty, scale), "L-BFGS-B", jac=True, bounds=bounds, options={"ftol": 1e-7}
+                self._loss_and_gradient,
+                vector / scale,
+                args=(penalty, scale),
+                method="L-BFGS-B",
+                jac=True,
+                bounds=bounds,
+                options={"ftol": RELATIVE_TOLERANCE},
             )
-            flat = found.x * scale
-            fits.append(self._distribution(self._split(flat)))
+            vector = found.x * scale
+            fits.append(self._coefficients(vector))
         return fits
 
-    def _split(self, flat: np.ndarray) -> Coefficients:
-        return Coefficients(*np.split(flat, [len(self.blank.rungs), self.intercepts, -len(self.basis)]))
+    def _parts(self, vector: np.ndarray) -> _Parts:
+        return _Parts(*np.split(vector, [self.threshold_count, self.intercept_count, -len(self.basis)]))
 
-    def _by_coefficient(self, weights: np.ndarray, power: int = 1) -> np.ndarray:
+    def _sums_by_coefficient(self, weights: np.ndarray, power: int = 1) -> np.ndarray:
         """Σ over rows of weight x (the coefficient's predictor)^power."""
         basis = self.basis if power == 1 else self.basis**power
-        by_rung = np.bincount(self.rung, weights, len(self.blank.rungs))
-        by_gap = np.bincount(self.gap_class, weights, len(GAPS) + 2)
-        lowest = basis @ np.bincount(self.fire, weights * self.low_share**power, basis.shape[1])
-        highest = basis @ np.bincount(self.fire, weights * self.high_share**power, basis.shape[1])
-        return np.r_[by_rung, by_gap, lowest, highest]
+        fires = basis.shape[1]
+        by_threshold = np.bincount(self.threshold, weights, self.threshold_count)
+        by_gap = np.bincount(self.gap_class, weights, GAP_CLASSES)
+        lowest = basis @ np.bincount(self.fire, weights * self.share_of_lowest**power, fires)
+        highest = basis @ np.bincount(self.fire, weights * self.share_of_highest**power, fires)
+        return np.r_[by_threshold, by_gap, lowest, highest]
 
-    def _loss(self, scaled: np.ndarray, penalty: float, scale: np.ndarray) -> tuple[float, np.ndarray]:
-        """The penalised negative log likelihood, and its gradient."""
-        flat = scaled * scale
-        coefficients = self._split(flat)
-        logit = coefficients.rungs[self.rung] + coefficients.gaps[self.gap_class]
-        logit += self.low_share * (coefficients.lowest @ self.basis)[self.fire]
-        logit += self.high_share * (coefficients.highest @ self.basis)[self.fire]
+    def _loss_and_gradient(self, scaled: np.ndarray, penalty: float, scale: np.ndarray) -> tuple[float, np.ndarray]:
+        """The loss is the penalised negative log likelihood."""
+        vector = scaled * scale
+        parts = self._parts(vector)
+        logit = parts.intercepts[self.threshold] + parts.gap_effects[self.gap_class]
+        logit += self.share_of_lowest * (parts.lowest @ self.basis)[self.fire]
+        logit += self.share_of_highest * (parts.highest @ self.basis)[self.fire]
         chance = special.expit(logit)
-        penalty_gradient = np.r_[
-            INTERCEPT_PENALTY * flat[: self.intercepts],
-            penalty * (self.roughness @ coefficients.lowest),
-            penalty * (self.roughness @ coefficients.highest),
-        ]
-        log_likelihood = np.log(np.where(self.passed, chance, 1 - chance) + 1e-300).sum()
-        gradient = self._by_coefficient(chance - self.passed) + penalty_gradient
-        return flat @ penalty_gradient / 2 - log_likelihood, gradient * scale
+        log_likelihood = np.log(np.where(self.has_passed, chance, 1 - chance) + SMALLEST_CHANCE).sum()
 
-    def _distribution(self, coefficients: Coefficients) -> Distribution:
-        lowest = self.to_curves @ coefficients.lowest
-        highest = self.to_curves @ coefficients.highest
-        curves = {"levels": (highest + lowest) / 2, "slopes": (highest - lowest) / 2}
-        return replace(self.blank, arrays={"rungs": coefficients.rungs, "gaps": coefficients.gaps, **curves})
+        penalty_gradient = np.r_[
+            INTERCEPT_PENALTY * vector[: self.intercept_count],
+            penalty * (self.roughness @ parts.lowest),
+            penalty * (self.roughness @ parts.highest),
+        ]
+        loss = vector @ penalty_gradient / 2 - log_likelihood
+        gradient = self._sums_by_coefficient(chance - self.has_passed) + penalty_gradient
+        return loss, gradient * scale
+
+    def _coefficients(self, vector: np.ndarray) -> Coefficients:
+        parts = self._parts(vector)
+        at_lowest = self.steps_to_curves @ parts.lowest
+        at_highest = self.steps_to_curves @ parts.highest
+        return Coefficients.from_ends(parts.intercepts, parts.gap_effects, at_lowest, at_highest)

@@ -1,119 +1,150 @@
-"""Fitting the distribution of sizes. Its smoothness and its number of trees are chosen on held-out training fires."""
+"""Fitting the continuation-ratio model of fire size, which `firemap.analyses.fire_size.distribution` sets out.
 
-from dataclasses import replace
-from typing import Any
+Its smoothness and its number of trees are chosen on held-out training fires.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
-from firemap.analyses.fire_size.models.additive import AdditiveFit, at_risk
-from firemap.analyses.fire_size.results.distribution import INITIAL, Distribution, Term
-from firemap.analyses.fire_size.results.monotone import direction_of
-from firemap.numerics import boosting
+from firemap.analyses.fire_size.distribution import SMALLEST_HA, Distribution, Term, exceedance_from_logits
+from firemap.analyses.fire_size.models import boosted
+from firemap.analyses.fire_size.models.additive import AdditiveFit
+from firemap.analyses.fire_size.summary import DistributionTuning
+from firemap.analyses.fire_size.variables import INITIAL_SIZE, as_values, direction_of, is_category
 from firemap.threads import in_parallel
 
-LADDER = np.r_[0, np.outer(10.0 ** np.arange(-2, 6), [1, 2, 4]).ravel().round(2)]
-FEWEST_ABOVE = 5
-KNOTS = 7
+ROUND_SIZES = np.r_[0, np.outer(10.0 ** np.arange(-2, 6), [1, 2, 4]).ravel().round(2)]  # 0, 0.01, 0.02, 0.04, 0.1 … ha
+FEWEST_FIRES_ABOVE = 5  # a round size, for it to be a threshold
+QUANTILES_BETWEEN = np.linspace(0, 1, 41)  # that are kept of the sizes between two thresholds
+KNOT_QUANTILES = np.linspace(0.01, 0.99, 7)
+INITIAL_SIZE_KNOTS = 9
+INITIAL_SIZE_TOP_QUANTILE = 0.999
 PENALTIES = (3000, 300, 100, 30, 10, 3)
-TREES = (0, 50, 100, 200, 300)
-TREE_SETTINGS = {
-    "learning_rate": 0.03,
-    "num_leaves": 8,
-    "min_sum_hessian_in_leaf": 8,
-    "lambda_l2": 10,
-    "feature_fraction": 0.6,
-}
-
-
-def choose_rungs(hectares: np.ndarray, thresholds: list[float]) -> np.ndarray:
-    """The thresholds, and each round size that has fires just below it and a few above."""
-    above = (hectares[:, None] > LADDER).sum(axis=0)
-    return np.union1d(LADDER[(above >= FEWEST_ABOVE) & (np.diff(above, prepend=len(hectares)) < 0)], thresholds)
-
-
-def _between(rungs: np.ndarray, hectares: np.ndarray) -> np.ndarray:
-    step, shares = np.searchsorted(rungs, hectares), np.linspace(0, 1, 41)
-    groups = [hectares[step == at] if at in step else [rungs[min(at, len(rungs) - 1)]] for at in range(len(rungs) + 1)]
-    return np.array([np.quantile(own, shares, method="nearest") for own in groups])
-
-
-def _term(name: str, values: pd.Series) -> Term:
-    if values.dtype == "category":
-        counts = values.value_counts(sort=False)
-        return Term(name, [], [str(level) for level in counts.index[counts > 0]], str(counts.idxmax()))
-    known = values.dropna().to_numpy()
-    knots = np.quantile(known, np.linspace(0.01, 0.99, KNOTS))
-    if name == INITIAL:  # nearly all are tiny, and the few large ones matter most
-        knots = np.geomspace(max(known.min(), 1e-3), max(np.quantile(known, 0.999), 1e-3), KNOTS + 2)
-    return Term(name, np.unique(knots.round(6)).tolist(), [], float(np.median(known)), direction_of(name))
-
-
-def _additive(
-    blank: Distribution, fires: pd.DataFrame, hectares: np.ndarray, penalties: list[float]
-) -> list[Distribution]:
-    return AdditiveFit(blank, as_values(fires), hectares).path(penalties)
-
-
-def as_values(fires: pd.DataFrame) -> dict[str, np.ndarray]:
-    return {str(name): own.to_numpy(object if own.dtype == "category" else float) for name, own in fires.items()}
-
-
-def _boost(model: Distribution, fires: pd.DataFrame, hectares: np.ndarray, trees: int, seed: int) -> Any:
-    rows = at_risk(model.rungs, hectares)
-    inputs, passed = model.tree_inputs(as_values(fires))[rows], (hectares > model.rungs[:, None])[rows]
-    directions = [term.direction for term in model.terms]
-    # The first input is the additive logit, which carries the weather too. The size and its gap are free.
-    constraints = [int(any(directions)), 0, 0, *directions]
-    settings = TREE_SETTINGS | {"seed": seed, "monotone_constraints": constraints}
-    return boosting.grow(inputs, passed, inputs[:, 0], settings, trees)
-
-
-def _tree_arrays(booster: Any) -> dict[str, np.ndarray]:
-    """The leaves are LightGBM's to the last digit, since any rounding could undo their order."""
-    arrays = boosting.as_arrays(booster, np.zeros(booster.num_feature(), int))
-    leaves = np.zeros(arrays["credit"].shape[:2])
-    grown = [tree for tree in booster.dump_model()["tree_info"] if tree["num_leaves"] > 1]
-    for row, tree in zip(leaves, grown, strict=True):
-        for leaf in range(tree["num_leaves"]):
-            row[leaf] = booster.get_leaf_output(tree["tree_index"], leaf)
-    return {"splits": arrays["splits"], "limits": arrays["limits"], "leaves": leaves, "trees_mean": np.array(0.0)}
+TREE_COUNTS = (0, 50, 100, 200, 300)
+SMALLEST_CHANCE = 1e-9
 
 
 def fit(
-    fires: pd.DataFrame, hectares: np.ndarray, fold: np.ndarray, thresholds: list[float], boosted: bool, seed: int
-) -> tuple[Distribution, dict[str, float]]:
-    """The model, and what was chosen: by the log scores at the thresholds, each relative to that of no skill."""
-    rungs = choose_rungs(hectares, thresholds)
-    blank = Distribution(rungs, _between(rungs, hectares), [_term(str(name), own) for name, own in fires.items()], {})
-    judged, over = np.searchsorted(rungs, thresholds), hectares > np.array(thresholds)[:, None]
-    rate = (over.sum(axis=1) + 0.5) / (len(hectares) + 1)
-    weight = 1 / (special.entr(rate) + special.entr(1 - rate))
-    folds = [fold == own for own in np.unique(fold)]
+    variables: pd.DataFrame,
+    hectares: np.ndarray,
+    fold: np.ndarray,
+    scored_sizes: Sequence[float],
+    with_trees: bool,
+    seed: int,
+) -> tuple[Distribution, DistributionTuning]:
+    """The fires of one `fold` are held out together, and judged by their chances of passing the `scored_sizes`."""
+    training = _Training.of(variables, hectares, scored_sizes)
+    held_out_sets = [fold == number for number in np.unique(fold)]
+    paths = in_parallel(lambda is_held_out: training.additive_fits(~is_held_out, PENALTIES), held_out_sets)
+    losses_by_penalty = []
+    for path, is_held_out in zip(paths, held_out_sets, strict=True):
+        values = as_values(variables[is_held_out])
+        losses_by_penalty.append([training.loss(model.exceedance(values), is_held_out) for model in path])
+    best = int(np.sum(losses_by_penalty, axis=0).argmin())
+    (model,) = training.additive_fits(np.ones(len(hectares), bool), [PENALTIES[best]])
 
-    def score(exceedance: np.ndarray, held: np.ndarray) -> float:
-        chance = exceedance[judged].clip(1e-9, 1 - 1e-9)
-        return float(weight @ -np.log(np.where(over[:, held], chance, 1 - chance)).sum(axis=1))
+    def losses_by_tree_count(fold_number: int) -> list[float]:
+        return training.losses_by_tree_count(paths[fold_number][best], held_out_sets[fold_number], seed)
 
-    paths = in_parallel(lambda held: _additive(blank, fires[~held], hectares[~held], list(PENALTIES)), folds)
-    scores = [
-        [score(model.exceedance(as_values(fires[held])), held) for model in path]
-        for path, held in zip(paths, folds, strict=True)
-    ]
-    best = int(np.sum(scores, axis=0).argmin())
-    model, trees = _additive(blank, fires, hectares, [PENALTIES[best]])[0], 0
+    trees = 0
+    if with_trees:
+        losses = in_parallel(losses_by_tree_count, range(len(held_out_sets)))
+        trees = TREE_COUNTS[np.sum(losses, axis=0).argmin()]
+    if trees:
+        booster = boosted.grow(model, as_values(variables), hectares, trees, seed)
+        model = replace(model, trees=boosted.as_trees(booster))
+    return model, DistributionTuning(penalty=PENALTIES[best], trees=trees)
 
-    def scores_by_trees(number: int) -> list[float]:
-        own, held = paths[number][best], folds[number]
-        booster = _boost(own, fires[~held], hectares[~held], TREES[-1], seed)
-        inputs = own.tree_inputs(as_values(fires[held]))[: judged[-1] + 1]
-        logits, flat = [inputs[..., 0]], inputs.reshape(-1, inputs.shape[2])
-        for start, count in zip(TREES, np.diff(TREES).tolist(), strict=False):
-            step = booster.predict(flat, start, count, raw_score=True, num_threads=1)
-            logits.append(logits[-1] + step.reshape(inputs.shape[:2]) * (start < booster.current_iteration()))
-        return [score(special.expit(logit).cumprod(axis=0), held) for logit in logits]
 
-    if boosted and (trees := TREES[np.sum(in_parallel(scores_by_trees, range(len(folds))), axis=0).argmin()]):
-        model = replace(model, arrays=model.arrays | _tree_arrays(_boost(model, fires, hectares, trees, seed)))
-    return model, {"penalty": PENALTIES[best], "trees": trees}
+def historical_chances(hectares: np.ndarray, sizes: Sequence[float]) -> np.ndarray:
+    """The share of the fires over each size. Half a fire is added on each side, so that none is 0 or 1.
+
+    >>> historical_chances(np.array([1, 2, 50]), [4, 200])
+    array([0.375, 0.125])
+    """
+    fires_over = (hectares > np.array(sizes)[:, None]).sum(axis=1)
+    return (fires_over + 0.5) / (len(hectares) + 1)
+
+
+@dataclass(frozen=True)
+class _Training:
+    """The training fires, and what every fit to some of them shares."""
+
+    variables: pd.DataFrame
+    hectares: np.ndarray
+    thresholds: np.ndarray
+    sizes_between: np.ndarray
+    terms: list[Term]
+    scored: np.ndarray  # the places of the scored sizes among the thresholds
+    loss_weights: np.ndarray  # by scored size: 1 over the log score of no skill, so that rare sizes count as much
+
+    @classmethod
+    def of(cls, variables: pd.DataFrame, hectares: np.ndarray, scored_sizes: Sequence[float]) -> "_Training":
+        thresholds = np.union1d(_supported_round_sizes(hectares), scored_sizes)
+        chance = historical_chances(hectares, scored_sizes)
+        return cls(
+            variables=variables,
+            hectares=hectares,
+            thresholds=thresholds,
+            sizes_between=_sizes_between(thresholds, hectares),
+            terms=[_term(str(name), column) for name, column in variables.items()],
+            scored=np.searchsorted(thresholds, scored_sizes),
+            loss_weights=1 / (special.entr(chance) + special.entr(1 - chance)),
+        )
+
+    def additive_fits(self, is_used: np.ndarray, penalties: Sequence[float]) -> list[Distribution]:
+        additive = AdditiveFit(self.thresholds, self.terms, as_values(self.variables[is_used]), self.hectares[is_used])
+        path = additive.path(penalties)
+        return [Distribution(self.thresholds, self.sizes_between, self.terms, coefficients) for coefficients in path]
+
+    def loss(self, exceedance: np.ndarray, is_held_out: np.ndarray) -> float:
+        """The weighted sum of the held-out fires' log scores."""
+        chance = exceedance[self.scored].clip(SMALLEST_CHANCE, 1 - SMALLEST_CHANCE)
+        has_passed = self.hectares[is_held_out] > self.thresholds[self.scored, None]
+        log_scores = -np.log(np.where(has_passed, chance, 1 - chance)).sum(axis=1)
+        return float(self.loss_weights @ log_scores)
+
+    def losses_by_tree_count(self, additive: Distribution, is_held_out: np.ndarray, seed: int) -> list[float]:
+        values = as_values(self.variables[~is_held_out])
+        booster = boosted.grow(additive, values, self.hectares[~is_held_out], max(TREE_COUNTS), seed)
+        inputs = additive.tree_inputs(as_values(self.variables[is_held_out]))
+        up_to_last_scored = inputs[: self.scored.max() + 1]
+        logits = boosted.logits_by_tree_count(booster, up_to_last_scored, TREE_COUNTS)
+        return [self.loss(exceedance_from_logits(logit), is_held_out) for logit in logits]
+
+
+def _supported_round_sizes(hectares: np.ndarray) -> np.ndarray:
+    """Those with fires just below them, and a few above."""
+    fires_above = (hectares[:, None] > ROUND_SIZES).sum(axis=0)
+    fires_just_below = -np.diff(fires_above, prepend=len(hectares))
+    return ROUND_SIZES[(fires_above >= FEWEST_FIRES_ABOVE) & (fires_just_below > 0)]
+
+
+def _sizes_between(thresholds: np.ndarray, hectares: np.ndarray) -> np.ndarray:
+    band_of_fire = np.searchsorted(thresholds, hectares)
+    size_if_empty = [*thresholds, thresholds[-1]]
+    by_band = []
+    for band, stand_in in enumerate(size_if_empty):
+        sizes = hectares[band_of_fire == band]
+        by_band.append(np.quantile(sizes if len(sizes) else [stand_in], QUANTILES_BETWEEN, method="nearest"))
+    return np.array(by_band)
+
+
+def _term(name: str, column: pd.Series) -> Term:
+    if is_category(column):
+        counts = column.value_counts(sort=False)
+        levels = [str(level) for level in counts.index[counts > 0]]
+        return Term(name, knots=[], levels=levels, usual=str(counts.idxmax()))
+    known = column.dropna().to_numpy()
+    if name == INITIAL_SIZE:  # nearly all are tiny, and the few large ones matter most
+        smallest = max(known.min(), SMALLEST_HA)
+        largest = max(np.quantile(known, INITIAL_SIZE_TOP_QUANTILE), SMALLEST_HA)
+        knots = np.geomspace(smallest, largest, INITIAL_SIZE_KNOTS)
+    else:
+        knots = np.quantile(known, KNOT_QUANTILES)
+    distinct_knots = np.unique(knots.round(6)).tolist()
+    return Term(name, knots=distinct_knots, levels=[], usual=float(np.median(known)), direction=direction_of(name))

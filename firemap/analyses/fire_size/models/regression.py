@@ -1,91 +1,162 @@
-"""Linear and logistic regression as R's lm and glm report them. Categories are measured against their first."""
+"""Linear and logistic regression by statsmodels, as R's lm and glm report them.
+
+They follow sections 3 and 4 of the Montesinho analysis, which `fitting.classic` names.
+"""
 
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import linalg, special
+from scipy import special
+from statsmodels.discrete.discrete_model import Logit
+from statsmodels.regression.linear_model import OLS
 
-from firemap.analyses.susceptibility.results import regression as logistic
+from firemap.analyses.fire_size.variables import is_category
 
 FOLDS = 10
-
-
-def dummies(variables: pd.DataFrame) -> pd.DataFrame:
-    columns: dict[str, np.ndarray] = {}
-    for name, values in variables.items():
-        if isinstance(values.dtype, pd.CategoricalDtype):
-            columns |= {f"{name}: {level}": (values == level).to_numpy() for level in values.cat.categories}
-            columns.pop(f"{name}: {values.cat.categories[0]}")
-        else:
-            columns[str(name)] = values.to_numpy()
-    return pd.DataFrame(columns, variables.index, dtype=float)
-
-
-def estimable(columns: np.ndarray) -> np.ndarray:
-    """The columns that earlier ones and an intercept do not already determine."""
-    centred = columns - columns.mean(axis=0)
-    left, sizes = centred.T @ centred, (columns**2).sum(axis=0)
-    kept = np.zeros(len(left), bool)
-    for at in range(len(left)):
-        if left[at, at] > 1e-10 * sizes[at]:
-            kept[at] = True
-            left -= np.outer(left[at], left[at]) / left[at, at]
-    return kept
+LEAST_UNEXPLAINED_SHARE = 1e-10  # of a column's sum of squares, for it to add anything to the columns before it
+RIDGE = 1e-8  # on standardised columns
+LEAST_DEVIANCE_GAIN = 1e-9
+MOST_NEWTON_STEPS = 40
 
 
 @dataclass(frozen=True)
-class Fit:
+class Regression:
     coefficients: pd.DataFrame
     predicted: np.ndarray  # for every row
-    deviance: float  # for a linear model, the residual sum of squares
-    freedom: int
     aic: float
 
 
-def _table(names: pd.Index, estimate: np.ndarray, error: np.ndarray, freedom: float) -> pd.DataFrame:
-    with np.errstate(divide="ignore", invalid="ignore"):
-        statistic, reach = estimate / error, special.stdtrit(freedom, 0.975) * error
-    table = {"term": ["intercept", *names], "estimate": estimate, "standard_error": error, "statistic": statistic}
-    tests = {
-        "p_value": 2 * special.stdtr(freedom, -np.abs(statistic)),
-        "low": estimate - reach,
-        "high": estimate + reach,
-    }
-    return pd.DataFrame(table | tests)
+@dataclass(frozen=True)
+class LinearRegression(Regression):
+    adjusted_r2: float
+    least_squares: Any  # statsmodels' results
 
 
-def linear(columns: pd.DataFrame, response: np.ndarray, train: np.ndarray) -> Fit:
-    columns = columns.loc[:, estimable(columns.to_numpy()[train])]
-    design, rows = np.c_[np.ones(len(columns)), columns.to_numpy()], int(train.sum())
-    orthogonal, triangle = linalg.qr(design[train], mode="economic")
-    inverse = linalg.inv(triangle)
-    estimate = inverse @ (orthogonal.T @ response[train])
-    squares, freedom = float(((response - design @ estimate)[train] ** 2).sum()), rows - len(estimate)
-    error = np.sqrt((inverse**2).sum(axis=1) * squares / freedom)
-    # R counts the errors' variance as a parameter.
-    aic = rows * (np.log(2 * np.pi * max(squares, 1e-300) / rows) + 1) + 2 * (len(estimate) + 1)
-    return Fit(_table(columns.columns, estimate, error, freedom), design @ estimate, squares, freedom, aic)
+class FTest(NamedTuple):
+    smaller_rss: float  # the residual sum of squares
+    larger_rss: float
+    residual_df: int  # the larger model's degrees of freedom
+    df: int  # its extra parameters
+    f: float
+    p_value: float
 
 
-def f_test(smaller: Fit, larger: Fit) -> tuple[int, float, float]:
-    """The extra parameters, F and its p-value."""
-    extra = smaller.freedom - larger.freedom
-    f = (smaller.deviance - larger.deviance) / extra / max(larger.deviance / larger.freedom, 1e-300)
-    return extra, f, float(special.fdtrc(extra, larger.freedom, f))
+def dummies(variables: pd.DataFrame) -> pd.DataFrame:
+    """Categories are measured against their first.
+
+    >>> dummies(pd.DataFrame({"fuel": pd.Categorical(["grass", "pine"])})).to_dict("list")
+    {'fuel: pine': [0.0, 1.0]}
+    """
+    columns = {}
+    for name, column in variables.items():
+        if is_category(column):
+            _, *other_levels = column.cat.categories
+            columns |= {f"{name}: {level}": (column == level).to_numpy() for level in other_levels}
+        else:
+            columns[str(name)] = column.to_numpy()
+    return pd.DataFrame(columns, variables.index, dtype=float)
 
 
-def binary(columns: pd.DataFrame, outcome: np.ndarray, train: np.ndarray) -> Fit:
-    columns = columns.loc[:, estimable(columns.to_numpy()[train])]
-    own = logistic.fit(columns.to_numpy()[train], outcome[train])
-    table = _table(columns.columns, own.coefficients, np.sqrt(np.diag(own.covariance)), np.inf)
-    chance = special.expit(own.coefficients[0] + columns.to_numpy() @ own.coefficients[1:])
-    return Fit(table, chance, own.deviance, int(train.sum()) - len(table), own.deviance + 2 * len(table))
+def _estimable(columns: pd.DataFrame, is_training: np.ndarray) -> pd.DataFrame:
+    """Without the columns that an intercept and earlier ones determine. R drops those, and statsmodels would not."""
+    values = columns.to_numpy()[is_training]
+    sums_of_squares = (values**2).sum(axis=0)
+    centred = values - values.mean(axis=0)
+    unexplained = centred.T @ centred
+    is_kept = np.zeros(len(unexplained), bool)
+    for column in range(len(unexplained)):
+        if unexplained[column, column] > LEAST_UNEXPLAINED_SHARE * sums_of_squares[column]:
+            is_kept[column] = True
+            unexplained -= np.outer(unexplained[column], unexplained[column]) / unexplained[column, column]
+    return columns.loc[:, is_kept]
+
+
+def _with_intercept(values: np.ndarray) -> np.ndarray:
+    return np.column_stack([np.ones(len(values)), values])
+
+
+def _coefficient_table(names: pd.Index, tests: Any) -> pd.DataFrame:
+    """From statsmodels' t or z tests, with 95% intervals."""
+    low, high = tests.conf_int().T
+    return pd.DataFrame(
+        {
+            "term": ["intercept", *names],
+            "estimate": np.ravel(tests.effect),
+            "standard_error": np.ravel(tests.sd),
+            "statistic": np.ravel(tests.statistic),
+            "p_value": np.ravel(tests.pvalue),
+            "low": low,
+            "high": high,
+        }
+    )
+
+
+def linear(columns: pd.DataFrame, response: np.ndarray, is_training: np.ndarray) -> LinearRegression:
+    columns = _estimable(columns, is_training)
+    design = _with_intercept(columns.to_numpy())
+    fit = OLS(response[is_training], design[is_training]).fit(method="qr")
+    return LinearRegression(
+        coefficients=_coefficient_table(columns.columns, fit.t_test(np.eye(len(fit.params)))),
+        predicted=fit.predict(design),
+        aic=fit.aic + 2,  # R counts the errors' variance as a parameter
+        adjusted_r2=fit.rsquared_adj,
+        least_squares=fit,
+    )
+
+
+def f_test(smaller: LinearRegression, larger: LinearRegression) -> FTest:
+    f, p_value, extra_parameters = larger.least_squares.compare_f_test(smaller.least_squares)
+    return FTest(
+        smaller_rss=smaller.least_squares.ssr,
+        larger_rss=larger.least_squares.ssr,
+        residual_df=int(larger.least_squares.df_resid),
+        df=int(extra_parameters),
+        f=f,
+        p_value=p_value,
+    )
+
+
+class _SteadyLogit(Logit):
+    """A category with no large fire has no finite estimate, and Newton's method would follow it without end.
+
+    A faint ridge keeps the Hessian invertible there, and the search ends once a step would hardly lower the deviance.
+    """
+
+    def hessian(self, params: np.ndarray) -> np.ndarray:
+        self.latest_hessian = super().hessian(params) - RIDGE * np.eye(len(params))
+        return self.latest_hessian
+
+    def score(self, params: np.ndarray) -> np.ndarray:
+        """Newton's method asks for this just after the Hessian, and stops when it is 0."""
+        gradient = super().score(params) - RIDGE * params
+        deviance_gain = gradient @ np.linalg.solve(-self.latest_hessian, gradient)
+        return gradient if deviance_gain >= LEAST_DEVIANCE_GAIN else np.zeros_like(gradient)
+
+
+def logistic(columns: pd.DataFrame, outcome: np.ndarray, is_training: np.ndarray) -> Regression:
+    columns = _estimable(columns, is_training)
+    values = columns.to_numpy()
+    centre = values[is_training].mean(axis=0)
+    spread = values[is_training].std(axis=0)
+    design = _with_intercept((values - centre) / spread)
+    model = _SteadyLogit(outcome[is_training], design[is_training], check_rank=False, hasconst=True)
+    # The empty callback replaces one that warns of a perfect prediction at every step.
+    fit = model.fit(method="newton", maxiter=MOST_NEWTON_STEPS, ridge_factor=0, disp=False, callback=lambda _: None)
+    to_original_units = np.diag(1 / np.r_[1, spread])
+    to_original_units[0, 1:] = -centre / spread
+    coefficients = _coefficient_table(columns.columns, fit.t_test(to_original_units))
+    return Regression(coefficients, special.expit(design @ fit.params), fit.aic)
 
 
 def cross_validated_accuracy(columns: pd.DataFrame, outcome: np.ndarray, random: np.random.Generator) -> float:
-    """Each fold gets its share of both outcomes."""
+    """Of the logistic regression. Each fold gets its share of both outcomes."""
+    shuffled_within_outcome = np.lexsort([random.random(len(outcome)), outcome])
     fold = np.empty(len(outcome), int)
-    fold[np.lexsort([random.random(len(outcome)), outcome])] = np.arange(len(outcome)) % FOLDS
-    right = [((binary(columns, outcome, fold != own).predicted > 0.5) == outcome)[fold == own] for own in range(FOLDS)]
-    return float(np.concatenate(right).mean())
+    fold[shuffled_within_outcome] = np.arange(len(outcome)) % FOLDS
+    called = np.empty(len(outcome), bool)
+    for held_out in range(FOLDS):
+        is_held_out = fold == held_out
+        called[is_held_out] = logistic(columns, outcome, ~is_held_out).predicted[is_held_out] > 0.5
+    return float((called == outcome).mean())

@@ -1,34 +1,52 @@
-"""The stored burned-area analysis."""
+"""The stored analysis of fire size."""
 
 from functools import lru_cache
 
+import numpy as np
 import pandas as pd
 
-from firemap.analyses.fire_size.results.distribution import Distribution
+from firemap.analyses.fire_size.distribution import Distribution
+from firemap.analyses.fire_size.distribution_files import read_distribution
+from firemap.analyses.fire_size.summary import BEFORE_FIRE, FireSizeSummary
+from firemap.analyses.fire_size.variables import COLUMN_SUFFIX, as_values
 from firemap.errors import InputError, choose
 from firemap.store.results import Results
 
-FOLDER = "burned_area"
-HISTORICAL, BEFORE, ASSESSED = "historical", "before_fire", "at_assessment"
-QUANTILES = (0.5, 0.75, 0.9, 0.95, 0.99)
-
 
 def table(results: Results, name: str) -> pd.DataFrame:
-    results.analysis(FOLDER)
-    return results.built.table(f"{FOLDER}/{name}")
+    summary = results.summary(FireSizeSummary)
+    return results.built.table(f"{summary.key}/{name}")
 
 
-def fires(results: Results, train: bool) -> pd.DataFrame:
-    """The training fires or the test fires, with their variables."""
-    records = table(results, "fires")
-    both = records.join(table(results, "variables").rename(columns={name: f"{name} (column)" for name in records}))
-    return both[both["train"] == train]
+def fires_in_training(results: Results) -> pd.DataFrame:
+    fires = _fires_with_variables(results)
+    return fires[fires["train"]]
+
+
+def fires_in_test(results: Results) -> pd.DataFrame:
+    fires = _fires_with_variables(results)
+    return fires[~fires["train"]]
+
+
+def _fires_with_variables(results: Results) -> pd.DataFrame:
+    return table(results, "fires").join(table(results, "variables"), rsuffix=COLUMN_SUFFIX)
+
+
+def places(results: Results) -> dict[str, np.ndarray]:
+    """The variables that never change, by cell. A bare table has none."""
+    return as_values(table(results, "places"))
+
+
+def fitted_hectares(results: Results) -> pd.DataFrame:
+    """Fires x classic models."""
+    log_area = table(results, "fitted").astype(float)
+    return np.expm1(log_area).clip(lower=0)
 
 
 @lru_cache(maxsize=16)
-def distribution(results: Results, model: str) -> Distribution:
-    if model not in (fitted := results.analysis(FOLDER)["distributions"]):
-        if model != BEFORE:
-            choose("size distribution", model, fitted)
+def distribution(results: Results, name: str) -> Distribution:
+    tunings = results.summary(FireSizeSummary).distributions
+    if name == BEFORE_FIRE and name not in tunings:
         raise InputError("This needs [burned_area] on the study's own fires, not on a table with a path of its own.")
-    return Distribution.read(results.document(f"{FOLDER}/{model}"), results.arrays(f"{FOLDER}/{model}"))
+    choose("size distribution", name, tunings)
+    return read_distribution(results, name, tunings[name])

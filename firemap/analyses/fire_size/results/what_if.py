@@ -9,78 +9,30 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from firemap.analyses.fire_size.results import large, monotone, stored
-from firemap.analyses.fire_size.results.distribution import INITIAL, Distribution, Term
+from firemap.analyses.fire_size.distribution import Distribution, Term
+from firemap.analyses.fire_size.results import fire_choices, monotone, stored
+from firemap.analyses.fire_size.results.large_fires import day_of_season
+from firemap.analyses.fire_size.summary import FireSizeSummary
+from firemap.analyses.fire_size.variables import FRIDAY, INITIAL_SIZE
 from firemap.analyses.occurrence.results import days
 from firemap.dates import days_between
-from firemap.errors import InputError, choose
+from firemap.errors import choose
 from firemap.names import DAY_OF_SEASON
-from firemap.store import mapped_days
 from firemap.store.results import Results
-from firemap.store.today import today
-from firemap.weather.variables import (
-    FIRE_WEATHER,
-    MOISTURE_CODES,
-    RAIN_MEMORIES,
-    READINGS,
-    is_weather,
-    weather_variable,
-)
+from firemap.weather.variables import FIRE_WEATHER, MOISTURE_CODES, RAIN_MEMORIES, READINGS, is_weather
 
-DERIVED = (*FIRE_WEATHER, *RAIN_MEMORIES)
-POSSIBLE = {
-    "temp": (-70, 58),
-    "rh": (0, 100),
-    "wind": (0, 250),
-    **dict.fromkeys(("rain", *RAIN_MEMORIES), (0, 750)),
-    "ffmc": (0, 101),
-    "dmc": (0, 1500),
-    "dc": (0, 3000),
-    **dict.fromkeys(("isi", "bui", "fwi"), (0, 3000)),
-    "k_index": (-120, 70),
-    "total_totals": (-60, 90),
-    "c_haines": (-30, 25),
-    INITIAL: (0, 10_000_000),
-    DAY_OF_SEASON: (0, 365),
-}
-# A usual fire has no date, so its codes dry as on a July day in the latitudes of the FWI System's own tables.
+DERIVED_WEATHER = (*FIRE_WEATHER, *RAIN_MEMORIES)  # these follow from the readings
+CHANGEABLE_WEATHER = (*READINGS, *DERIVED_WEATHER)
+# A usual fire has no date, so its codes dry as on a July day in the latitudes that the FWI System's tables are for.
 USUAL_DATE = np.datetime64("2001-07-15")
 USUAL_LATITUDE = 46.0
-FRIDAY = 4  # the models' weekend starts with it
 CHANCE_DECIMALS = 10  # beyond these, rounding errors could make a level curve dip
-KM_PER_DEGREE = 111.2
-HALF_DIAGONAL = 0.75  # of a cell, in sides, with a little to spare for the map's projection
 
-GIVEN, FOLLOWS, OF_DAY, USUAL = "given", "follows what is given", "the day's", "a usual fire's"
-
-
-def usual_model(results: Results) -> str:
-    return stored.ASSESSED if stored.ASSESSED in results.analysis(stored.FOLDER)["distributions"] else stored.BEFORE
-
-
-def usual_cell(results: Results) -> int | None:
-    """The one with the most training fires. A bare table has none."""
-    fires = stored.fires(results, True)
-    return int(fires["cell"].mode()[0]) if "cell" in fires else None
-
-
-def cell_at(results: Results, lat: float, lon: float) -> int:
-    cells = results.table("cells")
-    east = ((cells["lon"] - lon + 180) % 360 - 180) * np.cos(np.radians(cells["lat"]))
-    km = KM_PER_DEGREE * np.hypot(cells["lat"] - lat, east).to_numpy()
-    if not km.min() <= HALF_DIAGONAL * results.study["region"]["cell_km"]:
-        raise InputError(f"Latitude {lat:g}, longitude {lon:g} is outside {results.name}.")
-    return int(km.argmin())
-
-
-def opening_day(results: Results, date: str | dt.date | None) -> int | None:
-    """The date's position in `results.dates`; by default today's forecast, or the latest. None without a forecast."""
-    if date is not None:
-        return mapped_days.find_day(results, date)
-    if not results.forecast or not mapped_days.has_map(results).any():
-        return None
-    todays = np.flatnonzero((results.dates == today(results)) & mapped_days.has_map(results))
-    return int(todays[0]) if len(todays) else mapped_days.latest_day(results)
+# Where a value came from
+GIVEN = "given"
+FOLLOWS = "follows what is given"
+OF_DAY = "the day's"
+USUAL = "a usual fire's"
 
 
 def daily_weather(results: Results) -> list[str]:
@@ -88,32 +40,15 @@ def daily_weather(results: Results) -> list[str]:
     return days.weather_variables(results) if results.has_daily_maps else []
 
 
-def checked(term: Term, value: Any) -> float | str:
-    if term.levels:
-        return choose(term.name, str(value), term.levels)
-    try:
-        number = float(value)
-    except (TypeError, ValueError):
-        number = math.nan
-    if not math.isfinite(number):
-        raise InputError(f"{term.name} must be a number, but is {value!r}.")
-    low, high = POSSIBLE.get(term.name, (-math.inf, math.inf))
-    if not low <= number <= high:
-        label, unit = weather_variable(term.name)
-        limits = f"from {low:,} to {high:,} {unit}".strip()
-        raise InputError(f"{label.replace('_', ' ')} must be {limits}, but is {number:g}.")
-    return number
-
-
 @dataclass(frozen=True)
-class Fire:
+class ImaginedFire:
     """One fire, imagined in each of some cells. What is not given is as on `day` there, or else as for a usual fire."""
 
     results: Results
     model_name: str
     cells: np.ndarray | None  # None for a bare table
-    day: int | None
-    given: dict[str, Any] = field(default_factory=dict)
+    day: int | None  # a position in `results.dates`
+    given: dict[str, Any] = field(default_factory=dict)  # by variable, and not yet checked
 
     @cached_property
     def model(self) -> Distribution:
@@ -122,109 +57,133 @@ class Fire:
     @cached_property
     def terms(self) -> dict[str, Term]:
         """Those that can be given: all but the place's."""
-        places = large.places(self.results)
+        places = stored.places(self.results)
         return {term.name: term for term in self.model.terms if term.name not in places}
-
-    @cached_property
-    def of_day(self) -> dict[str, np.ndarray]:
-        """What the day says of each variable. Missing weather is NaN."""
-        if self.day is None:
-            return {}
-        day_of_season = self.day - np.searchsorted(self.results.season, self.results.season[self.day])
-        is_weekend = self.results.dates[self.day].item().weekday() >= FRIDAY
-        values = {DAY_OF_SEASON: np.array([float(day_of_season)]), "weekend": np.array(["yes" if is_weekend else "no"])}
-        values |= {name: self._stored(name, self.day) for name in daily_weather(self.results) if name in self.terms}
-        return {name: value for name, value in values.items() if name in self.terms}
-
-    @cached_property
-    def start(self) -> dict[str, np.ndarray]:
-        """Every variable before anything is given, by cell."""
-        count = 1 if self.cells is None else len(self.cells)
-        values = {}
-        for name, term in self.terms.items():
-            value = self.of_day.get(name, np.array([term.usual]))
-            values[name] = np.broadcast_to(np.where(pd.isna(value), term.usual, value), count)
-        return values
-
-    @cached_property
-    def values(self) -> dict[str, np.ndarray]:
-        given = {
-            name: checked(self.terms[choose("condition", name, self.terms)], value)
-            for name, value in self.given.items()
-        }
-        values = self.start | {name: np.full(self.start[name].shape, value) for name, value in given.items()}
-        weather = {name: float(value) for name, value in given.items() if name in (*READINGS, *DERIVED)}
-        if weather and self.terms.keys() & set(DERIVED):
-            values |= self._changed_weather(weather)
-        return values | {name: by_cell[self.cells] for name, by_cell in large.places(self.results).items()}
-
-    def _stored(self, name: str, day: int) -> np.ndarray:
-        return self.results.part(f"daily/{name}", day)[self.cells].astype(float)
-
-    def _changed_weather(self, given: dict[str, float]) -> dict[str, np.ndarray]:
-        from firemap.weather import changed_day  # the FWI System needs xclim, which takes seconds to load
-
-        weather = {name: value for name, value in self.start.items() if name in (*READINGS, *DERIVED)}
-        if self.day is None:
-            lat = np.full(len(next(iter(weather.values()))), USUAL_LATITUDE)
-            return changed_day.changed(changed_day.Day(weather, {}, USUAL_DATE, lat), given)
-        dates = self.results.dates
-        codes_before = {}  # where the day before is not stored, the day's own codes stand in
-        if self.day > 0 and days_between(dates[self.day - 1], dates[self.day]) == 1:
-            for code in set(MOISTURE_CODES) & weather.keys() & set(daily_weather(self.results)):
-                before = self._stored(code, self.day - 1)
-                codes_before[code] = np.where(np.isnan(before), weather[code], before)
-        lat = self.results.table("cells")["lat"].to_numpy(float)[self.cells]
-        return changed_day.changed(changed_day.Day(weather, codes_before, dates[self.day], lat), given)
-
-    def exceedance(self, up_to: float = np.inf) -> np.ndarray:
-        """Sizes x cells. It is unknown where the fire records do not reach."""
-        values = dict(self.values)
-        if INITIAL in self.terms:  # nothing is known of sizes under the smallest that crews write
-            values[INITIAL] = np.maximum(values[INITIAL], self.terms[INITIAL].knots[0])
-        chance = self.model.exceedance(values, up_to).round(CHANCE_DECIMALS)
-        if self.cells is None:
-            return chance
-        return np.where(self.results.table("cells")["covered"].to_numpy()[self.cells], chance, np.nan)
-
-    def chances(self) -> pd.DataFrame:
-        """The chance that the first cell's fire passes each size, beside the share of the training fires that did."""
-        sizes = self.model.rungs
-        past = stored.fires(self.results, True)["size"].to_numpy()
-        historical = (past > sizes[:, None]).mean(axis=1)
-        return pd.DataFrame({"over_ha": sizes, "chance": self.exceedance()[:, 0], "historical": historical})
-
-    def conditions(self) -> pd.DataFrame:
-        """What the first cell's fire was taken to have, and where each value came from."""
-        rows = []
-        for name, term in self.terms.items():
-            value = self.values[name][0]
-            number, category = (math.nan, str(value)) if term.levels else (float(value), "")
-            rows.append((name, number, category, self.source(name)))
-        return pd.DataFrame(rows, columns=["variable", "value", "category", "source"])
-
-    def source(self, name: str) -> str:
-        if name in self.given:
-            return GIVEN
-        if self.values[name][0] != self.start[name][0]:
-            return FOLLOWS
-        return OF_DAY if name in self.of_day and not pd.isna(self.of_day[name][0]) else USUAL
 
     @property
     def knows_weather(self) -> bool:
         return any(map(is_weather, self.terms))
 
+    @cached_property
+    def _values_of_day(self) -> dict[str, np.ndarray]:
+        """Missing weather is NaN."""
+        if self.day is None:
+            return {}
+        is_weekend = self.results.dates[self.day].item().weekday() >= FRIDAY
+        calendar = {
+            DAY_OF_SEASON: day_of_season(self.results, np.array([self.day])),
+            "weekend": np.array(["yes" if is_weekend else "no"]),
+        }
+        values = {name: value for name, value in calendar.items() if name in self.terms}
+        for name in daily_weather(self.results):
+            if name in self.terms:
+                values[name] = self._stored_weather(name, self.day)
+        return values
+
+    @cached_property
+    def starting_values(self) -> dict[str, np.ndarray]:
+        """Of each of `terms` by cell, before anything is given."""
+        cell_count = 1 if self.cells is None else len(self.cells)
+        values = {}
+        for name, term in self.terms.items():
+            value = self._values_of_day.get(name, np.array([term.usual]))
+            filled = np.where(pd.isna(value), term.usual, value)
+            values[name] = np.broadcast_to(filled, cell_count)
+        return values
+
+    @cached_property
+    def values(self) -> dict[str, np.ndarray]:
+        """Of every variable by cell: with what is given, and what follows from that."""
+        values = dict(self.starting_values)
+        given_weather = {}
+        for name, written in self.given.items():
+            term = self.terms[choose("condition", name, self.terms)]
+            value = fire_choices.checked_value(term, written)
+            values[name] = np.full(values[name].shape, value)
+            if name in CHANGEABLE_WEATHER:
+                given_weather[name] = float(value)
+        if given_weather and any(name in self.terms for name in DERIVED_WEATHER):
+            values |= self._changed_weather(given_weather)
+        return values | {name: by_cell[self.cells] for name, by_cell in stored.places(self.results).items()}
+
+    def _stored_weather(self, name: str, day: int) -> np.ndarray:
+        return self.results.part(f"daily/{name}", day)[self.cells].astype(float)
+
+    def _changed_weather(self, given: dict[str, float]) -> dict[str, np.ndarray]:
+        from firemap.weather import changed_day  # the FWI System needs xclim, which takes seconds to load
+
+        weather = {name: value for name, value in self.starting_values.items() if name in CHANGEABLE_WEATHER}
+        if self.day is None:
+            lat = np.full(1 if self.cells is None else len(self.cells), USUAL_LATITUDE)
+            unchanged = changed_day.Day(weather, {}, USUAL_DATE, lat)
+        else:
+            lat = self.results.table("cells")["lat"].to_numpy(float)[self.cells]
+            unchanged = changed_day.Day(weather, self._codes_before(self.day), self.results.dates[self.day], lat)
+        return changed_day.changed(unchanged, given)
+
+    def _codes_before(self, day: int) -> dict[str, np.ndarray]:
+        """The moisture codes of the day before. Where those are not stored, the day's stand in."""
+        dates = self.results.dates
+        if day == 0 or days_between(dates[day - 1], dates[day]) != 1:
+            return {}
+        codes = {}
+        for code in MOISTURE_CODES:
+            if code in self._values_of_day:
+                before = self._stored_weather(code, day - 1)
+                codes[code] = np.where(np.isnan(before), self.starting_values[code], before)
+        return codes
+
+    def exceedance(self, up_to_ha: float = np.inf) -> np.ndarray:
+        """Thresholds x cells. It is unknown where the fire records do not reach."""
+        values = dict(self.values)
+        if INITIAL_SIZE in self.terms:  # nothing is known of sizes under the smallest that crews write
+            values[INITIAL_SIZE] = np.maximum(values[INITIAL_SIZE], min(self.terms[INITIAL_SIZE].knots))
+        chance = self.model.exceedance(values, up_to_ha).round(CHANCE_DECIMALS)
+        if self.cells is None:
+            return chance
+        is_covered = self.results.table("cells")["covered"].to_numpy()[self.cells]
+        return np.where(is_covered, chance, np.nan)
+
+    # The rest are for a fire in one cell.
+
+    def value(self, name: str) -> Any:
+        return self.values[name].item()
+
+    def starting_value(self, name: str) -> Any:
+        return self.starting_values[name].item()
+
+    def source(self, name: str) -> str:
+        if name in self.given:
+            return GIVEN
+        if self.value(name) != self.starting_value(name):
+            return FOLLOWS
+        if name in self._values_of_day and not pd.isna(self._values_of_day[name].item()):
+            return OF_DAY
+        return USUAL
+
+    def chances(self) -> pd.DataFrame:
+        """The chance of passing each threshold, beside the share of the training fires that did."""
+        thresholds = self.model.thresholds
+        training_hectares = stored.fires_in_training(self.results)["size"].to_numpy()
+        historical = (training_hectares > thresholds[:, None]).mean(axis=1)
+        return pd.DataFrame({"over_ha": thresholds, "chance": self.exceedance().ravel(), "historical": historical})
+
+    def conditions(self) -> pd.DataFrame:
+        """What the fire was taken to have, and where each value came from."""
+        rows = []
+        for name, term in self.terms.items():
+            number = math.nan if term.levels else float(self.value(name))
+            category = str(self.value(name)) if term.levels else ""
+            rows.append((name, number, category, self.source(name)))
+        return pd.DataFrame(rows, columns=["variable", "value", "category", "source"])
+
 
 def one_fire(
     results: Results, model: str | None, cell: int | None, date: str | dt.date | None, given: dict[str, Any] | None
-) -> Fire:
+) -> ImaginedFire:
     """From a table's choices, where None is the default."""
-    fitted = results.analysis(stored.FOLDER)["distributions"]
-    name = choose("size distribution", model or usual_model(results), fitted)
-    count = len(stored.table(results, "places"))
-    if cell is not None and not 0 <= cell < count:
-        advice = f"Cells are numbered from 0 to {count - 1}." if count else "A bare table has no cells."
-        raise InputError(f"There is no cell {cell}. {advice}")
-    cell = usual_cell(results) if cell is None else cell
+    fitted = results.summary(FireSizeSummary).distributions
+    model = choose("size distribution", model or fire_choices.usual_model(results), fitted)
+    cell = fire_choices.usual_cell(results) if cell is None else fire_choices.checked_cell(results, cell)
     cells = None if cell is None else np.array([cell])
-    return Fire(results, name, cells, opening_day(results, date), given or {})
+    return ImaginedFire(results, model, cells, fire_choices.opening_day(results, date), given or {})

@@ -1,31 +1,42 @@
 """The maps of the chance that a fire grows large."""
 
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
-from firemap.analyses.fire_size.results import large
+from firemap.analyses.fire_size.results.large_fires import chance_of_large_fire, mapped_sizes
+from firemap.analyses.fire_size.results.what_if import ImaginedFire
+from firemap.analyses.fire_size.summary import FireSizeSummary
 from firemap.analyses.occurrence.views import pictures
 from firemap.store.results import Results
 from firemap.ui.map import scales, view
 
-LARGE_STOPS = (1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 1e-1)
+LEGEND_CHANCES = (1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 1e-1)
+LAYER_PREFIX = "over_"
 
 
 def large_layers(results: Results) -> dict[str, str]:
-    return {f"over_{size!r}": f"Chance of a fire over {size:g} ha" for size in map(float, large.mapped_sizes(results))}
+    """The daily map's layers, by their names in the address."""
+    return {f"{LAYER_PREFIX}{float(size)}": f"Chance of a fire over {size:g} ha" for size in mapped_sizes(results)}
 
 
 @lru_cache(maxsize=12)
 def of_large_fires(results: Results, model: str, cause: str, start: int, stop: int, layer: str) -> view.Picture:
     """`layer` is one of `large_layers`."""
-    span = slice(start, stop)
-    size_ha = float(layer.removeprefix("over_"))
-    chance = large.chance_of_large(results, size_ha, model, cause, span)
+    days = slice(start, stop)
+    size_ha = float(layer.removeprefix(LAYER_PREFIX))
+    chance = chance_of_large_fire(results, size_ha, model, cause, days)
     title = pictures.chance_title(results.study, model, cause, f" that grows past {size_ha:g} ha,")
-    return pictures.with_fires(results, chance, scales.logarithmic(LARGE_STOPS), title, span, cause)
+    return pictures.with_fires(results, chance, scales.logarithmic(LEGEND_CHANCES), title, days, cause)
 
 
-def of_size_chance(results: Results, chance: np.ndarray, size: float) -> view.Picture:
-    title = f"Chance that such a fire grows past {size:g} ha"
+def of_imagined_fire(fire: ImaginedFire) -> view.Picture:
+    """The same fire in every cell: its chance of passing the middle one of the study's thresholds."""
+    results = fire.results
+    thresholds = results.summary(FireSizeSummary).thresholds
+    size_ha = thresholds[len(thresholds) // 2]
+    everywhere = replace(fire, cells=np.arange(len(results.table("cells"))))
+    chance = everywhere.exceedance(size_ha)[-1]
+    title = f"Chance that such a fire grows past {size_ha:g} ha"
     return view.picture(results, view.CELLS, chance, scales.fitted_chances(chance), title)

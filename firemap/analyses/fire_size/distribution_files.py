@@ -1,0 +1,49 @@
+"""A distribution as it is stored: a JSON document and an archive of arrays, whose names are fixed."""
+
+from pathlib import Path
+
+import numpy as np
+
+from firemap.analyses.fire_size.distribution import BoostedTrees, Coefficients, Distribution, Term
+from firemap.analyses.fire_size.summary import DistributionTuning, FireSizeSummary
+from firemap.store.results import Results
+from firemap.store.summaries import Stored
+from firemap.store.tables import write_document
+
+
+class _Document(Stored):
+    rungs: list[float]  # the thresholds
+    between: list[list[float]]
+    terms: list[Term]
+
+
+def write_distribution(model: Distribution, folder: Path, name: str) -> None:
+    document = _Document(rungs=model.thresholds.tolist(), between=model.sizes_between.tolist(), terms=model.terms)
+    write_document(document.as_json(), folder, name)
+    arrays = {
+        "rungs": model.coefficients.intercepts,
+        "gaps": model.coefficients.gap_effects,
+        "levels": model.coefficients.curves,
+        "slopes": model.coefficients.tilts,
+    }
+    if model.trees:
+        arrays |= {
+            "splits": model.trees.splits,
+            "limits": model.trees.limits,
+            "leaves": model.trees.leaves,
+            "trees_mean": np.array(model.trees.offset, float),
+        }
+    np.savez_compressed(folder / f"{name}.npz", allow_pickle=False, **arrays)
+
+
+def read_distribution(results: Results, name: str, tuning: DistributionTuning) -> Distribution:
+    path = f"{FireSizeSummary.key}/{name}"
+    document = _Document.model_validate(results.document(path))
+    arrays = results.arrays(path)
+    coefficients = Coefficients(
+        intercepts=arrays["rungs"], gap_effects=arrays["gaps"], curves=arrays["levels"], tilts=arrays["slopes"]
+    )
+    trees = None
+    if tuning.trees:
+        trees = BoostedTrees(arrays["splits"], arrays["limits"], arrays["leaves"], float(arrays["trees_mean"]))
+    return Distribution(np.array(document.rungs), np.array(document.between), document.terms, coefficients, trees)

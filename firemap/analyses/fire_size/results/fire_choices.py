@@ -1,0 +1,92 @@
+"""The choices that describe one imagined fire: their defaults, and what is refused."""
+
+import datetime as dt
+import math
+from typing import Any
+
+import numpy as np
+
+from firemap.analyses.fire_size.distribution import Term
+from firemap.analyses.fire_size.results import stored
+from firemap.analyses.fire_size.summary import AT_ASSESSMENT, BEFORE_FIRE, FireSizeSummary
+from firemap.analyses.fire_size.variables import INITIAL_SIZE
+from firemap.errors import InputError, choose
+from firemap.names import DAY_OF_SEASON
+from firemap.store import mapped_days
+from firemap.store.results import Results
+from firemap.store.today import today
+from firemap.weather.variables import RAIN_MEMORIES, weather_variable
+
+POSSIBLE_RANGES = {
+    "temp": (-70, 58),  # °C
+    "rh": (0, 100),  # %
+    "wind": (0, 250),  # km/h
+    **dict.fromkeys(("rain", *RAIN_MEMORIES), (0, 750)),  # mm
+    "ffmc": (0, 101),
+    "dmc": (0, 1500),
+    "dc": (0, 3000),
+    **dict.fromkeys(("isi", "bui", "fwi"), (0, 3000)),
+    "k_index": (-120, 70),
+    "total_totals": (-60, 90),
+    "c_haines": (-30, 25),
+    INITIAL_SIZE: (0, 10_000_000),  # ha
+    DAY_OF_SEASON: (0, 365),
+}
+KM_PER_DEGREE = 111.2
+HALF_DIAGONAL = 0.75  # of a cell, in sides, with a little to spare for the map's projection
+
+
+def usual_model(results: Results) -> str:
+    return AT_ASSESSMENT if AT_ASSESSMENT in results.summary(FireSizeSummary).distributions else BEFORE_FIRE
+
+
+def usual_cell(results: Results) -> int | None:
+    """The one with the most training fires. A bare table has none."""
+    fires = stored.fires_in_training(results)
+    return int(fires["cell"].mode().min()) if "cell" in fires else None
+
+
+def checked_cell(results: Results, cell: int) -> int:
+    cell_count = len(stored.table(results, "places"))
+    if not 0 <= cell < cell_count:
+        advice = f"Cells are numbered from 0 to {cell_count - 1}." if cell_count else "A bare table has no cells."
+        raise InputError(f"There is no cell {cell}. {advice}")
+    return cell
+
+
+def cell_at(results: Results, lat: float, lon: float) -> int:
+    cells = results.table("cells")
+    degrees_east = (cells["lon"] - lon + 180) % 360 - 180
+    degrees_apart = np.hypot(cells["lat"] - lat, degrees_east * np.cos(np.radians(cells["lat"])))
+    distance_km = KM_PER_DEGREE * degrees_apart.to_numpy()
+    is_inside = distance_km.min() <= HALF_DIAGONAL * results.study["region"]["cell_km"]
+    if not is_inside:
+        raise InputError(f"Latitude {lat:g}, longitude {lon:g} is outside {results.name}.")
+    return int(distance_km.argmin())
+
+
+def opening_day(results: Results, date: str | dt.date | None) -> int | None:
+    """The date's position in `results.dates`; by default today's forecast, or the latest. None without a forecast."""
+    if date is not None:
+        return mapped_days.find_day(results, date)
+    if not results.forecast or not mapped_days.has_map(results).any():
+        return None
+    is_todays_map = (results.dates == today(results)) & mapped_days.has_map(results)
+    return int(is_todays_map.argmax()) if is_todays_map.any() else mapped_days.latest_day(results)
+
+
+def checked_value(term: Term, value: Any) -> float | str:
+    if term.levels:
+        return choose(term.name, str(value), term.levels)
+    try:
+        number = float(value)
+    except (TypeError, ValueError):
+        number = math.nan
+    if not math.isfinite(number):
+        raise InputError(f"{term.name} must be a number, but is {value!r}.")
+    low, high = POSSIBLE_RANGES.get(term.name, (-math.inf, math.inf))
+    if not low <= number <= high:
+        label, unit = weather_variable(term.name)
+        limits = f"from {low:,} to {high:,} {unit}".strip()
+        raise InputError(f"{label.replace('_', ' ')} must be {limits}, but is {number:g}.")
+    return number

@@ -1,0 +1,83 @@
+"""The burned-area page's verdict, and its scores of the distributions of size."""
+
+import pandas as pd
+import streamlit as st
+
+from firemap.analyses.fire_size.results import scores
+from firemap.analyses.fire_size.views.wording import MODEL_COLUMN, add_skill_column, interval, model_name
+from firemap.analyses.occurrence.views import costs
+from firemap.store.results import Results
+from firemap.ui import downloads, layout, text
+from firemap.ui.markup import Column
+
+LEAST_USEFUL_SKILL = 0.02
+
+
+def verdict(results: Results) -> str:
+    on_hectares = _verdict_on_hectares(scores.of_area(results))
+    on_chances = _verdict_on_chances(scores.of_chances(results, *scores.LOG_SCORE))
+    return f"{on_hectares} {on_chances}"
+
+
+def _verdict_on_hectares(table: pd.DataFrame) -> str:
+    mae = table.set_index("model")["mae"]
+    is_skilful = (table["mae_skill_low"] > 0) & (table["mae_skill"] > LEAST_USEFUL_SKILL)
+    how_much = "some skill" if is_skilful.any() else "almost no skill here"
+    return (
+        f"The models of each fire’s hectares have {how_much}: the best is out by {mae.drop('median').min():,.2f} ha "
+        f"on average, and always saying the median by {mae['median']:,.2f}."
+    )
+
+
+def _verdict_on_chances(table: pd.DataFrame) -> str:
+    skilful = table[table["log_skill_low"] > 0]
+    if skilful.empty:
+        return "No model of the chance of a big fire clearly beats the historical share."
+    best = skilful.sort_values(["threshold", "log_skill"]).iloc[-1]  # at the largest size that has any
+    return (
+        f"For the chance of passing {best['threshold']:g} ha, “{model_name(best['model'])}” has "
+        f"{best['log_skill']:.0%} skill ({interval(best['log_skill_low'], best['log_skill_high'])})."
+    )
+
+
+def show(results: Results) -> None:
+    _show_thresholds(scores.of_chances(results, *costs.choose()))
+    st.subheader("The whole distribution", anchor=False)
+    _show_quantiles(scores.of_quantiles(results))
+
+
+def _show_thresholds(exported: pd.DataFrame) -> None:
+    sizes = exported["threshold"].map("Over {:g} ha".format)
+    table = exported.assign(size=sizes.mask(sizes.duplicated(), ""))
+    columns = [
+        Column("size", "Size", words=True),
+        MODEL_COLUMN,
+        Column("observed", "Test fires that passed", text.count),
+        Column("predicted", "Predicted", text.fires),
+        Column("log_score", "Log score", text.fixed(4)),
+        add_skill_column(table, "log_skill", "Log skill"),
+    ]
+    if "log_gain" in table:
+        columns.append(add_skill_column(table, "log_gain", "Gain on initial size"))
+    columns.append(Column("beta_score", "Beta score", "{:.3g}".format))
+    columns.append(add_skill_column(table, "beta_skill", "Beta skill"))
+    layout.table(table, columns, tight=True)
+    layout.note(
+        "Skill is the share of the historical sizes’ score that a model saves, with its 95% interval; it is shaded "
+        "where that excludes zero. A miss is an unexpected big fire."
+    )
+    downloads.table("Chances", "size_chances", exported.copy)
+
+
+def _show_quantiles(exported: pd.DataFrame) -> None:
+    table = exported.copy()
+    columns = [
+        Column("quantile", "Quantile", "{:.0%}".format, words=True),
+        MODEL_COLUMN,
+        Column("within", "Test fires at or under it", "{:.1%}".format),
+        Column("pinball", "Pinball loss on ln(1 + ha)", text.fixed(4)),
+        add_skill_column(table, "skill", "Skill"),
+    ]
+    layout.table(table, columns, height=420, tight=True)
+    layout.note("Where many fires share one recorded size, more than the quantile’s share lie at or under it.")
+    downloads.table("Quantiles", "size_quantiles", exported.copy)
