@@ -169,7 +169,7 @@ def against_numpyro() -> None:
     random = np.random.default_rng(3)
     seasons = [simulate(random, LINKS, DAYS, effects=WEATHER_EFFECTS) for _ in range(TIMED_SEASONS)]
     season_data = [joint_data(season, Variant(), slots_for(seasons)) for season in seasons]
-    print(f"Seasons of {', '.join(f'{season.fires:,}' for season in seasons)} fires.")
+    print(f"Seasons of {', '.join(f'{season.fires:,}' for season in seasons)} fires. Times are of the CPU.")
 
     def measure(name: str, draw_links: Callable[..., np.ndarray]) -> tuple[Run, np.ndarray]:
         """The first season's run, and the effective draws per CPU second without and with compiling."""
@@ -179,9 +179,7 @@ def against_numpyro() -> None:
         to_compile = compiling.cpu_seconds - runs[0].cpu_seconds
         to_sample = sum(run.cpu_seconds for run in runs)
         effective_draws = sum(run.effective_draws for run in runs)
-        print(
-            f"  {name}: {to_compile:.1f} CPU s to compile, {to_sample:.1f} for {effective_draws:,.0f} effective draws"
-        )
+        print(f"  {name}: {to_compile:.1f} s to compile, {to_sample:.1f} for {effective_draws:,.0f} effective draws")
         return runs[0], effective_draws / np.array([to_sample, to_sample + to_compile])
 
     with mock.patch.object(sampler, "EFFORTS", sampler.EFFORTS[:1]):  # one attempt each, so that both draw as often

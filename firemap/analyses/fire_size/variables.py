@@ -7,9 +7,8 @@ import pandas as pd
 
 from firemap.weather.variables import FIRE_WEATHER, RAIN_MEMORIES
 
-Direction = Literal[
-    -1, 0, 1
-]  # a higher value may only lower the chance of a large fire, may do either, or only raise it
+# A higher value may only lower the chance of a large fire, may do either, or may only raise it.
+Direction = Literal[-1, 0, 1]
 
 INITIAL_SIZE = "initial_size"  # in hectares, when the fire was first assessed
 COLUMN_SUFFIX = " (column)"  # ends the name of a predictor that is called like a built-in variable

@@ -12,10 +12,11 @@ from numpyro.infer.util import log_density
 from firemap.analyses.count_and_size.models import density, hurdle
 from firemap.analyses.count_and_size.models.parameters import from_raw, part_lengths, split_raw
 from firemap.analyses.count_and_size.models.season import joint_data
-from firemap.analyses.count_and_size.settings import Variant
+from firemap.analyses.count_and_size.settings import CountAndSize, Variant
 from tests.analyses.count_and_size.joint_truth import simulate
 from tests.analyses.count_and_size.plain_model import hurdle_model, joint_model
 
+VARIANTS = CountAndSize(rounding=["M1", "M2", "M3"], effect=["independent", "ar1"]).variants
 POINTS = 8
 TOLERANCE = 0.01  # of a log density, in single precision
 

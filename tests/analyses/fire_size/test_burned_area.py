@@ -1,14 +1,18 @@
 import numpy as np
 import pandas as pd
 import pytest
-from firemap.analyses.fire_size.results.distribution import Distribution
-from firemap.analyses.fire_size.views.burned_area import interval
-from scipy import special
+from scipy import special, stats
+from sklearn.linear_model import LogisticRegression
 
 import firemap
 from firemap import InputError
-from firemap.analyses.fire_size.models import continuation_ratio, tree
-from firemap.analyses.fire_size.results import scores, stored
+from firemap.analyses.fire_size.distribution import BoostedTrees
+from firemap.analyses.fire_size.models import continuation_ratio, regression, tree
+from firemap.analyses.fire_size.results import stored
+from firemap.analyses.fire_size.results.skill import skill
+from firemap.analyses.fire_size.summary import BEFORE_FIRE, FireSizeSummary
+from firemap.analyses.fire_size.variables import INITIAL_SIZE
+from firemap.analyses.fire_size.views.wording import interval
 from tests.tiny import Tiny
 
 TABLE_STUDY = 'name = "Table"\n[burned_area]\npath = "fires.csv"\n'
@@ -45,11 +49,9 @@ def test_montesinho_matches_the_published_analysis_to_every_printed_digit(shared
     assert linear["aic"].round(3).tolist() == [1454.234, 1455.069, 1453.760, 1465.879, 1459.214]
     assert linear["train_mae"].round(5).tolist() == [13.18808, 13.22676, 13.24429, 14.01341, 14.01603]
     stm = scores.loc["linear_stm"]
-    assert (round(stm["mae"], 6), round(stm["rmse"], 4), round(stm["adjusted_r2"], 10)) == (
-        8.737015,
-        23.9836,
-        0.0788000487,
-    )
+    assert round(stm["mae"], 6) == 8.737015
+    assert round(stm["rmse"], 4) == 23.9836
+    assert round(stm["adjusted_r2"], 10) == 0.0788000487
     assert round(scores.loc["median", "mae"], 3) == 8.770
     tests = firemap.table(results, "burned_area_tests").set_index(["smaller", "larger"])
     assert tests.loc[("linear_m", "linear_stm"), ["df", "f"]].round(4).tolist() == [26, 2.1986]
@@ -58,8 +60,47 @@ def test_montesinho_matches_the_published_analysis_to_every_printed_digit(shared
     assert logistic.round(4).tolist() == [568.8374, 565.5052, 563.0079, 577.5332, 574.7315]
 
 
+def test_a_linear_regression_and_its_f_test_agree_with_scipy():
+    fires = bare_fires()
+    log_area = np.log1p(fires["area"].to_numpy())
+    is_training = np.arange(len(fires)) < 240
+    with_a_copy = fires[["temp"]].assign(fahrenheit=32 + 1.8 * fires["temp"])
+    fit = regression.linear(with_a_copy, log_area, is_training)
+    expected = stats.linregress(fires["temp"][is_training], log_area[is_training])
+    assert fit.coefficients["term"].tolist() == ["intercept", "temp"]
+    assert fit.coefficients["estimate"].tolist() == pytest.approx([expected.intercept, expected.slope])
+    assert fit.coefficients["standard_error"].tolist() == pytest.approx([expected.intercept_stderr, expected.stderr])
+    assert fit.adjusted_r2 == pytest.approx(1 - (1 - expected.rvalue**2) * 239 / 238)
+    residuals = (log_area - fit.predicted)[is_training]
+    assert fit.aic == pytest.approx(-2 * stats.norm.logpdf(residuals, 0, residuals.std()).sum() + 2 * 3)
+
+    by_month = regression.linear(regression.dummies(fires[["month"]].astype("category")), log_area, is_training)
+    f_test = regression.f_test(regression.linear(fires[[]], log_area, is_training), by_month)
+    anova = stats.f_oneway(*(log_area[is_training & (fires["month"] == month)] for month in ("jun", "jul", "aug")))
+    assert (f_test.df, f_test.f, f_test.p_value) == pytest.approx((2, anova.statistic, anova.pvalue))
+
+
+def test_a_logistic_regression_agrees_with_scikit_learn_beside_a_category_with_no_large_fire():
+    fires = bare_fires()
+    is_large = fires["area"].to_numpy() > 4
+    is_apart = ~is_large & (np.arange(len(fires)) < 10)
+    columns = fires[["temp", "RH"]].astype(float)
+    fit = regression.logistic(columns.assign(apart=is_apart.astype(float)), is_large, np.ones(len(fires), bool))
+    # The fires of that category are predicted perfectly, and so have no say in the other coefficients.
+    expected = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-10)
+    expected.fit(columns[~is_apart], is_large[~is_apart])
+    chance = expected.predict_proba(columns[~is_apart])[:, 1]
+    coefficients = fit.coefficients.set_index("term")
+    estimates = coefficients["estimate"].drop("apart").to_numpy()
+    assert estimates == pytest.approx([*expected.intercept_, *expected.coef_.ravel()], rel=1e-4)
+    assert fit.aic == pytest.approx(-2 * stats.bernoulli.logpmf(is_large[~is_apart], chance).sum() + 2 * 4)
+    assert fit.predicted[is_apart].max() < 1e-7
+    assert coefficients["p_value"]["apart"] > 0.99
+
+
 def test_a_bare_table_finds_a_real_effect_and_reads_the_same_however_it_is_saved(tmp_path):
-    clean = build_table(tmp_path / "clean", fires := bare_fires())
+    fires = bare_fires()
+    clean = build_table(tmp_path / "clean", fires)
     slope = firemap.table(clean, "burned_area_coefficients").query("model == 'linear_m' and term == 'temp'")
     assert slope["low"].item() > 0.1
     assert firemap.table(clean, "size_chances").query("threshold == 4")["log_skill_low"].max() > 0
@@ -70,7 +111,7 @@ def test_a_bare_table_finds_a_real_effect_and_reads_the_same_however_it_is_saved
     names = {"jun": " June", "jul": "JUL", "aug": "8"}
     messy = fires.assign(month=fires["month"].map(names), day=fires["day"].str.title()).rename(columns=str.upper)
     messy = build_table(tmp_path / "messy", messy, sep=";", decimal=",")
-    pd.testing.assert_frame_equal(*(firemap.table(own, "burned_area_scores") for own in (clean, messy)))
+    pd.testing.assert_frame_equal(*(firemap.table(results, "burned_area_scores") for results in (clean, messy)))
 
 
 @pytest.mark.parametrize(
@@ -93,18 +134,19 @@ def test_the_distribution_recovers_true_chances():
     random = np.random.default_rng(2)
     fires = pd.DataFrame({"x": random.uniform(-2, 2, 6000), "noise": random.normal(size=6000)})
     hectares = np.exp(fires["x"].to_numpy() + 2 * random.normal(size=6000))
-    model, _ = continuation_ratio.fit(fires, hectares, np.arange(6000) % 4, [4, 40], False, 1)
+    model, _ = continuation_ratio.fit(fires, hectares, np.arange(6000) % 4, [4, 40], with_trees=False, seed=1)
     x = np.array([-1.0, 0, 1.5])
     over = model.exceedance({"x": x, "noise": np.zeros(3)})
-    assert over[model.rungs == 4][0] == pytest.approx(special.ndtr((x - np.log(4)) / 2), abs=0.04)
+    assert over[model.thresholds == 4][0] == pytest.approx(special.ndtr((x - np.log(4)) / 2), abs=0.04)
     assert np.log(model.quantiles(over, (0.5,))[0]) == pytest.approx(x, abs=0.3)
 
 
 def test_the_tree_splits_where_the_response_steps():
     variables = pd.DataFrame({"a": np.arange(100.0), "b": pd.Categorical(["p", "q"] * 50)})
-    nodes, predicted = tree.grow(variables, response := 3.0 * (variables["a"].to_numpy() >= 40), np.ones(100, bool))
-    assert nodes["rule"].tolist() == ["All fires", "under 39.5", "39.5 or more"]
-    assert predicted == pytest.approx(response)
+    response = np.where(variables["a"] >= 40, 3.0, 0.0)
+    grown = tree.grow(variables, response, np.ones(100, bool))
+    assert grown.nodes["rule"].tolist() == ["All fires", "under 39.5", "39.5 or more"]
+    assert grown.predicted == pytest.approx(response)
 
 
 @pytest.fixture(scope="module")
@@ -116,20 +158,21 @@ def sized(tmp_path_factory):
 
 
 def test_the_map_of_large_fires_is_the_product_of_the_two_chances(sized):
-    results = sized[1]
-    model = stored.distribution(results, stored.BEFORE)
+    _, results = sized
+    model = stored.distribution(results, BEFORE_FIRE)
     assert "initial_size" not in [term.name for term in model.terms]
     day = firemap.table(results, "large_fires", date="2020-06-10", cause="human").iloc[7]
     chance = firemap.table(
-        results, "size_what_if", model=stored.BEFORE, cell=7, date="2020-06-10", given={"cause": "human"}
+        results, "size_what_if", model=BEFORE_FIRE, cell=7, date="2020-06-10", given={"cause": "human"}
     )
     assert day["over_4"] == pytest.approx(day["probability"] * chance.set_index("over_ha")["chance"][4], 1e-4)
 
 
 def test_a_fire_assessed_at_0_ha_is_as_the_smallest_on_record(sized):
-    smallest = stored.fires(sized[1], True)["initial_size"].min()
+    _, results = sized
+    smallest = stored.fires_in_training(results)["initial_size"].min()
     assert smallest > 0
-    tables = (firemap.table(sized[1], "size_what_if", given={"initial_size": size}) for size in (0, smallest))
+    tables = (firemap.table(results, "size_what_if", given={"initial_size": size}) for size in (0, smallest))
     pd.testing.assert_frame_equal(*tables)
 
 
@@ -143,29 +186,37 @@ def test_no_size_model_sees_the_test_seasons(sized):
     assert (firemap.table(after, "burned_area_scores")["mae"] > 10).all()
 
 
+def test_a_distribution_with_trees_reads_back_as_it_was_fitted(sized):
+    _, results = sized
+    assert results.summary(FireSizeSummary).distributions[INITIAL_SIZE].trees > 0
+    model = stored.distribution(results, INITIAL_SIZE)
+    chance = model.exceedance({INITIAL_SIZE: stored.fires_in_test(results)[INITIAL_SIZE].to_numpy()}, up_to_ha=4)[-1]
+    as_fitted = stored.table(results, "distributions").query("model == 'initial_size'")["over_4"]
+    assert chance == pytest.approx(as_fitted.to_numpy(), rel=1e-5)
+
+
 def test_a_tree_may_split_on_a_predictor_past_the_127th():
-    arrays = {"splits": np.array([[[200, ~0, ~1]]]), "limits": np.array([[0.5]]), "leaves": np.array([[-1.0, 1.0]])}
+    trees = BoostedTrees(splits=np.array([[[200, ~0, ~1]]]), limits=np.array([[0.5]]), leaves=np.array([[-1.0, 1.0]]))
     inputs = np.zeros((2, 300))
     inputs[1, 200] = 1
-    trees = Distribution(np.ones(1), np.ones(1), [], arrays | {"trees_mean": np.array(0)})
-    assert trees._trees(inputs).tolist() == [-1, 1]
+    assert trees.logit(inputs).tolist() == [-1, 1]
 
 
 def test_a_skill_has_a_finite_interval_or_the_reason_for_none():
     random = np.random.default_rng(3)
-    baseline = 1.0 * (random.random(400) < 0.3)
+    baseline = (random.random(400) < 0.3).astype(float)
     wrong = np.flatnonzero(baseline)
     losses = pd.DataFrame(dict.fromkeys(["baseline", "same", "rarely", "often"], baseline))
     losses.loc[wrong[:2], "rarely"] = 0
     losses.loc[wrong[::2], "often"] = 0
     block = np.arange(400) // 10
-    table = scores.skill(losses, "baseline", block, "skill")
+    table = skill(losses, "baseline", block, "skill")
     notes = ["the baseline", "no different from the baseline", "too few differences for an interval", ""]
     assert table["skill_note"].tolist() == notes
     assert table["skill"]["rarely"] == pytest.approx(2 / len(wrong))
     assert table.loc["rarely", ["skill_low", "skill_high"]].isna().all()
     assert 0.4 < table["skill_low"]["often"] < 0.5 < table["skill_high"]["often"] < 0.6
-    faultless = scores.skill(losses.assign(baseline=0.0), "baseline", block, "skill")
+    faultless = skill(losses.assign(baseline=0.0), "baseline", block, "skill")
     assert faultless["skill"].isna().all()
     assert set(faultless["skill_note"]) == {"the baseline makes no error"}
 

@@ -11,7 +11,7 @@ import pytest
 import firemap
 from firemap import InputError
 from firemap.analyses.fire_size.models import continuation_ratio
-from firemap.analyses.fire_size.results import monotone, what_if
+from firemap.analyses.fire_size.results import fire_choices, monotone, what_if
 from firemap.weather.changed_day import Day, changed
 from firemap.weather.fire_weather import fire_weather, rain_memory
 from firemap.weather.variables import FIRE_WEATHER, MOISTURE_CODES
@@ -41,8 +41,9 @@ def day():
         "temp": random.uniform(-5, 42, places),
         "rh": random.uniform(5, 100, places),
         "wind": random.uniform(0, 50, places),
-        "rain": random.exponential(5, places) * (random.random(places) < 0.3),
+        "rain": random.exponential(5, places),
     }
+    readings["rain"][random.random(places) >= 0.3] = 0
     codes_before = {
         "ffmc": 101 - random.exponential(15, places).clip(max=100),
         "dmc": random.exponential(50, places) * random.choice([0.01, 1], places),
@@ -98,9 +99,9 @@ def fit_to_contrary_fires():
     hectares = np.exp(logs.to_numpy() + random.normal(size=2000))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(continuation_ratio, "PENALTIES", (10,))
-        patch.setattr(continuation_ratio, "TREES", (0, 50))
-        model, chosen = continuation_ratio.fit(fires, hectares, np.arange(2000) % 2, [4, 40], True, 1)
-    assert chosen["trees"] > 0
+        patch.setattr(continuation_ratio, "TREE_COUNTS", (0, 50))
+        model, tuning = continuation_ratio.fit(fires, hectares, np.arange(2000) % 2, [4, 40], with_trees=True, seed=1)
+    assert tuning.trees > 0
     return model
 
 
@@ -171,16 +172,16 @@ def test_the_impossible_is_refused(demo, choices, words):
 def test_a_position_is_in_its_cell_or_is_refused(demo):
     cells = demo.table("cells")
     north = cells.loc[cells["lat"].idxmax()]
-    assert what_if.cell_at(demo, north["lat"] + 0.04, north["lon"]) == north["cell"]
+    assert fire_choices.cell_at(demo, north["lat"] + 0.04, north["lon"]) == north["cell"]
     with pytest.raises(InputError, match="outside"):
         what_if.cell_at(demo, north["lat"] + 0.08, north["lon"])
 
 
 def test_no_heavy_library_is_loaded_until_the_weather_is_changed(demo):
     script = (
-        "import sys, firemap, firemap.analyses.fire_size.views.what_if, firemap.analyses.fire_size.views.fire_size;"
+        "import sys, firemap; from firemap.analyses.fire_size.views import answer, fire_form, place_form;"
         "firemap.table(sys.argv[1], 'size_what_if', given={'cause': 'lightning'});"
-        "print({'xclim', 'numba'} & set(sys.modules))"
+        "print({'xclim', 'numba', 'statsmodels'} & set(sys.modules))"
     )
     ran = subprocess.run([sys.executable, "-c", script, demo.folder], capture_output=True, text=True, check=True)
     assert ran.stdout.strip() == "set()"
