@@ -55,11 +55,7 @@ def plain_sites(raw, data):
 @pytest.mark.parametrize(
     ("variant", "is_selecting", "is_linked"),
     [
-        *(
-            (Variant(rounding, effect), False, True)
-            for rounding in ("M1", "M2", "M3")
-            for effect in ("independent", "ar1")
-        ),
+        *((variant, False, True) for variant in VARIANTS),
         (Variant(), True, True),
         (Variant(), False, False),
     ],

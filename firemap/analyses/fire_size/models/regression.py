@@ -49,7 +49,7 @@ def dummies(variables: pd.DataFrame) -> pd.DataFrame:
     >>> dummies(pd.DataFrame({"fuel": pd.Categorical(["grass", "pine"])})).to_dict("list")
     {'fuel: pine': [0.0, 1.0]}
     """
-    columns = {}
+    columns: dict[str, np.ndarray] = {}
     for name, column in variables.items():
         if is_category(column):
             _, *other_levels = column.cat.categories
