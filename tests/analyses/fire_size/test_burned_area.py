@@ -10,8 +10,7 @@ from firemap.analyses.fire_size.distribution import BoostedTrees
 from firemap.analyses.fire_size.models import continuation_ratio, regression, tree
 from firemap.analyses.fire_size.results import stored
 from firemap.analyses.fire_size.results.skill import skill
-from firemap.analyses.fire_size.summary import BEFORE_FIRE, FireSizeSummary
-from firemap.analyses.fire_size.variables import INITIAL_SIZE
+from firemap.analyses.fire_size.summary import BEFORE_FIRE
 from firemap.analyses.fire_size.views.wording import interval
 from tests.tiny import Tiny
 
@@ -96,6 +95,17 @@ def test_a_logistic_regression_agrees_with_scikit_learn_beside_a_category_with_n
     assert fit.aic == pytest.approx(-2 * stats.bernoulli.logpmf(is_large[~is_apart], chance).sum() + 2 * 4)
     assert fit.predicted[is_apart].max() < 1e-7
     assert coefficients["p_value"]["apart"] > 0.99
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_logistic_regression_stays_sound_where_large_and_small_are_parted_perfectly():
+    for seed in range(5):
+        random = np.random.default_rng(seed)
+        columns = pd.DataFrame(random.standard_cauchy((200, 6)))
+        is_large = columns.sum(axis=1).to_numpy() > 0
+        fit = regression.logistic(columns, is_large, np.ones(200, bool))
+        assert ((fit.predicted > 0.5) == is_large).all()
+        assert np.isfinite(fit.aic)
 
 
 def test_a_bare_table_finds_a_real_effect_and_reads_the_same_however_it_is_saved(tmp_path):
@@ -184,15 +194,6 @@ def test_no_size_model_sees_the_test_seasons(sized):
     for name in ("fitted", "chances", "distributions", "tuning"):
         pd.testing.assert_frame_equal(stored.table(before, name), stored.table(after, name))
     assert (firemap.table(after, "burned_area_scores")["mae"] > 10).all()
-
-
-def test_a_distribution_with_trees_reads_back_as_it_was_fitted(sized):
-    _, results = sized
-    assert results.summary(FireSizeSummary).distributions[INITIAL_SIZE].trees > 0
-    model = stored.distribution(results, INITIAL_SIZE)
-    chance = model.exceedance({INITIAL_SIZE: stored.fires_in_test(results)[INITIAL_SIZE].to_numpy()}, up_to_ha=4)[-1]
-    as_fitted = stored.table(results, "distributions").query("model == 'initial_size'")["over_4"]
-    assert chance == pytest.approx(as_fitted.to_numpy(), rel=1e-5)
 
 
 def test_a_tree_may_split_on_a_predictor_past_the_127th():

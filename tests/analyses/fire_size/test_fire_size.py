@@ -1,8 +1,10 @@
 """One fire's size, at a chosen place and in chosen weather."""
 
+import json
 import subprocess
 import sys
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -10,8 +12,10 @@ import pytest
 
 import firemap
 from firemap import InputError
+from firemap.analyses.fire_size.distribution_files import read_distribution, write_distribution
 from firemap.analyses.fire_size.models import continuation_ratio
 from firemap.analyses.fire_size.results import fire_choices, monotone, what_if
+from firemap.analyses.fire_size.summary import DistributionTuning
 from firemap.weather.changed_day import Day, changed
 from firemap.weather.fire_weather import fire_weather, rain_memory
 from firemap.weather.variables import FIRE_WEATHER, MOISTURE_CODES
@@ -113,8 +117,22 @@ def steps_in(model, reading):
     return np.diff(chances.reshape(-1, 20, 41))
 
 
-def test_the_fit_and_its_trees_never_give_less_in_harsher_weather():
-    model = fit_to_contrary_fires()
+@pytest.fixture(scope="module")
+def model():
+    return fit_to_contrary_fires()
+
+
+def test_a_distribution_with_trees_reads_back_as_it_was_fitted(model, tmp_path):
+    write_distribution(model, tmp_path, "model")
+    document = json.loads((tmp_path / "model.json").read_text())
+    with np.load(tmp_path / "model.npz") as arrays:
+        results = SimpleNamespace(document=lambda name: document, arrays=lambda name: arrays)
+        read = read_distribution(results, "model", DistributionTuning(penalty=10, trees=50))
+    assert read.terms == model.terms
+    assert (steps_in(read, "temp") == steps_in(model, "temp")).all()
+
+
+def test_the_fit_and_its_trees_never_give_less_in_harsher_weather(model):
     assert monotone.made_monotone(model) is model
     for reading in ("temp", "wind"):
         assert steps_in(model, reading).min() > -1e-12
@@ -174,7 +192,7 @@ def test_a_position_is_in_its_cell_or_is_refused(demo):
     north = cells.loc[cells["lat"].idxmax()]
     assert fire_choices.cell_at(demo, north["lat"] + 0.04, north["lon"]) == north["cell"]
     with pytest.raises(InputError, match="outside"):
-        what_if.cell_at(demo, north["lat"] + 0.08, north["lon"])
+        fire_choices.cell_at(demo, north["lat"] + 0.08, north["lon"])
 
 
 def test_no_heavy_library_is_loaded_until_the_weather_is_changed(demo):

@@ -18,6 +18,7 @@ FOLDS = 10
 LEAST_UNEXPLAINED_SHARE = 1e-10  # of a column's sum of squares, for it to add anything to the columns before it
 RIDGE = 1e-8  # on standardised columns
 LEAST_DEVIANCE_GAIN = 1e-9
+DEVIANCE_ROUNDING = 1e-6
 MOST_NEWTON_STEPS = 40
 
 
@@ -119,20 +120,40 @@ def f_test(smaller: LinearRegression, larger: LinearRegression) -> FTest:
 
 
 class _SteadyLogit(Logit):
-    """A category with no large fire has no finite estimate, and Newton's method would follow it without end.
+    """For fires that the predictors part perfectly, as a rare category or the initial size often does.
 
-    A faint ridge keeps the Hessian invertible there, and the search ends once a step would hardly lower the deviance.
+    Some estimates are then infinite. A faint ridge keeps the Hessian invertible.
     """
 
-    def hessian(self, params: np.ndarray) -> np.ndarray:
-        self.latest_hessian = super().hessian(params) - RIDGE * np.eye(len(params))
-        return self.latest_hessian
+    def cdf(self, logit: np.ndarray) -> np.ndarray:
+        return special.expit(logit)
 
     def score(self, params: np.ndarray) -> np.ndarray:
-        """Newton's method asks for this just after the Hessian, and stops when it is 0."""
-        gradient = super().score(params) - RIDGE * params
-        deviance_gain = gradient @ np.linalg.solve(-self.latest_hessian, gradient)
-        return gradient if deviance_gain >= LEAST_DEVIANCE_GAIN else np.zeros_like(gradient)
+        return super().score(params) - RIDGE * params
+
+    def hessian(self, params: np.ndarray) -> np.ndarray:
+        return super().hessian(params) - RIDGE * np.eye(len(params))
+
+    def deviance(self, params: np.ndarray) -> float:
+        with np.errstate(divide="ignore"):
+            return -2 * self.loglike(params)
+
+    def fit_by_halved_steps(self) -> Any:
+        """Newton's method. That of statsmodels never shortens a step, and on such fires it diverges."""
+        params = np.zeros(self.exog.shape[1])
+        deviance = self.deviance(params)
+        for _ in range(MOST_NEWTON_STEPS):
+            gradient = self.score(params)
+            step = np.linalg.solve(-self.hessian(params), gradient)
+            if gradient @ step < LEAST_DEVIANCE_GAIN:
+                break
+            deviance_after = self.deviance(params + step)
+            while deviance_after > deviance + DEVIANCE_ROUNDING:
+                step /= 2
+                deviance_after = self.deviance(params + step)
+            params = params + step
+            deviance = deviance_after
+        return self.fit(start_params=params, maxiter=0, disp=False, warn_convergence=False)
 
 
 def logistic(columns: pd.DataFrame, outcome: np.ndarray, is_training: np.ndarray) -> Regression:
@@ -142,8 +163,7 @@ def logistic(columns: pd.DataFrame, outcome: np.ndarray, is_training: np.ndarray
     spread = values[is_training].std(axis=0)
     design = _with_intercept((values - centre) / spread)
     model = _SteadyLogit(outcome[is_training], design[is_training], check_rank=False, hasconst=True)
-    # The empty callback replaces one that warns of a perfect prediction at every step.
-    fit = model.fit(method="newton", maxiter=MOST_NEWTON_STEPS, ridge_factor=0, disp=False, callback=lambda _: None)
+    fit = model.fit_by_halved_steps()
     to_original_units = np.diag(1 / np.r_[1, spread])
     to_original_units[0, 1:] = -centre / spread
     coefficients = _coefficient_table(columns.columns, fit.t_test(to_original_units))
