@@ -29,7 +29,9 @@ def fires_in_test(results: Results) -> pd.DataFrame:
 
 
 def _fires_with_variables(results: Results) -> pd.DataFrame:
-    return table(results, "fires").join(table(results, "variables"), rsuffix=COLUMN_SUFFIX)
+    records = table(results, "fires")
+    unclashing_names = {name: name + COLUMN_SUFFIX for name in records.columns}
+    return records.join(table(results, "variables").rename(columns=unclashing_names))
 
 
 def places(results: Results) -> dict[str, np.ndarray]:
