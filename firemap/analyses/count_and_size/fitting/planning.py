@@ -11,7 +11,7 @@ from firemap.errors import InputError, choose
 from firemap.sources.reading import Sources
 from firemap.weather.fields import check_predictors
 
-SECONDS_A_FIT = 12
+SECONDS_PER_FIT = 12
 MOST_ZONES = 40
 USUAL_COVARIATES = ("temp", "rain", "isi", "bui")
 
@@ -29,7 +29,7 @@ class PlannedCountAndSize(Planned):
 
     def cost(self) -> Cost:
         fits = len(self.causes) * len(self.years) * len(self.settings.variants)
-        return Cost(seconds=SECONDS_A_FIT * fits, gigabytes=0.5)
+        return Cost(seconds=SECONDS_PER_FIT * fits, gigabytes=0.5)
 
     def build(self, context: BuildContext) -> CountAndSizeSummary:
         return build_count_and_size(context, self.settings, self.causes, self.years, self.covariates)
