@@ -20,7 +20,7 @@ from firemap.inputs.weather import noon, read_days
 from firemap.seasons import Calendar
 from firemap.study import Period, Weather
 from firemap.weather.checks.readings import Checked, check_readings, no_suspects
-from firemap.weather.checks.record import Record
+from firemap.weather.checks.record import StationRecord
 from firemap.weather.fields import StationWeather
 from firemap.weather.fire_weather import fire_weather
 from firemap.weather.interpolation import METHODS, PLAIN_METHODS, choose_method, with_heights
@@ -58,7 +58,7 @@ def codes_against_official(data: Path, rows: pd.DataFrame) -> None:
     is_start = rows.merge(published[["date", "station", "status"]], "left")["status"] == "startup"
     start_values = pd.DataFrame({code: rows[code].where(is_start) for code in MOISTURE_CODES})
     readings = rows.drop(columns=list(MOISTURE_CODES))
-    checked = check_readings(readings, Record.fit(readings), [])
+    checked = check_readings(readings, StationRecord.fit(readings), [])
     versions = {
         "the agency's start values, and every reading": Checked(readings.join(start_values), no_suspects()),
         "the agency's start values, and checked readings": Checked(checked.rows.join(start_values), no_suspects()),

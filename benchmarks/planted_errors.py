@@ -27,7 +27,7 @@ from firemap.inputs.weather import read_days
 from firemap.study import Weather
 from firemap.weather.checks.network import Network
 from firemap.weather.checks.readings import check_readings
-from firemap.weather.checks.record import Record
+from firemap.weather.checks.record import StationRecord
 from firemap.weather.fire_weather import Arrays, fire_weather
 from firemap.weather.interpolation import Method, Places, interpolate
 from firemap.weather.variables import READINGS
@@ -132,7 +132,7 @@ def plant(rows: pd.DataFrame, slip: Slip, random: np.random.Generator) -> tuple[
     return rows.assign(**{name: rows[name].mask(rows.index.isin(chosen.index), wrong)}), chosen
 
 
-def print_false_alarms(title: str, rows: pd.DataFrame, record: Record) -> None:
+def print_false_alarms(title: str, rows: pd.DataFrame, record: StationRecord) -> None:
     suspects = check_readings(rows, record, []).suspects
     print(f"\n{title}: {len(suspects) / rows[list(READINGS)].count().sum():.2%} of the real readings are set aside.")
     for least_mm in (20, 50, 100):
@@ -144,7 +144,7 @@ def print_false_alarms(title: str, rows: pd.DataFrame, record: Record) -> None:
 
 
 def errors_that_matter(
-    rows: pd.DataFrame, record: Record, response: np.ndarray, repeats: int, random: np.random.Generator
+    rows: pd.DataFrame, record: StationRecord, response: np.ndarray, repeats: int, random: np.random.Generator
 ) -> pd.DataFrame:
     """Each one's `kind`, whether it was `caught`, and how far it `moved` the log of a zone's expected fires."""
     clean = zone_fires(rows, response)
@@ -164,7 +164,7 @@ def errors_that_matter(
     return pd.concat(outcomes)
 
 
-def days_to_notice(rows: pd.DataFrame, record: Record, name: str, random: np.random.Generator) -> float:
+def days_to_notice(rows: pd.DataFrame, record: StationRecord, name: str, random: np.random.Generator) -> float:
     """The median, for a sensor that sticks."""
     delays = []
     for _ in range(STUCK_TRIALS):
@@ -178,7 +178,7 @@ def days_to_notice(rows: pd.DataFrame, record: Record, name: str, random: np.ran
 
 
 def measure(title: str, training: pd.DataFrame, tested: pd.DataFrame, response: np.ndarray, repeats: int) -> None:
-    record = Record.fit(training)
+    record = StationRecord.fit(training)
     rows = tested.reset_index(drop=True)
     print_false_alarms(title, rows, record)
 

@@ -94,10 +94,12 @@ def forecast(results: Results, changed: bool) -> None:
 
 
 def _what_was_read(results: Results, summary: ForecastSummary) -> None:
-    run = results.document("forecast/runs")[-1]
-    for source, outcome, reason, rows, examples in run["audit"]:
+    from firemap.store.runs import read_runs
+
+    run = read_runs(results)[-1]
+    for source, outcome, reason, rows, examples in run.audit:
         print(f"{source:8}{rows:>10,} {outcome}: {reason} ({examples})")
-    for note in (*run["notes"], *summary.notes, *summary.revision_notes):
+    for note in (*run.notes, *summary.notes, *summary.revision_notes):
         print(note)
 
 

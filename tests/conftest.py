@@ -44,8 +44,10 @@ def calm_district(tmp_path_factory):
         settings.neural_nets = { networks = 20, calibration = ["formula", "none"] }"""
     text = study.read_text().replace('weather = ["ffmc", "dmc", "temp"]', models)
     study.write_text(text.replace(', lightning = ["Lightning"]', ""))
-    own = {"own": DecisionTreeClassifier(min_samples_leaf=40)}
-    return firemap.build_study(study, study.parent / "results", classifiers=own), np.load(study.parent / "truth.npz")
+    classifiers = {"own": DecisionTreeClassifier(min_samples_leaf=40)}
+    return firemap.build_study(study, study.parent / "results", classifiers=classifiers), np.load(
+        study.parent / "truth.npz"
+    )
 
 
 @pytest.fixture(scope="session")

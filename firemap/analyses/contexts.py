@@ -11,7 +11,7 @@ from firemap.analyses.protocol import Planned
 from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
 from firemap.sources.reading import Sources
-from firemap.sources.season_weather import Fields
+from firemap.sources.season_weather import SeasonWeather
 from firemap.store.arrays import ArrayWriter
 from firemap.store.folder import Draft
 from firemap.store.results import Results
@@ -58,7 +58,7 @@ class TableContext:
 @dataclass(frozen=True)
 class BuildContext:
     sources: Sources
-    weather: Fields
+    weather: SeasonWeather
     cells: pd.DataFrame
     draft: Draft
     manifest: dict[str, Any]  # so far

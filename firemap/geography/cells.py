@@ -28,7 +28,7 @@ class Cells:
     def is_near(self, lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
         return self.km_outside(lon, lat) <= STATION_REACH_KM
 
-    def squares(self, lon: np.ndarray, lat: np.ndarray, cells_a_side: int) -> tuple[np.ndarray, np.ndarray]:
+    def square_centres(self, lon: np.ndarray, lat: np.ndarray, cells_a_side: int) -> tuple[np.ndarray, np.ndarray]:
         """The lon and lat of the centre of each point's cell, or of a square of several."""
         side_m = self.grid.size * cells_a_side
         x, y = self.grid.to_metres(lon, lat)

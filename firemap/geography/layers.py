@@ -19,7 +19,7 @@ NUDGE_M = 1e-3
 
 def measure_cells(layer: MapLayer, grid: Grid) -> dict[str, np.ndarray]:
     """One or more values per cell, by a name that carries the unit. NaN where the layer has no data."""
-    name = layer.spec.name
+    name = layer.settings.name
     if layer.measure == "distance":
         return {f"{name}: distance (km)": distance_km(layer.features.geometry.array, grid)}
 
@@ -45,7 +45,7 @@ def measure_cells(layer: MapLayer, grid: Grid) -> dict[str, np.ndarray]:
 
 def nothing_in_region(layer: MapLayer) -> InputError:
     return InputError(
-        f"layer {layer.spec.name!r} has nothing in the region.",
+        f"layer {layer.settings.name!r} has nothing in the region.",
         file=layer.paths[0],
         remedy="Check its CRS, or remove it.",
     )
@@ -54,7 +54,7 @@ def nothing_in_region(layer: MapLayer) -> InputError:
 def limit_classes(layer: MapLayer, count: int) -> None:
     if count > MOST_CLASSES:
         raise InputError(
-            f"layer {layer.spec.name!r} has {count:,} classes; the limit is {MOST_CLASSES}.",
+            f"layer {layer.settings.name!r} has {count:,} classes; the limit is {MOST_CLASSES}.",
             file=layer.paths[0],
             setting="layers.categorical",
             remedy="If its values are measurements, set categorical = false.",
@@ -107,7 +107,7 @@ def _covered_share(polygons: np.ndarray, grid: Grid) -> np.ndarray:
 def _direction_columns(layer: MapLayer, grid: Grid) -> dict[str, np.ndarray]:
     with open_raster(layer) as raster:
         east, north = direction_means(raster, grid.crs.to_wkt(), grid.transform, grid.mask.shape)
-    name = layer.spec.name
+    name = layer.settings.name
     return {f"{name}: eastward": east[grid.mask], f"{name}: northward": north[grid.mask]}
 
 
@@ -116,7 +116,7 @@ def _class_columns(layer: MapLayer, grid: Grid) -> dict[str, np.ndarray]:
     shares = _raster_shares(layer, grid) if layer.kind == "raster" else _polygon_shares(layer, grid)
     columns: dict[str, np.ndarray] = {}
     for code, share in shares.items():
-        column = f"{layer.spec.name}: share of {layer.label(code)}"
+        column = f"{layer.settings.name}: share of {layer.label(code)}"
         columns[column] = columns.get(column, 0) + share
     return columns
 

@@ -59,7 +59,7 @@ def _open_mosaic(layer: MapLayer, stack: ExitStack) -> rasterio.DatasetReader:
 
 def _unlabelled(layer: MapLayer, codes: list[float]) -> list[float]:
     """A code that the study gives a label is a class."""
-    return [code for code in codes if f"{code:.10g}" not in layer.spec.labels]
+    return [code for code in codes if f"{code:.10g}" not in layer.settings.labels]
 
 
 def resampled(

@@ -33,7 +33,7 @@ def km_between(one: pd.DataFrame, other: pd.DataFrame) -> np.ndarray:
     return KM_A_DEGREE * np.hypot(degrees_north, degrees_east * np.cos(np.radians(lat)))
 
 
-def days_between(one: pd.DataFrame, other: pd.DataFrame) -> np.ndarray:
+def days_apart(one: pd.DataFrame, other: pd.DataFrame) -> np.ndarray:
     """NaN where either has no date."""
     return np.abs(one["date"].to_numpy("M8[D]") - other["date"].to_numpy("M8[D]")) / np.timedelta64(1, "D")
 
@@ -54,7 +54,7 @@ class IdPairs:
         return cls(
             ids=one["id"],
             km=km_between(one, other),
-            days=days_between(one, other),
+            days=days_apart(one, other),
             same_size=size_change == 0,
             other_size=size_change > 0,
         )

@@ -153,11 +153,11 @@ def settle_ids(records: Records) -> SettledIds:
 
 def group_hot_spots(records: Records) -> None:
     """This comes before the region is cut out, since a fire may start outside it."""
-    if not records.spec.hot_spots:
+    if not records.settings.hot_spots:
         return
     placed = records.ledger.kept & np.isfinite(records.lat + records.lon)
     starts_fire = first_of_each_fire(
-        records.date[placed], records.time[placed], records.lon[placed], records.lat[placed], records.spec.hot_spots
+        records.date[placed], records.time[placed], records.lon[placed], records.lat[placed], records.settings.hot_spots
     )
     is_further = np.zeros(len(placed), bool)
     is_further[placed] = ~starts_fire
@@ -229,10 +229,10 @@ def report_dates(records: Records, stated: Fires, timezone: str | None) -> dict[
     reader = times.Reader(
         records.source,
         "fires",
-        form=records.spec.date_format,
+        form=records.settings.date_format,
         timezone=timezone,
         usually_day_first=records.files.day_first.get("fires"),
-        times_in=records.spec.times_in,
+        times_in=records.settings.times_in,
     )
     reported = records.read.as_one(lambda span, name: replace(reader, source=name).dates(column.iloc[span]))
     is_usable = np.abs(reported - records.date) <= LATEST_REPORT

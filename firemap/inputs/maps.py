@@ -36,7 +36,7 @@ MEASURES: dict[str, tuple[Measure, ...]] = {
 
 @dataclass(frozen=True)
 class MapLayer:
-    spec: Layer
+    settings: Layer
     paths: list[Path]
     kind: str
     measure: Measure
@@ -44,7 +44,7 @@ class MapLayer:
 
     def label(self, code: object) -> str:
         written = f"{code:.10g}" if isinstance(code, float | np.floating) else str(code)
-        return self.spec.labels.get(written, written)
+        return self.settings.labels.get(written, written)
 
 
 def read_polygons(pattern: str, setting: str, files: Files, name: str | None = None) -> gpd.GeoDataFrame:

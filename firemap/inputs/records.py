@@ -47,7 +47,7 @@ class Quantity(NamedTuple):
 class Records:
     source: str  # the table's name in messages
     table: str  # its key in the study file
-    spec: Any  # its settings, with what its preset adds
+    settings: Any  # its settings, with what its preset adds
     preset: Preset
     files: Files
     read: Table
@@ -106,8 +106,8 @@ class Records:
     def unit(self, sheet: Sheet, column: str, role: str, kind: str) -> str:
         """A stated unit is that of the column which the study names. A file that names another is believed."""
         in_file = units.in_header(kind, column) or units.named(kind, self.unit_above(sheet, column))
-        in_study = units.in_header(kind, getattr(self.spec.columns, role, None) or role)
-        stated = getattr(self.spec.units, kind, None) or in_study
+        in_study = units.in_header(kind, getattr(self.settings.columns, role, None) or role)
+        stated = getattr(self.settings.units, kind, None) or in_study
         unit = in_file if in_file and in_file != in_study else stated
         unit = self.files.true_units.get((sheet.name, kind), unit)
         if not unit and kind in units.UNITS and units.UNKNOWN.search(column):
@@ -161,7 +161,7 @@ class Records:
     def refuse_if_mostly_faulty(self) -> None:
         row_count = len(self.date)
         faulty_count = sum(self.ledger.faults.values())
-        if faulty_count <= self.spec.most_dropped * (row_count - self.ledger.padding):
+        if faulty_count <= self.settings.most_dropped * (row_count - self.ledger.padding):
             return
         reasons = "; ".join(f"{rows:,}: {reason}" for reason, rows in self.ledger.faults.items() if rows)
         culprit = self.read.at_fault(self.ledger.is_faulty, np.ones(row_count, bool)).name
@@ -254,7 +254,7 @@ def _dated_and_placed(
     return Records(
         source=read.source,
         table=table,
-        spec=settings,
+        settings=settings,
         preset=preset,
         files=files,
         read=read,

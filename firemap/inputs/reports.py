@@ -40,11 +40,6 @@ def target_columns(reports: pd.DataFrame) -> list[str]:
     return [name for name in reports.columns if name.startswith(TARGET)]
 
 
-def as_reports(table: pd.DataFrame) -> pd.DataFrame:
-    """Those stored in format 1 cannot have been withdrawn."""
-    return table if "withdrawn" in table else table.assign(withdrawn=0.0)
-
-
 def read_reports(
     settings: Fires, study: Study, files: Files, in_grid: Within, audit: Audit, is_update: bool
 ) -> pd.DataFrame:
@@ -71,7 +66,7 @@ def read_reports(
     if is_update:
         table["reported"] = table["reported"].where(_has_report_date(records))
         is_last_word |= _is_undated_correction(records) & (table["id"] != "").to_numpy()
-    if records.spec.hot_spots:
+    if records.settings.hot_spots:
         group_hot_spots(records)
         if is_update:
             _drop_opening_days(records)
@@ -115,7 +110,7 @@ def _drop_opening_days(records: Records) -> None:
     dates = records.date[~np.isnat(records.date)]
     if not len(dates):
         return
-    days_needed = records.spec.hot_spots.days
+    days_needed = records.settings.hot_spots.days
     first_usable = dates.min() + days_needed
     if dates.max() < first_usable:
         raise InputError(

@@ -7,7 +7,7 @@ import numba
 import numpy as np
 
 from firemap.errors import InputError
-from firemap.numerics.parameters import Arrays, Parameters, StoredAs
+from firemap.numerics.parameters import Parameters, StoredAs
 
 SETTINGS = {
     "objective": "binary",
@@ -67,16 +67,6 @@ class BoostedTrees(Parameters):
         """For predictors x rows: the trees' sum and, if asked, each group's part in its departure from the mean."""
         departure, parts = _apply(self.splits, self.thresholds, self.credit, predictors, explain)
         return Explained(departure + self.mean, parts.T)
-
-
-def as_arrays(booster: Any, groups: np.ndarray) -> Arrays:
-    """`BoostedTrees.from_booster`, as it is stored."""
-    return BoostedTrees.from_booster(booster, groups, int(groups.max()) + 1).as_arrays()
-
-
-def logit(arrays: Arrays, predictors: np.ndarray, explain: bool) -> Explained:
-    """`BoostedTrees.apply`, on stored trees."""
-    return BoostedTrees.from_arrays(arrays).apply(predictors, explain)
 
 
 class _Branch(NamedTuple):

@@ -18,7 +18,7 @@ from firemap.pipeline import shared_tables
 from firemap.pipeline.cluster import connected
 from firemap.pipeline.planning import analyses_of, plan_build, plan_table_study
 from firemap.sources.replaced import results_in
-from firemap.sources.season_weather import Fields
+from firemap.sources.season_weather import SeasonWeather
 from firemap.sources.stations import write_stations
 from firemap.store.folder import STAGES, check_destination, drafting
 from firemap.store.results import Results
@@ -57,7 +57,7 @@ def build(
         if sources.files.places:
             manifest["data_dir"] = _path_from(out, data_dir)
         cells = shared_tables.cell_table(sources, plans.planned.values())
-        context = BuildContext(sources, Fields(sources, stages, report), cells, draft, manifest, stages, report)
+        context = BuildContext(sources, SeasonWeather(sources, stages, report), cells, draft, manifest, stages, report)
         _build_analyses(plans, context, results_in(out))
         draft.publish(manifest | {"notes": sources.audit.notes, "cautions": sources.audit.cautions})
         stages.discard_unused()

@@ -164,9 +164,9 @@ def _role(layer: MapLayer) -> str:
     """What a layer is drawn as: what the study says, or else what its name suggests."""
     if layer.kind == "raster":
         return "none"
-    if layer.spec.draw:
-        return layer.spec.draw
-    name = layer.spec.name
+    if layer.settings.draw:
+        return layer.settings.draw
+    name = layer.settings.name
     if layer.kind == "points":
         return "town" if TOWN.search(name) else "none"
     can_be_water = layer.kind == "lines" or layer.measure in ("share", "distance")

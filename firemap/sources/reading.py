@@ -185,7 +185,7 @@ def _require_near(layer: MapLayer, land: Land) -> None:
     nearest_km = layer.features.envelope.distance(land.boundary.envelope).min() / METRES_A_KM
     if np.isnan(nearest_km) or nearest_km > FARTHEST_LAYER_KM:
         raise InputError(
-            f"layer {layer.spec.name!r} has nothing within {FARTHEST_LAYER_KM:,} km of the region.",
+            f"layer {layer.settings.name!r} has nothing within {FARTHEST_LAYER_KM:,} km of the region.",
             file=layer.paths[0],
             remedy="Check its CRS and the order of its coordinates, or remove it.",
         )

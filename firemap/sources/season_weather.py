@@ -20,7 +20,7 @@ BEFORE = "before_"
 AFTER = "after_"
 
 
-class Fields:
+class SeasonWeather:
     """Every weather variable as days x cells, season by season."""
 
     def __init__(

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from firemap.sources.season_weather import Fields
+from firemap.sources.season_weather import SeasonWeather
 from firemap.store.stages import Stages
 from firemap.store.tables import write_table
 from firemap.weather.checks.verdicts import station_labels
@@ -14,7 +14,7 @@ from firemap.weather.variables import READINGS
 DAYS_KEPT = 30  # of each station, up to its last report
 
 
-def write_stations(fields: Fields, stages: Stages, folder: Path, before: np.datetime64 | None = None) -> bool:
+def write_stations(fields: SeasonWeather, stages: Stages, folder: Path, before: np.datetime64 | None = None) -> bool:
     """With `before`, only the readings of earlier days count. Returns whether the weather has any stations."""
     weather = fields.sources.weather
     calendar = fields.sources.calendar
@@ -45,7 +45,7 @@ def _last_days(rows: pd.DataFrame, readings: list[str]) -> pd.DataFrame:
     return rows.groupby(["lat", "lon", "date"], as_index=False).agg(aggregations)
 
 
-def _with_codes(days: pd.DataFrame, fields: Fields, stages: Stages) -> pd.DataFrame:
+def _with_codes(days: pd.DataFrame, fields: SeasonWeather, stages: Stages) -> pd.DataFrame:
     """With the FWI System's codes, on the days of the latest season."""
     calendar = fields.sources.calendar
     day = calendar.locate(days["date"].to_numpy())

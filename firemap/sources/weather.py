@@ -15,13 +15,13 @@ from firemap.inputs import open_meteo
 from firemap.inputs.audit import EXAMPLES, Audit
 from firemap.inputs.files import Files
 from firemap.inputs.maps import MapLayer
-from firemap.inputs.weather import Request, read_files
+from firemap.inputs.weather import WeatherRequest, read_files
 from firemap.inputs.weather.rows import STATION_REACH_KM, WeatherFiles, by_place_and_day
 from firemap.inputs.weather.typical import note_typical, refuse_absurd
 from firemap.seasons import Calendar
 from firemap.study import Study
 from firemap.weather.checks.readings import SET_ASIDE, check_readings
-from firemap.weather.checks.record import Record
+from firemap.weather.checks.record import StationRecord
 from firemap.weather.checks.units import WrongUnit, wrong_units
 from firemap.weather.checks.verdicts import Verdict, resolve
 from firemap.weather.fields import StationWeather
@@ -43,7 +43,7 @@ class StudyWeather:
 
     stations: StationWeather
     unchecked: pd.DataFrame
-    record: Record
+    record: StationRecord
     verdicts: list[Verdict]  # the study file's
     terrain: Terrain
 
@@ -68,9 +68,11 @@ def study_weather(
     if settings.source:
         points = spread_points(land, settings.points)
         rows = open_meteo.study_weather(points, in_season, spin_up_days, study, audit)
-        record = Record.fit(_in_training(rows, calendar, "Open-Meteo"))
+        record = StationRecord.fit(_in_training(rows, calendar, "Open-Meteo"))
     else:
-        request = Request(settings, files, land.km_outside, study.timezone, in_season, spin_up_days, land.squares)
+        request = WeatherRequest(
+            settings, files, land.km_outside, study.timezone, in_season, spin_up_days, land.square_centres
+        )
         rows, record = _read_in_true_units(request, calendar, audit)
 
     heights = None
@@ -117,13 +119,15 @@ def _in_training(rows: pd.DataFrame, calendar: Calendar, source: str) -> pd.Data
     return rows[rows["date"].isin(training_days(calendar))]
 
 
-def _read_in_true_units(request: Request, calendar: Calendar, audit: Audit) -> tuple[pd.DataFrame, Record]:
-    source = str(request.files.folder / str(request.spec.path))
+def _read_in_true_units(
+    request: WeatherRequest, calendar: Calendar, audit: Audit
+) -> tuple[pd.DataFrame, StationRecord]:
+    source = str(request.files.folder / str(request.settings.path))
     record = None  # of the files as they were last read
 
     def faults(found: WeatherFiles) -> list[Fault]:
         nonlocal record
-        record = Record.fit(by_place_and_day(_in_training(found.rows, calendar, source)))
+        record = StationRecord.fit(by_place_and_day(_in_training(found.rows, calendar, source)))
         return list(_unit_faults(found, record))
 
     found = read_until_right(lambda account: read_files(request, account), faults, request.files, audit)
@@ -132,7 +136,7 @@ def _read_in_true_units(request: Request, calendar: Calendar, audit: Audit) -> t
     return by_place_and_day(found.rows), record
 
 
-def _unit_faults(found: WeatherFiles, record: Record) -> Iterator[Fault]:
+def _unit_faults(found: WeatherFiles, record: StationRecord) -> Iterator[Fault]:
     """Each file is judged as a whole, and then year by year."""
     fewest_stations = min(len(record.lon), FEWEST_STATIONS_TO_JUDGE)
     for file, rows in found.rows.groupby("file"):
@@ -172,11 +176,11 @@ def read_until_right(
 def _cell_heights(layer: MapLayer, land: Cells) -> np.ndarray:
     if layer.measure != "mean":
         raise InputError(
-            f"The layer {layer.spec.name!r} holds no heights.",
+            f"The layer {layer.settings.name!r} holds no heights.",
             setting="weather.heights",
             action="Check",
             remedy="Name a raster.",
-            wording=f"weather.heights names the layer {layer.spec.name!r}, which holds no heights. Name a raster.",
+            wording=f"weather.heights names the layer {layer.settings.name!r}, which holds no heights. Name a raster.",
         )
     (heights,) = measure_cells(layer, land.grid).values()
     return np.nan_to_num(heights, nan=np.nanmean(heights)).clip(min=0)  # a coastal cell's mean takes in the sea bed

@@ -87,9 +87,6 @@ class Results:
             self._summaries[kind.key] = kind.model_validate(self._part_of_manifest(kind.key))
         return self._summaries[kind.key]
 
-    def analysis(self, name: str) -> dict[str, Any]:
-        return self._part_of_manifest(name)
-
     def _part_of_manifest(self, key: str) -> dict[str, Any]:
         if key not in self.manifest:
             raise InputError(f"This study has no [{key}] table.", remedy="Add one to the study file, and build again.")
@@ -132,7 +129,7 @@ class Results:
         current._files = files
         return current
 
-    def is_later(self, day: int) -> bool:
+    def is_in_forecast_period(self, day: int) -> bool:
         """Whether a day lies in the forecast period, whose maps are by the operational models."""
         return isinstance(self._files, JoinedFiles) and day >= self._files.study_days
 

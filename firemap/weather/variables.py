@@ -3,7 +3,7 @@
 The dashboard imports this module as it starts, so it imports nothing heavy.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
 from enum import Enum, auto
 from typing import Literal, NamedTuple
@@ -48,10 +48,6 @@ class Variable:
     @property
     def highest(self) -> float:
         return self.possible.high if self.possible else float("inf")
-
-    def __iter__(self) -> Iterator[str]:
-        """For `label, unit = variable`."""
-        return iter((self.label, self.unit))
 
 
 # fmt: off

@@ -195,7 +195,7 @@ def test_the_season_is_inferred_from_the_training_years_that_are_stated(draft):
 
 def test_results_of_the_first_format_are_renamed_whole(tmp_path):
     job = Job(tmp_path)
-    shutil.unpack_archive(ROOT / "tests/stored/format-1-forecast.zip", job.results)
+    shutil.unpack_archive(ROOT / "tests/stored/format-1.zip", job.results)
     before = firemap.open_results(job.results)
     scores, forecast = firemap.score(before), before.manifest["forecast"]
     job.rename("Côte")

@@ -16,7 +16,7 @@ from firemap.inputs.weather.rows import completed
 from firemap.operations.forecast.input_log import InputLog
 from firemap.operations.forecast.weather_files import new_weather
 from firemap.weather.checks.readings import check_readings
-from firemap.weather.checks.record import Record
+from firemap.weather.checks.record import StationRecord
 from firemap.weather.fire_weather import fire_weather
 from tests.tiny import Tiny
 
@@ -294,7 +294,7 @@ class Checks:
             place = {"station": str(number), "lat": 52 + number // 3 / 4, "lon": -122 + number % 3 / 4}
             stations.append(first.assign(**place, **air).eval("wind = abs(wind)"))
         rows = completed(pd.concat(stations, ignore_index=True))
-        self.record = Record.fit(rows[rows["date"] < "2021"])
+        self.record = StationRecord.fit(rows[rows["date"] < "2021"])
         self.rows = rows[rows["date"].between("2021-05-01", "2021-06-30")].reset_index(drop=True)
         late = self.rows[(self.rows["date"] > "2021-06") & (self.rows["rain"] == 0)]
         self.date = late.loc[late["rh"].idxmin(), "date"]

@@ -134,7 +134,7 @@ def test_the_demo_is_what_the_code_builds_today(demo, tmp_path):
     rebuilt = firemap.open_results(tmp_path / "demo")
     assert rebuilt.study == demo.study
     assert {path.name for path in rebuilt.contents.iterdir()} == {path.name for path in demo.contents.iterdir()}
-    np.testing.assert_allclose(firemap.score(rebuilt)["log_score"], firemap.score(demo)["log_score"], rtol=0.01)
+    np.testing.assert_allclose(firemap.score(rebuilt)["log_score"], firemap.score(demo)["log_score"], rtol=0.001)
 
 
 def test_a_rebuild_after_the_weather_or_a_layer_changed_equals_a_fresh_build(tiny):

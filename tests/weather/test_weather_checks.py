@@ -10,7 +10,7 @@ import firemap
 from firemap import InputError
 from firemap.inputs.weather.rows import completed
 from firemap.weather.checks.readings import check_readings
-from firemap.weather.checks.record import Record
+from firemap.weather.checks.record import StationRecord
 from tests.test_cli import run
 from tests.tiny import Tiny, degrees
 
@@ -26,7 +26,7 @@ def study(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def record(study):
-    return Record.fit(completed(study.weather.astype({"date": "M8[s]"})))
+    return StationRecord.fit(completed(study.weather.astype({"date": "M8[s]"})))
 
 
 class Morning:

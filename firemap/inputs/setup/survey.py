@@ -18,7 +18,7 @@ from firemap.inputs.maps import read_polygons
 from firemap.inputs.records import Records, read_records
 from firemap.inputs.setup import columns, region
 from firemap.inputs.setup.settings import Settings, merged, validated, without_withdrawn
-from firemap.inputs.weather import Request, is_gridded, read_files
+from firemap.inputs.weather import WeatherRequest, is_gridded, read_files
 from firemap.inputs.weather.rows import by_place_and_day
 from firemap.inputs.weather.typical import refuse_absurd
 from firemap.study import Fires, Weather
@@ -143,7 +143,7 @@ def _weather(
         settings["position"] = [centre_lat, centre_lon]
         remarks["weather.position"] = "the file gives none, and one station serves the whole region anyway"
 
-    request = Request(validated(Weather, settings, "weather"), files, region.distance_from(lon, lat), timezone)
+    request = WeatherRequest(validated(Weather, settings, "weather"), files, region.distance_from(lon, lat), timezone)
     weather = read_files(request, Audit())
     if weather.rows.empty:
         raise InputError("no station with readings is near the fires.", file=source)

@@ -35,7 +35,7 @@ def read_column(records: Records, name: str, invalid_flags: Mapping[str, list[st
     unit_kind = variable.unit_kind or name
     reading, written, unit = records.quantity(name, unit_kind)
     if unit_kind == "rain":
-        reading[listed(column, records.spec.trace)] = 0
+        reading[listed(column, records.settings.trace)] = 0
 
     is_invalid = flagged(records, invalid_flags)
     records.ledger.note(is_invalid & ~np.isnan(reading), f"{label} is flagged as invalid")

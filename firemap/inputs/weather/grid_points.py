@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from firemap.errors import InputError
 from firemap.inputs.weather.grid_files import Field, GridFiles, readable
-from firemap.inputs.weather.request import Request
+from firemap.inputs.weather.request import WeatherRequest
 from firemap.inputs.weather.rows import STATION_REACH_KM
 
 KM_A_DEGREE = 111
@@ -52,7 +52,7 @@ class Points:
             yield batch, sums / np.where(counts > 0, counts, np.nan)
 
 
-def choose_points(grid: GridFiles, request: Request, days: int) -> Points:
+def choose_points(grid: GridFiles, request: WeatherRequest, days: int) -> Points:
     """Those in the region and a step beyond it."""
     km_outside = request.km_outside(grid.lon.ravel(), grid.lat.ravel()).reshape(grid.lon.shape)
     step_degrees = _step_degrees(grid.lat)

@@ -19,7 +19,7 @@ from firemap.inputs.weather.grid_points import Points, choose_points
 from firemap.inputs.weather.grid_rain import GridRain
 from firemap.inputs.weather.grid_times import step_hours
 from firemap.inputs.weather.meanings import describe, height_in
-from firemap.inputs.weather.request import Request
+from firemap.inputs.weather.request import WeatherRequest
 from firemap.inputs.weather.rows import WeatherFiles, completed
 from firemap.inputs.weather.stability import stability_indices
 from firemap.study import Weather
@@ -35,10 +35,10 @@ class _Days:
     cut_days: set[np.datetime64]
 
 
-def read_grid(paths: list[Path], request: Request, audit: Audit) -> WeatherFiles:
+def read_grid(paths: list[Path], request: WeatherRequest, audit: Audit) -> WeatherFiles:
     file = str(paths[0])
     corrected_units = {name: unit for (source, name), unit in request.files.true_units.items() if source == file}
-    settings = request.spec.model_copy(update={"units": request.spec.units.model_copy(update=corrected_units)})
+    settings = request.settings.model_copy(update={"units": request.settings.units.model_copy(update=corrected_units)})
     with open_grids(paths, settings, last_stands=bool(request.paths)) as grid:
         _require_named(grid.fields, settings, paths[0])
         stamps = np.concatenate([field.times for fields in grid.fields.values() for field in fields])
@@ -70,9 +70,9 @@ def read_grid(paths: list[Path], request: Request, audit: Audit) -> WeatherFiles
     return WeatherFiles(rows, {file: read_as}, assumed, cut_days=days.cut_days)
 
 
-def form_of_grid(path: Path, request: Request) -> dict[str, object]:
+def form_of_grid(path: Path, request: WeatherRequest) -> dict[str, object]:
     """Its points, how each variable is stored, and what its rain shows itself to be."""
-    with open_grids([path], request.spec) as grid:
+    with open_grids([path], request.settings) as grid:
         form: dict[str, object] = {"points": (grid.lon.tobytes(), grid.lat.tobytes())}
         for role, fields in grid.fields.items():
             field = fields[0]
@@ -81,7 +81,7 @@ def form_of_grid(path: Path, request: Request) -> dict[str, object]:
                 form[f"{role} step"] = step_hours(field.times).min()
         if "rain" in grid.fields:
             points = choose_points(grid, request, days=1)
-            rain = GridRain(grid.fields["rain"], points, request.spec, utc_offset_h=0, audit=Audit())
+            rain = GridRain(grid.fields["rain"], points, request.settings, utc_offset_h=0, audit=Audit())
             kind = rain.sample().evident_kind()
             if kind:
                 form["rain kind"] = kind
@@ -150,7 +150,7 @@ def _wind_height(fields: FieldsByRole, settings: Weather) -> float | None:
     return height_in(wind.name) or height_in(str(variable.attrs.get("long_name", "")))
 
 
-def _as_rows(tables: dict[str, pd.DataFrame], points: Points, request: Request) -> pd.DataFrame:
+def _as_rows(tables: dict[str, pd.DataFrame], points: Points, request: WeatherRequest) -> pd.DataFrame:
     dates = np.unique(np.concatenate([table.index.to_numpy("M8[D]") for table in tables.values()]))
     wanted = request.days_for({reading_of(role) for role in tables})
     if wanted is not None:

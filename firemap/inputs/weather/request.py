@@ -22,8 +22,8 @@ def hundredths_of_a_degree(lon: np.ndarray, lat: np.ndarray, side: int) -> tuple
 
 
 @dataclass(frozen=True)
-class Request:
-    spec: Weather
+class WeatherRequest:
+    settings: Weather
     files: Files
     km_outside: Distance
     timezone: str | None

@@ -10,18 +10,18 @@ from firemap.inputs.audit import Audit
 from firemap.inputs.records import read_records
 from firemap.inputs.weather import rain
 from firemap.inputs.weather.meanings import Meaning, meaning_of
-from firemap.inputs.weather.request import Request
+from firemap.inputs.weather.request import WeatherRequest
 from firemap.inputs.weather.rows import STATION_REACH_KM
 from firemap.inputs.weather.sheets import Part
 from firemap.weather.variables import READINGS, UPPER_AIR, readings_among, weather_variable
 
 
 class StationTable:
-    def __init__(self, part: Part, request: Request, audit: Audit) -> None:
+    def __init__(self, part: Part, request: WeatherRequest, audit: Audit) -> None:
         self.request = request
         self.audit = audit
         self.records = read_records(part.settings, "weather", [], request.files, audit, request.timezone, part.sheets)
-        self.settings = self.records.spec
+        self.settings = self.records.settings
         self.preset = part.preset
         self.cut_days: list[np.datetime64] = []  # known once its rows through the day have been summed
         self.columns = self.records.read.found[0]  # by role

@@ -11,7 +11,7 @@ from firemap.inputs.records import MOST_UNREADABLE, Records
 from firemap.inputs.weather import hourly, noon
 from firemap.inputs.weather.columns import flagged, read_column
 from firemap.inputs.weather.once_a_day import from_daily_rows
-from firemap.inputs.weather.request import Request
+from firemap.inputs.weather.request import WeatherRequest
 from firemap.inputs.weather.rows import PLACE, STATION_REACH_KM, WeatherFiles, completed, values_among
 from firemap.inputs.weather.sheets import read_parts
 from firemap.inputs.weather.stability import stability_indices
@@ -25,9 +25,9 @@ LEAST_KELVIN = 200
 MOST_KELVIN = 350
 
 
-def read_stations(paths: list[Path], request: Request, audit: Audit) -> WeatherFiles:
+def read_stations(paths: list[Path], request: WeatherRequest, audit: Audit) -> WeatherFiles:
     # Of identical rows the first is kept, so the file that stands goes first.
-    parts = read_parts(paths[::-1] if request.paths else paths, request.spec)
+    parts = read_parts(paths[::-1] if request.paths else paths, request.settings)
     parts_with_rows = [part for part in parts if any(len(sheet.frame) for sheet in part.sheets)]
     tables = [StationTable(part, request, audit) for part in parts_with_rows or parts]
     days = request.days_for({name for table in tables for name in table.readings})
@@ -46,9 +46,9 @@ def read_stations(paths: list[Path], request: Request, audit: Audit) -> WeatherF
     )
 
 
-def form_of_table(path: Path, request: Request, audit: Audit) -> dict[str, object] | None:
+def form_of_table(path: Path, request: WeatherRequest, audit: Audit) -> dict[str, object] | None:
     """Its columns, and the minutes between its rows. None if it has one row a day."""
-    parts = read_parts([path], request.spec)
+    parts = read_parts([path], request.settings)
     if len(parts) != 1:
         return None
     rows = StationTable(parts[0], request, audit).places_and_times()
@@ -163,7 +163,7 @@ def _refuse_repeats(records: Records, rows: pd.DataFrame, is_hourly: np.ndarray)
     kept = records.ledger.kept
     is_repeat = np.zeros(len(rows), bool)
     is_repeat[kept & ~is_hourly] = rows[kept & ~is_hourly].duplicated(["date", *PLACE])
-    if "lat" not in records.rows and not records.spec.places:
+    if "lat" not in records.rows and not records.settings.places:
         is_repeat[kept & is_hourly] = rows[kept & is_hourly].duplicated(["time", *PLACE])
     one_row = "Give one row per station and day, with noon readings and the rain of the last 24 hours"
     fault = InputError(

@@ -56,6 +56,6 @@ class Briefing:
 
 def models_on_offer(results: Results, status: ForecastStatus) -> list[str]:
     """A forecast is made only by the models that were fitted again for it."""
-    if not results.is_later(status.span.start):
+    if not results.is_in_forecast_period(status.span.start):
         return results.models
     return [name for name in results.models if results.occurrence.makes_forecasts(name)]

@@ -14,7 +14,7 @@ from firemap.inputs.sheets import read_sheets
 from firemap.inputs.weather import is_gridded
 from firemap.operations.forecast.reading_names import with_standard_readings
 from firemap.study import Fires, Lightning, Weather
-from firemap.weather.variables import MOISTURE_CODES, READINGS, STABILITY, UPPER_AIR
+from firemap.weather.variables import MOISTURE_CODES, READINGS, UPPER_AIR, is_further
 
 Settings = TypeVar("Settings", Fires, Weather, Lightning)
 
@@ -31,7 +31,6 @@ OPTIONAL_ROLES = (
     "rain_24h",
     *MOISTURE_CODES,
     *UPPER_AIR,
-    *STABILITY,
 )
 # The study's settings that still hold for the standard form
 KEPT_FOR_GRID = {"to_noon", "official_codes"}
@@ -118,7 +117,7 @@ def _without_absent_columns(settings: Settings, header: list[str], elsewhere: li
 
 def _may_lack(role: str, settings: Settings, header: list[str], elsewhere: list[str]) -> bool:
     """Whether the file may lack the column that the study names for `role`."""
-    if role in OPTIONAL_ROLES:
+    if role in OPTIONAL_ROLES or is_further(role):
         return True
     if _has(header, role):
         # Under its standard name, a reading would be in the standard unit, and not surely in the study's.

@@ -17,7 +17,7 @@ from firemap.analyses.registry import ANALYSES
 from firemap.inputs.reports import target_columns
 from firemap.names import OTHER, STRIKES
 from firemap.operations.forecast.period import ForecastPeriod
-from firemap.sources.season_weather import Fields
+from firemap.sources.season_weather import SeasonWeather
 from firemap.sources.stations import write_stations
 from firemap.store.arrays import COMPACT_BITS, writing_arrays
 from firemap.store.stages import Stages
@@ -31,7 +31,7 @@ def write_maps(
     results = models.results
     calendar = period.calendar
     compact = results.study["occurrence"]["compact"]
-    predictors = Predictors(Fields(period, stages, report, models.moisture), period.plan)
+    predictors = Predictors(SeasonWeather(period, stages, report, models.moisture), period.plan)
     first_day = int(np.searchsorted(calendar.dates, period.first_changed))
 
     coordinates = {"cause": np.array(period.causes), "date": calendar.dates, "cell": np.arange(len(period.land.grid))}

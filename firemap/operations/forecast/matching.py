@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
-from firemap.inputs.fire_ids import KM_A_DEGREE, IdPairs, days_between, km_between
+from firemap.inputs.fire_ids import KM_A_DEGREE, IdPairs, days_apart, km_between
 from firemap.inputs.reports import CLOCK, differing_columns
 
 NO_MATCH = -1
@@ -136,7 +136,7 @@ class Matching:
         stored, new = self._rows(pairs)
         km = km_between(stored, new)
         by_importance = [
-            days_between(stored, new),
+            days_apart(stored, new),
             km // ADJUSTED_KM,
             self._count_differences(pairs),
             km,

@@ -12,7 +12,7 @@ from firemap.inputs import open_meteo
 from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
 from firemap.inputs.records import NoRows
-from firemap.inputs.weather import Request, forms, read_files
+from firemap.inputs.weather import WeatherRequest, forms, read_files
 from firemap.inputs.weather.rain import HOURS_NEEDED
 from firemap.inputs.weather.rows import WHOLE_DAY_H, WeatherFiles, by_place_and_day
 from firemap.names import FORECAST_DAYS
@@ -60,7 +60,7 @@ def new_weather(
             found = _read_in_true_units(series, models, log, audit)
         except NoRows:
             continue
-        members = series.paths or [Path(str(series.spec.path))]
+        members = series.paths or [Path(str(series.settings.path))]
         last_given = max(number for number, path in enumerate(paths) if path.resolve() in members)
         tables.append(by_place_and_day(found.rows).assign(file=last_given))
         cut_days |= dict.fromkeys(found.cut_days, members[0])
@@ -75,14 +75,16 @@ def new_weather(
 
 def _series_of_files(
     paths: Sequence[Path], of_study: Weather, models: OperationalModels, issued: np.datetime64, files: Files
-) -> list[Request]:
+) -> list[WeatherRequest]:
     """Files of one form are read together, since a day's hours may lie in several."""
     land = models.land
     requests = []
     for path in paths:
         other_paths = [other for other in paths if other != path]
         settings = settings_for(path, of_study, other_paths, models.weather_readings)
-        request = Request(settings, files, land.km_outside, models.study.timezone, squares=land.squares, issued=issued)
+        request = WeatherRequest(
+            settings, files, land.km_outside, models.study.timezone, squares=land.square_centres, issued=issued
+        )
         requests.append(request)
         files.find(str(settings.path), "--weather")  # so that the run's digests are in the order given
     with remedy():
@@ -111,7 +113,9 @@ def _refuse_lost_rain(
         )
 
 
-def _read_in_true_units(request: Request, models: OperationalModels, log: InputLog, audit: Audit) -> WeatherFiles:
+def _read_in_true_units(
+    request: WeatherRequest, models: OperationalModels, log: InputLog, audit: Audit
+) -> WeatherFiles:
     def read(audit_of_attempt: Audit) -> WeatherFiles:
         with remedy():
             return read_files(request, audit_of_attempt)
@@ -120,7 +124,7 @@ def _read_in_true_units(request: Request, models: OperationalModels, log: InputL
 
 
 def _unit_faults(
-    found: WeatherFiles, request: Request, models: OperationalModels, log: InputLog
+    found: WeatherFiles, request: WeatherRequest, models: OperationalModels, log: InputLog
 ) -> list[tuple[str, str, WrongUnit]]:
     """Each fault with its file and its part of that. A file's readings and its forecast may have different sources."""
     faults = []

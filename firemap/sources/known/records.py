@@ -14,7 +14,7 @@ from firemap.sources.known.seasons import (
     missing_seasons,
 )
 from firemap.sources.known.silence import UNVOUCHED_LIMIT, Hole, Silences, count_by_zone, mostly_unplaced
-from firemap.sources.known.usual import Usual
+from firemap.sources.known.usual import UsualCounts
 from firemap.study import Fires
 
 YEAR = np.timedelta64(366, "D")
@@ -74,7 +74,7 @@ def blank_holes(known: np.ndarray, counts: np.ndarray, conditions: np.ndarray, c
 
 
 def _silences(known: np.ndarray, counts: np.ndarray, conditions: np.ndarray, calendar: Calendar) -> Silences:
-    usual = Usual.fit(counts, known & calendar.is_train[:, None], conditions, calendar)
+    usual = UsualCounts.fit(counts, known & calendar.is_train[:, None], conditions, calendar)
     return Silences.of(counts, usual, conditions, calendar)
 
 
@@ -95,14 +95,14 @@ def _within_records(dates: np.ndarray, silences: Silences, settings: Fires, audi
 
     if settings.complete_through:
         last = np.datetime64(settings.complete_through)
-        is_later = calendar.dates > last
+        is_in_forecast_period = calendar.dates > last
     else:
-        is_later = _less_plausible_quiet(calendar.dates > last, last, silences)
-    if is_later.any():
+        is_in_forecast_period = _less_plausible_quiet(calendar.dates > last, last, silences)
+    if is_in_forecast_period.any():
         audit.notes.append(
-            f"The fire records end on {last}. Later days ({is_later.sum():,}) are unknown, not fire-free."
+            f"The fire records end on {last}. Later days ({is_in_forecast_period.sum():,}) are unknown, not fire-free."
         )
-    return ~is_earlier & ~is_later
+    return ~is_earlier & ~is_in_forecast_period
 
 
 def _first_and_last(dates: np.ndarray) -> tuple[np.datetime64, np.datetime64]:

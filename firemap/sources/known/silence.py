@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from firemap.seasons import DAY, Calendar
-from firemap.sources.known.usual import Usual, surprise_of_none
+from firemap.sources.known.usual import UsualCounts, surprise_of_none
 
 # A silence is unknown if its surprise, which is -ln of its chance, is above a limit.
 UNVOUCHED_LIMIT = np.log(100)  # where no record shows that the file went on after it
@@ -43,11 +43,11 @@ class Silences:
 
     counts: np.ndarray  # days x zones
     expected: np.ndarray  # days x zones
-    clustering: np.ndarray  # as in `Usual`
+    clustering: np.ndarray  # as in `UsualCounts`
     calendar: Calendar
 
     @classmethod
-    def of(cls, counts: np.ndarray, usual: Usual, conditions: np.ndarray, calendar: Calendar) -> Self:
+    def of(cls, counts: np.ndarray, usual: UsualCounts, conditions: np.ndarray, calendar: Calendar) -> Self:
         return cls(counts, usual.expected(conditions, calendar), usual.clustering, calendar)
 
     def in_region(self, doubted: np.ndarray, limit: float) -> list[Hole]:

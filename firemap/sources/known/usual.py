@@ -19,7 +19,7 @@ TINY = 1e-9
 
 
 @dataclass(frozen=True)
-class Usual:
+class UsualCounts:
     """How many events a day usually has in each zone, given the time of year and the weather.
 
     The mean is m = by_day_of_season · exp((weather - average_weather) · weather_effects).

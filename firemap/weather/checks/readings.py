@@ -13,7 +13,7 @@ from firemap.weather.checks.findings import Doubt, Finding
 from firemap.weather.checks.network import Network, in_km, mean_table, trailing_sum
 from firemap.weather.checks.normals import Anomalies, with_own_levels
 from firemap.weather.checks.rain import check_rain, local_storms
-from firemap.weather.checks.record import Record
+from firemap.weather.checks.record import StationRecord
 from firemap.weather.checks.stuck import check_stuck
 from firemap.weather.checks.verdicts import Ruling, Verdict, ruled, station_labels
 from firemap.weather.fire_weather import LONGEST_MEMORY_DAYS, Arrays
@@ -50,7 +50,7 @@ def no_suspects() -> pd.DataFrame:
 
 def check_readings(
     rows: pd.DataFrame,
-    record: Record,
+    record: StationRecord,
     verdicts: list[Verdict],
     forecasts: pd.DataFrame | None = None,
     are_forecasts: bool = False,
@@ -106,7 +106,7 @@ def _suspects(rows: pd.DataFrame, name: str, findings: list[Finding], ruling: Ru
     )
 
 
-def _findings(network: Network, record: Record, forecast: Arrays) -> dict[str, list[Finding]]:
+def _findings(network: Network, record: StationRecord, forecast: Arrays) -> dict[str, list[Finding]]:
     """A wrong reading makes its neighbours look wrong too, so the suspects are judged again without each other."""
     record, borrowed = record.at(network)
     normals = with_own_levels(network, record.normals, borrowed)
@@ -149,7 +149,7 @@ def _unless_storm(name: str, finding: Finding, storms: np.ndarray) -> Finding:
     return replace(finding, flags=finding.flags & ~storms)
 
 
-def _stuck(network: Network, rows: pd.DataFrame, record: Record) -> dict[str, Finding]:
+def _stuck(network: Network, rows: pd.DataFrame, record: StationRecord) -> dict[str, Finding]:
     record, _ = record.at(network)
     chances = {name: repeats.chance for name, repeats in record.repeats.items()}
     shared_out = np.zeros(network.shape, bool)  # one sum over several days

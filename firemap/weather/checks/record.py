@@ -42,7 +42,7 @@ class Climate:
 
 
 @dataclass(frozen=True)
-class Record:
+class StationRecord:
     """Each dictionary is by reading."""
 
     lon: np.ndarray

@@ -10,7 +10,7 @@ import pandas as pd
 from firemap.errors import InputError
 from firemap.inputs.weather.rows import share_in_tenths
 from firemap.weather.checks.network import Network
-from firemap.weather.checks.record import Record, daily_level
+from firemap.weather.checks.record import StationRecord, daily_level
 from firemap.weather.checks.stored_units import (
     FEWEST_SHARED,
     in_other_unit,
@@ -95,7 +95,7 @@ class WrongUnit:
 def wrong_units(
     rows: pd.DataFrame,
     read_as: dict[str, str],
-    record: Record,
+    record: StationRecord,
     stored: pd.DataFrame | None = None,
     named: Collection[str] = (),
 ) -> list[WrongUnit]:
@@ -125,7 +125,7 @@ def wrong_units(
 class _Column:
     """One reading of one file, beside the stations' record."""
 
-    def __init__(self, rows: pd.DataFrame, reading: str, read_as: str, record: Record) -> None:
+    def __init__(self, rows: pd.DataFrame, reading: str, read_as: str, record: StationRecord) -> None:
         self.reading = reading
         self.read_as = read_as
         self.values = rows[reading].to_numpy()
@@ -230,7 +230,7 @@ class _Column:
         return is_far and self.is_unlikely and self.is_network and not self.is_spell
 
 
-def _normal_on_record(reading: str, record: Record, network: Network) -> np.ndarray | None:
+def _normal_on_record(reading: str, record: StationRecord, network: Network) -> np.ndarray | None:
     """Days x places, with NaN at a time of year that the record hardly has. Rain has no normal."""
     if reading not in record.normals:
         return None

@@ -8,7 +8,7 @@ import pandas as pd
 
 from firemap.analyses.aircraft.settings import Aircraft
 from firemap.sources.reading import Sources
-from firemap.sources.season_weather import Fields
+from firemap.sources.season_weather import SeasonWeather
 from firemap.weather.fuels import sheltered_dmc, sustained_flaming
 from firemap.weather.variables import LOGGED, STABILITY, weather_variable
 
@@ -49,7 +49,7 @@ def of_causes(causes: list[str]) -> Iterator[Predictor]:
             yield Predictor(f"cause: {name}", np.arange(len(causes))[:, None] == number)
 
 
-def of_season(fields: Fields, season: int, leads: bool) -> Iterator[Predictor]:
+def of_season(fields: SeasonWeather, season: int, leads: bool) -> Iterator[Predictor]:
     """Each is days x cells, or days x 1."""
     record = fields.sources
     dates = pd.DatetimeIndex(record.calendar.days_of(season))
@@ -64,7 +64,7 @@ def of_season(fields: Fields, season: int, leads: bool) -> Iterator[Predictor]:
         yield Predictor("Chance of sustained flaming", sustained_flaming(weather["isi"].astype(np.float32)))
 
 
-def at_fires(fields: Fields, fires: pd.DataFrame, leads: bool) -> list[Predictor]:
+def at_fires(fields: SeasonWeather, fires: pd.DataFrame, leads: bool) -> list[Predictor]:
     """Those of `of_season`, in its order, on each fire's day and cell."""
     calendar = fields.sources.calendar
     gathered: list[Predictor] = []

@@ -25,7 +25,6 @@ TREE_SETTINGS = {
     "feature_fraction": 0.5,
     "extra_trees": True,
 }
-TREE_ARRAYS = ("splits", "limits", "credit", "trees_mean")
 FITS_IN_A_FOLD = 10
 FEWEST_OF_AN_OUTCOME = 2  # that holding out a fold must leave
 
@@ -59,7 +58,7 @@ class ConditionalModels:
     expansion: Expansion
     constant_logit: float  # of the share of training rows that were targets
     coefficients: np.ndarray  # the lasso's: the intercept, and then one for each term
-    trees: Arrays  # that correct the lasso's logit. Empty if none helped
+    trees: boosting.BoostedTrees | None  # that correct the lasso's logit. None if none helped
 
     def predict(self, predictors: np.ndarray) -> Arrays:
         """Each model's chances."""
@@ -67,7 +66,7 @@ class ConditionalModels:
         lasso = _lasso_logit(self.coefficients, terms)
         boosted = lasso
         if self.trees:
-            correction, _ = boosting.logit(self.trees, terms[: len(predictors)], False)
+            correction, _ = self.trees.apply(terms[: len(predictors)])
             boosted = lasso + correction
         return {
             "constant": special.expit(np.full_like(lasso, self.constant_logit)),
@@ -84,7 +83,7 @@ class ConditionalModels:
             "curved": self.expansion.is_curved,
             "constant": np.array(self.constant_logit),
             "coefficients": self.coefficients,
-            **self.trees,
+            **(self.trees.as_arrays() if self.trees else {}),
         }
 
     @classmethod
@@ -93,7 +92,7 @@ class ConditionalModels:
             expansion=Expansion(arrays["low"], arrays["usual"], arrays["high"], arrays["curved"]),
             constant_logit=float(arrays["constant"]),
             coefficients=arrays["coefficients"],
-            trees={name: arrays[name] for name in TREE_ARRAYS if name in arrays},
+            trees=boosting.BoostedTrees.from_arrays(arrays) if "splits" in arrays else None,
         )
 
 
@@ -144,11 +143,11 @@ def fit(
 
     ensemble = fit_ensemble(terms.T, is_target, fits, seed)
     tree_count = TREE_COUNTS[int(boosted_losses.argmin())]
-    trees: Arrays = {}
+    trees = None
     if tree_count:
         lasso = _lasso_logit(ensemble.coefficients, terms)
         booster = boosting.grow(training.plain_terms, is_target, lasso, training.tree_settings, tree_count)
-        trees = boosting.as_arrays(booster, np.zeros(len(predictors), int))
+        trees = boosting.BoostedTrees.from_booster(booster)
     models = ConditionalModels(expansion, special.logit(is_target.mean()), ensemble.coefficients, trees)
     return Fitted(models, ensemble, log_scores)
 

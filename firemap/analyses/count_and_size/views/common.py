@@ -46,7 +46,7 @@ def small_charts(estimates_by_title: dict[str, pd.DataFrame], key: str) -> None:
         if column == 0:
             row = st.container(key=f"narrow_columns_{key}_{number}").columns(CHARTS_ACROSS)
         with row[column]:
-            st.html(f"<b>{text.escape(title)}</b>")
+            st.markdown(f"**{text.plain(title)}**")
             plots.intervals(estimates, "season", f"{key}_{number}", {"range": [AXIS_MARGIN * low, AXIS_MARGIN * high]})
 
 

@@ -22,7 +22,7 @@ from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
 from firemap.names import DAY_OF_SEASON, MONTHS, WEEKDAYS
 from firemap.sources.reading import Sources
-from firemap.sources.season_weather import Fields
+from firemap.sources.season_weather import SeasonWeather
 from firemap.weather.variables import WEATHER
 
 FEWEST_TRAINING_FIRES = 50
@@ -78,7 +78,7 @@ def fires_of_table(settings: FireSize, files: Files, audit: Audit, seed: int) ->
     return SizedFires(records, variables, read_at_fire=tuple(variables.columns))
 
 
-def fires_of_study(sources: Sources, settings: FireSize, weather: Fields) -> SizedFires:
+def fires_of_study(sources: Sources, settings: FireSize, weather: SeasonWeather) -> SizedFires:
     calendar = sources.calendar
     source = str(sources.files.folder / sources.study.fires.path)
     fires = sources.fires[sources.fires["size_ha"].notna() & sources.known_fires]

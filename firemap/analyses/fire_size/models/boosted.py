@@ -47,7 +47,7 @@ def logits_by_tree_count(booster: Any, inputs: np.ndarray, tree_counts: Sequence
 
 def as_trees(booster: Any) -> BoostedTrees:
     """The leaves are LightGBM's to the last digit, since any rounding could undo their order."""
-    arrays = boosting.as_arrays(booster, np.zeros(booster.num_feature(), int))
+    arrays = boosting.BoostedTrees.from_booster(booster).as_arrays()
     with_splits = [tree for tree in booster.dump_model()["tree_info"] if tree["num_leaves"] > 1]
     leaves = np.zeros((len(with_splits), booster.params["num_leaves"]))
     for tree_leaves, tree in zip(leaves, with_splits, strict=True):

@@ -15,20 +15,11 @@ from firemap.names import DAY_OF_SEASON
 from firemap.store import mapped_days
 from firemap.store.results import Results
 from firemap.store.today import today
-from firemap.weather.variables import RAIN_MEMORIES, weather_variable
+from firemap.weather.variables import WEATHER, weather_variable
 
-POSSIBLE_RANGES = {
-    "temp": (-70, 58),  # °C
-    "rh": (0, 100),  # %
-    "wind": (0, 250),  # km/h
-    **dict.fromkeys(("rain", *RAIN_MEMORIES), (0, 750)),  # mm
-    "ffmc": (0, 101),
-    "dmc": (0, 1500),
-    "dc": (0, 3000),
-    **dict.fromkeys(("isi", "bui", "fwi"), (0, 3000)),
-    "k_index": (-120, 70),
-    "total_totals": (-60, 90),
-    "c_haines": (-30, 25),
+POSSIBLE_RANGES: dict[str, tuple[float, float]] = {
+    **{name: variable.possible for name, variable in WEATHER.items() if variable.possible},
+    "rh": (0, 100),  # %: a sensor may overshoot, but a typed value should not
     INITIAL_SIZE: (0, 10_000_000),  # ha
     DAY_OF_SEASON: (0, 365),
 }
@@ -86,7 +77,9 @@ def checked_value(term: Term, value: Any) -> float | str:
         raise InputError(f"{term.name} must be a number, but is {value!r}.")
     low, high = POSSIBLE_RANGES.get(term.name, (-math.inf, math.inf))
     if not low <= number <= high:
-        label, unit = weather_variable(term.name)
+        variable = weather_variable(term.name)
+        label = variable.label
+        unit = variable.unit
         limits = f"from {low:,} to {high:,} {unit}".strip()
         raise InputError(f"{label.replace('_', ' ')} must be {limits}, but is {number:g}.")
     return number

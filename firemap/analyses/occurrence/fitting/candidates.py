@@ -15,7 +15,7 @@ from firemap.analyses.occurrence.naming import built_in_names, check_model_name
 from firemap.analyses.occurrence.settings import Occurrence
 from firemap.errors import InputError, choose, suggest
 from firemap.names import VARIANT
-from firemap.study import first_problem
+from firemap.study.loading import first_problem
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from firemap.inputs.audit import Audit
 from firemap.inputs.reports import no_reports, read_reports
 from firemap.names import BASELINE, OTHER, STRIKES
 from firemap.seasons import DAY
-from firemap.sources.known.silence import Usual, count_by_zone
+from firemap.sources.known.silence import UsualCounts, count_by_zone
 from firemap.sources.reading import Sources
 from firemap.sources.weather import StudyWeather
 from firemap.store.stages import Arrays, Stages, prefixed, section
@@ -48,7 +48,7 @@ class StartingPoint:
     heights: np.ndarray | None  # m, if the weather is spread by them
     known_dates: np.ndarray  # the days of the forecast period for which the study has fire records
     known_zones: np.ndarray  # those days x zones: where it has them
-    usual_fires: Arrays  # a `Usual`
+    usual_fires: Arrays  # a `UsualCounts`
     moisture: Arrays  # the codes after the last fitted season
 
     def as_arrays(self) -> Arrays:
@@ -202,10 +202,10 @@ def _starting_point(sources: Sources, predictors: Predictors, last_season: int) 
     )
 
 
-def _fit_usual_fires(sources: Sources, learned_days: np.ndarray) -> Usual:
+def _fit_usual_fires(sources: Sources, learned_days: np.ndarray) -> UsualCounts:
     zone_of_fire = sources.land.zone[sources.fires["cell"]]
     counts = count_by_zone(sources.fires["day"].to_numpy(), zone_of_fire, *sources.known.shape)
-    return Usual.fit(counts, sources.known & learned_days[:, None], sources.conditions, sources.calendar)
+    return UsualCounts.fit(counts, sources.known & learned_days[:, None], sources.conditions, sources.calendar)
 
 
 def _reports_between(first: np.datetime64, last: np.datetime64, sources: Sources) -> pd.DataFrame:
@@ -236,7 +236,7 @@ def write_strikes(
     is_in_period = calendar.dates >= period_start
     learned = (strikes.known & ~is_in_period)[:, None]
     conditions_of_region = sources.conditions.mean(axis=1, keepdims=True)
-    usual = Usual.fit(strikes_by_day(strikes.table, calendar), learned, conditions_of_region, calendar)
+    usual = UsualCounts.fit(strikes_by_day(strikes.table, calendar), learned, conditions_of_region, calendar)
     known_dates = calendar.dates[strikes.known & is_in_period]
     _save({"known_dates": known_dates} | trees | prefixed(USUAL, usual.as_arrays()), contents / FOLDER, STRIKES)
     write_table(strikes.table[strikes.table["date"] >= period_start], contents / FOLDER, "strikes")

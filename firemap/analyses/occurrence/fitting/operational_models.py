@@ -28,12 +28,12 @@ from firemap.inputs.files import Files
 from firemap.inputs.weather.rows import completed
 from firemap.names import STRIKES
 from firemap.seasons import Calendar
-from firemap.sources.known.silence import Usual
+from firemap.sources.known.silence import UsualCounts
 from firemap.store.results import Results
 from firemap.store.stages import Arrays, section
 from firemap.store.summaries import OperationalSummary
 from firemap.study import Study
-from firemap.weather.checks.record import Record
+from firemap.weather.checks.record import StationRecord
 from firemap.weather.planning import Terrain
 
 METRES_A_KM = 1000
@@ -152,14 +152,14 @@ class OperationalModels:
         return known
 
     @cached_property
-    def usual_fires(self) -> Usual:
+    def usual_fires(self) -> UsualCounts:
         """Where that was not stored, it is learned from the daily totals, without weather."""
         if self.summary.has_usual_counts:
-            return Usual(**self._starting_point.usual_fires)
+            return UsualCounts(**self._starting_point.usual_fires)
         of_all_causes = self.results.array("totals/observed")[0]
         counts = of_all_causes[:, -len(self.results.zones) :]  # without the region's, which comes before the zones'
         no_weather = np.empty((*counts.shape, 0))
-        return Usual.fit(counts, ~np.isnan(counts), no_weather, self.calendar)
+        return UsualCounts.fit(counts, ~np.isnan(counts), no_weather, self.calendar)
 
     @cached_property
     def strike_arrays(self) -> Arrays:
@@ -170,8 +170,8 @@ class OperationalModels:
         return np.isin(dates, self.strike_arrays["known_dates"])
 
     @property
-    def usual_strikes(self) -> Usual | None:
-        return Usual(**section(USUAL, self.strike_arrays)) if self.summary.has_usual_counts else None
+    def usual_strikes(self) -> UsualCounts | None:
+        return UsualCounts(**section(USUAL, self.strike_arrays)) if self.summary.has_usual_counts else None
 
     # Weather
 
@@ -202,8 +202,8 @@ class OperationalModels:
         return completed(self.table("stations"))
 
     @cached_property
-    def station_record(self) -> Record:
+    def station_record(self) -> StationRecord:
         """Where that was not stored, it is made from the lasting rows, which are about a season's."""
         if self.summary.has_station_record:
-            return Record.from_arrays(self._arrays(STATION_RECORD))
-        return Record.fit(self.lasting_weather)
+            return StationRecord.from_arrays(self._arrays(STATION_RECORD))
+        return StationRecord.fit(self.lasting_weather)

@@ -23,7 +23,7 @@ from firemap.errors import InputError
 from firemap.inputs.audit import Audit
 from firemap.names import DAY_OF_SEASON
 from firemap.sources.reading import Sources
-from firemap.sources.season_weather import Fields
+from firemap.sources.season_weather import SeasonWeather
 from firemap.weather.fields import StationWeather, check_predictors
 from firemap.weather.variables import WEATHER
 
@@ -35,7 +35,7 @@ EXAMPLE_DATES = 3
 class Predictors:
     """The weather in the cells, with the plan of which of it and which layers the models get."""
 
-    def __init__(self, weather: Fields, plan: Plan) -> None:
+    def __init__(self, weather: SeasonWeather, plan: Plan) -> None:
         self.weather = weather
         self.sources = weather.sources
         self.plan = plan

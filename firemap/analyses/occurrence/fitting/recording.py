@@ -13,7 +13,7 @@ from firemap.analyses.occurrence.fitting.totals import Totals, TotalsFit
 from firemap.names import ALL, OTHER, REASON_STEP, REASONS
 from firemap.numerics.outcomes import UNKNOWN
 from firemap.store.arrays import COMPACT_BITS, PROBABILITY, ArrayWriter, keep_bits
-from firemap.weather.variables import EXTRA, weather_variable
+from firemap.weather.variables import may_be_rounded, weather_variable
 
 TRAINING_BITS = 10  # out-of-fold maps are looked at but not scored, and this halves their size
 SMALL_READING = 4  # compact results round weather to whole numbers, and smaller readings to quarters
@@ -90,11 +90,11 @@ class Recorder:
         if not self.sources.weather:
             return
         for name in self.sources.weather.variables:
-            label, unit = weather_variable(name)
-            array = self._daily.create(name, ("date", "cell"), long_name=label, units=unit)
+            variable = weather_variable(name)
+            array = self._daily.create(name, ("date", "cell"), long_name=variable.label, units=variable.unit)
             for season in self.mapped:
                 field = self.predictors.weather.fields(season, [name])[name].astype(np.float32)
-                if self._compact and not name.startswith(EXTRA):  # a further column may have any scale
+                if self._compact and may_be_rounded(name):
                     field = np.where(np.abs(field) < SMALL_READING, (field * 4).round() / 4, field.round())
                 days, field = self._from_first_map(self.calendar.span(season), field)
                 array[days] = field

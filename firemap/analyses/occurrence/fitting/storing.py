@@ -148,7 +148,7 @@ def _store_operational_models(
     if strikes:
         trees = models.corrected[STRIKES][sources.study.lightning_cause].whole
         write_strikes(sources, refit, strikes, trees, context.contents)
-    return OperationalSummary.model_validate(refit)
+    return refit
 
 
 def _settings_by_cause(fits: ByCause) -> dict[str, dict[str, Any]]:

@@ -49,7 +49,7 @@ class TotalsFit(Parameters):
 
     fires_per_cell: np.ndarray  # parts x (scale, power)
     dispersion_scale: Annotated[np.ndarray, StoredAs("dispersion")]  # causes x zones
-    dispersion_power: np.ndarray | None = None  # results that have one dispersion for all days have none
+    dispersion_power: np.ndarray  # causes x zones
 
 
 class Totals:
@@ -115,11 +115,8 @@ class Totals:
             expected = keep_bits(expected, bits)
         expected = self.with_sums(expected).astype(float)
         scale, power = fit.dispersion_scale, fit.dispersion_power
-        if power is None:
-            dispersion = scale[:, None] * np.ones_like(expected)
-        else:
-            dispersion = scale[:, None] * expected ** power[:, None]
-            dispersion[ALL_CAUSES] *= self._mixed_dispersion(expected, scale, power)
+        dispersion = scale[:, None] * expected ** power[:, None]
+        dispersion[ALL_CAUSES] *= self._mixed_dispersion(expected, scale, power)
         return FireTotals.with_range(expected, stepped(dispersion).astype(np.float32))
 
     def predict(self, zone_sums: np.ndarray, fit: TotalsFit, bits: int | None = None) -> FireTotals:

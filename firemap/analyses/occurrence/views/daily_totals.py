@@ -118,7 +118,7 @@ def _caption(totals: Totals) -> str:
 
     source = totals.source
     last_day = source.span(totals.seasons[0]).stop - 1
-    if source.forecast and source.is_later(last_day):
+    if source.forecast and source.is_in_forecast_period(last_day):
         first_date = text.day(np.datetime64(source.forecast.first))
         sentences.append(f"From {first_date} the models are those fitted again for forecasts.")
     return " ".join(sentences)

@@ -20,7 +20,7 @@ def about_day(results: Results, day: int, model: str) -> None:
 
     if model in summary.added and is_training_day:
         st.warning("An added model has predictions for the test seasons only.")
-    if results.is_later(day) and not summary.makes_forecasts(model):
+    if results.is_in_forecast_period(day) and not summary.makes_forecasts(model):
         st.warning("This model makes no forecasts. Choose the default.")
 
     if weather_forecast_on:

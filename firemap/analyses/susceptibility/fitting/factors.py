@@ -37,7 +37,7 @@ class LayerReader:
 
 @contextmanager
 def open_layer(layer: MapLayer, pixels: Pixels, settings: Susceptibility) -> Iterator[LayerReader]:
-    breaks = settings.breaks.get(layer.spec.name, layer.spec.breaks)
+    breaks = settings.breaks.get(layer.settings.name, layer.settings.breaks)
     if layer.kind == "raster":
         with open_raster(layer) as raster:
             yield _raster_reader(layer, raster, pixels, breaks, settings)
@@ -60,7 +60,7 @@ def _raster_reader(
     breaks: list[float] | None,
     settings: Susceptibility,
 ) -> LayerReader:
-    name = layer.spec.name
+    name = layer.settings.name
     has_classes = layer.measure == "classes"
 
     def values(window: Window) -> np.ndarray:
@@ -129,7 +129,7 @@ def _bearing_of_grid_north(pixels: Pixels) -> float:
 
 
 def _shapes_reader(layer: MapLayer, pixels: Pixels, breaks: list[float] | None) -> LayerReader:
-    name = layer.spec.name
+    name = layer.settings.name
     features = layer.features
     if features.crs != pixels.crs:
         features = project(features, CRS(pixels.crs))

@@ -45,7 +45,7 @@ def plan_pixels(sources: Sources, settings: Susceptibility) -> Pixels:
 
 def _require_heights(layer: MapLayer) -> None:
     if layer.kind != "raster" or layer.measure != "mean":
-        name = layer.spec.name
+        name = layer.settings.name
         raise InputError(
             f"Layer {name!r} is not a raster of heights.",
             setting="susceptibility.dem",

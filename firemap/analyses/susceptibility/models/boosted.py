@@ -82,14 +82,14 @@ def class_rates(pixels: np.ndarray, with_fire: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class BoostedModel:
-    trees: boosting.Arrays | None  # None if there was nothing to learn from
+    trees: boosting.BoostedTrees | None  # None if there was nothing to learn from
 
     def logit(self, predictors: np.ndarray) -> np.ndarray:
         """For predictors x pixels: about the log of the odds of fire over the region's."""
         start = predictors[START_PREDICTOR]
         if self.trees is None:
             return start
-        correction, _ = boosting.logit(self.trees, predictors, explain=False)
+        correction, _ = self.trees.apply(predictors)
         return start + correction
 
 
@@ -101,5 +101,4 @@ def fit(predictors: np.ndarray, fire: np.ndarray, seed: int) -> BoostedModel:
     start = predictors[:, START_PREDICTOR] + sample_logit
     tree_count = min(MOST_TREES, 1 + int(fire.sum()) // FIRES_A_TREE)
     booster = boosting.grow(predictors, fire, start, TREE_SETTINGS | {"seed": seed}, tree_count)
-    one_reason_for_all = np.zeros(predictors.shape[1], int)
-    return BoostedModel(boosting.as_arrays(booster, one_reason_for_all))
+    return BoostedModel(boosting.BoostedTrees.from_booster(booster))
