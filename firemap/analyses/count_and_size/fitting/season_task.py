@@ -38,7 +38,7 @@ def run_task(stages: Stages, task: SeasonTask) -> SeasonFindings | None:
 
 def _as_arrays(findings: Any) -> Arrays:
     """Nested dataclasses as a stage's arrays, with names like `links.by_zone.mean`. None is left out."""
-    arrays = {}
+    arrays: Arrays = {}
     for field in fields(findings):
         value = getattr(findings, field.name)
         if is_dataclass(value):

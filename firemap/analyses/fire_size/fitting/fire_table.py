@@ -104,7 +104,7 @@ def _drop_unreadable(ledger: Ledger, source: str, is_bad: np.ndarray, fault: str
 
 def _calendar_codes(column: pd.Series, role: str) -> np.ndarray:
     """Months or weekdays counted from 0: from their names, whole or cut short, or from the months' numbers."""
-    code_by_spelling = {}
+    code_by_spelling: dict[str, int] = {}
     for code, name in enumerate(FULL_NAMES[role].split()):
         spellings = [name[:length] for length in range(SHORTEST_NAME, len(name) + 1)]
         if role == "month":
