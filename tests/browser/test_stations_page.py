@@ -31,7 +31,7 @@ def test_each_station_is_on_the_map_with_its_last_report_and_flags(page, tiny):
 
         pick(page, "Show", "Drought Code (DC)")
         settle(page)
-        expect(page.locator(".js-plotly-plot")).to_contain_text("Drought Code")
+        expect(page.locator(".js-plotly-plot", has_text="Drought Code").first).to_be_visible()
         with page.expect_download() as download:
             page.get_by_role("button", name="Stations").last.click()
         assert pd.read_csv(download.value.path())["dc"].tolist() == firemap.table(tiny.out, "stations")["dc"].tolist()

@@ -119,3 +119,10 @@ def test_holidays_are_those_of_the_place(tiny):
     tiny.text = 'holidays = "Canada"\n' + tiny.text
     with pytest.raises(firemap.InputError, match="not a country code"):
         tiny.build()
+
+
+def test_weather_that_the_study_lacks_has_no_importance(plain):
+    _, results = plain
+    terms = set(firemap.table(results, "importance", model="adaptive")["term"])
+    assert {"Temperature", "Dryness and rain"} <= terms
+    assert "Wind" not in terms

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from firemap.analyses.occurrence.models.adaptive.background import Background, fit_background
+from firemap.analyses.occurrence.models.adaptive.background import KINDS_OF_WEATHER, Background, fit_background
 from firemap.analyses.occurrence.models.adaptive.ensemble import Ensemble, Sample, fit_ensemble
 from firemap.analyses.occurrence.models.adaptive.following import Follower
 from firemap.analyses.occurrence.models.adaptive.predictors import predictor_reasons
@@ -24,7 +24,7 @@ from firemap.analyses.occurrence.models.settings import PredictorSet, PredictorS
 from firemap.numerics.parameters import Arrays, Parameters
 from firemap.store.stages import Stages, load
 from firemap.threads import in_parallel
-from firemap.weather.variables import reason_labels
+from firemap.weather.variables import reason_labels, reason_of
 
 if TYPE_CHECKING:
     from firemap.analyses.occurrence.fitting.fitted import Fitted
@@ -140,7 +140,9 @@ def _rows(sample_files: list[Path], folds: list[int], is_stale: bool) -> Sample:
 
 
 def _importance(task: Task, losses: np.ndarray) -> pd.DataFrame:
-    """Of each reason that has predictors."""
-    reasons = np.unique(predictor_reasons(task.cube))
-    labels = reason_labels(task.unfitted.predictors.plan.weather)
+    """Of each reason that has predictors. A kind of weather with no reading would pass for one that does not matter."""
+    weather = task.unfitted.predictors.plan.weather
+    unmeasured = set(KINDS_OF_WEATHER) - set(map(reason_of, weather))
+    reasons = np.setdiff1d(predictor_reasons(task.cube), np.array(list(unmeasured), int))
+    labels = reason_labels(weather)
     return importance_table([labels[reason] for reason in reasons], losses[0], losses[1:][reasons])
