@@ -134,7 +134,12 @@ def test_the_demo_is_what_the_code_builds_today(demo, tmp_path):
     rebuilt = firemap.open_results(tmp_path / "demo")
     assert rebuilt.study == demo.study
     assert {path.name for path in rebuilt.contents.iterdir()} == {path.name for path in demo.contents.iterdir()}
-    np.testing.assert_allclose(firemap.score(rebuilt)["log_score"], firemap.score(demo)["log_score"], rtol=0.001)
+    scores = firemap.score(demo)
+    change = (firemap.score(rebuilt)["log_score"] / scores["log_score"] - 1).abs()
+    # Another processor's rounding moves the splits of this one fit's trees, and its score by up to 0.8%.
+    corrects_for_strikes = (scores["model"] == "observed_lightning") & (scores["cause"] == "lightning")
+    assert (change[~corrects_for_strikes] < 0.001).all()
+    assert (change[corrects_for_strikes] < 0.01).all()
 
 
 def test_a_rebuild_after_the_weather_or_a_layer_changed_equals_a_fresh_build(tiny):
