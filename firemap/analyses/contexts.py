@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import pandas as pd
 
+from firemap.analyses.outlook import Outlook
 from firemap.analyses.protocol import Planned
 from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
@@ -15,7 +16,7 @@ from firemap.sources.season_weather import SeasonWeather
 from firemap.store.arrays import ArrayWriter
 from firemap.store.folder import Draft
 from firemap.store.results import Results
-from firemap.store.stages import Stages
+from firemap.store.stages import Arrays, Stages
 from firemap.store.summaries import Summary
 from firemap.study import TableStudy
 
@@ -88,3 +89,5 @@ class ForecastContext:
     daily: ArrayWriter
     folder: Path
     first_day: int  # of those days, the first whose maps are stored
+    outlook: Outlook | None  # None if no day from the morning on has a map
+    issued: Arrays  # what the analysis's issuer made of it

@@ -7,7 +7,7 @@ dashboard opens, so its methods import the heavy work only when they are called.
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -16,10 +16,13 @@ if TYPE_CHECKING:
     import numpy as np
 
     from firemap.analyses.contexts import BuildContext, ForecastContext, PlanContext, TableContext
+    from firemap.analyses.outlook import Outlook
     from firemap.exports.tables import Table
     from firemap.store.results import Results
     from firemap.store.summaries import Summary
     from firemap.study.base import AnalysisSettings
+
+    Issuer = Callable[[Outlook], dict[str, np.ndarray]]
 
 
 @dataclass(frozen=True)
@@ -92,6 +95,13 @@ class Analysis(ABC):
 
     def plan_alone(self, context: TableContext) -> PlannedAlone:
         raise NotImplementedError(f"[{self.key}] needs a region.")
+
+    def issuer(self, results: Results, held_out: bool) -> Issuer | None:
+        """What makes its part of each morning's issued forecast, if it has one.
+
+        With `held_out`, as in a replay, it must rest on fits that have seen the training seasons alone.
+        """
+        return None
 
     def forecast(self, context: ForecastContext) -> None:  # noqa: B027
         """Add to the maps of the days after the study."""

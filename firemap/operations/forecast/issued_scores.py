@@ -10,8 +10,8 @@ import pandas as pd
 from firemap.analyses.occurrence.fitting.fitted import PROBABILITY_LIMITS
 from firemap.names import BASELINE, TOTALS
 from firemap.operations.forecast import issues
-from firemap.operations.forecast.issues import IssuedFile, IssuedForecast
 from firemap.scoring import log_score
+from firemap.store.issues import Issue, IssuedForecast
 from firemap.store.results import Results
 from firemap.store.tables import write_table
 
@@ -65,18 +65,18 @@ def write(current: Results, folder: Path) -> None:
     totals = []
     scores: list[MapScore] = []
     outcomes = _Outcomes(current)
-    for file in issues.files_in(folder):
-        forecast = IssuedForecast.read(file.path)
+    for issue in issues.issues_in(folder):
+        forecast = issues.read(folder, issue)
         days = pd.Index(current.dates).get_indexer(forecast.date)
         outcomes.forget_before(days[0])
-        totals.append(_totals(file, forecast, days, current))
-        scores.extend(_map_scores(file, forecast, days, current, outcomes))
+        totals.append(_totals(issue, forecast, days, current))
+        scores.extend(_map_scores(issue, forecast, days, current, outcomes))
     if totals:
         write_table(pd.concat(totals), folder, "issued")
         write_table(pd.DataFrame(scores, columns=list(MapScore._fields)), folder, "issued_scores")
 
 
-def _totals(file: IssuedFile, forecast: IssuedForecast, days: np.ndarray, current: Results) -> pd.DataFrame:
+def _totals(issue: Issue, forecast: IssuedForecast, days: np.ndarray, current: Results) -> pd.DataFrame:
     """A row per cause, day and zone. `days` are the forecast's positions in `current.dates`, or -1."""
     cause, day, zone = np.indices(forecast.expected.shape).reshape(3, -1)
     # A rebuild may have changed which causes and days there are.
@@ -87,10 +87,10 @@ def _totals(file: IssuedFile, forecast: IssuedForecast, days: np.ndarray, curren
     observed = current.array("totals/observed")[current_cause, current_day, current_zone]
     return pd.DataFrame(
         {
-            "issued": file.morning,
-            "revision": file.revision,
+            "issued": issue.morning,
+            "revision": issue.revision,
             "date": forecast.date[day],
-            "lead": (forecast.date - file.morning).astype(int)[day],
+            "lead": (forecast.date - issue.morning).astype(int)[day],
             "model": forecast.model,
             "cause": forecast.cause[cause],
             "zone": forecast.zone[zone],
@@ -101,7 +101,7 @@ def _totals(file: IssuedFile, forecast: IssuedForecast, days: np.ndarray, curren
 
 
 def _map_scores(
-    file: IssuedFile, forecast: IssuedForecast, days: np.ndarray, current: Results, outcomes: _Outcomes
+    issue: Issue, forecast: IssuedForecast, days: np.ndarray, current: Results, outcomes: _Outcomes
 ) -> Iterator[MapScore]:
     are_fires_known = current.array("daily/fires_known")
     maps_by_day = forecast.probability.swapaxes(0, 1)
@@ -116,10 +116,10 @@ def _map_scores(
             has_fire = fires[is_scored] > 0
             predicted = probability[is_scored].clip(*PROBABILITY_LIMITS)
             yield MapScore(
-                issued=file.morning,
-                revision=file.revision,
+                issued=issue.morning,
+                revision=issue.revision,
                 date=date,
-                lead=(date - file.morning).astype(int),
+                lead=(date - issue.morning).astype(int),
                 cause=cause,
                 rows=is_scored.sum(),
                 observed=has_fire.sum(),

@@ -13,6 +13,7 @@ from firemap.analyses.occurrence.fitting.operational_models import OperationalMo
 from firemap.analyses.occurrence.fitting.predictors import Predictors
 from firemap.analyses.occurrence.fitting.recording import Recorder
 from firemap.analyses.occurrence.fitting.totals import ALL_CAUSES, FireTotals, TotalsFit
+from firemap.analyses.outlook import Blocks, Outlook
 from firemap.analyses.registry import ANALYSES
 from firemap.inputs.reports import target_columns
 from firemap.names import OTHER, STRIKES
@@ -20,14 +21,15 @@ from firemap.operations.forecast.period import ForecastPeriod
 from firemap.sources.season_weather import SeasonWeather
 from firemap.sources.stations import write_stations
 from firemap.store.arrays import COMPACT_BITS, writing_arrays
-from firemap.store.stages import Stages
+from firemap.store.stages import Arrays, Stages
 from firemap.store.summaries import ForecastSummary
 from firemap.store.tables import write_table
 
 
 def write_maps(
     models: OperationalModels, period: ForecastPeriod, folder: Path, stages: Stages, report: Callable[[str], None]
-) -> ForecastSummary:
+) -> tuple[ForecastSummary, dict[str, Arrays]]:
+    """Returns the summary, and each analysis's part of the issued forecast."""
     results = models.results
     calendar = period.calendar
     compact = results.study["occurrence"]["compact"]
@@ -40,9 +42,16 @@ def write_maps(
         _write_days(recorder, period)
         writer = _ModelWriter(models, period, predictors, recorder, stages, COMPACT_BITS if compact else None)
         totals = writer.write_all(report)
+        outlook = _outlook(period, predictors, recorder, writer._fits_of(models.summary.model))
+        parts = {}
         for analysis in ANALYSES:
-            if analysis.key in results.manifest:
-                analysis.forecast(ForecastContext(results, predictors, daily, folder, first_day))
+            if analysis.key not in results.manifest:
+                continue
+            issuer = analysis.issuer(results, held_out=False)
+            if issuer and outlook:
+                parts[analysis.key] = issuer(outlook)
+            issued = parts.get(analysis.key, {})
+            analysis.forecast(ForecastContext(results, predictors, daily, folder, first_day, outlook, issued))
     _write_totals(recorder, period, totals, folder)
     _write_fires(period, folder)
     has_stations = write_stations(predictors.weather, stages, folder, period.issued)
@@ -50,7 +59,7 @@ def write_maps(
     is_shown = calendar.dates >= period.first_changed
     mapped_dates = calendar.dates[is_shown & period.plan.has_weather]
     seasons = np.unique(calendar.season[is_shown & (period.plan.has_weather | period.known_days)]).tolist()
-    return ForecastSummary(
+    summary = ForecastSummary(
         issued=str(period.issued),
         first=str(period.first_changed),
         last=str(mapped_dates[-1]) if len(mapped_dates) else None,
@@ -63,6 +72,38 @@ def write_maps(
         notes=period.notes,
         stations=has_stations,
         has_targets=True,
+    )
+    return summary, parts
+
+
+def _outlook(
+    period: ForecastPeriod, predictors: Predictors, recorder: Recorder, fits: dict[str, Fitted]
+) -> Outlook | None:
+    calendar = period.calendar
+    is_ahead = (calendar.dates >= period.issued) & period.plan.has_weather
+    if not is_ahead.any():
+        return None
+    is_past = calendar.dates < period.issued
+    blocks = Blocks.of_single_cells(period.land.zone, period.land.covered)
+    by_cause = [[fit.probability(fit.output(season)) for season in calendar.used] for fit in fits.values()]
+    probability = np.array([np.concatenate(by_season) for by_season in by_cause])
+    probability[:, ~period.plan.has_weather] = np.nan
+    names = period.weather.variables if period.weather else []
+    by_season = [predictors.weather.fields(season, names) for season in calendar.used]
+    weather = {name: np.concatenate([fields[name] for fields in by_season])[:, blocks.cell] for name in names}
+    return Outlook(
+        morning=period.issued,
+        dates=calendar.dates[is_ahead],
+        causes=period.causes,
+        probability=probability[:, is_ahead],
+        blocks=blocks,
+        burning=probability[None, :, is_ahead][..., blocks.cell],
+        weather={name: field[None, is_ahead].astype(np.float32) for name, field in weather.items()},
+        fires=period.fires,
+        past_dates=calendar.dates[is_past],
+        past_known=period.known[is_past],
+        past_burning=np.array([recorder.totals.by_zone(maps[is_past]) for maps in probability]),
+        past_weather={name: field[is_past].astype(np.float32) for name, field in weather.items()},
     )
 
 

@@ -9,6 +9,7 @@ from firemap.operations.forecast.maps import write_maps
 from firemap.operations.forecast.period import ForecastPeriod
 from firemap.store.current import FORECAST
 from firemap.store.folder import Draft
+from firemap.store.issues import FOLDER as ISSUES
 from firemap.store.results import Results
 from firemap.store.stages import Stages
 from firemap.store.summaries import ForecastSummary
@@ -32,15 +33,16 @@ def store(
     if issuing or log.issued > models.study_reach:
         scratch = draft.contents.with_name("stages")
         scratch.mkdir()
-        summary = write_maps(models, period, folder, Stages(scratch), report)
+        summary, parts = write_maps(models, period, folder, Stages(scratch), report)
     else:
         summary = ForecastSummary(issued=str(log.issued), first=None)
+        parts = {}
 
     report("Scoring the issued forecasts")
     current = draft.results(models.results.manifest | {FORECAST: summary.as_json()}).current
-    revision = issues.issue(current, summary, folder) if issuing else None
+    revision = issues.issue(current, summary, parts, folder) if issuing else None
     issued_scores.write(current, folder)
-    mornings = [str(file.morning) for file in issues.files_in(folder)]
+    mornings = [str(issue.morning) for issue in issues.issues_in(folder)]
     return summary.model_copy(
         update={
             "latest_issue": max(mornings, default=None),
@@ -52,7 +54,7 @@ def store(
 
 def _copy_issued_forecasts(old: Results, draft: Draft) -> None:
     """Read and not linked, so that each is checked."""
-    for name in old.files_in(f"{FORECAST}/{issues.FOLDER}"):
+    for name in old.files_in(f"{FORECAST}/{ISSUES}"):
         copy = draft.contents / name
         copy.parent.mkdir(exist_ok=True)
         copy.write_bytes(old.file(name))

@@ -1,0 +1,48 @@
+"""One morning's view of the days ahead, which is what an analysis issues its part of a forecast from."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class Blocks:
+    """Neighbouring cells of one zone, taken together. Weather scenarios are worked out at one cell of each block."""
+
+    of_cell: np.ndarray  # each cell's block, or -1 where the records do not cover it
+    # By block:
+    cell: np.ndarray  # that stands for it
+    zone: np.ndarray
+    size: np.ndarray  # in cells
+
+    @classmethod
+    def of_single_cells(cls, zone_of_cell: np.ndarray, covered: np.ndarray) -> "Blocks":
+        cells = np.flatnonzero(covered)
+        of_cell = np.full(len(covered), -1)
+        of_cell[cells] = np.arange(len(cells))
+        return cls(of_cell, cells, zone_of_cell[cells], np.ones(len(cells), int))
+
+    def __len__(self) -> int:
+        return len(self.cell)
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """The scenarios are equally likely. It has nothing that was unknown on the morning."""
+
+    morning: np.datetime64
+    dates: np.ndarray  # from the morning on
+    causes: list[str]  # those that have models
+    probability: np.ndarray  # of fire, by the issuing model, as causes x days x cells: the mean over the scenarios
+    blocks: Blocks
+    burning: np.ndarray  # the expected cells with fire, as scenarios x causes x days x blocks
+    weather: dict[str, np.ndarray]  # every weather variable in its own unit, as scenarios x days x blocks
+    # The fires reported so far, with `date`, `reported`, `cell`, `cause` and `size_ha`. They start with the first
+    # season that the models have not learned from. A size may be the final one, even of yesterday's fire.
+    fires: pd.DataFrame
+    # The days of those seasons before the morning, and as days x zones whether their fires are known.
+    past_dates: np.ndarray
+    past_known: np.ndarray
+    past_burning: np.ndarray  # the cells with fire that were expected, as causes x days x zones; NaN without a map
+    past_weather: dict[str, np.ndarray]  # as days x blocks
