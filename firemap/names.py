@@ -44,6 +44,7 @@ class Reason(IntEnum):
 
 
 REASON_STEP = 0.1  # on the logit, as reasons are stored
+MOST_REASON_STEPS = 127  # what a signed byte holds
 REASON_LABELS = {
     Reason.PLACE: "This place and its fire record",
     Reason.SEASON: "The time of year",

@@ -5,26 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-
-@dataclass(frozen=True)
-class Blocks:
-    """Neighbouring cells of one zone, taken together. Weather scenarios are worked out at one cell of each block."""
-
-    of_cell: np.ndarray  # each cell's block, or -1 where the records do not cover it
-    # By block:
-    cell: np.ndarray  # that stands for it
-    zone: np.ndarray
-    size: np.ndarray  # in cells
-
-    @classmethod
-    def of_single_cells(cls, zone_of_cell: np.ndarray, covered: np.ndarray) -> "Blocks":
-        cells = np.flatnonzero(covered)
-        of_cell = np.full(len(covered), -1)
-        of_cell[cells] = np.arange(len(cells))
-        return cls(of_cell, cells, zone_of_cell[cells], np.ones(len(cells), int))
-
-    def __len__(self) -> int:
-        return len(self.cell)
+from firemap.geography.blocks import Blocks
 
 
 @dataclass(frozen=True)

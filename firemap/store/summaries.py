@@ -90,6 +90,7 @@ class OperationalSummary(Stored):
     format: int = FORMAT  # of the files in `refit/`
     has_usual_counts: bool = True  # of fires, and of any strikes
     has_station_record: bool = True
+    has_climate: bool = True  # for weather scenarios, and what a replay starts from
 
 
 class OccurrenceSummary(Summary):

@@ -9,10 +9,14 @@ from firemap.names import TOTALS
 from firemap.operations.forecast.input_log import as_day
 from firemap.seasons import DAY
 from firemap.store.arrays import keep_bits
-from firemap.store.issues import FOLDER, PROBABILITY_BITS, Issue, IssuedForecast
+from firemap.store.issues import FOLDER, PART_SEPARATOR, PROBABILITY_BITS, Issue, IssuedForecast
 from firemap.store.results import Results
 from firemap.store.stages import Arrays, load
 from firemap.store.summaries import ForecastSummary
+from firemap.weather.scenarios import track_record
+from firemap.weather.scenarios.track_record import IssuedWeather
+
+MORNINGS_LEARNED_FROM = 550  # days back, which reach the whole of the season before
 
 
 class Revision(NamedTuple):
@@ -34,6 +38,20 @@ def read(folder: Path, issue: Issue) -> IssuedForecast:
 def write(folder: Path, issue: Issue, forecast: IssuedForecast) -> None:
     (folder / FOLDER).mkdir(exist_ok=True)
     forecast.write(folder / FOLDER / f"{issue.stem}.npz")
+
+
+def weather_issued_before(morning: np.datetime64, folder: Path) -> list[IssuedWeather]:
+    """Of each earlier morning's last revision, in order, for as long as it is remembered."""
+    oldest = morning - MORNINGS_LEARNED_FROM * DAY
+    last_revisions = {issue.morning: issue for issue in issues_in(folder) if oldest <= issue.morning < morning}
+    prefix = f"{track_record.PART}{PART_SEPARATOR}"
+    earlier = []
+    for issue in last_revisions.values():
+        with np.load(folder / FOLDER / f"{issue.stem}.npz") as file:
+            arrays = {name: file[name] for name in file.files if name.startswith(prefix)}
+        if arrays:
+            earlier.append(IssuedWeather.from_arrays(arrays, prefix))
+    return earlier
 
 
 def issue(current: Results, summary: ForecastSummary, parts: dict[str, Arrays], folder: Path) -> Revision | None:

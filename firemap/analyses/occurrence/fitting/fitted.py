@@ -33,6 +33,8 @@ class Fitted:
     outputs: Mapping[int, Path | np.ndarray] = field(default_factory=dict)
     findings: dict[str, pd.DataFrame] = field(default_factory=dict)  # tables of what it learned
     training_loss: float = np.nan  # the log score, out of fold
+    # By day of the calendar: the maps of the days ahead, averaged over weather scenarios.
+    averaged: Mapping[int, np.ndarray] = field(default_factory=dict)
 
     def output(self, season: int) -> np.ndarray:
         """Days x cells, before calibration. A training day is predicted by the fit that did not see it."""
@@ -40,6 +42,15 @@ class Fitted:
 
     def probability(self, output: np.ndarray) -> np.ndarray:
         return Calibration.from_arrays(self.calibration).apply(output).clip(*PROBABILITY_LIMITS)
+
+    def maps(self, season: int) -> np.ndarray:
+        """The probabilities as days x cells."""
+        maps = self.probability(self.output(season))
+        first_day = self.predictors.sources.calendar.span(season).start
+        for day, averaged in self.averaged.items():
+            if 0 <= day - first_day < len(maps):
+                maps[day - first_day] = averaged
+        return maps
 
     def kept_output(self, season: int) -> np.ndarray:
         kept = self.outputs[season]
@@ -51,16 +62,19 @@ class Fitted:
         assert isinstance(path, Path)
         return load(path, [name])[name]
 
-    def cube(self, season: int) -> xr.Dataset:
-        """The predictors that this candidate takes."""
+    @property
+    def weather_taken(self) -> list[str]:
         plan = self.predictors.plan
         if not self.candidate.model.uses_weather:
-            weather = []
-        elif self.candidate.model_settings.takes_all_predictors:
-            weather = plan.weather
-        else:
-            weather = plan.weather[: plan.gam_weather]
-        return narrowed_for(self.candidate, self.predictors.cube(season, weather))
+            return []
+        return plan.weather if self.candidate.model_settings.takes_all_predictors else plan.weather[: plan.gam_weather]
+
+    def narrowed(self, cube: xr.Dataset) -> xr.Dataset:
+        """To the predictors that this candidate takes."""
+        return narrowed_for(self.candidate, cube)
+
+    def cube(self, season: int) -> xr.Dataset:
+        return self.narrowed(self.predictors.cube(season, self.weather_taken))
 
     def reported_fires(self, cause: str, season: int) -> np.ndarray:
         """Days x cells, by the day on which they became known."""

@@ -5,12 +5,15 @@ They lie in `refit/`, apart from the scored models, and nothing that is scored r
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
+from firemap.analyses.occurrence.fitting import block_climate
+from firemap.analyses.occurrence.fitting.block_climate import BlockClimate
 from firemap.analyses.occurrence.fitting.candidates import Candidate
 from firemap.analyses.occurrence.fitting.predictors import Predictors
 from firemap.analyses.occurrence.fitting.strikes import Strikes, strikes_by_day
@@ -29,6 +32,7 @@ from firemap.weather.planning import lasting_rows
 
 FOLDER = "refit"
 STARTING_POINT = "land"
+TEST_STARTS = "test_starts"
 STATION_RECORD = "station_record"
 # These start the names of the arrays that share a file with others.
 CALIBRATION = "calibrated_"
@@ -100,6 +104,8 @@ def write_operational_models(
     period_start = calendar.days_of(seasons[-1] + 1)[0]
     fires_through = calendar.dates[sources.known_days][-1]
     _save(_starting_point(sources, predictors, seasons[-1]).as_arrays(), folder, STARTING_POINT)
+    _save(_block_climate(sources, predictors).as_arrays(), folder, block_climate.NAME)
+    _save(_starts_of_test_seasons(predictors), folder, TEST_STARTS)
     write_table(_reports_between(period_start, fires_through, sources), folder, "fires")
     for table, places in sources.files.places.items():
         write_table(places, folder, f"places_of_{table}")
@@ -200,6 +206,25 @@ def _starting_point(sources: Sources, predictors: Predictors, last_season: int) 
         usual_fires=_fit_usual_fires(sources, learned_days=~is_in_period).as_arrays(),
         moisture=predictors.weather.carried.get(last_season, {}),
     )
+
+
+def _block_climate(sources: Sources, predictors: Predictors) -> BlockClimate:
+    """From the training seasons alone, so that it can serve a replay of a test season too."""
+    calendar = sources.calendar
+    readings = list(sources.weather.series) if sources.weather else []
+    seasons = [season for season in calendar.train if predictors.plan.has_weather[calendar.span(season)].any()]
+    fire_cells = sources.fires["cell"][calendar.is_train[sources.fires["day"]]].to_numpy()
+    read = partial(predictors.weather.fields, names=readings)
+    return BlockClimate.gather(sources.land, fire_cells, calendar, seasons, read)
+
+
+def _starts_of_test_seasons(predictors: Predictors) -> Arrays:
+    """The moisture codes before each one's first day, which a replay's first morning goes on from."""
+    arrays: Arrays = {}
+    for season in predictors.sources.calendar.test:
+        start = predictors.weather.starts.get(season, {})
+        arrays |= prefixed(f"{season}_", {name: values.astype(np.float32) for name, values in start.items()})
+    return arrays
 
 
 def _fit_usual_fires(sources: Sources, learned_days: np.ndarray) -> UsualCounts:

@@ -9,16 +9,21 @@ import numpy as np
 import pandas as pd
 from pyproj import CRS
 
+from firemap.analyses.occurrence.fitting import block_climate
+from firemap.analyses.occurrence.fitting.block_climate import BlockClimate
 from firemap.analyses.occurrence.fitting.candidates import Candidate
+from firemap.analyses.occurrence.fitting.fitted import Fitted
 from firemap.analyses.occurrence.fitting.operational import (
     CALIBRATION,
     FOLDER,
     STARTING_POINT,
     STATION_RECORD,
+    TEST_STARTS,
     USUAL,
     StartingPoint,
     name_of_fit,
 )
+from firemap.analyses.occurrence.fitting.predictors import Predictors
 from firemap.analyses.occurrence.models import MODELS
 from firemap.analyses.occurrence.models.dataset import Static
 from firemap.errors import InputError
@@ -30,7 +35,7 @@ from firemap.names import STRIKES
 from firemap.seasons import Calendar
 from firemap.sources.known.silence import UsualCounts
 from firemap.store.results import Results
-from firemap.store.stages import Arrays, section
+from firemap.store.stages import Arrays, Stages, section
 from firemap.store.summaries import OperationalSummary
 from firemap.study import Study
 from firemap.weather.checks.record import StationRecord
@@ -43,6 +48,11 @@ class StoredFit(NamedTuple):
     candidate: Candidate
     arrays: Arrays
     calibration: Arrays
+
+    def resumed(self, predictors: Predictors, cause: str, stages: Stages) -> Fitted:
+        """Ready to give its maps of the predictors' days."""
+        fitted = Fitted(self.candidate, predictors, self.arrays, calibration=self.calibration)
+        return self.candidate.model.resume(fitted, cause, stages)
 
 
 @dataclass(frozen=True)
@@ -70,6 +80,11 @@ class OperationalModels:
         candidate = Candidate(model, described.kind, MODELS[described.kind], described.settings)
         arrays = self._arrays(name_of_fit(model, cause, self.results.parts))
         return StoredFit(candidate, arrays, section(CALIBRATION, arrays))
+
+    def scored_fit(self, model: str, cause: str) -> StoredFit:
+        """The same candidate as it was fitted on the training seasons alone."""
+        arrays = self.results.arrays(f"models/{model}/fit-{self.results.parts.index(cause)}")
+        return StoredFit(self.fit(model, cause).candidate, arrays, calibration=arrays)
 
     def table(self, name: str) -> pd.DataFrame:
         return self.results.table(f"{FOLDER}/{name}")
@@ -179,6 +194,23 @@ class OperationalModels:
     def moisture(self) -> Arrays:
         """The codes after the last fitted season."""
         return self._starting_point.moisture
+
+    @cached_property
+    def block_climate(self) -> BlockClimate:
+        """Where that was not stored, it is gathered from the study's maps of the weather."""
+        if self.summary.has_climate:
+            return BlockClimate.from_arrays(self._arrays(block_climate.NAME))
+        results = self.results
+
+        def read(season: int) -> Arrays:
+            return {name: results.part(f"daily/{name}", results.whole_span(season)) for name in self.weather_readings}
+
+        has_weather = results.array("daily/has_weather")
+        seasons = [season for season in results.occurrence.mapped_seasons if has_weather[results.span(season)].any()]
+        return BlockClimate.gather(self.land, results.table("fires")["cell"].to_numpy(), self.calendar, seasons, read)
+
+    def start_of_test_season(self, season: int) -> Arrays:
+        return section(f"{season}_", self._arrays(TEST_STARTS))
 
     @property
     def weather_readings(self) -> list[str]:

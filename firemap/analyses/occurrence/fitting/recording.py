@@ -4,16 +4,17 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import special
 
 from firemap.analyses.occurrence.fitting.fires import fire_counts
 from firemap.analyses.occurrence.fitting.fitted import PROBABILITY_LIMITS, Fitted
 from firemap.analyses.occurrence.fitting.predictors import Predictors
 from firemap.analyses.occurrence.fitting.scorecard import Scorecard
 from firemap.analyses.occurrence.fitting.totals import Totals, TotalsFit
-from firemap.names import ALL, OTHER, REASON_STEP, REASONS
+from firemap.names import ALL, MOST_REASON_STEPS, OTHER, REASON_STEP, REASONS
 from firemap.numerics.outcomes import UNKNOWN
 from firemap.store.arrays import COMPACT_BITS, PROBABILITY, ArrayWriter, keep_bits
-from firemap.weather.variables import may_be_rounded, weather_variable
+from firemap.weather.variables import may_be_rounded, reason_of, weather_variable
 
 TRAINING_BITS = 10  # out-of-fold maps are looked at but not scored, and this halves their size
 SMALL_READING = 4  # compact results round weather to whole numbers, and smaller readings to quarters
@@ -131,7 +132,7 @@ class Recorder:
         seasons = self.predicted[-1:] if self._compact else self.predicted
         for cause, fitted in fits.items():
             for season in seasons:
-                reasons = fitted.staged(season, "reasons")[: len(labels)]
+                reasons = _with_averaging(fitted, season)[: len(labels)]
                 days, reasons = self._from_first_map(self.calendar.span(season), reasons)
                 array[self.sources.causes.index(cause), :, days] = np.where(self._has_weather[days, None], reasons, 0)
 
@@ -157,7 +158,7 @@ class Recorder:
 
     def _probability_as_stored(self, fitted: Fitted, season: int) -> np.ndarray:
         """Scores and totals are made from this too, so that they agree with the maps."""
-        probability = fitted.probability(fitted.output(season))
+        probability = fitted.maps(season)
         if self._compact or season in self.calendar.train:
             bits = COMPACT_BITS if self._compact else TRAINING_BITS
             probability = keep_bits(probability, bits).clip(max=1 - 2.0**-bits)
@@ -182,3 +183,22 @@ class Recorder:
     def _from_first_map(self, days: slice, values: np.ndarray) -> tuple[slice, np.ndarray]:
         start = min(max(days.start, self._first_map), days.stop)
         return slice(start, days.stop), values[..., start - days.start :, :]
+
+
+def _with_averaging(fitted: Fitted, season: int) -> np.ndarray:
+    """A season's reasons. What averaging over scenarios changed is shared among the weather's, by their size."""
+    reasons = fitted.staged(season, "reasons")
+    span = fitted.predictors.sources.calendar.span(season)
+    days = [day for day in fitted.averaged if span.start <= day < span.stop]
+    if not days:
+        return reasons
+    in_season = np.array(days) - span.start
+    as_forecast = fitted.probability(fitted.output(season)[in_season])
+    averaged = np.array([fitted.averaged[day] for day in days])
+    change = (special.logit(averaged) - special.logit(as_forecast)) / REASON_STEP
+    kinds = np.unique([reason_of(name) for name in fitted.weather_taken])[:, None]
+    steps = reasons[kinds, in_season].astype(np.float32)
+    weights = np.abs(steps) + 1
+    steps += np.nan_to_num(change) * weights / weights.sum(axis=0)
+    reasons[kinds, in_season] = steps.round().clip(-MOST_REASON_STEPS, MOST_REASON_STEPS)
+    return reasons

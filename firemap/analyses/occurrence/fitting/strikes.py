@@ -106,7 +106,7 @@ class _Season:
     def inputs(self) -> correction.StrikeInputs:
         record = self.base.predictors.sources
         lowest_probability, _ = PROBABILITY_LIMITS
-        probability = np.nan_to_num(self.base.probability(self.base.output(self.season)), nan=lowest_probability)
+        probability = np.nan_to_num(self.base.maps(self.season), nan=lowest_probability)
 
         table = self.strikes.table
         day = record.calendar.locate(table["date"].to_numpy()) - self.days.start

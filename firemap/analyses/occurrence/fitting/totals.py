@@ -122,6 +122,20 @@ class Totals:
     def predict(self, zone_sums: np.ndarray, fit: TotalsFit, bits: int | None = None) -> FireTotals:
         return self.with_ranges(self.expected(zone_sums, fit.fires_per_cell), fit, bits)
 
+    def over_scenarios(self, totals: FireTotals, days: np.ndarray, zone_sums: np.ndarray, fit: TotalsFit) -> FireTotals:
+        """`totals` with the ranges of some days widened. `zone_sums` is scenarios x parts x those days x zones.
+
+        Each scenario's fires are negative binomial, with mean μₛ and dispersion φₛ. The one that stands for their
+        mixture has the same variance: φ μ² = mean(φₛ μₛ²) + var(μₛ).
+        """
+        expected = np.array([self.with_sums(self.expected(sums, fit.fires_per_cell)) for sums in zone_sums], float)
+        ratio = expected / expected.mean(axis=0)
+        within_scenarios = totals.dispersion[:, days] * (ratio ** (2 + fit.dispersion_power[:, None])).mean(axis=0)
+        dispersion = stepped(within_scenarios + ratio.var(axis=0))
+        widened = np.array(totals)
+        widened[:, :, days] = FireTotals.with_range(totals.expected[:, days], dispersion)
+        return FireTotals(*widened)
+
     def write(self, folder: Path, observed: np.ndarray, by_model: Mapping[str, FireTotals]) -> None:
         coordinates = {
             "model": np.array(list(by_model)),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -21,6 +22,9 @@ if TYPE_CHECKING:
     from firemap.analyses.occurrence.fitting.fitted import Fitted
     from firemap.analyses.occurrence.fitting.task import Task
     from firemap.store.stages import Stages
+
+# From a cube of `dataset.with_scenarios` to its scenarios x days x cells, as seen on the morning of its first day.
+Lookahead = Callable[[xr.Dataset], np.ndarray]
 
 SomeSettings = TypeVar("SomeSettings", bound=ModelSettings, covariant=True)
 SomeParameters = TypeVar("SomeParameters", bound=Parameters, covariant=True)
@@ -79,6 +83,10 @@ class Model(ABC):
         """Make a stored fit ready to give its `output` for the days after the study."""
         return fitted
 
+    @abstractmethod
+    def lookahead(self, fitted: Fitted, cause: str, season: int) -> Lookahead:
+        """For the mornings of a season that a resumed fit has predicted. Its outputs are before any calibration."""
+
 
 class CellDayModel(Model):
     """A model that predicts each cell-day from that cell-day's predictors alone."""
@@ -105,6 +113,14 @@ class CellDayModel(Model):
             return task.fitted(task.fit_without(self, NO_FOLD), [])
         whole, *folds = in_parallel(partial(task.fit_without, self), [NO_FOLD, *range(FOLDS)])
         return replace(task.fitted(whole, folds), findings=self.findings(self.load(whole.arrays)))
+
+    def lookahead(self, fitted: Fitted, cause: str, season: int) -> Lookahead:
+        parameters = self.load(fitted.whole)
+
+        def outputs(cube: xr.Dataset) -> np.ndarray:
+            return self.predict(parameters, cube).reshape(cube.attrs["scenarios"], -1, cube.sizes["cell"])
+
+        return outputs
 
     def output(self, fitted: Fitted, season: int) -> np.ndarray:
         """A training day is predicted by the fit that did not see it."""

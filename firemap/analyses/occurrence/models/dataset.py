@@ -112,6 +112,19 @@ def join_seasons(cubes: list[xr.Dataset]) -> xr.Dataset:
     return xr.concat(cubes, "date", data_vars="minimal", coords="minimal", compat="override", join="exact")
 
 
+def with_scenarios(cube: xr.Dataset, days: np.ndarray, cells: np.ndarray, weather: dict[str, np.ndarray]) -> xr.Dataset:
+    """Some days and cells of a cube, with other weather: scenarios x days x cells. The days repeat for each scenario.
+
+    Its `cell` says which cells they are, so a model that has parameters by cell must look them up with that.
+    """
+    scenarios = max(map(len, weather.values()), default=1)
+    shape = (scenarios * len(days), len(cells))
+    fields = as_predictors({name: values.reshape(shape) for name, values in weather.items()}, shape)
+    part = cube.drop_dims("variable").isel(date=np.tile(days, scenarios), cell=cells)
+    part = part.assign_coords(variable=np.array(list(weather), str), cell=cells)
+    return part.assign(weather=(("variable", "date", "cell"), fields)).assign_attrs(scenarios=scenarios)
+
+
 def with_gam_predictors(cube: xr.Dataset) -> xr.Dataset:
     return cube.isel(feature=slice(cube.attrs["gam_static"]), variable=slice(cube.attrs["gam_weather"]))
 

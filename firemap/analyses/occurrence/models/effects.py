@@ -26,7 +26,7 @@ class AdditiveEffects(Parameters):
     daily_ranges: np.ndarray  # daily predictors x (lowest, highest) in training
 
     def probability(self, cube: xr.Dataset, daily: Iterable[np.ndarray]) -> np.ndarray:
-        logit = self.day_effect[cube["day_of_season"].values, None] + self.cell_effect
+        logit = self.day_effect[cube["day_of_season"].values, None] + self.cell_effect[cube["cell"].values]
         for effect in self.effects_of(daily):
             logit += effect
         return 1 / (1 + np.exp(-logit))

@@ -80,7 +80,7 @@ def features_of(cube: xr.Dataset, historical_rate: np.ndarray | None) -> Feature
     if historical_rate is not None and historical_rate.ndim == 2:
         daily.append(historical_rate)
     elif historical_rate is not None:
-        static.insert(0, historical_rate)  # the same place among the predictors either way
+        static.insert(0, historical_rate[cube["cell"].values])  # the same place among the predictors either way
     return Features(np.array(daily, np.float32), np.array(static, np.float32))
 
 

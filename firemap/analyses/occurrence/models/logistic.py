@@ -29,7 +29,8 @@ class Logistic(CellDayModel):
         return fit(cube, fire, job)
 
     def predict(self, parameters: LogisticParameters, cube: xr.Dataset) -> np.ndarray:
-        return parameters.effects.probability(cube, [*cube["weather"].values, parameters.historical_rate])
+        historical_rate = parameters.historical_rate[cube["cell"].values]
+        return parameters.effects.probability(cube, [*cube["weather"].values, historical_rate])
 
     def findings(self, parameters: LogisticParameters) -> dict[str, pd.DataFrame]:
         return {"term_tests": parameters.effects.term_tests(), "coefficients": parameters.effects.coefficients()}

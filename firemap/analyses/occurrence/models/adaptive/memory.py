@@ -4,7 +4,7 @@ Each predictor is ln((reported + prior) / (expected + prior)). A day with no rec
 so the predictors drift back to "as expected" and never to "no fires".
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import xarray as xr
@@ -25,6 +25,7 @@ KNOT_DAYS = 10
 YEAR_DAYS = 365
 WINTER_DAYS = 180
 FARTHEST_RADII = 4.3
+EVERY_CELL = slice(None)
 SUM_FLOOR = np.float32(1e-12)  # numbers that fade to almost nothing are slow to compute with
 
 
@@ -72,9 +73,9 @@ class Memory:
             self.by_time_of_year = np.zeros((2, self._knots, cells), np.float32)
         self._earlier_seasons = self._ratios_by_time_of_year(cube.attrs["year_round"])
 
-    def predictors(self, known: Morning, day: CalendarDay) -> np.ndarray:
+    def predictors(self, known: Morning, day: CalendarDay, cells: np.ndarray | slice = EVERY_CELL) -> np.ndarray:
         """The memory's predictors x cells for a day, from its morning or an earlier one."""
-        sums = known.sums_on(day.date)
+        sums = replace(known, sums=known.sums[..., cells]).sums_on(day.date)
         reported, expected = sums + PRIOR_FIRES[:, None]
         ratios = reported / expected
         *wider_records, near_record, cell_record = _long_run_records(sums)
@@ -84,7 +85,7 @@ class Memory:
         long_run = np.log([*records, ratios[windows.REPEATS_SUM], ratios[kind_of_day]])
 
         knot, days_past_knot = divmod(day.day_of_season, KNOT_DAYS)
-        before, after = self._earlier_seasons[knot : knot + 2]
+        before, after = self._earlier_seasons[knot : knot + 2][..., cells]
         time_of_year = before + (after - before) * (days_past_knot / KNOT_DAYS)
         return np.concatenate([long_run, np.log(ratios[windows.RECENT_SUMS]), time_of_year])
 

@@ -11,13 +11,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from firemap.analyses.occurrence.models.adaptive.ahead import AdaptiveLookahead
 from firemap.analyses.occurrence.models.adaptive.background import KINDS_OF_WEATHER, Background, fit_background
 from firemap.analyses.occurrence.models.adaptive.ensemble import Ensemble, Sample, fit_ensemble
 from firemap.analyses.occurrence.models.adaptive.following import Follower
 from firemap.analyses.occurrence.models.adaptive.predictors import predictor_reasons
 from firemap.analyses.occurrence.models.adaptive.seasons import AdaptiveParameters, sample_season
 from firemap.analyses.occurrence.models.adaptive.state import state_in
-from firemap.analyses.occurrence.models.base import Model, ModelCost
+from firemap.analyses.occurrence.models.base import Lookahead, Model, ModelCost
 from firemap.analyses.occurrence.models.dataset import FOLDS, NO_FOLD
 from firemap.analyses.occurrence.models.importance import importance_table
 from firemap.analyses.occurrence.models.settings import PredictorSet, PredictorSettings
@@ -55,6 +56,13 @@ class Adaptive(Model):
         follower = Follower(fitted, cause, AdaptiveParameters.from_arrays(fitted.whole))
         return replace(fitted, outputs=follower.follow(fitted.predictors.sources.calendar.used, stages))
 
+    def lookahead(self, fitted: Fitted, cause: str, season: int) -> Lookahead:
+        fit = AdaptiveParameters.from_arrays(fitted.whole)
+        season_before = fitted.outputs.get(season - 1)
+        state = state_in(season_before) if isinstance(season_before, Path) else fit.state
+        reported = fitted.reported_fires(cause, season)
+        return AdaptiveLookahead(fit, fitted.cube(season), reported, state, fitted.staged(season, "level"))
+
 
 @dataclass(frozen=True)
 class _JudgedEnsemble(Parameters):
@@ -69,6 +77,7 @@ def _fit_and_predict(task: Task, fitted: Fitted, background: Background, sample_
     calendar = fitted.predictors.sources.calendar
     outputs = Follower(fitted, task.cause, whole, folds).follow(calendar.train + calendar.test, task.stages)
     findings = {"importance": _importance(task, np.sum(losses, axis=0))}
+    whole = replace(whole, state=state_in(outputs[calendar.train[-1]]))  # which a replay of a test season starts from
     return replace(fitted, whole=whole.as_arrays(), outputs=outputs, findings=findings)
 
 

@@ -10,10 +10,11 @@ import xarray as xr
 
 from firemap.analyses.occurrence.models.adaptive import windows
 from firemap.analyses.occurrence.models.adaptive.background import Background, kinds_of_weather_in, weather_effects
-from firemap.analyses.occurrence.models.adaptive.memory import CalendarDay, Memory, Morning
+from firemap.analyses.occurrence.models.adaptive.memory import EVERY_CELL, CalendarDay, Memory, Morning
 from firemap.analyses.occurrence.models.adaptive.state import State
 from firemap.analyses.occurrence.models.dataset import weather_of
 from firemap.names import Reason
+from firemap.seasons import DAY
 from firemap.weather.variables import reason_of
 
 
@@ -112,30 +113,77 @@ class Walk:
                 weather_effect = np.float32(background.usual_weather[day.day_of_season])
             else:
                 weather_effect = effects[:, number].sum(axis=0)
-                changes = self._weather_changes(number)
+                today = [self._weather[change.variable][number] for change in self._changes]
+                changes = _weather_changes(today, self._recent_weather)
                 of_day = [place_effect, season_effect, *effects[:, number], *weather, *changes, *static]
                 conditions = np.array(of_day, np.float32)
                 wanted = [morning for morning in mornings_by_day[number] if morning != NO_MORNING]
                 yield number, [self._view(day, conditions, kept[morning], number - morning) for morning in wanted]
+                self._recent_weather = _with_day(today, self._recent_weather, self._changes)
             self._memory.add(day, self._reported[number], np.exp(place_effect + season_effect + weather_effect))
 
-    def _view(self, day: CalendarDay, conditions: np.ndarray, known: Morning, days_ahead: int) -> View:
+    def views_ahead(self, cube: xr.Dataset) -> Iterator[View]:
+        """The days of a cube `with_scenarios`, from the morning that `days` has come to. Each has every scenario's cells."""
+        background = self._background
+        scenarios = cube.attrs["scenarios"]
+        cells = cube["cell"].values
+
+        def by_day(table: np.ndarray) -> np.ndarray:
+            """From predictors x (scenarios, days) x cells to days x predictors x (scenarios, cells)."""
+            table = table.reshape(len(table), scenarios, -1, len(cells))
+            return table.transpose(2, 0, 1, 3).reshape(table.shape[2], len(table), scenarios * len(cells))
+
+        effects = by_day(weather_effects(background, cube, background.kinds_of_weather))
+        weather = by_day(cube["weather"].values)
+        changing = [list(self._weather).index(change.variable) for change in self._changes]
+        static = np.tile(cube["static"].values, scenarios)
+        place_effect = np.tile(background.cell_effect[cells], scenarios)
+        recent_weather = np.tile(self._recent_weather[..., cells], scenarios)
+        known = self._memory.morning
+        for day, day_effects, day_weather in zip(_calendar_days(cube), effects, weather, strict=False):
+            season_effect = np.full_like(place_effect, background.day_effect[day.day_of_season])
+            today = list(day_weather[changing])
+            changes = _weather_changes(today, recent_weather)
+            conditions = np.array(
+                [place_effect, season_effect, *day_effects, *day_weather, *changes, *static], np.float32
+            )
+            days_ahead = max(int((day.date - cube["date"].values[0].astype("M8[D]")) / DAY), 0)
+            yield self._view(day, conditions, known, days_ahead, cells)
+            recent_weather = _with_day(today, recent_weather, self._changes)
+
+    def _view(
+        self,
+        day: CalendarDay,
+        conditions: np.ndarray,
+        known: Morning,
+        days_ahead: int,
+        cells: np.ndarray | slice = EVERY_CELL,
+    ) -> View:
         days_unreported = known.days_unreported + days_ahead
         numbers = _same_in_every_cell(day, days_unreported)
         everywhere = np.broadcast_to(numbers[:, None], (len(numbers), conditions.shape[1]))
-        return View(np.concatenate([self._memory.predictors(known, day), conditions, everywhere]), days_unreported)
+        of_memory = self._memory.predictors(known, day, cells)
+        of_memory = np.tile(of_memory, conditions.shape[1] // of_memory.shape[1])  # for each scenario
+        return View(np.concatenate([of_memory, conditions, everywhere]), days_unreported)
 
-    def _weather_changes(self, day_number: int) -> list[np.ndarray]:
-        """It also adds the day to the fading means."""
-        changes = []
-        for change, (total, weight) in zip(self._changes, self._recent_weather, strict=True):
-            today = self._weather[change.variable][day_number]
-            has_earlier_days = weight[0] > 0
-            changes.append(today - total / weight if has_earlier_days else np.zeros_like(today))
-            fading = np.float32(np.exp(-1 / change.days))
-            total[:] = total * fading + today
-            weight[:] = weight * fading + 1
-        return changes
+
+def _weather_changes(today: list[np.ndarray], recent_weather: np.ndarray) -> list[np.ndarray]:
+    """`recent_weather` is as in `State`."""
+    changes = []
+    for values, (total, weight) in zip(today, recent_weather, strict=True):
+        has_earlier_days = weight[0] > 0
+        changes.append(values - total / weight if has_earlier_days else np.zeros_like(values))
+    return changes
+
+
+def _with_day(today: list[np.ndarray], recent_weather: np.ndarray, changes: list[Change]) -> np.ndarray:
+    """The fading means, with a day added."""
+    fading = np.array([np.exp(-1 / change.days) for change in changes], np.float32)
+    added = recent_weather * fading[:, None, None]
+    for values, (total, weight) in zip(today, added, strict=True):
+        total += values
+        weight += 1
+    return added
 
 
 def _calendar_days(cube: xr.Dataset) -> Iterator[CalendarDay]:

@@ -13,7 +13,7 @@ from firemap.analyses.occurrence.models.adaptive.ensemble import Ensemble, Sampl
 from firemap.analyses.occurrence.models.adaptive.predictors import LONGEST_GAP, View, Walk, predictor_reasons
 from firemap.analyses.occurrence.models.adaptive.state import EXPECTED, REPORTED, STATE, State
 from firemap.analyses.occurrence.models.dataset import fold_of_days
-from firemap.names import REASON_STEP, Reason
+from firemap.names import MOST_REASON_STEPS, REASON_STEP, Reason
 from firemap.numerics.outcomes import UNKNOWN
 from firemap.numerics.parameters import Parameters, StoredAs
 from firemap.threads import in_parallel
@@ -22,7 +22,6 @@ from firemap.threads import in_parallel
 LEVEL_DAYS = 100
 LEVEL_PRIOR_FIRES = 50
 SHORTEST_GAP = 0.7  # days, which rounds to 1
-MOST_REASON_STEPS = 127  # what a signed byte holds
 CELL_DAYS_AT_ONCE = 100_000
 
 
@@ -47,6 +46,7 @@ class SeasonPrediction(Parameters):
     output: np.ndarray  # days x cells: each day's probabilities on its own morning
     ahead: np.ndarray  # earlier mornings x days x cells, as logits
     unreported: np.ndarray  # (its own morning, and each earlier one) x days: the days without reports just before
+    level: np.ndarray  # by day: its morning's addition to the logit
     reasons: np.ndarray  # reasons x days x cells: parts of the logit, in steps of REASON_STEP
     state: Annotated[State, StoredAs(STATE)]  # after the season
 
@@ -139,6 +139,7 @@ def predict_season(
         output=special.expit(logits + level[:, None]),
         ahead=ahead,
         unreported=unreported,
+        level=level,
         reasons=np.array([_in_steps(of_reason) for of_reason in parts]),
         state=walk.state(level_sums),
     )

@@ -1,0 +1,130 @@
+"""Scenarios of the readings, around one forecast or from an ensemble's members."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from firemap.names import FORECAST_DAYS
+from firemap.seasons import DAY
+from firemap.weather.fire_weather import Arrays
+from firemap.weather.scenarios.climate import Climate, Normals
+from firemap.weather.scenarios.errors import LEADS, Errors, learn_errors, usual_correlation
+from firemap.weather.scenarios.spells import draw_errors
+from firemap.weather.scenarios.track_record import IssuedWeather, TrackRecord, in_steps
+
+FEWEST_SCENARIOS = 32
+MOST_MEMBERS_USED = 64
+
+
+@dataclass(frozen=True)
+class WeatherDays:
+    dates: np.ndarray
+    days_of_season: np.ndarray
+    readings: Arrays  # by name, as days x places. A forecast's have a first axis of members, of which there may be one
+
+
+@dataclass(frozen=True)
+class MorningWeather:
+    """All that one morning knows of the weather, at the climates' places."""
+
+    morning: np.datetime64
+    forecast: WeatherDays
+    made_on: np.ndarray  # by day: the morning of its forecast, or NaT where a gap was only filled
+    observed: WeatherDays  # the last days that have readings
+
+    @property
+    def leads(self) -> np.ndarray:
+        """Of the weather forecast, which may be older than the morning. A day without one is as unsure as any."""
+        longest = FORECAST_DAYS - 1
+        return np.nan_to_num((self.forecast.dates - self.made_on) / DAY, nan=longest).clip(0, longest).astype(int)
+
+    @property
+    def members(self) -> int:
+        return min(max(len(values) for values in self.forecast.readings.values()), MOST_MEMBERS_USED)
+
+
+class Drawn(NamedTuple):
+    readings: Arrays  # by name, as scenarios x days x places
+    issued: IssuedWeather
+
+
+class _Reading(NamedTuple):
+    """One reading's part of a draw."""
+
+    scenarios: np.ndarray
+    mean_scores: np.ndarray  # of the forecast, as days x places
+    member_variance: np.ndarray  # by day
+    normals: Normals
+    errors: Errors
+
+
+def draw_scenarios(climates: Mapping[str, Climate], weather: MorningWeather, earlier: Sequence[IssuedWeather]) -> Drawn:
+    """The same morning and weather give the same scenarios."""
+    forecast = weather.forecast
+    count = weather.members * math.ceil(FEWEST_SCENARIOS / weather.members)
+    random = np.random.default_rng(abs(weather.morning.astype(int)))
+    noise = draw_errors(climates, int(forecast.days_of_season[0]), len(forecast.dates), count, random)
+    # Each day's scenarios are spread evenly over any tie, such as that of all dry days.
+    evenly = np.broadcast_to((np.arange(count)[:, None] + 0.5) / count, (count, len(forecast.dates)))
+    share_of_tie = random.permuted(evenly, axis=0)[..., None]
+
+    observed = np.array([_observed_scores(climate, weather.observed) for climate in climates.values()])
+    record = TrackRecord(earlier, list(climates), weather.observed.dates, observed, weather.members > 1)
+    drawn = {}
+    for name, climate in climates.items():
+        members = forecast.readings[name][: weather.members]
+        errors = learn_errors(record.pairs(name, weather.morning), usual_correlation(climate), len(members) > 1)
+        normals = climate.on(forecast.days_of_season)
+        drawn[name] = _draw_reading(members, normals, errors, weather.leads, noise[name], share_of_tie)
+    return Drawn({name: reading.scenarios for name, reading in drawn.items()}, _issued(weather, drawn, observed))
+
+
+def _observed_scores(climate: Climate, observed: WeatherDays) -> np.ndarray:
+    readings = observed.readings[climate.reading]
+    return in_steps(climate.on(observed.days_of_season).scores(readings) if len(readings) else readings)
+
+
+def _draw_reading(
+    members: np.ndarray, normals: Normals, errors: Errors, leads: np.ndarray, noise: np.ndarray, share: np.ndarray
+) -> _Reading:
+    """score = corrected forecast + the member's departure from the mean + the error that members do not show."""
+    member_of_scenario = np.arange(len(noise)) % len(members)
+    ranges = normals.score_range(members)
+    member_scores = ranges.mean()
+    mean_scores = member_scores.mean(axis=0)
+    departures = member_scores - mean_scores
+    ranges_by_scenario = ranges._make(limit[member_of_scenario] for limit in ranges)
+    within_tie = ranges_by_scenario.at(share) - member_scores[member_of_scenario]
+
+    scores = errors.corrected(mean_scores, leads) + errors.slope[leads, None].clip(max=1) * within_tie
+    scores += errors.member_scale[leads, None] * departures[member_of_scenario]
+    scores += np.sqrt(errors.unshown_variance[leads, None]) * noise
+    return _Reading(normals.readings(scores), mean_scores, (departures**2).mean(axis=(0, 2)), normals, errors)
+
+
+def _issued(weather: MorningWeather, drawn: Mapping[str, _Reading], observed: np.ndarray) -> IssuedWeather:
+    is_new = weather.made_on == weather.morning  # an older forecast is on record already
+    readings = drawn.values()
+    units = np.array([reading.normals.reading_spread().mean() for reading in readings])[:, None]
+
+    def by_lead(values: list[np.ndarray]) -> np.ndarray:
+        return np.array(values, np.float32).reshape(len(drawn), len(LEADS))
+
+    return IssuedWeather(
+        readings=np.array(list(drawn)),
+        members=np.array(weather.members),
+        date=weather.forecast.dates[is_new],
+        lead=weather.leads[is_new],
+        forecast=np.array([in_steps(reading.mean_scores[is_new]) for reading in readings]),
+        member_variance=np.array([reading.member_variance[is_new] for reading in readings], np.float32),
+        score_variance=np.array([reading.normals.score_variance()[is_new] for reading in readings], np.float32),
+        observed_date=weather.observed.dates,
+        observed=observed,
+        learned_days=by_lead([reading.errors.days for reading in readings]),
+        bias=units * by_lead([reading.errors.bias for reading in readings]),
+        slope=by_lead([reading.errors.slope for reading in readings]),
+        error=units * np.sqrt(by_lead([reading.errors.variance for reading in readings])),
+    )
