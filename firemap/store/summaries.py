@@ -1,6 +1,6 @@
 """The typed parts of a manifest. Each analysis has a `Summary`; the two that the store itself reads are here."""
 
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict
 
@@ -130,6 +130,13 @@ class SilentStation(Stored):
     last: str  # the date of its last report
 
 
+class ReplaySummary(Stored):
+    """Of results whose forecasts were issued by replaying a test season."""
+
+    season: int
+    weather: Literal["archived", "simulated", "none"]  # where its weather forecasts came from
+
+
 class ForecastSummary(Summary):
     """How the latest forecast stands. Dates are written as YYYY-MM-DD."""
 
@@ -150,4 +157,5 @@ class ForecastSummary(Summary):
     revision_notes: list[str] = []
     stations: bool = False  # whether the forecast period has tables of stations
     has_targets: bool = False  # whether it has tables of aircraft targets, if the study has aircraft
+    replay: ReplaySummary | None = None
     format: int = FORMAT  # of the files in `forecast/`
