@@ -166,15 +166,23 @@ def briefing(
     results: AnyPath | Results,
     out: AnyPath,
     *,
+    issued: Date | None = None,
+    revision: int | None = None,
     date: Date | None = None,
     model: str | None = None,
     cause: str | None = None,
     overwrite: bool = False,
 ) -> None:
-    """Write the briefing as one self-contained HTML page, which prints on one sheet."""
+    """Write the briefing as one self-contained HTML page, which prints on one sheet.
+
+    With `issued`, it is that morning's as it was issued, by default in its last `revision`.
+    """
+    from firemap.operations.briefing.choosing import chosen_briefing
     from firemap.operations.briefing.sheet import write_sheet
 
-    write_sheet(open_results(results).current, Path(out), date, model, cause, overwrite)
+    current = open_results(results).current
+    chosen = chosen_briefing(current, issued=issued, revision=revision, date=date, model=model, cause=cause)
+    write_sheet(chosen, Path(out), overwrite)
 
 
 def open_results(results: AnyPath | Results) -> Results:

@@ -175,13 +175,17 @@ def power_study(
 def briefing(
     results: Folder,
     out: Annotated[Path, typer.Option(metavar="FILE.html", help="The page to write.")],
-    date: Annotated[str | None, typer.Option(help="A day of the latest forecast; by default its first.")] = None,
+    issued: Annotated[str | None, typer.Option(metavar="DATE", help="A past morning, as it was issued.")] = None,
+    revision: Annotated[int | None, typer.Option(help="Of that morning's forecast; by default its last.")] = None,
+    date: Annotated[str | None, typer.Option(help="A day of the forecast; by default its first.")] = None,
     model: Annotated[str | None, typer.Option(help="By default the best in training.")] = None,
     cause: Annotated[str | None, typer.Option(help="By default all.")] = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Write the briefing as one page that needs nothing else and prints on one sheet."""
-    api.briefing(results, out, date=date, model=model, cause=cause, overwrite=overwrite)
+    api.briefing(
+        results, out, issued=issued, revision=revision, date=date, model=model, cause=cause, overwrite=overwrite
+    )
 
 
 @app.command()

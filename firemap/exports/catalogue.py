@@ -10,6 +10,8 @@ from firemap.analyses.registry import ANALYSES
 from firemap.errors import InputError, choose
 from firemap.exports import files, study_tables
 from firemap.exports.tables import Choice, Table
+from firemap.operations.briefing import tables as briefing_tables
+from firemap.operations.findings import tables as findings_tables
 from firemap.store.results import Results
 
 GEOTIFF_ENDINGS = (".tif", ".tiff")
@@ -17,7 +19,7 @@ GEOTIFF_ENDINGS = (".tif", ".tiff")
 
 def every_table() -> dict[str, Table]:
     """An analysis may offer a table of one that it rests on again, with further choices."""
-    tables = dict(study_tables.TABLES)
+    tables = study_tables.TABLES | briefing_tables.TABLES | findings_tables.TABLES
     for analysis in ANALYSES:
         tables |= analysis.tables()
     return tables

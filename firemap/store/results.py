@@ -14,7 +14,7 @@ from firemap.store.damage import damaged
 from firemap.store.files import StoredFiles
 from firemap.store.manifests import MANIFEST
 from firemap.store.migrations import Manifest
-from firemap.store.summaries import ForecastSummary, OccurrenceSummary, Summary
+from firemap.store.summaries import ForecastSummary, OccurrenceSummary, ReplaySummary, Summary
 
 SomeSummary = TypeVar("SomeSummary", bound=Summary)
 
@@ -116,6 +116,11 @@ class Results:
     def has_issues(self) -> bool:
         """Whether any forecast has been issued."""
         return self.has(ForecastSummary) and self.summary(ForecastSummary).latest_issue is not None
+
+    @property
+    def replay(self) -> ReplaySummary | None:
+        """None unless the issued forecasts come from replaying a test season."""
+        return self.summary(ForecastSummary).replay if self.has(ForecastSummary) else None
 
     @cached_property
     def current(self) -> "Results":

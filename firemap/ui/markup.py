@@ -33,6 +33,7 @@ class Column:
     bar: bool = False  # a bar behind each value, to the scale of the largest
     beside: str | None = None  # a column of small text to follow each value
     look: str | None = None  # a column of style classes
+    link: str | None = None  # a column of addresses that the values lead to; an empty one leads nowhere
 
     @property
     def classes(self) -> str:
@@ -49,6 +50,7 @@ class _Cell(NamedTuple):
     classes: str
     bar_width: str | None  # as a percentage of the cell's
     small_words: str | None
+    link: str
 
 
 def style(*sheets: str) -> Markup:
@@ -98,6 +100,7 @@ def _cells(rows: pd.DataFrame, column: Column, has_total: bool) -> list[_Cell]:
     longest_bar = without_total.max() if column.bar else 0
     looks = rows[column.look].tolist() if column.look else None
     small_words = rows[column.beside].tolist() if column.beside else None
+    links = rows[column.link].tolist() if column.link else [""] * len(rows)
     column_classes = column.classes
 
     cells = []
@@ -112,5 +115,6 @@ def _cells(rows: pd.DataFrame, column: Column, has_total: bool) -> list[_Cell]:
         if longest_bar > 0 and value > 0 and not is_total:
             classes += " bar"
             bar_width = f"{value / longest_bar:.0%}"
-        cells.append(_Cell(column.format(value), classes, bar_width, small_words[row] if small_words else None))
+        beside = small_words[row] if small_words else None
+        cells.append(_Cell(column.format(value), classes, bar_width, beside, links[row]))
     return cells

@@ -7,11 +7,13 @@ import streamlit as st
 from firemap.analyses.protocol import Page
 from firemap.analyses.registry import ANALYSES
 from firemap.names import STATIONS
+from firemap.store.current import FORECAST
 from firemap.ui import server
 
 SECTIONS = ("Plan", "Evaluate", "Set up")
 ANY_STUDY = "study"  # a key that every manifest has
 STATIONS_PAGE = Page("Plan", "stations", "Stations", "sensors", "pages/plan/stations.py")
+FINDINGS_PAGE = Page("Evaluate", "findings", "Findings", "rule", "pages/evaluate/findings.py")
 DATA_PAGE = Page("Evaluate", "data", "Data", "fact_check", "pages/evaluate/data.py")
 NEW_STUDY_PAGE = Page("Set up", "new", "New study", "upload_file", "pages/setup/new_study.py")
 
@@ -25,7 +27,8 @@ class Entry(NamedTuple):
 
 def entries() -> list[Entry]:
     """The first is the home page."""
-    needs = {page: analysis.key for analysis in ANALYSES for page in analysis.pages}
+    needs = {FINDINGS_PAGE: FORECAST}
+    needs |= {page: analysis.key for analysis in ANALYSES for page in analysis.pages}
     needs[STATIONS_PAGE] = STATIONS
     needs[DATA_PAGE] = ANY_STUDY
     if server.makes_studies():

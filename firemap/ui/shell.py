@@ -11,12 +11,13 @@ from firemap.errors import InputError
 from firemap.store.results import Results
 from firemap.ui import address, day_pickers, markup, studies, text
 from firemap.ui.login import in_page
-from firemap.ui.menu import NEW_STUDY_PAGE, Entry
+from firemap.ui.menu import FINDINGS_PAGE, NEW_STUDY_PAGE, Entry
 from firemap.ui.templating import render
 
 MENU = "menu"  # the key of its fragment
 # A day, cell, zone or list means something else in another study.
 KEPT_BETWEEN_STUDIES = ("model", "cause", "alpha", "beta", "layer", "basemap", "part", "view")
+OF_A_PAST_ISSUE = ("issued", "revision")
 STYLE = markup.style("pages.css", "map/stations.css")
 ICON = Path(__file__).with_name("icon.svg").read_text(encoding="utf-8")
 SIDEBAR_WIDTH = 220
@@ -50,6 +51,7 @@ def show(page: st.Page, menu: list[Entry]) -> None:
 
 def _open_study(page: st.Page, menu: list[Entry], menu_place: Any) -> None:
     """Open the chosen study, and offer the pages that it has results for."""
+    is_arriving = not studies.has_chosen()
     results = studies.choose()
     offered = [entry for entry in menu if entry.needs in results.manifest]
     with menu_place:
@@ -57,6 +59,9 @@ def _open_study(page: st.Page, menu: list[Entry], menu_place: Any) -> None:
     has_home_page = offered[0] is menu[0]
     if _is_home(page) and not has_home_page:
         st.switch_page(offered[0].page, query_params=address.carried())
+    is_bare_address = _is_home(page) and set(st.query_params) <= {"study"}
+    if results.replay and is_arriving and is_bare_address:
+        st.switch_page(FINDINGS_PAGE.script, query_params=address.carried())
     if credit := text.credit(results.study):
         st.sidebar.html(markup.paragraph(credit, "credit"))
     _warn_of_unclear_link(results.name)
@@ -94,9 +99,11 @@ def _menu(menu: list[Entry], results: Results, is_on_briefing: bool) -> None:
         with st.container(gap="xxsmall"):
             st.html(render("ui/templates/menu_section.html", title=section))
             for entry in entries:
-                # The briefing never shows a past day, so none is carried to it or on from it.
+                # The latest briefing has no past day, so none is carried to it or on from it.
                 meets_briefing = is_on_briefing or _is_home(entry.page)
                 choices = address.carried(date=None) if has_past_date and meets_briefing else address.carried()
+                if _is_home(entry.page) and not results.replay:  # the menu leads to the live briefing
+                    choices = {name: values for name, values in choices.items() if name not in OF_A_PAST_ISSUE}
                 st.page_link(entry.page, icon=f":material/{entry.icon}:", query_params=choices, width="stretch")
 
 

@@ -62,6 +62,11 @@ def choose() -> Results:
     return current()
 
 
+def has_chosen() -> bool:
+    """False until a viewer's first page has opened a study."""
+    return "results" in st.session_state
+
+
 def watch(results: Results) -> None:
     """Run the page again by itself once there are new results, or once it is another day."""
     day_of_drawing = today(results)

@@ -13,8 +13,8 @@ if results.has_issues:
 panel = layout.panels()
 with panel(
     "Test seasons, with observed weather",
-    "The adaptive model, with the last days’ fire reports withheld. "
-    "A real forecast also loses what its weather gets wrong.",
+    "The adaptive model, with the last days’ fire reports withheld, but with the weather that came. "
+    "Issued forecasts and replays have only a forecast of it, so they are the fairer test.",
 ):
     days_ahead.skill_on_test_seasons(results, cause)
 with panel("Issued forecasts", "Each morning’s last forecast as it was issued, scored once its fires are reported."):

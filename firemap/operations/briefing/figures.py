@@ -1,5 +1,7 @@
 """The briefing's headline numbers, which are all for the whole region."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from markupsafe import Markup
@@ -9,7 +11,6 @@ from firemap.analyses.aircraft.results.demand import Demand
 from firemap.analyses.occurrence.results import days, outlook
 from firemap.names import BASELINE, REGION
 from firemap.operations.briefing.content import Briefing
-from firemap.scoring.ranges import chance_of_more
 from firemap.ui import markup, text
 from firemap.ui.markup import Figure
 
@@ -19,7 +20,7 @@ def headline(briefing: Briefing) -> Markup:
     figures = [_with_range("Expected fires", region)]
     if BASELINE in briefing.results.models:
         figures.append(_normal(briefing))
-    figures.append(_busy_day(briefing, region["expected"]))
+    figures.append(_busy_day(briefing))
     if not np.isnan(region["observed"]):
         figures.append(Figure("Reported", text.count(region["observed"]), "fires that started this day"))
     if not briefing.yesterday.empty:
@@ -32,19 +33,14 @@ def _with_range(name: str, totals: pd.Series) -> Figure:
     return Figure(name, text.fires(totals["expected"]), f"90% range: {text.between(totals['low'], totals['high'])}")
 
 
-def _region_total(briefing: Briefing, name: str, model: str) -> np.ndarray:
-    return days.totals(briefing.results, name, briefing.cause, model)[briefing.day, days.REGION_COLUMN]
-
-
 def _normal(briefing: Briefing) -> Figure:
-    expected = float(_region_total(briefing, "expected", BASELINE))
-    return Figure("Normal for the date", text.fires(expected), "fires, from past seasons")
+    expected = days.totals(briefing.results, "expected", briefing.cause, BASELINE)[briefing.day, days.REGION_COLUMN]
+    return Figure("Normal for the date", text.fires(float(expected)), "fires, from past seasons")
 
 
-def _busy_day(briefing: Briefing, expected: np.ndarray) -> Figure:
+def _busy_day(briefing: Briefing) -> Figure:
     busy_count = outlook.busy_counts(briefing.results, briefing.cause).region
-    dispersion = _region_total(briefing, "dispersion", briefing.model)
-    chance = float(chance_of_more(busy_count, expected, dispersion))
+    chance = replace(briefing, more_than=busy_count).zones["chance_of_more"].iloc[0]
     return Figure("Chance of a busy day", text.whole_percent(chance), f"more than {text.counted(busy_count, 'fire')}")
 
 
@@ -62,6 +58,8 @@ def _yesterday(briefing: Briefing) -> Figure:
 
 def _aircraft_targets(briefing: Briefing) -> list[Figure]:
     results = briefing.results
+    if briefing.morning.is_past:  # the stored targets rest on what was known later
+        return []
     if stored_targets.FOLDER not in results.manifest or not stored_targets.has_map(results)[briefing.day]:
         return []
     span = slice(briefing.day, briefing.day + 1)

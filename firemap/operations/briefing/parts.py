@@ -12,11 +12,13 @@ from firemap.dates import days_between
 from firemap.names import ALL
 from firemap.operations import stations
 from firemap.operations.briefing.content import Briefing
+from firemap.store.issues import Issue, issues_of
 from firemap.store.results import Results
 from firemap.ui import markup, text
 from firemap.ui.templating import render
 
 MOST_NAMED = 4  # stations or readings in one entry
+REPLAYED_WEATHER = {"archived": "archived forecast", "simulated": "simulated forecast", "none": "none used"}
 
 
 class _StatusEntry(NamedTuple):
@@ -26,14 +28,33 @@ class _StatusEntry(NamedTuple):
 
 
 def heading(briefing: Briefing) -> Markup:
-    lead = "The latest map" if briefing.status.issued is None else "Fire occurrence forecast"
+    morning = briefing.morning
+    if morning.is_past:
+        lead = "A replayed forecast" if briefing.results.replay else "A past forecast"
+    elif morning.status.issued is None:
+        lead = "The latest map"
+    else:
+        lead = "Fire occurrence forecast"
     if briefing.cause != ALL:
         lead += f", {briefing.cause} fires"
-    days_ahead = days_between(briefing.status.today, briefing.date)
-    if days_ahead >= 0 and not briefing.printed:
+    days_ahead = days_between(morning.status.today, briefing.date)
+    if days_ahead >= 0 and briefing.is_read_today:
         when = {0: "today", 1: "tomorrow"}.get(days_ahead, f"{days_ahead:,} days ahead")
         lead += f", for {when}"
     return markup.heading(briefing.results, text.day(briefing.date, weekday=True), f"{lead}.")
+
+
+def _mark_of_the_past(briefing: Briefing) -> str:
+    """So that it is never taken for a live forecast."""
+    issued = briefing.morning.status.issued
+    if not briefing.morning.is_past or issued is None:
+        return ""
+    if briefing.results.replay:
+        return f"A replay, not a live forecast: what firemap would have issued on the morning of {text.day(issued)}."
+    words = f"A past issue, not the live forecast: the briefing as it was issued on {text.day(issued)}."
+    if Issue(issued, briefing.morning.status.revision + 1) in issues_of(briefing.results):
+        words += " A later revision took its place."
+    return words
 
 
 def freshness(results: Results, status: ForecastStatus) -> list[str]:
@@ -59,8 +80,9 @@ def freshness(results: Results, status: ForecastStatus) -> list[str]:
 
 def _warnings(briefing: Briefing) -> list[str]:
     results = briefing.results
-    warnings = [*freshness(results, briefing.status), *briefing.status.revision_notes]
-    if not results.array("daily/has_weather")[briefing.day]:
+    status = briefing.morning.status
+    warnings = [] if briefing.morning.is_past else [*freshness(results, status), *status.revision_notes]
+    if briefing.zones["expected"].isna().all():
         warnings.append("No usable weather on this day, so there is no prediction. That is not low risk.")
     for warning in fits.warnings_about(results, [briefing.model], briefing.cause)["warning"].unique():
         warnings.append(f"{model_name(briefing.model)}: {warning}")
@@ -70,14 +92,21 @@ def _warnings(briefing: Briefing) -> list[str]:
 def status_line(briefing: Briefing) -> Markup:
     """Any warnings, and then what the forecast rests on."""
     results = briefing.results
-    status = briefing.status
+    status = briefing.morning.status
     entries = [_issued(status), _weather(briefing), _fire_reports(results, status)]
-    if status.issued is not None and results.occurrence.weather:
-        entries.append(_silent_stations(status))
-    set_aside = _readings_set_aside(results)
-    if set_aside:
-        entries.append(set_aside)
-    return render("operations/briefing/templates/status.html", warnings=_warnings(briefing), entries=entries)
+    if briefing.morning.is_past:  # how its stations stood is not kept
+        entries.append(_StatusEntry("Model", model_name(briefing.model)))
+    else:
+        if status.issued is not None and results.occurrence.weather:
+            entries.append(_silent_stations(status))
+        if set_aside := _readings_set_aside(results):
+            entries.append(set_aside)
+    return render(
+        "operations/briefing/templates/status.html",
+        past=_mark_of_the_past(briefing),
+        warnings=_warnings(briefing),
+        entries=entries,
+    )
 
 
 def _issued(status: ForecastStatus) -> _StatusEntry:
@@ -91,9 +120,13 @@ def _issued(status: ForecastStatus) -> _StatusEntry:
 
 def _weather(briefing: Briefing) -> _StatusEntry:
     results = briefing.results
-    forecast_on = briefing.status.forecast_weather.get(str(briefing.date))
+    forecast_on = briefing.morning.status.forecast_weather.get(str(briefing.date))
     if not results.occurrence.predictors.weather and not results.study["weather"]:
         words = "none used"
+    elif results.replay:
+        words = REPLAYED_WEATHER[results.replay.weather]
+    elif briefing.morning.is_past:
+        words = "as known that morning"
     elif forecast_on:
         words = f"forecast, of {text.day(np.datetime64(forecast_on))}"
     else:
@@ -134,14 +167,14 @@ def _readings_set_aside(results: Results) -> _StatusEntry | None:
 
 def notes(briefing: Briefing) -> list[str]:
     results = briefing.results
-    status = briefing.status
+    status = briefing.morning.status
     sentences = list(status.notes)
     if results.array("daily/after_gap")[briefing.day]:
         sentences.append("After a gap in the weather, the moisture codes are partly estimated.")
-    if str(briefing.date) in status.forecast_weather:
-        sentences.append("Ranges take the weather forecast as right, so they are too narrow far ahead.")
-    if "reported" in results.table("fires") and status.issued is not None:
+    if "reported" in results.table("fires") and status.issued is not None and not briefing.morning.is_past:
         sentences.append("Fires that are reported late will still add to the last days’ counts.")
+    if briefing.morning.is_past:
+        sentences.append("Fires are counted as they had been reported by that morning.")
     is_covered = results.table("cells")["covered"]
     if not is_covered.all():
         sentences.append(f"Totals are of the {is_covered.sum():,} of {len(is_covered):,} cells that the records cover.")

@@ -21,7 +21,7 @@ NO_SHADE = 0
 def of_day(briefing: Briefing, most_rows: int | None = None, height: int | None = None) -> Markup:
     table = briefing.zones[:most_rows]
     ranges = list(map(text.between, table["low"], table["high"]))
-    table = table.assign(range=ranges, look=_looks(briefing.results, table["level"]))
+    table = table.assign(range=ranges, look=level_looks(briefing.results, table["level"]))
     columns = [
         Column("zone", "Zone", words=True),
         Column("level", "Level" if briefing.cause == ALL else "Level, all causes", look="look"),
@@ -30,11 +30,25 @@ def of_day(briefing: Briefing, most_rows: int | None = None, height: int | None 
         Column("chance_of_more", f"Over {text.counted(briefing.more_than, 'fire')}", text.whole_percent),
     ]
 
+    if briefing.large_fire_ha is not None:
+        title = f"Fire of {briefing.large_fire_ha:,g} ha or more"
+        if briefing.cause != ALL:
+            title += ", any cause"
+        form = "usually {}"
+        if briefing.printed:  # the sheet has no room to say it in every row
+            title += " (usual)"
+            form = "({})"
+        usual_chances = table["large_fire_usual"]
+        table["usually"] = [
+            "" if np.isnan(usual) else form.format(text.whole_percent(usual)) for usual in usual_chances
+        ]
+        columns.append(Column("large_fire_chance", title, text.whole_percent, beside="usually"))
+
     if not briefing.yesterday.empty:
         yesterday = briefing.yesterday.set_index("zone").reindex(table["zone"])
         title = f"Reported {briefing.yesterday_in_words}"
         form = "predicted {}"
-        if briefing.printed:  # the sheet has no room to say it in every row
+        if briefing.printed:
             title += " (predicted)"
             form = "({})"
         table["reported_yesterday"] = yesterday["observed"].to_numpy()
@@ -60,7 +74,7 @@ def days_ahead(briefing: Briefing, most_rows: int | None = None, height: int | N
         region_range = text.between(region["low"], region["high"]).replace(" to ", "–")
         name = str(date)
         table[name] = by_zone["expected"].to_numpy()
-        table[f"{name} look"] = _looks(results, by_zone["level"])
+        table[f"{name} look"] = level_looks(results, by_zone["level"])
         table[f"{name} range"] = [region_range] + [""] * (len(zones) - 1)
         columns.append(Column(name, f"{date:%a} {date.day}", _tenths, beside=f"{name} range", look=f"{name} look"))
 
@@ -68,11 +82,11 @@ def days_ahead(briefing: Briefing, most_rows: int | None = None, height: int | N
     return render(
         "operations/briefing/templates/days_ahead.html",
         table=markup.table(table, columns, total=True, height=height, tight=True),
-        look_of_level=dict(zip(levels, _looks(results, levels), strict=True)),
+        look_of_level=dict(zip(levels, level_looks(results, levels), strict=True)),
     )
 
 
-def _looks(results: Results, levels: Iterable[str]) -> list[str]:
+def level_looks(results: Results, levels: Iterable[str]) -> list[str]:
     """Style classes. However many levels a study has, they run from the lightest shade to the darkest."""
     names = outlook.level_names(results)
     shades = np.linspace(1, SHADES, len(names)).round().astype(int)

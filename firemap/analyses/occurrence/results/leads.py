@@ -12,7 +12,8 @@ def _of_cause(results: Results, table: pd.DataFrame, cause: str) -> pd.DataFrame
     return table[table["cause"].isin(results.parts_of(cause))].reset_index(drop=True)
 
 
-def _forecast_table(results: Results, name: str) -> pd.DataFrame:
+def forecast_table(results: Results, name: str) -> pd.DataFrame:
+    """`issued` or `issued_scores`."""
     if not results.has_issues:
         raise InputError(
             "No forecast has been issued from these results.", remedy="Issue one with: firemap forecast RESULTS"
@@ -31,20 +32,20 @@ def issued_totals(results: Results, cause: str = ALL, zone: str = REGION) -> pd.
     """Every issued forecast's totals, beside the fires that have been reported since."""
     results.parts_of(cause)  # refuses an unknown cause
     choose("zone", zone, region_and_zones(results))
-    table = _forecast_table(results, "issued").drop(columns="dispersion")
+    table = forecast_table(results, "issued").drop(columns="dispersion")
     return table[(table["cause"] == cause) & (table["zone"] == zone)].reset_index(drop=True)
 
 
 def issued_skill(results: Results, cause: str = ALL) -> pd.DataFrame:
     """By cause and lead, over each morning's last forecast and the days whose fires are in."""
-    totals = _forecast_table(results, "issued")
+    totals = forecast_table(results, "issued")
     totals = totals[totals["zone"] == REGION]
     last_revision = totals.groupby("issued")["revision"].transform("max")
     totals = totals[totals["revision"] == last_revision]
     totals = totals.assign(in_range=totals["observed"].between(totals["low"], totals["high"]))
 
     keys = ["issued", "revision", "lead", "cause"]
-    scores = _of_cause(results, _forecast_table(results, "issued_scores"), cause)
+    scores = _of_cause(results, forecast_table(results, "issued_scores"), cause)
     scores = scores.astype(totals[keys].dtypes).merge(totals[[*keys, "in_range"]])
     by_lead = scores.groupby(["cause", "lead"])
     table = by_lead.agg(

@@ -1,5 +1,6 @@
 """Numbers of fires as a duty officer needs them: by zone, with levels, for yesterday and for the days ahead."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -7,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from firemap.analyses.occurrence.results import days
-from firemap.errors import InputError
-from firemap.names import ALL, REGION
+from firemap.errors import InputError, choose
+from firemap.names import ALL, REGION, TOTALS
 from firemap.scoring.ranges import chance_of_more
 from firemap.seasons import DAY
+from firemap.store.issues import IssuedForecast
 from firemap.store.results import Results
 from firemap.study.briefing import Briefing as BriefingSettings
 
@@ -31,12 +33,25 @@ class BusyCounts(NamedTuple):
     busiest_zone: int
 
 
+class _Totals(NamedTuple):
+    """Of a forecast, in fires. The arrays are days x `zones`."""
+
+    dates: np.ndarray
+    zones: list[str]  # the whole region comes first
+    expected_of_all: np.ndarray  # of all causes, which the levels follow
+    expected: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+    dispersion: np.ndarray
+
+
 def _settings(results: Results) -> BriefingSettings:
     """They were checked when the study was built."""
     return BriefingSettings.model_construct(**results.study.get("briefing") or {})
 
 
-def _in_training(results: Results, by_day: np.ndarray) -> pd.DataFrame:
+def in_training(results: Results, by_day: np.ndarray) -> pd.DataFrame:
+    """The training days' rows of an array that has one for each of `results.dates`."""
     return pd.DataFrame(by_day[results.array("daily/out_of_fold")])
 
 
@@ -65,7 +80,7 @@ def level_limits(results: Results) -> np.ndarray:
 
 
 def _default_limits(results: Results, limit_count: int) -> np.ndarray:
-    expected = _in_training(results, days.totals(results, "expected", ALL, results.occurrence.default_model))
+    expected = in_training(results, days.totals(results, "expected", ALL, results.occurrence.default_model))
     shares_above = np.geomspace(SECOND_LEVEL_SHARE, LAST_LEVEL_SHARE, limit_count)
     by_share = expected.quantile(1 - shares_above).to_numpy().T
     least = np.geomspace(SECOND_LEVEL_LEAST_FIRES, LAST_LEVEL_LEAST_FIRES, limit_count)
@@ -79,18 +94,29 @@ def level_table(results: Results) -> pd.DataFrame:
     return by_zone.stack().rename_axis(["zone", "level"]).rename("from_expected").reset_index()
 
 
-def _levels(results: Results, span: slice, model: str) -> np.ndarray:
-    """Their names, as days x zones. They follow the expected fires as those are shown, to one decimal place."""
-    expected = days.totals(results, "expected", ALL, model)[span].astype(float).round(1)
-    limits_reached = (expected[:, :, None] >= level_limits(results)).sum(axis=2)
+def as_shown(expected: np.ndarray) -> np.ndarray:
+    """Levels follow the expected fires as those are shown, to one decimal place."""
+    return np.asarray(expected, float).round(1)
+
+
+def levels_of(results: Results, expected: np.ndarray, zones: Sequence[str]) -> np.ndarray:
+    """Their names, from the expected fires of all causes. The last axis of those runs over `zones`."""
+    rows = pd.Index(days.region_and_zones(results)).get_indexer(zones)
+    limits_reached = (as_shown(expected)[..., None] >= level_limits(results)[rows]).sum(axis=-1)
     names = np.array(level_names(results))
-    return np.where(np.isnan(expected), days.NO_DATA, names[limits_reached])
+    is_gone = rows < 0  # since a rebuild
+    return np.where(np.isnan(expected) | is_gone, days.NO_DATA, names[limits_reached])
 
 
 @lru_cache(maxsize=64)
+def busy_limits(results: Results, cause: str) -> np.ndarray:
+    """For the region and each zone, the number of fires that only a tenth of its training days exceeded."""
+    observed = in_training(results.built, days.totals(results.built, "observed", cause))
+    return observed.quantile(1 - BUSY_SHARE, interpolation="higher").fillna(0).to_numpy(int)
+
+
 def busy_counts(results: Results, cause: str) -> BusyCounts:
-    observed = _in_training(results.built, days.totals(results.built, "observed", cause))
-    counts = observed.quantile(1 - BUSY_SHARE, interpolation="higher").fillna(0).to_numpy(int)
+    counts = busy_limits(results, cause)
     return BusyCounts(int(counts[days.REGION_COLUMN]), int(counts[days.zone_columns(results)].max()))
 
 
@@ -102,28 +128,51 @@ def usual_threshold(results: Results, cause: str) -> int:
 
 def ahead(results: Results, span: slice, model: str, cause: str = ALL, more_than: int | None = None) -> pd.DataFrame:
     """A row per day and zone: the whole region first, then its zones from the busiest on the first day down."""
+    totals = _Totals(
+        dates=results.dates[span],
+        zones=days.region_and_zones(results),
+        expected_of_all=days.totals(results, "expected", ALL, model)[span],
+        **{name: days.totals(results, name, cause, model)[span] for name in TOTALS},
+    )
+    return _by_day_and_zone(results, totals, cause, more_than)
+
+
+def as_issued(
+    results: Results, forecast: IssuedForecast, leads: slice, cause: str = ALL, more_than: int | None = None
+) -> pd.DataFrame:
+    """The same table as `ahead`, for some of the days of one forecast."""
+    causes = forecast.cause.tolist()
+    cause_number = causes.index(choose("cause", cause, causes))
+    totals = _Totals(
+        dates=forecast.date[leads],
+        zones=forecast.zone.tolist(),
+        expected_of_all=forecast.expected[causes.index(ALL), leads],
+        **{name: getattr(forecast, name)[cause_number, leads] for name in TOTALS},
+    )
+    return _by_day_and_zone(results, totals, cause, more_than)
+
+
+def _by_day_and_zone(results: Results, totals: _Totals, cause: str, more_than: int | None) -> pd.DataFrame:
     if more_than is None:
         more_than = usual_threshold(results, cause)
     if more_than < 0:
         raise InputError(f"more_than counts fires, so it must be 0 or more, but is {more_than}.")
 
-    expected = days.totals(results, "expected", cause, model)[span]
-    dispersion = days.totals(results, "dispersion", cause, model)[span]
+    observed = pd.DataFrame(days.totals(results, "observed", cause), results.dates, days.region_and_zones(results))
     by_day_and_zone = {
-        "expected": expected,
-        "low": days.totals(results, "low", cause, model)[span],
-        "high": days.totals(results, "high", cause, model)[span],
-        "observed": days.totals(results, "observed", cause)[span],
-        "more_than": np.full(expected.shape, more_than),
-        "chance_of_more": chance_of_more(more_than, expected, dispersion),
-        "level": _levels(results, span, model),
+        "expected": totals.expected,
+        "low": totals.low,
+        "high": totals.high,
+        "observed": observed.reindex(index=totals.dates, columns=totals.zones).to_numpy(),
+        "more_than": np.full(totals.expected.shape, more_than),
+        "chance_of_more": chance_of_more(more_than, totals.expected, totals.dispersion),
+        "level": levels_of(results, totals.expected_of_all, totals.zones),
     }
 
-    zones_on_first_day = expected[0, 1:]
+    zones_on_first_day = totals.expected[0, 1:]
     order = np.r_[days.REGION_COLUMN, 1 + np.argsort(-zones_on_first_day, kind="stable")]
-    zones = np.array(days.region_and_zones(results))[order]
-    dates = results.dates[span]
-    labels = {"date": dates.repeat(len(zones)), "zone": np.tile(zones, len(dates)), "cause": cause}
+    zones = np.array(totals.zones)[order]
+    labels = {"date": totals.dates.repeat(len(zones)), "zone": np.tile(zones, len(totals.dates)), "cause": cause}
     numbers = {name: values[:, order].ravel() for name, values in by_day_and_zone.items()}
     return pd.DataFrame(labels | numbers)
 

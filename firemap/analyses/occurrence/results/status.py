@@ -30,6 +30,8 @@ class ForecastStatus:
         """The days of the season, just before the first day on offer, whose fires are not known."""
         season_start = results.span(int(results.season[self.span.start])).start
         is_known = results.array("daily/fires_known")[season_start : self.span.start]
+        if self.fires_through is not None:  # a past morning did not have the reports that came later
+            is_known = is_known & (results.dates[season_start : self.span.start] <= self.fires_through)
         if not is_known.any():
             return len(is_known)
         return int(np.argmax(is_known[::-1]))

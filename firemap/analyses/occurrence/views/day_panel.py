@@ -1,5 +1,8 @@
 """What stands beside a map while no cell is chosen: the day's zones, and its downloads."""
 
+from collections.abc import Callable
+
+import numpy as np
 import pandas as pd
 
 from firemap.analyses.occurrence.results import days, outlook, why
@@ -31,10 +34,12 @@ def zones(results: Results, day: int, model: str, cause: str) -> None:
 
 
 def day_downloads(results: Results, day: int, model: str, cause: str, zone_table: pd.DataFrame) -> None:
-    def cells() -> pd.DataFrame:
-        return why.day_table(results, day, model, cause)
+    map_downloads(results, results.dates[day], lambda: why.day_table(results, day, model, cause), zone_table)
 
-    date = results.dates[day]
+
+def map_downloads(
+    results: Results, date: np.datetime64, cells: Callable[[], pd.DataFrame], zone_table: pd.DataFrame
+) -> None:
     downloads.table("Zones", "zones", lambda: zone_table, date)
     downloads.table("Cells", "day", cells, date)
     downloads.file("GeoTIFF", "day.tif", "image/tiff", lambda: gis.gis_bytes(results, cells(), ".tif"), date)

@@ -9,6 +9,7 @@ from firemap.store.results import Results
 from firemap.ui import address, downloads, layout, text
 from firemap.ui.markup import Column
 
+BRIEFING = "pages/plan/briefing.py"
 FEWEST_TELLING_FIRES = 300
 SKILL_COLUMNS = [
     Column("lead", "Days ahead"),
@@ -20,6 +21,8 @@ SKILL_COLUMNS = [
 
 def issued_forecasts(results: Results, cause: str) -> None:
     st.subheader("Each forecast, and the fires that followed", anchor=False)
+    if results.replay:
+        layout.banner(f"These forecasts were never live: they replay the season {results.replay.season}.", "past")
     with layout.controls():
         zone = pickers.zone(results)
         totals = leads.issued_totals(results, cause, zone)
@@ -27,7 +30,10 @@ def issued_forecasts(results: Results, cause: str) -> None:
     model_charts.issued(results, totals, morning)
     _revisions(totals[totals["issued"] == morning])
     layout.note("Expected fires as the briefing gave them, with their 90% ranges. Each line starts on its morning.")
-    downloads.table("Issued forecasts", "issued", lambda: totals)
+    with layout.controls():
+        downloads.table("Issued forecasts", "issued", lambda: totals)
+        choices = address.carried(issued=morning.date(), revision=None, date=None)
+        st.page_link(BRIEFING, label="That morning’s briefing", icon=":material/today:", query_params=choices)
 
 
 def _choose_morning(totals: pd.DataFrame) -> pd.Timestamp:
@@ -72,7 +78,7 @@ def skill_on_test_seasons(results: Results, cause: str) -> None:
 
 def skill_as_issued(results: Results, cause: str) -> None:
     if not results.has_issues:
-        st.info("None yet: `firemap forecast` issues them.")
+        st.info("None yet: `firemap forecast` issues them, and `firemap replay` does so for a test season.")
         return
     skill = leads.issued_skill(results, cause)
     if skill.empty:

@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 import shapely
 from markupsafe import Markup
 from pyproj import Transformer
 
 from firemap.analyses.occurrence.results import days
-from firemap.analyses.occurrence.views import pictures
 from firemap.exports import gis
 from firemap.names import CLASS_NAMES
 from firemap.store.results import Results
@@ -65,14 +65,12 @@ class _Drawing:
         return "".join(steps)
 
 
-def still_map(results: Results, day: int, model: str, cause: str) -> Markup:
-    """With its legend, and the day's fires if any are known."""
+def still_map(results: Results, probability: np.ndarray, fires: pd.DataFrame, title: str) -> Markup:
+    """Each cell's chance of fire, with a legend and any `fires`."""
     drawing = _Drawing(results)
     outlines = results.document("outlines")
-    class_of_cell = days.class_of(results, days.probability_on(results, day, model, cause))
-    fires = days.fires_of(results, slice(day, day + 1), cause)
+    class_of_cell = days.class_of(results, probability)
     fire_places = drawing.place(fires[["lat", "lon"]].to_numpy(float))
-    title = pictures.chance_title(results.study, model, cause)
     scale = scales.classes(tuple(results.occurrence.legend), fire_shares=())
     return render(
         "analyses/occurrence/views/templates/still_map.html",

@@ -1,0 +1,125 @@
+"""The parts of the briefing page that choose a past morning, and draw its map."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from firemap.analyses.occurrence.naming import model_name
+from firemap.analyses.occurrence.views import day_panel, pictures
+from firemap.operations.briefing import cells
+from firemap.operations.briefing.content import Briefing
+from firemap.operations.briefing.mornings import Morning
+from firemap.store.issues import Issue, issues_of
+from firemap.store.results import Results
+from firemap.ui import address, layout, text
+from firemap.ui.map import scales, view
+from firemap.ui.markup import Column
+
+LATEST = "latest"
+LAYERS = {"classes": "Chance of fire", "normal": pictures.COMPARISONS["normal"]}
+
+
+def choose_issue(results: Results) -> Issue | None:
+    """Pickers of the morning and its revision. None stands for the latest briefing, which a replay does not have."""
+    issues = issues_of(results)
+    if not issues:
+        return None
+    options = {} if results.replay else {LATEST: "The latest"}
+    options |= {str(issue.morning): text.day(issue.morning) for issue in reversed(issues)}
+    chosen = _chosen_morning(results, list(options))
+    picker = address.bound("issued", chosen, _go_to)
+    st.selectbox("Issued on", list(options), format_func=options.__getitem__, width=150, **picker)
+    if chosen == LATEST:
+        return None
+
+    morning = np.datetime64(chosen, "D")
+    revisions = [str(issue.revision) for issue in issues if issue.morning == morning]
+    revision = revisions[-1]
+    if len(revisions) > 1:
+        revision = address.select("Revision", "revision", {number: number for number in revisions}, revision, width=90)
+    return Issue(morning, int(revision))
+
+
+def _chosen_morning(results: Results, options: list[str]) -> str:
+    """In a replay, a link with only a date means that date's morning."""
+    date = st.query_params.get("date")
+    default = date if results.replay and date in options else options[0]
+    chosen = address.choice("issued", options, default)
+    if chosen == LATEST:
+        address.put_in_force("issued", None)
+    elif "date" in st.query_params and "issued" not in st.query_params:
+        st.query_params["issued"] = chosen  # or moving the map's day would move the morning too
+    return chosen
+
+
+def _go_to(morning: str) -> None:
+    address.update(issued=None if morning == LATEST else morning, revision=None, date=None)
+
+
+def warn_of_unknown_morning(issue: Issue | None) -> None:
+    wanted = st.query_params.get("issued")
+    shown = str(issue.morning) if issue else LATEST
+    if wanted and wanted != shown:
+        st.info("No forecast was issued on the link’s morning, so this is the latest.")
+
+
+def chosen_day(morning: Morning) -> int:
+    """The address's date if the morning forecast it, and else the first day that it did."""
+    dates = np.datetime_as_string(morning.forecast.date, "D").tolist()
+    wanted = st.query_params.get("date")
+    return morning.status.span.start + (dates.index(wanted) if wanted in dates else 0)
+
+
+def ways_on(results: Results, issue: Issue) -> None:
+    """To the mornings on either side, and out of the past."""
+    mornings = [other.morning for other in issues_of(results)]
+    before = max((morning for morning in mornings if morning < issue.morning), default=None)
+    after = min((morning for morning in mornings if morning > issue.morning), default=None)
+    with layout.controls():
+        _button_to("The morning before", "arrow_back", before)
+        _button_to("The morning after", "arrow_forward", after)
+        if not results.replay:
+            _button_to("The latest briefing", "today", LATEST)
+        choices = address.carried(issued=None, revision=None, date=None)
+        label = "How these forecasts did"
+        st.page_link("pages/evaluate/findings.py", label=label, icon=":material/rule:", query_params=choices)
+
+
+def _button_to(label: str, icon: str, morning: np.datetime64 | str | None) -> None:
+    look = f":material/{icon}:"
+    st.button(label, icon=look, type="tertiary", disabled=morning is None, on_click=_go_to, args=(str(morning),))
+
+
+def picture(briefing: Briefing, layer: str) -> view.Picture:
+    """With no fires on it, since the morning knew of none on those days."""
+    results = briefing.results
+    if layer == "normal":
+        values = np.log2(briefing.probability / cells.normal(briefing))
+        scale = scales.ratios()
+        title = f"{model_name(briefing.model)}: chance compared with normal for the place and date"
+    else:
+        values = briefing.probability
+        fire_shares = results.occurrence.fire_shares[briefing.cause].get(briefing.model, ())
+        scale = scales.classes(tuple(results.occurrence.legend), tuple(fire_shares))
+        title = pictures.chance_title(results.study, briefing.model, briefing.cause)
+    title += f", as issued on {text.day(briefing.morning.status.issued)}"
+    return view.picture(results, view.CELLS, values, scale, title, first=briefing.morning.forecast.date[0])
+
+
+def downloads(briefing: Briefing) -> None:
+    day_panel.map_downloads(briefing.results, briefing.date, lambda: cells.day_table(briefing), briefing.zones)
+
+
+def cell_panel(briefing: Briefing, cell: int) -> None:
+    issued = cells.day_table(briefing).iloc[cell]
+    rows = [
+        (f"Chance on {text.day(briefing.date)}", f"{text.chance(issued['probability'], digits=3)} ({issued['class']})"),
+        (f"Normal here for the date: {text.chance(issued['normal'])}", text.times_normal(issued["times_normal"])),
+    ]
+    columns = [
+        Column("what", f"Cell {cell}, {issued['zone']}", words=True),
+        Column("value", text.position(issued["lat"], issued["lon"])),
+    ]
+    layout.table(pd.DataFrame(rows, columns=["what", "value"]), columns)
+    layout.note("An issued forecast keeps each cell’s chance, but not its reasons.")
+    st.button("Back to zones", icon=":material/close:", type="tertiary", on_click=lambda: address.update(cell=None))

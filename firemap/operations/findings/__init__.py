@@ -1,0 +1,1 @@
+"""How the issued forecasts did, in plain words: those of a replay, or the live ones."""

@@ -1,0 +1,88 @@
+"""The pictures of the findings."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from firemap.analyses.occurrence.views.model_charts import MODEL_COLOURS
+from firemap.names import BASELINE
+from firemap.ui.charts import DAY_AND_MONTH, OBSERVED, draw, guide, translucent
+from firemap.ui.plots import MODEL
+
+CALLED = "#1b7f5c"
+MISSED = "#e69f00"
+CLIMATOLOGY_LINE = {"color": MODEL_COLOURS[BASELINE], "width": 1.5, "dash": "dash"}
+RANGE_LEVEL = 0.9
+BY_LEAD_HEIGHT = 240
+LEAD_AXIS = {"title": "Days ahead", "dtick": 1, "showgrid": False, "zeroline": False}
+
+
+def season(calls: pd.DataFrame, busy_over: int) -> None:
+    """Each day's fires against one lead's forecast of it, for one area."""
+    every_day = pd.date_range(calls["date"].min(), calls["date"].max())
+    by_date = calls.set_index(calls["date"].astype(every_day.dtype)).reindex(every_day)  # no line crosses a gap
+    dates = every_day.strftime("%Y-%m-%d")
+    is_busy = by_date["happened"].eq(True)
+    has_alarm = by_date["alarm"].eq(True)
+
+    def bars(name: str, is_drawn: pd.Series, colour: str) -> go.Bar:
+        return go.Bar(x=dates[is_drawn], y=by_date["observed"][is_drawn], name=name, marker={"color": colour})
+
+    band = go.Bar(
+        x=dates,
+        base=by_date["low"],
+        y=by_date["high"] - by_date["low"],
+        customdata=by_date[["low", "high"]],
+        name="90% range",
+        marker={"color": translucent(MODEL), "line": {"width": 0}},
+        hovertemplate="%{customdata[0]} to %{customdata[1]}",
+    )
+    false_alarms = dates[has_alarm & ~is_busy]
+    traces = [
+        band,
+        bars("Fires", ~is_busy, OBSERVED),
+        bars("Busy day, called", is_busy & has_alarm, CALLED),
+        bars("Busy day, missed", is_busy & ~has_alarm, MISSED),
+        go.Scatter(x=dates, y=by_date["expected"], name="Expected", line={"color": MODEL, "width": 2}),
+        go.Scatter(x=dates, y=by_date["climatology_expected"], name="Climatology", line=CLIMATOLOGY_LINE),
+        go.Scatter(
+            x=false_alarms,
+            y=np.zeros(len(false_alarms)),
+            name="False alarm",
+            mode="markers",
+            cliponaxis=False,
+            marker={"color": MODEL, "symbol": "x-thin", "size": 6, "line": {"color": MODEL, "width": 1.5}},
+            hovertemplate="yes",
+        ),
+        guide([dates[0], dates[-1]], [busy_over, busy_over]),
+    ]
+    layout = {
+        "barmode": "overlay",
+        "bargap": 0,
+        "xaxis": {"tickformat": DAY_AND_MONTH, "hoverformat": "%a %e %b %Y", "showgrid": False},
+        "yaxis": {"title": "Fires a day", "rangemode": "tozero", "hoverformat": ".1~f"},
+    }
+    draw(traces, "season", 330, layout)
+
+
+def ranges_held(by_lead: pd.DataFrame) -> None:
+    leads = by_lead["lead"]
+    traces = [
+        guide([leads.min(), leads.max()], [RANGE_LEVEL, RANGE_LEVEL]),
+        go.Scatter(x=leads, y=by_lead["in_range"], name="Forecasts", line={"color": MODEL}),
+        go.Scatter(x=leads, y=by_lead["climatology_in_range"], name="Climatology", line=CLIMATOLOGY_LINE, mode="lines"),
+    ]
+    lowest = min(0.7, by_lead[["in_range", "climatology_in_range"]].min(axis=None) - 0.05)
+    y_axis = {"title": "Days in the range", "tickformat": ".0%", "range": [lowest, 1.01]}
+    draw(traces, "ranges_held", BY_LEAD_HEIGHT, {"xaxis": LEAD_AXIS, "yaxis": y_axis})
+
+
+def interval_scores(by_lead: pd.DataFrame) -> None:
+    leads = by_lead["lead"]
+    usual = by_lead["climatology_interval_score"]
+    traces = [
+        go.Scatter(x=leads, y=by_lead["interval_score"], name="Forecasts", line={"color": MODEL}),
+        go.Scatter(x=leads, y=usual, name="Climatology", line=CLIMATOLOGY_LINE, mode="lines"),
+    ]
+    y_axis = {"title": "Interval score (fires)", "rangemode": "tozero", "hoverformat": ".1f"}
+    draw(traces, "interval_scores", BY_LEAD_HEIGHT, {"xaxis": LEAD_AXIS, "yaxis": y_axis})
