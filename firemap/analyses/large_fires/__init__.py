@@ -1,0 +1,1 @@
+"""Large-fire potential: the chance, for each zone and day, that a fire starts which grows large."""
