@@ -118,9 +118,8 @@ def forecast(
     """
     from firemap.operations.forecast import run
 
-    weather_files = [weather] if isinstance(weather, str | os.PathLike) else weather or ()
     request = run.Request(
-        weather=[Path(file) for file in weather_files],
+        weather=_as_paths(weather),
         fires=None if fires is None else Path(fires),
         issued=issued,
         fires_through=fires_through,
@@ -132,6 +131,28 @@ def forecast(
     )
     run.forecast(Path(results), request, progress)
     return open_results(results)
+
+
+def replay(
+    results: AnyPath,
+    *,
+    season: int,
+    out: AnyPath,
+    forecasts: AnyPath | Sequence[AnyPath] = (),
+    progress: Callable[[str], None] = lambda step: None,
+) -> Results:
+    """Issue a test season morning by morning, with only what was known on each, into a copy of the results at `out`.
+
+    `forecasts` are that season's archived weather forecasts. Without any, their errors are simulated.
+    """
+    from firemap.operations.replay import run
+
+    run.replay(Path(results), season, Path(out), _as_paths(forecasts), progress)
+    return open_results(out)
+
+
+def _as_paths(given: AnyPath | Sequence[AnyPath]) -> list[Path]:
+    return [Path(given)] if isinstance(given, str | os.PathLike) else [Path(path) for path in given or ()]
 
 
 def season(

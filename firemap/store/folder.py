@@ -102,11 +102,13 @@ class Draft:
                 if name.split("/")[0] not in left_out:
                     self._shared[name] = entry
 
-    def copy(self, contents: Path) -> None:
-        """Start from copies of a version's files, which may be changed."""
+    def copy(self, contents: Path, but: str | None = None) -> None:
+        """Start from copies of a version's files, which may be changed, `but` for one subfolder."""
         with reporting_damage(self.folder):
             _listing_of(contents).check_all()
         shutil.copytree(contents, self.contents, dirs_exist_ok=True)
+        if but:
+            shutil.rmtree(self.contents / but, ignore_errors=True)
 
     def publish(self, manifest: Manifest) -> None:
         previous = as_written(self.folder)

@@ -81,6 +81,7 @@ def _migrate_occurrence(summary: dict[str, Any], study: dict[str, Any]) -> None:
             "format": 1,
             "has_usual_counts": False,
             "has_station_record": False,
+            "has_climate": False,
             "places": ["weather"] if has_table_of_stations else [],
             "running_totals": {},
             "verdicts": [],

@@ -62,13 +62,7 @@ class StationWeather:
         return field.clip(0, 100) if name == "rh" else field
 
     def _series_behind(self, predictors: list[str]) -> list[Series]:
-        """The readings that any of `predictors` are worked out from."""
-        needed = set(predictors)
-        if needed & set(FIRE_WEATHER):
-            needed |= set(READINGS)
-        if needed & set(RAIN_MEMORIES):
-            needed.add("rain")
-        return [series for name, series in self.series.items() if name in needed]
+        return [series for name, series in self.series.items() if name in readings_behind(predictors)]
 
     def usable(self, dates: np.ndarray, predictors: list[str]) -> np.ndarray:
         """By date: whether no reading that the predictors need is in a long gap."""
@@ -105,6 +99,16 @@ class StationWeather:
             for name, series in self.series.items()
         }
         return {"sites": len(self.sites.xy), "interpolation": methods, "variables": self.variables}
+
+
+def readings_behind(predictors: list[str]) -> set[str]:
+    """Those that any of `predictors` are worked out from, with the predictors themselves."""
+    needed = set(predictors)
+    if needed & set(FIRE_WEATHER):
+        needed |= set(READINGS)
+    if needed & set(RAIN_MEMORIES):
+        needed.add("rain")
+    return needed
 
 
 def stored_methods(summary: dict) -> dict[str, Method]:

@@ -49,8 +49,9 @@ class Forecaster:
         self.record = predictors.sources
         self.calendar = self.record.calendar
         self.blocks = climate.blocks
-        self.climates = climate.climates(self.calendar.year_round)
+        self.climates = climate.climates(predictors.plan.weather, self.calendar.year_round)
         self.variables = variables
+        self.every_cell = np.arange(len(self.record.land.grid))
         self._fields: dict[int, Arrays] = {}
 
     @cached_property
@@ -126,11 +127,10 @@ class Morning:
 
     @classmethod
     def drawn(
-        cls, forecaster: Forecaster, weather: MorningWeather, forecast: Arrays, earlier: Sequence[IssuedWeather]
+        cls, forecaster: Forecaster, days: np.ndarray, weather: MorningWeather, forecast: Arrays, earlier: Sequence[IssuedWeather]
     ) -> "Morning":
-        days = forecaster.days_ahead(weather.morning)
         cells = forecaster.blocks.cell
-        if not forecaster.predictors.plan.weather:
+        if not forecaster.climates:
             return cls(forecaster, weather.morning, days, forecast, {}, None)
         drawn = draw_scenarios(forecaster.climates, weather, earlier)
         readings = {name: np.r_[forecast[name][None, :, cells], values] for name, values in drawn.readings.items()}

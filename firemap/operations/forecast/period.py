@@ -7,7 +7,7 @@ import pandas as pd
 
 from firemap.analyses.occurrence.fitting.operational_models import OperationalModels
 from firemap.analyses.occurrence.fitting.strikes import Strikes
-from firemap.analyses.occurrence.models.dataset import Plan, public_holidays
+from firemap.analyses.occurrence.models.dataset import Plan
 from firemap.names import FORECAST_DAYS
 from firemap.operations.forecast import coverage, fires, weather_notes
 from firemap.operations.forecast.input_log import REBUILT, InputLog, as_day
@@ -88,7 +88,7 @@ def assemble(models: OperationalModels, log: InputLog) -> ForecastPeriod:
         fires=counted[is_known_day[counted["day"]]],
         known=known_fires.known,
         weather=weather.stations,
-        plan=_plan(models, dates, is_mapped),
+        plan=models.plan(dates, is_mapped),
         study_parts=models.results.parts,
         strikes=strikes,
         issued=log.issued,
@@ -105,14 +105,6 @@ def _calendar(models: OperationalModels, issued: np.datetime64, last_forecast_da
     last_day = last_forecast_day if models.calendar.year_round else issued
     last_season = max(models.calendar.season_from(last_day), models.first_season)
     return Calendar(models.study.period, (models.first_season, last_season))
-
-
-def _plan(models: OperationalModels, dates: np.ndarray, has_weather: np.ndarray) -> Plan:
-    of_gam = models.results.occurrence.predictors
-    blocks = np.zeros(len(dates), int)  # they part the training days into folds, and here there are none
-    holidays = public_holidays(models.study.holidays, dates)
-    weather = models.summary.weather
-    return Plan(models.static, weather, len(of_gam.static), len(of_gam.weather), has_weather, blocks, holidays)
 
 
 def _weather(models: OperationalModels, log: InputLog, calendar: Calendar) -> _PeriodWeather:

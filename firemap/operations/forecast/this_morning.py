@@ -35,4 +35,4 @@ def this_morning(
         made_on=made_on[days],
         observed=forecaster.observed_before(period.issued, has_readings),
     )
-    return Morning.drawn(forecaster, weather, forecast, issues.weather_issued_before(period.issued, folder))
+    return Morning.drawn(forecaster, days, weather, forecast, issues.weather_issued_before(period.issued, folder))

@@ -111,7 +111,9 @@ class Normals:
         least_slope = climate.spread / 2  # as where it never rains at this time of year
         self._low_slope = np.maximum((quantiles[TAIL_STEPS] - quantiles[0]) / tail_scores, least_slope)
         self._high_slope = np.maximum((quantiles[-1] - quantiles[-1 - TAIL_STEPS]) / tail_scores, least_slope)
-        self._day, self._place = np.indices(quantiles.shape[1:], sparse=True)
+        _, days, places = quantiles.shape
+        self._day = np.arange(days)[:, None]
+        self._place = np.arange(places)
 
     def _quantile(self, step: np.ndarray) -> np.ndarray:
         return self._quantiles[step, self._day, self._place]

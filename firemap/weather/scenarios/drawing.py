@@ -10,7 +10,7 @@ import numpy as np
 from firemap.names import FORECAST_DAYS
 from firemap.seasons import DAY
 from firemap.weather.fire_weather import Arrays
-from firemap.weather.scenarios.climate import Climate, Normals
+from firemap.weather.scenarios.climate import Climate, Normals, ScoreRange
 from firemap.weather.scenarios.errors import LEADS, Errors, learn_errors, usual_correlation
 from firemap.weather.scenarios.spells import draw_errors
 from firemap.weather.scenarios.track_record import IssuedWeather, TrackRecord, in_steps
@@ -96,7 +96,7 @@ def _draw_reading(
     member_scores = ranges.mean()
     mean_scores = member_scores.mean(axis=0)
     departures = member_scores - mean_scores
-    ranges_by_scenario = ranges._make(limit[member_of_scenario] for limit in ranges)
+    ranges_by_scenario = ScoreRange(ranges.low[member_of_scenario], ranges.high[member_of_scenario])
     within_tie = ranges_by_scenario.at(share) - member_scores[member_of_scenario]
 
     scores = errors.corrected(mean_scores, leads) + errors.slope[leads, None].clip(max=1) * within_tie

@@ -27,8 +27,8 @@ class Skill(NamedTuple):
         return self.same_day * np.exp(-((LEADS / self.days) ** 2))
 
 
-# Open-Meteo's forecasts at ten US airports in 2025 and 2026 correlate by 0.94, 0.89 and 0.63 for temperature at 1, 3 and
-# 7 days, and by 0.66, 0.65 and 0.26 for rain. Humidity and wind rest on one town's errors, and are rougher.
+# Open-Meteo's forecasts at ten US airports in 2025 and 2026 correlate by 0.94, 0.89 and 0.63 for temperature at 1, 3
+# and 7 days, and by 0.66, 0.65 and 0.26 for rain. Humidity and wind rest on one town's errors, and are rougher.
 USUAL_SKILL = {"temp": Skill(0.95, 11), "rh": Skill(0.85, 9), "wind": Skill(0.8, 7.5), "rain": Skill(0.7, 7.2)}
 SKILL_OF_OTHERS = Skill(0.85, 9)
 

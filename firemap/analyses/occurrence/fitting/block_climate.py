@@ -10,6 +10,7 @@ from firemap.geography.blocks import Blocks, split_into_blocks
 from firemap.geography.cells import Cells
 from firemap.seasons import Calendar
 from firemap.store.stages import Arrays, prefixed, section
+from firemap.weather.fields import readings_behind
 from firemap.weather.scenarios.climate import Climate
 
 NAME = "climate"
@@ -36,8 +37,10 @@ class BlockClimate:
                 by_reading.setdefault(name, []).append(np.pad(field[:, blocks.cell], (leap_day, (0, 0)), mode="edge"))
         return cls(blocks, {name: np.array(by_season) for name, by_season in by_reading.items()})
 
-    def climates(self, year_round: bool) -> dict[str, Climate]:
-        return {name: Climate(name, history, year_round) for name, history in self.history.items()}
+    def climates(self, predictors: list[str], year_round: bool) -> dict[str, Climate]:
+        """Of the readings that some predictors rest on."""
+        names = sorted(readings_behind(predictors) & set(self.history))
+        return {name: Climate(name, self.history[name], year_round) for name in names}
 
     def as_arrays(self) -> Arrays:
         of_blocks = {field.name: getattr(self.blocks, field.name) for field in fields(Blocks)}

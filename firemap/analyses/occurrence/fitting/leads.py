@@ -40,6 +40,10 @@ def band_of(days_unreported: np.ndarray) -> np.ndarray:
     return np.searchsorted(BAND_STARTS, days_unreported, side="right")
 
 
+def band_fit(bands: Arrays, band: int) -> TotalsFit:
+    return TotalsFit.from_arrays({name: by_band[band] for name, by_band in bands.items()})
+
+
 def widened_for_missing_reports(
     totals: FireTotals, recorder: Recorder, fitted: Fitted, zone_sums: np.ndarray, bands: Arrays, bits: int | None
 ) -> FireTotals:
@@ -47,7 +51,7 @@ def widened_for_missing_reports(
     from_own_morning = [fitted.staged(season, "unreported")[0] for season in recorder.calendar.used]
     band_of_day = band_of(np.concatenate(from_own_morning))
     for band in np.unique(band_of_day[band_of_day > 0]):
-        fit = TotalsFit.from_arrays({name: by_band[band] for name, by_band in bands.items()})
+        fit = band_fit(bands, band)
         totals = totals.replaced_on(band_of_day == band, recorder.totals.predict(zone_sums, fit, bits))
     return totals
 

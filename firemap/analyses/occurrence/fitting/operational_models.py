@@ -25,7 +25,7 @@ from firemap.analyses.occurrence.fitting.operational import (
 )
 from firemap.analyses.occurrence.fitting.predictors import Predictors
 from firemap.analyses.occurrence.models import MODELS
-from firemap.analyses.occurrence.models.dataset import Static
+from firemap.analyses.occurrence.models.dataset import Plan, Static, public_holidays
 from firemap.errors import InputError
 from firemap.geography.cells import Cells
 from firemap.geography.grid import Grid
@@ -148,6 +148,14 @@ class OperationalModels:
     def static(self) -> list[Static]:
         named_values = zip(self.summary.static, self._starting_point.static, strict=True)
         return [Static(name, layer, values) for (name, layer), values in named_values]
+
+    def plan(self, dates: np.ndarray, has_weather: np.ndarray) -> Plan:
+        """The study's predictors, for days that no model is trained on."""
+        of_gam = self.results.occurrence.predictors
+        blocks = np.zeros(len(dates), int)  # they part the training days into folds, and here there are none
+        holidays = public_holidays(self.study.holidays, dates)
+        weather = self.summary.weather
+        return Plan(self.static, weather, len(of_gam.static), len(of_gam.weather), has_weather, blocks, holidays)
 
     @property
     def terrain(self) -> Terrain:

@@ -123,7 +123,7 @@ class Walk:
             self._memory.add(day, self._reported[number], np.exp(place_effect + season_effect + weather_effect))
 
     def views_ahead(self, cube: xr.Dataset) -> Iterator[View]:
-        """The days of a cube `with_scenarios`, from the morning that `days` has come to. Each has every scenario's cells."""
+        """A cube `with_scenarios` from the morning that `days` has come to. A view has every scenario's cells."""
         background = self._background
         scenarios = cube.attrs["scenarios"]
         cells = cube["cell"].values
