@@ -1,4 +1,4 @@
-"""Noon weather from Open-Meteo's archive and forecast services (open-meteo.com/en/docs)."""
+"""Noon weather from Open-Meteo's archive, forecast and ensemble services (open-meteo.com/en/docs)."""
 
 import hashlib
 import json
@@ -17,14 +17,23 @@ import pandas as pd
 from firemap.dates import standard_offset, today
 from firemap.errors import InputError
 from firemap.inputs.audit import Audit
-from firemap.inputs.weather.rows import completed
+from firemap.inputs.weather.members import MOST_MEMBERS
+from firemap.inputs.weather.rows import MEMBER, completed
 from firemap.seasons import DAY
 from firemap.store.workspace import cache_folder
 from firemap.study import Study
 
 KEY_VARIABLE = "OPEN_METEO_API_KEY"
 ADDRESS_VARIABLE = "OPEN_METEO_URL"
-HOSTS = {"archive": "archive-api.open-meteo.com", "forecast": "api.open-meteo.com"}
+HOSTS = {
+    "archive": "archive-api.open-meteo.com",
+    "forecast": "api.open-meteo.com",
+    "ensemble": "ensemble-api.open-meteo.com",
+}
+MODELS = {
+    "archive": "era5_seamless",  # one source for all years, so no false trend
+    "ensemble": "ncep_gefs_seamless",  # NOAA's 31 members: it covers the world, and reaches past a forecast's last day
+}
 # Their default units are ours. Precipitation is the sum of the hour before, and the others are instants.
 HOURLY = {"temp": "temperature_2m", "rh": "relative_humidity_2m", "wind": "wind_speed_10m", "rain": "precipitation"}
 FIRST_DAY = np.datetime64("1940-01-01")
@@ -34,6 +43,7 @@ FORECAST_MEMORY = 91 * DAY  # it serves 92 past days, and a run may go on past m
 POINTS_AT_ONCE = 25
 FORECAST_KEPT_SECONDS = 3600
 WAITS_SECONDS = (1, 2, 4, 8, 16)
+ENSEMBLE_WAITS_SECONDS = (1, 2)  # a forecast can do without it
 MINUTELY_WAIT_SECONDS = 61
 ANSWER_SECONDS = 45  # for the whole of one answer
 MOST_TIMEOUTS = 3
@@ -77,13 +87,34 @@ def noon_weather(
     `spin_up_days` are left out if only the archive has them, and the key's plan does not include that.
     """
     dates = days if spin_up_days is None else np.union1d(days, spin_up_days)
+    hours = _hours_to_noon(points, dates, timezone)
+    is_needed = np.isin(dates, days).repeat(24)
+    return _noon_rows(_fetch(points, hours, is_needed), points, dates)
+
+
+def ensemble_weather(points: np.ndarray, days: np.ndarray, timezone: str | None) -> pd.DataFrame:
+    """The same for each member of the ensemble, on days ahead. The control run is member 0."""
+    hours = _hours_to_noon(points, days, timezone)
+    span = Span("ensemble", hours.min().astype("M8[D]"), hours.max().astype("M8[D]"))
+    hour_in_span = (hours - span.first) // HOUR
+    tables = []
+    for start in range(0, len(points), POINTS_AT_ONCE):
+        batch = points[start : start + POINTS_AT_ONCE]
+        for member, hourly in enumerate(_cached(span, batch)):
+            tables.append(_noon_rows(hourly[:, :, hour_in_span], batch, days).assign(**{MEMBER: str(member)}))
+    return pd.concat(tables, ignore_index=True)
+
+
+def _hours_to_noon(points: np.ndarray, dates: np.ndarray, timezone: str | None) -> np.ndarray:
+    """In UTC: 24 for each date, from its noon backwards."""
     # Asked for local time, the service would use today's offset for every date. So all is fetched in GMT.
     noon_utc = (12 - round(standard_offset(timezone, points[:, 0].mean()) / 60)) * HOUR
     noons = dates.astype("M8[h]") + noon_utc
-    hours = (noons[:, None] - np.arange(24) * HOUR).ravel()  # from each noon backwards
-    is_needed = np.isin(dates, days).repeat(24)
-    hourly = _fetch(points, hours, is_needed)
+    return (noons[:, None] - np.arange(24) * HOUR).ravel()
 
+
+def _noon_rows(hourly: np.ndarray, points: np.ndarray, dates: np.ndarray) -> pd.DataFrame:
+    """`hourly` is points x HOURLY x the dates' hours to noon."""
     lon, lat = np.tile(points, (len(dates), 1)).T
     table = pd.DataFrame({"date": dates.repeat(len(points)), "lat": lat, "lon": lon, "modelled": True})
     by_reading = hourly.reshape(len(points), len(HOURLY), len(dates), 24).transpose(1, 2, 0, 3)
@@ -150,7 +181,10 @@ class _Service:
 
 
 def _cached(span: Span, points: np.ndarray) -> np.ndarray:
-    """Points x HOURLY x hours. A whole answer from the archive is kept for good, and any other for an hour."""
+    """Points x HOURLY x hours, and an ensemble has that for each member.
+
+    A whole answer from the archive is kept for good, and any other for an hour.
+    """
     url = _url(span.service)
     query = _query(span, points)
     digest = hashlib.sha256(repr([url, query]).encode()).hexdigest()[:24]
@@ -164,11 +198,12 @@ def _cached(span: Span, points: np.ndarray) -> np.ndarray:
     key = os.environ.get(KEY_VARIABLE)
     if key:
         query["apikey"] = key
-    hourly = _hourly(_get(url, query), len(points), span)
+    waits = ENSEMBLE_WAITS_SECONDS if span.service == "ensemble" else WAITS_SECONDS
+    hourly = _hourly(_get(url, query, waits), len(points), span)
     with suppress(OSError):  # without a cache it is only slower
         path.parent.mkdir(parents=True, exist_ok=True)
         np.savez_compressed(path, hourly=hourly)
-        for forecast in path.parent.glob("forecast-*.npz"):
+        for forecast in [*path.parent.glob("forecast-*.npz"), *path.parent.glob("ensemble-*.npz")]:
             if not _is_fresh(forecast):
                 forecast.unlink()
     return hourly
@@ -195,16 +230,16 @@ def _query(span: Span, points: np.ndarray) -> dict[str, str]:
         "timezone": "GMT",
         "timeformat": "unixtime",
     }
-    if span.service == "archive":
-        query["models"] = "era5_seamless"  # one source for all years, so no false trend
+    if span.service in MODELS:
+        query["models"] = MODELS[span.service]
     return query
 
 
-def _get(url: str, query: dict[str, str]) -> Any:
+def _get(url: str, query: dict[str, str], waits: tuple[int, ...]) -> Any:
     import httpx
 
     timeouts = 0
-    for wait in (*WAITS_SECONDS, 0):
+    for wait in (*waits, 0):
         try:
             status, answer = _ask(url, query)
         except (httpx.TimeoutException, TimeoutError):
@@ -264,15 +299,25 @@ def _raise_if_lasting(status: int, reason: str, problem: str, url: str) -> None:
         raise InputError(f"Open-Meteo refused the request: {problem}.", remedy=remedy)
 
 
+def _member_endings(variables: dict[str, Any]) -> list[str]:
+    """The control run's variables have their plain names, and the others' end as in `temperature_2m_member01`."""
+    endings = [f"_member{number:02}" for number in range(1, MOST_MEMBERS)]
+    return ["", *(ending for ending in endings if HOURLY["temp"] + ending in variables)]
+
+
 def _hourly(answer: Any, points: int, span: Span) -> np.ndarray:
     """One point's answer is an object, and several points' a list in the order asked."""
     hours = np.arange(span.first, span.last + DAY, HOUR).astype("M8[s]").astype(int).tolist()
-    with suppress(KeyError, TypeError, ValueError):
+    with suppress(LookupError, TypeError, ValueError):
         answers = answer if isinstance(answer, list) else [answer]
         places = [place["hourly"] for place in answers]
-        hourly = np.array([[place[name] for name in HOURLY.values()] for place in places], np.float32)
-        if hourly.shape == (points, len(HOURLY), len(hours)) and all(place["time"] == hours for place in places):
-            return hourly
+        by_member = [
+            [[place[name + ending] for name in HOURLY.values()] for place in places]
+            for ending in _member_endings(places[0])
+        ]
+        hourly = np.array(by_member, np.float32)
+        if hourly.shape[1:] == (points, len(HOURLY), len(hours)) and all(place["time"] == hours for place in places):
+            return hourly if span.service == "ensemble" else hourly[0]
     raise InputError(
         f"Open-Meteo's answer for {span.first} to {span.last} does not hold the hours and variables asked for."
     )

@@ -13,10 +13,14 @@ import pytest
 
 import firemap
 from firemap import dates
+from firemap.analyses.occurrence.fitting.operational_models import OperationalModels
 from firemap.inputs import open_meteo
+from firemap.operations.forecast.input_log import InputLog
+from firemap.operations.forecast.members import standing_members
 
 TODAY = np.datetime64("2021-06-10")
 NOT_IN_PLAN = {"error": True, "reason": "This API endpoint requires the API Professional or Enterprise plan"}
+MEMBERS = 5
 POINTS = np.array([[-123.0, 50.0], [-122.0, 51.0]])
 MAY = np.arange("2019-05-01", "2019-06-01", dtype="datetime64[D]")
 
@@ -40,10 +44,14 @@ class Service(BaseHTTPRequestHandler):
 
     def answer(self, path, query):
         first, last = (np.datetime64(query[name]) for name in ("start_date", "end_date"))
-        if path == "/v1/archive" and query.get("apikey") == "standard":
+        if path != "/v1/forecast" and query.get("apikey") == "standard":
             return 403, NOT_IN_PLAN
         today = np.datetime64(self.server.now.date())
-        allowed = {"/v1/archive": (np.datetime64("1940-01-01"), today), "/v1/forecast": (today - 92, today + 15)}[path]
+        allowed = {
+            "/v1/archive": (np.datetime64("1940-01-01"), today),
+            "/v1/forecast": (today - 92, today + 15),
+            "/v1/ensemble": (today - 92, today + 35),
+        }[path]
         if first < allowed[0] or last > allowed[1] or (query["timezone"], query["timeformat"]) != ("GMT", "unixtime"):
             return 400, {"error": True, "reason": "Parameter 'start_date' is out of allowed range"}
         seconds = np.arange(first, last + 1, np.timedelta64(1, "h")).astype("datetime64[s]").astype(int)
@@ -55,6 +63,9 @@ class Service(BaseHTTPRequestHandler):
             "precipitation": (hour == 21) * (day % 5 == 0) * 4.0,
         }
         hourly = {"time": seconds.tolist()} | {name: values[name].tolist() for name in query["hourly"].split(",")}
+        for member in range(1, MEMBERS if path == "/v1/ensemble" else 0):  # each is a degree warmer than the last
+            of_member = values | {"temperature_2m": values["temperature_2m"] + member}
+            hourly |= {f"{name}_member{member:02}": of_member[name].tolist() for name in query["hourly"].split(",")}
         places = [{"latitude": float(lat), "hourly": hourly} for lat in query["latitude"].split(",")]
         return 200, places if len(places) > 1 else places[0]
 
@@ -144,7 +155,8 @@ def test_a_morning_job_needs_no_date_fetches_each_day_once_and_survives_a_failur
     assert firemap.open_results(fetched.out).manifest == results.manifest
     service.asked.clear()
     assert firemap.forecast(fetched.out).forecast.issued == str(TODAY + 1)
-    assert [(path, query["start_date"]) for path, query in service.asked] == [("/v1/forecast", "2021-06-03")]
+    asked = [(path, query["start_date"]) for path, query in service.asked]
+    assert asked == [("/v1/forecast", "2021-06-03"), ("/v1/ensemble", "2021-06-10")]
 
     for issued in (TODAY, TODAY + 2):
         with pytest.raises(firemap.InputError, match="gives today's forecast, and today is 2021-06-11"):
@@ -156,6 +168,20 @@ def test_the_standard_plan_forecasts_without_the_archive(service, fetched, monke
     results = firemap.forecast(fetched.out)
     assert firemap.table(results, "daily_totals", season=2021)["logistic"][:54].notna().all()
     assert [path for path, _ in service.asked].count("/v1/archive") == 1
+    assert any("ensemble was not to be had" in note and "403" in note for note in results.forecast.notes)
+    assert standing_members(InputLog.of(results), OperationalModels(results)) is None
+
+
+def test_the_days_ahead_are_the_ensembles_and_the_days_past_are_not(service, fetched):
+    results = firemap.forecast(fetched.out)
+    members = standing_members(InputLog.of(results), OperationalModels(results))
+    assert len(members) == MEMBERS * 14 * 3
+    plain = 20 + members["date"].to_numpy("M8[D]").astype(int) % 7 / 10
+    np.testing.assert_allclose(members["temp"], plain + members["member"].astype(int))
+
+    fed = firemap.table(results, "fed_weather")
+    days = fed["date"].to_numpy("M8[D]")
+    np.testing.assert_allclose(fed["temp"], 20 + days.astype(int) % 7 / 10 + np.where(days >= TODAY, 2, 0))
 
 
 @pytest.mark.parametrize("hour", [7, 23], ids=["the region's midnight", "UTC's"])

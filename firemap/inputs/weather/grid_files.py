@@ -5,7 +5,7 @@ import textwrap
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,9 @@ import pandas as pd
 from firemap.errors import InputError, listing, suggest
 from firemap.inputs import units
 from firemap.inputs.packed import open_zip, unpack
+from firemap.inputs.weather.grid_members import by_member
 from firemap.inputs.weather.grid_names import names_by_role
+from firemap.inputs.weather.members import in_order, refuse_too_many
 from firemap.study import Weather
 from firemap.weather.variables import EXTRA
 
@@ -39,6 +41,7 @@ class Field:
     variable: Any  # an xarray DataArray over time and the dimensions of the positions
     times: pd.DatetimeIndex  # as stamped
     ends: pd.DatetimeIndex | None  # of what each value covers, where the file says
+    member: str = ""  # of an ensemble
 
     @property
     def name(self) -> str:
@@ -54,18 +57,26 @@ class Field:
 
     def during(self, span: slice) -> "Field":
         ends = None if self.ends is None else self.ends[span]
-        return Field(self.path, self.variable[span], self.times[span], ends)
+        return replace(self, variable=self.variable[span], times=self.times[span], ends=ends)
 
 
 @dataclass(frozen=True)
 class GridFiles:
     lon: np.ndarray
     lat: np.ndarray
-    fields: dict[str, list[Field]]  # by role, in order of time
+    # By an ensemble's member, or else under "" alone. Then by role, in order of time.
+    fields_by_member: dict[str, dict[str, list[Field]]]
+
+    @property
+    def fields(self) -> dict[str, list[Field]]:
+        """The first member's, if there are several."""
+        return next(iter(self.fields_by_member.values()))
 
 
 @contextmanager
-def open_grids(paths: list[Path], settings: Weather, last_stands: bool = False) -> Iterator[GridFiles]:
+def open_grids(
+    paths: list[Path], settings: Weather, last_stands: bool = False, may_be_ensemble: bool = False
+) -> Iterator[GridFiles]:
     """With `last_stands`, a time that several files have is taken from the last of them."""
     import xarray as xr
 
@@ -85,13 +96,36 @@ def open_grids(paths: list[Path], settings: Weather, last_stands: bool = False) 
                     )
                 positions = these_positions
                 for role, variable in variables.items():
-                    fields.setdefault(role, []).append(_field(dataset, variable, lat.dims, path))
+                    members = by_member(variable, lat.dims, path) if may_be_ensemble else {"": variable}
+                    for member, of_member in members.items():
+                        field = _field(dataset, of_member, lat.dims, path)
+                        fields.setdefault(role, []).append(replace(field, member=member))
         assert positions is not None
-        if last_stands:
-            fields = {role: _without_replaced(found) for role, found in fields.items()}
-        in_order = {role: sorted(found, key=lambda field: field.times[0]) for role, found in fields.items()}
         every_lon, every_lat = positions
-        yield GridFiles(every_lon, every_lat, in_order)
+        yield GridFiles(every_lon, every_lat, _sorted_by_member(fields, last_stands, paths[0]))
+
+
+def _sorted_by_member(
+    fields: dict[str, list[Field]], last_stands: bool, path: Path
+) -> dict[str, dict[str, list[Field]]]:
+    """A variable that is of no member belongs to them all, at the times for which they have nothing of their own."""
+    members = in_order({field.member for found in fields.values() for field in found} - {""})
+    refuse_too_many(len(members), path)
+    if len(members) < 2:  # ERA5 numbers its one member too
+        return {"": {role: _in_time_order(found, last_stands) for role, found in fields.items()}}
+    fields_by_member: dict[str, dict[str, list[Field]]] = {member: {} for member in members}
+    for role, found in fields.items():
+        shared = [field for field in found if not field.member]
+        for member in members:
+            of_member = shared + [field for field in found if field.member == member]
+            if of_member:
+                fields_by_member[member][role] = _in_time_order(of_member, last_stands)
+    return fields_by_member
+
+
+def _in_time_order(fields: list[Field], last_stands: bool) -> list[Field]:
+    standing = _without_replaced(fields) if last_stands else fields
+    return sorted(standing, key=lambda field: field.times[0])
 
 
 def _without_replaced(fields: list[Field]) -> list[Field]:

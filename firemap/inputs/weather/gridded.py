@@ -20,7 +20,7 @@ from firemap.inputs.weather.grid_rain import GridRain
 from firemap.inputs.weather.grid_times import step_hours
 from firemap.inputs.weather.meanings import describe, height_in
 from firemap.inputs.weather.request import WeatherRequest
-from firemap.inputs.weather.rows import WeatherFiles, completed
+from firemap.inputs.weather.rows import MEMBER, WeatherFiles, completed
 from firemap.inputs.weather.stability import stability_indices
 from firemap.study import Weather
 from firemap.weather.variables import EXTRA, READINGS, UPPER_AIR, may_be_rounded, readings_among, weather_variable
@@ -39,17 +39,22 @@ def read_grid(paths: list[Path], request: WeatherRequest, audit: Audit) -> Weath
     file = str(paths[0])
     corrected_units = {name: unit for (source, name), unit in request.files.true_units.items() if source == file}
     settings = request.settings.model_copy(update={"units": request.settings.units.model_copy(update=corrected_units)})
-    with open_grids(paths, settings, last_stands=bool(request.paths)) as grid:
+    with open_grids(paths, settings, bool(request.paths), may_be_ensemble=request.issued is not None) as grid:
         _require_named(grid.fields, settings, paths[0])
         stamps = np.concatenate([field.times for fields in grid.fields.values() for field in fields])
-        points = choose_points(grid, request, days=len(np.unique(stamps.astype("M8[D]"))))
+        day_count = len(np.unique(stamps.astype("M8[D]")))
+        points = choose_points(grid, request, days=day_count * len(grid.fields_by_member))
         middle_lon = float(points.lon[len(points.lon) // 2])
         utc_offset_h = standard_offset(request.timezone, middle_lon) / 60
-        days = _read_days(grid.fields, points, settings, utc_offset_h, audit)
+        days_by_member = {
+            member: _read_days(fields, points, settings, utc_offset_h, audit)
+            for member, fields in grid.fields_by_member.items()
+        }
         wind_height_m = _wind_height(grid.fields, settings)
         assumed = _assumed_units(grid.fields, settings)
 
-    rows = _with_readings(_as_rows(days.tables, points, request), paths[0])
+    days = next(iter(days_by_member.values()))
+    rows = _with_readings(_rows_of_members(days_by_member, points, request), paths[0])
     audit.add("weather", "read", "", len(rows))
     _set_aside_impossible(rows, grid.fields, audit)
     audit.add("weather", "used", "", len(rows))
@@ -72,7 +77,7 @@ def read_grid(paths: list[Path], request: WeatherRequest, audit: Audit) -> Weath
 
 def form_of_grid(path: Path, request: WeatherRequest) -> dict[str, object]:
     """Its points, how each variable is stored, and what its rain shows itself to be."""
-    with open_grids([path], request.settings) as grid:
+    with open_grids([path], request.settings, may_be_ensemble=True) as grid:
         form: dict[str, object] = {"points": (grid.lon.tobytes(), grid.lat.tobytes())}
         for role, fields in grid.fields.items():
             field = fields[0]
@@ -148,6 +153,13 @@ def _wind_height(fields: FieldsByRole, settings: Weather) -> float | None:
     if names_height and not is_shared and variable["height"].size == 1:
         return float(variable["height"].item())
     return height_in(wind.name) or height_in(str(variable.attrs.get("long_name", "")))
+
+
+def _rows_of_members(days_by_member: dict[str, _Days], points: Points, request: WeatherRequest) -> pd.DataFrame:
+    rows = {member: _as_rows(days.tables, points, request) for member, days in days_by_member.items()}
+    if "" in rows:
+        return rows[""]
+    return pd.concat([of_member.assign(**{MEMBER: member}) for member, of_member in rows.items()], ignore_index=True)
 
 
 def _as_rows(tables: dict[str, pd.DataFrame], points: Points, request: WeatherRequest) -> pd.DataFrame:

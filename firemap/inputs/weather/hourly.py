@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from firemap.inputs.weather import rain
-from firemap.inputs.weather.rows import PLACE, WHOLE_DAY_H
+from firemap.inputs.weather.rows import WHOLE_DAY_H, series_keys
 from firemap.weather.variables import WEATHER
 
 MINUTES_A_DAY = 1440
@@ -19,7 +19,7 @@ DESCRIPTIONS = ["name", "elevation", "file"]
 
 def usual_steps(table: pd.DataFrame) -> pd.Series:
     """For each row, the usual minutes between its station's readings. `table` has their standard `time`."""
-    station = table.groupby(PLACE, dropna=False).ngroup()
+    station = table.groupby(series_keys(table), dropna=False).ngroup()
     times = pd.DataFrame({"station": station, "time": table["time"]}).dropna().drop_duplicates().sort_values("time")
     gaps = times.groupby("station")["time"].diff().dt.total_seconds() / 60
     return station.map(gaps.groupby(times["station"]).median()).fillna(MINUTES_A_DAY)
@@ -29,8 +29,8 @@ def in_time_order(table: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     """One row per station and time, with the `step` in minutes that it stands for."""
     table = table.assign(step=usual_steps(table))
     aggregations = dict.fromkeys([*names, "step"], "mean") | dict.fromkeys(DESCRIPTIONS, "first")
-    table = table.groupby([*PLACE, "time"], as_index=False).agg(aggregations)
-    by_station = table.groupby(PLACE)
+    table = table.groupby([*series_keys(table), "time"], as_index=False).agg(aggregations)
+    by_station = table.groupby(series_keys(table))
     gaps = by_station["time"].diff().dt.total_seconds() / 60
     step_that_day = gaps.groupby([by_station.ngroup(), table["time"].dt.normalize()]).transform("median")
     # A station may change its step, but a long wait is missing rows.
@@ -39,12 +39,12 @@ def in_time_order(table: pd.DataFrame, names: list[str]) -> pd.DataFrame:
 
 def rain_before(table: pd.DataFrame) -> np.ndarray:
     """The value in each station's row before."""
-    return table.groupby(PLACE)["rain"].shift().to_numpy()
+    return table.groupby(series_keys(table))["rain"].shift().to_numpy()
 
 
 def rain_steps(table: pd.DataFrame) -> pd.Series:
     """The minutes between values of rain. Hourly rows may have a sum every few hours, and blanks between."""
-    station = table.groupby(PLACE).ngroup()
+    station = table.groupby(series_keys(table)).ngroup()
     has_rain = table["rain"].notna()
     gaps = table["time"][has_rain].groupby(station[has_rain]).diff().dt.total_seconds().dropna() / 60
     usual = gaps.groupby(station).median()
@@ -75,7 +75,7 @@ def at_noon(table: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     table = table.assign(date=times.astype("M8[D]"), from_noon=minutes_from_noon(times))
     nearest_first = table[is_near_noon(times, steps)].sort_values("from_noon", kind="stable")
     instants = [name for name in names if name != "rain"]
-    days = nearest_first.groupby(["date", *PLACE])[[*DESCRIPTIONS, *instants]].first()
+    days = nearest_first.groupby(["date", *series_keys(table)])[[*DESCRIPTIONS, *instants]].first()
     if "rain" in names:
         days = days.combine_first(_rain_to_noon(table))
     return days.dropna(subset=names, how="all").reset_index()
@@ -89,6 +89,6 @@ def _rain_to_noon(table: pd.DataFrame) -> pd.DataFrame:
         rain_hours=np.where(table["rain"].notna(), minutes / 60, 0),
     )
     aggregations = {"rain": "sum", "rain_hours": "sum"} | dict.fromkeys(DESCRIPTIONS, "first")
-    sums = intervals.groupby(["date", *PLACE]).agg(aggregations).round(6)
+    sums = intervals.groupby(["date", *series_keys(table)]).agg(aggregations).round(6)
     sums = sums[(sums["rain_hours"] >= rain.HOURS_NEEDED) & (sums["rain"] <= WEATHER["rain"].highest)]
     return sums.assign(rain_hours=sums["rain_hours"].clip(upper=WHOLE_DAY_H))

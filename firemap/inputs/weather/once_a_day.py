@@ -7,7 +7,7 @@ from firemap.errors import InputError
 from firemap.inputs.weather import hourly, noon, rain
 from firemap.inputs.weather.columns import flagged
 from firemap.inputs.weather.meanings import daily_statistics, describe, statistic_in
-from firemap.inputs.weather.rows import PLACE, WHOLE_DAY_H, values_among
+from firemap.inputs.weather.rows import WHOLE_DAY_H, series_keys, values_among
 from firemap.inputs.weather.station_table import StationTable
 from firemap.seasons import DAY
 
@@ -53,7 +53,7 @@ def _with_whole_days_rain(table: StationTable, rows: pd.DataFrame) -> pd.DataFra
 
 def _follows_unread(rows: pd.DataFrame, is_unread: np.ndarray) -> np.ndarray:
     in_order = rows.assign(unread=is_unread).sort_values("date", kind="stable")
-    is_after_unread = in_order.groupby(PLACE)["unread"].shift(fill_value=False)
+    is_after_unread = in_order.groupby(series_keys(rows))["unread"].shift(fill_value=False)
     return is_after_unread.reindex(rows.index).to_numpy(bool) & ~is_unread
 
 

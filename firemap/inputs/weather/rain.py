@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from firemap.inputs.weather.rows import PLACE, WHOLE_DAY_H
+from firemap.inputs.weather.rows import WHOLE_DAY_H, series_keys
 
 HOURS_NEEDED = 20  # of a day's 24, for its rain to count
 # A total that is split about evenly by noon keeps its own date. It moves on if under this many hours lie before noon.
@@ -49,8 +49,8 @@ def spread_accumulations(table: pd.DataFrame, unread: np.ndarray, accumulated: n
     `unread` marks the rows whose rain is unknown, and `accumulated` those whose rain includes the unread days before.
     """
     table = table.assign(rain=table["rain"].mask(unread), accumulated=accumulated)
-    table = table.sort_values([*PLACE, "date"], kind="stable")
-    earlier = table.groupby(PLACE)[["date", "rain"]].shift()
+    table = table.sort_values([*series_keys(table), "date"], kind="stable")
+    earlier = table.groupby(series_keys(table))[["date", "rain"]].shift()
     follows_unread_day = (table["date"] - earlier["date"] == pd.Timedelta(days=1)) & earlier["rain"].isna()
     spell = table.groupby((~follows_unread_day).cumsum())
     days = spell["date"].transform("size")

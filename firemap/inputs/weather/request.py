@@ -30,7 +30,8 @@ class WeatherRequest:
     days: np.ndarray | None = None  # by default, all that there are
     spin_up_days: np.ndarray | None = None  # wanted too, if the readings give the FWI System's codes
     squares: Squares = hundredths_of_a_degree
-    issued: np.datetime64 | None = None  # of a forecast
+    issued: np.datetime64 | None = None  # of a forecast. Only then are an ensemble's members told apart
+    is_archive: bool = False  # of many mornings' forecasts: each row says which it is of
     paths: Sequence[Path] = ()  # in place of the settings' own. Where they overlap, the last one stands
 
     def days_for(self, readings: Collection[str]) -> np.ndarray | None:

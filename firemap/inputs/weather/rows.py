@@ -11,6 +11,9 @@ from firemap.weather.variables import MOISTURE_CODES, readings_among
 
 STATION_REACH_KM = 300
 PLACE = ["lat", "lon", "station"]
+# The columns that tell several forecasts of one place apart. Only a table that holds several has them.
+MEMBER = "member"  # of an ensemble, as text. It is "" on readings and on a plain forecast
+MORNING = "morning"  # of issue, in an archive of forecasts
 WHOLE_DAY_H = 24
 DAYS_A_YEAR = 365
 WETTEST_YEAR_MM = 12_000
@@ -42,6 +45,15 @@ def values_among(columns: pd.Index) -> list[str]:
     return readings_among(columns) + [code for code in MOISTURE_CODES if code in columns]
 
 
+def forecast_keys(rows: pd.DataFrame) -> list[str]:
+    return [name for name in (MORNING, MEMBER) if name in rows]
+
+
+def series_keys(rows: pd.DataFrame) -> list[str]:
+    """The columns that are the same all through one station's readings, or through one forecast for it."""
+    return [*PLACE, *forecast_keys(rows)]
+
+
 def share_in_tenths(values: np.ndarray) -> float:
     """Of the values above 0: the share that have no second decimal."""
     tenths = 10 * values[values > 0]
@@ -64,13 +76,16 @@ def completed(rows: pd.DataFrame) -> pd.DataFrame:
         if name in rows and rows[name].notna().any():
             about[name] = rows[name].where(rows[name].notna(), blank)
     dtypes = {"date": "M8[s]", "station": "str", "name": "str", "elevation": float, "modelled": bool}
-    return rows[["date", "lat", "lon", *values_among(rows.columns)]].assign(**about).astype(dtypes)
+    if MEMBER in rows:
+        about[MEMBER] = rows[MEMBER].fillna("").astype("str")
+    kept = ["date", "lat", "lon", *forecast_keys(rows), *values_among(rows.columns)]
+    return rows[kept].assign(**about).astype(dtypes)
 
 
 def by_place_and_day(rows: pd.DataFrame) -> pd.DataFrame:
-    """One row each. Readings that come in separate rows are joined, and repeated ones are averaged."""
+    """One row each, for each forecast. Readings in separate rows are joined, and repeated ones are averaged."""
     rows = completed(rows)
-    keys = ["date", *PLACE]
+    keys = ["date", *series_keys(rows)]
     if rows.duplicated(keys).any():
         if "rain" in rows:
             rows["rain_hours"] = rows["rain_hours"].where(rows["rain"].notna())

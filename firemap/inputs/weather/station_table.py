@@ -9,6 +9,7 @@ from firemap.inputs import units, values
 from firemap.inputs.audit import Audit
 from firemap.inputs.records import read_records
 from firemap.inputs.weather import rain
+from firemap.inputs.weather.forecast_columns import forecast_columns
 from firemap.inputs.weather.meanings import Meaning, meaning_of
 from firemap.inputs.weather.request import WeatherRequest
 from firemap.inputs.weather.rows import STATION_REACH_KM
@@ -82,6 +83,7 @@ class StationTable:
         if "elevation" in records.rows:
             stated = units.in_metres(records.read.numbers(records.rows["elevation"]), self.columns["elevation"])
             rows["elevation"] = np.where(np.isnan(stated), records.elevation, stated)
+        rows = rows.assign(**forecast_columns(records, self.request))
         return rows.assign(file=records.rows.index.get_level_values(0).array)
 
     @property

@@ -10,9 +10,18 @@ from firemap.inputs.audit import Audit
 from firemap.inputs.records import MOST_UNREADABLE, Records
 from firemap.inputs.weather import hourly, noon
 from firemap.inputs.weather.columns import flagged, read_column
+from firemap.inputs.weather.forecast_columns import with_hours_before_members
 from firemap.inputs.weather.once_a_day import from_daily_rows
 from firemap.inputs.weather.request import WeatherRequest
-from firemap.inputs.weather.rows import PLACE, STATION_REACH_KM, WeatherFiles, completed, values_among
+from firemap.inputs.weather.rows import (
+    PLACE,
+    STATION_REACH_KM,
+    WeatherFiles,
+    completed,
+    forecast_keys,
+    series_keys,
+    values_among,
+)
 from firemap.inputs.weather.sheets import read_parts
 from firemap.inputs.weather.stability import stability_indices
 from firemap.inputs.weather.station_table import StationTable
@@ -88,7 +97,8 @@ def _by_day(table: StationTable, days: np.ndarray | None) -> pd.DataFrame:
 
     at_noon = [from_daily_rows(table, rows, ledger.kept & ~is_hourly)]
     if (ledger.kept & is_hourly).any():
-        at_noon.append(from_hourly_rows(table, rows[ledger.kept & is_hourly], names))
+        hourly_rows = with_hours_before_members(rows[ledger.kept & is_hourly])
+        at_noon.append(from_hourly_rows(table, hourly_rows, names))
     rows = pd.concat(at_noon, ignore_index=True)
     rows = _with_wind_at_ten_metres(table, rows)
     rows = rows.dropna(subset=values_among(rows.columns), how="all")
@@ -149,7 +159,7 @@ def _read_values(table: StationTable) -> dict[str, np.ndarray]:
 def _without_replaced(records: Records, rows: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     """Where several files have a value for one place and time, the one that was read first stands."""
     file_number = pd.Series(pd.factorize(rows["file"])[0])
-    moment = rows.groupby(["time", "date", "lat", "lon"], dropna=False).ngroup()
+    moment = rows.groupby(["time", "date", "lat", "lon", *forecast_keys(rows)], dropna=False).ngroup()
     for name in names:
         has_value = rows[name].notna() & records.ledger.kept
         first_file = file_number.where(has_value).groupby(moment).transform("min")
@@ -162,9 +172,9 @@ def _refuse_repeats(records: Records, rows: pd.DataFrame, is_hourly: np.ndarray)
     """Averaging hourly rows that have no times, or stations that have no ids, would pass for one station's day."""
     kept = records.ledger.kept
     is_repeat = np.zeros(len(rows), bool)
-    is_repeat[kept & ~is_hourly] = rows[kept & ~is_hourly].duplicated(["date", *PLACE])
+    is_repeat[kept & ~is_hourly] = rows[kept & ~is_hourly].duplicated(["date", *series_keys(rows)])
     if "lat" not in records.rows and not records.settings.places:
-        is_repeat[kept & is_hourly] = rows[kept & is_hourly].duplicated(["time", *PLACE])
+        is_repeat[kept & is_hourly] = rows[kept & is_hourly].duplicated(["time", *series_keys(rows)])
     one_row = "Give one row per station and day, with noon readings and the rain of the last 24 hours"
     fault = InputError(
         "the same station and date as an earlier row",

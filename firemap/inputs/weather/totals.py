@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from firemap.inputs.weather.rain import DRIZZLE_MM, NOISE_MM, noon_day, rises
-from firemap.inputs.weather.rows import PLACE
+from firemap.inputs.weather.rows import series_keys
 
 # Telling a running total from each row's own rain
 LONG_WET_STEPS = 24
@@ -109,7 +109,7 @@ def is_running_total(before: np.ndarray, after: np.ndarray, times: np.ndarray, m
 
 def is_rolling_day(table: pd.DataFrame) -> bool:
     """A sum of the last 24 hours keeps each gain for a day, and then loses it. `table` is in order of time."""
-    station = table.groupby(PLACE).ngroup()
+    station = table.groupby(series_keys(table)).ngroup()
     change = table["rain"].groupby(station).diff()
     change.index = pd.MultiIndex.from_arrays([station, table["time"]])
     a_day_earlier = pd.MultiIndex.from_arrays([station, table["time"] - pd.Timedelta(days=1)])
@@ -135,7 +135,7 @@ def without_glitches(table: pd.DataFrame, restart_hours: set[int]) -> pd.Series:
     """A total's values, but for those of a dropout or a spike, after which it goes on from where it was."""
     known = table[table["rain"].notna()]
     total = known["rain"]
-    by_station = total.groupby(known.groupby(PLACE).ngroup())
+    by_station = total.groupby(known.groupby(series_keys(known)).ngroup())
     before = by_station.shift()
     following = by_station.shift(-1)
     may_restart = known["time"].dt.hour.isin(restart_hours)
@@ -156,7 +156,7 @@ def without_glitches(table: pd.DataFrame, restart_hours: set[int]) -> pd.Series:
 
 def usual_restart_hours(table: pd.DataFrame, midnights: set[int]) -> set[int]:
     """With the hour at which the total most often falls, if it does so on several days."""
-    falls = table["rain"] < table.groupby(PLACE)["rain"].shift() / 2
+    falls = table["rain"] < table.groupby(series_keys(table))["rain"].shift() / 2
     days_by_hour = table["time"][falls].drop_duplicates().dt.hour.value_counts()
     is_usual = days_by_hour >= max(2, days_by_hour.sum() / 4)
     return midnights | set(days_by_hour[is_usual].index)
@@ -164,7 +164,7 @@ def usual_restart_hours(table: pd.DataFrame, midnights: set[int]) -> set[int]:
 
 def amounts(table: pd.DataFrame) -> pd.Series:
     """Each row's own rain, from a running total. What fell during a few blank rows is shared among them."""
-    station = table.groupby(PLACE).ngroup()
+    station = table.groupby(series_keys(table)).ngroup()
 
     def last_before(column: pd.Series) -> pd.Series:
         return column.groupby(station).ffill().groupby(station).shift()

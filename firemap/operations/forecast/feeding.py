@@ -11,7 +11,7 @@ from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
 from firemap.inputs.reports import no_reports
 from firemap.names import FORECAST_DAYS
-from firemap.operations.forecast import coverage, files, fires, weather_files, weather_log
+from firemap.operations.forecast import coverage, ensembles, files, fires, weather_files, weather_log
 from firemap.operations.forecast.input_log import InputLog
 from firemap.operations.forecast.request import Request, RunDates
 from firemap.operations.forecast.weather_used import every_row
@@ -26,7 +26,7 @@ from firemap.weather.checks import verdicts
 class _NewInputs:
     """What one run's files hold."""
 
-    weather: pd.DataFrame
+    weather: ensembles.NewWeather
     fires: pd.DataFrame
     strikes: pd.DataFrame | None  # None without a file, since an empty one says that there were none
     weather_digests: list[str]
@@ -51,7 +51,8 @@ def feed(models: OperationalModels, before: InputLog, request: Request) -> Input
 
     fire_log, fire_notes = fires.merge(before, models, new.fires, dates.replaced, dates.issued)
     after = InputLog(
-        weather=weather_log.merge(before, new.weather, dates.issued),
+        weather=weather_log.merge(before, new.weather.rows, dates.issued),
+        members=ensembles.merge(before, new.weather, dates.issued),
         fires=fire_log,
         strikes=_merged_strikes(before, new.strikes, dates),
     )
@@ -69,7 +70,7 @@ def feed(models: OperationalModels, before: InputLog, request: Request) -> Input
         allowed_gaps=[],
         inputs={Path(name).name: sha256 for name, sha256 in new.files.digests.items()},
         weather_files=new.weather_digests,
-        weather_notes=_notes_on_units(new),
+        weather_notes=[*_notes_on_units(new), *new.audit.cautions],
         verdicts=[],
         signature=signature,
         audit=_rows_left_out(new.audit),
@@ -86,7 +87,8 @@ def feed(models: OperationalModels, before: InputLog, request: Request) -> Input
 def _read(request: Request, dates: RunDates, models: OperationalModels, log: InputLog) -> _NewInputs:
     found = models.new_files()
     audit = Audit()
-    weather = weather_files.new_weather(models, log, request.weather, dates.issued, dates.today, found, audit)
+    rows = weather_files.new_weather(models, log, request.weather, dates.issued, dates.today, found, audit)
+    weather = ensembles.with_mean(rows, dates.issued, models, audit)
     weather_digests = list(found.digests.values())
     reports = files.new_fires(models, request.fires, found, audit) if request.fires else no_reports()
     strikes = files.new_strikes(models, request.lightning, found, audit) if request.lightning else None
@@ -145,6 +147,7 @@ def _new_verdicts(request: Request, models: OperationalModels, log: InputLog) ->
 def _has_new_rows(before: InputLog, after: InputLog) -> bool:
     return (
         len(after.weather) != len(before.weather)
+        or not ensembles.are_the_same(before.members, after.members)
         or len(after.strikes) != len(before.strikes)
         or not after.fires["replaced_in"].equals(before.fires["replaced_in"])
     )

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from firemap.inputs.reports import no_reports
-from firemap.inputs.weather.rows import completed, values_among
+from firemap.inputs.weather.rows import MEMBER, completed, values_among
 from firemap.store.current import FORECAST
 from firemap.store.results import Results
 from firemap.store.runs import RUNS, DateRange, Run, read_runs
@@ -39,6 +39,10 @@ def as_weather_log(rows: pd.DataFrame) -> pd.DataFrame:
     return completed(rows).astype(numbers).assign(**of_run)
 
 
+def no_members() -> pd.DataFrame:
+    return as_weather_log(pd.DataFrame(columns=[MEMBER])).drop(columns=["run", "replaced_in"])
+
+
 def no_strikes() -> pd.DataFrame:
     return pd.DataFrame(columns=list(STRIKE_COLUMNS)).astype(STRIKE_COLUMNS)
 
@@ -49,29 +53,41 @@ def as_verdicts(stored: Iterable[StoredVerdict]) -> list[Verdict]:
 
 @dataclass(frozen=True)
 class InputLog:
-    """Rows are only ever added. Those of weather and fires name the `run` that brought them."""
+    """Rows are only ever added. Those of weather and fires name the `run` that brought them.
+
+    Of an ensemble, `weather` has the mean. Only the latest one's `members` are kept, with the morning it was `issued`.
+    """
 
     weather: pd.DataFrame
     fires: pd.DataFrame
     strikes: pd.DataFrame
     runs: list[Run] = field(default_factory=list)
+    members: pd.DataFrame = field(default_factory=no_members)
+
+    @classmethod
+    def empty(cls) -> Self:
+        no_fires = no_reports().assign(run=0, replaced_in=STANDING)
+        return cls(as_weather_log(pd.DataFrame()), no_fires, no_strikes())
 
     @classmethod
     def of(cls, results: Results) -> Self:
         if not results.has(ForecastSummary):
-            no_fires = no_reports().assign(run=0, replaced_in=STANDING)
-            return cls(as_weather_log(pd.DataFrame()), no_fires, no_strikes())
+            return cls.empty()
+        members = f"{FORECAST}/fed_members"
         return cls(
             weather=as_weather_log(results.table(f"{FORECAST}/fed_weather")),
             fires=results.table(f"{FORECAST}/fed_fires"),
             strikes=results.table(f"{FORECAST}/fed_strikes").astype(STRIKE_COLUMNS),
             runs=read_runs(results),
+            members=results.table(members) if results.has_table(members) else no_members(),
         )
 
     def write(self, folder: Path) -> None:
         write_table(self.weather, folder, "fed_weather")
         write_table(self.fires, folder, "fed_fires")
         write_table(self.strikes, folder, "fed_strikes")
+        if len(self.members):
+            write_table(self.members, folder, "fed_members")
         write_document([run.as_json() for run in self.runs], folder, RUNS)
 
     @property

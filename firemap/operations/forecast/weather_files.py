@@ -1,6 +1,7 @@
 """One run's new weather: from its files, each in its true units, or from Open-Meteo."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,7 @@ from firemap.inputs.files import Files
 from firemap.inputs.records import NoRows
 from firemap.inputs.weather import WeatherRequest, forms, read_files
 from firemap.inputs.weather.rain import HOURS_NEEDED
-from firemap.inputs.weather.rows import WHOLE_DAY_H, WeatherFiles, by_place_and_day
+from firemap.inputs.weather.rows import WHOLE_DAY_H, WeatherFiles, by_place_and_day, completed, forecast_keys
 from firemap.names import FORECAST_DAYS
 from firemap.operations.forecast.files import remedy
 from firemap.operations.forecast.forms import settings_for
@@ -40,7 +41,7 @@ def new_weather(
     files: Files,
     audit: Audit,
 ) -> pd.DataFrame:
-    """A row per place and day. Where several files give a reading for one, the last file stands."""
+    """A row per place and day, and per `member` of an ensemble."""
     settings = models.study.weather
     if not (settings and models.weather_readings):
         if paths:
@@ -51,33 +52,49 @@ def new_weather(
             )
         return pd.DataFrame()
     if settings.source and not paths:
-        return _fetched(settings, models, log, issued, today)
+        return _fetched(settings, models, log, issued, today, audit)
+    return from_files(models, log, paths, issued, files, audit)
 
+
+def from_files(
+    models: OperationalModels,
+    log: InputLog,
+    paths: Sequence[Path],
+    issued: np.datetime64,
+    files: Files,
+    audit: Audit,
+    is_archive: bool = False,
+) -> pd.DataFrame:
+    """Where several files give a reading for one place and day, the last file stands."""
     tables = []
     cut_days: dict[np.datetime64, Path] = {}  # each with the file that begins amid the 24 hours of its rain
-    for series in _series_of_files(paths, settings, models, issued, files):
+    for series in _series_of_files(paths, models, issued, files, is_archive):
         try:
             found = _read_in_true_units(series, models, log, audit)
         except NoRows:
             continue
-        members = series.paths or [Path(str(series.settings.path))]
-        last_given = max(number for number, path in enumerate(paths) if path.resolve() in members)
+        series_paths = series.paths or [Path(str(series.settings.path))]
+        last_given = max(number for number, path in enumerate(paths) if path.resolve() in series_paths)
         tables.append(by_place_and_day(found.rows).assign(file=last_given))
-        cut_days |= dict.fromkeys(found.cut_days, members[0])
+        cut_days |= dict.fromkeys(found.cut_days, series_paths[0])
     if not tables:
         return pd.DataFrame()
     rows = pd.concat(tables, ignore_index=True)
+    rows = completed(rows).assign(file=rows["file"])
     for day, path in cut_days.items():
         if day < issued:
             _refuse_lost_rain(day, path, rows, models, log)
-    return by_place_and_day(latest_values(rows, rows["file"], rows.groupby(PLACE_AND_DAY).ngroup()))
+    slot = rows.groupby([*PLACE_AND_DAY, *forecast_keys(rows)]).ngroup()
+    return by_place_and_day(latest_values(rows, rows["file"], slot))
 
 
 def _series_of_files(
-    paths: Sequence[Path], of_study: Weather, models: OperationalModels, issued: np.datetime64, files: Files
+    paths: Sequence[Path], models: OperationalModels, issued: np.datetime64, files: Files, is_archive: bool
 ) -> list[WeatherRequest]:
     """Files of one form are read together, since a day's hours may lie in several."""
     land = models.land
+    of_study = models.study.weather
+    assert of_study
     requests = []
     for path in paths:
         other_paths = [other for other in paths if other != path]
@@ -85,7 +102,7 @@ def _series_of_files(
         request = WeatherRequest(
             settings, files, land.km_outside, models.study.timezone, squares=land.square_centres, issued=issued
         )
-        requests.append(request)
+        requests.append(replace(request, is_archive=is_archive))
         files.find(str(settings.path), "--weather")  # so that the run's digests are in the order given
     with remedy():
         return forms.joined(requests)
@@ -148,7 +165,12 @@ def _stored_beside(rows: pd.DataFrame, models: OperationalModels, log: InputLog)
 
 
 def _fetched(
-    settings: Weather, models: OperationalModels, log: InputLog, issued: np.datetime64, today: np.datetime64
+    settings: Weather,
+    models: OperationalModels,
+    log: InputLog,
+    issued: np.datetime64,
+    today: np.datetime64,
+    audit: Audit,
 ) -> pd.DataFrame:
     """The days ahead, the last week, and any earlier days whose readings are not stored yet."""
     if issued != today:
@@ -171,7 +193,19 @@ def _fetched(
     if settings.start_codes is not None:  # the codes need no earlier days
         spin_up_dates = spin_up_dates[:0]
     points = models.stations[["lon", "lat"]].sort_values(["lon", "lat"]).to_numpy()
-    return open_meteo.noon_weather(points, dates[is_wanted & is_needed], models.study.timezone, spin_up_dates)
+    rows = open_meteo.noon_weather(points, dates[is_wanted & is_needed], models.study.timezone, spin_up_dates)
+
+    days_ahead = dates[is_needed & (dates >= issued)]
+    if not len(days_ahead):
+        return rows
+    try:
+        members = open_meteo.ensemble_weather(points, days_ahead, models.study.timezone)
+    except InputError as refusal:
+        audit.caution(
+            f"The forecast is Open-Meteo's plain one, since its ensemble was not to be had. {refusal.problem}"
+        )
+        return rows
+    return completed(pd.concat([rows, members], ignore_index=True))
 
 
 def _days_with_readings(models: OperationalModels, log: InputLog) -> np.ndarray:

@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 
 from firemap.weather.checks.findings import Doubt, Finding
-from firemap.weather.checks.network import Network, day_before, trailing_sum, weight_present
+from firemap.weather.checks.network import Network, day_before, weight_present
 from firemap.weather.checks.normals import (
     NETWORK_PRIOR_DAYS,
     Anomalies,
@@ -184,7 +184,7 @@ def _drifted_wind(anomalies: Anomalies, borrowed: np.ndarray) -> Finding:
     too_high = wind > DRIFT_FACTOR * expected + DRIFT_MARGIN_KMH
     drifted = np.zeros(wind.shape, bool)
     for is_out in (too_low, too_high):
-        drifted |= is_out & (trailing_sum(is_out, DRIFT_DAYS) >= DRIFT_DAYS - 1)
+        drifted |= is_out & (network.trailing_sum(is_out, DRIFT_DAYS) >= DRIFT_DAYS - 1)
     return Finding(Doubt.DRIFTED, drifted & ~borrowed, expected)
 
 

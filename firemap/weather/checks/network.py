@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from scipy.spatial import KDTree
 
 from firemap.inputs.positions import EARTH_KM, on_sphere
-from firemap.inputs.weather.rows import distinct_positions
+from firemap.inputs.weather.rows import distinct_positions, forecast_keys
 from firemap.seasons import DAY
 from firemap.weather.variables import READINGS
 
@@ -20,6 +20,8 @@ WITNESSES = 4  # the nearest places that report on a day
 # Added to each distance, so that no close neighbour outweighs all the others
 NEAR_OFFSET_KM = 10
 WIDE_OFFSET_KM = 50
+FIRST_DATE = np.datetime64("1000-01-01")
+DAYS_APART = 10**6  # more than any date is after that
 
 
 def in_km(lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
@@ -75,13 +77,6 @@ def day_before(table: np.ndarray) -> np.ndarray:
     return np.vstack([np.full((1, table.shape[1]), np.nan), table[:-1]])
 
 
-def trailing_sum(table: np.ndarray, days: int) -> np.ndarray:
-    """Over each day and those before it, with NaN as 0."""
-    sums = np.nan_to_num(table).cumsum(axis=0)
-    sums[days:] -= sums[:-days].copy()
-    return sums
-
-
 def half_month(dates: np.ndarray) -> np.ndarray:
     """From 0 for early January to 23 for late December."""
     days = pd.DatetimeIndex(dates)
@@ -91,6 +86,8 @@ def half_month(dates: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Network:
+    """The days of several forecasts, such as an ensemble's members, come one forecast after another."""
+
     dates: np.ndarray  # those with a row, and the day after each, so that neighbouring rows are successive days
     lon: np.ndarray
     lat: np.ndarray
@@ -98,17 +95,15 @@ class Network:
     day_of_row: np.ndarray
     place_of_row: np.ndarray
     neighbours: Neighbours
+    first_day: np.ndarray  # by day: the first of the same forecast
 
     @classmethod
     def of(cls, rows: pd.DataFrame) -> Self:
-        row_dates = rows["date"].to_numpy("M8[D]")
-        reported = np.unique(pd.unique(row_dates.view(np.int64))).view("M8[D]")
-        dates = np.union1d(reported, reported + DAY)
-        day = np.searchsorted(dates, row_dates)
+        dates, day, first_day = _days_of(rows)
         place, lon, lat = distinct_positions(rows, sort=True)
         shape = (len(dates), len(lon))
         tables = {name: mean_table(rows[name].to_numpy(), day, place, shape) for name in READINGS if name in rows}
-        return cls(dates, lon, lat, tables, day, place, Neighbours.among(in_km(lon, lat)))
+        return cls(dates, lon, lat, tables, day, place, Neighbours.among(in_km(lon, lat)), first_day)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -118,9 +113,28 @@ class Network:
     def half_month(self) -> np.ndarray:
         return half_month(self.dates)
 
+    def trailing_sum(self, table: np.ndarray, days: int) -> np.ndarray:
+        """Over each day and those before it, with NaN as 0. It reaches into no other forecast."""
+        sums = np.vstack([np.zeros((1, table.shape[1])), np.nan_to_num(table).cumsum(axis=0)])
+        start = np.maximum(np.arange(len(table)) + 1 - days, self.first_day)
+        return sums[1:] - sums[start]
+
     def without(self, flags: dict[str, np.ndarray]) -> Self:
         tables = {name: np.where(flags.get(name, False), np.nan, table) for name, table in self.tables.items()}
         return replace(self, tables=tables)
+
+
+def _days_of(rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """A network's `dates`, `day_of_row` and `first_day`."""
+    keys = forecast_keys(rows)
+    forecast = rows.groupby(keys).ngroup().to_numpy() if keys else 0
+    # One number for a forecast and a date, by which they sort in that order.
+    row_numbers = forecast * DAYS_APART + (rows["date"].to_numpy("M8[D]") - FIRST_DATE) // DAY
+    reported = pd.unique(row_numbers)
+    numbers = np.union1d(reported, reported + 1)
+    forecast_of_day, days_since_first = np.divmod(numbers, DAYS_APART)
+    first_day = np.searchsorted(forecast_of_day, forecast_of_day)
+    return FIRST_DATE + days_since_first * DAY, np.searchsorted(numbers, row_numbers), first_day
 
 
 def mean_table(values: np.ndarray, day: np.ndarray, place: np.ndarray, shape: tuple[int, int]) -> np.ndarray:

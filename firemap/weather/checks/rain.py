@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from firemap.weather.checks.air import support, trust_in_neighbours
 from firemap.weather.checks.findings import Doubt, Finding
-from firemap.weather.checks.network import Network, day_before, neighbours_mean, trailing_sum, weight_present
+from firemap.weather.checks.network import Network, day_before, neighbours_mean, weight_present
 from firemap.weather.checks.normals import Anomalies
 from firemap.weather.variables import Range
 
@@ -209,7 +209,7 @@ def _is_blocked(rain: np.ndarray, expected: np.ndarray, network: Network) -> np.
     """A gauge that is blocked, or is read in inches, catches next to none of a month's rain."""
     both = ~np.isnan(rain + expected)
     should_be_wet = both & (expected >= DRIFT_WET_DAY_MM) & (neighbours_mean(rain, network.neighbours.near) >= WET_MM)
-    caught = trailing_sum(np.where(both, rain, 0), DRIFT_DAYS)
-    due = trailing_sum(np.where(should_be_wet, expected, 0), DRIFT_DAYS)
-    enough_rain = (due >= DRIFT_LEAST_MM) & (trailing_sum(should_be_wet, DRIFT_DAYS) >= DRIFT_LEAST_WET_DAYS)
+    caught = network.trailing_sum(np.where(both, rain, 0), DRIFT_DAYS)
+    due = network.trailing_sum(np.where(should_be_wet, expected, 0), DRIFT_DAYS)
+    enough_rain = (due >= DRIFT_LEAST_MM) & (network.trailing_sum(should_be_wet, DRIFT_DAYS) >= DRIFT_LEAST_WET_DAYS)
     return should_be_wet & enough_rain & (caught < DRIFT_SHARE * due)

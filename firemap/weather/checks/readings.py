@@ -10,7 +10,7 @@ from firemap.inputs.weather.rows import WHOLE_DAY_H, distinct_positions
 from firemap.weather.checks.air import check_air
 from firemap.weather.checks.codes import check_codes
 from firemap.weather.checks.findings import Doubt, Finding
-from firemap.weather.checks.network import Network, in_km, mean_table, trailing_sum
+from firemap.weather.checks.network import Network, in_km, mean_table
 from firemap.weather.checks.normals import Anomalies, with_own_levels
 from firemap.weather.checks.rain import check_rain, local_storms
 from firemap.weather.checks.record import StationRecord
@@ -186,5 +186,5 @@ def _drop_tainted_codes(rows: pd.DataFrame, before: pd.DataFrame, network: Netwo
         set_aside = np.zeros(network.shape)
         np.add.at(set_aside, (day, place), was_set_aside.to_numpy())
         memory_days = LONGEST_MEMORY_DAYS if name == "rain" else AIR_MEMORY_DAYS
-        is_tainted = trailing_sum(set_aside, memory_days) > 0
+        is_tainted = network.trailing_sum(set_aside, memory_days) > 0
         rows.loc[before.index[is_tainted[day, place]], codes] = np.nan
