@@ -241,6 +241,8 @@ def add_model(
     from firemap.analyses.occurrence import printing as occurrence
 
     print(*occurrence.warnings(changed, [name]), occurrence.scores(api.score(changed)), sep="\n")
+    for words in occurrence.gains_over_index(changed):
+        print(words)
 
 
 @app.command()

@@ -10,6 +10,7 @@ EVERY = -1  # in stored scores, for a season's or a zone's number: all of them
 
 # Occurrence models
 BASELINE = "climatology"  # what skill is measured against
+INDEX = "index"  # today's practice: a fire danger index times the usual rate
 ADAPTIVE = "adaptive"
 STRIKES = "observed_lightning"
 HINDSIGHT_MODELS = (STRIKES,)  # scored with what no morning knows

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field, create_model, model_validator
 from firemap.errors import InputError, choose
 from firemap.study.base import Several, Slug, Table
 from firemap.study.inputs import Columns, Source
-from firemap.weather.variables import MOISTURE_CODES, READINGS, column_roles
+from firemap.weather.variables import AGENCY_INDICES, MOISTURE_CODES, READINGS, WEATHER, column_roles
 
 _DATE = r"\d{4}-\d\d-\d\d"
 _NAMED_READINGS = re.compile(
@@ -94,6 +94,7 @@ class Weather(Source):
     points: int = Field(16, ge=1, le=200)
     columns: WeatherColumns = WeatherColumns()
     extra: Annotated[dict[Slug, str], Field(max_length=10)] = {}
+    index: Annotated[str, AfterValidator(str.casefold)] | None = None
     units: WeatherUnits = WeatherUnits()
     trace: Annotated[list[str], Several] = ["T", "Tr", "trace"]
     rain_hours: int | None = Field(None, ge=1, le=24)
@@ -109,6 +110,17 @@ class Weather(Source):
     start_codes: StartCodes | None = None
     winter_rain_mm: float | None = Field(None, ge=0, le=10_000)
     official_codes: bool = True
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_column_of_index(cls, table: Any) -> Any:
+        """An agency's index is read from the column of its name, unless `extra` gives it another."""
+        if not isinstance(table, dict) or not isinstance(table.get("extra", {}), dict):
+            return table
+        index = str(table.get("index")).casefold()
+        if index not in AGENCY_INDICES or index in WEATHER:
+            return table
+        return table | {"extra": {index: index} | table.get("extra", {})}
 
     @model_validator(mode="after")
     def _one_origin(self) -> Self:

@@ -134,6 +134,17 @@ WEATHER = {
     ),
 }
 
+# The fire danger indices that agencies publish. A study reads one, as an `extra` column, only if it asks for it,
+# because its forecasts then need that column too.
+AGENCY_INDICES = {
+    "erc": Variable("Energy Release Component (ERC)", "", possible=Range(0, 1000)),
+    "bi": Variable("Burning Index (BI)", "", possible=Range(0, 1000)),
+    "kbdi": Variable("Keetch-Byram Drought Index (KBDI)", "", possible=Range(0, 800)),
+    "ffdi": Variable("Forest Fire Danger Index (FFDI)", "", possible=Range(0, 1000)),
+    "gfdi": Variable("Grassland Fire Danger Index (GFDI)", "", possible=Range(0, 1000)),
+    "fwi": Variable("Published Fire Weather Index (FWI)", "", possible=Range(0, 3000)),
+}
+
 # Columns that are read only to work out a variable. They reach no model and no map.
 INGREDIENTS = {
     "temp_min": Variable(
@@ -178,8 +189,8 @@ def column_roles() -> tuple[str, ...]:
 
 
 def weather_variable(name: str) -> Variable:
-    """Its row. A study's `extra` column has none, and gets one that is labelled by its name."""
-    row = WEATHER.get(name) or INGREDIENTS.get(name)
+    """Its row. An `extra` column that is no agency's index has none, and gets one that is labelled by its name."""
+    row = WEATHER.get(name) or INGREDIENTS.get(name) or AGENCY_INDICES.get(name.removeprefix(EXTRA))
     if row:
         return row
     return Variable(name.removeprefix(EXTRA).replace("_", " ").capitalize(), "")

@@ -4,7 +4,7 @@ import streamlit as st
 
 from firemap.analyses.aircraft.views import panels, scored_rows
 from firemap.analyses.occurrence.naming import model_name
-from firemap.analyses.occurrence.results import comparison, scores
+from firemap.analyses.occurrence.results import against_index, comparison, scores
 from firemap.analyses.occurrence.results.paired_test import paired_tests
 from firemap.analyses.occurrence.views import costs, leaderboard, notices
 from firemap.ui import downloads, layout, studies
@@ -24,6 +24,8 @@ board = comparison.leaderboard(selection, alpha, beta)
 layout.finding(comparison.verdict(selection, alpha, beta, model_name))
 if is_of_fires:
     leaderboard.without_hindsight(board, outcome="fire")
+    if not against_index.index_models(results):
+        layout.note(against_index.NO_INDEX)
     notices.about_added_models(results)
 else:
     leaderboard.without_hindsight(board, outcome="a target")

@@ -4,8 +4,11 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from firemap.analyses.occurrence.results import fits
+from firemap.analyses.occurrence.results import comparison, fits
+from firemap.analyses.occurrence.results.scores import ALPHA, BETA
+from firemap.analyses.occurrence.results.summaries import selections
 from firemap.analyses.occurrence.tables import comparing
+from firemap.names import ALL, REGION
 from firemap.store.results import Results
 
 NUMBER_FORMS = {
@@ -24,8 +27,15 @@ def describe(results: Results) -> Iterator[str]:
     yield from warnings(results, results.models)
     if results.occurrence.scored:
         yield "\n" + scores(comparing.scores(results))
+        yield from gains_over_index(results)
     else:
         yield "Nothing is scored: no day of the test seasons has both fire records and weather."
+
+
+def gains_over_index(results: Results) -> Iterator[str]:
+    for selection in selections(results, ALL, None, REGION):
+        if words := comparison.gain_over_index(selection, ALPHA, BETA):
+            yield f"{selection.cause}: {words}"
 
 
 def warnings(results: Results, models: list[str]) -> Iterator[str]:

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from pydantic import Field, field_validator
 
 from firemap.analyses.occurrence.models.settings import checked_table
-from firemap.names import ADAPTIVE, BASELINE
+from firemap.names import ADAPTIVE, BASELINE, INDEX
 from firemap.study import Study
 from firemap.study.base import AnalysisSettings, WeatherNames, rising
 
@@ -42,7 +42,7 @@ class Occurrence(AnalysisSettings):
     @classmethod
     def as_foundation(cls) -> dict[str, Any]:
         """The table of a study that needs the chance of fire only for something else."""
-        return {cls.key: {"models": [BASELINE, ADAPTIVE]}}
+        return {cls.key: {"models": [BASELINE, INDEX, ADAPTIVE]}}
 
     def check(self, study: Study) -> None:
         study.layers_among(self.layers)

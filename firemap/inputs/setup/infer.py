@@ -14,12 +14,12 @@ from firemap.inputs.maps import equal_area, project
 from firemap.inputs.setup import causes, columns, period, region
 from firemap.inputs.setup.settings import Settings, dotted, merged, validated
 from firemap.inputs.setup.survey import Survey, survey
-from firemap.names import ADAPTIVE, BASELINE
+from firemap.names import ADAPTIVE, BASELINE, INDEX
 from firemap.seasons import MonthDay
 from firemap.study import Period, Study
 
 ZONE_NAMES = "name|nom|nombre|zone|district|region|label"
-QUICK_MODELS = [BASELINE, "gam", ADAPTIVE]
+QUICK_MODELS = [BASELINE, INDEX, "gam", ADAPTIVE]
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ def settle(stated: Settings, surveyed: Survey) -> Proposal:
     """The quick half: the seasons, and all that follows from the training fires."""
     remarks = surveyed.remarks | {
         "period.season": f"the months that hold {period.SHARE_IN_SEASON:.0%} of the training fires",
-        "occurrence.models": "leave this line out for all eight, which take about three times as long",
+        "occurrence.models": "leave this line out for all nine, which take about three times as long",
     }
     seasons = seasons_of(stated, surveyed)
     training = _training_fires(surveyed, validated(Period, seasons, "period"))

@@ -1,7 +1,7 @@
 """The models that a study asks for, each with its settings."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any, Self
 
@@ -14,8 +14,10 @@ from firemap.analyses.occurrence.models.settings import ModelSettings
 from firemap.analyses.occurrence.naming import built_in_names, check_model_name
 from firemap.analyses.occurrence.settings import Occurrence
 from firemap.errors import InputError, choose, suggest
-from firemap.names import VARIANT
+from firemap.names import INDEX, VARIANT
+from firemap.sources.reading import Record
 from firemap.study.loading import first_problem
+from firemap.weather.danger_index import choose_index
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,23 @@ def list_candidates(settings: Occurrence, classifiers: Mapping[str, Any]) -> lis
         _check_that_they_apply(kind, model, stated)
         candidates += _combinations(kind, model, stated)
     return candidates
+
+
+def with_study_index(candidates: list[Candidate], record: Record, settings: Occurrence) -> list[Candidate]:
+    """Each candidate of the model `index` gets the full name of its weather variable."""
+    variables = record.weather.variables if record.weather else []
+    named = record.study.weather.index if record.study.weather else None
+    study_index = choose_index(variables, named)
+    if settings.weather == [] and not named:  # the study wants its models to do without weather
+        study_index = None
+
+    def completed(candidate: Candidate) -> Candidate:
+        variable = study_index
+        if stated := candidate.settings["variable"]:
+            variable = choose_index(variables, stated, f"occurrence.settings.{INDEX}.variable")
+        return replace(candidate, settings={"variable": variable})
+
+    return [completed(candidate) if candidate.kind == INDEX else candidate for candidate in candidates]
 
 
 def _check_that_they_apply(kind: str, model: Model, stated: dict[str, Any]) -> None:

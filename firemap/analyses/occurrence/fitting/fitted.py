@@ -54,9 +54,12 @@ class Fitted:
     def cube(self, season: int) -> xr.Dataset:
         """The predictors that this candidate takes."""
         plan = self.predictors.plan
+        settings = self.candidate.model_settings
         if not self.candidate.model.uses_weather:
             weather = []
-        elif self.candidate.model_settings.takes_all_predictors:
+        elif settings.only_weather is not None:
+            weather = settings.only_weather
+        elif settings.takes_all_predictors:
             weather = plan.weather
         else:
             weather = plan.weather[: plan.gam_weather]
@@ -69,4 +72,7 @@ class Fitted:
 
 
 def narrowed_for(candidate: Candidate, cube: xr.Dataset) -> xr.Dataset:
-    return cube if candidate.model_settings.takes_all_predictors else with_gam_predictors(cube)
+    settings = candidate.model_settings
+    if settings.only_weather is not None:
+        return cube.isel(variable=np.isin(cube["variable"].values, settings.only_weather))
+    return cube if settings.takes_all_predictors else with_gam_predictors(cube)

@@ -6,7 +6,7 @@ import numpy as np
 
 from firemap.analyses.contexts import BuildContext, PlanContext
 from firemap.analyses.occurrence.fitting.added import attach
-from firemap.analyses.occurrence.fitting.candidates import list_candidates
+from firemap.analyses.occurrence.fitting.candidates import list_candidates, with_study_index
 from firemap.analyses.occurrence.fitting.carrying_over import CarriedModel, Rebuild, carried_over
 from firemap.analyses.occurrence.fitting.choosing import fit_models
 from firemap.analyses.occurrence.fitting.predictors import Predictors, plan_predictors
@@ -31,7 +31,8 @@ class PlannedOccurrence(Planned):
         self.context = context
         self.sources = context.sources
         self.settings = self.sources.study.settings(Occurrence)
-        self.candidates = list_candidates(self.settings, context.classifiers)
+        candidates = list_candidates(self.settings, context.classifiers)
+        self.candidates = with_study_index(candidates, self.sources, self.settings)
         self.plan = plan_predictors(self.sources, self.settings, self.candidates)
         self.strikes = study_strikes(self.sources) if self.sources.study.lightning else None
         self.carried: dict[str, CarriedModel] = {}

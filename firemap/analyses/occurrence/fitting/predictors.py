@@ -79,6 +79,8 @@ def plan_predictors(sources: Sources, settings: Occurrence, candidates: list[Can
     all_weather = gam_weather
     if weather and gam_weather and needs_all:
         all_weather = list(dict.fromkeys([*gam_weather, *weather.variables]))
+    for candidate in candidates:
+        all_weather = list(dict.fromkeys([*all_weather, *(candidate.model_settings.only_weather or [])]))
 
     has_weather = weather.usable(dates, all_weather) if weather else np.ones(len(dates), bool)
     is_usable = has_weather & sources.known_days & sources.calendar.is_train

@@ -26,6 +26,7 @@ class Registration:
 REGISTRY = {
     "constant": Registration("Constant", ".constant", "Constant"),
     "climatology": Registration("Climatology", ".climatology", "Climatology"),
+    "index": Registration("Index", ".index", "Index"),
     "logistic": Registration("Logistic", ".logistic", "Logistic"),
     "gam": Registration("GAM", ".gam", "Gam"),
     "bagged_trees": Registration("Bagged trees", ".forests", "BaggedTrees"),

@@ -32,6 +32,11 @@ class ModelSettings(Table):
     def takes_all_predictors(self) -> bool:
         return False
 
+    @property
+    def only_weather(self) -> list[str] | None:
+        """The weather variables of a model that names its own, in place of the study's predictors."""
+        return None
+
     def for_fitting(self) -> dict[str, Any]:
         """Those that its fits depend on. Candidates that agree in them share their fits."""
         return self.model_dump()

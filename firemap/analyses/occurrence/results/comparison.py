@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from firemap.analyses.occurrence.results import against_index
 from firemap.analyses.occurrence.results.scores import score_table
 from firemap.analyses.occurrence.results.summaries import Selection, summary
 from firemap.names import BASELINE, HINDSIGHT_MODELS
@@ -84,6 +85,13 @@ def leaderboard(selection: Selection, alpha: float, beta: float) -> pd.DataFrame
         table[f"{skill}_low"] = table[skill] - margin
         table[f"{skill}_high"] = (table[skill] + margin).clip(upper=1)
     table[["auc_pr_low", "auc_pr_high"]] = [_auc_interval(selection, model) for model in table["model"]]
+    index = against_index.best_index(selection.results, table)
+    if index:
+        of_index = table.set_index("model").loc[index]
+        for skill in margins:
+            table[f"{skill}_over_index"] = table[skill] - of_index[skill]
+        is_best_rival = table["model"] == against_index.best_rival(selection.results, table)
+        table["against_index"] = np.where(is_best_rival, gain_over_index(selection, alpha, beta), "")
     return table.sort_values("beta_score", kind="stable", ignore_index=True)
 
 
@@ -112,7 +120,22 @@ def pairs(selection: Selection, alpha: float, beta: float) -> pd.DataFrame:
 
 
 def verdict(selection: Selection, alpha: float, beta: float, name: Callable[[str], str] = str) -> str:
-    """The comparison in words, from the leader's pairs. Only models that a morning can run take part."""
+    """The comparison in words: which model is best, and what is gained over today's practice."""
+    sentences = [_which_is_best(selection, alpha, beta, name), gain_over_index(selection, alpha, beta, name)]
+    return " ".join(filter(None, sentences))
+
+
+def gain_over_index(selection: Selection, alpha: float, beta: float, name: Callable[[str], str] = str) -> str:
+    """What the best of the other models gains over `index`, in words. Empty for results without that model."""
+
+    def is_clear(model: str, other: str) -> bool:
+        return bool(pairs(selection, alpha, beta).set_index(["model", "other"])["clear"][model, other])
+
+    return against_index.gain_in_words(selection.results, score_table(selection, alpha, beta), is_clear, name)
+
+
+def _which_is_best(selection: Selection, alpha: float, beta: float, name: Callable[[str], str]) -> str:
+    """From the leader's pairs. Only models that a morning can run take part."""
     ranked = score_table(selection, alpha, beta).sort_values("beta_score", kind="stable")["model"]
     leader, *rivals = [model for model in ranked if model not in HINDSIGHT_MODELS]
     if leader == BASELINE and not rivals:

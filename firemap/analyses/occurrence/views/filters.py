@@ -2,7 +2,7 @@
 
 from firemap.analyses.occurrence.results.summaries import Selection
 from firemap.analyses.occurrence.views import pickers
-from firemap.names import BASELINE
+from firemap.names import BASELINE, INDEX
 from firemap.store.results import Results
 from firemap.ui import address, text
 
@@ -29,8 +29,8 @@ def of_outcome(results: Results, chosen_cause: str) -> Selection:
 
 
 def models(results: Results) -> list[str]:
-    """At first: climatology, the default model, and as many of the last of the others as there is room for."""
-    always_shown = (BASELINE, results.occurrence.default_model)
+    """At first: the two baselines, the default model, and as many of the last of the others as there is room for."""
+    always_shown = {BASELINE, results.occurrence.default_model} | ({INDEX} & set(results.models))
     others = [name for name in results.models if name not in (*always_shown, "constant")]
     room = MOST_LINES - len(always_shown)
     shown = {*always_shown, *others[-room:]}

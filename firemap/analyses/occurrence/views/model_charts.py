@@ -20,6 +20,7 @@ FIRE_COLOUR = "#2f62c9"
 MODEL_COLOURS = {
     "constant": "#999999",
     "climatology": "#0072b2",
+    "index": "#7a5c3e",
     "logistic": "#009e73",
     "gam": "#d55e00",
     "bagged_trees": "#e69f00",
@@ -27,7 +28,7 @@ MODEL_COLOURS = {
     "neural_nets": "#56b4e9",
     "adaptive": "#c9305f",
 }
-MODEL_DASHES = {"constant": "dot", "climatology": "dash"}
+MODEL_DASHES = {"constant": "dot", "climatology": "dash", "index": "dashdot"}
 SPARE_COLOURS = ("#7f5fd1", "#8c6d31", "#1b9aaa", "#6b8e23", "#5c6f8a")
 
 # The axis of skill reaches at least this far from 0.
