@@ -142,6 +142,24 @@ def forecast(
 
 
 @app.command()
+def replay(
+    results: Folder,
+    season: Annotated[int, typer.Option(metavar="YEAR", help="A test season, by its first year.")],
+    out: Annotated[Path, typer.Option(metavar="COPY", help="The folder for the replayed results.")],
+    forecasts: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Archived weather forecasts, or a folder of them; by default simulated."),
+    ] = None,
+) -> None:
+    """Issue a test season morning by morning, with only what was known then, and say how the forecasts did."""
+    with printing.progress() as step:
+        replayed = api.replay(results, season=season, out=out, forecasts=forecasts or (), progress=step)
+    from firemap.operations.findings.printing import describe_replay
+
+    print(*describe_replay(replayed), sep="\n")
+
+
+@app.command()
 def season(
     results: Folder,
     through: Annotated[
@@ -245,6 +263,8 @@ def add_model(
     from firemap.analyses.occurrence import printing as occurrence
 
     print(*occurrence.warnings(changed, [name]), occurrence.scores(api.score(changed)), sep="\n")
+    for words in occurrence.gains_over_index(changed):
+        print(words)
 
 
 @app.command()

@@ -127,7 +127,12 @@ class Morning:
 
     @classmethod
     def drawn(
-        cls, forecaster: Forecaster, days: np.ndarray, weather: MorningWeather, forecast: Arrays, earlier: Sequence[IssuedWeather]
+        cls,
+        forecaster: Forecaster,
+        days: np.ndarray,
+        weather: MorningWeather,
+        forecast: Arrays,
+        earlier: Sequence[IssuedWeather],
     ) -> "Morning":
         cells = forecaster.blocks.cell
         if not forecaster.climates:

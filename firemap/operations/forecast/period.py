@@ -12,6 +12,7 @@ from firemap.names import FORECAST_DAYS
 from firemap.operations.forecast import coverage, fires, weather_notes
 from firemap.operations.forecast.input_log import REBUILT, InputLog, as_day
 from firemap.operations.forecast.matching import Matching
+from firemap.operations.forecast.members import standing_members
 from firemap.operations.forecast.weather_used import used_weather
 from firemap.seasons import DAY, Calendar
 from firemap.sources.conditions import zone_conditions
@@ -32,6 +33,7 @@ class ForecastPeriod(Record):
     plan: Plan
     study_parts: list[str]
     strikes: Strikes | None
+    members: pd.DataFrame | None  # the rows of an ensemble's members, of which `weather` has the mean
     issued: np.datetime64
     first_changed: np.datetime64  # from this day on, the study's maps give way to the period's
     fires_through: np.datetime64
@@ -91,6 +93,7 @@ def assemble(models: OperationalModels, log: InputLog) -> ForecastPeriod:
         plan=models.plan(dates, is_mapped),
         study_parts=models.results.parts,
         strikes=strikes,
+        members=standing_members(log, models),
         issued=log.issued,
         first_changed=_first_changed(models, log),
         fires_through=known_fires.through,

@@ -7,6 +7,7 @@ import numpy as np
 from firemap.analyses.occurrence.fitting.operational_models import OperationalModels
 from firemap.analyses.occurrence.fitting.predictors import Predictors
 from firemap.operations.forecast import issues
+from firemap.operations.forecast.members import forecast_at
 from firemap.operations.forecast.morning import Forecaster, Morning
 from firemap.operations.forecast.period import ForecastPeriod
 from firemap.weather.scenarios.drawing import MorningWeather
@@ -28,10 +29,12 @@ def this_morning(
         has_readings &= ~period.weather.filled_on(period.calendar.dates, period.plan.weather)
 
     cells = forecaster.blocks.cell
-    members = {name: forecast[name][None, :, cells] for name in forecaster.climates}
+    has_members = period.members is not None and forecaster.climates
+    members = forecast_at(period.members, models, period.calendar.dates[days], cells) if has_members else {}
     weather = MorningWeather(
         morning=period.issued,
-        forecast=forecaster.weather_days(days, members),
+        forecast=forecaster.weather_days(days, {name: forecast[name][:, cells] for name in forecaster.climates}),
+        members=members,
         made_on=made_on[days],
         observed=forecaster.observed_before(period.issued, has_readings),
     )

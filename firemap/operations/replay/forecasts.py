@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from firemap.analyses.occurrence.fitting.operational_models import OperationalModels
+from firemap.inputs.weather.rows import MEMBER, by_place_and_day
 from firemap.operations.forecast.members import forecast_at
 from firemap.operations.forecast.morning import Forecaster
 from firemap.seasons import DAY
@@ -24,7 +25,7 @@ class PastForecast(NamedTuple):
     days: np.ndarray  # that it reaches, as places in the calendar
     made_on: np.datetime64
     readings: Arrays  # days x cells; an ensemble's mean
-    members: Arrays  # members x days x blocks
+    members: Arrays  # members x days x blocks, if it is an ensemble
 
 
 class PastForecasts(Protocol):
@@ -57,8 +58,11 @@ class ArchivedForecasts:
         rows = self.rows_by_morning[made_on]
         days = forecaster.days_ahead(morning)
         dates = forecaster.calendar.dates[days]
-        members = forecast_at(rows, self.models, dates, forecaster.blocks.cell)
-        readings = forecast_at(mean_of_members(rows), self.models, dates, np.arange(len(forecaster.record.land.grid)))
+        members = {}
+        if MEMBER in rows:
+            members = forecast_at(rows, self.models, dates, forecaster.blocks.cell)
+            rows = by_place_and_day(rows.drop(columns=MEMBER))
+        readings = forecast_at(rows, self.models, dates, forecaster.every_cell)
         is_forecast = np.all([~np.isnan(readings[name][0]).any(axis=1) for name in forecaster.climates], axis=0)
         reached = np.logical_and.accumulate(is_forecast)
         if not reached.any():
@@ -72,7 +76,7 @@ class ArchivedForecasts:
 
 
 class SimulatedForecasts:
-    """In normal scores, forecast = ρ · what came + √(1 − ρ²) · a spell of another year, with the usual ρ of each lead."""
+    """In normal scores, forecast = r · what came + √(1 − r²) · another year's spell. r is a lead's usual correlation."""
 
     def __init__(self, forecaster: Forecaster, seed: int) -> None:
         self._forecaster = forecaster
@@ -98,8 +102,7 @@ class SimulatedForecasts:
             # What lies between the blocks' cells fades too, or the true weather would show through.
             detail = correlation * self._detail(came[name]) + (1 - correlation) * self._usual_detail(name, days[0])
             readings[name] = within_limits(name, self._smoothed(at_blocks) + detail).astype(np.float32)
-        members = {name: values[None, :, forecaster.blocks.cell] for name, values in readings.items()}
-        return PastForecast(days, morning, readings, members)
+        return PastForecast(days, morning, readings, members={})
 
     def _smoothed(self, at_blocks: np.ndarray) -> np.ndarray:
         return (self._forecaster.weights @ at_blocks.T).T

@@ -45,7 +45,9 @@ class SeasonReplay:
         }
         self._zone_sums = self._stored_zone_sums()
         stored_days = np.searchsorted(results.dates, calendar.dates)
-        self._has_readings = forecaster.predictors.plan.has_weather & ~results.array("daily/weather_filled")[stored_days]
+        self._has_readings = (
+            forecaster.predictors.plan.has_weather & ~results.array("daily/weather_filled")[stored_days]
+        )
 
     def _stored_zone_sums(self) -> np.ndarray:
         """Parts x days x zones, with each day as it was seen on its own morning with the weather that came."""
@@ -77,9 +79,11 @@ class SeasonReplay:
 
     def _morning(self, date: np.datetime64, past: PastForecast) -> Morning:
         forecaster = self._forecaster
+        at_blocks = {name: values[:, forecaster.blocks.cell] for name, values in past.readings.items()}
         weather = MorningWeather(
             morning=date,
-            forecast=forecaster.weather_days(past.days, past.members),
+            forecast=forecaster.weather_days(past.days, at_blocks),
+            members=past.members,
             made_on=np.full(len(past.days), past.made_on),
             observed=forecaster.observed_before(date, self._has_readings),
         )

@@ -42,7 +42,9 @@ def replay(folder: Path, season: int, out: Path, archive: Sequence[Path], report
         predictors = stored_predictors(models, season, stages)
         forecaster = Forecaster(predictors, models.block_climate, weather_variables(results))
         kind, forecasts = _weather_forecasts(forecaster, models, archive)
-        mornings = _issue_every_morning(SeasonReplay(models, forecaster, stages), forecaster, forecasts, forecast_folder, report)
+        mornings = _issue_every_morning(
+            SeasonReplay(models, forecaster, stages), forecaster, forecasts, forecast_folder, report
+        )
         if not mornings:
             raise _nothing_to_replay(kind, season, archive)
 

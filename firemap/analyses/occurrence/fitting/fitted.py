@@ -65,9 +65,12 @@ class Fitted:
     @property
     def weather_taken(self) -> list[str]:
         plan = self.predictors.plan
+        settings = self.candidate.model_settings
         if not self.candidate.model.uses_weather:
             return []
-        return plan.weather if self.candidate.model_settings.takes_all_predictors else plan.weather[: plan.gam_weather]
+        if settings.only_weather is not None:
+            return settings.only_weather
+        return plan.weather if settings.takes_all_predictors else plan.weather[: plan.gam_weather]
 
     def narrowed(self, cube: xr.Dataset) -> xr.Dataset:
         """To the predictors that this candidate takes."""
@@ -83,4 +86,7 @@ class Fitted:
 
 
 def narrowed_for(candidate: Candidate, cube: xr.Dataset) -> xr.Dataset:
-    return cube if candidate.model_settings.takes_all_predictors else with_gam_predictors(cube)
+    settings = candidate.model_settings
+    if settings.only_weather is not None:
+        return cube.isel(variable=np.isin(cube["variable"].values, settings.only_weather))
+    return cube if settings.takes_all_predictors else with_gam_predictors(cube)
