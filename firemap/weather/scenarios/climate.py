@@ -96,9 +96,12 @@ class Climate:
 
     def spells(self, seasons: np.ndarray, days_of_season: np.ndarray) -> ScoreRange:
         """The scores of runs of days in its history. `days_of_season` is spells x days, and each has its season."""
-        readings = self.history[seasons[:, None], days_of_season]
-        flat = self.on(days_of_season.ravel()).score_range(readings.reshape(-1, readings.shape[-1]))
-        return ScoreRange(flat.low.reshape(readings.shape), flat.high.reshape(readings.shape))
+        low, high = self._scores_of_history
+        return ScoreRange(low[seasons[:, None], days_of_season], high[seasons[:, None], days_of_season])
+
+    @cached_property
+    def _scores_of_history(self) -> ScoreRange:
+        return self.on(np.arange(self.history.shape[1])).score_range(self.history)
 
 
 class Normals:
