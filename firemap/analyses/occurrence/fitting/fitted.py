@@ -9,8 +9,9 @@ import pandas as pd
 import xarray as xr
 
 from firemap.analyses.occurrence.fitting.candidates import Candidate
-from firemap.analyses.occurrence.fitting.fires import fire_counts
+from firemap.analyses.occurrence.fitting.fires import fire_reports, usual_share_reported
 from firemap.analyses.occurrence.fitting.predictors import Predictors
+from firemap.analyses.occurrence.models.adaptive.reports import Reports
 from firemap.analyses.occurrence.models.calibration import Calibration
 from firemap.analyses.occurrence.models.dataset import with_gam_predictors
 from firemap.store.stages import Arrays, load
@@ -65,10 +66,14 @@ class Fitted:
             weather = plan.weather[: plan.gam_weather]
         return narrowed_for(self.candidate, self.predictors.cube(season, weather))
 
-    def reported_fires(self, cause: str, season: int) -> np.ndarray:
-        """Days x cells, by the day on which they became known."""
+    def reports(self, cause: str, season: int, share_reported: np.ndarray | None) -> Reports:
+        """A season's fires, as they became known."""
         record = self.predictors.sources
-        return fire_counts(record, cause, record.calendar.span(season), when_reported=True)
+        return fire_reports(record, cause, record.calendar.span(season), share_reported)
+
+    def usual_share_reported(self, cause: str) -> np.ndarray:
+        """After 0, 1, 2... days, in the seasons that it learns from."""
+        return usual_share_reported(self.predictors.sources, cause, self.seasons)
 
 
 def narrowed_for(candidate: Candidate, cube: xr.Dataset) -> xr.Dataset:

@@ -12,11 +12,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 import xarray as xr
 
+from firemap.analyses.occurrence.models.adaptive.gaps import random_earlier_mornings
 from firemap.analyses.occurrence.models.adaptive.predictors import NO_MORNING
+from firemap.analyses.occurrence.models.adaptive.reports import Reports
 from firemap.analyses.occurrence.models.adaptive.seasons import (
     AdaptiveParameters,
     predict_season,
-    random_earlier_mornings,
 )
 from firemap.analyses.occurrence.models.adaptive.state import state_in
 from firemap.analyses.occurrence.models.dataset import cube_digest, fold_of_days
@@ -51,17 +52,17 @@ class Follower:
         previous_file = None
         for season in seasons:
             cube = self.fitted.cube(season)
-            reported = self.fitted.reported_fires(self.cause, season)
-            key = digest(key, cube_digest(cube), reported, self._is_out_of_fold(season))
-            files[season] = stages.run("adaptive", [key], partial(self._predict, season, cube, reported, previous_file))
+            reports = self.fitted.reports(self.cause, season, self.whole.share_reported)
+            key = digest(key, cube_digest(cube), reports.as_arrays(), self._is_out_of_fold(season))
+            files[season] = stages.run("adaptive", [key], partial(self._predict, season, cube, reports, previous_file))
             previous_file = files[season]
         return files
 
     def _is_out_of_fold(self, season: int) -> bool:
         return bool(self.folds) and season in self.fitted.seasons
 
-    def _predict(self, season: int, cube: xr.Dataset, reported: np.ndarray, previous_file: Path | None) -> Arrays:
-        days, cells = reported.shape
+    def _predict(self, season: int, cube: xr.Dataset, reports: Reports, previous_file: Path | None) -> Arrays:
+        days, cells = reports.counts.shape
         if self._is_out_of_fold(season):
             fit_of_day = [self.folds[fold] for fold in fold_of_days(cube)]
         else:
@@ -72,7 +73,7 @@ class Follower:
         every_day = self._earlier_mornings(season, days)
         earlier_mornings = np.full(every_day.shape, NO_MORNING)
         earlier_mornings[:, wanted_days] = every_day[:, wanted_days]
-        prediction = predict_season(fit_of_day, cube, reported, state, earlier_mornings)
+        prediction = predict_season(fit_of_day, cube, reports, state, earlier_mornings)
         return replace(prediction, ahead=prediction.ahead[:, wanted_days]).as_arrays()
 
     def _earlier_mornings(self, season: int, days: int) -> np.ndarray:

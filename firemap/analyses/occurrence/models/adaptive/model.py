@@ -15,6 +15,7 @@ from firemap.analyses.occurrence.models.adaptive.background import KINDS_OF_WEAT
 from firemap.analyses.occurrence.models.adaptive.ensemble import Ensemble, Sample, fit_ensemble
 from firemap.analyses.occurrence.models.adaptive.following import Follower
 from firemap.analyses.occurrence.models.adaptive.predictors import predictor_reasons
+from firemap.analyses.occurrence.models.adaptive.reports import Reports
 from firemap.analyses.occurrence.models.adaptive.seasons import AdaptiveParameters, sample_season
 from firemap.analyses.occurrence.models.adaptive.state import state_in
 from firemap.analyses.occurrence.models.base import Model, ModelCost
@@ -84,19 +85,20 @@ def _fit_for_forecasts(task: Task, fitted: Fitted, background: Background, sampl
 def _sample_seasons(task: Task, background: Background) -> list[Path]:
     """A stage file for each training season, which holds a `SeasonSample`."""
 
-    def sample(season: int, reported: np.ndarray, previous_file: Path | None) -> Arrays:
+    def sample(season: int, reports: Reports, previous_file: Path | None) -> Arrays:
         state = state_in(previous_file) if previous_file else None
         fire = task.fire[task.cube["season"].values == season]
         cube = task.unfitted.cube(season)
-        return sample_season(background, cube, fire, reported, state, task.job.random(season)).as_arrays()
+        return sample_season(background, cube, fire, reports, state, task.job.random(season)).as_arrays()
 
+    share_reported = task.unfitted.usual_share_reported(task.cause)
     files: list[Path] = []
     for season in task.unfitted.seasons:
-        reported = task.unfitted.reported_fires(task.cause, season)
+        reports = task.unfitted.reports(task.cause, season, share_reported)
         previous_file = files[-1] if files else None
         # A stage file's name is the digest of all that it rests on.
-        inputs: list[object] = [task.key, previous_file.name if previous_file else "", reported]
-        files.append(task.stages.run("sample", inputs, partial(sample, season, reported, previous_file)))
+        inputs: list[object] = [task.key, previous_file.name if previous_file else "", reports.as_arrays()]
+        files.append(task.stages.run("sample", inputs, partial(sample, season, reports, previous_file)))
     return files
 
 
@@ -113,8 +115,14 @@ def _fit_ensembles(
 
     choices = list(product(held_out_folds, (False, True)))
     judged = dict(zip(choices, in_parallel(staged, choices), strict=True))
+    share_reported = task.unfitted.usual_share_reported(task.cause)
     fits = [
-        AdaptiveParameters(background, fresh=judged[fold, False].ensemble, stale=judged[fold, True].ensemble)
+        AdaptiveParameters(
+            background,
+            fresh=judged[fold, False].ensemble,
+            stale=judged[fold, True].ensemble,
+            share_reported=share_reported,
+        )
         for fold in held_out_folds
     ]
     return fits, [entry.losses for entry in judged.values() if entry.losses is not None]

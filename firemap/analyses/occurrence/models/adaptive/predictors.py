@@ -1,7 +1,7 @@
 """A season's days in order, each with all that was known of it on its own morning or an earlier one."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ import xarray as xr
 from firemap.analyses.occurrence.models.adaptive import windows
 from firemap.analyses.occurrence.models.adaptive.background import Background, kinds_of_weather_in, weather_effects
 from firemap.analyses.occurrence.models.adaptive.memory import CalendarDay, Memory, Morning
+from firemap.analyses.occurrence.models.adaptive.reports import Reports
 from firemap.analyses.occurrence.models.adaptive.state import State
 from firemap.analyses.occurrence.models.dataset import weather_of
 from firemap.names import Reason
@@ -67,12 +68,11 @@ class View:
 
 
 class Walk:
-    def __init__(self, background: Background, cube: xr.Dataset, reported: np.ndarray, state: State | None) -> None:
-        """`reported` has the fires by the day on which they became known."""
+    def __init__(self, background: Background, cube: xr.Dataset, reports: Reports, state: State | None) -> None:
         self._background = background
         self._cube = cube
-        self._reported = reported
-        self._memory = Memory(cube, state)
+        self._reports = reports
+        self._memory = Memory(cube, state, reports.share_by_delay)
         self._weather = weather_of(cube)
         self._changes = [change for change in CHANGES if change.variable in self._weather]
         if state and self._memory.morning.date == cube["date"].values[0]:  # with no winter between
@@ -90,16 +90,21 @@ class Walk:
             by_time_of_year=self._memory.by_time_of_year,
             recent_weather=self._recent_weather,
             level_sums=level_sums,
+            expected_lately=self._memory.expected_lately,
         )
 
-    def days(self, mornings: np.ndarray) -> Iterator[tuple[int, list[View]]]:
-        """Each day that has weather, as seen from each of `mornings`: views x days of day numbers, or NO_MORNING."""
+    def days(self, mornings: np.ndarray, mixed: np.ndarray | None = None) -> Iterator[tuple[int, list[View]]]:
+        """Each day that has weather, as seen from each of `mornings`: views x days of day numbers, or NO_MORNING.
+
+        `mixed` has further mornings in the same form. They give one last view, whose cells are dealt out among them.
+        """
         background = self._background
         static = self._cube["static"].values
         effects = weather_effects(background, self._cube, background.kinds_of_weather)
         place_effect = background.cell_effect.astype(np.float32)
         mornings_by_day = mornings.T.tolist()
-        last_use = {morning: number for number, wanted in enumerate(mornings_by_day) for morning in wanted}
+        every_morning = mornings if mixed is None else np.vstack([mornings, mixed])
+        last_use = {morning: number for number, wanted in enumerate(every_morning.T.tolist()) for morning in wanted}
         kept: dict[int, Morning] = {}
 
         for number, day in enumerate(_calendar_days(self._cube)):
@@ -116,14 +121,31 @@ class Walk:
                 of_day = [place_effect, season_effect, *effects[:, number], *weather, *changes, *static]
                 conditions = np.array(of_day, np.float32)
                 wanted = [morning for morning in mornings_by_day[number] if morning != NO_MORNING]
-                yield number, [self._view(day, conditions, kept[morning], number - morning) for morning in wanted]
-            self._memory.add(day, self._reported[number], np.exp(place_effect + season_effect + weather_effect))
+                views = [self._view(day, conditions, kept[morning], number - morning) for morning in wanted]
+                if mixed is not None and mixed[0, number] != NO_MORNING:
+                    seen_from = [(kept[morning], number - morning) for morning in mixed[:, number].tolist()]
+                    views.append(self._mixed_view(day, conditions, seen_from))
+                yield number, views
+            self._memory.add(day, self._reports.of_day(number), np.exp(place_effect + season_effect + weather_effect))
 
     def _view(self, day: CalendarDay, conditions: np.ndarray, known: Morning, days_ahead: int) -> View:
         days_unreported = known.days_unreported + days_ahead
         numbers = _same_in_every_cell(day, days_unreported)
         everywhere = np.broadcast_to(numbers[:, None], (len(numbers), conditions.shape[1]))
         return View(np.concatenate([self._memory.predictors(known, day), conditions, everywhere]), days_unreported)
+
+    def _mixed_view(self, day: CalendarDay, conditions: np.ndarray, seen_from: list[tuple[Morning, int]]) -> View:
+        """`seen_from` has mornings, each with the days from it to `day`. The cells take them in turn."""
+        sums = np.empty_like(self._memory.morning.sums)
+        of_day = np.empty((len(SAME_IN_EVERY_CELL_REASONS), conditions.shape[1]), np.float32)
+        gaps = []
+        for turn, (known, days_ahead) in enumerate(seen_from):
+            cells = slice(turn, None, len(seen_from))
+            gaps.append(known.days_unreported + days_ahead)
+            sums[..., cells] = replace(known, sums=known.sums[..., cells]).sums_on(day.date)
+            of_day[:, cells] = _same_in_every_cell(day, gaps[-1])[:, None]
+        mixed = Morning(day.date, sums, min(gaps))
+        return View(np.concatenate([self._memory.predictors(mixed, day), conditions, of_day]), mixed.days_unreported)
 
     def _weather_changes(self, day_number: int) -> list[np.ndarray]:
         """It also adds the day to the fading means."""

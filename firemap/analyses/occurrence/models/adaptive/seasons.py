@@ -1,6 +1,6 @@
 """One season of the adaptive model: its rows to learn from, or its predictions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Annotated
 
@@ -10,18 +10,26 @@ from scipy import special
 
 from firemap.analyses.occurrence.models.adaptive.background import Background
 from firemap.analyses.occurrence.models.adaptive.ensemble import Ensemble, Sample, sampling_chance
-from firemap.analyses.occurrence.models.adaptive.predictors import LONGEST_GAP, View, Walk, predictor_reasons
-from firemap.analyses.occurrence.models.adaptive.state import EXPECTED, REPORTED, STATE, State
+from firemap.analyses.occurrence.models.adaptive.gaps import spread_earlier_mornings
+from firemap.analyses.occurrence.models.adaptive.level import STALE_GAPS, Levels, follow_levels, level_for
+from firemap.analyses.occurrence.models.adaptive.predictors import (
+    LONGEST_GAP,
+    NO_MORNING,
+    View,
+    Walk,
+    predictor_reasons,
+)
+from firemap.analyses.occurrence.models.adaptive.reports import Reports
+from firemap.analyses.occurrence.models.adaptive.state import STATE, State
 from firemap.analyses.occurrence.models.dataset import fold_of_days
 from firemap.names import REASON_STEP, Reason
 from firemap.numerics.outcomes import UNKNOWN
 from firemap.numerics.parameters import Parameters, StoredAs
 from firemap.threads import in_parallel
 
-# All odds are scaled by reported / predicted fires over about so many days of the season, shrunk by a prior.
-LEVEL_DAYS = 100
-LEVEL_PRIOR_FIRES = 50
-SHORTEST_GAP = 0.7  # days, which rounds to 1
+# To learn the stale levels, one in so many cells is predicted again each day. It has no factor in common with the
+# number of STALE_GAPS, so that each cell gets each gap in turn.
+CELLS_A_PROBE = 3
 MOST_REASON_STEPS = 127  # what a signed byte holds
 CELL_DAYS_AT_ONCE = 100_000
 
@@ -34,6 +42,7 @@ class AdaptiveParameters(Parameters):
     # For all others. It learns from days whose last reports were withheld, so that it stays calibrated far ahead.
     stale: Annotated[Ensemble, StoredAs("stale")]
     state: Annotated[State | None, StoredAs(STATE)] = None  # that its first prediction starts from
+    share_reported: np.ndarray | None = None  # after 0, 1, 2... days, in its seasons. A fit of format 1 has none
 
 
 @dataclass(frozen=True)
@@ -47,31 +56,25 @@ class SeasonPrediction(Parameters):
     output: np.ndarray  # days x cells: each day's probabilities on its own morning
     ahead: np.ndarray  # earlier mornings x days x cells, as logits
     unreported: np.ndarray  # (its own morning, and each earlier one) x days: the days without reports just before
+    levels: np.ndarray  # `Levels.by_morning`
     reasons: np.ndarray  # reasons x days x cells: parts of the logit, in steps of REASON_STEP
     state: Annotated[State, StoredAs(STATE)]  # after the season
-
-
-def random_earlier_mornings(days: int, random: np.random.Generator) -> np.ndarray:
-    """For each day an earlier morning of its season, most often a near one."""
-    log_gaps = random.uniform(np.log(SHORTEST_GAP), np.log(LONGEST_GAP), days)
-    gaps = np.exp(log_gaps).round().astype(int)
-    return np.maximum(np.arange(days) - gaps, 0)
 
 
 def sample_season(
     background: Background,
     cube: xr.Dataset,
     fire: np.ndarray,
-    reported: np.ndarray,
+    reports: Reports,
     state: State | None,
     random: np.random.Generator,
 ) -> SeasonSample:
-    """Each day is seen from its own morning and an earlier one, and gives at most one fresh and one stale view."""
-    walk = Walk(background, cube, reported, state)
+    """Each day is seen from its own morning and from earlier ones, and gives at most one fresh and one stale view."""
+    walk = Walk(background, cube, reports, state)
     fold = fold_of_days(cube)
-    mornings = np.array([np.arange(len(fire)), random_earlier_mornings(len(fire), random)])
+    own_mornings = np.arange(len(fire))[None]
     samples = [_no_rows(len(predictor_reasons(cube)))]
-    for day, views in walk.days(mornings):
+    for day, views in walk.days(own_mornings, mixed=spread_earlier_mornings(len(fire), random)):
         views_by_staleness = {view.days_unreported > 0: view for view in views}
         for is_stale, view in views_by_staleness.items():
             chance = sampling_chance(background, view.predictors)
@@ -101,22 +104,28 @@ def _no_rows(predictor_count: int) -> Sample:
 def predict_season(
     fit_of_day: list[AdaptiveParameters],
     cube: xr.Dataset,
-    reported: np.ndarray,
+    reports: Reports,
     state: State | None,
     earlier_mornings: np.ndarray,
 ) -> SeasonPrediction:
     """`earlier_mornings` is views x days of day numbers, with NO_MORNING throughout a day that is not wanted."""
     background = fit_of_day[0].background  # which all folds share
-    walk = Walk(background, cube, reported, state)
-    days, cells = reported.shape
+    walk = Walk(background, cube, reports, state)
+    days, cells = reports.counts.shape
     mornings = np.vstack([np.arange(days), earlier_mornings])
     logits = np.full((days, cells), np.nan, np.float32)
     ahead = np.full((len(earlier_mornings), days, cells), np.nan, np.float16)
     unreported = np.zeros(mornings.shape, np.int16)
     parts = np.zeros((len(Reason), days, cells), np.float16)
+    has_stale_levels = fit_of_day[0].share_reported is not None  # a fit of format 1 has neither
+    is_probed = reports.has_records & has_stale_levels
+    stale_cells = np.zeros((days, len(STALE_GAPS)))
 
     def predict_day(day_and_views: tuple[int, list[View]]) -> None:
         day, views = day_and_views
+        if is_probed[day]:
+            *views, mixed = views
+            stale_cells[day] = _probe(fit_of_day[day].stale, mixed, day, reports.counts[day] != UNKNOWN)
         for number, view in enumerate(views):
             ensemble = fit_of_day[day].stale if view.days_unreported else fit_of_day[day].fresh
             unreported[number, day] = min(view.days_unreported, LONGEST_GAP)
@@ -126,21 +135,24 @@ def predict_season(
                 ahead[number - 1, day] = ensemble.apply(view.predictors).logit
 
     # The walk goes in order, and then a batch of its days can be predicted at once.
-    walked_days = walk.days(mornings)
-    days_at_once = max(2, CELL_DAYS_AT_ONCE // cells // len(mornings))
+    walked_days = walk.days(mornings, mixed=np.where(is_probed, _probed_mornings(days), NO_MORNING))
+    days_at_once = max(2, CELL_DAYS_AT_ONCE // cells // (len(mornings) + 1))
     while batch := list(islice(walked_days, days_at_once)):
         in_parallel(predict_day, batch)
 
-    level, level_sums = _levels(special.expit(logits), reported, state)
-    ahead += level[earlier_mornings][:, :, None].astype(np.float16)
+    levels = _levels(special.expit(logits), stale_cells if has_stale_levels else None, reports, state)
+    level_by_view = level_for(levels.by_morning, mornings, unreported)
+    level = level_by_view[0]
+    ahead += level_by_view[1:, :, None].astype(np.float16)
     parts -= background.usual_parts()[:, cube["day_of_season"].values, None].astype(np.float16)
     parts[Reason.REGION] += level[:, None].astype(np.float16)
     return SeasonPrediction(
         output=special.expit(logits + level[:, None]),
         ahead=ahead,
         unreported=unreported,
+        levels=levels.by_morning,
         reasons=np.array([_in_steps(of_reason) for of_reason in parts]),
-        state=walk.state(level_sums),
+        state=replace(walk.state(levels.sums), level_awaited=levels.awaited),
     )
 
 
@@ -148,14 +160,28 @@ def _in_steps(logit: np.ndarray) -> np.ndarray:
     return (logit / np.float32(REASON_STEP)).round().clip(-MOST_REASON_STEPS, MOST_REASON_STEPS).astype(np.int8)
 
 
-def _levels(probability: np.ndarray, reported: np.ndarray, state: State | None) -> tuple[np.ndarray, np.ndarray]:
-    """Each morning's addition to the logit, and the level's sums after the last day."""
-    is_counted = (reported != UNKNOWN) & ~np.isnan(probability)
-    burning_cells = ((reported > 0) & is_counted).sum(axis=1)
-    expected_cells = probability.sum(axis=1, dtype=float, where=is_counted)
-    sums = np.zeros(2) if state is None or state.level_sums is None else state.level_sums
-    levels = np.empty(len(reported), np.float32)
-    for day, of_day in enumerate(np.column_stack([burning_cells, expected_cells])):
-        levels[day] = np.log((sums[REPORTED] + LEVEL_PRIOR_FIRES) / (sums[EXPECTED] + LEVEL_PRIOR_FIRES))
-        sums = sums * np.exp(-1 / LEVEL_DAYS) + of_day
-    return levels, sums
+def _probed_mornings(days: int) -> np.ndarray:
+    """Turns x days. The cells of turn t are seen on day d with the gap STALE_GAPS[(t + d) % their number]."""
+    day = np.arange(days)
+    turn = np.arange(len(STALE_GAPS))[:, None]
+    return np.maximum(day - np.take(STALE_GAPS, turn + day, mode="wrap"), 0)
+
+
+def _probe(stale: Ensemble, mixed: View, day: int, is_known: np.ndarray) -> np.ndarray:
+    """The known cells with fire that each of STALE_GAPS would predict for the day, estimated from a few of them."""
+    cells = np.arange(day % CELLS_A_PROBE, len(is_known), CELLS_A_PROBE)
+    cells = cells[is_known[cells]]
+    if not len(cells):
+        return np.zeros(len(STALE_GAPS))
+    probability = special.expit(stale.apply(np.ascontiguousarray(mixed.predictors[:, cells])).logit)
+    gap_of_cell = (cells + day) % len(STALE_GAPS)
+    return np.bincount(gap_of_cell, probability, len(STALE_GAPS)) * CELLS_A_PROBE * len(STALE_GAPS)
+
+
+def _levels(probability: np.ndarray, stale_cells: np.ndarray | None, reports: Reports, state: State | None) -> Levels:
+    """`probability` is from each day's own morning, and `stale_cells` has each day's `_probe`."""
+    is_counted = (reports.counts != UNKNOWN) & ~np.isnan(probability)
+    expected_cells = probability.sum(axis=1, dtype=float, where=is_counted)[:, None]
+    if stale_cells is not None:
+        expected_cells = np.hstack([expected_cells, stale_cells])
+    return follow_levels(expected_cells, is_counted, reports, state)

@@ -19,8 +19,11 @@ class State(Parameters):
     sums: np.ndarray  # (REPORTED, EXPECTED) x `windows.SUMS` x cells
     by_time_of_year: Annotated[np.ndarray, StoredAs("by_date")]  # (REPORTED, EXPECTED) x knots x cells
     recent_weather: Annotated[np.ndarray, StoredAs("lately")]  # `predictors.CHANGES` x (fading sum, its weight) x cells
-    # (REPORTED, EXPECTED) over the region, where the whole model does the expecting. None until it has predicted.
+    # (REPORTED, EXPECTED) x `level.LEVEL_GAPS`, where the whole model does the expecting. None until it has predicted.
     level_sums: Annotated[np.ndarray | None, StoredAs("level")] = None
+    # Only where fires are reported late: the last days' expected fires, of which some have yet to come in.
+    expected_lately: np.ndarray | None = None  # days ago x reaches x cells
+    level_awaited: np.ndarray | None = None  # days until they are due x `level.LEVEL_GAPS`
 
 
 def state_in(stage_file: Path) -> State:
