@@ -35,6 +35,13 @@ def tiny_results(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def replay_with_known_forecasts(tmp_path_factory):
+    from tests.operations.replayed import tiny_replay
+
+    return tiny_replay(Tiny(tmp_path_factory.mktemp("replayed")))
+
+
+@pytest.fixture(scope="session")
 def calm_district(tmp_path_factory):
     """The human fires of a simulated district with no trend, and the true probabilities."""
     study = firemap.simulate_district(tmp_path_factory.mktemp("district"), seed=2, troubles=False)

@@ -12,11 +12,12 @@ from firemap.ui.map import view
 
 results = studies.current().current
 cell = pickers.chosen_cell(results)
+past_issue = past_views.chosen_issue(results)
 
-title, choices = st.columns([4, 10], vertical_alignment="bottom")
+title, choices = st.columns([5, 9], vertical_alignment="bottom")
 with choices, layout.controls("right"):
-    past_issue = past_views.choose_issue(results)
     if past_issue:
+        past_views.pickers(results, past_issue)
         morning = mornings.past(results, past_issue)
         day = past_views.chosen_day(morning)
         layers = past_views.LAYERS
@@ -72,4 +73,7 @@ for note in parts.notes(briefing):
     layout.note(note)
 onward = "See what happened on {}, on the daily map" if past_issue else "Open {} on the daily map"
 map_links.link(onward.format(text.day(briefing.date)), briefing.date, icon="arrow_forward")
+if results.has_issues and not past_issue:
+    st.subheader("Earlier briefings", anchor=False)
+    past_views.pickers(results, None)
 studies.watch(results)

@@ -25,7 +25,7 @@ DRAWN = {
     "scores": ".lines",
     "data": "iframe",
 }
-DRAWN |= {"curves": ".lines", "misses": "iframe", "learned": "table", "ahead": ".lines"}
+DRAWN |= {"curves": ".lines", "misses": "iframe", "learned": "table", "ahead": ".lines", "findings": ".lines"}
 DRAWN |= {
     "size": "iframe",
     "aircraft": "iframe",
@@ -107,7 +107,7 @@ def test_a_day_in_the_series_links_to_its_map(page, site):
 def test_nonsense_in_the_address_falls_back(page, site):
     nonsense = "date=x&model=x&cause=x&cell=1e9&alpha=nan&beta=-7&season=1&layers=9&discount=-1&study=x"
     nonsense += "&at=9,x&pixel=1e11&masses=x&over=-3&layer=x&aircraft=x&use=x"
-    nonsense += "&airtanker+at+Flint+Ridge=-1&of=9&part=x&view=x&year=1"
+    nonsense += "&airtanker+at+Flint+Ridge=-1&of=9&part=x&view=x&year=1&issued=x&revision=x&lead=x"
     for path in DRAWN:
         page.goto(f"{site}/{path}?{nonsense}")
         expect(page.locator(DRAWN[path]).first).to_be_attached()

@@ -13,6 +13,7 @@ from firemap.store.issues import Issue, IssuedForecast
 from firemap.store.summaries import ForecastSummary, ReplaySummary
 
 KEPT_A_DAY = 0.85  # of the model's departure from climatology
+LARGE_HA = 8.0
 
 
 def replayed(source, out, season, model, parts=lambda forecast: {}):
@@ -59,3 +60,19 @@ def _faded(results, model, maps, season, days):
     return IssuedForecast(
         model, dates, probability, expected=expected, low=low, high=high, dispersion=dispersion, **labels
     )
+
+
+def large_fires(forecast):
+    """A chance that follows the expected fires."""
+    chance = 1 - np.exp(-0.2 * forecast.expected[0, :, 1:])
+    part = {"date": forecast.date, "zone": forecast.zone[1:], "size_ha": np.array(LARGE_HA)}
+    return {"large_fires": part | {"chance": chance, "usual": np.full_like(chance, 0.07)}}
+
+
+def tiny_replay(tiny):
+    """Of 2020, in a study whose fires follow the weather and are reported up to two days late."""
+    tiny.use_fire_weather()
+    days_late = np.arange(len(tiny.fires)) % 3
+    tiny.fires["told"] = (tiny.fires["date"].to_numpy("datetime64[D]") + days_late).astype(str)
+    tiny.edit('path = "fires.csv"', 'path = "fires.csv"\ncolumns = { reported = "told" }')
+    return replayed(tiny.build(), tiny.folder / "replay", 2020, "logistic", large_fires)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from firemap.analyses.occurrence.models import REGISTRY
 from firemap.errors import InputError
-from firemap.names import OTHER, STRIKES, VARIANT
+from firemap.names import ALL, OTHER, STRIKES, VARIANT
 from firemap.weather.variables import WEATHER
 
 # The correction for observed lightning, and the models of aircraft targets and susceptibility.
@@ -74,3 +74,8 @@ def model_name(model: str) -> str:
     details = re.sub(r"(?<=\d)p(?=\d)", ".", details)
     details = re.sub(r"(?<=\d)pc", "%", details)
     return f"{label} ({details})"
+
+
+def chance_title(study: dict, model: str, cause: str, condition: str = "") -> str:
+    kind = "fire" if cause == ALL else f"{cause} fire"
+    return f"{model_name(model)}: daily chance of {kind}{condition} in a {study['region']['cell_km']:g} km cell"

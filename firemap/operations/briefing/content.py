@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from firemap.analyses.large_fires.summary import LargeFireSummary
 from firemap.analyses.occurrence.results import days, outlook
 from firemap.dates import days_between
 from firemap.names import OTHER
@@ -13,8 +14,6 @@ from firemap.operations.briefing.mornings import Morning
 from firemap.seasons import DAY
 from firemap.store.results import Results
 from firemap.ui import text
-
-LARGE_FIRES = "large_fires"  # the key of their part of an issued forecast
 
 
 @dataclass(frozen=True)
@@ -67,7 +66,7 @@ class Briefing:
     def _by_day_and_zone(self, leads: slice) -> pd.DataFrame:
         table = outlook.as_issued(self.results, self.morning.forecast, leads, self.cause, self.more_than)
         if self.morning.is_past:
-            table["observed"] = np.nan
+            table["observed"] = np.float32(np.nan)
         if self.large_fire_ha is None:
             return table
         return table.merge(self._large_fires(), how="left", on=["date", "zone"])
@@ -75,15 +74,15 @@ class Briefing:
     @property
     def large_fire_ha(self) -> float | None:
         """The size from which a fire is large, if their chance was forecast."""
-        part = self.morning.forecast.parts.get(LARGE_FIRES)
+        part = self.morning.forecast.parts.get(LargeFireSummary.key)
         return float(part["size_ha"]) if part else None
 
     def _large_fires(self) -> pd.DataFrame:
-        part = self.morning.forecast.parts[LARGE_FIRES]
+        part = self.morning.forecast.parts[LargeFireSummary.key]
         day, zone = np.indices(part["chance"].shape).reshape(2, -1)
         return pd.DataFrame(
             {
-                "date": part.get("date", self.morning.forecast.date)[day],
+                "date": part["date"][day],
                 "zone": part["zone"][zone],
                 "large_fire_chance": part["chance"].ravel(),
                 "large_fire_usual": part["usual"].ravel(),
@@ -118,6 +117,8 @@ class Briefing:
         reports = self.morning.reports
         if reports is None or table.empty:
             return table
+        was_issued = table["issued"].notna()  # or else it is from the weather as that is known now
+        table[["expected", "low", "high"]] = table[["expected", "low", "high"]].where(was_issued, axis=0)
         reported_by_then = table["zone"].map(reports.of_yesterday(self.results, self.cause))
         return table.assign(observed=reported_by_then.where(table["observed"].notna()))
 

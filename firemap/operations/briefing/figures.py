@@ -46,14 +46,17 @@ def _busy_day(briefing: Briefing) -> Figure:
 
 def _yesterday(briefing: Briefing) -> Figure:
     region = briefing.yesterday.set_index("zone").loc[REGION]
+    name = f"Reported {briefing.yesterday_in_words}"
     if pd.notna(region["issued"]):
         how = "forecast"
+    elif briefing.morning.is_past:
+        return Figure(name, text.count(region["observed"]), "no forecast was issued for it")
     elif briefing.results.study["weather"]:
         how = "with observed weather"
     else:
         how = "predicted"
     predicted = f"{text.fires(region['expected'])} ({text.between(region['low'], region['high'])})"
-    return Figure(f"Reported {briefing.yesterday_in_words}", text.count(region["observed"]), f"{how}: {predicted}")
+    return Figure(name, text.count(region["observed"]), f"{how}: {predicted}")
 
 
 def _aircraft_targets(briefing: Briefing) -> list[Figure]:

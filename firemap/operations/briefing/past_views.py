@@ -19,37 +19,38 @@ LATEST = "latest"
 LAYERS = {"classes": "Chance of fire", "normal": pictures.COMPARISONS["normal"]}
 
 
-def choose_issue(results: Results) -> Issue | None:
-    """Pickers of the morning and its revision. None stands for the latest briefing, which a replay does not have."""
-    issues = issues_of(results)
-    if not issues:
-        return None
+def _morning_options(results: Results) -> dict[str, str]:
+    """A replay has no latest briefing, only past ones."""
     options = {} if results.replay else {LATEST: "The latest"}
-    options |= {str(issue.morning): text.day(issue.morning) for issue in reversed(issues)}
-    chosen = _chosen_morning(results, list(options))
-    picker = address.bound("issued", chosen, _go_to)
-    st.selectbox("Issued on", list(options), format_func=options.__getitem__, width=150, **picker)
-    if chosen == LATEST:
-        return None
-
-    morning = np.datetime64(chosen, "D")
-    revisions = [str(issue.revision) for issue in issues if issue.morning == morning]
-    revision = revisions[-1]
-    if len(revisions) > 1:
-        revision = address.select("Revision", "revision", {number: number for number in revisions}, revision, width=90)
-    return Issue(morning, int(revision))
+    return options | {str(issue.morning): text.day(issue.morning) for issue in reversed(issues_of(results))}
 
 
-def _chosen_morning(results: Results, options: list[str]) -> str:
-    """In a replay, a link with only a date means that date's morning."""
+def _revisions(results: Results, morning: np.datetime64) -> list[str]:
+    return [str(issue.revision) for issue in issues_of(results) if issue.morning == morning]
+
+
+def chosen_issue(results: Results) -> Issue | None:
+    """As the address has it. None stands for the latest briefing."""
+    options = list(_morning_options(results))
     date = st.query_params.get("date")
-    default = date if results.replay and date in options else options[0]
-    chosen = address.choice("issued", options, default)
+    if results.replay and date in options and "issued" not in st.query_params:
+        st.query_params["issued"] = date  # a link with only a date means that date's morning
+    chosen = address.choice("issued", options)
     if chosen == LATEST:
         address.put_in_force("issued", None)
-    elif "date" in st.query_params and "issued" not in st.query_params:
-        st.query_params["issued"] = chosen  # or moving the map's day would move the morning too
-    return chosen
+        return None
+    morning = np.datetime64(chosen, "D")
+    revisions = _revisions(results, morning)
+    return Issue(morning, int(address.choice("revision", revisions, revisions[-1])))
+
+
+def pickers(results: Results, issue: Issue | None) -> None:
+    """Of the morning, and of its revision if it has several."""
+    options = _morning_options(results)
+    picker = address.bound("issued", str(issue.morning) if issue else LATEST, _go_to)
+    st.selectbox("Issued on", list(options), format_func=options.__getitem__, width=150, **picker)
+    if issue and len(revisions := _revisions(results, issue.morning)) > 1:
+        st.selectbox("Revision", revisions, width=90, **address.bound("revision", str(issue.revision)))
 
 
 def _go_to(morning: str) -> None:
@@ -75,7 +76,7 @@ def ways_on(results: Results, issue: Issue) -> None:
     mornings = [other.morning for other in issues_of(results)]
     before = max((morning for morning in mornings if morning < issue.morning), default=None)
     after = min((morning for morning in mornings if morning > issue.morning), default=None)
-    with layout.controls():
+    with st.container(horizontal=True, vertical_alignment="center"):
         _button_to("The morning before", "arrow_back", before)
         _button_to("The morning after", "arrow_forward", after)
         if not results.replay:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from firemap.analyses.occurrence.views.pictures import chance_title
+from firemap.analyses.occurrence.naming import chance_title
 from firemap.analyses.occurrence.views.still import still_map
 from firemap.errors import InputError
 from firemap.exports.files import write_whole

@@ -31,24 +31,18 @@ def of_day(briefing: Briefing, most_rows: int | None = None, height: int | None 
     ]
 
     if briefing.large_fire_ha is not None:
-        title = f"Fire of {briefing.large_fire_ha:,g} ha or more"
+        title = f"Fire of {briefing.large_fire_ha:,g}+ ha"
         if briefing.cause != ALL:
             title += ", any cause"
-        form = "usually {}"
-        if briefing.printed:  # the sheet has no room to say it in every row
-            title += " (usual)"
-            form = "({})"
-        usual_chances = table["large_fire_usual"]
-        table["usually"] = [
-            "" if np.isnan(usual) else form.format(text.whole_percent(usual)) for usual in usual_chances
-        ]
-        columns.append(Column("large_fire_chance", title, text.whole_percent, beside="usually"))
+        table["usually"] = list(map(_usually, table["large_fire_usual"]))
+        beside = None if briefing.printed else "usually"
+        columns.append(Column("large_fire_chance", title, text.whole_percent, beside=beside))
 
     if not briefing.yesterday.empty:
         yesterday = briefing.yesterday.set_index("zone").reindex(table["zone"])
         title = f"Reported {briefing.yesterday_in_words}"
         form = "predicted {}"
-        if briefing.printed:
+        if briefing.printed:  # the sheet has no room to say it in every row
             title += " (predicted)"
             form = "({})"
         table["reported_yesterday"] = yesterday["observed"].to_numpy()
@@ -92,6 +86,10 @@ def level_looks(results: Results, levels: Iterable[str]) -> list[str]:
     shades = np.linspace(1, SHADES, len(names)).round().astype(int)
     shade_of_level = dict(zip(names, shades, strict=True))
     return [f"level level-{shade_of_level.get(level, NO_SHADE)}" for level in levels]
+
+
+def _usually(chance: float) -> str:
+    return "" if np.isnan(chance) else f"usually {text.whole_percent(chance)}"
 
 
 def _tenths(expected: float) -> str:

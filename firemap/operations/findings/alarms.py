@@ -1,7 +1,10 @@
 """Which busy days and large fires were called, and how many alarms were false."""
 
+from functools import lru_cache
+
 import pandas as pd
 
+from firemap.analyses.large_fires.results.issued import issued_large_fires
 from firemap.analyses.occurrence.results import outlook
 from firemap.operations.findings import forecasts, rules
 from firemap.store.results import Results
@@ -11,6 +14,7 @@ LARGE_FIRE = "large fire"
 CLIMATOLOGY_COUNTS = ["climatology_alarms", "climatology_called", "climatology_false_alarms"]
 
 
+@lru_cache(maxsize=16)
 def busy_day_calls(results: Results) -> pd.DataFrame:
     """The scored totals, with whether the day `happened` to be busy and who raised an alarm."""
     rows = forecasts.scored_totals(results)
@@ -24,17 +28,14 @@ def busy_day_calls(results: Results) -> pd.DataFrame:
     )
 
 
+@lru_cache(maxsize=16)
 def large_fire_calls(results: Results) -> pd.DataFrame | None:
     """The same for each zone's chance of a large fire. None if that was not forecast."""
     rule = rules.large_fire_rule(results)
     if rule is None:
         return None
-    from firemap.analyses.large_fires.results.issued import issued_large_fires
-
-    rows = issued_large_fires(results)
-    if rows.empty:
-        return None
-    rows = forecasts.last_revisions(rows).dropna(subset=["chance", "observed"])
+    rows = forecasts.last_revisions(issued_large_fires(results)).dropna(subset="chance")
+    rows = rows[rows["zone"].isin(results.zones)]  # the rule is made for zones, and not for their sum
     return rows.assign(
         happened=rows["observed"] > 0,
         alarm=rows["chance"].round(2) >= rule.alarm_from,  # as the briefing shows it
@@ -50,7 +51,8 @@ def by_lead(results: Results) -> pd.DataFrame:
     large_fires = large_fire_calls(results)
     if large_fires is None:
         return busy_days
-    return pd.concat([busy_days, _counted(results, large_fires, LARGE_FIRE)], ignore_index=True)
+    with_final_sizes = large_fires.dropna(subset="observed")
+    return pd.concat([busy_days, _counted(results, with_final_sizes, LARGE_FIRE)], ignore_index=True)
 
 
 def _counted(results: Results, calls: pd.DataFrame, event: str) -> pd.DataFrame:

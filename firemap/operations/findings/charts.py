@@ -12,6 +12,7 @@ from firemap.ui.plots import MODEL
 CALLED = "#1b7f5c"
 MISSED = "#e69f00"
 CLIMATOLOGY_LINE = {"color": MODEL_COLOURS[BASELINE], "width": 1.5, "dash": "dash"}
+MILLISECONDS_A_DAY = 86_400_000  # plotly's unit of time
 RANGE_LEVEL = 0.9
 BY_LEAD_HEIGHT = 240
 LEAD_AXIS = {"title": "Days ahead", "dtick": 1, "showgrid": False, "zeroline": False}
@@ -26,7 +27,8 @@ def season(calls: pd.DataFrame, busy_over: int) -> None:
     has_alarm = by_date["alarm"].eq(True)
 
     def bars(name: str, is_drawn: pd.Series, colour: str) -> go.Bar:
-        return go.Bar(x=dates[is_drawn], y=by_date["observed"][is_drawn], name=name, marker={"color": colour})
+        fires = by_date["observed"][is_drawn]
+        return go.Bar(x=dates[is_drawn], y=fires, name=name, marker={"color": colour}, width=MILLISECONDS_A_DAY)
 
     band = go.Bar(
         x=dates,

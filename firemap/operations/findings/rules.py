@@ -6,16 +6,16 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
+from firemap.analyses.large_fires.summary import LargeFireSummary
 from firemap.analyses.occurrence.results import days, outlook
 from firemap.names import ALL, BASELINE
-from firemap.operations.briefing.content import LARGE_FIRES
 from firemap.operations.findings import forecasts
 from firemap.store.issues import issues_of, read_issue
 from firemap.store.results import Results
 
 # A large fire's chance is an alarm from this many times the usual one, kept within the limits.
 TIMES_THE_USUAL_CHANCE = 3
-ALARM_CHANCE_LIMITS = (0.05, 0.5)
+ALARM_CHANCE_LIMITS = (0.1, 0.5)
 
 
 @dataclass(frozen=True)
@@ -65,8 +65,9 @@ def _climatology_limits(built: Results, alarm_shares: np.ndarray) -> np.ndarray:
 
 @lru_cache(maxsize=16)
 def large_fire_rule(results: Results) -> LargeFireRule | None:
-    """None unless the last forecast gave the chance of a large fire."""
-    part = read_issue(results, issues_of(results)[-1]).parts.get(LARGE_FIRES)
+    """None unless a forecast gave the chance of a large fire. The size is that of the last one that did."""
+    latest_first = (read_issue(results, issue) for issue in reversed(issues_of(results)))
+    part = next(filter(None, (forecast.parts.get(LargeFireSummary.key) for forecast in latest_first)), None)
     if not part:
         return None
     size_ha = float(part["size_ha"])

@@ -71,7 +71,7 @@ def findings(results: Results) -> list[Finding]:
         unit = "zone-day" if area_of_large_fires(results) == ALL_ZONES else "day"
         found.append(Finding("Large fires", _calls(large, unit, f"{unit}s", "with a large fire")))
 
-    days_scored = int(of_region["days"].max())
+    days_scored = forecasts.scored_totals(results)["date"].nunique()
     if days_scored < FEWEST_TELLING_DAYS:
         found.append(Finding("Caution", f"With only {text.counted(days_scored, 'day')} scored, much of this is luck."))
     return found
@@ -90,8 +90,7 @@ def _ranges_held(of_region: pd.DataFrame, overall: pd.DataFrame) -> str:
     held = of_region["in_range"]
     words = f"The region’s 90% range held on {overall.loc[REGION, 'in_range']:.0%} of days"
     if held.round(2).nunique() > 1:
-        words += f": at best {held.max():.0%} ({when(held.idxmax())}), and at worst {held.min():.0%} "
-        words += f"({when(held.idxmin())})"
+        words += f", and on {held.min():.0%} to {held.max():.0%} at each lead"
     words += "."
     if ALL_ZONES in overall.index:
         of_zones = overall["in_range"].drop([REGION, ALL_ZONES])
@@ -111,7 +110,7 @@ def _interval_scores(of_region: pd.DataFrame) -> str:
     else:
         verdict = "were no better than climatology’s at any lead"
     told = [score.index[0], *_further_leads(of_region)[-1:]]
-    scores = ", and ".join(f"{score[lead]:.1f} against {usual[lead]:.1f} {when(lead)}" for lead in told)
+    scores = ", and ".join(f"{score[lead]:.1f} against {usual[lead]:.1f} ({when(lead)})" for lead in told)
     return f"The ranges {verdict}. Their interval score, of which less is better, was {scores}."
 
 
@@ -162,7 +161,9 @@ def _calls(counts: pd.DataFrame, one: str, several: str, where: str) -> str:
 def _false_alarms(counts: pd.Series) -> str:
     if not counts["alarms"]:
         return "no alarm was raised"
-    verb = "was" if counts["false_alarms"] == 1 or counts["alarms"] == 1 else "were"
+    if not counts["false_alarms"]:
+        return "no alarm was false"
+    verb = "was" if counts["false_alarms"] == 1 else "were"
     return f"{counts['false_alarms']:,} of {text.counted(counts['alarms'], 'alarm')} {verb} false"
 
 
@@ -180,10 +181,10 @@ def busy_rule(results: Results, zone: str = REGION) -> str:
         area = days.zone_column(results, zone)
         place = "the whole region" if zone == REGION else zone
         busy += f": over {rule.more_than[area]:,} in {place}"
-        alarm += f", which there is {text.fires(rule.alarm_from[area])} expected fires or more"
-    words = f"{busy}. {alarm}. Of the study’s levels, that is the one reached on nearest to a tenth of training days."
+        alarm += f", which starts there at {text.fires(rule.alarm_from[area])} expected fires"
+    words = f"{busy}. {alarm}. Of the study’s levels, it comes nearest to one training day in ten."
     if forecasts.has_climatology(results):
-        words += " Climatology raises its alarms on the dates that are usually busiest, as many in training."
+        words += " Climatology’s alarms fall on the dates that are usually busiest, just as often in training."
     return words
 
 

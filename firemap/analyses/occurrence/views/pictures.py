@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from firemap.analyses.occurrence.naming import model_name
+from firemap.analyses.occurrence.naming import chance_title, model_name
 from firemap.analyses.occurrence.results import days, why
 from firemap.names import ALL
 from firemap.store.results import Results
@@ -128,8 +128,3 @@ def of_difference(results: Results, sums: pd.DataFrame, model: str, other: str) 
 
 def of_fire_counts(results: Results, counts: pd.Series, title: str) -> view.Picture:
     return of_cells(results, counts, scales.counts(int(counts.max())), title)
-
-
-def chance_title(study: dict, model: str, cause: str, condition: str = "") -> str:
-    kind = "fire" if cause == ALL else f"{cause} fire"
-    return f"{model_name(model)}: daily chance of {kind}{condition} in a {study['region']['cell_km']:g} km cell"
