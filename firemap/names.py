@@ -10,6 +10,7 @@ EVERY = -1  # in stored scores, for a season's or a zone's number: all of them
 
 # Occurrence models
 BASELINE = "climatology"  # what skill is measured against
+INDEX = "index"  # today's practice: a fire danger index times the usual rate
 ADAPTIVE = "adaptive"
 STRIKES = "observed_lightning"
 HINDSIGHT_MODELS = (STRIKES,)  # scored with what no morning knows
@@ -44,6 +45,7 @@ class Reason(IntEnum):
 
 
 REASON_STEP = 0.1  # on the logit, as reasons are stored
+MOST_REASON_STEPS = 127  # what a signed byte holds
 REASON_LABELS = {
     Reason.PLACE: "This place and its fire record",
     Reason.SEASON: "The time of year",

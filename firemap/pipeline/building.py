@@ -72,7 +72,7 @@ def _build_analyses(plans: PlanContext, context: BuildContext, replaced: Results
             _require_nothing_to_keep(replaced)
         for planned in plans.planned.values():
             planned.keep_from(replaced, context)
-        if replaced.has(ForecastSummary):
+        if replaced.has_input_log:
             survival.check(replaced, sources, context.cells)
 
     shared_tables.write(sources, context.cells, context.contents)
@@ -83,7 +83,7 @@ def _build_analyses(plans: PlanContext, context: BuildContext, replaced: Results
     write_table(sources.audit.table(), context.contents, "audit")
     if write_stations(context.weather, context.stages, context.contents):
         manifest[STATIONS] = True
-    if replaced and replaced.has(ForecastSummary):
+    if replaced and replaced.has_input_log:
         context.report("Carrying the forecasts over")
         manifest[ForecastSummary.key] = survival.carry_over(replaced, context.draft, manifest)
     for planned in plans.planned.values():
@@ -111,7 +111,7 @@ def _build_table_study(context: TableContext, path: Path, out: Path) -> None:
 
 def _require_nothing_to_keep(replaced: Results) -> None:
     """For a study with no daily maps, which can take over neither forecasts nor models."""
-    if replaced.has(ForecastSummary) or (replaced.has_daily_maps and replaced.occurrence.from_elsewhere):
+    if replaced.has_input_log or (replaced.has_daily_maps and replaced.occurrence.from_elsewhere):
         raise InputError(
             "its issued forecasts or added models would be lost, because the study has no [occurrence] table.",
             file=replaced.folder,

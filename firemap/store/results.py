@@ -113,6 +113,11 @@ class Results:
         return None
 
     @property
+    def has_input_log(self) -> bool:
+        """Whether forecasts have been fed anything. A replay has no log, and can be made again."""
+        return self.has(ForecastSummary) and not self.replay
+
+    @property
     def has_issues(self) -> bool:
         """Whether any forecast has been issued."""
         return self.has(ForecastSummary) and self.summary(ForecastSummary).latest_issue is not None
