@@ -1,6 +1,6 @@
 """One morning's view of the days ahead, which is what an analysis issues its part of a forecast from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -46,3 +46,5 @@ class Outlook:
     past_known: np.ndarray
     past_burning: np.ndarray  # the cells with fire that were expected, as causes x days x zones; NaN without a map
     past_weather: dict[str, np.ndarray]  # as days x blocks
+    # The issuing model's `expected` fires and their `dispersion`, laid out as in an `IssuedForecast`.
+    totals: dict[str, np.ndarray] = field(default_factory=dict)

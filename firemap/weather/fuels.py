@@ -25,10 +25,12 @@ def sustained_flaming(isi: np.ndarray) -> np.ndarray:
     return special.expit(FLAMING_SLOPE * isi + FLAMING_INTERCEPT)
 
 
-def sheltered_dmc(weather: Arrays, dates: np.ndarray, lat: np.ndarray) -> np.ndarray:
+def sheltered_dmc(
+    weather: Arrays, dates: np.ndarray, lat: np.ndarray, start: np.ndarray | float = np.nan
+) -> np.ndarray:
     """The moisture code of the duff under tree crowns (Wotton, Stocks and Martell 2005), for a season's days x cells.
 
-    It starts from the DMC, on the first day and after any gap.
+    `start` is the code of the day before. Without it, and after any gap, the code starts from the DMC.
     """
     day_lengths = xclim_fire().DAY_LENGTHS[np.searchsorted(LATITUDE_BANDS, lat, side="right")]  # cells x months
     months = dates.astype("M8[M]").astype(int) % 12
@@ -36,7 +38,8 @@ def sheltered_dmc(weather: Arrays, dates: np.ndarray, lat: np.ndarray) -> np.nda
     for day, month in enumerate(months):
         today = {name: weather[name][day].astype(float) for name in ("temp", "rh", "rain", "dmc")}
         start_up = np.maximum(12, 1.7 * today["dmc"] - 3.4)
-        before = np.where(np.isnan(codes[day - 1]), start_up, codes[day - 1])
+        before = codes[day - 1] if day else start
+        before = np.where(np.isnan(before), start_up, before)
         drying = _dmc_drying(today["temp"], today["rh"], day_lengths[:, month])
         codes[day] = _after_rain(before, today["rain"]) + SHELTERED_DRYING * drying
     return codes

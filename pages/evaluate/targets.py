@@ -1,7 +1,7 @@
 """How well are aircraft targets predicted, and on what grounds?"""
 
 from firemap.analyses.aircraft.results import stored
-from firemap.analyses.aircraft.views import choices, panels
+from firemap.analyses.aircraft.views import choices, issued_panel, panels
 from firemap.analyses.occurrence.views import pickers
 from firemap.ui import layout, studies
 
@@ -16,6 +16,7 @@ with layout.controls():
     model = pickers.model(results)
     conditional = choices.pick_conditional(results, aircraft)
 panels.day_by_day(results, aircraft, model, conditional)
+issued_panel.by_lead(results, aircraft)
 panels.importance(results, aircraft)
 if stored.has_bases(results):
     panels.replay(results, aircraft)

@@ -10,6 +10,7 @@ from firemap.analyses.protocol import Analysis, Page, Planned
 
 if TYPE_CHECKING:
     from firemap.analyses.contexts import ForecastContext, PlanContext
+    from firemap.analyses.protocol import Issuer
     from firemap.exports.tables import Table
     from firemap.store.results import Results
 
@@ -35,6 +36,11 @@ class AircraftAnalysis(Analysis):
         from firemap.analyses.aircraft.printing import describe
 
         return describe(results)
+
+    def issuer(self, results: Results, held_out: bool) -> Issuer:
+        from firemap.analyses.aircraft.fitting.issuing import TargetIssuer
+
+        return TargetIssuer(results, held_out)
 
     def forecast(self, context: ForecastContext) -> None:
         from firemap.analyses.aircraft.fitting.forecast import write_forecast

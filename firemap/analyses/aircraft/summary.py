@@ -16,3 +16,4 @@ class AircraftSummary(Summary):
     key = "aircraft"
 
     types: dict[str, TypeSummary]
+    is_refitted: bool = False  # whether forecasts have fits of their own, which have seen the test seasons too

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 import pandas as pd
 
+from firemap.analyses.aircraft.results import issued, stored
 from firemap.analyses.aircraft.results import scores as target_scores
-from firemap.analyses.aircraft.results import stored
 from firemap.analyses.aircraft.results.basing import Suggestion, suggest_basing
 from firemap.analyses.aircraft.results.demand import Demand
 from firemap.analyses.aircraft.results.fleet import fleet_of
@@ -184,6 +184,16 @@ def basing_totals(
     return pd.concat(
         pd.DataFrame([asdict(suggestion.totals)]).assign(aircraft=name) for name, suggestion in suggestions.items()
     )
+
+
+@TABLES.add()
+def issued_targets(results: Results, aircraft: AircraftType = None, zone: Zone = REGION) -> pd.DataFrame:
+    return pd.concat(issued.against_observed(results, name, zone) for name in _types(results, aircraft))
+
+
+@TABLES.add()
+def issued_target_skill(results: Results, aircraft: AircraftType = None, zone: Zone = REGION) -> pd.DataFrame:
+    return pd.concat(issued.skill_by_lead(results, name, zone) for name in _types(results, aircraft))
 
 
 @TABLES.add()

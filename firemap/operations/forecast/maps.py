@@ -42,7 +42,9 @@ def write_maps(
         _write_days(recorder, period)
         writer = _ModelWriter(models, period, predictors, recorder, stages, COMPACT_BITS if compact else None)
         totals = writer.write_all(report)
-        outlook = _outlook(period, predictors, recorder, writer._fits_of(models.summary.model))
+        outlook = _outlook(
+            period, predictors, recorder, writer._fits_of(models.summary.model), totals[models.summary.model]
+        )
         parts = {}
         for analysis in ANALYSES:
             if analysis.key not in results.manifest:
@@ -77,7 +79,7 @@ def write_maps(
 
 
 def _outlook(
-    period: ForecastPeriod, predictors: Predictors, recorder: Recorder, fits: dict[str, Fitted]
+    period: ForecastPeriod, predictors: Predictors, recorder: Recorder, fits: dict[str, Fitted], totals: FireTotals
 ) -> Outlook | None:
     calendar = period.calendar
     is_ahead = (calendar.dates >= period.issued) & period.plan.has_weather
@@ -104,6 +106,7 @@ def _outlook(
         past_known=period.known[is_past],
         past_burning=np.array([recorder.totals.by_zone(maps[is_past]) for maps in probability]),
         past_weather={name: field[is_past].astype(np.float32) for name, field in weather.items()},
+        totals={name: values[:, is_ahead] for name, values in totals._asdict().items()},
     )
 
 

@@ -1,6 +1,7 @@
 """Storing P(aircraft | fire) for every cell and day, of a study's test seasons or of its forecasts."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -19,9 +20,17 @@ CELL_DAYS_AT_ONCE = 20_000
 BITS = 8
 COMPACT_BITS = 3
 
+# From a type's number, a model, a cause's number, dates and their days x cells of chances, to those that are stored
+Adjustment = Callable[[int, str, int, np.ndarray, np.ndarray], np.ndarray]
+
 
 def write_conditional(
-    daily_predictors: Predictors, fits: list[TypeFit], seasons: list[int], daily: ArrayWriter, first_day: int = 0
+    daily_predictors: Predictors,
+    fits: list[TypeFit],
+    seasons: list[int],
+    daily: ArrayWriter,
+    first_day: int = 0,
+    adjusted: Adjustment | None = None,
 ) -> None:
     """An array of causes x days x cells for each type of aircraft and each model, filled from `first_day` on."""
     record = daily_predictors.sources
@@ -46,6 +55,8 @@ def write_conditional(
         for number, fit in enumerate(fits):
             for cause in range(len(record.parts)):
                 for model, chance in _map_season(fit, cause, changing, is_mapped).items():
+                    if adjusted:
+                        chance = adjusted(number, model, cause, record.calendar.dates[span], chance)
                     arrays[number, model][cause, span] = keep_bits(chance, bits).clip(max=highest_chance)
 
 

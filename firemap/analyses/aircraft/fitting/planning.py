@@ -10,7 +10,7 @@ from firemap.analyses.occurrence.fitting.predictors import Predictors
 from firemap.analyses.protocol import Cost, Planned
 
 # For each type of aircraft.
-SECONDS_TO_FIT = 5
+SECONDS_TO_FIT = 11  # once to be scored, and again for forecasts
 SECONDS_PER_MILLION_CELL_DAYS = 0.5
 
 

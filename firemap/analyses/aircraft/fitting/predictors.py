@@ -7,8 +7,10 @@ import numpy as np
 import pandas as pd
 
 from firemap.analyses.aircraft.settings import Aircraft
+from firemap.seasons import DAY
 from firemap.sources.reading import Sources
 from firemap.sources.season_weather import SeasonWeather
+from firemap.store.stages import Arrays
 from firemap.weather.fuels import sheltered_dmc, sustained_flaming
 from firemap.weather.variables import LOGGED, STABILITY, weather_variable
 
@@ -52,15 +54,26 @@ def of_causes(causes: list[str]) -> Iterator[Predictor]:
 def of_season(fields: SeasonWeather, season: int, leads: bool) -> Iterator[Predictor]:
     """Each is days x cells, or days x 1."""
     record = fields.sources
-    dates = pd.DatetimeIndex(record.calendar.days_of(season))
-    yield from _of_dates(dates)
-
+    dates = record.calendar.days_of(season)
     weather = fields.fields(season, record.weather.variables if record.weather else [])
+    _, lat = record.land.grid.lon_lat
+    return of_days(dates, dates[0], weather, lat, leads)
+
+
+def of_days(
+    dates: np.ndarray,
+    season_start: np.datetime64,
+    weather: Arrays,
+    lat: np.ndarray,
+    leads: bool,
+    sheltered_before: np.ndarray | float = np.nan,
+) -> Iterator[Predictor]:
+    """The same for successive days of one season, at any places. `sheltered_before` is the day before's code."""
+    yield from _of_dates(pd.DatetimeIndex(dates), (dates - season_start) // DAY)
     for name, field in weather.items():
         yield from _of_weather(name, field.astype(np.float32), leads)
     if "isi" in weather:
-        _, lat = record.land.grid.lon_lat
-        yield Predictor("Sheltered DMC", sheltered_dmc(weather, dates.to_numpy(), lat), is_curved=True)
+        yield Predictor("Sheltered DMC", sheltered_dmc(weather, dates, lat, sheltered_before), is_curved=True)
         yield Predictor("Chance of sustained flaming", sustained_flaming(weather["isi"].astype(np.float32)))
 
 
@@ -80,8 +93,8 @@ def at_fires(fields: SeasonWeather, fires: pd.DataFrame, leads: bool) -> list[Pr
     return gathered
 
 
-def _of_dates(dates: pd.DatetimeIndex) -> Iterator[Predictor]:
-    yield Predictor("day of the season", np.arange(len(dates))[:, None], is_curved=True)
+def _of_dates(dates: pd.DatetimeIndex, day_of_season: np.ndarray) -> Iterator[Predictor]:
+    yield Predictor("day of the season", day_of_season[:, None], is_curved=True)
     for harmonic in HARMONICS:
         angle = 2 * np.pi * harmonic * dates.day_of_year.to_numpy()[:, None] / DAYS_IN_A_YEAR
         yield Predictor(f"time of year: sine {harmonic}", np.sin(angle))

@@ -13,7 +13,7 @@ from firemap.analyses.aircraft.fitting.predictors import Predictor
 from firemap.analyses.aircraft.fitting.targets import AircraftTargets, TypeTargets
 from firemap.analyses.aircraft.fitting.training import ROW_KEYS, Trained, train
 from firemap.analyses.aircraft.results.replay import replay
-from firemap.analyses.aircraft.results.stored import CONDITIONAL, FOLDER, TARGET_COLUMNS
+from firemap.analyses.aircraft.results.stored import CONDITIONAL, FOLDER, TARGET_COLUMNS, fit_name
 from firemap.analyses.aircraft.results.targets import TargetResults
 from firemap.analyses.aircraft.settings import Aircraft
 from firemap.analyses.aircraft.summary import AircraftSummary, TypeSummary
@@ -43,6 +43,10 @@ def build_aircraft(context: BuildContext, daily_predictors: Predictors, targets:
     fixed = [*predictors.of_places(sources, settings, base_km), *predictors.of_causes(sources.parts)]
     changing = predictors.at_fires(daily_predictors.weather, sources.fires, settings.leads)
 
+    operational = context.results().occurrence.refit
+    last_season = operational.seasons[1] if operational else sources.calendar.train[-1]
+    is_refitted = last_season > sources.calendar.train[-1]
+
     summaries = {}
     fits = []
     importance = []
@@ -51,7 +55,11 @@ def build_aircraft(context: BuildContext, daily_predictors: Predictors, targets:
         context.report(f"Fitting {settings.fits} lasso models and the trees for {name} targets")
         fires = _fire_table(sources, daily_predictors, of_type)
         trained = _train_or_load(context, name, fires, fixed, changing)
-        np.savez_compressed(folder / f"fit-{number}.npz", allow_pickle=False, **trained.fit.as_arrays())
+        _write_fit(trained, folder, fit_name(number, is_operational=False))
+        if is_refitted:
+            context.report(f"Fitting the models of {name} targets again for forecasts, to {last_season}")
+            refitted = _train_or_load(context, name, _training_to(last_season, fires, sources), fixed, changing)
+            _write_fit(refitted, folder, fit_name(number, is_operational=True))
         summaries[name] = _summarise(trained, of_type)
         fits.append(trained.fit)
         importance.append(_importance_table(name, trained))
@@ -62,7 +70,7 @@ def build_aircraft(context: BuildContext, daily_predictors: Predictors, targets:
     context.report("Mapping and scoring the aircraft targets")
     with changing_arrays(context.contents / "daily.zarr", sources.study.settings(Occurrence).compact) as daily:
         write_conditional(daily_predictors, fits, sources.calendar.test, daily)
-    summary = AircraftSummary(types=summaries)
+    summary = AircraftSummary(types=summaries, is_refitted=is_refitted)
     results = context.results(summary)
     _write_scores(results, sources)
 
@@ -104,6 +112,18 @@ def _fire_table(sources: Sources, daily_predictors: Predictors, targets: TypeTar
         is_training=sources.calendar.is_train[day],
         is_usable=(targets.is_known & plan.has_weather)[day],
     )
+
+
+def _training_to(last_season: int, fires: pd.DataFrame, sources: Sources) -> pd.DataFrame:
+    """The same table, in which the test seasons to that one are for training too. Each is a block of its own."""
+    season = sources.calendar.season[fires["day"]]
+    further_block = fires["block"].max() + season - sources.calendar.train[-1]
+    block = fires["block"].where(fires["is_training"], further_block)
+    return fires.assign(is_training=season <= last_season, block=block)
+
+
+def _write_fit(trained: Trained, folder: Path, name: str) -> None:
+    np.savez_compressed(folder / f"{name}.npz", allow_pickle=False, **trained.fit.as_arrays())
 
 
 def _train_or_load(

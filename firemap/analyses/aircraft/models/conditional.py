@@ -62,6 +62,9 @@ class ConditionalModels:
 
     def predict(self, predictors: np.ndarray) -> Arrays:
         """Each model's chances."""
+        return {model: special.expit(logit) for model, logit in self.logits(predictors).items()}
+
+    def logits(self, predictors: np.ndarray) -> Arrays:
         terms = self.expansion.terms(predictors)
         lasso = _lasso_logit(self.coefficients, terms)
         boosted = lasso
@@ -69,11 +72,28 @@ class ConditionalModels:
             correction, _ = self.trees.apply(terms[: len(predictors)])
             boosted = lasso + correction
         return {
-            "constant": special.expit(np.full_like(lasso, self.constant_logit)),
-            "base_rate": special.expit(predictors[0]),
-            "lasso": special.expit(lasso),
-            "boosted": special.expit(boosted),
+            "constant": np.full_like(lasso, self.constant_logit),
+            "base_rate": predictors[0],
+            "lasso": lasso,
+            "boosted": boosted,
         }
+
+    def lasso_effect(self, number: int, values: np.ndarray) -> np.ndarray:
+        """What one predictor adds to the lasso's logit, with its square and root. `values` may have any shape."""
+        expansion = self.expansion
+        slopes = self.coefficients[1:].astype(np.float32)
+        low = expansion.low[number]
+        plain = np.where(np.isnan(values), expansion.usual[number], values).clip(low, expansion.high[number])
+        if not expansion.is_curved[number]:
+            return slopes[number] * plain
+        of_squares, of_roots = slopes[len(expansion.low) :].reshape(2, -1)
+        among_curved = expansion.is_curved[:number].sum()
+        above_low = plain - low
+        return (
+            slopes[number] * plain
+            + of_squares[among_curved] * above_low**2
+            + of_roots[among_curved] * np.sqrt(above_low)
+        )
 
     def as_arrays(self) -> Arrays:
         return {

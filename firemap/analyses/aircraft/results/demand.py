@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from firemap.analyses.aircraft.results import stored, targets
+from firemap.analyses.aircraft.results.outlook import latest_outlook
 from firemap.analyses.occurrence.results import days
 from firemap.errors import InputError
 from firemap.names import ALL, REGION
@@ -65,15 +66,22 @@ class Demand:
     @cached_property
     def expected(self) -> np.ndarray:
         """Days x cells. A zone's expected fires are shared among its cells, and each of them may be a target."""
+        return np.sum([self._expected_of(part) for part in self.results.parts_of(self.cause)], axis=0, dtype=float)
+
+    def _expected_of(self, part: str) -> np.ndarray:
         results = self.results
-        expected = np.zeros(1)
-        for part in results.parts_of(self.cause):
-            chance_of_fire = results.probability(self.model, part, self.span)
-            cells_with_fire = sum_by_area(chance_of_fire, self.zone, len(results.zones))
-            fires_per_cell = self._zone_totals("expected", part) / cells_with_fire
-            given_fire = stored.given_fire(results, self.aircraft, self.conditional, part, self.span)
-            expected = expected + chance_of_fire * fires_per_cell[:, self.zone] * given_fire
-        return expected * stored.type_summary(results, self.aircraft).per_fire
+        zone_count = len(results.zones)
+        chance_of_fire = results.probability(self.model, part, self.span)
+        fires_per_cell = self._totals("expected", part)[:, -zone_count:] / sum_by_area(
+            chance_of_fire, self.zone, zone_count
+        )
+        given_fire = stored.given_fire(results, self.aircraft, self.conditional, part, self.span)
+        per_fire = stored.type_summary(results, self.aircraft).per_fire
+        expected = chance_of_fire * fires_per_cell[:, self.zone] * given_fire * per_fire
+
+        # The stored maps are rounded, which would leave their sums a little off what was issued.
+        rounding = self._issued("expected", part)[:, -zone_count:] / sum_by_area(expected, self.zone, zone_count)
+        return expected * np.where(np.isfinite(rounding), rounding, 1)[:, self.zone]
 
     @cached_property
     def observed(self) -> np.ndarray:
@@ -107,19 +115,30 @@ class Demand:
         """Of the fires, as days x (the region, and then any zones)."""
         return days.totals(self.results, name, cause, self.model)[self.span]
 
-    def _zone_totals(self, name: str, cause: str) -> np.ndarray:
-        return self._totals(name, cause)[:, -len(self.results.zones) :]
+    def _issued(self, name: str, cause: str) -> np.ndarray:
+        """The same of the targets. It is NaN but on the latest forecast's days, and by the models that issued it."""
+        results = self.results
+        dates = results.dates[self.span]
+        outlook = latest_outlook(results)
+        is_default = self.conditional in (None, stored.type_summary(results, self.aircraft).default)
+        if not (outlook and is_default and self.model == results.occurrence.default_model):
+            return np.full((len(dates), len(days.region_and_zones(results))), np.nan)
+        return outlook.on(dates, name, self.aircraft, cause)
+
+    def _dispersion(self) -> np.ndarray:
+        """Thinning a negative binomial keeps its dispersion, so targets take that of the fires unless it was issued."""
+        issued = self._issued("dispersion", self.cause)
+        return np.where(np.isnan(issued), self._totals("dispersion", self.cause), issued)
 
     def _of_areas(self, area: np.ndarray, names: list[str], label: str) -> pd.DataFrame:
         """A row for each day and area. `area` has each cell's number among the `names`, and `label` heads those."""
         expected = sum_by_area(self.expected, area, len(names))
         observed = sum_by_area(self.observed, area, len(names))
 
-        # Thinning a negative binomial keeps its dispersion, so an area's targets take that of its zones' fires.
         if names == [REGION]:
-            dispersion = self._totals("dispersion", self.cause)[:, :1]
+            dispersion = self._dispersion()[:, :1]
         else:
-            cell_dispersion = self._zone_totals("dispersion", self.cause)[:, self.zone]
+            cell_dispersion = self._dispersion()[:, -len(self.results.zones) :][:, self.zone]
             dispersion = sum_by_area(self.expected * cell_dispersion, area, len(names)) / expected
         dispersion = stepped(np.nan_to_num(dispersion, nan=1))
 

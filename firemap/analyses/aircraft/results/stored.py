@@ -13,11 +13,16 @@ from firemap.store.results import Results
 
 FOLDER = "aircraft"
 CONDITIONAL = ("constant", "base_rate", "lasso", "boosted")  # the models of P(aircraft | fire)
+FOLLOW_WEATHER = ("lasso", "boosted")
 TARGET_COLUMNS = ["aircraft", "date", "cell", "lat", "lon", "cause", "size_ha"]
 
 
 def array_name(type_number: int, model: str) -> str:
     return VARIANT.join([FOLDER, str(type_number), model])
+
+
+def fit_name(type_number: int, is_operational: bool) -> str:
+    return f"operational-{type_number}" if is_operational else f"fit-{type_number}"
 
 
 def require_aircraft(results: Results) -> None:
