@@ -9,7 +9,6 @@ from firemap.names import ALL
 from firemap.operations import stations as station_records
 from firemap.store.mapped_days import find_day
 from firemap.store.results import Results
-from firemap.store.summaries import ForecastSummary
 
 TABLES = Tables()
 
@@ -64,6 +63,6 @@ def fed_fires(results: Results) -> pd.DataFrame:
 
 def _fed(results: Results, name: str) -> pd.DataFrame:
     """Every row that forecasts have been fed, with the run that brought it."""
-    if not results.has(ForecastSummary):
+    if not results.has_input_log:
         raise InputError("Nothing has been fed to these results. See: firemap forecast --help")
     return results.table(f"forecast/fed_{name}").drop(columns="row", errors="ignore")

@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from firemap.errors import InputError
 from firemap.inputs.reports import no_reports
 from firemap.inputs.weather.rows import MEMBER, completed, values_among
 from firemap.store.current import FORECAST
@@ -73,6 +74,12 @@ class InputLog:
     def of(cls, results: Results) -> Self:
         if not results.has(ForecastSummary):
             return cls.empty()
+        if results.replay:
+            raise InputError(
+                "this is a replay, which takes no forecasts.",
+                file=results.folder,
+                remedy="Use the results that it was made from.",
+            )
         members = f"{FORECAST}/fed_members"
         return cls(
             weather=as_weather_log(results.table(f"{FORECAST}/fed_weather")),

@@ -31,7 +31,9 @@ def issued(tmp_path_factory):
     tiny.build()
 
     _, fires = tiny.season_after()
-    fires = fires.assign(id=fires["id"] + 1000)
+    fires = fires.assign(
+        id=fires["id"] + 1000, date=np.resize(pd.date_range("2021-05", periods=40).astype(str), len(fires))
+    )
     outlooks = []
     issue = TargetIssuer.__call__
     tiny.every_day[tiny.every_day["date"].between("2021", "2021-06-10")].to_csv(tiny.folder / "new.csv", index=False)
@@ -57,7 +59,8 @@ def test_the_page_shows_what_was_issued(issued):
     results, outlook, _ = issued
     shown = firemap.table(results, "target_zones")
     for zone in (REGION, "West", "East"):
-        as_issued = firemap.table(results, "issued_targets", zone=zone).query("issued == @MORNINGS[1]")
+        as_issued = firemap.table(results, "issued_targets", zone=zone)
+        as_issued = as_issued[as_issued["issued"] == MORNINGS[1]]
         columns = ["expected", "low", "high"]
         np.testing.assert_allclose(shown[shown["zone"] == zone][columns], as_issued[columns], rtol=1e-5)
 
@@ -112,7 +115,7 @@ def test_hot_scenarios_have_more_targets_a_fire_and_widen_the_range(issued):
     cool, hot = (of_region(results, with_scenarios([warmer], [1])) for warmer in (-5, 5))
     assert (hot > 1.1 * cool).all()
     both = with_scenarios([-5, 5], [0.5, 1.5])
-    np.testing.assert_allclose(of_region(results, both), 0.25 * cool + 0.75 * hot, rtol=0.1)
+    np.testing.assert_allclose(of_region(results, both), 0.25 * cool + 0.75 * hot, atol=0.03)  # of up to 4 targets
     same_weather = with_scenarios([0, 0], [0.5, 1.5])
     assert (of_region(results, both, "dispersion") > of_region(results, same_weather, "dispersion") + 0.02).all()
 

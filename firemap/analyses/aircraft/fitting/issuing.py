@@ -1,6 +1,7 @@
 """The targets of a morning's issued forecast: a mean over its weather scenarios, with ranges."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -48,8 +49,8 @@ class TargetIssuer:
     def __call__(self, outlook: Outlook) -> Arrays:
         results = self._results
         ahead = self.fires_ahead(outlook)
-        is_in_zone = (outlook.blocks.zone[:, None] == np.arange(len(results.zones))).astype(float)
-        burning = ahead.burning @ is_in_zone
+        by_zone = partial(outlook.blocks.by_zone, zones=len(results.zones))
+        burning = by_zone(ahead.burning).astype(float)
         expected_fires = outlook.totals["expected"][-len(results.parts) :, :, -len(results.zones) :]
         mean_burning = burning.mean(axis=0)
         fires_per_cell = expected_fires / np.where(mean_burning > 0, mean_burning, np.nan)
@@ -58,7 +59,7 @@ class TargetIssuer:
         expected = []
         dispersion = []
         for of_type, summary in zip(self.models, self._summary.types.values(), strict=True):
-            burning_targets = (ahead.burning * ahead.chances(of_type, summary.default)) @ is_in_zone
+            burning_targets = by_zone(ahead.burning * ahead.chances(of_type, summary.default))
             targets = self._with_sums(burning_targets * fires_per_cell * summary.per_fire)
             expected.append(targets.mean(axis=0))
             dispersion.append(_dispersion(targets, fires, outlook.totals["dispersion"]))

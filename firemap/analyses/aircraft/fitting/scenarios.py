@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import sparse, special
+from scipy import special
 
 from firemap.analyses.aircraft.fitting import predictors
 from firemap.analyses.aircraft.fitting.training import TypeFit
@@ -79,10 +79,8 @@ def _sheltered_dmc_before(
 
 def block_sums(by_cell: np.ndarray, outlook: Outlook) -> np.ndarray:
     """Along a last axis of cells."""
-    block = outlook.blocks.of_cell
-    cells = np.flatnonzero(block >= 0)
-    membership = sparse.csr_array((np.ones(len(cells)), (block[cells], cells)), (len(outlook.blocks), len(block)))
-    return (membership @ by_cell.reshape(-1, len(block)).T).T.reshape(*by_cell.shape[:-1], -1)
+    sums = outlook.blocks.sums(by_cell.reshape(-1, by_cell.shape[-1]))
+    return sums.reshape(*by_cell.shape[:-1], -1)
 
 
 @dataclass(frozen=True)
