@@ -87,7 +87,8 @@ class Analysis(ABC):
         return self.settings.key
 
     @abstractmethod
-    def plan(self, context: PlanContext) -> Planned: ...
+    def plan(self, context: PlanContext) -> Planned | None:
+        """None if it is turned off, or is on by default and the study lacks what it needs."""
 
     @abstractmethod
     def tables(self) -> Mapping[str, Table]:

@@ -3,12 +3,14 @@
 from firemap.analyses.aircraft.analysis import AircraftAnalysis
 from firemap.analyses.count_and_size.analysis import CountAndSizeAnalysis
 from firemap.analyses.fire_size.analysis import FireSizeAnalysis
+from firemap.analyses.large_fires.analysis import LargeFiresAnalysis
 from firemap.analyses.occurrence.analysis import OccurrenceAnalysis
 from firemap.analyses.protocol import Analysis
 from firemap.analyses.susceptibility.analysis import SusceptibilityAnalysis
 
 ANALYSES: list[Analysis] = [
     OccurrenceAnalysis(),
+    LargeFiresAnalysis(),
     SusceptibilityAnalysis(),
     FireSizeAnalysis(),
     CountAndSizeAnalysis(),

@@ -77,7 +77,8 @@ def _build_analyses(plans: PlanContext, context: BuildContext, replaced: Results
 
     shared_tables.write(sources, context.cells, context.contents)
     for analysis in sorted(analyses_of(sources.study), key=lambda analysis: not analysis.builds_first):
-        manifest[analysis.key] = plans.planned[analysis.key].build(context).as_json()
+        if analysis.key in plans.planned:
+            manifest[analysis.key] = plans.planned[analysis.key].build(context).as_json()
 
     context.report("Storing the results")
     write_table(sources.audit.table(), context.contents, "audit")

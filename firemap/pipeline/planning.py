@@ -31,7 +31,8 @@ def plan_build(
     report("Measuring the layers")
     try:
         for analysis in analyses_of(study):
-            context.planned[analysis.key] = analysis.plan(context)
+            if planned := analysis.plan(context):
+                context.planned[analysis.key] = planned
     except InputError as error:
         raise error.within(path) from None
     return context

@@ -71,6 +71,7 @@ class AnalysisSettings(Table):
     key: ClassVar[str]
     uses_weather: ClassVar[bool] = True
     has_daily_maps: ClassVar[bool] = False  # then the study's cell-days are limited
+    is_on_by_default: ClassVar[bool] = False  # then its table only adjusts it, and displaces no other default
     can_stand_alone: ClassVar[bool] = False  # with a separate table of fires, and no region
 
     @classmethod

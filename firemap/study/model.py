@@ -117,7 +117,7 @@ class Study(StudyBase):
     @classmethod
     def _with_implied_tables(cls, tables: dict[str, Any]) -> dict[str, Any]:
         kinds = kinds_of_settings()
-        named = [key for key in kinds if key in tables]
+        named = [key for key, kind in kinds.items() if key in tables and not kind.is_on_by_default]
         for kind in kinds.values():
             tables = kind.implied_tables(tables, named) | tables
         return tables

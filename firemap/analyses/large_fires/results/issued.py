@@ -42,13 +42,13 @@ def issued_large_fires(results: Results) -> pd.DataFrame:
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=COLUMNS)
 
 
-def outcomes(results: Results, size_ha: float) -> pd.DataFrame:
+def outcomes(results: Results, size_ha: float, with_forecasts: bool = True) -> pd.DataFrame:
     """Dates x the region and its zones: whether a fire started that reached the size.
 
     It is NaN where the records do not cover the day, where the fires may still be growing, and where a fire has no
     size and no other was large.
     """
-    current = results.built.current
+    current = results.built.current if with_forecasts else results.built
     zones = pd.Index(current.array("totals/zone").tolist())
     fires = current.table("fires")
     shape = (len(current.dates), len(zones))

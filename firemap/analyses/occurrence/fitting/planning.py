@@ -8,7 +8,7 @@ from firemap.analyses.contexts import BuildContext, PlanContext
 from firemap.analyses.occurrence.fitting.added import attach
 from firemap.analyses.occurrence.fitting.candidates import list_candidates
 from firemap.analyses.occurrence.fitting.carrying_over import CarriedModel, Rebuild, carried_over
-from firemap.analyses.occurrence.fitting.choosing import fit_models
+from firemap.analyses.occurrence.fitting.choosing import ByCause, fit_models
 from firemap.analyses.occurrence.fitting.predictors import Predictors, plan_predictors
 from firemap.analyses.occurrence.fitting.storing import store_models
 from firemap.analyses.occurrence.fitting.strikes import study_strikes
@@ -35,6 +35,7 @@ class PlannedOccurrence(Planned):
         self.plan = plan_predictors(self.sources, self.settings, self.candidates)
         self.strikes = study_strikes(self.sources) if self.sources.study.lightning else None
         self.carried: dict[str, CarriedModel] = {}
+        self.issuing_fits: ByCause = {}  # once built: of the model that issues forecasts, for analyses that rest on it
 
     def cost(self) -> Cost:
         sources = self.sources
@@ -82,6 +83,7 @@ class PlannedOccurrence(Planned):
         predictors = Predictors(context.weather, self.plan)
         models = fit_models(context, predictors, self.candidates, self.settings.choose, self.strikes)
         summary = store_models(context, predictors, models, self.settings, self.strikes)
+        self.issuing_fits = models.asked_for[summary.refit.model if summary.refit else summary.default_model]
         for name, carried in self.carried.items():
             summary = attach(context.results(summary), name, carried.probability, carried.origin)
         return summary

@@ -1,0 +1,1 @@
+"""What a build and a forecast run for large-fire potential."""

@@ -1,0 +1,1 @@
+"""The models of large-fire potential: arrays in, fitted parameters out."""
