@@ -70,12 +70,13 @@ class ModelWriter:
                 totals[name] = self.recorder.totals.over_scenarios(totals[name], days, by_scenario, totals_fit)
         return totals
 
-    def outlook(self) -> Outlook | None:
-        """Once all is written."""
+    def outlook(self, totals: FireTotals) -> Outlook | None:
+        """Once all is written. `totals` are the issuing model's."""
         if not self.morning:
             return None
         name = self.models.summary.model
-        return self.morning.outlook(self._averaged[name], self._zone_sums[name][: len(self.period.causes)])
+        ahead = FireTotals(*np.array(totals)[:, :, self.morning.days])
+        return self.morning.outlook(self._averaged[name], self._zone_sums[name][: len(self.period.causes)], ahead)
 
     def _fits_of(self, name: str) -> dict[str, Fitted]:
         """By cause. There are none of `OTHER` if the study had no such fire."""

@@ -64,7 +64,8 @@ class SeasonReplay:
         """The mornings must come in their order."""
         morning = self._morning(date, past)
         by_cause = dict(zip(self._fits, in_parallel(partial(self._averaged, morning), self._fits), strict=True))
-        outlook = morning.outlook(by_cause, self._zone_sums[: len(by_cause)])
+        totals = self._fire_totals(morning, by_cause)
+        outlook = morning.outlook(by_cause, self._zone_sums[: len(by_cause)], totals)
         probability = keep_bits(outlook.probability, PROBABILITY_BITS)
         probability[..., ~self._forecaster.record.land.covered] = np.nan
         return IssuedForecast(
@@ -74,7 +75,7 @@ class SeasonReplay:
             cause=np.array(self._results.array("totals/cause").tolist()),
             zone=np.array(self._results.array("totals/zone").tolist()),
             parts=morning.issued_parts(outlook, self._issuers),
-            **self._fire_totals(morning, by_cause)._asdict(),
+            **totals._asdict(),
         )
 
     def _morning(self, date: np.datetime64, past: PastForecast) -> Morning:
