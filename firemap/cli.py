@@ -142,6 +142,24 @@ def forecast(
 
 
 @app.command()
+def replay(
+    results: Folder,
+    season: Annotated[int, typer.Option(metavar="YEAR", help="A test season, by its first year.")],
+    out: Annotated[Path, typer.Option(metavar="COPY", help="The folder for the replayed results.")],
+    forecasts: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Archived weather forecasts, or a folder of them; by default simulated."),
+    ] = None,
+) -> None:
+    """Issue a test season morning by morning, with only what was known then, and say how the forecasts did."""
+    with printing.progress() as step:
+        replayed = api.replay(results, season=season, out=out, forecasts=forecasts or (), progress=step)
+    from firemap.operations.findings.printing import describe_replay
+
+    print(*describe_replay(replayed), sep="\n")
+
+
+@app.command()
 def season(
     results: Folder,
     through: Annotated[
@@ -175,13 +193,17 @@ def power_study(
 def briefing(
     results: Folder,
     out: Annotated[Path, typer.Option(metavar="FILE.html", help="The page to write.")],
-    date: Annotated[str | None, typer.Option(help="A day of the latest forecast; by default its first.")] = None,
+    issued: Annotated[str | None, typer.Option(metavar="DATE", help="A past morning, as it was issued.")] = None,
+    revision: Annotated[int | None, typer.Option(help="Of that morning's forecast; by default its last.")] = None,
+    date: Annotated[str | None, typer.Option(help="A day of the forecast; by default its first.")] = None,
     model: Annotated[str | None, typer.Option(help="By default the best in training.")] = None,
     cause: Annotated[str | None, typer.Option(help="By default all.")] = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Write the briefing as one page that needs nothing else and prints on one sheet."""
-    api.briefing(results, out, date=date, model=model, cause=cause, overwrite=overwrite)
+    api.briefing(
+        results, out, issued=issued, revision=revision, date=date, model=model, cause=cause, overwrite=overwrite
+    )
 
 
 @app.command()
@@ -241,6 +263,8 @@ def add_model(
     from firemap.analyses.occurrence import printing as occurrence
 
     print(*occurrence.warnings(changed, [name]), occurrence.scores(api.score(changed)), sep="\n")
+    for words in occurrence.gains_over_index(changed):
+        print(words)
 
 
 @app.command()
