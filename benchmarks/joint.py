@@ -219,8 +219,10 @@ def outlook(folder: str) -> None:
                 came = fires[(fires["cause"] == week.cause) & fires["date"].between(week.first, week.last)]
                 count_held = week.low <= len(came) <= week.high
                 area_held = week.area_low <= came["size_ha"].sum() <= week.area_high
-                rows.append((week.cause, count_held, area_held))
-    table = pd.DataFrame(rows, columns=["cause", "count in range", "area in range"]).assign(weeks=1)
+                largest_ha = came["size_ha"].fillna(0).to_numpy().max(initial=0)
+                largest_held = week.largest_low <= largest_ha <= week.largest_high
+                rows.append((week.cause, count_held, area_held, largest_held))
+    table = pd.DataFrame(rows, columns=["cause", "count in range", "area in range", "largest in range"]).assign(weeks=1)
     print(table.groupby("cause").sum())
 
 

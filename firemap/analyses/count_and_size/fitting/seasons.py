@@ -9,6 +9,7 @@ import pandas as pd
 
 from firemap.analyses.count_and_size.models.rounding import Rounding
 from firemap.analyses.count_and_size.models.season import Season
+from firemap.analyses.count_and_size.models.tail import SizeTail
 from firemap.analyses.count_and_size.settings import CountAndSize
 from firemap.errors import InputError
 
@@ -33,6 +34,7 @@ def season_of(
     settings: CountAndSize,
     weather: list[np.ndarray],
     zone_of_cell: np.ndarray,
+    tail: SizeTail | None,
 ) -> Season:
     """`fires` has their days from the season's start, `is_known` is by day, and each of `weather` is days x cells."""
     fires = fires[is_known[fires["day"]]]
@@ -51,7 +53,7 @@ def season_of(
     if settings.acres_before and year < settings.acres_before:
         rounding = rounding.in_acres()
     hectares = fires["size_ha"].to_numpy()
-    return Season(is_known, day, zone_of_cell[cell], hectares, weather_at_fires, weather_in_zones, rounding)
+    return Season(is_known, day, zone_of_cell[cell], hectares, weather_at_fires, weather_in_zones, rounding, tail)
 
 
 def standardised(values: np.ndarray) -> np.ndarray:

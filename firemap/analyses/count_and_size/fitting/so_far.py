@@ -16,6 +16,7 @@ import pandas as pd
 from firemap.analyses.count_and_size.fitting import seasons
 from firemap.analyses.count_and_size.fitting.season_tables import fit_row, link_rows
 from firemap.analyses.count_and_size.models.findings import RANGE_90, RANGE_90_AND_MEDIAN, Outlook
+from firemap.analyses.count_and_size.models.tail import fit_tail
 from firemap.analyses.count_and_size.results.season_so_far import (
     FEWEST_EARLIER_SEASONS,
     calendar_of,
@@ -36,7 +37,7 @@ MOST_DAYS_SHIFTED = 7  # either way, for the same dates in an earlier season
 
 
 class OutlookRow(NamedTuple):
-    """New fires from the first date to the last, and their final hectares, with 90% ranges."""
+    """New fires from the first date to the last, their final hectares, and the largest one's, with 90% ranges."""
 
     cause: str
     first: np.datetime64
@@ -47,6 +48,9 @@ class OutlookRow(NamedTuple):
     area_low: float
     area_median: float
     area_high: float
+    largest_low: float
+    largest_median: float
+    largest_high: float
 
 
 @dataclass(frozen=True)
@@ -107,8 +111,10 @@ def fit_so_far(results: Results, through: np.datetime64 | None, report: Callable
     season_by_cause = {}
     for cause in variant_by_cause:
         this_season = fires[(fires["cause"] == cause) & (fires["season"] == year)]
+        earlier = fires[(fires["cause"] == cause) & (fires["season"] < year)]
+        tail = fit_tail(earlier["size_ha"].to_numpy(float), earlier["season"].to_numpy())
         settings = study.settings(CountAndSize)
-        season_by_cause[cause] = seasons.season_of(this_season, is_known, year, settings, [], zone_of_cell)
+        season_by_cause[cause] = seasons.season_of(this_season, is_known, year, settings, [], zone_of_cell, tail)
     slots = seasons.slots_for(season_by_cause.values())
 
     kind_rows = []
@@ -155,17 +161,23 @@ def _with_earlier_seasons(outlook: Outlook, fires: pd.DataFrame, lengths: pd.Ser
     shifts = np.arange(-MOST_DAYS_SHIFTED, MOST_DAYS_SHIFTED + 1)
     count_windows = []
     hectare_windows = []
+    largest_windows = []
     for year, length in lengths.items():
         season_fires = fires[fires["season"] == year]
         counts = np.bincount(season_fires["day"], minlength=length + days)
-        hectares = np.bincount(season_fires["day"], season_fires["size_ha"].fillna(0), minlength=length + days)
+        sizes = season_fires["size_ha"].fillna(0).to_numpy()
+        hectares = np.bincount(season_fires["day"], sizes, minlength=length + days)
+        largest = np.zeros(len(hectares))
+        np.maximum.at(largest, season_fires["day"].to_numpy(), sizes)
         for start in (today + 1 + shifts).clip(0, max(length - days, 0)):
             count_windows.append(counts[start : start + days])
             hectare_windows.append(hectares[start : start + days])
+            largest_windows.append(largest[start : start + days])
     window_of_draw = np.arange(draws) * len(count_windows) // draws
     return Outlook(
         fires=np.concatenate([outlook.fires, np.array(count_windows)[window_of_draw]]),
         hectares=np.concatenate([outlook.hectares, np.array(hectare_windows)[window_of_draw]]),
+        largest_ha=np.concatenate([outlook.largest_ha, np.array(largest_windows)[window_of_draw]]),
     )
 
 
@@ -180,5 +192,7 @@ def _outlook_rows(cause: str, dates: np.ndarray, outlook: Outlook) -> list[Outlo
         hectares = outlook.hectares[:, span].sum(axis=1)
         fire_range = np.quantile(fires, RANGE_90, method="inverted_cdf")
         area_range = np.quantile(hectares, RANGE_90_AND_MEDIAN)
-        rows.append(OutlookRow(cause, dates[span][0], dates[span][-1], fires.mean(), *fire_range, *area_range))
+        largest_range = np.quantile(outlook.largest_ha[:, span].max(axis=1), RANGE_90_AND_MEDIAN)
+        first, last = dates[span][[0, -1]]
+        rows.append(OutlookRow(cause, first, last, fires.mean(), *fire_range, *area_range, *largest_range))
     return rows

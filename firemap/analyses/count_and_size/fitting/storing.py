@@ -11,6 +11,7 @@ from firemap.analyses.count_and_size.fitting.season_tables import season_tables
 from firemap.analyses.count_and_size.fitting.season_task import SeasonTask, run_task
 from firemap.analyses.count_and_size.models.findings import SeasonFindings
 from firemap.analyses.count_and_size.models.season import Season
+from firemap.analyses.count_and_size.models.tail import fit_tail
 from firemap.analyses.count_and_size.settings import CountAndSize, Variant
 from firemap.analyses.count_and_size.summary import CountAndSizeSummary
 from firemap.store.tables import write_table
@@ -32,14 +33,16 @@ class SeasonFits:
     def _season(self, cause: str, year: int) -> Season:
         sources = self.context.sources
         days = sources.calendar.span(year)
-        fires = sources.fires
-        fires = fires[(fires["cause"] == cause) & fires["day"].between(days.start, days.stop - 1)]
+        of_cause = sources.fires[sources.fires["cause"] == cause]
+        earlier = of_cause[sources.whole_days[of_cause["day"]] & (of_cause["day"] < days.start)]
+        tail = fit_tail(earlier["size_ha"].to_numpy(float), sources.calendar.season[earlier["day"]])
+        fires = of_cause[of_cause["day"].between(days.start, days.stop - 1)]
         fires = fires.assign(day=fires["day"] - days.start)
         weather = []
         for name, field in self.context.weather.fields(year, self.covariates).items():
             field = field.astype(float)
             weather.append(np.log1p(field) if name in LOGGED else field)
-        return seasons.season_of(fires, sources.whole_days[days], year, self.settings, weather, sources.land.zone)
+        return seasons.season_of(fires, sources.whole_days[days], year, self.settings, weather, sources.land.zone, tail)
 
     def _task(self, cause: str, year: int, variant: Variant) -> SeasonTask:
         sources = self.context.sources

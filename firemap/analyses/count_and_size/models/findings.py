@@ -139,3 +139,4 @@ class Outlook:
 
     fires: np.ndarray
     hectares: np.ndarray  # that they burn in the end
+    largest_ha: np.ndarray  # 0 without a fire

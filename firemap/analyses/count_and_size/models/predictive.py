@@ -14,6 +14,7 @@ from firemap.analyses.count_and_size.models.findings import (
 )
 from firemap.analyses.count_and_size.models.parameters import Parameters
 from firemap.analyses.count_and_size.models.season import Season
+from firemap.analyses.count_and_size.models.tail import SizeTail
 
 RECORDS_SHOWN = 26  # by default, those from 0 to 2.5 ha
 MOST_LOG_MEAN = 8  # about 3,000 fires in a zone's day: a wild draw must not fill the memory
@@ -49,11 +50,20 @@ def _draw_counts(
 
 
 def _draw_log_sizes(
-    parameters: Parameters, draw: np.ndarray, day: np.ndarray, zone: np.ndarray, random: np.random.Generator
+    parameters: Parameters,
+    draw: np.ndarray,
+    day: np.ndarray,
+    zone: np.ndarray,
+    weather_effect: np.ndarray | float,
+    tail: SizeTail | None,
+    random: np.random.Generator,
 ) -> np.ndarray:
-    """The true ln(ha) of fires, before the effect of their weather."""
+    """The true ln(ha) of fires."""
     centre = parameters.size_level[draw, zone] + parameters.link[draw, zone] * parameters.daily_effect[draw, day]
-    return random.normal(centre, parameters.size_spread[draw, zone])
+    centre = centre + weather_effect
+    spread = parameters.size_spread[draw, zone]
+    log_hectares = random.normal(centre, spread)
+    return tail.applied(log_hectares, centre, spread, draw, random) if tail else log_hectares
 
 
 def check(
@@ -66,8 +76,9 @@ def check(
     has_size = season.has_size
     zone = season.zone[has_size]
     draw = np.arange(len(chance_of_fire))[:, None]
-    log_hectares = _draw_log_sizes(parameters, draw, season.day[has_size], zone, random)
-    true_hectares = np.exp(log_hectares + parameters.size_effect @ season.weather_at_fires[has_size].T)
+    weather_effect = parameters.size_effect @ season.weather_at_fires[has_size].T
+    log_hectares = _draw_log_sizes(parameters, draw, season.day[has_size], zone, weather_effect, season.tail, random)
+    true_hectares = np.exp(log_hectares)
     is_heaped = random.random(true_hectares.shape) < parameters.heaping[:, zone]
     records = rounding.written(true_hectares, is_heaped)
 
@@ -111,11 +122,16 @@ def _fires_by_record(records: np.ndarray) -> np.ndarray:
 
 
 def look_ahead(
-    parameters: Parameters, chance_of_fire: np.ndarray, days: slice, largest_ha: float, random: np.random.Generator
+    parameters: Parameters,
+    chance_of_fire: np.ndarray,
+    days: slice,
+    tail: SizeTail | None,
+    largest_ha: float,
+    random: np.random.Generator,
 ) -> Outlook:
     """For a fit with no weather. No data bear on these days, so their daily effects are integrated out.
 
-    The lognormal's tail runs far past any real fire, so none is larger than `largest_ha`.
+    Without a `tail`, the lognormal's may run far past any real fire, so none is larger than `largest_ha`.
     """
     parameters = replace(
         parameters,
@@ -127,8 +143,12 @@ def look_ahead(
     no_weather = np.zeros((*chance_of_fire.shape[1:], 0))
     counts = _draw_counts(parameters, chance_of_fire, no_weather, random)
     draw, day, zone = np.repeat(np.nonzero(counts), counts[counts > 0], axis=1)  # of each fire
-    hectares = np.exp(_draw_log_sizes(parameters, draw, day, zone, random)).clip(max=largest_ha)
+    hectares = np.exp(_draw_log_sizes(parameters, draw, day, zone, weather_effect=0, tail=tail, random=random))
+    if tail is None:
+        hectares = hectares.clip(max=largest_ha)
     fires_by_day = counts.sum(axis=2)
     hectares_by_day = np.zeros(fires_by_day.shape)
     np.add.at(hectares_by_day, (draw, day), hectares)
-    return Outlook(fires_by_day, hectares_by_day)
+    largest_by_day = np.zeros(fires_by_day.shape)
+    np.maximum.at(largest_by_day, (draw, day), hectares)
+    return Outlook(fires_by_day, hectares_by_day, largest_by_day)

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.interpolate import BSpline
 
 from firemap.analyses.count_and_size.models.rounding import Rounding
+from firemap.analyses.count_and_size.models.tail import SizeTail
 from firemap.analyses.count_and_size.settings import Variant
 
 # M2 leaves a little chance for the records that no heap can explain. M3 estimates the chance by zone.
@@ -26,6 +27,7 @@ class Season:
     weather_at_fires: np.ndarray  # fires x covariates, standardised
     weather_in_zones: np.ndarray  # days x zones x covariates, standardised
     rounding: Rounding
+    tail: SizeTail | None = None  # of the earlier seasons. It shapes the fires that are drawn, and not the fit
 
     @property
     def days(self) -> int:

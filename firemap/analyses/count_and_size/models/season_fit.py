@@ -41,7 +41,10 @@ def season_so_far(
     if not links.convergence.passed or days_ahead.start >= season.days:
         return links, None
     random = _random_after_fit(seed)
-    return links, predictive.look_ahead(joint.parameters, hurdle.chance_of_fire, days_ahead, largest_ha, random)
+    outlook = predictive.look_ahead(
+        joint.parameters, hurdle.chance_of_fire, days_ahead, season.tail, largest_ha, random
+    )
+    return links, outlook
 
 
 def _fit(

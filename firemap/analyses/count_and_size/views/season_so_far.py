@@ -97,12 +97,14 @@ def _show_next_days(ahead: pd.DataFrame) -> None:
     )
     week = shown.iloc[0]
     last_day = text.short_day(week["last"].to_datetime64())
-    layout.figures(
-        [
-            (f"New fires to {last_day}", text.fires(week["expected"]), f"90% range: {week['fire_range']}"),
-            ("Their final area", f"{_hectares(week['area_median'])} ha", f"90% range: {week['area_range']} ha"),
-        ]
-    )
+    figures = [
+        (f"New fires to {last_day}", text.fires(week["expected"]), f"90% range: {week['fire_range']}"),
+        ("Their final area", f"{_hectares(week['area_median'])} ha", f"90% range: {week['area_range']} ha"),
+    ]
+    if "largest_median" in week:  # format 1 lacks it
+        largest_range = _hectare_range(week["largest_low"], week["largest_high"])
+        figures.append(("The largest", f"{_hectares(week['largest_median'])} ha", f"90% range: {largest_range} ha"))
+    layout.figures(figures)
     layout.note("From this season, and these dates in earlier ones. For counts, the briefing also knows the weather.")
     columns = [
         Column("first", "Day", lambda date: f"{date:%a} {date.day} {date:%b}", words=True),
