@@ -47,7 +47,7 @@ def test_every_part_of_the_size_pages_opens_with_numbers_or_reasons(page, site):
         page.goto(f"{site}/{path}")
         assert visit_tabs(page) == parts
     page.goto(f"{site}/map")
-    pick(page, "Show", "Chance of a fire over 40 ha")
+    pick(page, "Show", "A fire here grows past 40 ha")
     expect(page.locator(".legend")).to_contain_text("grows past 40 ha")
 
 

@@ -2,11 +2,12 @@
 
 It is a continuation-ratio model over size thresholds s_1 < s_2 < … in hectares. For a fire with variables x_j,
 
-    logit P(size > s_k | size > s_(k-1)) = α_k + g(ln(s_k / initial size)) + Σ_j [f_j(x_j) + t_k·h_j(x_j)] + trees
+    logit P(size > s_k | size > s_(k-1)) = α_k + g(ln(s_k / initial size)) + Σ_j [f_j(x_j) + t_k·h_j(x_j)] + trees + l_k
 
 α_k is the threshold's intercept, and g is a step function of the gap above the size at assessment. f_j is a variable's
 curve, and h_j is its tilt, with t_k rising evenly from -1 at the lowest threshold to 1 at the highest. Boosted trees
-may correct the sum. P(size > s_k) is the product of these chances up to k.
+may correct the sum, and l_k is the day's shift from `level`. P(size > s_k) is the product of these chances up to k,
+mixed with the historical share by a `Fallback`.
 """
 
 from collections.abc import Iterator, Mapping
@@ -100,6 +101,24 @@ class BoostedTrees:
         return total
 
 
+@dataclass(frozen=True)
+class Fallback:
+    """Towards the training fires' sizes, by threshold."""
+
+    trust: np.ndarray  # the model's weight, from 0 to 1
+    shares: np.ndarray  # of the training fires that passed
+
+    def mixed(self, exceedance: np.ndarray) -> np.ndarray:
+        """The thresholds are along the first axis, and may stop early. No chance is above that of a smaller size.
+
+        >>> Fallback(np.array([0.5, 1]), np.array([0.2, 0.1])).mixed(np.array([0.6, 0.5]))
+        array([0.4, 0.4])
+        """
+        by_threshold = zip(exceedance, self.trust, self.shares, strict=False)
+        mixture = [trust * chance + (1 - trust) * share for chance, trust, share in by_threshold]
+        return np.minimum.accumulate(mixture, axis=0)
+
+
 def tilt_weights(thresholds: int) -> np.ndarray:
     return np.linspace(-1, 1, thresholds)
 
@@ -131,16 +150,25 @@ class Distribution:
     coefficients: Coefficients
     trees: BoostedTrees | None = None
     fixed_for_trees: Values = field(default_factory=dict)  # what the trees see in place of a fire's values
+    fallback: Fallback | None = None
 
-    def exceedance(self, values: Values, up_to_ha: float = np.inf) -> np.ndarray:
-        """The chance of a size over each threshold, along the first axis."""
+    def exceedance(self, values: Values, up_to_ha: float = np.inf, shifts: np.ndarray | None = None) -> np.ndarray:
+        """The chance of a size over each threshold, along the first axis. So are the level's `shifts`."""
+        logits = self.logits(values, up_to_ha)
+        if shifts is not None:
+            logits = np.array([logit + shift for logit, shift in zip(logits, shifts, strict=False)])
+        chance = exceedance_from_logits(logits)
+        return self.fallback.mixed(chance) if self.fallback else chance
+
+    def logits(self, values: Values, up_to_ha: float = np.inf) -> np.ndarray:
+        """As fitted: of passing each threshold, given that the one below was passed."""
         count = int((self.thresholds <= up_to_ha).sum())
         logits = np.array(list(islice(self._additive_logits(values), count)))
         if self.trees:
             inputs = self.tree_inputs({**values, **self.fixed_for_trees})[:count]
             corrections = self.trees.logit(inputs.reshape(-1, inputs.shape[-1]))
             logits = logits + corrections.reshape(inputs.shape[:-1])
-        return exceedance_from_logits(logits)
+        return logits
 
     def quantiles(self, exceedance: np.ndarray, shares: tuple[float, ...]) -> np.ndarray:
         """Shares x fires, in hectares. Between two thresholds, sizes are spread as the training fires' were."""

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from firemap.analyses.fire_size.distribution import BoostedTrees, Coefficients, Distribution, Term
+from firemap.analyses.fire_size.distribution import BoostedTrees, Coefficients, Distribution, Fallback, Term
+from firemap.analyses.fire_size.level import Surprises
 from firemap.analyses.fire_size.summary import DistributionTuning, FireSizeSummary
 from firemap.store.results import Results
 from firemap.store.summaries import Stored
@@ -33,6 +34,8 @@ def write_distribution(model: Distribution, folder: Path, name: str) -> None:
             "leaves": model.trees.leaves,
             "trees_mean": np.array(model.trees.offset, float),
         }
+    if model.fallback:
+        arrays |= {"trust": model.fallback.trust, "shares": model.fallback.shares}
     np.savez_compressed(folder / f"{name}.npz", allow_pickle=False, **arrays)
 
 
@@ -46,4 +49,14 @@ def read_distribution(results: Results, name: str, tuning: DistributionTuning) -
     trees = None
     if tuning.trees:
         trees = BoostedTrees(arrays["splits"], arrays["limits"], arrays["leaves"], float(arrays["trees_mean"]))
-    return Distribution(np.array(document.rungs), np.array(document.between), document.terms, coefficients, trees)
+    fallback = Fallback(arrays["trust"], arrays["shares"]) if "trust" in arrays else None
+    thresholds = np.array(document.rungs)
+    return Distribution(thresholds, np.array(document.between), document.terms, coefficients, trees, fallback=fallback)
+
+
+def write_surprises(surprises: Surprises, folder: Path, name: str) -> None:
+    np.savez_compressed(folder / f"{name}_level.npz", allow_pickle=False, **vars(surprises))
+
+
+def read_surprises(results: Results, name: str) -> Surprises:
+    return Surprises(**results.arrays(f"{FireSizeSummary.key}/{name}_level"))

@@ -25,3 +25,4 @@ class FireSizeSummary(Summary):
     large: Hectares  # where the logistic models part large from small
     thresholds: list[Hectares]  # the sizes whose chances are scored and mapped
     distributions: dict[str, DistributionTuning]  # those that were fitted
+    follows_level: bool = False  # not for fires without dates, nor in format 1

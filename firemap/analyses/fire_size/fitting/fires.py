@@ -61,6 +61,11 @@ class SizedFires:
     def hectares(self) -> np.ndarray:
         return self.records["size"].to_numpy()
 
+    @property
+    def dates(self) -> np.ndarray | None:
+        """A bare table may have none."""
+        return self.records["date"].to_numpy("datetime64[D]") if "date" in self.records else None
+
 
 def fires_of_table(settings: FireSize, files: Files, audit: Audit, seed: int) -> SizedFires:
     table = read_fire_table(settings, files, audit, seed)

@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from firemap.analyses.fire_size.distribution import Distribution
-from firemap.analyses.fire_size.distribution_files import write_distribution
+from firemap.analyses.fire_size.distribution_files import write_distribution, write_surprises
 from firemap.analyses.fire_size.fitting import classic
 from firemap.analyses.fire_size.fitting.fires import FOLDS, SizedFires
-from firemap.analyses.fire_size.models import continuation_ratio
+from firemap.analyses.fire_size.level import Level, Surprises
+from firemap.analyses.fire_size.models import continuation_ratio, fallback
 from firemap.analyses.fire_size.settings import FireSize
 from firemap.analyses.fire_size.summary import AT_ASSESSMENT, BEFORE_FIRE, HISTORICAL, QUANTILES, FireSizeSummary
 from firemap.analyses.fire_size.variables import INITIAL_SIZE, as_values
@@ -35,6 +36,7 @@ def build_fire_size(
 
     predictions = {HISTORICAL: _historical_predictions(fires, settings.thresholds)}
     tunings = {}
+    dates = fires.dates
     for name, variables in _variables_by_distribution(fires).items():
         report(f"Fitting the distribution of sizes: {name.replace('_', ' ')}")
         model, tunings[name] = continuation_ratio.fit(
@@ -44,9 +46,16 @@ def build_fire_size(
             settings.thresholds,
             with_trees=name != BEFORE_FIRE,  # the map applies that one to every cell and day, and trees are too slow
             seed=seed,
+            dates=None if dates is None else dates[fires.is_training],
         )
         write_distribution(model, folder, name)
-        predictions[name] = _model_predictions(model, variables[~fires.is_training], settings.thresholds)
+        shifts = None
+        if dates is not None:
+            surprises = Surprises.of_fires(dates, fires.hectares, model.thresholds, model.logits(as_values(variables)))
+            write_surprises(surprises, folder, name)
+            shifts = Level(surprises).shifts(dates[~fires.is_training])
+        exceedance = model.exceedance(as_values(variables[~fires.is_training]), shifts=shifts)
+        predictions[name] = _model_predictions(model, exceedance, settings.thresholds)
 
     tables = {
         **vars(classic_tables),
@@ -59,7 +68,9 @@ def build_fire_size(
         if compact and name in COMPACTED_TABLES:
             table = table.apply(_compacted)
         write_table(table, folder, name)
-    return FireSizeSummary(large=large_ha, thresholds=settings.thresholds, distributions=tunings)
+    return FireSizeSummary(
+        large=large_ha, thresholds=settings.thresholds, distributions=tunings, follows_level=dates is not None
+    )
 
 
 def _dividing_size(fires: SizedFires, settings: FireSize) -> float:
@@ -100,13 +111,12 @@ def _training_folds(fires: SizedFires) -> np.ndarray:
 
 def _historical_predictions(fires: SizedFires, scored_sizes: list[float]) -> np.ndarray:
     hectares = fires.hectares[fires.is_training]
-    chances = continuation_ratio.historical_chances(hectares, scored_sizes)
+    chances = fallback.historical_chances(hectares, scored_sizes)
     test_fires = (~fires.is_training).sum()
     return np.tile([*chances, *np.quantile(hectares, QUANTILES)], (test_fires, 1))
 
 
-def _model_predictions(model: Distribution, variables: pd.DataFrame, scored_sizes: list[float]) -> np.ndarray:
-    exceedance = model.exceedance(as_values(variables))
+def _model_predictions(model: Distribution, exceedance: np.ndarray, scored_sizes: list[float]) -> np.ndarray:
     chances = exceedance[np.searchsorted(model.thresholds, scored_sizes)]
     return np.vstack([chances, model.quantiles(exceedance, QUANTILES)]).T
 

@@ -12,6 +12,7 @@ import numpy as np
 from scipy import linalg, optimize, special
 
 from firemap.analyses.fire_size.distribution import GAP_CLASSES, Coefficients, Term, Values, gap_class, tilt_weights
+from firemap.analyses.fire_size.level import is_at_risk
 from firemap.analyses.fire_size.variables import INITIAL_SIZE
 
 INTERCEPT_PENALTY = 0.1
@@ -29,12 +30,6 @@ class _Parts(NamedTuple):
     gap_effects: np.ndarray
     lowest: np.ndarray  # the curves at the lowest threshold, as steps
     highest: np.ndarray
-
-
-def is_at_risk(thresholds: np.ndarray, hectares: np.ndarray) -> np.ndarray:
-    """Thresholds x fires: whether the threshold below was passed. Every fire is at risk of the first."""
-    threshold_below = np.r_[-np.inf, thresholds[:-1]]
-    return hectares > threshold_below[:, None]
 
 
 def _roughness(term: Term) -> np.ndarray:

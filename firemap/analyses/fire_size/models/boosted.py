@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from firemap.analyses.fire_size.distribution import BoostedTrees, Distribution, Values
-from firemap.analyses.fire_size.models.additive import is_at_risk
+from firemap.analyses.fire_size.level import is_at_risk
 from firemap.numerics import boosting
 
 LIGHTGBM_SETTINGS = {

@@ -1,17 +1,18 @@
 """Fitting the continuation-ratio model of fire size, which `firemap.analyses.fire_size.distribution` sets out.
 
-Its smoothness and its number of trees are chosen on held-out training fires.
+Its smoothness, its number of trees and how far it is trusted are chosen on held-out training fires.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
 from firemap.analyses.fire_size.distribution import SMALLEST_HA, Distribution, Term, exceedance_from_logits
-from firemap.analyses.fire_size.models import boosted
+from firemap.analyses.fire_size.models import boosted, fallback
 from firemap.analyses.fire_size.models.additive import AdditiveFit
 from firemap.analyses.fire_size.summary import DistributionTuning
 from firemap.analyses.fire_size.variables import INITIAL_SIZE, as_values, direction_of, is_category
@@ -35,8 +36,12 @@ def fit(
     scored_sizes: Sequence[float],
     with_trees: bool,
     seed: int,
+    dates: np.ndarray | None = None,
 ) -> tuple[Distribution, DistributionTuning]:
-    """The fires of one `fold` are held out together, and judged by their chances of passing the `scored_sizes`."""
+    """The fires of one `fold` are held out together, and judged by their chances of passing the `scored_sizes`.
+
+    With the fires' `dates`, the model falls back on the historical share as far as it lacks skill.
+    """
     training = _Training.of(variables, hectares, scored_sizes)
     held_out_sets = [fold == number for number in np.unique(fold)]
     paths = in_parallel(lambda is_held_out: training.additive_fits(~is_held_out, PENALTIES), held_out_sets)
@@ -45,7 +50,6 @@ def fit(
         values = as_values(variables[is_held_out])
         losses_by_penalty.append([training.loss(model.exceedance(values), is_held_out) for model in path])
     best = int(np.sum(losses_by_penalty, axis=0).argmin())
-    (model,) = training.additive_fits(np.ones(len(hectares), bool), [PENALTIES[best]])
 
     def losses_by_tree_count(fold_number: int) -> list[float]:
         return training.losses_by_tree_count(paths[fold_number][best], held_out_sets[fold_number], seed)
@@ -54,20 +58,13 @@ def fit(
     if with_trees:
         losses = in_parallel(losses_by_tree_count, range(len(held_out_sets)))
         trees = TREE_COUNTS[np.sum(losses, axis=0).argmin()]
-    if trees:
-        booster = boosted.grow(model, as_values(variables), hectares, trees, seed)
-        model = replace(model, trees=boosted.as_trees(booster))
-    return model, DistributionTuning(penalty=PENALTIES[best], trees=trees)
+    tuning = DistributionTuning(penalty=PENALTIES[best], trees=trees)
 
-
-def historical_chances(hectares: np.ndarray, sizes: Sequence[float]) -> np.ndarray:
-    """The share of the fires over each size. Half a fire is added on each side, so that none is 0 or 1.
-
-    >>> historical_chances(np.array([1, 2, 50]), [4, 200])
-    array([0.375, 0.125])
-    """
-    fires_over = (hectares > np.array(sizes)[:, None]).sum(axis=1)
-    return (fires_over + 0.5) / (len(hectares) + 1)
+    fit_to = partial(training.tuned_fit, tuning, seed)
+    model = fit_to(np.ones(len(hectares), bool))
+    if dates is not None:
+        model = replace(model, fallback=fallback.fit(fit_to, model.thresholds, as_values(variables), hectares, dates))
+    return model, tuning
 
 
 @dataclass(frozen=True)
@@ -85,7 +82,7 @@ class _Training:
     @classmethod
     def of(cls, variables: pd.DataFrame, hectares: np.ndarray, scored_sizes: Sequence[float]) -> "_Training":
         thresholds = np.union1d(_supported_round_sizes(hectares), scored_sizes)
-        chance = historical_chances(hectares, scored_sizes)
+        chance = fallback.historical_chances(hectares, scored_sizes)
         return cls(
             variables=variables,
             hectares=hectares,
@@ -100,6 +97,14 @@ class _Training:
         additive = AdditiveFit(self.thresholds, self.terms, as_values(self.variables[is_used]), self.hectares[is_used])
         path = additive.path(penalties)
         return [Distribution(self.thresholds, self.sizes_between, self.terms, coefficients) for coefficients in path]
+
+    def tuned_fit(self, tuning: DistributionTuning, seed: int, is_used: np.ndarray) -> Distribution:
+        (model,) = self.additive_fits(is_used, [tuning.penalty])
+        if not tuning.trees:
+            return model
+        values = as_values(self.variables[is_used])
+        booster = boosted.grow(model, values, self.hectares[is_used], tuning.trees, seed)
+        return replace(model, trees=boosted.as_trees(booster))
 
     def loss(self, exceedance: np.ndarray, is_held_out: np.ndarray) -> float:
         """The weighted sum of the held-out fires' log scores."""

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from firemap.analyses.fire_size.results import stored
+from firemap.analyses.fire_size.results import levels, stored
 from firemap.analyses.fire_size.summary import BEFORE_FIRE, FireSizeSummary
 from firemap.names import DAY_OF_SEASON
 from firemap.store.results import Results
@@ -20,19 +20,14 @@ def mapped_sizes(results: Results) -> list[float]:
     return summary.thresholds if BEFORE_FIRE in summary.distributions else []
 
 
-def day_of_season(results: Results, days: np.ndarray) -> np.ndarray:
-    """From 0, for positions in `results.dates`."""
-    first_of_season = np.searchsorted(results.season, results.season[days])
-    return (days - first_of_season).astype(float)
-
-
 def chance_given_fire(results: Results, size_ha: float, causes: list[str], days: slice) -> np.ndarray:
     """Causes x days x cells: the chance that a fire grows past a size, from what is known before it starts."""
     model = stored.distribution(results, BEFORE_FIRE)
     unchanging = stored.places(results) | {"cause": np.array(causes)[:, None, None]}
     weather = {term.name: results.part(f"daily/{term.name}", days) for term in model.terms if is_weather(term.name)}
     day_positions = np.arange(len(results.dates))[days]
-    daily = weather | {DAY_OF_SEASON: day_of_season(results, day_positions)[:, None]}
+    daily = weather | {DAY_OF_SEASON: levels.day_of_season(results, day_positions)[:, None]}
+    shifts = levels.shifts(results, BEFORE_FIRE, results.dates[days])
 
     cells = len(results.table("cells"))
     chance = np.empty((len(causes), len(day_positions), cells), np.float32)
@@ -40,7 +35,8 @@ def chance_given_fire(results: Results, size_ha: float, causes: list[str], days:
     for start in range(0, len(day_positions), days_at_once):
         batch = slice(start, start + days_at_once)
         values = unchanging | {name: by_day[batch] for name, by_day in daily.items()}
-        chance[:, batch] = model.exceedance(values, size_ha)[-1]
+        batch_shifts = None if shifts is None else shifts[:, None, batch, None]  # thresholds x causes x days x cells
+        chance[:, batch] = model.exceedance(values, size_ha, batch_shifts)[-1]
     for field in weather.values():
         chance[:, np.isnan(field)] = np.nan
     return chance

@@ -10,8 +10,7 @@ import numpy as np
 import pandas as pd
 
 from firemap.analyses.fire_size.distribution import Distribution, Term
-from firemap.analyses.fire_size.results import fire_choices, monotone, stored
-from firemap.analyses.fire_size.results.large_fires import day_of_season
+from firemap.analyses.fire_size.results import fire_choices, levels, monotone, stored
 from firemap.analyses.fire_size.summary import FireSizeSummary
 from firemap.analyses.fire_size.variables import FRIDAY, INITIAL_SIZE
 from firemap.analyses.occurrence.results import days
@@ -64,6 +63,15 @@ class ImaginedFire:
     def knows_weather(self) -> bool:
         return any(map(is_weather, self.terms))
 
+    @property
+    def _dates(self) -> np.ndarray | None:
+        return None if self.day is None else self.results.dates[[self.day]]
+
+    @property
+    def last_followed(self) -> np.datetime64 | None:
+        """The date of the last fire in the level of sizes that it has."""
+        return levels.last_followed(self.results, self.model_name, self._dates)
+
     @cached_property
     def _values_of_day(self) -> dict[str, np.ndarray]:
         """Missing weather is NaN."""
@@ -71,7 +79,7 @@ class ImaginedFire:
             return {}
         is_weekend = self.results.dates[self.day].item().weekday() >= FRIDAY
         calendar = {
-            DAY_OF_SEASON: day_of_season(self.results, np.array([self.day])),
+            DAY_OF_SEASON: levels.day_of_season(self.results, np.array([self.day])),
             "weekend": np.array(["yes" if is_weekend else "no"]),
         }
         values = {name: value for name, value in calendar.items() if name in self.terms}
@@ -138,7 +146,8 @@ class ImaginedFire:
         values = dict(self.values)
         if INITIAL_SIZE in self.terms:  # nothing is known of sizes under the smallest that crews write
             values[INITIAL_SIZE] = np.maximum(values[INITIAL_SIZE], min(self.terms[INITIAL_SIZE].knots))
-        chance = self.model.exceedance(values, up_to_ha).round(CHANCE_DECIMALS)
+        shifts = levels.shifts(self.results, self.model_name, self._dates)
+        chance = self.model.exceedance(values, up_to_ha, shifts).round(CHANCE_DECIMALS)
         if self.cells is None:
             return chance
         is_covered = self.results.table("cells")["covered"].to_numpy()[self.cells]

@@ -16,6 +16,7 @@ from firemap.weather.variables import RAIN_MEMORIES
 
 FAR_OFF = 1.5  # a ratio of observed to predicted test fires, either way, that earns a warning
 BEYOND_LUCK = 3  # and the Poisson standard deviations that they must differ by
+LITTLE_TRUST = 0.5  # under this, a chance is more the historical share than the model's
 
 
 def show_chances(fire: ImaginedFire, untouched: ImaginedFire) -> None:
@@ -31,9 +32,28 @@ def show_chances(fire: ImaginedFire, untouched: ImaginedFire) -> None:
     if INITIAL_SIZE in fire.terms and INITIAL_SIZE not in fire.given:
         usual = text.significant(fire.starting_value(INITIAL_SIZE))
         layout.note(f"This is for a fire of {usual} ha when first assessed, as is usual. Type its size if you know it.")
+    layout.note(_level_and_fallback(fire))
     warning = _warning(_test_scores(fire.results, fire.model_name))
     if warning:
         st.warning(warning)
+
+
+def _level_and_fallback(fire: ImaginedFire) -> str:
+    sentences = []
+    if fire.last_followed is not None:
+        sentences.append(
+            f"The chances follow how large fires have grown, up to those of {text.day(fire.last_followed)}."
+        )
+    if fire.model.fallback:
+        scored_sizes = fire.results.summary(FireSizeSummary).thresholds
+        trusts = fire.model.fallback.trust[np.searchsorted(fire.model.thresholds, scored_sizes)]
+        weak = [f"{size:g}" for size, trust in zip(scored_sizes, trusts, strict=True) if trust < LITTLE_TRUST]
+        if weak:
+            sentences.append(
+                f"Over {' and '.join(weak)} ha the model had little skill in the training seasons, so the chance stays "
+                "near the share of all training fires."
+            )
+    return " ".join(sentences)
 
 
 def _test_scores(results: Results, model: str) -> pd.DataFrame:
@@ -92,7 +112,9 @@ def track_record(results: Results, model: str) -> str:
         skill = "too few to score" if pd.isna(row.log_skill) else f"skill {signed_share(row.log_skill)}"
         counts = f"{text.fires(row.predicted)} predicted and {row.observed:,} observed"
         by_size.append(f"over {row.threshold:g} ha, {counts}, {skill}")
-    words = f"On the test fires: {'; '.join(by_size)}. Sizes are those under the firefighting of the training years."
+    words = f"On the test fires: {'; '.join(by_size)}."
+    if not results.summary(FireSizeSummary).follows_level:
+        words += " Sizes are those under the firefighting of the training years."
     if not monotone.is_monotone(stored.distribution(results, model)):
         words += (
             " This study’s fit could give less in harsher weather, so this page levels it there. The scores and the "

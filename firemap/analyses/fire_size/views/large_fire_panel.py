@@ -12,11 +12,12 @@ def large_fires(results: Results, day: int, cell: int | None, model: str, cause:
     table = day_table(results, day, model, cause)
     chances = table.filter(like="over_")
     if cell is None:
-        title = "Expected cells, whole region"
+        title = "Cells expected to have one"
         by_size = chances.sum(min_count=1).map(text.significant)
     else:
         title = "Chance in this cell"
         by_size = chances.iloc[cell].map(text.chance)
     rows = pd.DataFrame({"size": [f"Over {size_ha:g} ha" for size_ha in mapped_sizes(results)], "value": by_size})
-    layout.table(rows, [Column("size", "A new fire that grows", words=True), Column("value", title)])
-    downloads.table("Large fires", "large_fires", table.copy, results.dates[day])
+    layout.table(rows, [Column("size", "A fire starts, and grows", words=True), Column("value", title)])
+    layout.note("Each cell’s chance of a fire, times the chance that such a fire grows so large.")
+    downloads.table("Sizes by cell", "large_fires", table.copy, results.dates[day])

@@ -18,7 +18,7 @@ LAYER_PREFIX = "over_"
 
 def large_layers(results: Results) -> dict[str, str]:
     """The daily map's layers, by their names in the address."""
-    return {f"{LAYER_PREFIX}{float(size)}": f"Chance of a fire over {size:g} ha" for size in mapped_sizes(results)}
+    return {f"{LAYER_PREFIX}{float(size)}": f"A fire here grows past {size:g} ha" for size in mapped_sizes(results)}
 
 
 @lru_cache(maxsize=12)
