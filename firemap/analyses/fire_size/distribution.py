@@ -19,9 +19,9 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from firemap.analyses.fire_size.initial_size import SMALLEST_HA, never_falling
 from firemap.analyses.fire_size.variables import INITIAL_SIZE, Direction
 
-SMALLEST_HA = 1e-3  # stands for any smaller size, so that 0 has a logarithm
 UNKNOWN_GAP = 1e9  # of a fire with no size at assessment
 GAP_EDGES = (-1, -1e-9, 0.3, 0.7, 1.2, 2, 3, 4.5, 6, 8, UNKNOWN_GAP)  # in ln(threshold / initial size)
 GAP_CLASSES = len(GAP_EDGES) + 1
@@ -151,14 +151,33 @@ class Distribution:
     trees: BoostedTrees | None = None
     fixed_for_trees: Values = field(default_factory=dict)  # what the trees see in place of a fire's values
     fallback: Fallback | None = None
+    rises_with_initial_size: bool = False  # whether it is held to that. Format 1 is not
 
     def exceedance(self, values: Values, up_to_ha: float = np.inf, shifts: np.ndarray | None = None) -> np.ndarray:
         """The chance of a size over each threshold, along the first axis. So are the level's `shifts`."""
+        if self.rises_with_initial_size:
+            chance = self._never_falling(values, up_to_ha, shifts)
+        else:
+            chance = self._as_fitted(values, up_to_ha, shifts)
+        return self.fallback.mixed(chance) if self.fallback else chance
+
+    def _as_fitted(self, values: Values, up_to_ha: float, shifts: np.ndarray | None) -> np.ndarray:
         logits = self.logits(values, up_to_ha)
         if shifts is not None:
             logits = np.array([logit + shift for logit, shift in zip(logits, shifts, strict=False)])
-        chance = exceedance_from_logits(logits)
-        return self.fallback.mixed(chance) if self.fallback else chance
+        return exceedance_from_logits(logits)
+
+    def _never_falling(self, values: Values, up_to_ha: float, shifts: np.ndarray | None) -> np.ndarray:
+        """The values are by fire."""
+        by_fire = dict(zip(values, np.broadcast_arrays(*values.values()), strict=True))
+        initial_sizes = by_fire[INITIAL_SIZE]
+        shift_by_fire = np.broadcast_to(0 if shifts is None else shifts, (len(self.thresholds), len(initial_sizes)))
+
+        def exceedance_at(fires: np.ndarray, sizes: np.ndarray, largest_ha: float) -> np.ndarray:
+            imagined = {name: column[fires] for name, column in by_fire.items()} | {INITIAL_SIZE: sizes}
+            return self._as_fitted(imagined, min(largest_ha, up_to_ha), shift_by_fire[:, fires])
+
+        return never_falling(exceedance_at, initial_sizes, self.thresholds)
 
     def logits(self, values: Values, up_to_ha: float = np.inf) -> np.ndarray:
         """As fitted: of passing each threshold, given that the one below was passed."""

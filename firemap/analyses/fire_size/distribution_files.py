@@ -16,10 +16,16 @@ class _Document(Stored):
     rungs: list[float]  # the thresholds
     between: list[list[float]]
     terms: list[Term]
+    rises_with_initial_size: bool = False
 
 
 def write_distribution(model: Distribution, folder: Path, name: str) -> None:
-    document = _Document(rungs=model.thresholds.tolist(), between=model.sizes_between.tolist(), terms=model.terms)
+    document = _Document(
+        rungs=model.thresholds.tolist(),
+        between=model.sizes_between.tolist(),
+        terms=model.terms,
+        rises_with_initial_size=model.rises_with_initial_size,
+    )
     write_document(document.as_json(), folder, name)
     arrays = {
         "rungs": model.coefficients.intercepts,
@@ -51,7 +57,15 @@ def read_distribution(results: Results, name: str, tuning: DistributionTuning) -
         trees = BoostedTrees(arrays["splits"], arrays["limits"], arrays["leaves"], float(arrays["trees_mean"]))
     fallback = Fallback(arrays["trust"], arrays["shares"]) if "trust" in arrays else None
     thresholds = np.array(document.rungs)
-    return Distribution(thresholds, np.array(document.between), document.terms, coefficients, trees, fallback=fallback)
+    return Distribution(
+        thresholds,
+        np.array(document.between),
+        document.terms,
+        coefficients,
+        trees,
+        fallback=fallback,
+        rises_with_initial_size=document.rises_with_initial_size,
+    )
 
 
 def write_surprises(surprises: Surprises, folder: Path, name: str) -> None:

@@ -1,3 +1,5 @@
+from dataclasses import asdict, replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,7 +12,7 @@ from firemap.analyses.fire_size.distribution import BoostedTrees
 from firemap.analyses.fire_size.models import continuation_ratio, regression, tree
 from firemap.analyses.fire_size.results import stored
 from firemap.analyses.fire_size.results.skill import skill
-from firemap.analyses.fire_size.summary import BEFORE_FIRE
+from firemap.analyses.fire_size.summary import BEFORE_FIRE, FireSizeSummary
 from firemap.analyses.fire_size.views.wording import interval
 from tests.tiny import Tiny
 
@@ -186,13 +188,46 @@ def test_a_fire_assessed_at_0_ha_is_as_the_smallest_on_record(sized):
     pd.testing.assert_frame_equal(*tables)
 
 
+def test_the_page_gives_a_test_fire_the_chance_that_was_scored(sized):
+    _, results = sized
+    fire = results.table("fires").query("date >= '2020'").iloc[-1]
+    scored = stored.table(results, "distributions").query(f"model == '{BEFORE_FIRE}'")
+    is_that_fire = (stored.fires_in_test(results)[["date", "cell"]] == fire[["date", "cell"]]).all(axis=1).to_numpy()
+    choices = {"cell": int(fire["cell"]), "date": str(fire["date"].date()), "given": {"cause": fire["cause"]}}
+    chances = firemap.table(results, "size_what_if", model=BEFORE_FIRE, **choices).set_index("over_ha")["chance"]
+    assert chances[4] == pytest.approx(scored["over_4"][is_that_fire].item(), rel=0.01)
+
+
+def test_no_chance_falls_as_the_size_at_assessment_grows(sized):
+    _, results = sized
+    model = stored.distribution(results, "at_assessment")
+    values = {term.name: np.array([term.usual]) for term in model.terms}
+    values["initial_size"] = np.geomspace(0.001, 1000, 500)
+    assert np.diff(replace(model, rises_with_initial_size=False).exceedance(values)).min() < -0.001
+    chances = model.exceedance(values)
+    assert np.diff(chances, axis=1).min() > -1e-12
+    assert np.diff(chances, axis=0).max() < 1e-12
+    assert chances[model.thresholds == 4, -1] > 0.8
+
+
 def test_no_size_model_sees_the_test_seasons(sized):
     tiny, before = sized
     tiny.fires.loc[tiny.fires["date"] >= "2019", "size"] *= 50
     tiny.out = tiny.folder / "other"
     after = tiny.build()
-    for name in ("fitted", "chances", "distributions", "tuning"):
+    for name in ("fitted", "chances", "tuning"):
         pd.testing.assert_frame_equal(stored.table(before, name), stored.table(after, name))
+    for name in before.summary(FireSizeSummary).distributions:
+        np.testing.assert_equal(*(asdict(stored.distribution(results, name)) for results in (before, after)))
+
+    # Only the level follows them, and only once their sizes could be known.
+    dates = stored.fires_in_test(before)["date"]
+    is_too_early = (dates < dates.min() + pd.Timedelta(days=14)).to_numpy()
+    assert is_too_early.any()
+    for name in before.summary(FireSizeSummary).distributions:
+        old, new = (stored.table(results, "distributions").query(f"model == '{name}'") for results in (before, after))
+        pd.testing.assert_frame_equal(old[is_too_early], new[is_too_early])
+    assert new["over_4"].mean() > old["over_4"].mean()
     assert (firemap.table(after, "burned_area_scores")["mae"] > 10).all()
 
 

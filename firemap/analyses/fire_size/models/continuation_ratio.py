@@ -11,7 +11,8 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from firemap.analyses.fire_size.distribution import SMALLEST_HA, Distribution, Term, exceedance_from_logits
+from firemap.analyses.fire_size.distribution import Distribution, Term, exceedance_from_logits
+from firemap.analyses.fire_size.initial_size import SMALLEST_HA
 from firemap.analyses.fire_size.models import boosted, fallback
 from firemap.analyses.fire_size.models.additive import AdditiveFit
 from firemap.analyses.fire_size.summary import DistributionTuning
@@ -61,7 +62,7 @@ def fit(
     tuning = DistributionTuning(penalty=PENALTIES[best], trees=trees)
 
     fit_to = partial(training.tuned_fit, tuning, seed)
-    model = fit_to(np.ones(len(hectares), bool))
+    model = replace(fit_to(np.ones(len(hectares), bool)), rises_with_initial_size=INITIAL_SIZE in variables)
     if dates is not None:
         model = replace(model, fallback=fallback.fit(fit_to, model.thresholds, as_values(variables), hectares, dates))
     return model, tuning
