@@ -47,6 +47,14 @@ def test_ranges_hold_where_the_lognormal_is_too_long_or_too_short(scale):
         assert 0.8 < share_held(with_tail, statistic) < 0.99
 
 
+def test_a_fire_may_pass_the_record_but_not_tenfold():
+    random = np.random.default_rng(3)
+    earlier = 1 + random.pareto(0.5, 3000)
+    tail = fit_tail(earlier, np.arange(3000) // 1000)
+    drawn = tail.applied(np.full(100, 100.0), np.array(0), np.array(2), np.arange(100), random)
+    assert np.exp(drawn).max() == pytest.approx(10 * earlier.max())
+
+
 @pytest.mark.parametrize("hectares", [np.full(3000, np.nan), np.zeros(3000), np.ones(3000), np.arange(3000.0), []])
 def test_there_is_no_tail_without_three_seasons_of_large_fires(hectares):
     assert fit_tail(np.array(hectares), np.arange(len(hectares)) // 1000) is None

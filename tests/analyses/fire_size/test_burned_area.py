@@ -1,3 +1,4 @@
+import shutil
 from dataclasses import asdict, replace
 
 import numpy as np
@@ -196,6 +197,25 @@ def test_the_page_gives_a_test_fire_the_chance_that_was_scored(sized):
     choices = {"cell": int(fire["cell"]), "date": str(fire["date"].date()), "given": {"cause": fire["cause"]}}
     chances = firemap.table(results, "size_what_if", model=BEFORE_FIRE, **choices).set_index("over_ha")["chance"]
     assert chances[4] == pytest.approx(scored["over_4"][is_that_fire].item(), rel=0.01)
+
+
+def test_the_level_follows_fires_fed_to_forecasts_once_their_sizes_could_be_known(sized, tmp_path):
+    tiny, results = sized
+    weather, fires = tiny.season_after()
+    weather.to_csv(tmp_path / "weather.csv", index=False)
+    fires = fires[fires["date"] < "2021-06-10"]
+
+    def chance_ahead(name, enlarged_from):
+        folder = shutil.copytree(results.folder, tmp_path / name)
+        sizes = fires["size"].mask(fires["date"] >= enlarged_from, 50)
+        fires.assign(size=sizes).to_csv(tmp_path / "fires.csv", index=False)
+        firemap.forecast(folder, weather=tmp_path / "weather.csv", fires=tmp_path / "fires.csv", issued="2021-06-10")
+        day = firemap.table(folder, "large_fires", date="2021-06-20", cause="human").iloc[7]
+        return day["over_4"] / day["probability"]
+
+    usual = chance_ahead("usual", enlarged_from="2022")
+    assert chance_ahead("too_recent", enlarged_from="2021-05-28") == pytest.approx(usual)
+    assert chance_ahead("known", enlarged_from="2021-05-01") > 1.2 * usual
 
 
 def test_no_chance_falls_as_the_size_at_assessment_grows(sized):

@@ -16,6 +16,7 @@ from scipy import special
 TAIL_SHARE = 0.05  # of the earlier seasons' fires, which lie beyond u
 FEWEST_SEASONS = 3
 FEWEST_FIRES_A_SEASON = 5  # beyond u, for a season to count among those
+MOST_TIMES_RECORD = 10  # few seasons may show no bound, and a severe one would then burn more than the region
 RESAMPLES = 40
 RESAMPLING_SEED = 0
 GRID_POINTS = 30
@@ -25,6 +26,7 @@ LEVEL_SHAPE = -1e-6  # stands for 0, which the formulas divide by
 @dataclass(frozen=True)
 class SizeTail:
     start_ha: float  # u
+    most_ha: float
     shape: np.ndarray  # ξ, for each resample of the earlier seasons
     scale: np.ndarray  # σ, likewise
     season_spread: float  # the standard deviation, between seasons, of the log of their mean x
@@ -52,8 +54,9 @@ class SizeTail:
         rarity = severity[draw] * (log_chance_of_start - log_chance_of_size)  # -ln P(X > x)
         resample = draw % len(self.shape)
         shape = self.shape[resample]
+        excess = self.scale[resample] * np.expm1(shape * rarity) / shape
         moved = log_hectares.astype(float)
-        moved[is_beyond] = log_start + self.scale[resample] * np.expm1(shape * rarity) / shape
+        moved[is_beyond] = np.minimum(log_start + excess, np.log(self.most_ha))
         return moved
 
 
@@ -73,7 +76,8 @@ def fit_tail(hectares: np.ndarray, season: np.ndarray) -> SizeTail | None:
     resamples = np.random.default_rng(RESAMPLING_SEED).integers(len(by_season), size=(RESAMPLES, len(by_season)))
     fits = [fit_pareto(np.concatenate([by_season[chosen] for chosen in resample])) for resample in resamples]
     shape, scale = np.transpose(fits)
-    return SizeTail(start_ha, shape, scale, season_spread=float(np.log(season_means).std(ddof=1)))
+    most_ha = MOST_TIMES_RECORD * float(np.nanmax(hectares))
+    return SizeTail(start_ha, most_ha, shape, scale, season_spread=float(np.log(season_means).std(ddof=1)))
 
 
 def fit_pareto(excess: np.ndarray) -> tuple[float, float]:
