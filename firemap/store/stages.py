@@ -86,8 +86,10 @@ class _FinishedStep(Stored):
 
 
 class Stages:
-    def __init__(self, folder: Path, cluster: Ahead | None = None) -> None:
+    def __init__(self, folder: Path, cluster: Ahead | None = None, lasting: Path | None = None) -> None:
+        """A forecast's stages are thrown away, but it may leave what speeds up the next one in `lasting`."""
         self.folder = folder.absolute()
+        self.lasting = lasting
         self.used: set[Path] = set()
         self._cluster = cluster
 
@@ -110,11 +112,7 @@ class Stages:
         path = self._claim(name, inputs, "npz")
         if _is_whole_zip(path):
             return path
-        arrays = compute()
-        partial = path.with_suffix(f".{uuid.uuid4().hex}.part")
-        with partial.open("wb") as file:
-            np.savez(file, allow_pickle=False, **arrays)
-        return partial.replace(path)
+        return save_whole(path, compute())
 
     def write(self, name: str, inputs: list[object], contents: Path, notes: list[str], write: Callable[[], Any]) -> Any:
         """A step that adds files to `contents` and lines to `notes`, and returns its part of the manifest."""
@@ -145,6 +143,14 @@ class Stages:
                 shutil.rmtree(path)
             else:
                 path.unlink(missing_ok=True)
+
+
+def save_whole(path: Path, arrays: Arrays) -> Path:
+    """Nobody sees the file half written."""
+    partial = path.with_suffix(f".{uuid.uuid4().hex}.part")
+    with partial.open("wb") as file:
+        np.savez(file, allow_pickle=False, **arrays)
+    return partial.replace(path)
 
 
 def _is_whole_zip(path: Path) -> bool:

@@ -8,7 +8,7 @@ from firemap.operations.forecast.input_log import InputLog
 from firemap.operations.forecast.maps import write_maps
 from firemap.operations.forecast.period import ForecastPeriod
 from firemap.store.current import FORECAST
-from firemap.store.folder import Draft
+from firemap.store.folder import STAGES, Draft
 from firemap.store.issues import FOLDER as ISSUES
 from firemap.store.results import Results
 from firemap.store.stages import Stages
@@ -33,7 +33,7 @@ def store(
     if issuing or log.issued > models.study_reach:
         scratch = draft.contents.with_name("stages")
         scratch.mkdir()
-        summary, parts = write_maps(models, period, folder, Stages(scratch), report)
+        summary, parts = write_maps(models, period, folder, Stages(scratch, lasting=draft.folder / STAGES), report)
     else:
         summary = ForecastSummary(issued=str(log.issued), first=None)
         parts = {}

@@ -5,8 +5,8 @@ import xarray as xr
 from scipy import special
 
 from firemap.analyses.occurrence.models.adaptive.level import level_for
-from firemap.analyses.occurrence.models.adaptive.reports import Reports
 from firemap.analyses.occurrence.models.adaptive.predictors import Walk
+from firemap.analyses.occurrence.models.adaptive.reports import Reports
 from firemap.analyses.occurrence.models.adaptive.seasons import AdaptiveParameters
 from firemap.analyses.occurrence.models.adaptive.state import State
 

@@ -19,6 +19,7 @@ from firemap.analyses.occurrence.models.adaptive.seasons import (
     AdaptiveParameters,
     predict_season,
 )
+from firemap.analyses.occurrence.models.adaptive.settled import SettledDays
 from firemap.analyses.occurrence.models.adaptive.state import state_in
 from firemap.analyses.occurrence.models.dataset import cube_digest, fold_of_days
 from firemap.store.stages import Arrays, Stages, digest
@@ -53,15 +54,21 @@ class Follower:
         for season in seasons:
             cube = self.fitted.cube(season)
             reports = self.fitted.reports(self.cause, season, self.whole.share_reported)
+            settled = None
+            if stages.lasting:
+                settled = SettledDays(stages.lasting / f"settled-{digest(self.cause, season)}.npz", key, cube, reports)
             key = digest(key, cube_digest(cube), reports.as_arrays(), self._is_out_of_fold(season))
-            files[season] = stages.run("adaptive", [key], partial(self._predict, season, cube, reports, previous_file))
+            predict = partial(self._predict, season, cube, reports, previous_file, settled)
+            files[season] = stages.run("adaptive", [key], predict)
             previous_file = files[season]
         return files
 
     def _is_out_of_fold(self, season: int) -> bool:
         return bool(self.folds) and season in self.fitted.seasons
 
-    def _predict(self, season: int, cube: xr.Dataset, reports: Reports, previous_file: Path | None) -> Arrays:
+    def _predict(
+        self, season: int, cube: xr.Dataset, reports: Reports, previous_file: Path | None, settled: SettledDays | None
+    ) -> Arrays:
         days, cells = reports.counts.shape
         if self._is_out_of_fold(season):
             fit_of_day = [self.folds[fold] for fold in fold_of_days(cube)]
@@ -73,7 +80,7 @@ class Follower:
         every_day = self._earlier_mornings(season, days)
         earlier_mornings = np.full(every_day.shape, NO_MORNING)
         earlier_mornings[:, wanted_days] = every_day[:, wanted_days]
-        prediction = predict_season(fit_of_day, cube, reports, state, earlier_mornings)
+        prediction = predict_season(fit_of_day, cube, reports, state, earlier_mornings, settled)
         return replace(prediction, ahead=prediction.ahead[:, wanted_days]).as_arrays()
 
     def _earlier_mornings(self, season: int, days: int) -> np.ndarray:

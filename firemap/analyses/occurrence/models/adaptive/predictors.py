@@ -120,9 +120,9 @@ class Walk:
                 weather_effect = effects[:, number].sum(axis=0)
                 today = [self._weather[change.variable][number] for change in self._changes]
                 changes = _weather_changes(today, self._recent_weather)
+                wanted = [morning for morning in mornings_by_day[number] if morning != NO_MORNING]
                 of_day = [place_effect, season_effect, *effects[:, number], *weather, *changes, *static]
                 conditions = np.array(of_day, np.float32)
-                wanted = [morning for morning in mornings_by_day[number] if morning != NO_MORNING]
                 views = [self._view(day, conditions, kept[morning], number - morning) for morning in wanted]
                 if mixed is not None and mixed[0, number] != NO_MORNING:
                     seen_from = [(kept[morning], number - morning) for morning in mixed[:, number].tolist()]

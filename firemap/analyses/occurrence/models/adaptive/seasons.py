@@ -20,6 +20,7 @@ from firemap.analyses.occurrence.models.adaptive.predictors import (
     predictor_reasons,
 )
 from firemap.analyses.occurrence.models.adaptive.reports import Reports
+from firemap.analyses.occurrence.models.adaptive.settled import SettledDays
 from firemap.analyses.occurrence.models.adaptive.state import STATE, State
 from firemap.analyses.occurrence.models.dataset import fold_of_days
 from firemap.names import MOST_REASON_STEPS, REASON_STEP, Reason
@@ -106,6 +107,7 @@ def predict_season(
     reports: Reports,
     state: State | None,
     earlier_mornings: np.ndarray,
+    settled: SettledDays | None = None,
 ) -> SeasonPrediction:
     """`earlier_mornings` is views x days of day numbers, with NO_MORNING throughout a day that is not wanted."""
     background = fit_of_day[0].background  # which all folds share
@@ -119,6 +121,9 @@ def predict_season(
     has_stale_levels = fit_of_day[0].share_reported is not None  # a fit of format 1 has neither
     is_probed = reports.has_records & has_stale_levels
     stale_cells = np.zeros((days, len(STALE_GAPS)))
+    by_day = {"logits": logits, "unreported": unreported.T, "parts": parts.swapaxes(0, 1), "stale_cells": stale_cells}
+    is_new = np.arange(days) >= (settled.restore(by_day) if settled else 0)
+    is_probed &= is_new
 
     def predict_day(day_and_views: tuple[int, list[View]]) -> None:
         day, views = day_and_views
@@ -134,10 +139,14 @@ def predict_season(
                 ahead[number - 1, day] = ensemble.apply(view.predictors).logit
 
     # The walk goes in order, and then a batch of its days can be predicted at once.
-    walked_days = walk.days(mornings, mixed=np.where(is_probed, _probed_mornings(days), NO_MORNING))
+    walked_days = walk.days(
+        np.where(is_new, mornings, NO_MORNING), mixed=np.where(is_probed, _probed_mornings(days), NO_MORNING)
+    )
     days_at_once = max(2, CELL_DAYS_AT_ONCE // cells // (len(mornings) + 1))
     while batch := list(islice(walked_days, days_at_once)):
-        in_parallel(predict_day, batch)
+        in_parallel(predict_day, [(day, views) for day, views in batch if views])
+    if settled:
+        settled.keep(by_day)
 
     levels = _levels(special.expit(logits), stale_cells if has_stale_levels else None, reports, state)
     level_by_view = level_for(levels.by_morning, mornings, unreported)
