@@ -10,6 +10,7 @@ from firemap.analyses.registry import ANALYSES
 from firemap.errors import InputError, choose
 from firemap.exports import files, study_tables
 from firemap.exports.tables import Choice, Table
+from firemap.operations import weather_errors
 from firemap.operations.briefing import tables as briefing_tables
 from firemap.operations.findings import tables as findings_tables
 from firemap.store.results import Results
@@ -19,7 +20,7 @@ GEOTIFF_ENDINGS = (".tif", ".tiff")
 
 def every_table() -> dict[str, Table]:
     """An analysis may offer a table of one that it rests on again, with further choices."""
-    tables = study_tables.TABLES | briefing_tables.TABLES | findings_tables.TABLES
+    tables = study_tables.TABLES | briefing_tables.TABLES | findings_tables.TABLES | weather_errors.TABLES
     for analysis in ANALYSES:
         tables |= analysis.tables()
     return tables

@@ -76,7 +76,7 @@ class ArchivedForecasts:
 
 
 class SimulatedForecasts:
-    """In normal scores, forecast = r · what came + √(1 − r²) · another year's spell. r is a lead's usual correlation."""
+    """In normal scores, forecast = r · what came + √(1 − r²) · another year's spell, with the lead's usual r."""
 
     def __init__(self, forecaster: Forecaster, seed: int) -> None:
         self._forecaster = forecaster

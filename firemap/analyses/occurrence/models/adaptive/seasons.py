@@ -25,7 +25,7 @@ from firemap.analyses.occurrence.models.adaptive.state import STATE, State
 from firemap.analyses.occurrence.models.dataset import fold_of_days
 from firemap.names import MOST_REASON_STEPS, REASON_STEP, Reason
 from firemap.numerics.outcomes import UNKNOWN
-from firemap.numerics.parameters import Parameters, StoredAs
+from firemap.numerics.parameters import Arrays, Parameters, StoredAs
 from firemap.threads import in_parallel
 
 # To learn the stale levels, one in so many cells is predicted again each day. It has no factor in common with the
@@ -121,7 +121,7 @@ def predict_season(
     has_stale_levels = fit_of_day[0].share_reported is not None  # a fit of format 1 has neither
     is_probed = reports.has_records & has_stale_levels
     stale_cells = np.zeros((days, len(STALE_GAPS)))
-    by_day = {"logits": logits, "unreported": unreported.T, "parts": parts.swapaxes(0, 1), "stale_cells": stale_cells}
+    by_day: Arrays = {"logits": logits, "unreported": unreported.T, "parts": parts.swapaxes(0, 1), "stale_cells": stale_cells}
     is_new = np.arange(days) >= (settled.restore(by_day) if settled else 0)
     is_probed &= is_new
 
