@@ -11,7 +11,7 @@ import pytest
 import firemap
 from firemap import InputError
 from firemap.analyses.occurrence.fitting.operational_models import OperationalModels
-from firemap.names import REASON_STEP
+from firemap.names import REASON_STEP, REASONS
 from firemap.operations.forecast.morning import Forecaster
 from firemap.operations.replay.stored_seasons import stored_predictors, weather_variables
 from firemap.store.issues import issues_of, read_issue
@@ -141,7 +141,7 @@ def test_a_forecast_heat_wave_counts_for_less_far_ahead_and_its_maps_totals_and_
     offsets = []
     for results in (hot.current, mild.current):
         probability = results.probability("adaptive", "human", days)[0]
-        reasons = results.part("daily/reasons", (0, slice(None), day)).sum(axis=0) * REASON_STEP
+        reasons = results.part(f"daily/{REASONS}", (0, slice(None), day)).sum(axis=0) * REASON_STEP
         offsets.append(np.log(probability / (1 - probability)) - reasons)
     np.testing.assert_allclose(*offsets, atol=6 * REASON_STEP)
 

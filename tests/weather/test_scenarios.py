@@ -125,9 +125,9 @@ def test_a_feeds_own_bias_and_error_are_learned(climates, bias, error_a_day):
 
     assert np.mean(misses[60:], axis=(0, 2))[:4] == pytest.approx(0, abs=0.35)
     assert issued[-1].bias[0, 0] == pytest.approx(bias, abs=0.5)
+    # One season leaves a single lead's share unsure by about 0.025, so the leads are taken in three bands.
     by_lead = np.mean(held[60:], axis=(0, 2))
-    assert by_lead.min() > 0.85
-    assert by_lead.max() < 0.95
+    assert [band.mean() for band in np.array_split(by_lead, 3)] == pytest.approx([0.9] * 3, abs=0.04)
 
 
 def test_the_codes_go_on_from_the_morning_in_every_scenario():

@@ -1,7 +1,6 @@
 """Errors that hang together across days, places and readings, because they are real spells of the study's weather.
 
-This is the idea of the Schaake shuffle (Clark et al. 2004). Each spell also serves upside down, so that the errors'
-mean is zero, however few they are.
+Each spell also serves upside down, so that the errors' mean is zero, however few they are.
 """
 
 from collections.abc import Mapping
