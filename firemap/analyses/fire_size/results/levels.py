@@ -39,10 +39,12 @@ def last_followed(results: Results, model: str, dates: np.ndarray | None) -> np.
 
 def _known_on(results: Results, model: str, dates: np.ndarray | None) -> np.ndarray:
     """The days ahead have the level of their forecast's morning, since no more was known then."""
+    level = _level(results, model)
     if dates is None:
-        dates = np.array([_level(results, model).latest_date])
+        dates = np.array([level.latest_date])
     if results.forecast:
-        return np.minimum(dates, np.datetime64(results.forecast.issued))
+        morning = max(np.datetime64(results.forecast.issued), level.surprises.dates[-1])  # the study may reach further
+        return np.minimum(dates, morning)
     return dates
 
 
