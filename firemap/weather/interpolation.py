@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Literal, Self
 
 import numpy as np
@@ -72,6 +73,14 @@ class Places:
     @classmethod
     def at(cls, xy: np.ndarray, height_m: np.ndarray | None = None) -> Self:
         return cls(xy, np.zeros(len(xy)) if height_m is None else height_m / 1000)
+
+    @classmethod
+    def from_bytes(cls, packed: bytes) -> Self:
+        columns = np.frombuffer(packed).reshape(-1, 3)
+        return cls(columns[:, :2], columns[:, 2])
+
+    def as_bytes(self) -> bytes:
+        return np.column_stack([self.xy, self.height_km]).astype(float).tobytes()
 
     def __len__(self) -> int:
         return len(self.xy)
@@ -262,6 +271,14 @@ def _from_local_sites(table: np.ndarray, sites: Places, targets: Places, method:
     if method.kernel == "inverse distance":
         return _from_nearest(table, sites, targets, NEAREST_SITES)
     whole = np.where(np.isnan(table), _from_nearest(table, sites, sites, NEAREST_SITES), table)
+    return whole @ _local_weights(sites.as_bytes(), targets.as_bytes(), method)
+
+
+@lru_cache(maxsize=8)
+def _local_weights(packed_sites: bytes, packed_targets: bytes, method: Method) -> csr_array:
+    """Sites x targets. They are kept, since every morning of a replay asks for the same."""
+    sites = Places.from_bytes(packed_sites)
+    targets = Places.from_bytes(packed_targets)
     _, site = _nearest(sites, targets, NEAREST_SITES)
     weights = np.empty(site.shape)
     for start in range(0, len(targets), TARGETS_AT_ONCE):
@@ -272,4 +289,4 @@ def _from_local_sites(table: np.ndarray, sites: Places, targets: Places, method:
         wanted = np.concatenate([_kernel(around, target, method), trend], axis=1)
         solution = np.linalg.solve(_system(around, target.xy, method), wanted)
         weights[batch] = solution[:, : site.shape[1], 0]  # the rest is the trend's
-    return whole @ _as_matrix(weights, site, len(sites))
+    return _as_matrix(weights, site, len(sites))
