@@ -23,6 +23,8 @@ REFUSED = {
     "calibration": "no calibrated learner",
     "calibration_curves": "no calibrated learner",
     "effects": "No model of this study has effects",
+    "issued_targets": "No tanker targets have been issued",
+    "issued_target_skill": "No tanker targets have been issued",
 }
 # By table: a column that is not stored, and is worked out otherwise than the first release did
 REWORKED = {
