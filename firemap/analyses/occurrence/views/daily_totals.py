@@ -8,7 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from firemap.analyses.occurrence.naming import model_name
-from firemap.analyses.occurrence.results import coverage, series
+from firemap.analyses.occurrence.results import coverage, late_reports, series
 from firemap.analyses.occurrence.views import map_links, model_charts, notices, pickers
 from firemap.names import BASELINE
 from firemap.store import mapped_days
@@ -121,7 +121,8 @@ def _caption(totals: Totals) -> str:
     if source.forecast and source.is_in_forecast_period(last_day):
         first_date = text.day(np.datetime64(source.forecast.first))
         sentences.append(f"From {first_date} the models are those fitted again for forecasts.")
-    return " ".join(sentences)
+        sentences.append(late_reports.incomplete_in_words(source, totals.daily["date"].to_numpy(), totals.cause))
+    return " ".join(filter(None, sentences))
 
 
 def error_table(totals: Totals) -> None:

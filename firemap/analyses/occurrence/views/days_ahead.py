@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from firemap.analyses.occurrence.results import leads
+from firemap.analyses.occurrence.results import late_reports, leads
 from firemap.analyses.occurrence.views import model_charts, pickers
 from firemap.store.results import Results
 from firemap.ui import address, downloads, layout, text
@@ -27,6 +27,8 @@ def issued_forecasts(results: Results, cause: str) -> None:
     model_charts.issued(results, totals, morning)
     _revisions(totals[totals["issued"] == morning])
     layout.note("Expected fires as the briefing gave them, with their 90% ranges. Each line starts on its morning.")
+    if incomplete := late_reports.incomplete_in_words(results, totals["date"].to_numpy(), cause):
+        layout.note(incomplete)
     downloads.table("Issued forecasts", "issued", lambda: totals)
 
 
