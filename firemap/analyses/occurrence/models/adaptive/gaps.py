@@ -19,8 +19,9 @@ def spread_earlier_mornings(days: int, random: np.random.Generator) -> np.ndarra
     A few stormy days can hold most of a study's fires. With one gap a day, the model would take the gaps that those
     days happened to draw for dangerous, and the others for safe.
     """
-    parts = random.permuted(np.tile(np.arange(GAPS_A_DAY)[:, None], days), axis=0)
-    return _earlier_mornings((parts + random.random(parts.shape)) / GAPS_A_DAY)
+    [shuffler] = random.spawn(1)  # so that which fresh rows are drawn does not depend on GAPS_A_DAY
+    parts = shuffler.permuted(np.tile(np.arange(GAPS_A_DAY)[:, None], days), axis=0)
+    return _earlier_mornings((parts + random.random(days)) / GAPS_A_DAY)
 
 
 def _earlier_mornings(quantiles: np.ndarray) -> np.ndarray:
