@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from datetime import timedelta
 
 import pandas as pd
 import pytest
@@ -86,7 +87,6 @@ def test_it_forecasts_as_the_code_that_wrote_it_did(tiny):
     issued_before = firemap.table(tiny.out, "issued")
     results = forecast(tiny, NEXT_MORNING)
 
-    assert firemap.table(results, "zones")["expected"].tolist() == pytest.approx(RELEASED["next_expected"], rel=0.02)
     mean_weather = firemap.table(results, "map")[["temp", "dc"]].mean().to_dict()
     assert mean_weather == pytest.approx(RELEASED["next_weather"], abs=0.3)
     assert -25 in firemap.table(results, "suspect_readings")["value"].tolist()
@@ -94,6 +94,12 @@ def test_it_forecasts_as_the_code_that_wrote_it_did(tiny):
     assert still_issued["expected"].tolist() == issued_before["expected"].tolist()
     assert json.loads((tiny.out / "manifest.json").read_text())["format"] == 2
     assert results.study["weather"]["start_codes"] == {"ffmc": 85, "dmc": 6, "dc": 15}
+
+    # The release took the day's weather forecast as right, as is now done only once the day is past.
+    shutil.copytree(tiny.out, tiny.folder / "later")
+    day_after = firemap.forecast(tiny.folder / "later", issued=str(pd.Timestamp(NEXT_MORNING).date() + timedelta(days=1)))
+    expected = firemap.table(day_after, "zones", date=NEXT_MORNING)["expected"].tolist()
+    assert expected == pytest.approx(RELEASED["next_expected"], rel=0.02)
 
     # The input log is now of format 2, beside models of format 1.
     revised = firemap.forecast(tiny.out, issued=NEXT_MORNING, reject="Elm 2021-05-11 wind")
