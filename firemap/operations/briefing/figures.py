@@ -8,8 +8,10 @@ from markupsafe import Markup
 
 from firemap.analyses.aircraft.results import stored as stored_targets
 from firemap.analyses.aircraft.results.demand import Demand
+from firemap.analyses.aircraft.results.outlook import TargetOutlook
+from firemap.analyses.aircraft.settings import Aircraft
 from firemap.analyses.occurrence.results import days, outlook
-from firemap.names import BASELINE, REGION
+from firemap.names import BASELINE, REGION, TOTALS
 from firemap.operations.briefing.content import Briefing
 from firemap.ui import markup, text
 from firemap.ui.markup import Figure
@@ -25,7 +27,7 @@ def headline(briefing: Briefing) -> Markup:
         figures.append(Figure("Reported", text.count(region["observed"]), "fires that started this day"))
     if not briefing.yesterday.empty:
         figures.append(_yesterday(briefing))
-    figures += _aircraft_targets(briefing)
+    figures += _issued_targets(briefing) if briefing.morning.is_past else _aircraft_targets(briefing)
     return markup.figures(figures)
 
 
@@ -59,10 +61,21 @@ def _yesterday(briefing: Briefing) -> Figure:
     return Figure(name, text.count(region["observed"]), f"{how}: {predicted}")
 
 
+def _issued_targets(briefing: Briefing) -> list[Figure]:
+    part = briefing.morning.forecast.parts.get(Aircraft.key)
+    if not part:
+        return []
+    targets = TargetOutlook.from_arrays(part)
+    figures = []
+    for aircraft in targets.aircraft.tolist():
+        of_day = {name: targets.on(np.array([briefing.date]), name, aircraft, briefing.cause)[0] for name in TOTALS}
+        region = pd.DataFrame(of_day).iloc[days.REGION_COLUMN]
+        figures.append(_with_range(f"{text.capitalised(aircraft)} targets", region))
+    return figures
+
+
 def _aircraft_targets(briefing: Briefing) -> list[Figure]:
     results = briefing.results
-    if briefing.morning.is_past:  # the stored targets rest on what was known later
-        return []
     if stored_targets.FOLDER not in results.manifest or not stored_targets.has_map(results)[briefing.day]:
         return []
     span = slice(briefing.day, briefing.day + 1)
