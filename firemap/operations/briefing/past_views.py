@@ -103,7 +103,8 @@ def picture(briefing: Briefing, layer: str) -> view.Picture:
         fire_shares = results.occurrence.fire_shares[briefing.cause].get(briefing.model, ())
         scale = scales.classes(tuple(results.occurrence.legend), tuple(fire_shares))
         title = pictures.chance_title(results.study, briefing.model, briefing.cause)
-    title += f", as issued on {text.day(briefing.morning.status.issued)}"
+    if issued := briefing.morning.status.issued:
+        title += f", as issued on {text.day(issued)}"
     return view.picture(results, view.CELLS, values, scale, title, first=briefing.morning.forecast.date[0])
 
 

@@ -17,7 +17,7 @@ Revision = Annotated[int | None, Choice("Of that morning's forecast; by default 
 TABLES = Tables()
 
 
-def _as_issued(results: Results, issued: str | None, revision: int | None, date: str | None, cause: str) -> Briefing:
+def _as_issued(results: Results, issued: str | None, revision: int | None, date: Date, cause: str) -> Briefing:
     issue = mornings.find_issue(results, issued, revision)
     return chosen_briefing(results, issued=str(issue.morning), revision=issue.revision, date=date, cause=cause)
 

@@ -102,13 +102,15 @@ def _ranges_held(of_region: pd.DataFrame, overall: pd.DataFrame) -> str:
 def _interval_scores(of_region: pd.DataFrame) -> str:
     score = of_region["interval_score"]
     usual = of_region["climatology_interval_score"]
-    better_leads = int((score < usual).sum())
-    if better_leads == len(score):
+    is_better = score < usual
+    if is_better.all():
         verdict = "were better than climatology’s at every lead"
-    elif better_leads:
-        verdict = f"were better than climatology’s at {better_leads} of {len(score)} leads"
-    else:
+    elif not is_better.any():
         verdict = "were no better than climatology’s at any lead"
+    else:
+        verdict = f"were better than climatology’s at {is_better.sum()} of {len(is_better)} leads"
+        if is_better.iloc[0]:
+            verdict += f", and first fell short {when(is_better.idxmin())}"
     told = [score.index[0], *_further_leads(of_region)[-1:]]
     scores = ", and ".join(f"{score[lead]:.1f} against {usual[lead]:.1f} ({when(lead)})" for lead in told)
     return f"The ranges {verdict}. Their interval score, of which less is better, was {scores}."
@@ -120,7 +122,7 @@ def _totals(of_region: pd.DataFrame) -> str:
     words = f"{text.capitalised(when(lead))}, {first['predicted']:,.0f} fires were expected in all, "
     words += f"and {first['observed']:,.0f} came{_off_by(first, ': the forecasts were {}')}."
     for further in _further_leads(of_region)[-1:]:
-        words += _off_by(of_region.loc[further], f" {text.capitalised(when(further))} they were {{}}.")
+        words += _off_by(of_region.loc[further], f" At {when(further)} they were {{}}.")
     if pd.notna(first["climatology_predicted"]):
         words += f" Climatology expected {first['climatology_predicted']:,.0f}."
     return words
@@ -144,17 +146,21 @@ def _calls(counts: pd.DataFrame, one: str, several: str, where: str) -> str:
     if not events:
         return f"There was no {one} {where}. {text.capitalised(when(lead))}, {_false_alarms(first)}."
 
-    words = f"Of {events:,} {one if events == 1 else several} {where}, {first['called']:,} had an alarm {when(lead)}, "
-    words += f"and {_false_alarms(first)}."
-    for further in _further_leads(counts):
-        row = counts.loc[further]
-        words += f" {text.capitalised(when(further))}, {row['called']:,} of {row['events']:,} had one, "
-        words += f"and {_false_alarms(row)}."
-    if pd.notna(first["climatology_called"]):
+    counted_events = f"{events:,} {one if events == 1 else several} {where}"
+    if counts["alarms"].any():
+        words = f"Of {counted_events}, {first['called']:,} had an alarm {when(lead)}, and {_false_alarms(first)}."
+        for further in _further_leads(counts):
+            row = counts.loc[further]
+            words += f" At {when(further)}, {row['called']:,} of {row['events']:,} had one, and {_false_alarms(row)}."
+    else:
+        words = f"Of {counted_events}, none was called: no alarm was raised at any lead."
+    if first["climatology_alarms"] == 0:
+        words += " Climatology would have raised no alarm."
+    elif pd.notna(first["climatology_called"]):
         words += f" Climatology would have called {first['climatology_called']:,.0f}, "
         words += f"with {text.counted(int(first['climatology_false_alarms']), 'false alarm')}."
     if events < FEWEST_TELLING_EVENTS:
-        words += " So few say little."
+        words += " That is too few to judge by."
     return words
 
 

@@ -76,6 +76,14 @@ def test_the_page_shows_what_was_issued(issued):
     np.testing.assert_allclose(share * per_fire, targets.to_numpy() / fires.to_numpy(), rtol=0.02)
 
 
+def test_a_past_briefing_has_the_targets_that_it_issued(issued, tmp_path):
+    results, _, _ = issued
+    said = firemap.table(results, "issued_targets").query("lead == 2").iloc[0]
+    firemap.briefing(results, tmp_path / "past.html", issued=MORNINGS[0], date=said["date"].date())
+    page = (tmp_path / "past.html").read_text(encoding="utf-8")
+    assert f"Tanker targets</span><b>{said['expected']:.1f}</b>" in page
+
+
 def test_a_days_predictors_are_the_same_in_a_scenario_as_on_the_maps(issued):
     results, outlook, _ = issued
     past_days = 9
