@@ -1,9 +1,8 @@
 """This analysis's part of a manifest."""
 
-from firemap.names import ADAPTIVE, BASELINE
+from firemap.names import ADAPTIVE, BASELINE, INDEX
 from firemap.store.summaries import Summary
 
-INDEX = "index"
 MODELS = (BASELINE, INDEX, ADAPTIVE)
 DAYS_TO_FINAL_SIZE = 14  # after its report. Until then a fire's size is taken to be unknown
 

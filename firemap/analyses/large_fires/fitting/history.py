@@ -16,6 +16,8 @@ from firemap.sources.reading import Record
 from firemap.sources.season_weather import SeasonWeather
 from firemap.store.stages import Arrays
 
+LEAST_WEIGHT = 0.01  # of a cell, in fires, so that a zone without any still has a mean
+
 
 class FireFacts(NamedTuple):
     """Each by fire."""
@@ -101,8 +103,12 @@ class History:
         in_region = np.where(is_region_known, 1 - none_large.prod(axis=1, keepdims=True), np.nan)
         return in_zones, in_region
 
-    def mean_weather(self, variable: str) -> tuple[np.ndarray, np.ndarray]:
-        """As days x zones, and as days x 1 for the region."""
-        fields = (self.weather.fields(season, [variable])[variable] for season in self.record.calendar.used)
-        sums = np.concatenate([sum_by_zone(field, self.membership) for field in fields])
-        return sums / np.maximum(self.cells_by_zone, 1), sums.sum(axis=1, keepdims=True) / self.cells_by_zone.sum()
+    def weather_where_fires_start(self, variable: str) -> tuple[np.ndarray, np.ndarray]:
+        """Its mean as days x zones, and as days x 1 for the region. Each cell counts by its training fires."""
+        calendar = self.record.calendar
+        training_cells = self.fires.cell[calendar.is_train[self.fire_day]]
+        weight = np.bincount(training_cells, minlength=len(self.record.land.grid)) + LEAST_WEIGHT
+        fields = (self.weather.fields(season, [variable])[variable] for season in calendar.used)
+        sums = np.concatenate([sum_by_zone(field * weight, self.membership) for field in fields])
+        zone_weight = np.maximum(self.membership @ weight, LEAST_WEIGHT)
+        return sums / zone_weight, sums.sum(axis=1, keepdims=True) / zone_weight.sum()

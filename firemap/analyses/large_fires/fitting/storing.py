@@ -9,8 +9,8 @@ from firemap.analyses.large_fires.fitting.training import Training, show_seasons
 from firemap.analyses.large_fires.models.baselines import chance_by_index
 from firemap.analyses.large_fires.models.potential import CHANCE_LIMITS, REASONS
 from firemap.analyses.large_fires.results import stored
-from firemap.analyses.large_fires.summary import INDEX, LargeFireSummary
-from firemap.names import ADAPTIVE, BASELINE, REGION
+from firemap.analyses.large_fires.summary import LargeFireSummary
+from firemap.names import ADAPTIVE, BASELINE, INDEX, REGION
 from firemap.store.arrays import keep_bits
 from firemap.store.issues import PROBABILITY_BITS
 from firemap.store.stages import Arrays
@@ -30,7 +30,8 @@ def build_large_fires(
         trainings[stored.OPERATIONAL_FIT] = Training(history, seasons)
     show_seasons(history, list(trainings.values()))
 
-    index = choose_index(history.variables)
+    weather_settings = history.record.study.weather
+    index = choose_index(history.variables, weather_settings.index if weather_settings else None)
     files = {name: training.model.as_arrays() for name, training in trainings.items()}
     files[stored.TEST_DAYS] = _test_days(held_out, index)
     (contents / stored.FOLDER).mkdir()
@@ -69,7 +70,7 @@ def _test_days(training: Training, index: str | None) -> Arrays:
 def _chance_by_index(training: Training, index: str) -> np.ndarray:
     """Days x the region and any zones. It learns from the same rows as the model."""
     dates = training.calendar.dates
-    zone_index, region_index = training.history.mean_weather(index)
+    zone_index, region_index = training.history.weather_where_fires_start(index)
     zone_outcomes, region_outcomes = training.outcomes
     chance = chance_by_index(dates, region_outcomes, region_index)
     if training.history.record.land.zone_names != [REGION]:

@@ -14,6 +14,7 @@ from firemap.numerics.parameters import Parameters
 
 DAYS_A_YEAR = 365.25
 WEAK_PRECISION = 0.3  # it keeps the chance above 0 in a zone or month that has had no large fire
+AREA_SLOPE_PRECISION = 3  # of how far the slope of the index in one area differs from the rest
 
 
 def season_waves(dates: np.ndarray) -> np.ndarray:
@@ -49,7 +50,7 @@ class Climatology(Parameters):
 
 
 def chance_by_index(dates: np.ndarray, outcome: np.ndarray, index: np.ndarray) -> np.ndarray:
-    """Dates x areas: climatology fitted together with a parabola in each area's mean `index`.
+    """Dates x areas: climatology fitted together with a parabola in `index`, whose slope may differ by area.
 
     Without a value of the index, it is climatology.
     """
@@ -62,8 +63,11 @@ def chance_by_index(dates: np.ndarray, outcome: np.ndarray, index: np.ndarray) -
 
     standardised = (index.clip(learned.min(), learned.max()) - learned.mean()) / learned.std()
     powers = np.stack([standardised, standardised**2], axis=-1)
-    terms = _area_and_season(dates, outcome) | {"index": Term(powers[is_learned], WEAK_PRECISION)}
+    terms = _area_and_season(dates, outcome)
+    terms["index"] = Term(powers[is_learned], WEAK_PRECISION)
+    terms["index by area"] = Term(terms["area"].columns * standardised[is_learned][:, None], AREA_SLOPE_PRECISION)
     fitted = fit_logistic(terms, outcome[is_learned])
     without_index = Climatology(fitted["intercept"] + fitted["area"], fitted["season"])
-    chance = special.expit(without_index.logit(dates) + powers @ fitted["index"])
+    index_effect = powers @ fitted["index"] + standardised * fitted["index by area"]
+    chance = special.expit(without_index.logit(dates) + index_effect)
     return np.where(np.isnan(index), climatology, chance)

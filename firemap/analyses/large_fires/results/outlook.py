@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 
 from firemap.analyses.large_fires.results import stored
+from firemap.analyses.large_fires.summary import LargeFireSummary
 from firemap.errors import InputError
 from firemap.names import ADAPTIVE, BASELINE, FORECAST_DAYS
 from firemap.seasons import DAY
 from firemap.store.current import FORECAST
+from firemap.store.issues import issues_of, read_issue
 from firemap.store.results import Results
 
 NOTABLE_FACTOR = 1.15  # a smaller one either way is not put into words
@@ -72,6 +74,20 @@ def latest_forecast(results: Results) -> LargeFireOutlook | None:
     if not built.forecast or f"{name}.npz" not in built.files_in(FORECAST):
         return None
     return LargeFireOutlook.of_issued(built.arrays(name), np.datetime64(built.forecast.issued))
+
+
+def mornings(results: Results) -> list[np.datetime64]:
+    """Those on which a forecast was issued, the latest first."""
+    return sorted({issue.morning for issue in issues_of(results)}, reverse=True)
+
+
+def as_issued(results: Results, morning: np.datetime64) -> LargeFireOutlook:
+    """That morning's last revision."""
+    *_, last_revision = (issue for issue in issues_of(results) if issue.morning == morning)
+    part = read_issue(results, last_revision).parts.get(LargeFireSummary.key)
+    if not part:
+        raise InputError(f"The forecast of {morning} was issued without large-fire potential.")
+    return LargeFireOutlook.of_issued(part, morning)
 
 
 def of_test_days(results: Results, first_date: np.datetime64 | None = None) -> LargeFireOutlook:

@@ -7,9 +7,9 @@ import pandas as pd
 
 from firemap.analyses.large_fires.results import stored
 from firemap.analyses.large_fires.results.issued import issued_large_fires, outcomes
-from firemap.analyses.large_fires.summary import INDEX, MODELS
+from firemap.analyses.large_fires.summary import MODELS
 from firemap.errors import InputError, choose
-from firemap.names import BASELINE, REGION
+from firemap.names import BASELINE, INDEX, REGION
 from firemap.scoring import auc_pr
 from firemap.scoring.resampling import ratio
 from firemap.store.results import Results

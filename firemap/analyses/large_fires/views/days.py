@@ -31,21 +31,30 @@ REASON_COLUMNS = [
 ]
 
 
-def forecast(results: Results, outlook: LargeFireOutlook, morning: np.datetime64) -> None:
-    age = days_between(morning, today(results))
-    if age > 0:
-        layout.banner(f"Issued on {text.day(morning)}, {text.counted(age, 'day')} ago: not today’s forecast.", "alert")
-    answer_place = st.container()
-    _grid(outlook, np.zeros(outlook.chance.shape, bool))
-    layout.note(
-        f"Issued on {text.day(morning)}. It counts fires that start on the day, however long they take to grow."
-    )
+def forecast(results: Results) -> None:
+    """The latest, or an earlier morning's as it was issued."""
+    latest = outlooks.latest_forecast(results)
+    mornings = {str(morning): text.day(morning) for morning in outlooks.mornings(results)}
+    controls = layout.controls()
+    with controls:
+        morning = np.datetime64(address.select("Issued on", "issued", mornings, width=170))
+    outlook = latest if latest and latest.issued == morning else outlooks.as_issued(results, morning)
+    is_live = outlook is latest
 
     days = {str(date): wording.weekday(date) for date in outlook.dates}
-    default = str(today(results)) if str(today(results)) in days else None
-    day = list(days).index(address.select("Reasons for", "date", days, default, width=220))
-    with answer_place:
-        layout.finding(wording.answer(outlook, day))
+    date_today = str(today(results))
+    with controls:
+        date = address.select("Day", "date", days, date_today if is_live and date_today in days else None, width=220)
+    day = list(days).index(date)
+
+    age = days_between(morning, today(results))
+    if not is_live:
+        kind = "A replay" if results.replay else "A past issue"
+        layout.banner(f"{kind}, not a live forecast: the morning of {text.day(morning)}.", "past")
+    elif age > 0:
+        layout.banner(f"Stale: this forecast was issued {text.counted(age, 'day')} ago.", "alert")
+    layout.finding(wording.answer(outlook, day))
+    _grid(outlook, outcomes(results, outlook.size_ha))
     _reasons(outlook, day)
     downloads.table("Chances and reasons", "large_fire_outlook", outlook.table, morning)
 
@@ -56,27 +65,25 @@ def test_days(results: Results) -> None:
     outlook = outlooks.of_test_days(results)
     if "date" in st.query_params:
         outlook = outlooks.of_test_days(results, built.dates[day_pickers.chosen_day(built, has_chance)])
-    layout.banner("Past days of a test season, each with its observed weather. This is not a forecast.", "past")
-    layout.finding(wording.answer(outlook, 0))
-    observed = outcomes(results, outlook.size_ha, with_forecasts=False)
-    _grid(outlook, observed.reindex(index=outlook.dates, columns=outlook.zones).to_numpy() == 1)
-    layout.note(f"{HAD_LARGE_FIRE} marks where such a fire did start.")
-
     mapped_dates = built.dates[has_chance]
     first_date = outlook.dates[0]
     st.date_input(
-        "From, and reasons for",
+        "From",
         format="YYYY-MM-DD",
         min_value=mapped_dates[0].item(),
         max_value=mapped_dates[-1].item(),
-        width=220,
+        width=170,
         **address.bound("date", first_date.item()),
     )
+    layout.banner("Past days of a test season, each with its observed weather. This is not a forecast.", "past")
+    layout.finding(wording.answer(outlook, 0))
+    _grid(outlook, outcomes(results, outlook.size_ha, with_forecasts=False))
     _reasons(outlook, 0)
     downloads.table("Chances and reasons", "large_fire_outlook", outlook.table, first_date)
 
 
-def _grid(outlook: LargeFireOutlook, had_large_fire: np.ndarray) -> None:
+def _grid(outlook: LargeFireOutlook, observed: pd.DataFrame) -> None:
+    had_large_fire = observed.reindex(index=outlook.dates, columns=outlook.zones).to_numpy() == 1
     in_words = np.vectorize(text.whole_percent)
     chances = in_words(outlook.chance)
     cells = go.Heatmap(
@@ -98,10 +105,15 @@ def _grid(outlook: LargeFireOutlook, had_large_fire: np.ndarray) -> None:
     axis = {"type": "category", "showgrid": False, "fixedrange": True, "ticks": ""}
     height = AXIS_HEIGHT + ROW_HEIGHT * len(outlook.zones)
     plots.plot([cells], "large_fire_grid", axis | {"side": "top"}, axis | {"autorange": "reversed"}, height)
+    words = "A fire counts on the day that it starts, however long it takes to grow."
+    if had_large_fire.any():
+        words += f"{HAD_LARGE_FIRE} marks where one did start."
+    layout.note(words)
 
 
 def _reasons(outlook: LargeFireOutlook, day: int) -> None:
     """The region, and then its zones from the highest chance down."""
+    st.subheader(f"Why, on {wording.weekday(outlook.dates[day])}", anchor=False)
     factors = [outlook.notable_reasons(day, zone) for zone in range(len(outlook.zones))]
     rows = pd.DataFrame(
         {
@@ -115,6 +127,8 @@ def _reasons(outlook: LargeFireOutlook, day: int) -> None:
     rows = rows.sort_values("chance", ascending=False, kind="stable")
     layout.table(rows, REASON_COLUMNS, total=len(rows) > 1)
     layout.note(
-        "Each reason multiplies or divides the usual odds. Weather counts twice: in the number of new fires, and by "
-        "its own name in how far they spread. A dash for a chance means that the records do not cover the zone."
+        "Each reason multiplies or divides the usual odds. Weather shows in two ways: in the number of new fires, "
+        "and under its own name for how far they may spread."
     )
+    if rows["chance"].isna().any():
+        layout.note("A zone with no chance has no fire records. That is not low risk.")

@@ -5,9 +5,9 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from firemap.analyses.large_fires.results import scores, stored
-from firemap.analyses.large_fires.summary import DAYS_TO_FINAL_SIZE, INDEX
+from firemap.analyses.large_fires.summary import DAYS_TO_FINAL_SIZE
 from firemap.analyses.large_fires.views import wording
-from firemap.names import ADAPTIVE, BASELINE
+from firemap.names import ADAPTIVE, BASELINE, INDEX
 from firemap.store.results import Results
 from firemap.ui import address, charts, downloads, layout, plots, text
 from firemap.ui.markup import Column

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from firemap.analyses.large_fires.results.outlook import LargeFireOutlook
-from firemap.analyses.large_fires.summary import INDEX, LargeFireSummary
-from firemap.names import ADAPTIVE, BASELINE
+from firemap.analyses.large_fires.summary import LargeFireSummary
+from firemap.names import ADAPTIVE, BASELINE, INDEX
 from firemap.ui import text
 from firemap.weather.variables import weather_variable
 
