@@ -22,7 +22,8 @@ def _around(grid: Grid, cell: np.ndarray) -> np.ndarray:
     counts = np.zeros(grid.mask.shape)
     counts[grid.mask] = np.bincount(cell, minlength=len(grid))
     reach_cells = REACH_KM * METRES_A_KM / grid.size
-    for axis, length in enumerate(counts.shape):
+    for axis in range(counts.ndim):
+        length = counts.shape[axis]
         offsets = np.arange(1 - length, length)
         kernel = np.exp(-0.5 * (offsets / reach_cells) ** 2)
         counts = ndimage.convolve1d(counts, kernel, axis, mode="constant")
