@@ -41,7 +41,7 @@ def write_maps(
         morning = this_morning(models, period, predictors, folder)
         writer = ModelWriter(models, period, recorder, morning, stages, COMPACT_BITS if compact else None)
         totals = writer.write_all(report)
-        outlook = writer.outlook()
+        outlook = writer.outlook(totals[models.summary.model])
         analyses = [analysis for analysis in ANALYSES if analysis.key in results.manifest]
         parts = morning.issued_parts(outlook, issuers(results, held_out=False)) if morning and outlook else {}
         for analysis in analyses:

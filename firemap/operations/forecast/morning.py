@@ -13,6 +13,7 @@ from firemap.analyses.occurrence.fitting.averaging import Averaged, average
 from firemap.analyses.occurrence.fitting.block_climate import BlockClimate
 from firemap.analyses.occurrence.fitting.fitted import Fitted
 from firemap.analyses.occurrence.fitting.predictors import Predictors
+from firemap.analyses.occurrence.fitting.totals import FireTotals
 from firemap.analyses.occurrence.models.base import Lookahead
 from firemap.analyses.occurrence.models.dataset import join_seasons, with_scenarios
 from firemap.analyses.outlook import Outlook
@@ -154,8 +155,8 @@ class Morning:
         at_blocks = forecaster.outputs(fitted, lookahead, self.days, forecaster.blocks.cell, self.at_blocks)
         return average(maps, at_blocks, forecaster.blocks, forecaster.weights)
 
-    def outlook(self, by_cause: Mapping[str, Averaged], burning_by_zone: np.ndarray) -> Outlook:
-        """`by_cause` is the issuing model's. So is `burning_by_zone`, as causes x the calendar's days x zones."""
+    def outlook(self, by_cause: Mapping[str, Averaged], burning_by_zone: np.ndarray, totals: FireTotals) -> Outlook:
+        """All three are the issuing model's. `burning_by_zone` is causes x the calendar's days x zones."""
         forecaster = self.forecaster
         record = forecaster.record
         is_past = forecaster.calendar.dates < self.date
@@ -174,6 +175,7 @@ class Morning:
             past_known=record.known[is_past],
             past_burning=burning_by_zone[:, is_past],
             past_weather={name: means[is_past] for name, means in forecaster.block_weather.items()},
+            totals=totals._asdict(),
         )
 
     def issued_parts(self, outlook: Outlook, by_analysis: Mapping[str, "Issuer"]) -> dict[str, Arrays]:

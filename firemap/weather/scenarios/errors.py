@@ -28,8 +28,8 @@ class Skill(NamedTuple):
 
 
 # Open-Meteo's forecasts at ten US airports in 2025 and 2026 correlate by 0.94, 0.89 and 0.63 for temperature at 1, 3
-# and 7 days, and by 0.66, 0.65 and 0.26 for rain. Humidity and wind rest on one town's errors, and are rougher.
-USUAL_SKILL = {"temp": Skill(0.95, 11), "rh": Skill(0.85, 9), "wind": Skill(0.8, 7.5), "rain": Skill(0.7, 7.2)}
+# and 7 days, and by 0.76, 0.75 and 0.33 for rain, allowing for dry days' ties. Humidity and wind rest on one town's.
+USUAL_SKILL = {"temp": Skill(0.95, 11), "rh": Skill(0.85, 9), "wind": Skill(0.8, 7.5), "rain": Skill(0.8, 7.5)}
 SKILL_OF_OTHERS = Skill(0.85, 9)
 
 PRIOR_DAYS = 20  # of a study's own, which weigh as much as the usual skill

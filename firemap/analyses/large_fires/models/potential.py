@@ -82,13 +82,7 @@ class Chances(NamedTuple):
 
     chance: np.ndarray
     usual: np.ndarray  # climatology's
-    reasons: np.ndarray  # with a first axis of REASONS: the parts of logit(chance) - logit(usual)
-
-    @classmethod
-    def explained(cls, chance: np.ndarray, usual: np.ndarray, further_reasons: np.ndarray) -> Self:
-        """The first of REASONS moves the chance most, and gets whatever the further ones leave."""
-        first_reason = special.logit(chance) - special.logit(usual) - further_reasons.sum(axis=0)
-        return cls(chance, usual, np.concatenate([first_reason[None], further_reasons]))
+    reasons: np.ndarray  # with a first axis of REASONS: what each adds to the logit, against an ordinary day
 
 
 @dataclass(frozen=True)
@@ -99,7 +93,7 @@ class Potential(Parameters):
     fires_slope: np.ndarray
     recent_fires_slope: np.ndarray
     surprise_slopes: np.ndarray
-    ordinary: np.ndarray  # areas x (1 and the season's waves) x `_changing_parts`: their means by time of year
+    ordinary: np.ndarray  # areas x (1 and the season's waves) x `_changing_parts`: their usual values by time of year
 
     @classmethod
     def fit(cls, evidence: Evidence, outcome: np.ndarray) -> Self:
@@ -125,7 +119,15 @@ class Potential(Parameters):
             surprise_slopes=fitted["surprises"],
             ordinary=np.empty(0),
         )
-        return replace(model, ordinary=_fit_ordinary(evidence, model._changing_parts(evidence), is_learned))
+        ordinary = _fit_ordinary(evidence.dates, model._changing_parts(evidence), is_learned)
+        level_of_first_reason = ordinary[:, 0, 0]
+        level_of_first_reason += model._number_slope * _log_mean_over_typical(evidence, is_learned)
+        return replace(model, ordinary=ordinary)
+
+    @property
+    def _number_slope(self) -> np.ndarray:
+        """More fires of the same kind are more large ones too."""
+        return self.large_fires_slope + self.fires_slope
 
     def predict(self, evidence: Evidence) -> Chances:
         """The mean over any scenarios."""
@@ -144,14 +146,15 @@ class Potential(Parameters):
         parts = self._changing_parts(evidence)
         mean_parts = parts.reshape(len(parts), *by_scenario.shape).mean(axis=1)
         ordinary_parts = np.einsum("dw,awp->pda", _one_and_waves(evidence.dates), self.ordinary)
-        return Chances.explained(chance, usual, np.concatenate([mean_parts - ordinary_parts, surprise_effect[None]]))
+        return Chances(chance, usual, np.concatenate([mean_parts - ordinary_parts, surprise_effect[None]]))
 
     def _changing_parts(self, evidence: Evidence) -> np.ndarray:
-        """The parts of the logit behind all REASONS but the first and the last."""
+        """The parts of the logit behind all REASONS but the last."""
         log_share_large = evidence.log_large_fires - evidence.log_fires
         place_and_cause = log_share_large - evidence.weather_effects.sum(axis=0)
         return np.array(
             [
+                self._number_slope * evidence.log_fires,
                 *(self.large_fires_slope * evidence.weather_effects),
                 self.large_fires_slope * place_and_cause,
                 self.recent_fires_slope * evidence.log_recent_fires,
@@ -163,11 +166,24 @@ def _one_and_waves(dates: np.ndarray) -> np.ndarray:
     return np.column_stack([np.ones(len(dates)), season_waves(dates)])
 
 
-def _fit_ordinary(evidence: Evidence, parts: np.ndarray, is_learned: np.ndarray) -> np.ndarray:
+def _fit_ordinary(dates: np.ndarray, parts: np.ndarray, is_learned: np.ndarray) -> np.ndarray:
     """By least squares, for each area."""
-    waves = _one_and_waves(evidence.dates)
+    waves = _one_and_waves(dates)
     by_area = [np.linalg.lstsq(waves[days], parts[:, days, area].T)[0] for area, days in enumerate(is_learned.T)]
     return np.array(by_area)
+
+
+def _log_mean_over_typical(evidence: Evidence, is_learned: np.ndarray) -> np.ndarray:
+    """By area: ln(the mean number of fires / their geometric mean by time of year).
+
+    A briefing's normal number of fires is the mean, so the reason that speaks of that number is measured from it.
+    """
+    log_typical = (
+        _one_and_waves(evidence.dates) @ _fit_ordinary(evidence.dates, evidence.log_fires[None], is_learned).T[0]
+    )
+    fires = np.exp(evidence.log_fires).sum(axis=0, where=is_learned)
+    typical_fires = np.exp(log_typical).sum(axis=0, where=is_learned)
+    return np.log((fires + FEWEST_EXPECTED) / (typical_fires + FEWEST_EXPECTED))
 
 
 def with_region_first(of_zones: Chances, of_region: Chances, is_recorded: np.ndarray) -> Chances:
@@ -175,5 +191,5 @@ def with_region_first(of_zones: Chances, of_region: Chances, is_recorded: np.nda
     of_zones = Chances(*(np.where(is_recorded, values, np.nan) for values in of_zones))
     highest = np.nanmax(of_zones.chance, axis=1, keepdims=True)
     summed = np.nansum(of_zones.chance, axis=1, keepdims=True)
-    of_region = Chances.explained(of_region.chance.clip(highest, summed), of_region.usual, of_region.reasons[1:])
+    of_region = of_region._replace(chance=of_region.chance.clip(highest, summed))
     return Chances(*(np.concatenate(pair, axis=-1) for pair in zip(of_region, of_zones, strict=True)))
