@@ -127,8 +127,8 @@ def _reasons(outlook: LargeFireOutlook, day: int) -> None:
     rows = rows.sort_values("chance", ascending=False, kind="stable")
     layout.table(rows, REASON_COLUMNS, total=len(rows) > 1)
     layout.note(
-        "Each reason multiplies or divides the usual odds. Weather shows in two ways: in the number of new fires, "
-        "and under its own name for how far they may spread."
+        "Each reason multiplies or divides the odds of an ordinary day at this time of year. Weather shows in two "
+        "ways: in the number of new fires, and under its own name for how far they may spread."
     )
     if rows["chance"].isna().any():
         layout.note("A zone with no chance has no fire records. That is not low risk.")
