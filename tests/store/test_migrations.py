@@ -23,6 +23,7 @@ REFUSED = {
     "suspect_readings": "build it again",
     "calibration": "no calibrated learner",
     "calibration_curves": "no calibrated learner",
+    **{name: "no large-fire potential" for name in every_table() if name.startswith("large_fire_")},
     "effects": "No model of this study has effects",
     "issued_targets": "No tanker targets have been issued",
     "issued_target_skill": "No tanker targets have been issued",

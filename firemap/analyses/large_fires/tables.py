@@ -4,7 +4,7 @@ from typing import Annotated
 
 import pandas as pd
 
-from firemap.analyses.large_fires.results import outlook, scores
+from firemap.analyses.large_fires.results import outlook, scores, stored
 from firemap.analyses.large_fires.results.issued import issued_large_fires
 from firemap.dates import read_date
 from firemap.exports.choices import Date
@@ -41,7 +41,10 @@ def large_fire_outlook(results: Results, date: Date = None) -> pd.DataFrame:
 
 @TABLES.add()
 def large_fire_issued(results: Results) -> pd.DataFrame:
-    return issued_large_fires(results)
+    issued = issued_large_fires(results)
+    if issued.empty:
+        stored.summary(results)  # refuses results that have no large-fire potential
+    return issued
 
 
 @TABLES.add()

@@ -23,7 +23,7 @@ def _around(grid: Grid, cell: np.ndarray) -> np.ndarray:
     counts[grid.mask] = np.bincount(cell, minlength=len(grid))
     reach_cells = REACH_KM * METRES_A_KM / grid.size
     for axis in range(counts.ndim):
-        length = counts.shape[axis]
+        length: int = counts.shape[axis]
         offsets = np.arange(1 - length, length)
         kernel = np.exp(-0.5 * (offsets / reach_cells) ** 2)
         counts = ndimage.convolve1d(counts, kernel, axis, mode="constant")
