@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from firemap.study.base import AnalysisSettings
 
     Issuer = Callable[[Outlook], dict[str, np.ndarray]]
+    LandMap = Callable[[np.ndarray, np.ndarray], np.ndarray]  # from x and y in the study's CRS; NaN where unknown
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,10 @@ class Planned(ABC):
 
     def cell_columns(self) -> Mapping[str, np.ndarray]:
         """What it adds to the table of cells."""
+        return {}
+
+    def land_maps(self, results: Results) -> Mapping[str, LandMap]:
+        """By cause: its map of where fires start, once it is built, if that has seen the training seasons alone."""
         return {}
 
     def keep_from(self, replaced: Results, context: BuildContext) -> None:  # noqa: B027

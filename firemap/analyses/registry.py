@@ -2,6 +2,7 @@
 
 from firemap.analyses.aircraft.analysis import AircraftAnalysis
 from firemap.analyses.count_and_size.analysis import CountAndSizeAnalysis
+from firemap.analyses.fine_map.analysis import FineMapAnalysis
 from firemap.analyses.fire_size.analysis import FireSizeAnalysis
 from firemap.analyses.occurrence.analysis import OccurrenceAnalysis
 from firemap.analyses.protocol import Analysis
@@ -13,4 +14,5 @@ ANALYSES: list[Analysis] = [
     FireSizeAnalysis(),
     CountAndSizeAnalysis(),
     AircraftAnalysis(),
+    FineMapAnalysis(),
 ]

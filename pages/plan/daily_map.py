@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from firemap.analyses.fine_map.views import hot_spot_list, sharp_picture
 from firemap.analyses.fire_size.views import large_fire_panel, size_pictures
 from firemap.analyses.occurrence.naming import model_name
 from firemap.analyses.occurrence.views import cell_panel, day_panel, notices, pickers, pictures
@@ -55,6 +56,7 @@ def panel() -> None:
     if cell is None:
         day_panel.zones(results, day, model, cause)
         layout.note(f"Expected by {model_name(model)}. Click a cell to see why, and its season.")
+        hot_spot_list.show(results, day, model, cause)
     else:
         cell_panel.show(results, day, cell, list(dict.fromkeys([model, *mapped])), cause)
     if layer in large_fire_layers:
@@ -71,8 +73,10 @@ with maps:
         timeline=view.Timeline.of_days(results, season, shown=day),
         cell=pickers.chosen_cell(results),
         on_report=lambda: st.rerun([PANEL, shell.MENU]),
+        sharpening=sharp_picture.sharpening(results, mapped, cause, season, layer, PANEL),
     )
 with side, st.container(key="side_panel"):
     panel()
 layout.note(f"{notices.about_weather(results, model)} The legend’s shares are of the training seasons’ fires.")
+layout.note(hot_spot_list.about_pixels(results, cause))
 notices.about_land(results)

@@ -8,6 +8,7 @@ class Group extends EventTarget {
   day = null; // days since 1970
   cell = null;
   at = null; // "latitude,longitude,zoom", or null for the whole region
+  seen = null; // the part of the grid that is in view, if Python is to sharpen it
   playing = false;
   daysPerSecond = 4;
 
@@ -57,7 +58,10 @@ class Group extends EventTarget {
       this.report = report;
       // Only a new command moves the day, or a late rerun would pull it back.
       if (message.command !== this.command) {
-        if (!message.pixels) this.cancelReport();
+        if (!message.pixels) {
+          this.cancelReport();
+          this.seen = null; // so that it is reported again
+        }
         const { command, day, cell, at } = message;
         const hasMoved = at !== this.at;
         if (this.cell !== null && cell === null) this.announce("unselect");

@@ -8,9 +8,8 @@ function pixelColour(hex, lighten = 0) {
 }
 
 class CellCanvas {
-  constructor(map, pane) {
-    this.map = map;
-    this.canvas = L.DomUtil.create("canvas", "cells", pane);
+  constructor(map, canvas) {
+    Object.assign(this, { map, canvas, hasEdges: true });
   }
 
   setGrid(grid) {
@@ -86,7 +85,7 @@ class CellCanvas {
     );
     const last = meshSize - 1;
     const [across, down] = [last / (end.x - start.x), last / (end.y - start.y)];
-    const edges = (end.x - start.x) / columns > 9 * ratio;
+    const edges = this.hasEdges && (end.x - start.x) / columns > 9 * ratio;
     const line = new Float64Array(2 * meshSize);
     const above = new Int32Array(width);
     let [top, bottom, west, east] = [rows, 0, columns, 0];

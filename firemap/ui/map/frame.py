@@ -10,7 +10,7 @@ from xstatic.pkg import leaflet
 
 HERE = Path(__file__).parent
 LEAFLET = Path(leaflet.BASE_DIR)
-SCRIPTS = (LEAFLET / "leaflet.js", HERE / "cells.js", HERE / "slider.js", HERE / "pane.js")
+SCRIPTS = (LEAFLET / "leaflet.js", HERE / "cells.js", HERE / "sharp.js", HERE / "slider.js", HERE / "pane.js")
 STYLES = (LEAFLET / "leaflet.css", HERE / "pane.css", HERE / "stations.css")
 
 

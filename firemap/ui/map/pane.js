@@ -2,6 +2,8 @@
 const BASE_MAP = "https://tile.openstreetmap.org/{z}/{x}/{y}.png";
 const BASE_MAP_CREDIT =
   '© <a href="https://www.openstreetmap.org/copyright" target="_blank" rel="noopener">OpenStreetMap</a> contributors';
+const SHARP_FROM = 2.5; // pixels of the screen to one of the finer map
+const ZOOMED_IN = 0.3; // zoom levels beyond that of the whole region
 const OUTLINES = {
   lakes: { color: "#6b9fc4", weight: 0.6, fillColor: "#bcdcf2", fillOpacity: 0.9 },
   rivers: { color: "#5b97c4", weight: 0.7, opacity: 0.6 },
@@ -17,13 +19,14 @@ function textElement(tag, words) {
 class Pane {
   constructor(map, group, side) {
     Object.assign(this, { map, group, side });
-    this.cells = new CellCanvas(map, this.createPane("cells", 350));
+    this.cells = new CellCanvas(map, L.DomUtil.create("canvas", "cells", this.createPane("cells", 350)));
     this.towns = L.DomUtil.create("canvas", "marks", this.createPane("towns", 450));
     this.fireRenderer = L.canvas({ pane: "fires" });
     this.createPane("fires", 460);
     this.outlines = L.layerGroup().addTo(map);
     this.fireMarks = L.layerGroup().addTo(map);
     this.bases = L.layerGroup().addTo(map);
+    this.spot = L.layerGroup().addTo(map);
     this.stations = L.featureGroup().addTo(map);
     this.tooltip = L.DomUtil.create("div", "hover", map.getContainer());
     this.tiles = L.tileLayer(BASE_MAP, { attribution: BASE_MAP_CREDIT, maxNativeZoom: 19 });
@@ -95,6 +98,7 @@ class Pane {
     this.cells.canvas.style.opacity = view.baseMap ? 0.7 : 1;
     if (view !== this.view) this.drawBases(view.bases);
     if (view !== this.view) this.drawStations(view.stations);
+    if (view !== this.view) this.drawSpot(view.spot);
     this.view = view;
 
     if (values.windows && this.cells.setWindows(values.windows)) this.cells.locate();
@@ -107,16 +111,41 @@ class Pane {
       this.firesByDay = Map.groupBy(values.fires, ([day]) => day);
     }
     this.codes = values.body.subarray(start, start + this.cells.count);
-    this.cells.paint(this.codes, group.cell);
+    this.paint();
     this.drawFires();
     this.slider?.show(this.firesByDay);
     this.hover(this.pointer);
     Object.assign(map.getContainer().dataset, { day: group.day, shows: values.title, step: values.windows?.[0].step ?? 1 });
   }
 
+  // The cells, or their pixels if the viewer has zoomed in and Python has sent those in view.
+  paint() {
+    const { cells, group, side } = this;
+    const isClose = this.isClose();
+    if (group.channels.view?.pixelsASide && side === "left") group.see(isClose ? cells.seen : null);
+    const message = group.channels[`${side}-sharp`];
+    const isCurrent = isClose && message?.scene === this.scene.id;
+    if (isCurrent && message !== this.pixels?.message) this.pixels = new SharpCanvas(cells, message);
+    this.isSharp = isCurrent && this.pixels.covers(group.day);
+    if (this.isSharp) this.pixels.show(group.day, group.cell);
+    else cells.paint(this.codes, group.cell);
+    // The page shows the legend that goes with it.
+    window.frameElement?.closest(`.st-key-pane_${side}`)?.toggleAttribute("data-sharp", this.isSharp);
+  }
+
+  isClose() {
+    const { map, group, cells, scene } = this;
+    const pixelsASide = group.channels.view?.pixelsASide;
+    if (!pixelsASide || !group.view) return false;
+    const pixelWidth = cells.seen.at(-1) / cells.ratio / pixelsASide;
+    const isZoomedIn = map.getZoom() > map.getBoundsZoom(scene.grid.view) + ZOOMED_IN;
+    // In a small region the pixels are large from the start.
+    return pixelWidth > (isZoomedIn ? SHARP_FROM : 2 * SHARP_FROM);
+  }
+
   setScene(scene) {
     this.scene = scene;
-    this.codes = null;
+    this.codes = this.pixels = null;
     this.cells.setGrid(scene.grid);
     this.outlines.clearLayers();
     for (const [name, style] of Object.entries(OUTLINES)) {
@@ -152,7 +181,7 @@ class Pane {
     this.cells.locate();
     if (this.cells.windows) this.group.see(this.cells.seen);
     this.drawTowns();
-    if (this.codes) this.cells.paint(this.codes, this.group.cell);
+    if (this.codes) this.paint();
   }
 
   drawTowns() {
@@ -187,6 +216,14 @@ class Pane {
       const marker = L.marker(place, { icon, keyboard: false }).addTo(this.bases);
       marker.bindTooltip(textElement("span", bases.names[at]), { direction: "top", offset: [0, -8] });
     });
+  }
+
+  drawSpot(place) {
+    this.spot.clearLayers();
+    if (!place) return;
+    const ring = { radius: 14, fill: false, interactive: false, renderer: this.fireRenderer };
+    L.circleMarker(place, { ...ring, color: "#fff", weight: 5 }).addTo(this.spot);
+    L.circleMarker(place, { ...ring, color: "#111", weight: 2 }).addTo(this.spot);
   }
 
   drawStations(stations) {
@@ -228,10 +265,13 @@ class Pane {
     tooltip.style.display = cell < 0 ? "none" : "block";
     if (cell < 0) return;
     const near = this.fires.filter(([, lat, lon]) => map.latLngToContainerPoint([lat, lon]).distanceTo(point) < 8);
-    const lines = [values.title, ...near.slice(0, 4).map((fire) => fire[3])];
+    const ofCell = values.labels[this.codes[cell]] ?? "No data";
+    const ofPixel = this.isSharp ? this.pixels.labelAt(point) : undefined;
+    const titles = ofPixel ? [this.pixels.message.title, `The whole cell: ${ofCell}`] : [values.title];
+    const lines = [...titles, ...near.slice(0, 4).map((fire) => fire[3])];
     if (near.length > 4) lines.push(`and ${near.length - 4} more fires`);
     if (scene.zoneOfCell) lines.push(`${scene.zoneNames[scene.zoneOfCell[cell]]} · cell ${cell}`);
-    const value = textElement("b", values.labels[this.codes[cell]] ?? "No data");
+    const value = textElement("b", ofPixel ?? ofCell);
     tooltip.replaceChildren(value, ...lines.map((line) => textElement("div", line)));
     const size = map.getSize();
     tooltip.style.left = `${Math.max(0, Math.min(point.x + 14, size.x - tooltip.offsetWidth - 4))}px`;

@@ -22,6 +22,8 @@ CELLS = "cell_grid"
 PIXELS = "pixel_grid"
 VIEW = "at"  # in the address: the latitude and longitude of the middle, and the zoom
 EPOCH = np.datetime64("1970-01-01")
+SPOT = "spot"  # in the address: the latitude and longitude of a place to ring
+SHARP = "sharp_"  # with a side: the fragment that sends a zoomed-in map its pixels
 NUMBERS_IN_SEEN = 5
 
 
@@ -43,6 +45,18 @@ class Timeline:
     def of_days(cls, results: Results, span: slice, shown: int) -> Self:
         """From places in `results.dates`."""
         return cls(results.dates[span.start], results.dates[span.stop - 1], results.dates[shown])
+
+
+SharpPicture = Callable[[list[float]], Picture | None]  # of what is `seen`
+
+
+@dataclass(frozen=True)
+class Sharpening:
+    """How a map of cells shows their pixels, once the viewer has zoomed in."""
+
+    pixels_a_side: int  # of a cell
+    pictures: Sequence[SharpPicture]  # by side
+    panel: str  # the key of the fragment that follows the map's day and cell
 
 
 class Mark(NamedTuple):
@@ -117,6 +131,7 @@ def show(
     on_report: Callable[[], None] | None = None,
     bases: dict[str, Any] | None = None,
     stations: list[dict[str, Any]] | None = None,
+    sharpening: Sharpening | None = None,
 ) -> None:
     """With `on_report`, cells can be selected; it runs once a new day or cell is in the address."""
     is_dated = timeline is not None
@@ -130,6 +145,9 @@ def show(
         "dated": is_dated,
         "bases": bases,
         "stations": stations,
+        "spot": sharpening and _spot(),
+        "sharpens": sharpening is not None,
+        "pixelsASide": sharpening and sharpening.pixels_a_side,
     }
 
     def follow_browser(report: dict[str, Any]) -> None:
@@ -142,13 +160,45 @@ def show(
         # After a rebuild the whole page must follow, or its panel and its map would be of different results.
         if studies.open_study(results.folder).manifest != results.built.manifest:
             st.rerun()
+        if sharpening and _note_seen(group, results, grid, report):
+            sharp_fragments = [SHARP + side for side in SIDES[: len(pictures)]]
+            st.rerun([*sharp_fragments, sharpening.panel, shell.MENU])
         if on_report and report["hasChosen"]:
             on_report()
         else:
             st.rerun(shell.MENU)
 
     _send(group, results, grid, pictures, view, follow_browser)
-    _panes(group, pictures, height)
+    panes = _panes(group, pictures, height)
+    if sharpening:
+        for side, pane, picture_of in zip(SIDES, panes, sharpening.pictures, strict=False):
+            with pane:
+                st.fragment(_send_sharp, key=SHARP + side)(group, results, side, picture_of)
+
+
+def _send_sharp(group: str, results: Results, side: str, picture_of: SharpPicture) -> None:
+    """pane.js says which of the map's two legends is to be seen."""
+    window = seen(group, results, CELLS)
+    sharp = picture_of(window) if window else None
+    with st.container(key=f"bridges_{side}"):
+        bridge.send(group, f"{side}-sharp", sharp.message if sharp else bridge.pack({}))
+    if sharp:
+        st.container(key=f"sharp_legend_{side}").html(sharp.legend)
+
+
+def address_of(results: Results, lat: float, lon: float, zoom: float) -> dict[str, str]:
+    """The choices that open the map of cells on a place, and ring it."""
+    (_, west), _ = results.document(CELLS)["meshBounds"]
+    place = f"{lat:.5f},{(lon - west) % 360 + west:.5f}"  # on the map's side of the 180th meridian
+    return {VIEW: f"{place},{zoom:.2f}", SPOT: place}
+
+
+def _spot() -> list[float] | None:
+    try:
+        lat, lon = map(float, st.query_params.get(SPOT, "").split(","))
+    except ValueError:
+        return None
+    return [lat, lon] if abs(lat) <= 90 and abs(lon) <= 360 else None
 
 
 def show_pixels(
@@ -166,8 +216,8 @@ def show_pixels(
     }
 
     def follow_browser(report: dict[str, Any]) -> None:
-        if _is_seen_window(report.get("seen")):
-            st.session_state[f"seen_{group}"] = {_scene_id(results, PIXELS): report["seen"]}
+        if report.get("seen"):
+            _note_seen(group, results, PIXELS, report)
         address.update(pixel=report["cell"], **{VIEW: report["at"]})
         if not (sharpens or report["hasChosen"]):
             st.rerun(shell.MENU)
@@ -176,10 +226,18 @@ def show_pixels(
     _panes(group, pictures, height)
 
 
-def seen(group: str, results: Results) -> list[float] | None:
+def seen(group: str, results: Results, grid: str = PIXELS) -> list[float] | None:
     """The first and last row and column in view, and the screen's pixels to a row."""
     by_scene = st.session_state.get(f"seen_{group}", {})
-    return by_scene.get(_scene_id(results, PIXELS))
+    return by_scene.get(_scene_id(results, grid))
+
+
+def _note_seen(group: str, results: Results, grid: str, report: dict[str, Any]) -> bool:
+    """Returns whether it has changed."""
+    window = report["seen"] if _is_seen_window(report.get("seen")) else None
+    has_changed = window != seen(group, results, grid)
+    st.session_state[f"seen_{group}"] = {_scene_id(results, grid): window}
+    return has_changed
 
 
 def _is_seen_window(reported: object) -> bool:
@@ -218,13 +276,17 @@ def _send(
             bridge.send(group, side, shown.message)
 
 
-def _panes(group: str, pictures: Sequence[Picture], height: int) -> None:
+def _panes(group: str, pictures: Sequence[Picture], height: int) -> list[Any]:
+    """Returns their containers."""
+    panes = []
     columns = st.container(key=f"maps_{group}").columns(len(pictures))
     for side, column, shown in zip(SIDES, columns, pictures, strict=False):
-        with column, st.container(key=f"pane_{side}", gap="xsmall"):
+        panes.append(column.container(key=f"pane_{side}", gap="xsmall"))
+        with panes[-1]:
             empty_map = frame.empty_map(group, side)
             st_folium(empty_map, key=f"{group}-{side}", height=height, width=None, returned_objects=[])
-            st.html(shown.legend)
+            st.container(key=f"legend_{side}").html(shown.legend)
+    return panes
 
 
 def _scene_id(results: Results, grid: str) -> str:

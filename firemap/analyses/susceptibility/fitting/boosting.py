@@ -8,9 +8,9 @@ import pandas as pd
 from scipy import ndimage
 
 from firemap.analyses.susceptibility.fitting.inventory import FOLDS, Inventory
-from firemap.analyses.susceptibility.fitting.pixel_grid import enlarged
 from firemap.analyses.susceptibility.models import boosted
 from firemap.analyses.susceptibility.results.stored import LOGIT_STEP, MIDDLE_LEVEL, StoredSusceptibility
+from firemap.geography.painting import enlarged
 from firemap.geography.pixels import LEARNED_FROM, NO_DATA, Window
 from firemap.store.bands import LAND, BandWriter, boosted_band
 from firemap.threads import in_parallel

@@ -10,10 +10,10 @@ import pandas as pd
 import rasterio
 from pyproj import CRS, Proj
 
-from firemap.analyses.susceptibility.fitting.distances import Distances
-from firemap.analyses.susceptibility.fitting.pixel_grid import Painter
 from firemap.analyses.susceptibility.settings import Susceptibility
 from firemap.geography import terrain
+from firemap.geography.distances import Distances
+from firemap.geography.painting import Painter
 from firemap.geography.pixels import Pixels, Window
 from firemap.geography.rasters import bearings, open_raster, resampled
 from firemap.inputs.maps import MapLayer, project

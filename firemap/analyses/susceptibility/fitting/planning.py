@@ -2,17 +2,25 @@
 
 import glob
 import uuid
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import shapely
 
 from firemap.analyses.contexts import BuildContext, PlanContext
 from firemap.analyses.protocol import Cost, Planned
+from firemap.analyses.susceptibility.fitting.at_points import belief_at
 from firemap.analyses.susceptibility.fitting.pixel_grid import plan_pixels
 from firemap.analyses.susceptibility.fitting.storing import build_susceptibility
+from firemap.analyses.susceptibility.results.maps import open_maps
 from firemap.analyses.susceptibility.settings import Susceptibility
 from firemap.analyses.susceptibility.summary import SusceptibilitySummary
+from firemap.store.results import Results
+
+if TYPE_CHECKING:
+    from firemap.analyses.protocol import LandMap
 
 
 class PlannedSusceptibility(Planned):
@@ -28,6 +36,13 @@ class PlannedSusceptibility(Planned):
     def build(self, context: BuildContext) -> SusceptibilitySummary:
         write = partial(build_susceptibility, context, self.settings, self.pixels)
         return context.staged(SusceptibilitySummary, self._inputs(), write)
+
+    def land_maps(self, results: Results) -> Mapping[str, "LandMap"]:
+        """Belief. The boosted map knows each training fire's place, so those fires could not tell what it is worth."""
+        if self.settings.split != "years":  # the others learn from fires of the test seasons too
+            return {}
+        crs = self.sources.land.grid.crs
+        return {cause: partial(belief_at, open_maps(results, cause), crs) for cause in self.sources.causes}
 
     def _inputs(self) -> list[object]:
         """All that the maps rest on."""

@@ -3,9 +3,9 @@
 import numpy as np
 import shapely
 
-from firemap.analyses.susceptibility.fitting.pixel_grid import Painter
 from firemap.analyses.susceptibility.settings import Susceptibility
 from firemap.geography.grid import METRES_A_KM
+from firemap.geography.painting import Painter
 from firemap.geography.pixels import HELD_OUT, LEARNED_FROM, NO_DATA, UNRECORDED, Pixels, Window
 from firemap.geography.projections import reprojected
 from firemap.sources.reading import Sources

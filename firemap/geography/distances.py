@@ -4,9 +4,9 @@ import numpy as np
 import shapely
 from scipy.spatial import KDTree
 
-from firemap.analyses.susceptibility.fitting.pixel_grid import Painter, enlarged
 from firemap.geography.grid import METRES_A_KM
 from firemap.geography.layers import POLYGON, single_parts
+from firemap.geography.painting import Painter, enlarged
 from firemap.geography.pixels import Pixels, Window
 
 EXACT_UP_TO = 1_000_000  # pixels; on larger grids, far distances are interpolated

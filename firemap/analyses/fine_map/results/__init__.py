@@ -1,0 +1,1 @@
+"""Maps and hot spots, worked out from the stored results when they are asked for."""

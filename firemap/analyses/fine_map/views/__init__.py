@@ -1,0 +1,1 @@
+"""The 1 km map's parts of the daily map."""
