@@ -9,8 +9,12 @@ import pandas as pd
 import shapely
 
 from firemap.analyses.protocol import Planned
+from firemap.sources.background.document import background_drawing
+from firemap.sources.background.frame import Frame
+from firemap.sources.background.gazetteer import town_table
 from firemap.sources.drawing import grid_drawing, outline_drawing
 from firemap.sources.reading import Sources
+from firemap.store import places
 from firemap.store.tables import write_document, write_table
 
 DEGREE_DECIMALS = 5  # about a metre
@@ -45,3 +49,6 @@ def write(sources: Sources, cells: pd.DataFrame, folder: Path) -> None:
     write_table(gpd.GeoDataFrame(fires, geometry=points, crs=4326), folder, "fires")
     write_document(grid_drawing(grid), folder, "cell_grid")
     write_document(outline_drawing(sources), folder, "outlines")
+    frame = Frame.around(sources.land)
+    write_document(background_drawing(sources, frame), folder, places.BACKGROUND)
+    write_table(town_table(sources, frame), folder, places.TOWNS)

@@ -36,7 +36,7 @@ ROAD = re.compile(r"road|rail|highway|track|street", re.IGNORECASE)
 TOWN = re.compile(r"town|cit(y|ies)|village|settlement|place|communit", re.IGNORECASE)
 
 
-def _degrees(grid: Grid, points: np.ndarray) -> np.ndarray:
+def to_degrees(grid: Grid, points: np.ndarray) -> np.ndarray:
     """Rows of (lat, lon) from rows of (x, y), with longitude running on past 180 rather than jumping."""
     lon, lat = grid.to_degrees(*points.T)
     centre_lon, _ = grid.to_degrees(grid.x.mean(keepdims=True), grid.y.mean(keepdims=True))
@@ -45,7 +45,7 @@ def _degrees(grid: Grid, points: np.ndarray) -> np.ndarray:
 
 
 def _places(grid: Grid, points: np.ndarray) -> Places:
-    return _degrees(grid, points).round(DECIMALS).tolist()
+    return to_degrees(grid, points).round(DECIMALS).tolist()
 
 
 def grid_drawing(grid: Grid) -> Drawing:
@@ -91,7 +91,7 @@ def _mesh(grid: Grid, shape: tuple[int, ...], view: shapely.Geometry, reach: sha
 def _corners(grid: Grid, area: shapely.Geometry) -> Places:
     """The south-west and north-east ones of its bounds in degrees."""
     outline = area.segmentize(area.length / POINTS_AROUND_A_VIEW)
-    degrees = _degrees(grid, shapely.get_coordinates(outline))
+    degrees = to_degrees(grid, shapely.get_coordinates(outline))
     return [degrees.min(axis=0).tolist(), degrees.max(axis=0).tolist()]
 
 
@@ -153,11 +153,18 @@ def outline_drawing(sources: Sources) -> Drawing:
 
 def _towns(towns: gpd.GeoDataFrame, grid: Grid, are_named: bool) -> list[list[Any]]:
     """Each as its lat, lon and name. Where names would overlap the earlier is drawn, so the largest go first."""
-    populations = [column for column in towns.select_dtypes("number") if column.casefold().startswith("pop")]
-    largest = towns.sort_values(populations, ascending=False, kind="stable").head(MOST_TOWNS)
+    largest = towns.sort_values(population_columns(towns), ascending=False, kind="stable").head(MOST_TOWNS)
     places = _places(grid, shapely.get_coordinates(largest.representative_point().array))
     names = largest["value"] if are_named else [""] * len(largest)
     return [[*place, name] for place, name in zip(places, names, strict=True)]
+
+
+def population_columns(towns: gpd.GeoDataFrame) -> list[str]:
+    return [column for column in towns.select_dtypes("number") if column.casefold().startswith("pop")]
+
+
+def layers_drawn_as(sources: Sources, role: str) -> list[MapLayer]:
+    return [layer for layer in sources.layers.values() if _role(layer) == role]
 
 
 def _role(layer: MapLayer) -> str:

@@ -26,6 +26,11 @@ def land(bounds: Bounds) -> shapely.MultiPolygon:
     return _as_polygons(shapely.difference(_enclosed(gshhg.SEA_COAST, bounds), lakes(bounds)))
 
 
+def land_and_lakes(bounds: Bounds) -> shapely.MultiPolygon:
+    """All that is not sea."""
+    return _enclosed(gshhg.SEA_COAST, bounds)
+
+
 def lakes(bounds: Bounds) -> shapely.MultiPolygon:
     """With the widest rivers and the Caspian Sea, and without their islands."""
     islands = _enclosed(gshhg.ISLAND_IN_LAKE, bounds)

@@ -8,6 +8,7 @@ class Group extends EventTarget {
   day = null; // days since 1970
   cell = null;
   at = null; // "latitude,longitude,zoom", or null for the whole region
+  spot = null; // "latitude,longitude" of a place to ring, and then any name
   seen = null; // the part of the grid that is in view, if Python is to sharpen it
   playing = false;
   daysPerSecond = 4;
@@ -26,6 +27,18 @@ class Group extends EventTarget {
   get view() {
     const [lat, lon, zoom] = (this.at ?? "").split(",").map(parseFloat);
     return Math.abs(lat) <= 90 && Math.abs(lon) <= 360 && zoom >= 0 && zoom <= 24 ? { centre: [lat, lon], zoom } : null;
+  }
+
+  get ringed() {
+    const [lat, lon, ...name] = (this.spot ?? "").split(",");
+    const place = [lat, lon].map(parseFloat);
+    return Math.abs(place[0]) <= 90 && Math.abs(place[1]) <= 360 ? { place, name: name.join(",") } : null;
+  }
+
+  mark(spot) {
+    this.spot = spot;
+    this.announce("change");
+    this.reportSoon();
   }
 
   // `mover` is the map that is there already.
@@ -62,10 +75,10 @@ class Group extends EventTarget {
           this.cancelReport();
           this.seen = null; // so that it is reported again
         }
-        const { command, day, cell, at } = message;
+        const { command, day, cell, at, spot } = message;
         const hasMoved = at !== this.at;
         if (this.cell !== null && cell === null) this.announce("unselect");
-        Object.assign(this, { command, day, cell, at, playing: false, dayChosen: false, hasChosen: false });
+        Object.assign(this, { command, day, cell, at, spot, playing: false, dayChosen: false, hasChosen: false });
         if (hasMoved) this.announce("view");
       }
     }
@@ -128,12 +141,13 @@ class Group extends EventTarget {
     // Python writes the same address next. Finding it already there, Streamlit adds no history entry.
     const address = new URL(window.location);
     const { pixels, dated } = this.channels.view;
-    const { cell, at, command, seen, dayChosen, hasChosen } = this;
+    const { cell, at, spot, command, seen, dayChosen, hasChosen } = this;
     if (dated && dayChosen) address.searchParams.set("date", date);
     at ? address.searchParams.set("at", at) : address.searchParams.delete("at");
+    spot ? address.searchParams.set("spot", spot) : address.searchParams.delete("spot");
     if (cell !== null) address.searchParams.set(pixels ? "pixel" : "cell", cell);
     window.history.replaceState(window.history.state, "", address);
-    this.report("report", { date, cell, at, command, seen, dayChosen, hasChosen });
+    this.report("report", { date, cell, at, spot, command, seen, dayChosen, hasChosen });
     this.hasChosen = false;
   }
 }

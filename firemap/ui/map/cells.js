@@ -64,6 +64,23 @@ class CellCanvas {
     return this.windows && name !== null ? this.numberAt(Math.floor(name / columns), name % columns) : name;
   }
 
+  // The name of the cell or pixel at a position, or -1.
+  nameAt(lat, lon) {
+    const { meshSize, meshBounds, rows, columns } = this.grid;
+    const [[south, west], [north, east]] = meshBounds;
+    const u = ((lon - west) / (east - west)) * (meshSize - 1);
+    const v = ((mercatorY(north) - mercatorY(lat)) / (mercatorY(north) - mercatorY(south))) * (meshSize - 1);
+    if (!(u >= 0 && u < meshSize - 1 && v >= 0 && v < meshSize - 1)) return -1;
+    const between = (start, end, part) => start + (end - start) * part;
+    const [column, row] = [0, 1].map((axis) => {
+      const along = (first) => between(this.mesh[2 * first + axis], this.mesh[2 * first + 2 + axis], u % 1);
+      const upperLeft = Math.floor(v) * meshSize + Math.floor(u);
+      return Math.floor(between(along(upperLeft), along(upperLeft + meshSize), v % 1));
+    });
+    if (column < 0 || column >= columns || row < 0 || row >= rows) return -1;
+    return this.windows ? row * columns + column : this.numberAt(row, column);
+  }
+
   // After a pan or zoom: find the cell under every pixel, by interpolating the mesh.
   locate() {
     const { map, mesh } = this;
@@ -116,6 +133,7 @@ class CellCanvas {
         before = above[x] = cell;
       }
     }
+    this.background?.cut(index);
     this.seen = [...[top, bottom + 1, west, east + 1].map(Math.floor), Number(((end.x - start.x) / columns).toPrecision(3))];
   }
 

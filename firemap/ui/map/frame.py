@@ -10,8 +10,9 @@ from xstatic.pkg import leaflet
 
 HERE = Path(__file__).parent
 LEAFLET = Path(leaflet.BASE_DIR)
-SCRIPTS = (LEAFLET / "leaflet.js", HERE / "cells.js", HERE / "sharp.js", HERE / "slider.js", HERE / "pane.js")
-STYLES = (LEAFLET / "leaflet.css", HERE / "pane.css", HERE / "stations.css")
+PARTS = ("cells", "sharp", "slider", "labels", "background", "positions", "search", "pane")
+SCRIPTS = (LEAFLET / "leaflet.js", *(HERE / f"{part}.js" for part in PARTS))
+STYLES = (LEAFLET / "leaflet.css", HERE / "pane.css", HERE / "stations.css", HERE / "search.css")
 
 
 class _AttachPane(folium.MacroElement):

@@ -98,8 +98,10 @@ class Pane {
     this.cells.canvas.style.opacity = view.baseMap ? 0.7 : 1;
     if (view !== this.view) this.drawBases(view.bases);
     if (view !== this.view) this.drawStations(view.stations);
-    if (view !== this.view) this.drawSpot(view.spot);
+    if (group.spot !== this.spotWords) this.drawSpot();
+    const hasSwitchedBaseMap = view.baseMap !== this.view?.baseMap;
     this.view = view;
+    if (hasSwitchedBaseMap) this.background?.draw();
 
     if (values.windows && this.cells.setWindows(values.windows)) this.cells.locate();
     if (values.windows) group.see(this.cells.seen);
@@ -116,6 +118,25 @@ class Pane {
     this.slider?.show(this.firesByDay);
     this.hover(this.pointer);
     Object.assign(map.getContainer().dataset, { day: group.day, shows: values.title, step: values.windows?.[0].step ?? 1 });
+    this.awaitBackground();
+  }
+
+  // It is read only once the cells are on the screen.
+  awaitBackground() {
+    const { scene } = this;
+    const message = this.group.channels.background;
+    if (message?.scene !== scene.id || this.backgroundScene === scene) return;
+    this.backgroundScene = scene;
+    requestAnimationFrame(() => setTimeout(() => scene === this.scene && this.setBackground(new Background(this, message))));
+  }
+
+  setBackground(background) {
+    this.background = this.cells.background = background;
+    if (this.side === "left") this.search = new Search(this);
+    this.drawSpot();
+    this.drawOutlines();
+    this.redraw();
+    this.map.getContainer().dataset.background = "drawn";
   }
 
   // The cells, or their pixels if the viewer has zoomed in and Python has sent those in view.
@@ -146,13 +167,24 @@ class Pane {
   setScene(scene) {
     this.scene = scene;
     this.codes = this.pixels = null;
+    this.background?.remove();
+    this.search?.element.remove();
+    this.background = this.cells.background = this.search = null;
     this.cells.setGrid(scene.grid);
+    this.drawOutlines();
+    this.follow();
+  }
+
+  drawOutlines() {
+    const { scene } = this;
     this.outlines.clearLayers();
     for (const [name, style] of Object.entries(OUTLINES)) {
+      const endsAtCoast = name === "zones" || name === "boundary"; // as the background draws them
+      if (endsAtCoast && this.background?.shapes) continue;
+      const water = name === "lakes" && this.background?.shapes ? { fillColor: SEA, fillOpacity: 1 } : {};
       const shape = name === "rivers" || name === "roads" ? L.polyline : L.polygon;
-      if (scene[name].length) shape(scene[name], { ...style, interactive: false }).addTo(this.outlines);
+      if (scene[name].length) shape(scene[name], { ...style, ...water, interactive: false }).addTo(this.outlines);
     }
-    this.follow();
   }
 
   // Take the view that a viewer chose in any map of the group, or else show the whole region.
@@ -180,17 +212,15 @@ class Pane {
   redraw() {
     this.cells.locate();
     if (this.cells.windows) this.group.see(this.cells.seen);
-    this.drawTowns();
+    if (this.background) this.background.draw();
+    else this.drawTowns();
     if (this.codes) this.paint();
   }
 
+  // For results with no background.
   drawTowns() {
-    const { map, towns } = this;
-    const { ratio, canvas } = this.cells;
-    Object.assign(towns, { width: canvas.width, height: canvas.height });
-    towns.style.cssText = canvas.style.cssText + "opacity:1";
-    const context = towns.getContext("2d");
-    context.scale(ratio, ratio);
+    const { map } = this;
+    const context = fitCanvas(this.towns, this.cells);
     Object.assign(context, { font: "600 11px sans-serif", strokeStyle: "#fffd", fillStyle: "#22262b", lineJoin: "round", lineWidth: 3 });
     const taken = [];
     for (const [lat, lon, name] of this.scene.towns) {
@@ -218,9 +248,13 @@ class Pane {
     });
   }
 
-  drawSpot(place) {
+  drawSpot() {
+    const { ringed, spot } = this.group;
+    this.spotWords = spot;
+    this.search?.show(ringed);
     this.spot.clearLayers();
-    if (!place) return;
+    if (!ringed) return;
+    const { place } = ringed;
     const ring = { radius: 14, fill: false, interactive: false, renderer: this.fireRenderer };
     L.circleMarker(place, { ...ring, color: "#fff", weight: 5 }).addTo(this.spot);
     L.circleMarker(place, { ...ring, color: "#111", weight: 2 }).addTo(this.spot);

@@ -124,6 +124,7 @@ class SharpCanvas extends CellCanvas {
   }
 
   show(day, selectedCell) {
+    this.background = this.cells.background;
     if (this.cellIndex !== this.cells.index) this.locate();
     this.cellIndex = this.cells.index;
     if (day !== this.day) this.codes = this.chances.codes(day - this.message.firstDay);

@@ -11,9 +11,10 @@ import numpy as np
 import streamlit as st
 from streamlit_folium import st_folium
 
+from firemap.store import places
 from firemap.store.results import Results
 from firemap.ui import address, shell, studies
-from firemap.ui.map import bridge, frame
+from firemap.ui.map import background, bridge, frame
 from firemap.ui.map.scales import Scale
 
 SIDES = ("left", "right")
@@ -22,7 +23,7 @@ CELLS = "cell_grid"
 PIXELS = "pixel_grid"
 VIEW = "at"  # in the address: the latitude and longitude of the middle, and the zoom
 EPOCH = np.datetime64("1970-01-01")
-SPOT = "spot"  # in the address: the latitude and longitude of a place to ring
+SPOT = "spot"  # in the address: the latitude and longitude of a place to ring, and any name that it was found by
 SHARP = "sharp_"  # with a side: the fragment that sends a zoomed-in map its pixels
 NUMBERS_IN_SEEN = 5
 
@@ -74,6 +75,7 @@ class _Position(NamedTuple):
     day: int
     cell: int | None
     middle_and_zoom: str | None
+    spot: str | None
 
 
 @dataclass
@@ -145,13 +147,12 @@ def show(
         "dated": is_dated,
         "bases": bases,
         "stations": stations,
-        "spot": sharpening and _spot(),
         "sharpens": sharpening is not None,
         "pixelsASide": sharpening and sharpening.pixels_a_side,
     }
 
     def follow_browser(report: dict[str, Any]) -> None:
-        changes: dict[str, object] = {VIEW: report["at"]}
+        changes: dict[str, object] = {VIEW: report["at"], SPOT: report["spot"]}
         if is_dated and report["dayChosen"]:
             changes["date"] = dt.date.fromisoformat(report["date"])
         if on_report:
@@ -170,6 +171,7 @@ def show(
 
     _send(group, results, grid, pictures, view, follow_browser)
     panes = _panes(group, pictures, height)
+    background.send(group, results, _scene_id(results, CELLS))
     if sharpening:
         for side, pane, picture_of in zip(SIDES, panes, sharpening.pictures, strict=False):
             with pane:
@@ -193,14 +195,6 @@ def address_of(results: Results, lat: float, lon: float, zoom: float) -> dict[st
     return {VIEW: f"{place},{zoom:.2f}", SPOT: place}
 
 
-def _spot() -> list[float] | None:
-    try:
-        lat, lon = map(float, st.query_params.get(SPOT, "").split(","))
-    except ValueError:
-        return None
-    return [lat, lon] if abs(lat) <= 90 and abs(lon) <= 360 else None
-
-
 def show_pixels(
     group: str, results: Results, pictures: Sequence[Picture], height: int, pixel: int | None, sharpens: bool
 ) -> None:
@@ -218,12 +212,13 @@ def show_pixels(
     def follow_browser(report: dict[str, Any]) -> None:
         if report.get("seen"):
             _note_seen(group, results, PIXELS, report)
-        address.update(pixel=report["cell"], **{VIEW: report["at"]})
+        address.update(pixel=report["cell"], **{VIEW: report["at"], SPOT: report["spot"]})
         if not (sharpens or report["hasChosen"]):
             st.rerun(shell.MENU)
 
     _send(group, results, PIXELS, pictures, view, follow_browser)
     _panes(group, pictures, height)
+    background.send(group, results, _scene_id(results, PIXELS))
 
 
 def seen(group: str, results: Results, grid: str = PIXELS) -> list[float] | None:
@@ -256,17 +251,18 @@ def _send(
 ) -> None:
     """Give the browser the outlines, the position and the pictures."""
     browser = st.session_state.setdefault(f"map_{group}", _BrowserState())
-    position = _Position(view["day"], view["cell"], st.query_params.get(VIEW))
+    position = _Position(view["day"], view["cell"], st.query_params.get(VIEW), st.query_params.get(SPOT))
     if browser.position != position:
         browser.position = position
         browser.command = secrets.token_hex(4)
     has_base_map = st.query_params.get("basemap") == "on"
-    view = view | {"at": position.middle_and_zoom, "command": browser.command, "baseMap": has_base_map}
+    view = view | {"at": position.middle_and_zoom, "spot": position.spot}
+    view |= {"command": browser.command, "baseMap": has_base_map}
 
     def accept_if_current(report: dict[str, Any]) -> None:
         if report["command"] == browser.command:
             day = day_number(np.datetime64(report["date"], "D"))
-            browser.position = _Position(day, report["cell"], report["at"])
+            browser.position = _Position(day, report["cell"], report["at"], report["spot"])
             on_report(report)
 
     with st.container(key="bridges"):
@@ -297,6 +293,8 @@ def _scene_id(results: Results, grid: str) -> str:
 def _scene(results: Results, grid: str) -> bytes:
     """What is the same in all of a study's pictures: the grid, the outlines and the zones."""
     scene = {"id": _scene_id(results, grid), "grid": results.document(grid), **results.document("outlines")}
+    if places.has_background(results):
+        scene["towns"] = []  # they come with it
     if grid == CELLS:
         zone_of_cell, zone_names = results.table("cells")["zone"].factorize()
         scene |= {"zoneOfCell": zone_of_cell.tolist(), "zoneNames": zone_names.tolist()}
