@@ -1,5 +1,7 @@
 """Numbers as people and spreadsheets write them: 1.234,5 and 1 234.5 and (12)."""
 
+import re
+
 import pandas as pd
 
 from firemap.errors import InputError
@@ -22,6 +24,16 @@ def with_decimal_points(written: pd.Series, column_name: str, source: str, file_
     written = written.mask(has_decimal_comma, with_points)
     has_thousands_commas &= ~has_decimal_comma
     return written.mask(has_thousands_commas, written[has_thousands_commas].str.replace(",", ""))
+
+
+def as_text(cell: object) -> str:
+    """A cell that joins a column of text. A number is written so that its point cannot pass for a mark of thousands.
+
+    >>> as_text(1.234), as_text(0.5), as_text("1.234")
+    ('1.2340', '0.5', '1.234')
+    """
+    is_ambiguous = isinstance(cell, float) and re.fullmatch(_LEADING_GROUP + r"\.\d{3}", str(cell))
+    return f"{cell}0" if is_ambiguous else str(cell)
 
 
 def _with_plain_signs(written: pd.Series) -> pd.Series:

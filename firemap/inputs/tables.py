@@ -13,6 +13,7 @@ from firemap.inputs import values
 from firemap.inputs.files import short_name
 from firemap.inputs.headers import Columns, find_columns, fold, key, matches
 from firemap.inputs.layout import Sheet
+from firemap.inputs.number_spellings import as_text
 from firemap.inputs.sheet_series import are_parts
 from firemap.inputs.sheets import read_sheets
 
@@ -85,12 +86,19 @@ class Table:
 
 
 def _stacked(frames: list[pd.DataFrame]) -> pd.DataFrame:
-    """A column that holds dates in one sheet and something else in another becomes text."""
+    """A column that holds dates or numbers in one sheet and something else in another becomes text."""
     has_dates = {name for frame in frames for name in frame.select_dtypes("datetime")}
     mixed = {name for frame in frames for name in frame.select_dtypes(exclude="datetime") if name in has_dates}
     if mixed:
         frames = [frame.astype(dict.fromkeys(mixed.intersection(frame), "str")) for frame in frames]
+    has_text = {name for frame in frames for name in frame.select_dtypes("str")}
+    frames = [_with_numbers_as_text(frame, has_text) for frame in frames]
     return pd.concat(frames, ignore_index=True)
+
+
+def _with_numbers_as_text(frame: pd.DataFrame, names: set[str]) -> pd.DataFrame:
+    of_numbers = names.intersection(frame.select_dtypes("float"))
+    return frame.assign(**{name: frame[name].map(as_text, na_action="ignore").astype("str") for name in of_numbers})
 
 
 def usable_sheets(

@@ -14,6 +14,7 @@ import pandas as pd
 from firemap.errors import InputError, choose
 from firemap.inputs.delimited import read_delimited
 from firemap.inputs.layout import HEAD_ROWS, NoTable, Sheet, columns_to_read, header_position, with_block_titles
+from firemap.inputs.number_spellings import as_text
 from firemap.inputs.packed import open_zip
 
 MOST_UNPACKED_BYTES = 10**9
@@ -89,7 +90,7 @@ def _column(cells: list[Any]) -> pd.Series:
         return pd.Series(np.array(filled, "M8[s]"))
     if kinds == {dt.date, dt.datetime}:  # one type for both would give the plain dates a time of day
         return pd.Series(filled, dtype=object)
-    return pd.Series(map(str, cells), dtype="str")
+    return pd.Series(map(as_text, cells), dtype="str")
 
 
 def _unsplit_text(name: str, cells: Cells, only: list[str] | None) -> Sheet | None:

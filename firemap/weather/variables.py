@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 from firemap.names import REASON_LABELS, VARIANT, Reason
 
 EXTRA = f"extra{VARIANT}"  # starts the name of a column that a study adds under `weather.extra`
+DECIMALS_ON_ANY_SCALE = 6  # of such a column
 
 
 class Kind(Enum):
@@ -193,7 +194,7 @@ def weather_variable(name: str) -> Variable:
     row = WEATHER.get(name) or INGREDIENTS.get(name) or AGENCY_INDICES.get(name.removeprefix(EXTRA))
     if row:
         return row
-    return Variable(name.removeprefix(EXTRA).replace("_", " ").capitalize(), "")
+    return Variable(name.removeprefix(EXTRA).replace("_", " ").capitalize(), "", decimals=DECIMALS_ON_ANY_SCALE)
 
 
 def is_weather(name: str) -> bool:

@@ -385,6 +385,16 @@ def test_sheets_of_typed_cells_and_of_text_are_one_table(tmp_path):
     assert sizes(records)[kept].tolist() == [1.234, 2, 0.5, 4]
 
 
+@pytest.mark.parametrize("is_one_sheet", [True, False])
+def test_a_number_cell_among_text_with_decimal_commas_keeps_its_point(tmp_path, is_one_sheet):
+    header = ["date", "lat", "lon", "size"]
+    typed, text = ["2020-07-01", 50.5, -120, 1.234], ["2020-07-02", 52.5, -120, "0,5"]
+    sheets = {"both": [header, typed, text]} if is_one_sheet else {"typed": [header, typed], "text": [header, text]}
+    save_workbook(tmp_path / "f.xlsx", **sheets)
+    records = read_records(Fires(path="f.xlsx"), "fires", [], Files(tmp_path), Audit(), None)
+    assert sizes(records).tolist() == [1.234, 0.5]
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="the cap on memory is Linux's")
 def test_files_past_the_limits_are_refused_within_little_memory(tmp_path):
     (tmp_path / "a.csv.gz").write_bytes(gzip.compress(b"date,lat,lon\n") + gzip.compress(b"0" * 10**8) * 41)
