@@ -10,6 +10,7 @@ from firemap.ui import address, day_pickers, layout, shell, studies
 from firemap.ui.map import view
 
 PANEL = "panel"
+HOT_SPOTS = "hot_spot_list"
 NOTHING = "none"
 CHANCE_LAYERS = {"classes": "Chance, in classes", "log": "Chance, log scale", **pictures.COMPARISONS}
 
@@ -56,11 +57,15 @@ def panel() -> None:
     if cell is None:
         day_panel.zones(results, day, model, cause)
         layout.note(f"Expected by {model_name(model)}. Click a cell to see why, and its season.")
-        hot_spot_list.show(results, day, model, cause)
     else:
         cell_panel.show(results, day, cell, list(dict.fromkeys([model, *mapped])), cause)
     if layer in large_fire_layers:
         large_fire_panel.large_fires(results, day, cell, model, cause)
+
+
+@st.fragment(key=HOT_SPOTS)
+def hot_spots() -> None:
+    hot_spot_list.show(results, day_pickers.chosen_day(results), model, cause)
 
 
 with maps:
@@ -72,9 +77,10 @@ with maps:
         height=height,
         timeline=view.Timeline.of_days(results, season, shown=day),
         cell=pickers.chosen_cell(results),
-        on_report=lambda: st.rerun([PANEL, shell.MENU]),
-        sharpening=sharp_picture.sharpening(results, mapped, cause, season, layer, PANEL),
+        on_report=lambda: st.rerun([PANEL, HOT_SPOTS, shell.MENU]),
+        sharpening=sharp_picture.sharpening(results, mapped, cause, season, layer, [PANEL, HOT_SPOTS]),
     )
+    hot_spots()
 with side, st.container(key="side_panel"):
     panel()
 layout.note(f"{notices.about_weather(results, model)} The legend’s shares are of the training seasons’ fires.")

@@ -267,7 +267,7 @@ class Pane {
     const near = this.fires.filter(([, lat, lon]) => map.latLngToContainerPoint([lat, lon]).distanceTo(point) < 8);
     const ofCell = values.labels[this.codes[cell]] ?? "No data";
     const ofPixel = this.isSharp ? this.pixels.labelAt(point) : undefined;
-    const titles = ofPixel ? [this.pixels.message.title, `The whole cell: ${ofCell}`] : [values.title];
+    const titles = ofPixel ? [this.pixels.message.title, `The whole cell (${ofCell})`] : [values.title];
     const lines = [...titles, ...near.slice(0, 4).map((fire) => fire[3])];
     if (near.length > 4) lines.push(`and ${near.length - 4} more fires`);
     if (scene.zoneOfCell) lines.push(`${scene.zoneNames[scene.zoneOfCell[cell]]} · cell ${cell}`);

@@ -56,7 +56,7 @@ class Sharpening:
 
     pixels_a_side: int  # of a cell
     pictures: Sequence[SharpPicture]  # by side
-    panel: str  # the key of the fragment that follows the map's day and cell
+    of_day: list[str]  # the keys of the fragments that follow the map's day and cell
 
 
 class Mark(NamedTuple):
@@ -162,7 +162,7 @@ def show(
             st.rerun()
         if sharpening and _note_seen(group, results, grid, report):
             sharp_fragments = [SHARP + side for side in SIDES[: len(pictures)]]
-            st.rerun([*sharp_fragments, sharpening.panel, shell.MENU])
+            st.rerun([*sharp_fragments, *sharpening.of_day, shell.MENU])
         if on_report and report["hasChosen"]:
             on_report()
         else:

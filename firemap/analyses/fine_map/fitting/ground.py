@@ -41,7 +41,7 @@ def land_pixels(land: Land, layout: Layout) -> np.ndarray:
         touched = rasterize([area], pixels.whole.shape, transform=transform, all_touched=True, dtype="uint8")
         is_empty = ~is_land.any(axis=1)
         is_land[is_empty] = layout.by_cell(touched)[is_empty]
-    for cell in np.flatnonzero(~is_land.any(axis=1)):  # its land is too thin a sliver to be painted
+    for cell in np.flatnonzero(~is_land.any(axis=1)).tolist():  # its land is too thin a sliver to be painted
         centres = shapely.points(*pixels.centres(*layout.row_and_column(cell, np.arange(layout.places))))
         sliver = land.boundary.intersection(land.grid.squares[cell])
         is_land[cell, shapely.distance(sliver, centres).argmin()] = True

@@ -1,4 +1,4 @@
-"""The day's hot spots beside the daily map, and what the map's pixels are worth."""
+"""The day's hot spots under the daily map, and what the map's pixels are worth."""
 
 from functools import lru_cache
 
@@ -33,10 +33,9 @@ def show(results: Results, day: int, model: str, cause: str) -> None:
         return
     date = results.dates[day]
     pixel = f"{text.significant(maps.pixel_km)} km"
-    with st.container(key="hot_spots", gap="xxsmall"):
-        st.subheader("Hot spots", anchor=False)
+    st.subheader("Hot spots", anchor=False)
+    with st.container(key="hot_spots", gap="xsmall"):
         layout.note(f"The highest chances of fire in a {pixel} pixel. Each leads to its place on the map.")
-        st.space("xsmall")
         for _, spot in spots.head(SHOWN).iterrows():
             place = view.address_of(results, spot["lat"], spot["lon"], ZOOM)
             map_links.link(_label(spot), date, icon="location_on", **place)
@@ -50,7 +49,7 @@ def _label(spot: pd.Series) -> str:
     where = f"near {spot['near']}" if spot["near"] else text.position(spot["lat"], spot["lon"])
     if not spot["near"] and spot["zone"]:
         where += f", {spot['zone']}"
-    return f"**{text.chance(spot['probability'])}** {text.plain(where)}"
+    return f"**{text.chance(spot['probability'])}** · {text.plain(where)}"
 
 
 def about_pixels(results: Results, cause: str) -> str:

@@ -27,13 +27,13 @@ DROPPED_BITS = 15  # of a float32 that is never negative, which leaves 16 and an
 
 
 def sharpening(
-    results: Results, mapped: list[str], cause: str, span: slice, way: str, panel: str
+    results: Results, mapped: list[str], cause: str, span: slice, way: str, of_day: list[str]
 ) -> view.Sharpening | None:
     """For the models among the `mapped` layers. None if the map stays at the cell."""
     if way not in WAYS or not has_fine_map(results) or not open_maps(results).sharpens(cause):
         return None
     pictures = [partial(of_view, results, layer, cause, span, way) for layer in mapped]
-    return view.Sharpening(open_maps(results).layout.side, pictures, panel)
+    return view.Sharpening(open_maps(results).layout.side, pictures, of_day)
 
 
 def of_view(results: Results, model: str, cause: str, span: slice, way: str, seen: list[float]) -> view.Picture | None:
@@ -65,7 +65,7 @@ def _picture(
     chances = maps.cell_chances(model, cause, slice(start, stop))
 
     arrays = []
-    parts = []
+    parts: list[dict[str, Any] | None] = []
     for part, of_part in zip(results.parts_of(cause), chances, strict=True):
         arrays += [of_part[:, cells], _image(maps, squares, WEIGHT_OF_LEVEL[maps.levels[part][cells]])]
         learned = maps.summary.trust[part].history
