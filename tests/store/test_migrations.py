@@ -17,6 +17,7 @@ RELEASED = json.loads(VALUES.read_text())
 CHOICES = {"cell_season": {"cell": 7}, "reasons": {"cell": 7}}
 # The tables that these results cannot give, with the reason that they state
 REFUSED = {
+    **dict.fromkeys(["fine_day", "hot_spots", "fine_scores", "fine_sources"], "without a 1 km map"),
     "stations": "build it again",
     "station_days": "build it again",
     "suspect_readings": "build it again",
