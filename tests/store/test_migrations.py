@@ -18,6 +18,7 @@ RELEASED = json.loads(VALUES.read_text())
 CHOICES = {"cell_season": {"cell": 7}, "reasons": {"cell": 7}}
 # The tables that these results cannot give, with the reason that they state
 REFUSED = {
+    **dict.fromkeys(["fine_day", "hot_spots", "fine_scores", "fine_sources"], "without a 1 km map"),
     "stations": "build it again",
     "station_days": "build it again",
     "suspect_readings": "build it again",
@@ -25,6 +26,7 @@ REFUSED = {
     "calibration_curves": "no calibrated learner",
     **{name: "no large-fire potential" for name in every_table() if name.startswith("large_fire_")},
     "effects": "No model of this study has effects",
+    "weather_errors": "No forecast has been issued with weather scenarios",
     "issued_targets": "No tanker targets have been issued",
     "issued_target_skill": "No tanker targets have been issued",
 }
