@@ -18,6 +18,7 @@ RELEASED = json.loads(VALUES.read_text())
 CHOICES = {"cell_season": {"cell": 7}, "reasons": {"cell": 7}}
 # The tables that these results cannot give, with the reason that they state
 REFUSED = {
+    **dict.fromkeys(["fine_day", "hot_spots", "fine_scores", "fine_sources"], "without a 1 km map"),
     "stations": "build it again",
     "station_days": "build it again",
     "suspect_readings": "build it again",
@@ -25,6 +26,7 @@ REFUSED = {
     "calibration_curves": "no calibrated learner",
     **{name: "no large-fire potential" for name in every_table() if name.startswith("large_fire_")},
     "effects": "No model of this study has effects",
+    "weather_errors": "No forecast has been issued with weather scenarios",
     "issued_targets": "No tanker targets have been issued",
     "issued_target_skill": "No tanker targets have been issued",
 }
@@ -98,7 +100,9 @@ def test_it_forecasts_as_the_code_that_wrote_it_did(tiny):
 
     # The release took the day's weather forecast as right, as is now done only once the day is past.
     shutil.copytree(tiny.out, tiny.folder / "later")
-    day_after = firemap.forecast(tiny.folder / "later", issued=str(pd.Timestamp(NEXT_MORNING).date() + timedelta(days=1)))
+    day_after = firemap.forecast(
+        tiny.folder / "later", issued=str(pd.Timestamp(NEXT_MORNING).date() + timedelta(days=1))
+    )
     expected = firemap.table(day_after, "zones", date=NEXT_MORNING)["expected"].tolist()
     assert expected == pytest.approx(RELEASED["next_expected"], rel=0.02)
 
