@@ -35,6 +35,13 @@ def tiny_results(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def lisbon_results(tmp_path_factory):
+    from tests.coastal import lisbon
+
+    return lisbon(tmp_path_factory.mktemp("lisbon")).build()
+
+
+@pytest.fixture(scope="session")
 def replay_with_known_forecasts(tmp_path_factory):
     from tests.operations.replayed import tiny_replay
 

@@ -27,7 +27,7 @@ def background(results: Results) -> dict[str, Any] | None:
 
 
 def towns(results: Results) -> pd.DataFrame:
-    """Name, lat, lon, population, state and whether it is in the region, in the order in which they get room on a map."""
+    """Name, lat, lon, population, state and in_region, in the order in which they get room on a map."""
     if has_background(results):
         return results.built.table(TOWNS)
     drawn = pd.DataFrame(results.document("outlines")["towns"], columns=["lat", "lon", "name"])
@@ -55,6 +55,12 @@ def describe_cell(results: Results, cell: int) -> str:
     """By its middle."""
     place = results.table("cells").iloc[cell]
     return describe(results, place["lat"], place["lon"])[0]
+
+
+@lru_cache(maxsize=2)
+def describe_cells(results: Results) -> tuple[str, ...]:
+    cells = results.table("cells")
+    return tuple(describe(results, cells["lat"], cells["lon"]))
 
 
 @lru_cache(maxsize=8)

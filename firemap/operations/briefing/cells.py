@@ -6,6 +6,7 @@ import pandas as pd
 from firemap.analyses.occurrence.results import days
 from firemap.names import BASELINE
 from firemap.operations.briefing.content import Briefing
+from firemap.store import places
 
 
 def normal(briefing: Briefing) -> np.ndarray:
@@ -28,5 +29,6 @@ def day_table(briefing: Briefing) -> pd.DataFrame:
         "class": days.class_of(results, probability),
         "normal": usual,
         "times_normal": probability / usual,
+        "near": places.describe_cells(results.built),
     }
     return table.assign(**columns)

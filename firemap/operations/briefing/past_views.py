@@ -1,11 +1,11 @@
 """The parts of the briefing page that choose a past morning, and draw its map."""
 
 import numpy as np
-import pandas as pd
 import streamlit as st
 
 from firemap.analyses.occurrence.naming import model_name
 from firemap.analyses.occurrence.views import day_panel, pictures
+from firemap.analyses.occurrence.views.cell_panel import cell_table
 from firemap.operations.briefing import cells
 from firemap.operations.briefing.content import Briefing
 from firemap.operations.briefing.mornings import Morning
@@ -13,7 +13,6 @@ from firemap.store.issues import Issue, issues_of
 from firemap.store.results import Results
 from firemap.ui import address, layout, text
 from firemap.ui.map import scales, view
-from firemap.ui.markup import Column
 
 LATEST = "latest"
 LAYERS = {"classes": "Chance of fire", "normal": pictures.COMPARISONS["normal"]}
@@ -118,10 +117,6 @@ def cell_panel(briefing: Briefing, cell: int) -> None:
         (f"Chance on {text.day(briefing.date)}", f"{text.chance(issued['probability'], digits=3)} ({issued['class']})"),
         (f"Normal here for the date: {text.chance(issued['normal'])}", text.times_normal(issued["times_normal"])),
     ]
-    columns = [
-        Column("what", f"Cell {cell}, {issued['zone']}", words=True),
-        Column("value", text.position(issued["lat"], issued["lon"])),
-    ]
-    layout.table(pd.DataFrame(rows, columns=["what", "value"]), columns)
+    cell_table(briefing.results, cell, rows)
     layout.note("An issued forecast keeps each cell’s chance, but not its reasons.")
     st.button("Back to zones", icon=":material/close:", type="tertiary", on_click=lambda: address.update(cell=None))

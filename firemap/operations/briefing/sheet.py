@@ -11,6 +11,7 @@ from firemap.errors import InputError
 from firemap.exports.files import write_whole
 from firemap.operations.briefing import figures, parts, zone_tables
 from firemap.operations.briefing.content import Briefing
+from firemap.store import places
 from firemap.ui import markup, text
 from firemap.ui.templating import render
 
@@ -46,6 +47,8 @@ def _footnotes(briefing: Briefing) -> list[str]:
         footnotes.append(f"The dashboard has {len(notes) - MOST_NOTES} more notes.")
     footnotes.append(f"Made by firemap on {text.day(briefing.morning.status.today)}.")
     footnotes.append(text.credit(briefing.results.study))
+    if background := places.background(briefing.results):
+        footnotes += background["credits"]
     return footnotes
 
 

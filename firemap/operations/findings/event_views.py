@@ -15,6 +15,7 @@ from firemap.ui.markup import Column
 
 DATE = Column("date", "Day", lambda date: text.day(np.datetime64(date, "D")), words=True)
 ZONE = Column("zone", "Zone", words=True)
+PLACE = Column("zone", "Place", words=True, beside="near")
 ALARM_MARK = "▲ "
 Quote = Callable[[pd.Series], tuple[str, str]]  # from one forecast, its main words and the small ones under them
 
@@ -35,7 +36,7 @@ def largest_fires(results: Results) -> None:
     if rows.empty:
         st.info("No fire of a forecast day has a size.")
         return
-    columns = [DATE, ZONE, Column("size_ha", "Size (ha)", text.count, bar=True)]
+    columns = [DATE, PLACE, Column("size_ha", "Size (ha)", text.count, bar=True)]
     _list(results, rows, columns, _quote_chance if rows["chance"].notna().any() else _quote_fires)
     downloads.table("Largest fires", "issued_largest_fires", lambda: rows)
 

@@ -6,6 +6,7 @@ import pandas as pd
 from firemap.errors import choose
 from firemap.names import REGION
 from firemap.operations.findings import alarms, forecasts
+from firemap.store import places
 from firemap.store.results import Results
 
 LEADS_QUOTED = (0, 1, 3, 7)
@@ -41,7 +42,8 @@ def largest_fires(results: Results) -> pd.DataFrame:
 
     fires = results.current.table("fires")[[*KEYS, "lat", "lon", "cause", "size_ha"]].astype(calls[KEYS].dtypes)
     fires = fires[fires["size_ha"] > 0].merge(calls.drop_duplicates(KEYS)[[*KEYS, "climatology_alarm"]])
-    return _with_what_was_said(fires.nlargest(MOST_EVENTS, "size_ha"), calls, [*SAID, "chance", "alarm"])
+    rows = _with_what_was_said(fires.nlargest(MOST_EVENTS, "size_ha"), calls, [*SAID, "chance", "alarm"])
+    return rows.assign(near=places.describe(results, rows["lat"], rows["lon"]))
 
 
 def _with_what_was_said(events: pd.DataFrame, calls: pd.DataFrame, columns: list[str]) -> pd.DataFrame:

@@ -2,11 +2,10 @@
 
 from typing import NamedTuple
 
-import numpy as np
 import shapely
 
 from firemap.geography.layers import POLYGON
-from firemap.sources.background.frame import Frame, parts_of
+from firemap.sources.background.frame import Frame, only, parts_of
 
 COAST_ERROR_KM = 1  # of the built-in coast
 WIDEST_SLIVER_KM = 4  # between two drawings of one coast
@@ -20,22 +19,20 @@ class Shore(NamedTuple):
 
 def shore(frame: Frame, built_in_land: shapely.Geometry) -> Shore:
     """The more detailed of the two is the coast. Open sea within the boundary is sea in either case."""
-    boundary = frame.boundary.simplify(frame.tolerance)
-    ashore = _polygons(boundary.intersection(built_in_land))
+    boundary = frame.simple_boundary
+    ashore = only(boundary.intersection(built_in_land), POLYGON)
     if ashore.area < LEAST_SHARE_ASHORE * boundary.area:
-        return Shore(built_in_land.union(boundary), boundary)
+        return Shore(only(built_in_land.union(boundary), POLYGON), boundary)
 
     slivers = _coastal_slivers(frame, boundary, built_in_land)
-    if _usual_edge(frame.boundary) > COAST_ERROR_KM * frame.km:
-        # The hair's breadth joins a sliver to the land that it was cut from.
-        region = ashore.union(slivers.buffer(frame.step / 10, join_style="bevel"))
-        return Shore(built_in_land, region)
+    if frame.usual_edge_km > COAST_ERROR_KM:
+        return Shore(built_in_land, only(ashore.union(slivers), POLYGON))
 
     waters = parts_of(boundary.difference(built_in_land), POLYGON)
     is_wide = ~shapely.is_empty(shapely.buffer(waters, -COAST_ERROR_KM * frame.km, quad_segs=2))
-    region = boundary.difference(shapely.MultiPolygon(list(waters[is_wide])))
-    neighbours = built_in_land.difference(slivers.buffer(frame.step / 10, join_style="bevel"))
-    return Shore(neighbours.union(region), region)
+    region = only(boundary.difference(shapely.MultiPolygon(list(waters[is_wide]))), POLYGON)
+    neighbours = only(built_in_land.difference(slivers), POLYGON)
+    return Shore(only(neighbours.union(region), POLYGON), region)
 
 
 def _coastal_slivers(frame: Frame, boundary: shapely.Geometry, land: shapely.Geometry) -> shapely.MultiPolygon:
@@ -47,13 +44,5 @@ def _coastal_slivers(frame: Frame, boundary: shapely.Geometry, land: shapely.Geo
     scraps = parts_of(land.difference(boundary), POLYGON)
     scraps = scraps[shapely.contains(reach, scraps)]
     is_between = shapely.dwithin(coast, scraps, frame.step) & shapely.dwithin(boundary, scraps, frame.step)
-    return shapely.MultiPolygon(list(scraps[is_between]))
-
-
-def _usual_edge(area: shapely.Geometry) -> float:
-    """The median length of its outline's straight pieces."""
-    return float(np.median(np.hypot(*np.diff(shapely.get_coordinates(area), axis=0).T)))
-
-
-def _polygons(shapes: shapely.Geometry) -> shapely.MultiPolygon:
-    return shapely.MultiPolygon(list(parts_of(shapes, POLYGON)))
+    # A hair's breadth more covers the cut, where rounding would leave a thread of land or of sea.
+    return only(shapely.MultiPolygon(list(scraps[is_between])).buffer(frame.step / 10, join_style="bevel"), POLYGON)

@@ -5,7 +5,7 @@ import shapely
 from firemap import world
 from firemap.geography.layers import LINE, POLYGON
 from firemap.sources.background import coast, names
-from firemap.sources.background.frame import Frame, from_metres, parts_of
+from firemap.sources.background.frame import Frame, from_metres, only, parts_of
 from firemap.sources.drawing import Drawing, layers_drawn_as
 from firemap.sources.reading import Sources
 from firemap.world import land
@@ -32,8 +32,10 @@ def background_drawing(sources: Sources, frame: Frame) -> Drawing:
         "region": frame.paths(shore.region, POLYGON),
         "lakes": frame.paths(lakes, POLYGON),
         "rivers": frame.paths(rivers, LINE),
-        "borders": frame.paths(borders.difference(edge), LINE),
-        "stateBorders": frame.paths(state_borders.difference(region_and_edge), LINE),
+        "borders": frame.paths(only(borders.intersection(shore.land), LINE).difference(edge), LINE),
+        "stateBorders": frame.paths(
+            only(state_borders.intersection(shore.land), LINE).difference(region_and_edge), LINE
+        ),
         "zones": frame.paths(_lines_between(frame, zones).intersection(shore.region), LINE),
     }
     zones_ashore = {name: area.intersection(shore.region) for name, area in zones.items()}
@@ -52,22 +54,22 @@ def _zones(sources: Sources, frame: Frame) -> dict[str, shapely.Geometry]:
         return {}
     areas = zones.intersection(sources.land.boundary)
     return {
-        name: from_metres(frame.grid, shapely.MultiPolygon(list(parts_of(area, POLYGON)))).simplify(frame.tolerance)
+        name: from_metres(frame.grid, area).simplify(frame.tolerance).buffer(0)
         for name, area in zip(zones["name"], areas, strict=True)
     }
 
 
 def _lines_between(frame: Frame, zones: dict[str, shapely.Geometry]) -> shapely.Geometry:
     edges = shapely.MultiLineString([line for area in zones.values() for line in parts_of(area.boundary, LINE)])
-    inland = frame.boundary.simplify(frame.tolerance).buffer(-EDGE_TOLERANCES * frame.tolerance, quad_segs=1)
-    return shapely.line_merge(shapely.MultiLineString(list(parts_of(edges.intersection(inland), LINE))))
+    inland = frame.simple_boundary.buffer(-EDGE_TOLERANCES * frame.tolerance, quad_segs=1)
+    return only(shapely.line_merge(only(edges.intersection(inland), LINE)), LINE)
 
 
 def _water(sources: Sources, frame: Frame) -> tuple[shapely.Geometry, shapely.Geometry]:
     """The built-in lakes and rivers. Within the region, a layer of the study's replaces those of its kind."""
     lakes = frame.visible(land.lakes(frame.degrees))
     rivers = frame.visible(land.rivers(frame.degrees))
-    boundary = frame.boundary.simplify(frame.tolerance)
+    boundary = frame.simple_boundary
     kinds = {layer.kind for layer in layers_drawn_as(sources, "water")}
     if "polygons" in kinds:
         each_lake = parts_of(lakes, POLYGON)

@@ -1,14 +1,15 @@
 """The part of the world that a study's maps can show, and how finely it is drawn."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 import shapely
 
 from firemap.geography import mercator
-from firemap.geography.grid import Grid
-from firemap.geography.layers import POLYGON, single_parts
+from firemap.geography.grid import METRES_A_KM, Grid
+from firemap.geography.layers import LINE, POLYGON, single_parts
 from firemap.sources.drawing import to_degrees
 from firemap.sources.region import Land
 from firemap.world.sphere import Bounds
@@ -19,6 +20,7 @@ REACH_ACROSS = 2.6
 REACH_UP = 1.6
 NEAR_MARGIN = 0.25  # of the region's length
 LEAST_MARGIN_KM = 40
+WIDEST_MARGIN = 60  # degrees. Half a continent needs no map of the whole world
 NEAR_TOLERANCES = 4000  # in the region's length. A map is about 500 pixels tall, and is zoomed into
 FAR_TOLERANCES = 400
 STEPS_A_TOLERANCE = 2  # stored positions are whole numbers of steps
@@ -34,6 +36,7 @@ class Frame:
 
     grid: Grid
     boundary: shapely.Geometry
+    usual_edge_km: float  # the median length of the boundary's straight pieces, as the study gives it
     length: float  # the region's longer side
     km: float  # the length of a kilometre in the region's middle
     near: shapely.Polygon  # drawn in detail
@@ -47,14 +50,16 @@ class Frame:
         length = max(east - west, north - south)
         km = 1 / (KM_A_DEGREE * np.cos(np.radians(mercator.latitude_of(middle.y))))
         margin = max(NEAR_MARGIN * length, LEAST_MARGIN_KM * km)
-        across = min(max(REACH_ACROSS * length, length + margin), 180)
-        up = max(REACH_UP * length, length + margin)
+        furthest = length / 2 + WIDEST_MARGIN
+        across = min(max(REACH_ACROSS * length, length + margin), furthest, 180)
+        up = min(max(REACH_UP * length, length + margin), furthest)
         top_of_world = float(mercator.y_of(90))
         bottom = max(middle.y - up, -top_of_world)
         top = min(middle.y + up, top_of_world)
         whole = shapely.box(middle.x - across, bottom, middle.x + across, top)
         near = shapely.box(west - margin, south - margin, east + margin, north + margin).intersection(whole)
-        return cls(land.grid, boundary, length, float(km), near, whole)
+        edges_m = np.hypot(*np.diff(shapely.get_coordinates(land.boundary), axis=0).T)
+        return cls(land.grid, boundary, float(np.median(edges_m)) / METRES_A_KM, length, float(km), near, whole)
 
     @property
     def degrees(self) -> Bounds:
@@ -69,16 +74,22 @@ class Frame:
     def step(self) -> float:
         return self.tolerance / STEPS_A_TOLERANCE
 
+    @cached_property
+    def simple_boundary(self) -> shapely.MultiPolygon:
+        return _valid(self.boundary.simplify(self.tolerance))
+
     def points(self, lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
         return shapely.points(mercator.x_of(lon, self.whole.centroid.x), mercator.y_of(lat))
 
-    def visible(self, shapes: shapely.Geometry) -> shapely.Geometry:
+    def visible(self, shapes: shapely.MultiPolygon | shapely.MultiLineString) -> shapely.Geometry:
         """From WGS84, and simplified: a little near the region, and more beyond."""
         shapes = shapely.transform(shapes, lambda lon, lat: (lon, mercator.y_of(lat)), interleaved=False)
-        parts = single_parts(np.array([shapes]))
-        near = _simplified(parts[shapely.intersects(parts, self.near)], self.tolerance)
-        far = _simplified(parts, self.length / FAR_TOLERANCES)
-        return shapely.union(near.intersection(self.near), far.difference(self.near))
+        dimension = POLYGON if isinstance(shapes, shapely.MultiPolygon) else LINE
+        parts = parts_of(shapes, dimension)
+        near = _simplified(parts[shapely.intersects(parts, self.near)], dimension, self.tolerance)
+        far = _simplified(parts, dimension, self.length / FAR_TOLERANCES)
+        near = only(near.intersection(self.near), dimension)
+        return only(near.union(only(far.difference(self.near), dimension)), dimension)
 
     def paths(self, shapes: shapely.Geometry, dimension: int) -> list[Path]:
         """Of its lines, or of its polygons' rings."""
@@ -99,8 +110,7 @@ def from_metres(grid: Grid, area: shapely.Geometry) -> shapely.Geometry:
         return np.column_stack([lon, mercator.y_of(lat)])
 
     longest_edge_m = max(grid.mask.shape) * grid.size / STRAIGHT_EDGES
-    projected = shapely.transform(area.segmentize(longest_edge_m), project)
-    return shapely.make_valid(projected, method="structure", keep_collapsed=False)
+    return _valid(shapely.transform(only(area, POLYGON).segmentize(longest_edge_m), project))
 
 
 def parts_of(shapes: shapely.Geometry, dimension: int) -> np.ndarray:
@@ -108,12 +118,20 @@ def parts_of(shapes: shapely.Geometry, dimension: int) -> np.ndarray:
     return parts[(shapely.get_dimensions(parts) == dimension) & ~shapely.is_empty(parts)]
 
 
-def _simplified(parts: np.ndarray, tolerance: float) -> shapely.Geometry:
+def only(shapes: shapely.Geometry, dimension: int) -> shapely.MultiPolygon | shapely.MultiLineString:
+    """Its polygons or its lines. Cutting shapes may leave a mixture, which GEOS cannot always cut again."""
+    kind = shapely.MultiPolygon if dimension == POLYGON else shapely.MultiLineString
+    return kind(list(parts_of(shapes, dimension)))
+
+
+def _simplified(parts: np.ndarray, dimension: int, tolerance: float) -> shapely.Geometry:
     """Without the islands and lakes that would be specks. A short line may be a link in a long one."""
-    if not len(parts):
-        return shapely.Polygon()
-    if shapely.get_dimensions(parts[0]) != POLYGON:
-        return shapely.multilinestrings(shapely.simplify(parts, tolerance))
+    if dimension == LINE:
+        return shapely.MultiLineString(list(shapely.simplify(parts, tolerance)))
     large_enough = parts[shapely.length(parts) > SHORTEST_SHAPE * tolerance]
     polygons = single_parts(shapely.simplify(large_enough, tolerance, preserve_topology=False))
-    return shapely.make_valid(shapely.MultiPolygon(list(polygons)), method="structure", keep_collapsed=False)
+    return _valid(shapely.MultiPolygon(list(polygons)))
+
+
+def _valid(area: shapely.Geometry) -> shapely.MultiPolygon:
+    return only(shapely.make_valid(area, method="structure", keep_collapsed=False), POLYGON)

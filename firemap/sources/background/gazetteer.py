@@ -15,6 +15,7 @@ from firemap.world import sphere, towns
 COLUMNS = {"name": str, "lat": float, "lon": float, "population": float, "state": str, "built_in": bool}
 MOST_DISTANT_TOWNS = 1500  # beyond the part of the frame that is drawn in detail
 CELLS_TRIED = 20_000  # for their nearest towns; of a larger grid, a regular sample
+BESIDE_REGION_KM = 1.5  # a port may lie so far beyond a simplified coast
 SAME_PLACE_KM = 1.5  # whatever the two are called
 NAMESAKE_KM = 15  # a town's position may be that of its hall, or the middle of its land
 
@@ -26,7 +27,9 @@ def town_table(sources: Sources, frame: Frame) -> pd.DataFrame:
         table = _merged(table, _built_in(frame))
     table = table.assign(lon=mercator.x_of(table["lon"], 0), is_unnamed=table["name"] == "")
     table = table.sort_values(["is_unnamed", "built_in", "population"], ascending=[True, True, False], kind="stable")
-    table["in_region"] = frame.grid.locate(table["lon"].to_numpy(), table["lat"].to_numpy()) >= 0
+    region = frame.simple_boundary.buffer(BESIDE_REGION_KM * frame.km, quad_segs=1)
+    shapely.prepare(region)
+    table["in_region"] = shapely.contains(region, frame.points(table["lon"].to_numpy(), table["lat"].to_numpy()))
     return table[[*COLUMNS, "in_region"]].round(DECIMALS).reset_index(drop=True)
 
 

@@ -19,6 +19,10 @@ PLACES_A_ZONE = 120
 PLACES_IN_ALL_ZONES = 3000
 PLACES_AROUND = 6000  # over the whole frame, sea included
 LEAST_ROOM = 0.01  # of the region's length
+LONG_NAME = 16  # letters
+SHORTEST_NAME = 3
+FEWEST_NAMES_SHORTENED = 3
+LINKING_WORDS = {"of", "de", "del", "du", "des", "do", "da", "dos", "das", "di"}
 
 Name = dict[str, Any]
 
@@ -26,6 +30,7 @@ Name = dict[str, Any]
 def zone_names(frame: Frame, zones: dict[str, shapely.Geometry]) -> list[Name]:
     """The largest zone first."""
     count = min(PLACES_A_ZONE, PLACES_IN_ALL_ZONES // max(len(zones), 1))
+    short_name = dict(zip(zones, without_shared_words(list(zones)), strict=True))
     names = []
     for name, area in sorted(zones.items(), key=lambda zone: -zone[1].area):
         parts = parts_of(area, POLYGON)
@@ -35,8 +40,30 @@ def zone_names(frame: Frame, zones: dict[str, shapely.Geometry]) -> list[Name]:
         lattice = _lattice(mainland.bounds, np.sqrt(max(mainland.area, mainland.envelope.area / 20) / count))
         shapely.prepare(mainland)
         points = np.append(lattice[shapely.contains(mainland, lattice)], mainland.representative_point())
-        names.append(_name(frame, name, "zone", points, shapely.distance(points, mainland.boundary)))
+        names.append(_name(frame, short_name[name], "zone", points, shapely.distance(points, mainland.boundary)))
     return names
+
+
+def without_shared_words(names: list[str]) -> list[str]:
+    """Long names lose the words that all of them start or end with, which would only hide the data.
+
+    >>> without_shared_words(["Región del Maule", "Región de La Araucanía", "Región Metropolitana"])
+    ['Maule', 'La Araucanía', 'Metropolitana']
+    >>> without_shared_words(["Coastal Fire Centre", "Cariboo Fire Centre", "Prince George Fire Centre"])
+    ['Coastal', 'Cariboo', 'Prince George']
+    >>> without_shared_words(["Protection District 1", "Protection District 2", "Protection District 3"])[0]
+    'Protection District 1'
+    """
+    if len(names) < FEWEST_NAMES_SHORTENED or max(map(len, names)) <= LONG_NAME:
+        return names
+    words = [name.split() for name in names]
+    while min(map(len, words)) > 1 and len({of_name[-1] for of_name in words}) == 1:
+        words = [of_name[:-1] for of_name in words]
+    while min(map(len, words)) > 1 and len({of_name[0] for of_name in words}) == 1:
+        words = [of_name[2:] if of_name[1] in LINKING_WORDS else of_name[1:] for of_name in words]
+    shortened = [" ".join(of_name) for of_name in words]
+    are_telling = len(set(shortened)) == len(names) and min(map(len, shortened)) >= SHORTEST_NAME
+    return shortened if are_telling else names
 
 
 def neighbour_names(
@@ -101,4 +128,7 @@ def _edges(*lines: shapely.Geometry) -> shapely.STRtree:
 
 
 def _distance(points: np.ndarray, edges: shapely.STRtree) -> np.ndarray:
-    return edges.query_nearest(points, return_distance=True, all_matches=False)[1]
+    distance = np.full(len(points), np.inf)
+    (measured, _), found = edges.query_nearest(points, return_distance=True, all_matches=False)
+    distance[measured] = found
+    return distance

@@ -4,7 +4,7 @@ const [SEA, LAND] = ["#cfe2ee", "#e9e8e4"];
 const FADE = 60; // pixels, at the edge of what is stored
 const STROKES = {
   coast: { strokeStyle: "#8fb0c6", lineWidth: 0.7 },
-  rivers: { strokeStyle: "#5b97c488", lineWidth: 0.7 },
+  rivers: { strokeStyle: "#5b97c4aa", lineWidth: 0.8 },
   lakes: { strokeStyle: "#7fa8c6", lineWidth: 0.5 },
   stateBorders: { strokeStyle: "#b5b0b4", lineWidth: 0.8 },
   borders: { strokeStyle: "#8d838f", lineWidth: 1.2 },
@@ -118,7 +118,13 @@ class Background {
       if (!view?.baseMap) this.drawGround(screen, below, above);
       for (const name of ["zones", "region"]) Object.assign(above, STROKES[name]).stroke(screen.trace(this.shapes[name]));
     }
-    const written = this.labels.draw(above, screen, coveredBoxes(map.getContainer()));
+    const { ringed } = this.pane.group;
+    const covered = coveredBoxes(map.getContainer());
+    if (ringed) {
+      const { x, y } = map.latLngToContainerPoint(ringed.place);
+      covered.push({ ...boxAround(x, y, 2 * RING_RADIUS, 2 * RING_RADIUS), isMarker: true });
+    }
+    const written = this.labels.draw(above, screen, covered, ringed);
     // The canvas says nothing to a screen reader.
     Object.assign(towns, { role: "img", ariaLabel: `Named on the map: ${written.join("; ")}` });
   }

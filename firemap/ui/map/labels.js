@@ -1,19 +1,20 @@
 // Writes as many names as fit a view without touching: the first towns, then zones and neighbours, then the other towns.
 const TYPEFACE = "system-ui, sans-serif";
 const TOWN_LOOKS = [
-  { people: 500_000, font: `700 12.5px ${TYPEFACE}`, dot: 3.2 },
-  { people: 50_000, font: `600 11.5px ${TYPEFACE}`, dot: 2.6 },
-  { people: 0, font: `500 11px ${TYPEFACE}`, dot: 2 },
+  { people: 500_000, font: `700 12.5px ${TYPEFACE}`, dot: 3.2, gap: 4 },
+  { people: 50_000, font: `600 11.5px ${TYPEFACE}`, dot: 2.6, gap: 8 },
+  { people: 0, font: `500 11px ${TYPEFACE}`, dot: 2, gap: 16 },
 ];
 const AREA_LOOKS = {
-  zone: { font: `700 10px ${TYPEFACE}`, letterSpacing: "0.7px", fillStyle: "#463c66", strokeStyle: "#fffd" },
+  zone: { font: `700 10px ${TYPEFACE}`, letterSpacing: "0.7px", fillStyle: "#463c66", strokeStyle: "#fffe" },
   country: { font: `600 13px ${TYPEFACE}`, letterSpacing: "2.5px", fillStyle: "#6f6873", strokeStyle: "#e9e8e4cc" },
   state: { font: `500 10px ${TYPEFACE}`, letterSpacing: "1.2px", fillStyle: "#7b757e", strokeStyle: "#e9e8e4cc" },
 };
 const TOWN_INKS = { inside: "#1d2126", outside: "#5d636b" };
 const LEADING_TOWNS = 4; // which get their room before the zones do
 const LINE_HEIGHT = 12; // pixels, as are the lengths below
-const TOWN_GAPS = { inside: 9, outside: 30 }; // around a town's name; the neighbours' are sparser
+const OUTSIDE_GAP = 22; // added to a town's gap, since the neighbours' names are sparser
+const PAST_A_MARKER = 15;
 const AREA_GAP = 2;
 const AMPLE_ROOM = 120; // more makes a place no better for a name
 const LEAST_ROOM_SHARE = 0.12; // of a name's width
@@ -47,12 +48,14 @@ class Labels {
     Object.assign(this, { towns, areas });
   }
 
-  // Returns the names that it wrote.
-  draw(context, screen, covered) {
+  // Returns the names that it wrote. The town that was searched for comes first.
+  draw(context, screen, covered, ringed) {
     Object.assign(this, { context, screen, covered, taken: [], written: [] });
     context.textBaseline = "middle";
     context.textAlign = "center";
     const inView = this.townsInView();
+    const isRinged = ({ town }) => town.name === ringed?.name && town.lat === ringed.place[0];
+    inView.filter(isRinged).forEach((place) => this.writeTown(place));
     const inside = inView.filter(({ town }) => town.isInside);
     const outside = inView.filter(({ town }) => !town.isInside);
     const writeAreas = (kind) => this.areas.forEach((area) => area.kind === kind && this.writeArea(area));
@@ -83,17 +86,18 @@ class Labels {
   writeTown({ town, x, y }) {
     const { context } = this;
     const side = town.isInside ? "inside" : "outside";
-    const { font, dot } = TOWN_LOOKS.find(({ people }) => town.population >= people) ?? TOWN_LOOKS.at(-1);
+    const { font, dot, gap: usualGap } = TOWN_LOOKS.find(({ people }) => town.population >= people) ?? TOWN_LOOKS.at(-1);
+    const gap = town.isInside ? usualGap : usualGap + OUTSIDE_GAP;
     const dotBox = boxAround(x, y, 2 * dot, 2 * dot);
     // A base or a station often stands at a town, whose name then goes beside it.
-    if (!this.isClear(dotBox, TOWN_GAPS[side], this.covered.filter(({ isMarker }) => !isMarker))) return;
-    Object.assign(context, { font, letterSpacing: "0px", fillStyle: TOWN_INKS[side], strokeStyle: "#fffd", lineWidth: 3 });
+    if (!this.isClear(dotBox, gap, this.covered.filter(({ isMarker }) => !isMarker))) return;
+    Object.assign(context, { font, letterSpacing: "0px", fillStyle: TOWN_INKS[side], strokeStyle: "#fffe", lineWidth: 3 });
     const { width } = context.measureText(town.name);
     const across = width / 2 + dot + 3;
     const up = LINE_HEIGHT / 2 + dot + 2;
-    const offsets = [[across, 0], [-across, 0], [0, -up], [0, up], [across + 6, 0]];
+    const offsets = [[across, 0], [-across, 0], [0, -up], [0, up], [across + PAST_A_MARKER, 0], [-across - PAST_A_MARKER, 0]];
     const boxes = offsets.map(([dx, dy]) => boxAround(x + dx, y + dy, width, LINE_HEIGHT));
-    const box = boxes.find((candidate) => this.isClear(candidate, TOWN_GAPS[side]));
+    const box = boxes.find((candidate) => this.isClear(candidate, gap));
     if (!box) return;
     this.taken.push(dotBox, box);
     context.beginPath();

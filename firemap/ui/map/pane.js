@@ -4,6 +4,7 @@ const BASE_MAP_CREDIT =
   '© <a href="https://www.openstreetmap.org/copyright" target="_blank" rel="noopener">OpenStreetMap</a> contributors';
 const SHARP_FROM = 2.5; // pixels of the screen to one of the finer map
 const ZOOMED_IN = 0.3; // zoom levels beyond that of the whole region
+const RING_RADIUS = 14; // pixels
 const OUTLINES = {
   lakes: { color: "#6b9fc4", weight: 0.6, fillColor: "#bcdcf2", fillOpacity: 0.9 },
   rivers: { color: "#5b97c4", weight: 0.7, opacity: 0.6 },
@@ -98,10 +99,11 @@ class Pane {
     this.cells.canvas.style.opacity = view.baseMap ? 0.7 : 1;
     if (view !== this.view) this.drawBases(view.bases);
     if (view !== this.view) this.drawStations(view.stations);
-    if (group.spot !== this.spotWords) this.drawSpot();
+    const hasNewSpot = group.spot !== this.spotWords;
     const hasSwitchedBaseMap = view.baseMap !== this.view?.baseMap;
     this.view = view;
-    if (hasSwitchedBaseMap) this.background?.draw();
+    if (hasNewSpot) this.drawSpot();
+    if (hasNewSpot || hasSwitchedBaseMap) this.background?.draw();
 
     if (values.windows && this.cells.setWindows(values.windows)) this.cells.locate();
     if (values.windows) group.see(this.cells.seen);
@@ -255,7 +257,7 @@ class Pane {
     this.spot.clearLayers();
     if (!ringed) return;
     const { place } = ringed;
-    const ring = { radius: 14, fill: false, interactive: false, renderer: this.fireRenderer };
+    const ring = { radius: RING_RADIUS, fill: false, interactive: false, renderer: this.fireRenderer };
     L.circleMarker(place, { ...ring, color: "#fff", weight: 5 }).addTo(this.spot);
     L.circleMarker(place, { ...ring, color: "#111", weight: 2 }).addTo(this.spot);
   }

@@ -81,10 +81,11 @@ class Search {
   townsLike(typed) {
     const [name, state = ""] = typed.split(",").map(searchKeys);
     if (!name.whole) return [];
+    const allTyped = searchWords(typed).join("");
     const closeness = (town) => {
       town.keys ??= searchKeys(town.name);
       const { whole, short } = town.keys;
-      if (whole === searchWords(typed).join("")) return 3; // a name may have a comma
+      if (whole === allTyped) return 3; // a name may have a comma
       if (state && !searchKeys(town.state).whole.startsWith(state.whole)) return 0;
       if (short === name.short) return 3;
       if (whole.startsWith(name.whole) || short.startsWith(name.short)) return 2;

@@ -9,13 +9,12 @@ from pyproj import Transformer
 
 from firemap.analyses.fine_map.results.maps import CellMap, FineMaps, open_maps
 from firemap.names import ALL
+from firemap.store import places
 from firemap.store.results import Results
 
 COUNT = 10
 APART = 3  # pixels. A nearer one is the same spot, across a cell's edge
 DEGREE_DECIMALS = 4
-KM_A_DEGREE = 111.2
-NEAR_TOWN_KM = 30
 LEAST_LAND_SHARE = 0.1  # of a cell. A sliver's few pixels get its whole chance, which says little of them
 
 
@@ -48,7 +47,7 @@ def hot_spots(
         "lat": lat.round(DEGREE_DECIMALS),
         "lon": lon.round(DEGREE_DECIMALS),
         "zone": results.table("cells")["zone"].to_numpy()[cell],
-        "near": [_nearest_town(results, *place) for place in zip(lat, lon, strict=True)],
+        "near": places.describe(results, lat, lon),
         "cell": cell,
         "probability": peaks["probability"].to_numpy(float),
         "cell_probability": peaks["cell_probability"].to_numpy(float),
@@ -86,14 +85,3 @@ def _peak(maps: FineMaps, cell_map: CellMap) -> _Peak:
     middle = np.hypot(row - row.mean(), column - column.mean()).argmin()
     total = float(np.nansum(cell_map.chances))
     return _Peak(float(highest), cell_map.cell, total, int(row[middle]), int(column[middle]))
-
-
-def _nearest_town(results: Results, lat: float, lon: float) -> str:
-    """Among those that the map names. Empty if none is near."""
-    towns = results.document("outlines")["towns"]
-    if not towns:
-        return ""
-    town_lat, town_lon, names = zip(*towns, strict=True)
-    degrees_east = (np.array(town_lon) - lon + 180) % 360 - 180
-    km = KM_A_DEGREE * np.hypot(np.array(town_lat) - lat, degrees_east * np.cos(np.radians(lat)))
-    return names[km.argmin()] if km.min() <= NEAR_TOWN_KM else ""

@@ -46,7 +46,7 @@ def show(results: Results, day: int, model: str, cause: str) -> None:
 
 
 def _label(spot: pd.Series) -> str:
-    where = f"near {spot['near']}" if spot["near"] else text.position(spot["lat"], spot["lon"])
+    where = spot["near"] or text.position(spot["lat"], spot["lon"])
     if not spot["near"] and spot["zone"]:
         where += f", {spot['zone']}"
     return f"**{text.chance(spot['probability'])}** · {text.plain(where)}"

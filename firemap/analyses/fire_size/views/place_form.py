@@ -8,6 +8,7 @@ import streamlit as st
 from firemap.analyses.fire_size.results import fire_choices
 from firemap.analyses.fire_size.views.fire_form import BOX_WIDTH, stated
 from firemap.errors import InputError
+from firemap.store import places
 from firemap.store.results import Results
 from firemap.ui import address, layout
 
@@ -44,7 +45,8 @@ def show(results: Results, cell: int) -> str:
         return "The link names a cell that this study does not have. Click the map to choose one."
     if not place["covered"]:
         return "The fire records do not cover this place, so its fires’ sizes are unknown. Click a coloured cell."
-    layout.note(f"Cell {cell}, {place['zone']}. Click the map, or type a position.")
+    where = ", ".join(filter(None, [place["zone"], places.describe_cell(results, cell)]))
+    layout.note(f"Cell {cell}, {where}. Click the map, or type a position.")
     return ""
 
 

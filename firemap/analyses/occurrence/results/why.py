@@ -10,6 +10,7 @@ from firemap.analyses.occurrence.results import days
 from firemap.errors import InputError
 from firemap.names import ALL, BASELINE, REASON_STEP, REASONS
 from firemap.seasons import DAY
+from firemap.store import places
 from firemap.store.results import Results
 
 RECENT_DAYS = 7
@@ -59,6 +60,7 @@ def day_table(results: Results, day: int, model: str, cause: str = ALL) -> pd.Da
         "times_normal": probability / normal,
         "change": change(results, model, cause, slice(day, day + 1)).ravel(),
         "fires": cells["fires"],
+        "near": places.describe_cells(results.built),
     }
     return cells[["date", "cell", "lat", "lon", "zone", "cause"]].assign(**columns)
 

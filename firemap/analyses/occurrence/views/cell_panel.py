@@ -11,8 +11,9 @@ from firemap.analyses.occurrence.naming import model_name
 from firemap.analyses.occurrence.results import days
 from firemap.analyses.occurrence.views import model_charts, reasons
 from firemap.names import BASELINE
+from firemap.store import places
 from firemap.store.results import Results
-from firemap.ui import address, downloads, layout, text
+from firemap.ui import address, downloads, layout, markup, text
 from firemap.ui.markup import Column
 from firemap.weather.variables import is_weather, weather_variable
 
@@ -66,12 +67,7 @@ def show(results: Results, day: int, cell: int, layers: list[str], cause: str, w
 
     fires = season["fires"].astype(float).iloc[chosen.day_of_season]
     rows = [*_chance_rows(chosen, models), ("Fires reported", text.count(fires)), *_weather_rows(chosen, layers)]
-    place = results.table("cells").iloc[cell]
-    columns = [
-        Column("what", f"Cell {cell}, {place['zone']}", words=True),
-        Column("value", text.position(place["lat"], place["lon"])),
-    ]
-    layout.table(pd.DataFrame(rows, columns=["what", "value"]), columns)
+    cell_table(results, cell, rows)
 
     if not np.isnan(chosen.chance(models[0])):
         st.html(reasons.reasons_table(results, day, cell, models[0], cause))
@@ -80,6 +76,18 @@ def show(results: Results, day: int, cell: int, layers: list[str], cause: str, w
     with layout.controls():
         downloads.table("Season", "cell_season", lambda: days.cell_season(results, cell, chosen.season, cause), date)
         st.button("Back to zones", icon=":material/close:", type="tertiary", on_click=_clear_cell)
+
+
+def cell_table(results: Results, cell: int, rows: list[Row]) -> None:
+    """Some facts about a cell, under where it is."""
+    place = results.table("cells").iloc[cell]
+    columns = [
+        Column("what", f"Cell {cell}, {place['zone']}", words=True),
+        Column("value", text.position(place["lat"], place["lon"])),
+    ]
+    if near := places.describe_cell(results, cell):
+        st.html(markup.paragraph(near[0].upper() + near[1:], "place"))
+    layout.table(pd.DataFrame(rows, columns=["what", "value"]), columns)
 
 
 def _chance_rows(chosen: _CellDay, models: list[str]) -> list[Row]:

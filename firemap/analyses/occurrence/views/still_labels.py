@@ -1,0 +1,135 @@
+"""As many names as fit the printed map without touching, in the order that labels.js gives them on the screen."""
+
+import textwrap
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from firemap.analyses.occurrence.views.still_page import Page
+
+
+class Look(NamedTuple):
+    """Lengths are in the drawing's units."""
+
+    size: int
+    spacing: int  # added between letters
+    weight: int
+    ink: str
+    gap: int  # kept clear around it
+
+
+LOOKS = {
+    "town": Look(size=26, spacing=0, weight=600, ink="#1d2126", gap=16),
+    "town outside": Look(size=24, spacing=0, weight=400, ink="#5d636b", gap=50),
+    "zone": Look(size=21, spacing=1, weight=700, ink="#463c66", gap=3),
+    "country": Look(size=28, spacing=5, weight=600, ink="#6f6873", gap=3),
+    "state": Look(size=21, spacing=2, weight=400, ink="#7b757e", gap=3),
+}
+# The typeface is the reader's, so a name's width is a generous guess: this share of its size for each letter.
+SMALL_LETTER_WIDTH = 0.6
+CAPITAL_WIDTH = 0.74
+LINE_SPACING = 1.1  # sizes
+DOT_RADIUS = 5
+LEADING_TOWNS = 3  # which get their room before the zones do
+MOST_TOWNS_TRIED = 600
+LEAST_ROOM_SHARE = 0.1  # of a name's width
+LONGEST_LINE = 14  # letters
+
+
+class _Box(NamedTuple):
+    x: float  # of its middle
+    y: float
+    width: float
+    height: float
+    gap: float
+
+    def touches(self, other: "_Box") -> bool:
+        gap = min(self.gap, other.gap)
+        is_level = abs(self.y - other.y) < (self.height + other.height) / 2 + gap
+        return is_level and abs(self.x - other.x) < (self.width + other.width) / 2 + gap
+
+
+class Label(NamedTuple):
+    look: Look
+    x: int
+    anchor: str  # which part of the words is at x: SVG's start, middle or end
+    lines: list[tuple[int, str]]  # each with the y of its foot
+    dot: tuple[int, int] | None
+
+
+def fitted_labels(page: Page, towns: pd.DataFrame, areas: list[dict[str, Any]]) -> list[Label]:
+    """`towns` are in the order in which they get room, and `areas` are the background's names."""
+    x, y = page.place(towns[["lat", "lon"]].to_numpy()).T
+    towns = towns.assign(x=x, y=y)[(x > 0) & (x < page.width) & (y > 0) & (y < page.height)]
+    inside = towns[towns["in_region"]]
+    outside = towns[~towns["in_region"]]
+    writer = _Writer(page, areas)
+    writer.write_towns(inside[:LEADING_TOWNS], LOOKS["town"])
+    writer.write_areas("zone")
+    writer.write_towns(outside[:LEADING_TOWNS], LOOKS["town outside"])
+    writer.write_areas("country")
+    writer.write_towns(inside[LEADING_TOWNS:MOST_TOWNS_TRIED], LOOKS["town"])
+    writer.write_areas("state")
+    writer.write_towns(outside[LEADING_TOWNS:MOST_TOWNS_TRIED], LOOKS["town outside"])
+    return writer.labels
+
+
+def _anchored(box: _Box, dot: _Box | None) -> tuple[float, str]:
+    """A name keeps close to its dot, however wide it turns out."""
+    if dot is None or box.x == dot.x:
+        return box.x, "middle"
+    return (box.x - box.width / 2, "start") if box.x > dot.x else (box.x + box.width / 2, "end")
+
+
+class _Writer:
+    def __init__(self, page: Page, areas: list[dict[str, Any]]) -> None:
+        self.labels: list[Label] = []
+        self._page = page
+        self._areas = areas
+        self._taken: list[_Box] = []
+
+    def write_towns(self, towns: pd.DataFrame, look: Look) -> None:
+        for name, x, y in zip(towns["name"], towns["x"], towns["y"], strict=True):
+            dot = _Box(x, y, 2 * DOT_RADIUS, 2 * DOT_RADIUS, look.gap)
+            if not self._is_clear(dot):
+                continue
+            width = len(name) * look.size * SMALL_LETTER_WIDTH
+            across = width / 2 + 2 * DOT_RADIUS
+            up = look.size / 2 + 2 * DOT_RADIUS
+            middles = [(x + across, y), (x - across, y), (x, y - up), (x, y + up)]
+            boxes = [_Box(*middle, width, look.size, look.gap) for middle in middles]
+            self._write_in_first_clear(boxes, [name], look, dot)
+
+    def write_areas(self, kind: str) -> None:
+        """Each at the place that is furthest from the area's edge and from the page's."""
+        page = self._page
+        look = LOOKS[kind]
+        for area in self._areas:
+            if area["kind"] != kind:
+                continue
+            lines = textwrap.wrap(area["name"].upper(), LONGEST_LINE, break_long_words=False)
+            width = max(map(len, lines), default=0) * (look.size * CAPITAL_WIDTH + look.spacing)
+            height = len(lines) * look.size * LINE_SPACING
+            places = np.array(area["places"])
+            x, y = page.place_steps(places[:, :2]).T
+            room = np.min([page.length_of_steps(places[:, 2]), x, y, page.width - x, page.height - y], axis=0)
+            roomiest_first = [place for place in np.argsort(-room) if room[place] > LEAST_ROOM_SHARE * width]
+            boxes = [_Box(x[place], y[place], width, height, look.gap) for place in roomiest_first]
+            self._write_in_first_clear(boxes, lines, look)
+
+    def _write_in_first_clear(self, boxes: list[_Box], lines: list[str], look: Look, dot: _Box | None = None) -> None:
+        box = next(filter(self._is_clear, boxes), None)
+        if box is None:
+            return
+        self._taken += [box, dot] if dot else [box]
+        first_foot = box.y - box.height / 2 + 0.85 * look.size
+        feet = [round(first_foot + row * look.size * LINE_SPACING) for row in range(len(lines))]
+        dot_place = (round(dot.x), round(dot.y)) if dot else None
+        x, anchor = _anchored(box, dot)
+        self.labels.append(Label(look, round(x), anchor, list(zip(feet, lines, strict=True)), dot_place))
+
+    def _is_clear(self, box: _Box) -> bool:
+        fits_across = box.width / 2 < box.x < self._page.width - box.width / 2
+        fits_down = box.height / 2 < box.y < self._page.height - box.height / 2
+        return fits_across and fits_down and not any(box.touches(other) for other in self._taken)
