@@ -26,10 +26,10 @@ def tiny_at(folder, lon, lat):
     return study
 
 
-def add_layer(study, name, shapes, **columns):
+def add_layer(study, layer, shapes, **columns):
     """`shapes` are in degrees."""
-    gpd.GeoDataFrame(columns, geometry=shapes, crs=4326).to_file(study.folder / f"{name}.gpkg")
-    study.text += f'\n[[layers]]\nname = "{name}"\npath = "{name}.gpkg"\n'
+    gpd.GeoDataFrame(columns, geometry=shapes, crs=4326).to_file(study.folder / f"{layer}.gpkg")
+    study.text += f'\n[[layers]]\nname = "{layer}"\npath = "{layer}.gpkg"\n'
 
 
 def lisbon(folder):

@@ -1,7 +1,7 @@
 // The box that finds a town or a position, goes there and selects its cell.
 const MOST_MATCHES = 6;
 const FOUND_CELL_PIXELS = 45; // how wide a cell is after the zoom
-const CLOSEST_FOUND_ZOOM = 10;
+const CLOSEST_FOUND_ZOOM = 9.5;
 const PLAIN_LETTERS = { ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ð: "d", þ: "th", ı: "i" };
 const SHORT_WORDS = { saint: "st", sainte: "ste", fort: "ft", mount: "mt" };
 
@@ -37,7 +37,7 @@ class Search {
     this.input.onkeydown = (event) => this.press(event);
     this.list.onmousedown = (event) => event.preventDefault(); // or the box would lose the focus before the click
     L.DomEvent.disableClickPropagation(this.element).disableScrollPropagation(this.element);
-    L.DomEvent.on(this.element, "mousemove keydown keyup keypress", L.DomEvent.stopPropagation);
+    L.DomEvent.on(this.element, "click mousemove keydown keyup keypress", L.DomEvent.stopPropagation);
   }
 
   // The box names the ringed place, which a link may have brought.

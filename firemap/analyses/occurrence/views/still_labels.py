@@ -19,18 +19,21 @@ class Look(NamedTuple):
     gap: int  # kept clear around it
 
 
+AREA_GAP = 5
 LOOKS = {
-    "town": Look(size=26, spacing=0, weight=600, ink="#1d2126", gap=16),
-    "town outside": Look(size=24, spacing=0, weight=400, ink="#5d636b", gap=50),
-    "zone": Look(size=21, spacing=1, weight=700, ink="#463c66", gap=3),
-    "country": Look(size=28, spacing=5, weight=600, ink="#6f6873", gap=3),
-    "state": Look(size=21, spacing=2, weight=400, ink="#7b757e", gap=3),
+    "city": Look(size=26, spacing=0, weight=600, ink="#1d2126", gap=12),
+    "town": Look(size=24, spacing=0, weight=400, ink="#1d2126", gap=36),
+    "outside": Look(size=24, spacing=0, weight=400, ink="#5d636b", gap=60),
+    "zone": Look(size=21, spacing=1, weight=700, ink="#463c66", gap=AREA_GAP),
+    "country": Look(size=28, spacing=5, weight=600, ink="#6f6873", gap=AREA_GAP),
+    "state": Look(size=21, spacing=2, weight=400, ink="#7b757e", gap=AREA_GAP),
 }
 # The typeface is the reader's, so a name's width is a generous guess: this share of its size for each letter.
 SMALL_LETTER_WIDTH = 0.6
 CAPITAL_WIDTH = 0.74
 LINE_SPACING = 1.1  # sizes
 DOT_RADIUS = 5
+CITY_PEOPLE = 50_000
 LEADING_TOWNS = 3  # which get their room before the zones do
 MOST_TOWNS_TRIED = 600
 LEAST_ROOM_SHARE = 0.1  # of a name's width
@@ -45,7 +48,8 @@ class _Box(NamedTuple):
     gap: float
 
     def touches(self, other: "_Box") -> bool:
-        gap = min(self.gap, other.gap)
+        """A name keeps its gap from those written before it, but may come close to an area's."""
+        gap = AREA_GAP if other.gap == AREA_GAP else self.gap
         is_level = abs(self.y - other.y) < (self.height + other.height) / 2 + gap
         return is_level and abs(self.x - other.x) < (self.width + other.width) / 2 + gap
 
@@ -65,13 +69,13 @@ def fitted_labels(page: Page, towns: pd.DataFrame, areas: list[dict[str, Any]]) 
     inside = towns[towns["in_region"]]
     outside = towns[~towns["in_region"]]
     writer = _Writer(page, areas)
-    writer.write_towns(inside[:LEADING_TOWNS], LOOKS["town"])
+    writer.write_towns(inside[:LEADING_TOWNS])
     writer.write_areas("zone")
-    writer.write_towns(outside[:LEADING_TOWNS], LOOKS["town outside"])
+    writer.write_towns(outside[:LEADING_TOWNS])
     writer.write_areas("country")
-    writer.write_towns(inside[LEADING_TOWNS:MOST_TOWNS_TRIED], LOOKS["town"])
+    writer.write_towns(inside[LEADING_TOWNS:MOST_TOWNS_TRIED])
     writer.write_areas("state")
-    writer.write_towns(outside[LEADING_TOWNS:MOST_TOWNS_TRIED], LOOKS["town outside"])
+    writer.write_towns(outside[LEADING_TOWNS:MOST_TOWNS_TRIED])
     return writer.labels
 
 
@@ -89,8 +93,10 @@ class _Writer:
         self._areas = areas
         self._taken: list[_Box] = []
 
-    def write_towns(self, towns: pd.DataFrame, look: Look) -> None:
-        for name, x, y in zip(towns["name"], towns["x"], towns["y"], strict=True):
+    def write_towns(self, towns: pd.DataFrame) -> None:
+        kinds = np.select([~towns["in_region"], towns["population"] >= CITY_PEOPLE], ["outside", "city"], "town")
+        for name, x, y, kind in zip(towns["name"], towns["x"], towns["y"], kinds, strict=True):
+            look = LOOKS[kind]
             dot = _Box(x, y, 2 * DOT_RADIUS, 2 * DOT_RADIUS, look.gap)
             if not self._is_clear(dot):
                 continue
