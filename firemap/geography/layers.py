@@ -22,6 +22,9 @@ def measure_cells(layer: MapLayer, grid: Grid) -> dict[str, np.ndarray]:
     name = layer.settings.name
     if layer.measure == "distance":
         return {f"{name}: distance (km)": distance_km(layer.features.geometry.array, grid)}
+    if layer.settings.builtin == "population":
+        # One city would otherwise squeeze all the countryside into the first span of a spline.
+        return {f"{name}: people nearby (log10)": np.log10(1 + _raster_mean(layer, grid))}
 
     if layer.measure == "length":
         columns = {f"{name}: length (km)": length_km(layer.features.geometry.array, grid)}

@@ -27,7 +27,12 @@ def open_raster(layer: MapLayer) -> Iterator[rasterio.DatasetReader]:
     """Open a raster, or a mosaic of its tiles."""
     try:
         with ExitStack() as stack:
-            yield _open_file(layer, stack) if len(layer.paths) == 1 else _open_mosaic(layer, stack)
+            if layer.geotiff:
+                yield stack.enter_context(stack.enter_context(rasterio.MemoryFile(layer.geotiff)).open())
+            elif len(layer.paths) == 1:
+                yield _open_file(layer, stack)
+            else:
+                yield _open_mosaic(layer, stack)
     except rasterio.errors.RasterioError as error:
         raise InputError(
             f"the raster cannot be read, or its tiles cannot be joined ({error}).",

@@ -41,6 +41,8 @@ class MapLayer:
     kind: str
     measure: Measure
     features: gpd.GeoDataFrame  # in the study's CRS; empty for a raster
+    geotiff: bytes = b""  # of a built-in raster, which has no file
+    unit: str = ""  # of a raster's values, if it is known
 
     def label(self, code: object) -> str:
         written = f"{code:.10g}" if isinstance(code, float | np.floating) else str(code)

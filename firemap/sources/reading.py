@@ -9,6 +9,7 @@ import pandas as pd
 import shapely
 
 from firemap.errors import InputError, suggest
+from firemap.geography.builtin_layers import builtin_layer
 from firemap.geography.cells import Cells
 from firemap.geography.grid import METRES_A_KM
 from firemap.geography.layers import measure_cells
@@ -23,7 +24,7 @@ from firemap.sources.known.land import never_recorded
 from firemap.sources.known.records import known_in_study
 from firemap.sources.region import Land, read_land
 from firemap.sources.weather import StudyWeather, study_weather
-from firemap.study import Study
+from firemap.study import Layer, Study
 from firemap.study.limits import require_few_cell_days
 from firemap.weather.checks.verdicts import Verdict
 from firemap.weather.fields import StationWeather
@@ -134,9 +135,7 @@ def read_sources(study: Study, study_path: Path, data_dir: Path, verdicts: Seque
         training_cells = fires["cell"].to_numpy()[calendar.is_train[fires["day"]]]
         land = replace(land, covered=~never_recorded(training_cells, land.grid, audit))
 
-    layers = {settings.name: read_layer(settings, files, land.grid.crs) for settings in study.layers}
-    for layer in layers.values():
-        _require_near(layer, land)
+    layers = {settings.name: _layer(settings, files, land) for settings in study.layers}
 
     weather = None
     if study.weather and any(settings.uses_weather for settings in study.analyses.values()):
@@ -176,6 +175,14 @@ def _pop_burns(fires: pd.DataFrame) -> dict[int, shapely.Geometry]:
     if OUTLINE not in fires:
         return {}
     return {fire: shapely.from_wkb(outline) for fire, outline in enumerate(fires.pop(OUTLINE)) if outline}
+
+
+def _layer(settings: Layer, files: Files, land: Land) -> MapLayer:
+    if settings.builtin:
+        return builtin_layer(settings, land.grid)
+    layer = read_layer(settings, files, land.grid.crs)
+    _require_near(layer, land)
+    return layer
 
 
 def _require_near(layer: MapLayer, land: Land) -> None:

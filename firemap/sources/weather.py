@@ -75,12 +75,13 @@ def study_weather(
         )
         rows, record = _read_in_true_units(request, calendar, audit)
 
-    heights = None
+    terrain = Terrain(land.grid, heights=None)
     name = layer_of_heights(study, layers)
     if name:
-        heights = _cell_heights(layers[name], land)
+        terrain = Terrain(land.grid, _cell_heights(layers[name], land), is_coarse=bool(layers[name].settings.builtin))
         rows = with_elevations(rows, layers[name])
-        audit.notes.append(f"Temperature and humidity are interpolated with the heights of layer {name!r}.")
+        if not terrain.is_coarse:
+            audit.notes.append(f"Temperature and humidity are interpolated with the heights of layer {name!r}.")
 
     verdicts = resolve(settings.accept, accepted=True, rows=rows, source="weather.accept")
     verdicts += resolve(settings.reject, accepted=False, rows=rows, source="weather.reject")
@@ -88,8 +89,9 @@ def study_weather(
     _note_suspects(checked.suspects, audit)
     note_typical(checked.rows[checked.rows["date"].isin(calendar.dates[calendar.is_train])], audit)
 
-    terrain = Terrain(land.grid, heights)
     stations = plan_weather(checked, terrain, settings, calendar, audit)
+    if terrain.is_coarse:
+        _note_builtin_heights(stations, audit)
     if stations.has_codes:
         note_start_up(stations, settings, calendar, audit)
     return StudyWeather(stations, rows, record, verdicts, terrain)
@@ -184,6 +186,12 @@ def _cell_heights(layer: MapLayer, land: Cells) -> np.ndarray:
         )
     (heights,) = measure_cells(layer, land.grid).values()
     return np.nan_to_num(heights, nan=np.nanmean(heights)).clip(min=0)  # a coastal cell's mean takes in the sea bed
+
+
+def _note_builtin_heights(stations: StationWeather, audit: Audit) -> None:
+    for name, series in stations.series.items():
+        if series.method.lapse:
+            audit.notes.append(f"{weather_variable(name).label} is interpolated with the built-in heights.")
 
 
 def _note_suspects(suspects: pd.DataFrame, audit: Audit) -> None:

@@ -1,6 +1,7 @@
 """The study file: what to read, and what to fit on it."""
 
 from firemap.study.briefing import Briefing
+from firemap.study.builtin import default_layers
 from firemap.study.inputs import Fires, Layer, Lightning, Period
 from firemap.study.loading import load_study, read_tables
 from firemap.study.model import Study, TableStudy
@@ -15,6 +16,7 @@ __all__ = [
     "Study",
     "TableStudy",
     "Weather",
+    "default_layers",
     "load_study",
     "read_tables",
 ]

@@ -9,6 +9,7 @@ from pydantic import Field, field_validator, model_validator
 from firemap.errors import InputError
 from firemap.names import ALL, OTHER
 from firemap.study.base import Name, Several, Table, TimeZone, Year, rising
+from firemap.study.builtin import Builtin
 
 MOST_SEASONS = 150
 Measure = Literal["mean", "classes", "length", "share", "distance", "direction"]
@@ -167,7 +168,8 @@ class Lightning(Source):
 
 class Layer(Table):
     name: Name
-    path: str
+    path: str = ""
+    builtin: Builtin | None = None
     categorical: bool = False
     column: str | None = None
     labels: dict[str, str] = {}
@@ -176,3 +178,12 @@ class Layer(Table):
     draw: Literal["water", "road", "town", "none"] | None = None
 
     _breaks_rise = field_validator("breaks")(rising)
+
+    @model_validator(mode="after")
+    def _one_origin(self) -> Self:
+        if bool(self.path) == bool(self.builtin):
+            raise ValueError(f'give layer {self.name!r} either a path, or a built-in source like builtin = "towns".')
+        for key in ("categorical", "column", "labels", "measure", "draw"):
+            if self.builtin and getattr(self, key):
+                raise ValueError(f"{key} is for a layer from a file, and {self.name!r} is built in. Remove it.")
+        return self

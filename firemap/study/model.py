@@ -17,6 +17,7 @@ from firemap.errors import choose, listing
 from firemap.names import ALL
 from firemap.study.base import AnalysisSettings, Name, Table, TimeZone
 from firemap.study.briefing import Briefing
+from firemap.study.builtin import IN_DAILY_MODELS
 from firemap.study.inputs import Fires, Layer, Lightning, Period, Region
 from firemap.study.weather import Weather
 from firemap.weather.variables import EXTRA
@@ -139,6 +140,12 @@ class Study(StudyBase):
         parts = {name.upper(): name for name in known[country]}
         return f"{country}-{parts[choose('part', part.upper(), parts)]}"
 
+    @field_validator("layers")
+    @classmethod
+    def _files_outrank_builtins(cls, layers: list[Layer]) -> list[Layer]:
+        from_files = {layer.name for layer in layers if not layer.builtin}
+        return [layer for layer in layers if not (layer.builtin and layer.name in from_files)]
+
     @model_validator(mode="after")
     def _layers_exist(self) -> Self:
         names = [layer.name for layer in self.layers]
@@ -195,3 +202,9 @@ class Study(StudyBase):
         for name in chosen or ():
             choose("layer", name, names)
         return [name for name in names if chosen is None or name in chosen]
+
+    def daily_layers_among(self, chosen: list[str] | None) -> list[str]:
+        """As `layers_among`, but None leaves out the built-in layers that do not help the daily models."""
+        if chosen is None:
+            chosen = [layer.name for layer in self.layers if not layer.builtin or layer.builtin in IN_DAILY_MODELS]
+        return self.layers_among(chosen)

@@ -1,7 +1,5 @@
 """The heights of cells and of weather stations, in metres."""
 
-import re
-
 import numpy as np
 import pandas as pd
 from pyproj import Transformer
@@ -11,19 +9,22 @@ from firemap.geography.rasters import open_raster
 from firemap.inputs.maps import MapLayer
 from firemap.inputs.weather.rows import distinct_positions
 from firemap.study import Study
+from firemap.study.builtin import HEIGHT_NAME
 from firemap.weather.sites import Sites, centres, nearest
-
-HEIGHT_NAME = re.compile(r"(?i)(elevation|elev|altitude|heights?|dem|dtm|srtm|topography)([ _]\(?m\)?)?")
 
 
 def layer_of_heights(study: Study, layers: dict[str, MapLayer]) -> str | None:
-    """The one that the study names, or else a raster whose name says so."""
+    """The one that the study names, or else a raster whose name says so, or else the built-in one if it has that."""
     assert study.weather
     if study.weather.heights is False or study.weather.interpolation == "plain":
         return None
-    stated = [study.weather.heights, *(settings.heights_layer for settings in study.analyses.values())]
+    if study.weather.heights:
+        return study.weather.heights
+    stated = [settings.heights_layer for settings in study.analyses.values() if settings.heights_layer]
     by_name = [name for name, layer in layers.items() if HEIGHT_NAME.fullmatch(name) and layer.measure == "mean"]
-    return next((name for name in (*stated, *by_name) if name), None)
+    from_files = [name for name in (*stated, *by_name) if not layers[name].settings.builtin]
+    built_in = [layer.name for layer in study.layers if layer.builtin == "elevation"]
+    return next(iter(from_files + built_in), None)
 
 
 def with_elevations(rows: pd.DataFrame, layer: MapLayer) -> pd.DataFrame:

@@ -25,6 +25,7 @@ LEAST_COVERAGE = 0.8
 class Terrain:
     grid: Grid
     heights: np.ndarray | None  # by cell, in metres
+    is_coarse: bool = False  # then the heights are used only for readings that they make more accurate
 
     def places(self, sites: Sites, training_days: np.ndarray) -> tuple[Places, Places]:
         """Those of the sites, and of the cells."""
@@ -76,7 +77,8 @@ def plan_weather(
         places = site_places[sites.trained]
         candidates = _candidates(settings, checked.rows)
         if terrain.heights is not None:
-            candidates = with_heights(name, sample, places, candidates)
+            without_heights = candidates if terrain.is_coarse else []
+            candidates = list(dict.fromkeys(without_heights + with_heights(name, sample, places, candidates)))
         method, error = choose_method(sample, places, candidates)
 
         reported = reach.reported(table, usual_sites=~np.isnan(table[training]).all(axis=0))

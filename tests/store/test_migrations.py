@@ -97,7 +97,9 @@ def test_it_forecasts_as_the_code_that_wrote_it_did(tiny):
 
     # The release took the day's weather forecast as right, as is now done only once the day is past.
     shutil.copytree(tiny.out, tiny.folder / "later")
-    day_after = firemap.forecast(tiny.folder / "later", issued=str(pd.Timestamp(NEXT_MORNING).date() + timedelta(days=1)))
+    day_after = firemap.forecast(
+        tiny.folder / "later", issued=str(pd.Timestamp(NEXT_MORNING).date() + timedelta(days=1))
+    )
     expected = firemap.table(day_after, "zones", date=NEXT_MORNING)["expected"].tolist()
     assert expected == pytest.approx(RELEASED["next_expected"], rel=0.02)
 

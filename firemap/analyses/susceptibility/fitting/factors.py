@@ -77,7 +77,7 @@ def _raster_reader(
         altitude = FactorDefinition(name, unit="m", breaks=breaks)
         derived = [_terrain_factor(factor_name, settings) for factor_name in settings.from_dem]
         return LayerReader([altitude, *derived], _Terrain(values, pixels, settings).read)
-    return _one_factor(FactorDefinition(name, breaks=breaks), values)
+    return _one_factor(FactorDefinition(name, unit=layer.unit, breaks=breaks), values)
 
 
 def _terrain_factor(name: str, settings: Susceptibility) -> FactorDefinition:

@@ -37,7 +37,7 @@ def plan_pixels(sources: Sources, settings: Susceptibility) -> Pixels:
     land = sources.land
     size = settings.pixel_m or land.grid.size / PIXELS_ALONG_A_CELL
     layers = [sources.layers[name] for name in sources.study.layers_among(settings.layers)]
-    rasters = [layer for layer in layers if layer.kind == "raster"]
+    rasters = [layer for layer in layers if layer.kind == "raster" and not layer.settings.builtin]
     lattice = _lattice_of(rasters[0], land, size) if rasters else None
     lattice = lattice or _Lattice(land.grid.crs, size)
     return _covering(reprojected(land.boundary, land.grid.crs, lattice.crs), lattice)

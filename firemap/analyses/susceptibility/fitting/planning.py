@@ -44,7 +44,9 @@ class PlannedSusceptibility(Planned):
             shapely.to_wkb([land.boundary, land.coverage, *sources.burns.values()]).tolist(),
         ]
         for layer in sources.layers.values():
-            if layer.kind == "raster":
+            if layer.geotiff:
+                inputs.append(layer.geotiff)
+            elif layer.kind == "raster":
                 inputs += map(_raster_stamp, layer.paths)
             else:
                 inputs.append(layer.features.to_wkb())

@@ -1,0 +1,135 @@
+"""Layers made from the world's built-in geography, in the same form as those that are read from files."""
+
+import math
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+import geopandas as gpd
+import numpy as np
+import pandas as pd
+import rasterio
+import shapely
+from pyproj import Transformer
+from scipy.ndimage import gaussian_filter
+from scipy.signal import fftconvolve
+
+from firemap.geography.grid import METRES_A_KM, Grid
+from firemap.geography.pixels import Pixels
+from firemap.inputs.maps import MapLayer, project
+from firemap.study import Layer
+from firemap.world import land
+from firemap.world.heights import heights
+from firemap.world.sphere import Bounds
+from firemap.world.towns import nearest_towns, towns
+
+MARGIN_KM = 100  # around the cells, since what lies beyond the boundary bears on the land within it
+WATER_MARGINS_KM = (MARGIN_KM, 400, 1600)  # each is tried until there is some water
+MOST_PIXELS = 1_000_000  # they are 1 km wide, or as many whole km as keeps them below this
+NEARBY_KM = 10  # the scale of "nearby", for people and for ruggedness
+
+
+def builtin_layer(settings: Layer, grid: Grid) -> MapLayer:
+    assert settings.builtin
+    settings = settings.model_copy(update={"draw": "none"})  # they are on every map already
+    origin = [Path(f"built-in {settings.builtin}")]  # for messages
+    if settings.builtin == "towns":
+        return MapLayer(settings, origin, "points", "distance", _towns(grid))
+    if settings.builtin == "water":
+        return MapLayer(settings, origin, "polygons", "distance", _water(grid))
+    pixels = _pixels_around(grid)
+    raster = RASTERS[settings.builtin]
+    geotiff = _as_geotiff(raster.make(grid, pixels), pixels)
+    return MapLayer(settings, origin, "raster", "mean", gpd.GeoDataFrame(), geotiff, raster.unit)
+
+
+def _frame(grid: Grid, margin_km: float) -> shapely.Polygon:
+    return shapely.box(*grid.bounds).buffer(margin_km * METRES_A_KM, join_style="mitre")
+
+
+def _bounds_in_degrees(grid: Grid, margin_km: float) -> Bounds:
+    to_degrees = Transformer.from_crs(grid.crs, 4326, always_xy=True)
+    west, south, east, north = to_degrees.transform_bounds(*_frame(grid, margin_km).bounds, densify_pts=100)
+    return west, south, east + 360 if east < west else east, north
+
+
+def _towns(grid: Grid) -> gpd.GeoDataFrame:
+    """Those around the region, and each cell's nearest however far that is."""
+    near = towns(_bounds_in_degrees(grid, MARGIN_KM))
+    places = pd.concat([near, nearest_towns(*grid.lon_lat)]).drop_duplicates(["name", "lat"], ignore_index=True)
+    points = gpd.points_from_xy(places["lon"], places["lat"], crs=4326)
+    return project(gpd.GeoDataFrame({"value": places["name"]}, geometry=points), grid.crs)
+
+
+def _water(grid: Grid) -> gpd.GeoDataFrame:
+    """The sea and the lakes as polygons, and the rivers as lines."""
+    for margin_km in WATER_MARGINS_KM:
+        bounds = _bounds_in_degrees(grid, margin_km)
+        shapes = shapely.get_parts([shapely.box(*bounds).difference(land.land(bounds)), land.rivers(bounds)])
+        shapes = shapes[~shapely.is_empty(shapes)]
+        if len(shapes):
+            break
+    return project(gpd.GeoDataFrame(geometry=shapes, crs=4326), grid.crs)
+
+
+def _pixels_around(grid: Grid) -> Pixels:
+    frame = _frame(grid, MARGIN_KM)
+    size = math.ceil(math.sqrt(frame.area / MOST_PIXELS) / METRES_A_KM) * METRES_A_KM
+    west, south, east, north = np.array(frame.bounds) / size  # in pixels
+    return Pixels(
+        crs=grid.crs.to_wkt(),
+        size=size,
+        west=math.floor(west) * size,
+        north=math.ceil(north) * size,
+        rows=math.ceil(north) - math.floor(south),
+        columns=math.ceil(east) - math.floor(west),
+    )
+
+
+def _elevation(grid: Grid, pixels: Pixels) -> np.ndarray:
+    x, y = pixels.centres(*np.indices(pixels.whole.shape))
+    return np.nan_to_num(heights(*grid.to_degrees(x, y))).reshape(pixels.whole.shape)
+
+
+def _ruggedness(grid: Grid, pixels: Pixels) -> np.ndarray:
+    """The standard deviation of the heights nearby, with Gaussian weights."""
+    metres = _elevation(grid, pixels)
+    sigma_pixels = NEARBY_KM * METRES_A_KM / pixels.size
+    mean = gaussian_filter(metres, sigma_pixels)
+    variance = gaussian_filter(metres**2, sigma_pixels) - mean**2
+    return np.sqrt(variance.clip(min=0))
+
+
+def _population(grid: Grid, pixels: Pixels) -> np.ndarray:
+    """Σ people / (1 + (distance / NEARBY_KM)²)² over the towns: all of one that is here, a quarter of one 10 km off."""
+    places = towns(_bounds_in_degrees(grid, MARGIN_KM))
+    pixel = pixels.locate(*grid.to_metres(places["lon"].to_numpy(), places["lat"].to_numpy()))
+    is_within = pixel >= 0
+    people = np.bincount(pixel[is_within], places["population"][is_within], pixels.rows * pixels.columns)
+
+    pixel_km = pixels.size / METRES_A_KM
+    reach = int(MARGIN_KM / pixel_km)
+    offset_km = np.arange(-reach, reach + 1) * pixel_km
+    distance_km = np.hypot(offset_km[:, None], offset_km)
+    weight = np.where(distance_km <= MARGIN_KM, 1 / (1 + (distance_km / NEARBY_KM) ** 2) ** 2, 0)
+    return np.abs(fftconvolve(people.reshape(pixels.whole.shape), weight, mode="same").round())
+
+
+class _Raster(NamedTuple):
+    make: Callable[[Grid, Pixels], np.ndarray]
+    unit: str
+
+
+RASTERS = {
+    "population": _Raster(_population, "people nearby"),
+    "elevation": _Raster(_elevation, "m"),
+    "ruggedness": _Raster(_ruggedness, "m"),
+}
+
+
+def _as_geotiff(image: np.ndarray, pixels: Pixels) -> bytes:
+    transform = pixels.transform(pixels.whole)
+    with rasterio.MemoryFile() as memory:
+        with memory.open("GTiff", pixels.columns, pixels.rows, 1, pixels.crs, transform, "float32") as raster:
+            raster.write(image.astype(np.float32), 1)
+        return memory.read()
