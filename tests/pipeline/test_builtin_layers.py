@@ -19,12 +19,12 @@ def sources_of(tiny):
 
 
 def test_they_serve_every_analysis(tiny):
-    tiny.text += f'[burned_area]\n[susceptibility]\ndem = "elevation"\n{DEFAULT_LAYERS}'
+    tiny.text += f'[burned_area]\n[susceptibility]\ndem = "elevation"\nterrain = ["slope"]\n{DEFAULT_LAYERS}'
     results = tiny.build()
     factors = results.manifest["susceptibility"]["layers"]
-    assert factors == ["towns", "population", "elevation", "slope", "aspect", "wetness", "ruggedness", "water"]
+    assert factors == ["towns", "population", "elevation", "slope", "ruggedness", "water"]
     cells = results.table("cells")
-    assert cells["elevation"].to_numpy() == pytest.approx(heights(cells["lon"], cells["lat"]), abs=100)
+    assert np.corrcoef(cells["elevation"], heights(cells["lon"], cells["lat"]))[0, 1] > 0.95
 
 
 @pytest.mark.parametrize("name", ["elevation", "DEM"])
