@@ -7,9 +7,6 @@ from typing import Literal, get_args
 Builtin = Literal["towns", "population", "elevation", "ruggedness", "water"]
 HEIGHT_NAME = re.compile(r"(?i)(elevation|elev|altitude|heights?|dem|dtm|srtm|topography)([ _]\(?m\)?)?")
 
-# The others enter the daily models only where a study names them. See docs/geography.md for what each adds.
-IN_DAILY_MODELS: tuple[Builtin, ...] = ("towns", "population", "elevation", "ruggedness", "water")
-
 
 def default_layers(beside: Iterable[str] = ()) -> list[dict[str, str]]:
     """The `[[layers]]` tables of a new study, less those that the user's layers, named in `beside`, outrank.

@@ -17,7 +17,6 @@ from firemap.errors import choose, listing
 from firemap.names import ALL
 from firemap.study.base import AnalysisSettings, Name, Table, TimeZone
 from firemap.study.briefing import Briefing
-from firemap.study.builtin import IN_DAILY_MODELS
 from firemap.study.inputs import Fires, Layer, Lightning, Period, Region
 from firemap.study.weather import Weather
 from firemap.weather.variables import EXTRA
@@ -202,9 +201,3 @@ class Study(StudyBase):
         for name in chosen or ():
             choose("layer", name, names)
         return [name for name in names if chosen is None or name in chosen]
-
-    def daily_layers_among(self, chosen: list[str] | None) -> list[str]:
-        """As `layers_among`, but None leaves out the built-in layers that do not help the daily models."""
-        if chosen is None:
-            chosen = [layer.name for layer in self.layers if not layer.builtin or layer.builtin in IN_DAILY_MODELS]
-        return self.layers_among(chosen)

@@ -130,6 +130,16 @@ def with_heights(name: str, table: np.ndarray, sites: Places, methods: list[Meth
     return steady + [replace(method, lapse_freedom=DAILY_LAPSE_FREEDOM) for method in kriging]
 
 
+def with_coarse_heights(name: str, table: np.ndarray, sites: Places, methods: list[Method]) -> list[Method]:
+    """The `methods` both without heights and with them, unless the reading changes with them in the unusual direction.
+
+    A coarse map puts a valley's station up among the hills. What then looks like the effect of height is that of
+    shelter or of distance from the sea, and must not be carried on to the summits.
+    """
+    lapsed = with_heights(name, table, sites, methods)
+    return methods + [method for method in lapsed if method.lapse * USUAL_LAPSE.get(name, 0) > 0]
+
+
 def fit_lapse(name: str, table: np.ndarray, sites: Places) -> float:
     """From how each site differs from its neighbours in height and in its readings, drawn towards the usual lapse."""
     table = table[:: len(table) // DAYS_TO_COMPARE + 1]

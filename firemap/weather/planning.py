@@ -13,7 +13,15 @@ from firemap.weather.checks.readings import Checked
 from firemap.weather.fields import Series, StationWeather
 from firemap.weather.fire_weather import Arrays
 from firemap.weather.heights import site_heights
-from firemap.weather.interpolation import METHODS, PLAIN_METHODS, Method, Places, choose_method, with_heights
+from firemap.weather.interpolation import (
+    METHODS,
+    PLAIN_METHODS,
+    Method,
+    Places,
+    choose_method,
+    with_coarse_heights,
+    with_heights,
+)
 from firemap.weather.sites import Reach, Sites, centres, donor_days, fill_short_gaps, merge_stations, with_stand_ins
 from firemap.weather.variables import MOISTURE_CODES, weather_variable
 
@@ -76,9 +84,10 @@ def plan_weather(
         sample = table[in_training_season][:, sites.trained]
         places = site_places[sites.trained]
         candidates = _candidates(settings, checked.rows)
-        if terrain.heights is not None:
-            without_heights = candidates if terrain.is_coarse else []
-            candidates = list(dict.fromkeys(without_heights + with_heights(name, sample, places, candidates)))
+        if terrain.is_coarse:
+            candidates = with_coarse_heights(name, sample, places, candidates)
+        elif terrain.heights is not None:
+            candidates = with_heights(name, sample, places, candidates)
         method, error = choose_method(sample, places, candidates)
 
         reported = reach.reported(table, usual_sites=~np.isnan(table[training]).all(axis=0))

@@ -100,7 +100,7 @@ def plan_predictors(sources: Sources, settings: Occurrence, candidates: list[Can
 
 def _static_predictors(sources: Sources, settings: Occurrence, needs_all: bool) -> tuple[list[Static], list[Static]]:
     """The GAM's, and the others."""
-    gam_layers = sources.study.daily_layers_among(settings.layers)
+    gam_layers = sources.study.layers_among(settings.layers)
     more_layers = settings.more_layers if needs_all else []
     for_gam: list[Static] = []
     others: list[Static] = []
