@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from firemap.analyses.fine_map.views import hot_spot_list, sharp_picture
 from firemap.analyses.fire_size.views import large_fire_panel, size_pictures
 from firemap.analyses.occurrence.naming import model_name
 from firemap.analyses.occurrence.views import cell_panel, day_panel, notices, pickers, pictures
@@ -9,6 +10,7 @@ from firemap.ui import address, day_pickers, layout, shell, studies
 from firemap.ui.map import view
 
 PANEL = "panel"
+HOT_SPOTS = "hot_spot_list"
 NOTHING = "none"
 CHANCE_LAYERS = {"classes": "Chance, in classes", "log": "Chance, log scale", **pictures.COMPARISONS}
 
@@ -61,6 +63,11 @@ def panel() -> None:
         large_fire_panel.large_fires(results, day, cell, model, cause)
 
 
+@st.fragment(key=HOT_SPOTS)
+def hot_spots() -> None:
+    hot_spot_list.show(results, day_pickers.chosen_day(results), model, cause)
+
+
 with maps:
     view.show(
         "daily",
@@ -70,9 +77,12 @@ with maps:
         height=height,
         timeline=view.Timeline.of_days(results, season, shown=day),
         cell=pickers.chosen_cell(results),
-        on_report=lambda: st.rerun([PANEL, shell.MENU]),
+        on_report=lambda: st.rerun([PANEL, HOT_SPOTS, shell.MENU]),
+        sharpening=sharp_picture.sharpening(results, mapped, cause, season, layer, [PANEL, HOT_SPOTS]),
     )
+    hot_spots()
 with side, st.container(key="side_panel"):
     panel()
 layout.note(f"{notices.about_weather(results, model)} The legend’s shares are of the training seasons’ fires.")
+layout.note(hot_spot_list.about_pixels(results, cause))
 notices.about_land(results)

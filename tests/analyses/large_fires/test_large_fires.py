@@ -151,7 +151,7 @@ def test_a_replayed_morning_is_the_scored_one_and_a_forecast_is_refitted(results
     assert not np.array_equal(issue(results, outlook, held_out=False)["usual"], part["usual"])
 
 
-def test_scenarios_are_averaged_and_the_reasons_lead_to_the_chance(results):
+def test_scenarios_are_averaged_and_the_reasons_account_for_a_change(results):
     outlook = outlook_of(results)
 
     def warmer_by(*degrees):
@@ -165,8 +165,12 @@ def test_scenarios_are_averaged_and_the_reasons_lead_to_the_chance(results):
     assert either.chance[:, 1:] == pytest.approx((cool.chance + hot.chance)[:, 1:] / 2, rel=0.003)
     assert hot.notable_reasons(0, 1)["Temperature"] > 2
     assert cool.notable_reasons(0, 1)["Temperature"] < 0.5
-    log_odds_ratio = special.logit(hot.chance) - special.logit(hot.usual)
-    assert np.log(hot.factors).sum(axis=0) == pytest.approx(log_odds_ratio, abs=0.15)
+    change = special.logit(hot.chance) - special.logit(cool.chance)
+    assert np.log(hot.factors / cool.factors).sum(axis=0)[:, 1:] == pytest.approx(change[:, 1:], abs=0.15)
+
+    busier = LargeFireOutlook.of_issued(issue(results, replace(outlook, burning=3 * outlook.burning)), MORNING)
+    assert (busier.factors[0] > 2).all()
+    assert LargeFireOutlook.of_issued(issue(results, outlook), MORNING).factors[0].mean() == pytest.approx(1, abs=0.1)
 
 
 def test_issued_chances_are_scored_once_the_sizes_are_known(study, results, tmp_path):
