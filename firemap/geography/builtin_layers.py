@@ -17,8 +17,8 @@ from scipy.signal import fftconvolve
 from firemap.geography.grid import METRES_A_KM, Grid
 from firemap.geography.pixels import Pixels
 from firemap.inputs.maps import MapLayer, project
-from firemap.study import Layer
-from firemap.world import land
+from firemap.study import Layer, Study
+from firemap.world import CREDITS, land
 from firemap.world.heights import heights
 from firemap.world.sphere import Bounds
 from firemap.world.towns import nearest_towns, towns
@@ -27,6 +27,20 @@ MARGIN_KM = 100  # around the cells, since what lies beyond the boundary bears o
 WATER_MARGINS_KM = (MARGIN_KM, 400, 1600)  # each is tried until there is some water
 MOST_PIXELS = 1_000_000  # they are 1 km wide, or as many whole km as keeps them below this
 NEARBY_KM = 10  # the scale of "nearby", for people and for ruggedness
+CREDIT_OF_BUILTIN = {
+    "towns": CREDITS["towns"],
+    "population": CREDITS["towns"],
+    "elevation": CREDITS["heights"],
+    "ruggedness": CREDITS["heights"],
+    "water": CREDITS["land"],
+}
+
+
+def credit_line(study: Study) -> str:
+    """The study's credit, followed by those of its built-in layers."""
+    credits = [CREDIT_OF_BUILTIN[layer.builtin] for layer in study.layers if layer.builtin]
+    unstated = [credit for credit in dict.fromkeys(credits) if credit not in study.credit]
+    return " ".join([study.credit, *unstated]).strip() if unstated else study.credit
 
 
 def builtin_layer(settings: Layer, grid: Grid) -> MapLayer:

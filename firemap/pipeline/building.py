@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from firemap.analyses.contexts import BuildContext, PlanContext, Report, TableContext
 from firemap.errors import InputError
+from firemap.geography.builtin_layers import credit_line
 from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
 from firemap.names import ALL, STATIONS
@@ -129,4 +130,7 @@ def _path_from(folder: Path, target: Path) -> str | None:
 
 
 def _provenance(study: Study | TableStudy, files: Files) -> dict[str, Any]:
-    return {"study": study.as_json(), "seed": study.seed, "inputs": files.digests, "libraries": library_versions()}
+    tables = study.as_json()
+    if isinstance(study, Study):
+        tables["credit"] = credit_line(study)
+    return {"study": tables, "seed": study.seed, "inputs": files.digests, "libraries": library_versions()}

@@ -39,6 +39,9 @@ LIBRARIES = (
     "shapely",
     "rasterio",
     "zarr",
+    "basemap-data",
+    "pvlib",
+    "reverse-geocode",
 )
 
 
