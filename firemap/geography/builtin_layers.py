@@ -44,15 +44,16 @@ def credit_line(study: Study) -> str:
 
 
 def builtin_layer(settings: Layer, grid: Grid) -> MapLayer:
-    assert settings.builtin
+    builtin = settings.builtin
+    assert builtin
     settings = settings.model_copy(update={"draw": "none"})  # they are on every map already
-    origin = [Path(f"built-in {settings.builtin}")]  # for messages
-    if settings.builtin == "towns":
+    origin = [Path(f"built-in {builtin}")]  # for messages
+    if builtin == "towns":
         return MapLayer(settings, origin, "points", "distance", _towns(grid))
-    if settings.builtin == "water":
+    if builtin == "water":
         return MapLayer(settings, origin, "polygons", "distance", _water(grid))
     pixels = _pixels_around(grid)
-    raster = RASTERS[settings.builtin]
+    raster = RASTERS[builtin]
     geotiff = _as_geotiff(raster.make(grid, pixels), pixels)
     return MapLayer(settings, origin, "raster", "mean", gpd.GeoDataFrame(), geotiff, raster.unit)
 
@@ -63,7 +64,7 @@ def _frame(grid: Grid, margin_km: float) -> shapely.Polygon:
 
 def _bounds_in_degrees(grid: Grid, margin_km: float) -> Bounds:
     to_degrees = Transformer.from_crs(grid.crs, 4326, always_xy=True)
-    west, south, east, north = to_degrees.transform_bounds(*_frame(grid, margin_km).bounds, densify_pts=100)
+    west, south, east, north = to_degrees.transform_bounds(*_frame(grid, margin_km).bounds)
     return west, south, east + 360 if east < west else east, north
 
 
