@@ -139,6 +139,12 @@ class Study(StudyBase):
         parts = {name.upper(): name for name in known[country]}
         return f"{country}-{parts[choose('part', part.upper(), parts)]}"
 
+    @field_validator("layers")
+    @classmethod
+    def _files_outrank_builtins(cls, layers: list[Layer]) -> list[Layer]:
+        from_files = {layer.name for layer in layers if not layer.builtin}
+        return [layer for layer in layers if not (layer.builtin and layer.name in from_files)]
+
     @model_validator(mode="after")
     def _layers_exist(self) -> Self:
         names = [layer.name for layer in self.layers]

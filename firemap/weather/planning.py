@@ -13,7 +13,15 @@ from firemap.weather.checks.readings import Checked
 from firemap.weather.fields import Series, StationWeather
 from firemap.weather.fire_weather import Arrays
 from firemap.weather.heights import site_heights
-from firemap.weather.interpolation import METHODS, PLAIN_METHODS, Method, Places, choose_method, with_heights
+from firemap.weather.interpolation import (
+    METHODS,
+    PLAIN_METHODS,
+    Method,
+    Places,
+    choose_method,
+    with_coarse_heights,
+    with_heights,
+)
 from firemap.weather.sites import Reach, Sites, centres, donor_days, fill_short_gaps, merge_stations, with_stand_ins
 from firemap.weather.variables import MOISTURE_CODES, weather_variable
 
@@ -25,6 +33,7 @@ LEAST_COVERAGE = 0.8
 class Terrain:
     grid: Grid
     heights: np.ndarray | None  # by cell, in metres
+    is_coarse: bool = False  # then the heights are used only for readings that they make more accurate
 
     def places(self, sites: Sites, training_days: np.ndarray) -> tuple[Places, Places]:
         """Those of the sites, and of the cells."""
@@ -75,7 +84,9 @@ def plan_weather(
         sample = table[in_training_season][:, sites.trained]
         places = site_places[sites.trained]
         candidates = _candidates(settings, checked.rows)
-        if terrain.heights is not None:
+        if terrain.is_coarse:
+            candidates = with_coarse_heights(name, sample, places, candidates)
+        elif terrain.heights is not None:
             candidates = with_heights(name, sample, places, candidates)
         method, error = choose_method(sample, places, candidates)
 
