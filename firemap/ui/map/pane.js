@@ -43,7 +43,8 @@ class Pane {
     map.on("focus", () => map.scrollWheelZoom.enable()).on("blur", () => map.scrollWheelZoom.disable());
     // Leaflet's own focusing would scroll a half-hidden map into view, from under the click.
     const container = map.getContainer();
-    container.addEventListener("pointerdown", () => container.focus({ preventScroll: true }), { capture: true });
+    const focusUnlessSearching = ({ target }) => target.closest(".search") || container.focus({ preventScroll: true });
+    container.addEventListener("pointerdown", focusUnlessSearching, { capture: true });
     new ResizeObserver(() => this.follow()).observe(container);
     this.followKeys(container);
 
