@@ -82,7 +82,7 @@ def time_step(shown: Map) -> float:
 
 
 def days_played_a_second(shown: Map) -> float:
-    shown.frame.get_by_role("combobox").select_option("Fast")
+    shown.frame.get_by_role("combobox", name="Speed of play").select_option("Fast")
     shown.frame.get_by_role("button", name="Play").click()
     days = shown.element.evaluate(COUNT_PAINTED_DAYS, PLAY_SECONDS)
     shown.slider.press("End")
