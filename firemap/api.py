@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     import pandas as pd
 
+    from firemap.inputs.questions import Candidate, Question
     from firemap.pipeline.check import Check
     from firemap.store.results import Results
 
@@ -49,13 +50,14 @@ def init_study(
     stations: AnyPath | None = None,
     places: AnyPath | None = None,
     settings: Mapping[str, Any] | None = None,
+    ask: Callable[[Question], Candidate] | None = None,
 ) -> Path:
     """Write a study file for these files, with all that can be inferred from them.
 
     `stations` and `places` give positions to weather and fires that lack them. `settings` outrank what is inferred,
-    as in `{"fires.date_format": "%d/%m/%Y"}`.
+    as in `{"fires.date_format": "%d/%m/%Y"}`. Where the files leave a choice open, `ask` is given the question and
+    returns one of its candidates. Without `ask`, the `InputError` has the `question`.
     """
-    from firemap.inputs.setup.settings import nested
     from firemap.inputs.setup.writing import write_study
 
     paths = {
@@ -67,7 +69,7 @@ def init_study(
         "fires.places.path": places,
     }
     stated = {setting: os.fspath(path) for setting, path in paths.items() if path}
-    write_study(nested(stated | dict(settings or {})), Path(out))
+    write_study(stated | dict(settings or {}), Path(out), ask)
     return Path(out)
 
 

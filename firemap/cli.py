@@ -47,9 +47,18 @@ def init(
     for setting in settings or ():
         key, _, typed = setting.partition("=")
         given[key] = _value(typed)
+    is_at_terminal = sys.stdin.isatty() and sys.stdout.isatty()
     try:
         api.init_study(
-            fires, weather, out=out, boundary=boundary, zones=zones, stations=stations, places=places, settings=given
+            fires,
+            weather,
+            out=out,
+            boundary=boundary,
+            zones=zones,
+            stations=stations,
+            places=places,
+            settings=given,
+            ask=printing.ask if is_at_terminal else None,
         )
     except InputError as error:
         raise printing.as_options(error) from None

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from firemap import api
 from firemap.errors import InputError
+from firemap.inputs.questions import Candidate, Question, Undecided
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -32,7 +33,7 @@ def as_options(error: InputError) -> InputError:
     """`init` has no study file yet in which to change a setting."""
     table, _, key = error.setting.partition(".")
     option = {"fires": "--places", "weather": "--stations"}.get(table)
-    if not error.setting or error.setting.startswith("--") or key == "path":
+    if isinstance(error, Undecided) or not error.setting or error.setting.startswith("--") or key == "path":
         return error
     if option and key == "places":
         advice = f"Here, give it with {option}."
@@ -43,6 +44,19 @@ def as_options(error: InputError) -> InputError:
     else:
         advice = "Settings are given with --set KEY=VALUE."
     return replace(error, wording=f"{error.words} {advice}")
+
+
+def ask(question: Question) -> Candidate:
+    """At a terminal."""
+    import typer
+
+    print(f"\n{question.wording}")
+    by_number = {str(number): candidate for number, candidate in enumerate(question.candidates, 1)}
+    for number, candidate in by_number.items():
+        print(f"  {number}. {candidate.in_words}")
+    while (typed := typer.prompt(f"Type a number from 1 to {len(by_number)}").strip()) not in by_number:
+        print("That is none of them.")
+    return by_number[typed]
 
 
 def audit(table: pd.DataFrame, notes: list[str], with_examples: bool = False) -> None:

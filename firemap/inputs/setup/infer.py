@@ -11,6 +11,7 @@ from firemap.errors import InputError
 from firemap.inputs import headers
 from firemap.inputs.files import Files
 from firemap.inputs.maps import equal_area, project
+from firemap.inputs.questions import Question
 from firemap.inputs.setup import causes, columns, period, region
 from firemap.inputs.setup.settings import Settings, dotted, merged, validated
 from firemap.inputs.setup.survey import Survey, survey
@@ -29,6 +30,8 @@ class Proposal:
     remarks: dict[str, str]  # by dotted key: how it was chosen, where that needs checking
     boundary: gpd.GeoDataFrame  # in WGS84
     land: shapely.Geometry  # the same, in metres
+    # Those that need not be answered: the settings are as by each one's first candidate, which is safe.
+    questions: tuple[Question, ...] = ()
 
 
 def propose(stated: Settings) -> Proposal:

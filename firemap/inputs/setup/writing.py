@@ -8,8 +8,9 @@ from typing import Any
 import tomlkit
 
 from firemap.errors import InputError
+from firemap.inputs.questions import Ask, Undecided
 from firemap.inputs.setup.infer import Proposal, propose
-from firemap.inputs.setup.settings import Settings
+from firemap.inputs.setup.settings import Settings, nested
 from firemap.study.base import LONGEST_NAME
 
 PATH_KEYS = ("path", "boundary", "coverage")
@@ -90,9 +91,25 @@ def write_boundary(proposal: Proposal, path: Path) -> None:
     path.write_text(rounded.to_json(drop_id=True), encoding="utf-8")
 
 
-def write_study(stated: Settings, out: Path) -> None:
-    """Nothing that exists is replaced."""
-    has_boundary = stated.get("region", {}).get("boundary")
+def _answered(stated: dict[str, Any], ask: Ask | None) -> Proposal:
+    """The proposal, once `ask` has settled each question that comes up."""
+    while True:
+        try:
+            proposal = propose(nested(stated))
+        except Undecided as error:
+            if ask is None or error.question.setting in stated:
+                raise
+            question = error.question
+        else:
+            if ask is None or not proposal.questions:
+                return proposal
+            question = proposal.questions[0]
+        stated = stated | {question.setting: ask(question).value}
+
+
+def write_study(stated: dict[str, Any], out: Path, ask: Ask | None = None) -> Proposal:
+    """`stated` goes by dotted key. Nothing that exists is replaced."""
+    has_boundary = nested(stated).get("region", {}).get("boundary")
     drawn_boundary = None if has_boundary else out.with_name(f"{out.stem}_boundary.geojson")
     for path in (out, drawn_boundary):
         if path and path.exists():
@@ -101,7 +118,7 @@ def write_study(stated: Settings, out: Path) -> None:
             )
     if out.stem != "study":
         stated = {"name": out.stem[:LONGEST_NAME]} | stated
-    proposal = propose(stated)
+    proposal = _answered(stated, ask)
     settings = proposal.settings
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
@@ -113,3 +130,4 @@ def write_study(stated: Settings, out: Path) -> None:
         raise InputError(
             f"the file cannot be written ({error.strerror}).", file=out, setting="--out", remedy="Choose another --out."
         ) from None
+    return proposal

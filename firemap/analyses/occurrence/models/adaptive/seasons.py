@@ -121,7 +121,12 @@ def predict_season(
     has_stale_levels = fit_of_day[0].share_reported is not None  # a fit of format 1 has neither
     is_probed = reports.has_records & has_stale_levels
     stale_cells = np.zeros((days, len(STALE_GAPS)))
-    by_day: Arrays = {"logits": logits, "unreported": unreported.T, "parts": parts.swapaxes(0, 1), "stale_cells": stale_cells}
+    by_day: Arrays = {
+        "logits": logits,
+        "unreported": unreported.T,
+        "parts": parts.swapaxes(0, 1),
+        "stale_cells": stale_cells,
+    }
     is_new = np.arange(days) >= (settled.restore(by_day) if settled else 0)
     is_probed &= is_new
 
