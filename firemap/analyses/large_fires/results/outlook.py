@@ -27,7 +27,7 @@ class LargeFireOutlook:
     chance: np.ndarray  # days x zones
     usual: np.ndarray
     reasons: list[str]
-    factors: np.ndarray  # reasons x days x zones. Together they lead from the usual odds to those of `chance`
+    factors: np.ndarray  # on the odds, against an ordinary day at that time of year; as reasons x days x zones
 
     @classmethod
     def of_issued(cls, part: dict[str, np.ndarray], morning: np.datetime64) -> Self:
