@@ -2,6 +2,7 @@
 
 from firemap.analyses.aircraft.analysis import AircraftAnalysis
 from firemap.analyses.count_and_size.analysis import CountAndSizeAnalysis
+from firemap.analyses.fine_map.analysis import FineMapAnalysis
 from firemap.analyses.fire_size.analysis import FireSizeAnalysis
 from firemap.analyses.large_fires.analysis import LargeFiresAnalysis
 from firemap.analyses.occurrence.analysis import OccurrenceAnalysis
@@ -15,4 +16,5 @@ ANALYSES: list[Analysis] = [
     FireSizeAnalysis(),
     CountAndSizeAnalysis(),
     AircraftAnalysis(),
+    FineMapAnalysis(),
 ]
