@@ -51,14 +51,16 @@ def init_study(
     places: AnyPath | None = None,
     settings: Mapping[str, Any] | None = None,
     ask: Callable[[Question], Candidate] | None = None,
+    tell: Callable[[str], None] = lambda words: None,
 ) -> Path:
     """Write a study file for these files, with all that can be inferred from them.
 
     `stations` and `places` give positions to weather and fires that lack them. `settings` outrank what is inferred,
     as in `{"fires.date_format": "%d/%m/%Y"}`. Where the files leave a choice open, `ask` is given the question and
-    returns one of its candidates. Without `ask`, the `InputError` has the `question`.
+    returns one of its candidates. Without `ask`, the `InputError` has the `question`. `tell` is given what is
+    still open, and where the study lies.
     """
-    from firemap.inputs.setup.writing import write_study
+    from firemap.inputs.setup.writing import closing_words, write_study
 
     paths = {
         "fires.path": fires,
@@ -69,7 +71,9 @@ def init_study(
         "fires.places.path": places,
     }
     stated = {setting: os.fspath(path) for setting, path in paths.items() if path}
-    write_study(stated | dict(settings or {}), Path(out), ask)
+    proposal = write_study(stated | dict(settings or {}), Path(out), ask)
+    for words in closing_words(proposal):
+        tell(words)
     return Path(out)
 
 

@@ -47,6 +47,7 @@ def init(
     for setting in settings or ():
         key, _, typed = setting.partition("=")
         given[key] = _value(typed)
+    closing_words: list[str] = []
     is_at_terminal = sys.stdin.isatty() and sys.stdout.isatty()
     try:
         api.init_study(
@@ -59,11 +60,13 @@ def init(
             places=places,
             settings=given,
             ask=printing.ask if is_at_terminal else None,
+            tell=closing_words.append,
         )
     except InputError as error:
         raise printing.as_options(error) from None
     print(out.read_text(encoding="utf-8"))
     print(f"Check what was inferred in {out}. Then: firemap build {out} --out {Path('results', out.stem)}")
+    print(*closing_words, sep="\n")
 
 
 def _value(typed: str) -> object:

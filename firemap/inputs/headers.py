@@ -19,6 +19,7 @@ UNIT_ENDING = re.compile(
     r"(?i)[_ ](ha|acres|ac|m2|km2|c|f|k|degc|degf|pct|kmh|kph|ms|mps|mph|kt|knots|mm|cm|in|inches)$"
 )
 _IN_DEGREES = re.compile(r"(?i)[(\[](deg|°|dir)")
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _BRACKETS_OR_PUNCTUATION = re.compile(r"\(.*?\)|\[.*?\]|[\W_]")
 
 
@@ -40,6 +41,16 @@ def key(name: object) -> str:
     'surfacebrulee'
     """
     return _BRACKETS_OR_PUNCTUATION.sub("", unicodedata.normalize("NFKD", str(name)).casefold())
+
+
+def words(name: object) -> list[str]:
+    """In lower case and without accents. Digits are words of their own.
+
+    >>> words("Surface brûlée (ha)"), words("EstTotalAcres"), words("POOCounty2")
+    (['surface', 'brulee', 'ha'], ['est', 'total', 'acres'], ['poo', 'county', '2'])
+    """
+    plain = "".join(letter for letter in unicodedata.normalize("NFKD", str(name)) if not unicodedata.combining(letter))
+    return re.findall(r"[^\W\d_]+|\d+", _CAMEL_HUMP.sub(" ", plain).casefold())
 
 
 def unrepeated(header: Sequence[str]) -> list[str]:

@@ -8,6 +8,7 @@ from firemap.errors import listing
 from firemap.inputs import headers, values
 
 MOST_LISTED = 40
+NOT_LISTED = "The table of places gives no position for"
 # Gazetteers put the article last, as in "Coruña, A" and "Havre (Le)".
 _ARTICLE_LAST = re.compile(r"(?i)^(.*?)\s*[,(]\s*(l[aeo]?s?|el|[ao]s?|the)['’]?\s*\)?$")
 _NO_NAME = re.compile(r"unknown|error.*|inconnue?|desconocid[ao]|desconhecid[ao]|sininformacion|indeterminad[ao]")
@@ -26,7 +27,9 @@ def place_key(name: str) -> str:
 def one_spelling_each(written: pd.Series) -> pd.Series:
     """Each name in the commonest of its spellings, and "" where there is none."""
     written = values.text(written)
-    spellings = written[~values.is_blank(written)].value_counts().sort_index().sort_values(ascending=False, kind="stable")
+    spellings = (
+        written[~values.is_blank(written)].value_counts().sort_index().sort_values(ascending=False, kind="stable")
+    )
     by_key: dict[str, str] = {}
     by_spelling = {}
     for spelling in spellings.index:
@@ -37,7 +40,7 @@ def one_spelling_each(written: pd.Series) -> pd.Series:
 
 
 def as_listed(names: pd.Series, listed: pd.Series) -> pd.Series:
-    """Each name as `listed` spells it. One that is there as it is stays, and so does one that could be either of two."""
+    """Each name as `listed` spells it. One that could be either of two there stays as it is."""
     spellings = listed.drop_duplicates()
     keys = spellings.map(place_key)
     is_clear = ~keys.duplicated(keep=False) & (keys != "")
@@ -53,6 +56,5 @@ def not_listed(names: pd.Series, table: str) -> str:
     if row_counts.empty:
         return ""
     return (
-        f"The table of places gives no position for {row_counts.sum():,} rows of the {table}, which name "
-        f"{listing(row_counts.index, MOST_LISTED)}."
+        f"{NOT_LISTED} {row_counts.sum():,} rows of the {table}, which name {listing(row_counts.index, MOST_LISTED)}."
     )

@@ -11,6 +11,7 @@ from firemap.errors import InputError, listing
 from firemap.inputs import units, values
 from firemap.inputs.files import Files
 from firemap.inputs.headers import find_columns, usual
+from firemap.inputs.place_names import as_listed
 from firemap.inputs.sheets import read_sheets
 from firemap.study.inputs import Places
 
@@ -96,7 +97,8 @@ def look_up(codes: pd.Series, settings: Places, files: Files, table: str) -> pd.
         path = files.find(settings.path, f"{table}.places.path")[0]
         files.places[table] = _read_places(path, settings, wanted, f"{table}.places")
     places = files.places[table].set_index("place")
-    places = places[places.index.isin(wanted)]
+    distinct_codes = as_listed(distinct_codes, files.places[table]["place"])
+    places = places[places.index.isin(distinct_codes)]
     if places.empty and len(wanted):
         raise InputError(
             f"no column has the {table} table's places, such as {listing(wanted, 3)}, with a position.",
@@ -124,7 +126,7 @@ def _read_places(path: Path, settings: Places, wanted: pd.Series, setting: str) 
 
     candidates = [columns["place"]] if "place" in columns else list(frame.columns)
     candidate_codes = [plain_id(values.text(frame[name])) for name in candidates]
-    places = pd.DataFrame({"place": max(candidate_codes, key=lambda codes: wanted.isin(codes).sum())})
+    places = pd.DataFrame({"place": max(candidate_codes, key=lambda codes: _count_listed(wanted, codes))})
     for role in ("lon", "lat"):
         places[role] = degrees(frame[columns[role]].rename(role), str(path))
     places["elevation"] = np.nan
@@ -132,3 +134,10 @@ def _read_places(path: Path, settings: Places, wanted: pd.Series, setting: str) 
         heights = values.numbers(frame[columns["elevation"]], str(path))
         places["elevation"] = units.in_metres(heights, columns["elevation"])
     return places[places["place"] != ""].dropna(subset=["lon", "lat"], ignore_index=True)
+
+
+def _count_listed(wanted: pd.Series, codes: pd.Series) -> tuple[int, int]:
+    """In any spelling, and exactly."""
+    exact_count = int(wanted.isin(codes).sum())
+    is_numeric = codes.str.fullmatch(r"[-+\d.,]*").all()
+    return exact_count if is_numeric else int(as_listed(wanted, codes).isin(codes).sum()), exact_count

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from firemap.errors import choose
-from firemap.inputs import headers
+from firemap.inputs import headers, units
 from firemap.inputs.headers import Preset
 from firemap.inputs.layout import Sheet
 from firemap.study.inputs import Source
@@ -41,11 +41,12 @@ def with_preset(settings: SomeSource, table: str, header: list[str]) -> tuple[So
 
 
 def _units_that_apply(preset: Preset, preset_columns: dict[str, Any], columns: dict[str, Any]) -> dict[str, str]:
-    """A preset's unit is that of the preset's column, and not of another that the study names instead."""
+    """A preset's unit is that of the preset's column, unless the study names another, or its name has a unit."""
     return {
         role: unit
         for role, unit in preset.get("units", {}).items()
         if headers.key(columns.get(role)) == headers.key(preset_columns.get(role))
+        and units.in_header(role, str(columns.get(role))) in (None, unit)
     }
 
 

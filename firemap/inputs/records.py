@@ -15,6 +15,7 @@ from firemap.inputs.delimited import TOO_LONG, TOO_SHORT
 from firemap.inputs.files import Files, short_name
 from firemap.inputs.headers import Preset
 from firemap.inputs.layout import Sheet
+from firemap.inputs.place_names import not_listed
 from firemap.inputs.presets import with_preset
 from firemap.inputs.record_places import places_of_rows
 from firemap.inputs.record_times import moments_of_rows
@@ -108,6 +109,8 @@ class Records:
         in_file = units.in_header(kind, column) or units.named(kind, self.unit_above(sheet, column))
         in_study = units.in_header(kind, getattr(self.settings.columns, role, None) or role)
         stated = getattr(self.settings.units, kind, None) or in_study
+        if in_file and in_file == in_study and in_file != stated:
+            raise units.contradicted(column, self.table, kind, str(stated), in_file).within(sheet.name)
         unit = in_file if in_file and in_file != in_study else stated
         unit = self.files.true_units.get((sheet.name, kind), unit)
         if not unit and kind in units.UNITS and units.UNKNOWN.search(column):
@@ -158,6 +161,13 @@ class Records:
                     file_remedy=f"{remedy} in the file.",
                 )
 
+    @property
+    def unlisted_places(self) -> str:
+        """A sentence on those that the table of places lacks, or else ""."""
+        if not self.settings.places:
+            return ""
+        return not_listed(self.rows["place" if "place" in self.rows else "station"][self.unplaced], self.table)
+
     def refuse_if_mostly_faulty(self) -> None:
         row_count = len(self.date)
         faulty_count = sum(self.ledger.faults.values())
@@ -167,7 +177,8 @@ class Records:
         culprit = self.read.at_fault(self.ledger.is_faulty, np.ones(row_count, bool)).name
         whose = "its" if culprit == self.source else "all the files'"
         raise InputError(
-            f"{faulty_count:,} of {whose} {row_count:,} rows would be dropped ({reasons}).",
+            f"{faulty_count:,} of {whose} {row_count:,} rows would be dropped ({reasons}). "
+            f"{self.unlisted_places}".rstrip(),
             file=culprit,
             setting=f"{self.table}.most_dropped",
             action="Raise",
@@ -194,6 +205,9 @@ def read_records(
     if read.rows.empty:
         raise _no_rows("the table has no rows.", read.source, table)
     records = _dated_and_placed(settings, table, read, files, audit, timezone)
+
+    if records.unlisted_places:
+        audit.note(records.unlisted_places)
 
     is_undated = np.isnat(records.date)
     # A row with a date is not blank, so only the others are looked at.

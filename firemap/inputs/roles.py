@@ -39,7 +39,8 @@ def columns_by_role(settings: Source, sheet: Sheet, table: str, required: list[s
 
 def _unstated_time(settings: Source, sheet: Sheet, table: str) -> str | None:
     """A time of day matters for weather, and where a time zone may put a record on another date."""
-    candidates = [column for column in headers.usual("time", sheet.header) if sheet.header.count(column) == 1]
+    humidity = getattr(settings.columns, "rh", None)  # HR is the humidity in French and Spanish
+    candidates = [column for column in headers.usual("time", headers.unrepeated(sheet.header)) if column != humidity]
     names_a_zone = any(map(zones.in_header, [*candidates, *headers.usual("date", sheet.header)]))
     if candidates and (table == "weather" or settings.times_in or names_a_zone):
         return candidates[0]

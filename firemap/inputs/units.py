@@ -8,7 +8,7 @@ import pandas as pd
 
 from firemap.errors import InputError
 from firemap.inputs import values
-from firemap.inputs.headers import UNIT_ENDING
+from firemap.inputs.headers import UNIT_ENDING, words
 
 
 class Unit(NamedTuple):
@@ -40,7 +40,7 @@ UNITS: dict[str, dict[str, Unit]] = {
         "in": Unit(0, 25.4, "in|inch|inches"),
     },
     "size": {
-        "ha": Unit(0, 1, "ha|hectare|hectares"),
+        "ha": Unit(0, 1, "ha|has|hectare|hectares|hectárea|hectáreas|hectarea|hectareas"),
         "acres": Unit(0, 0.40468564224, "ac|acre|acres"),
         "m2": Unit(0, 1e-4, "m2|m²|sqm|squaremetres|squaremeters"),
         "km2": Unit(0, 100, "km2|km²|sqkm|squarekilometres|squarekilometers"),
@@ -50,6 +50,7 @@ UNITS: dict[str, dict[str, Unit]] = {
 UNKNOWN = re.compile(
     r"(?i)[(\[][^)\]]*(\bsq|square|\bmi(les?)?\b|\bft|0[.,]0?1|tenth|1/10|bft|beaufort|[/²])|wind\W*[(\[](deg|°)"
 )
+_SIZE_UNIT = re.compile(r"acres|hectare|\b(?:ha|has|k?m 2)$|^ha\b")  # among a name's words
 UNITS["upper_air"] = UNITS["temp"]
 # The hours that a rate of rain is for, by how it ends: mm/day, kg m-2 s-1 and the like.
 RATES = {r"/(day|d)|(day|d)-1": 24, r"/(hour|hr|h)|(hour|hr|h)-1": 1, r"/(sec|s)|s-1": 1 / 3600}
@@ -102,7 +103,7 @@ def in_header(kind: str, column: str) -> str | None:
     candidates = [
         *re.findall(r"[(\[](.*?)[)\]]", column),
         *UNIT_ENDING.findall(column.strip()),
-        *re.findall("(?i)acres", column),
+        *_SIZE_UNIT.findall(" ".join(words(column))),
     ]
     for candidate in candidates:
         if unit := named(kind, candidate):
@@ -143,6 +144,16 @@ def unknown(column: str, table: str, role: str, kind: str) -> InputError:
         action="Check",
         remedy=f"Convert it to one of {choices}, or name another column in {setting}.",
         file_remedy=f"Convert it to one of {choices}.",
+    )
+
+
+def contradicted(column: str, table: str, kind: str, stated: str, in_name: str) -> InputError:
+    setting = f"{table}.units.{kind}"
+    return InputError(
+        f"the column {column!r} is in {in_name} by its own name, but the study gives its unit as {stated}.",
+        setting=setting,
+        example=in_name,
+        remedy=f'Set {setting} to "{in_name}". If the name is wrong, rename the column.',
     )
 
 

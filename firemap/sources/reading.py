@@ -20,6 +20,7 @@ from firemap.inputs.maps import MapLayer, read_layer
 from firemap.names import ALL, OTHER, OUTLINE, REGION
 from firemap.seasons import Calendar
 from firemap.sources.conditions import zone_conditions
+from firemap.sources.fire_zones import with_zones_of_fires
 from firemap.sources.known.land import never_recorded
 from firemap.sources.known.records import known_in_study
 from firemap.sources.region import Land, read_land
@@ -122,7 +123,6 @@ def read_sources(study: Study, study_path: Path, data_dir: Path, verdicts: Seque
     calendar = Calendar(study.period)
     land = read_land(study, study_path, files, audit)
     try:
-        _require_briefing_zones(study, land)
         if study.has_daily_maps:
             require_few_cell_days(len(land.grid), len(calendar.dates))
     except InputError as error:
@@ -131,8 +131,15 @@ def read_sources(study: Study, study_path: Path, data_dir: Path, verdicts: Seque
     records = read_fires(study, files, calendar, land.grid.locate, land.covered, audit)
     fires = records.fires
     burns = _pop_burns(fires)
+    is_training = calendar.is_train[fires["day"]]
+    training_cells = fires["cell"].to_numpy()[is_training]
+    try:
+        if study.region.zones and (column := study.region.zones.column):
+            land = with_zones_of_fires(land, training_cells, records.details[column][is_training], audit)
+        _require_briefing_zones(study, land)
+    except InputError as error:
+        raise error.within(study_path) from None
     if not study.region.coverage:
-        training_cells = fires["cell"].to_numpy()[calendar.is_train[fires["day"]]]
         land = replace(land, covered=~never_recorded(training_cells, land.grid, audit))
 
     layers = {settings.name: _layer(settings, files, land) for settings in study.layers}

@@ -39,7 +39,7 @@ def read_land(study: Study, study_path: Path, files: Files, audit: Audit) -> Lan
     except InputError as error:
         raise error.within(study_path) from None
 
-    if region.zones:
+    if region.zones and region.zones.path:
         zones = _read_zones(region.zones.path, region.zones.name, files, grid, boundary)
         zones, zone_of_cell = _zones_with_cells(zones, grid, boundary, audit)
     else:

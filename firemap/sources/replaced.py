@@ -9,6 +9,7 @@ from firemap.sources.reading import Sources
 from firemap.store.listing import Damaged, Listing
 from firemap.store.manifests import manifest_to_replace
 from firemap.store.results import Results
+from firemap.study.inputs import Region
 
 
 def results_in(folder: Path) -> Results | None:
@@ -34,8 +35,8 @@ def _has_same_region(old: Results, sources: Sources) -> bool:
     """The same settings and the same files make the same cells."""
     region = sources.study.region
     file_names = {Path(region.boundary).name}
-    if region.zones:
+    if region.zones and region.zones.path:
         file_names.add(Path(region.zones.path).name)
     digests = {name: digest for name, digest in sources.files.digests.items() if Path(name).name in file_names}
     has_same_files = digests.items() <= old.manifest["inputs"].items()
-    return has_same_files and old.study["region"] == region.model_dump(mode="json")
+    return has_same_files and Region.model_validate(old.study["region"]) == region

@@ -18,8 +18,17 @@ Longitude = Annotated[float, Field(ge=-180, le=360)]
 
 
 class Zones(Table):
-    path: str
+    """From a map and its column of names, or from a column of the fires."""
+
+    path: str | None = None
     name: str = "name"
+    column: str | None = None
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if bool(self.path) == bool(self.column):
+            raise ValueError("give either path, for a map of zones, or column, for a column of the fires.")
+        return self
 
 
 class Region(Table):

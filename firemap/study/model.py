@@ -194,6 +194,8 @@ class Study(StudyBase):
         columns: dict[str, str] = {}
         for settings in self.analyses.values():
             columns |= settings.detail_columns(self)
+        if self.region.zones and self.region.zones.column:
+            columns[self.region.zones.column] = "region.zones.column"
         return columns
 
     def layers_among(self, chosen: list[str] | None) -> list[str]:

@@ -56,7 +56,9 @@ def infer(training: pd.DataFrame, preset: Preset) -> Grouping:
     has_either = has_cause["human"] | has_cause["lightning"]
     for cause, fires in has_cause.items():
         if not _is_common(fires.sum(), has_either.sum()):
-            return Grouping(why_one=f"{fires.sum():,} {cause} fires in {len(written):,} are too few for their own model")
+            return Grouping(
+                why_one=f"{fires.sum():,} {cause} fires in {len(written):,} are too few for their own model"
+            )
     if has_either.groupby(training["season"]).mean().min() < LEAST_SHARE_WITH_CAUSE:
         return Grouping(why_one="some seasons have hardly any causes on record")
     return Grouping({cause: _spellings(written[fires]) for cause, fires in has_cause.items()})

@@ -8,15 +8,16 @@ import pandas as pd
 
 from firemap.inputs import headers, units, values
 from firemap.inputs.headers import Preset
-from firemap.inputs.layout import BLOCK_TITLE, Sheet
+from firemap.inputs.layout import Sheet
+from firemap.inputs.questions import Question
+from firemap.inputs.setup import fire_columns, weather_columns, when_and_where
+from firemap.inputs.setup.contents import Roles, columns_of
+from firemap.inputs.setup.names import read_name
 from firemap.inputs.setup.settings import Settings, validated
 from firemap.inputs.sheets import WORKBOOKS, read_sheets
 from firemap.names import OUTLINE
 from firemap.study.inputs import Source
 from firemap.weather.variables import READINGS
-
-ROLES = {"fires": ("lat", "lon", "size", "cause", "id"), "weather": ("time", "lat", "lon", "station", *READINGS)}
-MOST_REPEATED_IDS = 0.01  # as a share of the rows
 
 # To tell a unit from the values
 ROWS_TO_JUDGE_BY = 200_000
@@ -37,6 +38,7 @@ class TablePreview:
     columns: dict[str, Any]  # by role
     preset_name: str | None
     preset: Preset
+    questions: tuple[Question, ...] = ()  # about the roles that the table leaves open
 
     @property
     def header(self) -> list[str]:
@@ -56,15 +58,13 @@ def _encoding(table: str, stated: Settings) -> str | None:
 def preview(path: Path, table: str, stated: Settings) -> TablePreview:
     """Of the sheet with most usual names, and then most rows."""
     sheets = read_sheets(path, stated.get("sheet"), _encoding(table, stated))
-    sheet = max(sheets, key=lambda sheet: (len(_by_usual_names(sheet.header, table)), len(sheet.frame)))
+    sheet = max(sheets, key=lambda sheet: (_usual_name_count(sheet.header, table), len(sheet.frame)))
     preset_name = stated.get("preset") or headers.recognise(table, sheet.header)
     if preset_name:
         preset = headers.known()[table].get(preset_name, {"columns": {}})  # the readers refuse an unknown one
         return TablePreview(sheet, headers.preset_columns(preset, sheet.header), preset_name, preset)
-    columns = _by_usual_names(sheet.header, table)
-    if "id" in columns:
-        columns["id"] = _id_columns(sheet, columns["id"], columns.get("date", []))
-    return TablePreview(sheet, {role: name for role, name in columns.items() if name}, preset_name=None, preset={})
+    roles = _roles(sheet, table, stated)
+    return TablePreview(sheet, roles.found, preset_name=None, preset={}, questions=tuple(roles.questions))
 
 
 def previews(paths: list[Path], table: str, stated: Settings) -> list[TablePreview]:
@@ -108,39 +108,36 @@ def sheet_titles(path: Path, table: str, stated: Settings) -> list[str]:
     return list(dict.fromkeys(sheet.title for sheet in sheets if sheet.title))
 
 
-def _by_usual_names(header: list[str], table: str) -> dict[str, Any]:
-    columns: dict[str, Any] = {}
-    if table == "weather" and BLOCK_TITLE in header:
-        columns["station"] = BLOCK_TITLE
-    date_columns = next(iter(headers.usual_date(header)), [])
-    if date_columns:
-        columns["date"] = date_columns[0] if len(date_columns) == 1 else date_columns
-    for role in ROLES[table]:
-        likely = [name for name in headers.usual(role, header) if name not in date_columns and header.count(name) == 1]
-        if likely:
-            columns[role] = role if role in likely else likely[0]
-    return columns
+def _usual_name_count(header: list[str], table: str) -> int:
+    roles = ("lat", "lon", "size", "cause") if table == "fires" else ("lat", "lon", "station", *READINGS)
+    names = [read_name(title) for title in header]
+    named_roles = [role for role in roles if headers.usual(role, header) or any(name.says(role) for name in names)]
+    has_date = bool(headers.usual_date(header)) or any(name.says("date") for name in names)
+    return len(named_roles) + int(has_date)
 
 
-def _id_columns(sheet: Sheet, number: str, date: str | list[str]) -> str | list[str] | None:
-    """The column `number` if that identifies the fires, or else it and the year if those do."""
-    date_columns = [date] if isinstance(date, str) else date
-    date_columns = [name for name in date_columns if sheet.header.count(name) == 1]
-    if _identifies(sheet.frame, [number], date_columns):
-        return number
-    years = headers.usual("year", sheet.header)
-    if years and _identifies(sheet.frame, [years[0], number], date_columns):
-        return [years[0], number]
-    return None
-
-
-def _identifies(frame: pd.DataFrame, id_columns: list[str], date_columns: list[str]) -> bool:
-    """Fires that share an id count once, so a number that returns on another date must not be taken for one."""
-    repeats_id = frame.duplicated(id_columns)
-    if not repeats_id.mean() <= MOST_REPEATED_IDS:
-        return False
-    repeats_id_and_date = frame.duplicated(list(dict.fromkeys(id_columns + date_columns)))
-    return repeats_id.equals(repeats_id_and_date)
+def _roles(sheet: Sheet, table: str, stated: Settings) -> Roles:
+    """By the columns' names and values."""
+    stated_columns = stated.get("columns")
+    date_format = stated.get("date_format")
+    roles = Roles(
+        table,
+        columns_of(sheet, date_format if isinstance(date_format, str) else None),
+        stated_columns if isinstance(stated_columns, dict) else {},
+    )
+    when_and_where.find_date(roles)
+    needs_position = table == "fires" and "places" not in stated and "position" not in stated
+    when_and_where.find_position(roles, needs_position)
+    if table == "fires":
+        when_and_where.find_report_date(roles)
+        fire_columns.find_size(roles)
+        fire_columns.find_cause(roles)
+        fire_columns.find_id(roles, sheet)
+    else:
+        weather_columns.find_time(roles)
+        weather_columns.find_station(roles)
+        weather_columns.find_readings(roles)
+    return roles
 
 
 class UnitGuess(NamedTuple):
@@ -151,7 +148,7 @@ class UnitGuess(NamedTuple):
 def unit_of(table: TablePreview, role: str, column: str) -> UnitGuess:
     in_header = units.in_header(role, column)
     if table.preset and table.columns.get(role) == column:
-        return UnitGuess(table.preset.get("units", {}).get(role) or in_header or units.standard(role))
+        return UnitGuess(in_header or table.preset.get("units", {}).get(role) or units.standard(role))
     if in_header:
         return UnitGuess(in_header)
     if units.UNKNOWN.search(column):

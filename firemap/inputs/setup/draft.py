@@ -27,6 +27,7 @@ FILES = "files"
 ID_DIGITS = 8  # hexadecimal ones, which end the name of a folder of uploads
 # The choices under each of these wait while it has no file.
 NEED_A_FILE = ("weather", "weather.places", "fires.places", "region.zones")
+ZONE_COLUMN = "region.zones.column"
 
 _one_writer = threading.RLock()  # every tab of the browser runs in a separate thread
 
@@ -97,7 +98,10 @@ class Draft:
                 waiting.append(f"{table}.")
         if chosen.get("fires.columns.cause") == "":
             waiting.append("fires.causes")
-        return nested({setting: value for setting, value in chosen.items() if not setting.startswith(tuple(waiting))})
+        applying = {setting: value for setting, value in chosen.items() if not setting.startswith(tuple(waiting))}
+        if ZONE_COLUMN in chosen:  # it is a column of the fires
+            applying[ZONE_COLUMN] = chosen[ZONE_COLUMN]
+        return nested(applying)
 
     def files(self, setting: str) -> list[Path]:
         pattern = self.choices.chosen.get(setting)

@@ -8,19 +8,15 @@ import pandas as pd
 import shapely
 
 from firemap.errors import InputError
-from firemap.inputs import headers
-from firemap.inputs.files import Files
 from firemap.inputs.maps import equal_area, project
 from firemap.inputs.questions import Question
-from firemap.inputs.setup import causes, columns, period, region
-from firemap.inputs.setup.settings import Settings, dotted, merged, validated
-from firemap.inputs.setup.survey import Survey, survey
-from firemap.names import ADAPTIVE, BASELINE, INDEX
-from firemap.seasons import MonthDay
+from firemap.inputs.setup import causes, period, region, views, zoning
+from firemap.inputs.setup.days_off import holidays_at
+from firemap.inputs.setup.settings import Settings, dotted, merged, validated, without_withdrawn
+from firemap.inputs.setup.survey import AREA, Survey, survey
+from firemap.seasons import Calendar, MonthDay
 from firemap.study import Period, Study
-
-ZONE_NAMES = "name|nom|nombre|zone|district|region|label"
-QUICK_MODELS = [BASELINE, INDEX, "gam", ADAPTIVE]
+from firemap.study.inputs import Zones
 
 
 @dataclass(frozen=True)
@@ -46,13 +42,17 @@ def settle(stated: Settings, surveyed: Survey) -> Proposal:
         "occurrence.models": "leave this line out for all nine, which take about three times as long",
     }
     seasons = seasons_of(stated, surveyed)
+    calendar = Calendar(validated(Period, seasons, "period"))
     training = _training_fires(surveyed, validated(Period, seasons, "period"))
     fire_settings = surveyed.settings["fires"]
-    if "cause" in training:
-        listed = causes.infer(training["cause"], training["season"].to_numpy(), surveyed.preset)
-        if listed:
-            fire_settings = {"causes": listed} | fire_settings
+    grouping = causes.Grouping()
+    if "cause" in training and "causes" not in stated["fires"]:
+        grouping = causes.infer(training, surveyed.preset)
+        if grouping.causes:
+            fire_settings = {"causes": grouping.causes} | fire_settings
             remarks["fires.causes"] = "any other cause counts in the totals only"
+        else:
+            remarks["fires.columns.*"] = f"all fires count as one cause, since {grouping.why_one}"
 
     lon, lat = training["lon"].to_numpy(), training["lat"].to_numpy()
     boundary = surveyed.boundary
@@ -61,28 +61,37 @@ def settle(stated: Settings, surveyed: Survey) -> Proposal:
         remarks["region.boundary"] = "drawn around the training fires"
     land = project(boundary, equal_area(*region.centre(lon, lat))).dissolve()
     area_km2 = land.area[0] / 1e6
-    remarks["region.cell_km"] = f"for {area_km2:,.0f} km² and {len(training):,} training fires"
+    remarks["region.cell_km"] = f"for {area_km2:,.0f} km², {len(training):,} training fires and a short first build"
+    cause_count = len(stated["fires"].get("causes") or grouping.causes) or 1
     region_settings: Settings = {
         "boundary": "boundary.geojson",
         "crs": _projection_for(land),
-        "cell_km": region.cell_km(area_km2, lon, lat),
+        "cell_km": views.quick_cell_km(region.cell_km(area_km2, lon, lat), area_km2, calendar, cause_count),
     }
-    zones = stated.get("region", {}).get("zones")
-    if zones is not None and "name" not in zones:
-        region_settings["zones"] = zones | {"name": _zone_name_column(zones["path"], surveyed.files)}
+    if zones := _zones(stated.get("region", {}), surveyed, training):
+        region_settings["zones"] = zones
+        if "column" in zones:
+            remarks["region.zones.*"] = "each cell takes the zone of the training fires in and near it"
 
+    layers = views.layers(stated)
     inferred = {
         "region": region_settings,
         "period": seasons,
         **surveyed.settings,
+        "holidays": holidays_at(lon, lat) or "",
         "fires": fire_settings,
-        "occurrence": {"models": list(QUICK_MODELS)},
+        **views.analyses(bool(layers), surveyed.fires, calendar),
     }
-    settings = merged(inferred, stated)
+    settings = merged(inferred, stated | {"layers": layers})
+    if not zones:
+        settings["region"].pop("zones", None)
+    elif "path" in zones:
+        settings["region"]["zones"].pop("column", None)
     validated(Study, settings)
     stated_keys = dotted(stated)
     remarks = {key: remark for key, remark in remarks.items() if key not in stated_keys}
-    return Proposal(surveyed, settings, remarks, boundary, land.geometry[0])
+    questions = (grouping.question,) if grouping.question else ()
+    return Proposal(surveyed, settings, remarks, boundary, land.geometry[0], questions)
 
 
 def seasons_of(stated: Settings, surveyed: Survey) -> Settings:
@@ -121,10 +130,19 @@ def _projection_for(land: gpd.GeoDataFrame) -> str:
     return equal_area(round(middle.x, 1), round(middle.y, 1))
 
 
-def _zone_name_column(pattern: str, files: Files) -> str:
-    """One with a usual name, or else the text column with most distinct values."""
-    zones = columns.preview(files.find(pattern, "region.zones")[0], "fires", {})
-    frame = zones.sheet.frame
-    text_columns = [name for name in zones.header if frame[name].dtype == "str"]
-    most_varied = max(text_columns, key=lambda name: frame[name].nunique(), default="name")
-    return headers.first_of(ZONE_NAMES, zones.header) or most_varied
+def _zones(stated_region: Settings, surveyed: Survey, training: pd.DataFrame) -> Settings:
+    """The study's `region.zones`, which is empty for none. A map outranks a column of the fires."""
+    stated = stated_region.get("zones")
+    if stated is None:
+        parts = {}
+        if surveyed.boundary is not None:
+            parts = zoning.boundary_parts(stated_region["boundary"], len(surveyed.boundary), surveyed.files)
+        areas = training.filter(regex=f"^{AREA}").rename(columns=lambda title: title.removeprefix(AREA))
+        column = None if parts else zoning.zone_column(areas, training["lon"].to_numpy(), training["lat"].to_numpy())
+        return {"column": column} if column else parts
+    if stated and not isinstance(stated, dict):
+        validated(Zones, stated, "region.zones")
+    zones = without_withdrawn(stated or {})
+    if "path" in zones and "name" not in zones:
+        zones["name"] = zoning.name_column(zones["path"], surveyed.files)
+    return zones

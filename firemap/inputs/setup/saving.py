@@ -27,6 +27,7 @@ WHEN_LEFT_OUT: dict[str, Any] = {
     "region.crs": "",
     "fires.causes": {},
     "occurrence.models": "",
+    **dict.fromkeys(("holidays", "region.zones.column", "fires.skip", "layers", "susceptibility", "burned_area"), ""),
 }
 
 

@@ -1,5 +1,6 @@
 """The slow half of working out a study: reading its files, before any season or cell is settled."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,14 +10,18 @@ import pandas as pd
 import shapely
 
 from firemap.errors import InputError
-from firemap.inputs import values
+from firemap.inputs import headers, values
 from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files, short_name
-from firemap.inputs.fires import group_hot_spots, sizes
+from firemap.inputs.fires import detail, group_hot_spots, sizes
 from firemap.inputs.headers import Preset
 from firemap.inputs.maps import read_polygons
+from firemap.inputs.place_names import NOT_LISTED
+from firemap.inputs.questions import Candidate, Question, undecided
 from firemap.inputs.records import Records, read_records
-from firemap.inputs.setup import columns, region
+from firemap.inputs.setup import columns, region, zoning
+from firemap.inputs.setup.days_off import main_country
+from firemap.inputs.setup.no_wildfires import values_to_skip
 from firemap.inputs.setup.settings import Settings, merged, validated, without_withdrawn
 from firemap.inputs.weather import WeatherRequest, is_gridded, read_files
 from firemap.inputs.weather.rows import by_place_and_day
@@ -24,6 +29,9 @@ from firemap.inputs.weather.typical import refuse_absurd
 from firemap.study import Fires, Weather
 from firemap.study.base import LONGEST_NAME
 from firemap.weather.variables import READINGS
+
+AREA = "area: "  # starts the name of a column of `Survey.fires` that may name zones
+COUNTS_IN_ACRES = ("US",)
 
 
 @dataclass(frozen=True)
@@ -34,8 +42,9 @@ class Survey:
     remarks: dict[str, str]  # by dotted key: how it was chosen, where that needs checking
     preset: Preset  # the fires'
     boundary: gpd.GeoDataFrame | None  # in WGS84, if one was given
-    fires: pd.DataFrame  # date, lat, lon, and any cause as it is written
+    fires: pd.DataFrame  # date, lat, lon, size_ha; and as they are written, any cause and any columns that name areas
     stations: pd.DataFrame  # a row for each place and day; empty without files of weather
+    notes: tuple[str, ...] = ()  # what the user should know before a build
 
 
 def survey(stated: Settings, folder: Path) -> Survey:
@@ -55,10 +64,27 @@ def survey(stated: Settings, folder: Path) -> Survey:
 
     timezone = stated.get("timezone") or region.time_zone(fires["lon"].to_numpy(), fires["lat"].to_numpy())
     settings = {"name": _name_after(fire_table.sheet.name), "timezone": timezone, "fires": fire_settings}
+    _require_size_unit(fire_table, fire_settings, stated["fires"], fires)
     stations = pd.DataFrame()
+    weather_audit = Audit()
     if "path" in stated.get("weather", {}):
-        settings["weather"], stations = _weather(stated["weather"], fires, timezone, files, remarks)
-    return Survey(files, records.source, settings, remarks, fire_table.preset, boundary, fires, stations)
+        settings["weather"], stations = _weather(stated["weather"], fires, timezone, files, remarks, weather_audit)
+    notes = tuple(note for note in (records.unlisted_places, *weather_audit.notes) if note.startswith(NOT_LISTED))
+    return Survey(files, records.source, settings, remarks, fire_table.preset, boundary, fires, stations, notes)
+
+
+def _require_size_unit(table: columns.TablePreview, settings: Settings, stated: Settings, fires: pd.DataFrame) -> None:
+    """Sizes that name no unit are in hectares, but in a country that counts in acres they could be in either."""
+    title = settings["columns"].get("size")
+    if not title or "size" in stated.get("units", {}) or columns.unit_of(table, "size", title).doubt != columns.ASSUMED:
+        return
+    largest = fires["size_ha"].max()
+    if largest > 0 and main_country(fires["lon"].to_numpy(), fires["lat"].to_numpy()) in COUNTS_IN_ACRES:
+        candidates = (
+            Candidate(unit, unit, (f"the largest fire is {largest:,.10g} {unit}",)) for unit in ("acres", "ha")
+        )
+        wording = f"In what unit are the sizes in the column {title!r}?"
+        raise undecided(Question("fires.units.size", wording, tuple(candidates)), table.sheet.name)
 
 
 def _name_after(file: str) -> str:
@@ -73,8 +99,11 @@ def _fires_within(boundary: gpd.GeoDataFrame | None, records: Records, wants_cau
         raise InputError(
             "no fire with a date lies in the boundary.", file=records.source, setting="region.boundary", action="Check"
         )
-    sizes(records)  # so that sizes in the wrong unit are refused before a build
     fires = pd.DataFrame({"date": records.date.astype("M8[s]"), "lat": records.lat, "lon": records.lon})
+    fires["size_ha"] = sizes(records)  # sizes in the wrong unit are refused here, before a build
+    for title in filter(zoning.may_name_zones, headers.unrepeated(records.read.sheets[0].header)):
+        with suppress(InputError):  # not all the files have it
+            fires[AREA + title] = detail(records, title, "region.zones.column").array
     if wants_causes and "cause" in records.rows:
         fires["cause"] = values.text(records.rows["cause"]).array
     return fires[records.ledger.kept].reset_index(drop=True)
@@ -93,9 +122,15 @@ def _table_settings(
     """What is stated, filled in from the files; and the first of those. It adds to `remarks`."""
     previews = columns.previews(files.find(stated["path"], f"{table}.path"), table, stated)
     first = previews[0]
+    for preview in previews:
+        if preview.questions:
+            raise undecided(preview.questions[0], preview.sheet.name)
     inferred: Settings = {"path": stated["path"]}
     for preview in reversed(previews):
         inferred = merged(inferred, preview.settings)
+    if table == "fires" and "skip" not in stated and (skip := values_to_skip(first.sheet)):
+        inferred["skip"] = skip
+        remarks["fires.skip"] = "false alarms and prescribed burns, which are no wildfires"
     settings = merged(inferred, stated)
     if first.preset:
         remarks[f"{table}.preset"] = first.preset.get("title", "")
@@ -126,7 +161,7 @@ def _unit_guesses(previews: list[columns.TablePreview], column_by_role: Settings
 
 
 def _weather(
-    stated: Settings, fires: pd.DataFrame, timezone: str, files: Files, remarks: dict[str, str]
+    stated: Settings, fires: pd.DataFrame, timezone: str, files: Files, remarks: dict[str, str], audit: Audit
 ) -> tuple[Settings, pd.DataFrame]:
     """The study's `[weather]`, and a row for each place and day. It adds to `remarks`."""
     source = str(files.folder / stated["path"])
@@ -144,7 +179,7 @@ def _weather(
         remarks["weather.position"] = "the file gives none, and one station serves the whole region anyway"
 
     request = WeatherRequest(validated(Weather, settings, "weather"), files, region.distance_from(lon, lat), timezone)
-    weather = read_files(request, Audit())
+    weather = read_files(request, audit)
     if weather.rows.empty:
         raise InputError("no station with readings is near the fires.", file=source)
     if not is_placed:

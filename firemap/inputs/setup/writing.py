@@ -9,29 +9,35 @@ import tomlkit
 
 from firemap.errors import InputError
 from firemap.inputs.questions import Ask, Undecided
+from firemap.inputs.setup import whereabouts
 from firemap.inputs.setup.infer import Proposal, propose
 from firemap.inputs.setup.settings import Settings, nested
 from firemap.study.base import LONGEST_NAME
 
 PATH_KEYS = ("path", "boundary", "coverage")
-KEYS_TO_CHECK = ("timezone", "units", "causes")
+KEYS_TO_CHECK = ("timezone", "units", "causes", "skip")
 MOST_FOLDERS_UP = 2  # a file that is farther away gets its whole path
 BOUNDARY_PRECISION_DEGREES = 1e-5
 ABOUT = {
-    "region": "The land to map, in square cells. With zones = { path = ..., name = ... }, fires are counted by zone.",
+    "region": "The land to map, in square cells. Fires are counted by zone, from a map or from a column of theirs.",
     "period": "Models learn from the training seasons, and are scored on the test seasons.",
     "fires": "A row per fire. Paths start at this file's folder.",
     "weather": "Noon readings and the day's rain. With all of temp, rh, wind and rain, the FWI codes are worked out.",
-    "occurrence": "The daily maps. Other analyses have tables of their own, such as [burned_area].",
+    "occurrence": "The daily maps. The 1 km map comes with them, and so do large fires where there are sizes.",
+    "susceptibility": "Which land is prone to fire by the layers, and how sure that is.",
+    "burned_area": "How large a fire is likely to grow.",
 }
+ABOUT_LAYERS = "What the land is like. For a layer of your own, add a table with a name and a path."
 
 
 def _with_paths_from(folder: Path, settings: Settings) -> Settings:
     """The paths start at the working folder, and are made to start at `folder`."""
     moved = dict(settings)
     for key, value in settings.items():
-        if isinstance(value, dict) and key != "columns":
+        if isinstance(value, dict) and key not in ("columns", "skip"):
             moved[key] = _with_paths_from(folder, value)
+        elif key == "layers" and all(isinstance(layer, dict) for layer in value):
+            moved[key] = [_with_paths_from(folder, layer) for layer in value]
         elif isinstance(value, str) and key in PATH_KEYS:
             moved[key] = _path_from(folder, value)
     return moved
@@ -51,7 +57,7 @@ def as_text(settings: Settings, remarks: dict[str, str]) -> str:
     document = tomlkit.document()
     tables = {key: value for key, value in settings.items() if isinstance(value, dict)}
     for key, value in settings.items():
-        if key not in tables:
+        if key not in tables and not (key == "layers" and value):
             _add(document, key, value, _comment(key, remarks))
     for table_name, table_settings in tables.items():
         table = tomlkit.table()
@@ -61,6 +67,10 @@ def as_text(settings: Settings, remarks: dict[str, str]) -> str:
         for key in path_first:
             _add(table, key, table_settings[key], _comment(f"{table_name}.{key}", remarks))
         document.add(table_name, table)
+    if settings.get("layers"):
+        document.add(tomlkit.nl())
+        document.add(tomlkit.comment(ABOUT_LAYERS))
+        document.add("layers", settings["layers"])
     return tomlkit.dumps(document)
 
 
@@ -105,6 +115,14 @@ def _answered(stated: dict[str, Any], ask: Ask | None) -> Proposal:
                 return proposal
             question = proposal.questions[0]
         stated = stated | {question.setting: ask(question).value}
+
+
+def closing_words(proposal: Proposal) -> list[str]:
+    """What is still open, and where the study lies."""
+    fires = proposal.survey.fires
+    open_questions = [f"To choose, run it again. {question.with_options()}" for question in proposal.questions]
+    place = whereabouts.in_words(fires["lon"].to_numpy(), fires["lat"].to_numpy())
+    return [*proposal.survey.notes, *open_questions, f"The study lies {place}."]
 
 
 def write_study(stated: dict[str, Any], out: Path, ask: Ask | None = None) -> Proposal:
