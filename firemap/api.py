@@ -46,6 +46,7 @@ def init_study(
     *,
     out: AnyPath,
     boundary: AnyPath | None = None,
+    where: Mapping[str, str | list[str]] | None = None,
     zones: AnyPath | None = None,
     stations: AnyPath | None = None,
     places: AnyPath | None = None,
@@ -55,11 +56,13 @@ def init_study(
 ) -> Path:
     """Write a study file for these files, with all that can be inferred from them.
 
+    `where` picks the boundary's shapes by their attributes, as in `{"name": ["Maule", "Biobío"]}`.
     `stations` and `places` give positions to weather and fires that lack them. `settings` outrank what is inferred,
     as in `{"fires.date_format": "%d/%m/%Y"}`. Where the files leave a choice open, `ask` is given the question and
     returns one of its candidates. Without `ask`, the `InputError` has the `question`. `tell` is given what is
     still open, and where the study lies.
     """
+    from firemap.errors import InputError
     from firemap.inputs.setup.writing import closing_words, write_study
 
     paths = {
@@ -70,7 +73,11 @@ def init_study(
         "weather.places.path": stations,
         "fires.places.path": places,
     }
-    stated = {setting: os.fspath(path) for setting, path in paths.items() if path}
+    stated: dict[str, Any] = {setting: os.fspath(path) for setting, path in paths.items() if path}
+    if where:
+        if not boundary:
+            raise InputError("There is no boundary to pick from.", setting="--boundary", remedy="Give --boundary too.")
+        stated["region.boundary"] = {"path": os.fspath(boundary), "where": dict(where)}
     proposal = write_study(stated | dict(settings or {}), Path(out), ask)
     for words in closing_words(proposal):
         tell(words)

@@ -35,6 +35,9 @@ def init(
     out: Annotated[Path, typer.Option(metavar="STUDY.toml", help="The study file to write.")],
     weather: Annotated[str | None, typer.Argument(help="A table of readings, or a NetCDF or Zarr grid.")] = None,
     boundary: Annotated[Path | None, typer.Option(metavar="FILE", help="By default drawn around the fires.")] = None,
+    where: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN=VALUE", help="Picks the boundary's shapes; repeat it.")
+    ] = None,
     zones: Annotated[Path | None, typer.Option(metavar="FILE", help="Areas to count fires by.")] = None,
     stations: Annotated[Path | None, typer.Option(metavar="FILE", help="Positions, if the weather has none.")] = None,
     places: Annotated[Path | None, typer.Option(metavar="FILE", help="Positions, if the fires have none.")] = None,
@@ -55,6 +58,7 @@ def init(
             weather,
             out=out,
             boundary=boundary,
+            where=_values_by_column(where or []),
             zones=zones,
             stations=stations,
             places=places,
@@ -67,6 +71,16 @@ def init(
     print(out.read_text(encoding="utf-8"))
     print(f"Check what was inferred in {out}. Then: firemap build {out} --out {Path('results', out.stem)}")
     print(*closing_words, sep="\n")
+
+
+def _values_by_column(conditions: list[str]) -> dict[str, list[str]]:
+    wanted: dict[str, list[str]] = {}
+    for condition in conditions:
+        column, _, value = condition.partition("=")
+        if not value.strip():
+            raise InputError(f"--where {condition} needs a column and a value, as in --where name=Maule.")
+        wanted.setdefault(column, []).append(value)
+    return wanted
 
 
 def _value(typed: str) -> object:

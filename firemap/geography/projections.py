@@ -7,6 +7,7 @@ from pyproj import CRS, Proj
 from pyproj.exceptions import CRSError
 
 from firemap.errors import InputError
+from firemap.inputs.areas import split_far_islands
 from firemap.inputs.maps import equal_area, project
 
 LEAST_AREAL_SCALE = 0.8  # an area on the map over that on the ground
@@ -16,7 +17,8 @@ LONGEST_STRAIGHT_EDGE_M = 1000  # a longer one would bend visibly in another pro
 
 def choose_crs(boundary: gpd.GeoDataFrame, setting: str | None) -> CRS:
     """The study's CRS, by default an equal-area projection centred on the region."""
-    lon, lat = _centre(boundary)
+    mainland, _ = split_far_islands(boundary)
+    lon, lat = _centre(mainland)
     if setting is None:
         return CRS(equal_area(lon, lat))
     try:

@@ -26,8 +26,7 @@ def read_boundary(region: Region, files: Files, audit: Audit) -> gpd.GeoDataFram
         return areas
     mainland, far_islands = split_far_islands(areas)
     if len(far_islands):
-        largest = far_islands.geometry.iloc[[shapely.area(far_islands.geometry.array).argmax()]]
-        lon, lat = shapely.get_coordinates(largest.to_crs(4326).array)[:1].T
+        lon, lat = shapely.get_coordinates(far_islands[shapely.area(far_islands).argmax()])[:1].T
         audit.note(
             f"The boundary's small parts over {FAR_ISLAND_KM} km from the rest are left out. The largest lies "
             f"{place_of(lon, lat)}. To keep them, set region.far_islands = true."
@@ -35,26 +34,33 @@ def read_boundary(region: Region, files: Files, audit: Audit) -> gpd.GeoDataFram
     return mainland
 
 
-def split_far_islands(areas: gpd.GeoDataFrame) -> tuple[gpd.GeoDataFrame, gpd.GeoDataFrame]:
-    """The main body, and the small parts that lie far from it."""
-    parts = areas[["geometry"]].explode(ignore_index=True)
+def split_far_islands(areas: gpd.GeoDataFrame) -> tuple[gpd.GeoDataFrame, np.ndarray]:
+    """The areas without their small parts that lie far from the main body; and those parts, in WGS84."""
+    parts, area_of_part = shapely.get_parts(areas.geometry.array, return_index=True)
+    in_degrees = np.asarray(gpd.GeoSeries(parts, crs=areas.crs).to_crs(4326).array)
     if len(parts) == 1:
-        return areas, parts.iloc[:0]
-    in_degrees = parts.to_crs(4326).geometry.array
+        return areas, in_degrees[:0]
     vertices, part_of_vertex = shapely.get_coordinates(shapely.segmentize(in_degrees, 1), return_index=True)
     group = _groups(vertices, part_of_vertex, len(parts))
     _, south, _, north = shapely.bounds(in_degrees).T
     part_area = shapely.area(in_degrees) * np.cos(np.radians((south + north) / 2))
     group_area = np.bincount(group, np.nan_to_num(part_area))
     is_far = group_area[group] < LARGEST_FAR_SHARE * group_area.max()
-    return (parts[~is_far] if is_far.any() else areas), parts[is_far]
+    shapes = np.array(areas.geometry.array)
+    for number in np.unique(area_of_part[is_far]):
+        near = shapely.get_parts(parts[(area_of_part == number) & ~is_far])
+        shapes[number] = shapely.MultiPolygon(list(near[shapely.get_dimensions(near) == 2]))
+    mainland = areas.set_geometry(shapes, crs=areas.crs)
+    return mainland[~mainland.is_empty], in_degrees[is_far]
 
 
 def _groups(vertices: np.ndarray, part_of_vertex: np.ndarray, part_count: int) -> np.ndarray:
     """For each part, a number that it shares with those that it reaches in steps of FAR_ISLAND_KM."""
     lon, lat = (np.nan_to_num(vertices, posinf=0, neginf=0) / SQUARE_DEGREES).round().T * SQUARE_DEGREES
     squares, square_of_vertex = np.unique(lon + 1j * lat, return_inverse=True)
-    neighbours = KDTree(on_sphere(squares.real, squares.imag)).query_pairs(FAR_ISLAND_KM / EARTH_KM, output_type="ndarray")
+    neighbours = KDTree(on_sphere(squares.real, squares.imag)).query_pairs(
+        FAR_ISLAND_KM / EARTH_KM, output_type="ndarray"
+    )
     # The graph's nodes are the parts, and then the squares.
     links = np.vstack([np.column_stack([part_of_vertex, part_count + square_of_vertex]), part_count + neighbours])
     node_count = part_count + len(squares)

@@ -28,6 +28,8 @@ class Files:
     digests: dict[str, str] = field(default_factory=dict)
     # By table: whether its dates have put the day first. It settles later files that are too short to tell.
     day_first: dict[str, bool] = field(default_factory=dict)
+    # By table: the setting `degrees` that its positions have shown, where the study has none. That settles them too.
+    degrees: dict[str, str] = field(default_factory=dict)
     # What the study's weather has shown, such as whether a column of rain is a running total. That too settles
     # short files.
     running_totals: dict[str, bool] = field(default_factory=dict)

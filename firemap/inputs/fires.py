@@ -14,6 +14,7 @@ from firemap.inputs.files import Files
 from firemap.inputs.fire_ids import drop_repeated_ids
 from firemap.inputs.headers import matches
 from firemap.inputs.hot_spots import first_of_each_fire
+from firemap.inputs.placing.checking import check_positions
 from firemap.inputs.records import Locate, Records, read_records
 from firemap.inputs.tables import column_named
 from firemap.names import ALL, OTHER, OUTLINE
@@ -41,6 +42,7 @@ def read_fires(
     records = read_records(settings, "fires", ["cause"] if settings.causes else [], files, audit, study.timezone)
     ledger = records.ledger
     settle_ids(records)
+    check_positions(records, lambda lon, lat: locate(lon, lat) >= 0, is_real=not study.simulated)
     unplaced_dates = records.date[ledger.kept & np.isnan(records.lat + records.lon)]
     group_hot_spots(records)
     placed_count = np.count_nonzero(ledger.kept & np.isfinite(records.lat + records.lon))
@@ -85,12 +87,7 @@ def read_fires(
 def _keep_region(records: Records, locate: Locate, covered: np.ndarray) -> np.ndarray:
     """Returns each row's cell, or -1."""
     cell = locate(records.lon, records.lat)
-
-    def has_cell(lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
-        is_located_already = lon is records.lon and lat is records.lat
-        return (cell if is_located_already else locate(lon, lat)) >= 0
-
-    records.keep_places(has_cell, "outside the region's cells")
+    records.keep_places(lambda lon, lat: cell >= 0, "outside the region's cells")
     records.refuse_if_mostly_faulty()
     records.ledger.drop(~covered[cell], "outside region.coverage")
     if not records.ledger.kept.any():

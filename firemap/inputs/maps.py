@@ -17,6 +17,7 @@ from pyproj import CRS
 from firemap.errors import InputError, choose, suggest
 from firemap.inputs import values
 from firemap.inputs.files import Files
+from firemap.inputs.picking import picked
 from firemap.names import OUTLINE
 from firemap.study.inputs import Layer, Measure
 
@@ -49,7 +50,9 @@ class MapLayer:
         return self.settings.labels.get(written, written)
 
 
-def read_polygons(pattern: str, setting: str, files: Files, name: str | None = None) -> gpd.GeoDataFrame:
+def read_polygons(
+    pattern: str, setting: str, files: Files, name: str | None = None, where: dict[str, list[str]] | None = None
+) -> gpd.GeoDataFrame:
     """Polygons in their file's CRS. With `name`, that column becomes the text column `name`."""
     paths = files.find(pattern, setting)
     features = _read_features(paths)
@@ -62,6 +65,8 @@ def read_polygons(pattern: str, setting: str, files: Files, name: str | None = N
             action="Check",
             remedy=f"Point {setting} at a file of areas.",
         )
+    if where:
+        features = picked(features, where, paths[0], f"{setting}.where")
     if features.crs.is_geographic:
         features = features.set_geometry(features.geometry.map(_short_way_round))
     if name is None:

@@ -28,6 +28,9 @@ _SEXAGESIMAL = (
 )
 _RUN_TOGETHER = r"^(\d{2,3})(\d\d)(\d\d)([NSEW])$"  # 394657N
 _LETTERED = r"(\d)D(\s*\d+)M(\s*[\d.]+)S(\s*[NSEW])"  # 39D46M57S N, whose S is not south
+_DOTTED = r"^-?\d{1,3}(?:\.\d{3}){2,}$"  # -35.123.456: a spreadsheet took the decimal point for a mark of thousands
+# In English, French, Spanish and Portuguese. O is oeste or ouest, and L is leste.
+_SIDES = {"NORTH|NORTE|NORD": "N", "SOUTH|SUR|SUL|SUD": "S", "EAST|ESTE?|LESTE|L": "E", "WEST|OESTE|OUEST|O": "W"}
 
 
 def degrees(column: pd.Series, source: str) -> np.ndarray:
@@ -46,7 +49,9 @@ def degrees(column: pd.Series, source: str) -> np.ndarray:
 
 
 def _from_sexagesimal(written: pd.Series, letters: list[str]) -> np.ndarray:
-    written = written.str.upper()
+    written = written.str.upper().str.replace(_DOTTED, lambda match: match[0].replace(".", ""), regex=True)
+    for word, letter in _SIDES.items():
+        written = written.str.replace(rf"(?<![A-Z])(?:{word})(?![A-Z])", letter, regex=True)
     for form in (_RUN_TOGETHER, _LETTERED):
         written = written.str.replace(form, r"\1 \2 \3\4", regex=True)
     parts = written.str.extract(_SEXAGESIMAL)

@@ -64,6 +64,10 @@ def _from_columns(settings: Source, read: Table, table: str) -> RowPlaces:
     unplaced = values.is_blank(read.rows["lon"], np.isnan(lon)) | values.is_blank(read.rows["lat"], np.isnan(lat))
     if crs:
         lon, lat = positions.unproject(lon, lat, crs, table)
+    elif (is_unread := np.isnan(lon) & np.isnan(lat) & ~unplaced).any():
+        # Letters such as N and W may be those of the other column. They are read here, and swapped when checked.
+        lon[is_unread] = positions.degrees(read.rows["lon"][is_unread].rename("lat"), read.source)
+        lat[is_unread] = positions.degrees(read.rows["lat"][is_unread].rename("lon"), read.source)
     return RowPlaces(lon, lat, np.full(len(lon), np.nan), unplaced)
 
 

@@ -15,7 +15,6 @@ from firemap.inputs.delimited import TOO_LONG, TOO_SHORT
 from firemap.inputs.files import Files, short_name
 from firemap.inputs.headers import Preset
 from firemap.inputs.layout import Sheet
-from firemap.inputs.place_names import not_listed
 from firemap.inputs.presets import with_preset
 from firemap.inputs.record_places import places_of_rows
 from firemap.inputs.record_times import moments_of_rows
@@ -122,7 +121,6 @@ class Records:
         self.ledger.drop(self.unplaced, "no position", faulty=True)
         self.ledger.drop((self.lat == 0) & (self.lon == 0), "impossible position: 0, 0", faulty=True)
         inside = within(self.lon, self.lat)
-        self._refuse_mirrored(within, inside)
 
         impossible = ~((np.abs(self.lat) <= 90) & (np.abs(self.lon) <= 360))
         in_degrees = "Give decimal degrees (WGS84), with any letter N, S, E or W"
@@ -136,37 +134,6 @@ class Records:
         self.refuse_if_common(impossible, self.ledger.kept, fault)
         self.ledger.drop(impossible, "unreadable or impossible position", faulty=True)
         self.ledger.drop(~inside, reason)
-
-    def _refuse_mirrored(self, within: Within, inside: np.ndarray) -> None:
-        """Most rows may lie outside only because their coordinates are swapped, or lack a sign."""
-        kept = self.ledger.kept
-        kept_count = kept.sum()
-        inside_count = (inside & kept).sum()
-        if inside_count >= kept_count / 2:
-            return
-        for lon, lat, problem, remedy in (
-            (self.lat, self.lon, "latitude and longitude look swapped", "Swap lat and lon"),
-            (-self.lon, self.lat, "longitudes seem to lack their sign", "Write west as negative"),
-            (self.lon, -self.lat, "latitudes seem to lack their sign", "Write south as negative"),
-        ):
-            would_fit = within(lon, lat) & kept
-            if would_fit.sum() > max(kept_count / 2, 2 * inside_count):
-                raise InputError(
-                    f"{problem}: only {inside_count:,} of {kept_count:,} rows lie in the region as they "
-                    f"are ({self.ledger.examples(would_fit)}).",
-                    file=self.read.at_fault(would_fit & ~inside, kept).name,
-                    setting=f"{self.table}.columns",
-                    action="Check",
-                    remedy=f"{remedy} in the file, or correct {self.table}.columns.",
-                    file_remedy=f"{remedy} in the file.",
-                )
-
-    @property
-    def unlisted_places(self) -> str:
-        """A sentence on those that the table of places lacks, or else ""."""
-        if not self.settings.places:
-            return ""
-        return not_listed(self.rows["place" if "place" in self.rows else "station"][self.unplaced], self.table)
 
     def refuse_if_mostly_faulty(self) -> None:
         row_count = len(self.date)

@@ -11,6 +11,7 @@ from firemap.inputs import values
 from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
 from firemap.inputs.fires import detail, group_hot_spots, named_causes, report_dates, settle_ids, sizes
+from firemap.inputs.placing.checking import check_positions
 from firemap.inputs.positions import plain_id
 from firemap.inputs.records import NoRows, Records, Within, read_records
 from firemap.inputs.tables import parts
@@ -53,6 +54,7 @@ def read_reports(
     except NoRows:
         return no_reports()
     has_id, is_last_word = settle_ids(records)
+    check_positions(records, in_grid, is_real=not study.simulated)
     table = pd.DataFrame({"date": records.date, "reported": records.date, "lat": records.lat, "lon": records.lon})
     table = table.assign(
         **report_dates(records, settings, study.timezone),

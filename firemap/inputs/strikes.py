@@ -5,6 +5,7 @@ import pandas as pd
 
 from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
+from firemap.inputs.placing.checking import check_positions
 from firemap.inputs.records import Locate, read_records
 from firemap.study import Lightning
 
@@ -12,6 +13,7 @@ from firemap.study import Lightning
 def read_strikes(settings: Lightning, files: Files, locate: Locate, audit: Audit, timezone: str | None) -> pd.DataFrame:
     """`date`, `cell`, and a `key` that is the same whenever a strike is read again."""
     records = read_records(settings, "lightning", [], files, audit, timezone)
+    check_positions(records, lambda lon, lat: locate(lon, lat) >= 0)
     records.keep_places(lambda lon, lat: locate(lon, lat) >= 0, "outside the region's cells")
     records.ledger.close()
     strikes = pd.DataFrame({"date": records.date.astype("M8[s]"), "lat": records.lat, "lon": records.lon})

@@ -11,11 +11,13 @@ from firemap.errors import InputError, listing
 from firemap.geography.cells import Cells
 from firemap.geography.grid import METRES_A_KM, Grid, assign_zones, cell_grid
 from firemap.geography.projections import choose_crs
+from firemap.inputs.areas import read_boundary
 from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
 from firemap.inputs.maps import project, read_polygons
 from firemap.names import REGION
 from firemap.study import Study
+from firemap.study.inputs import Zones
 
 MOST_ZONES = 500
 
@@ -31,7 +33,7 @@ class Land(Cells):
 
 def read_land(study: Study, study_path: Path, files: Files, audit: Audit) -> Land:
     region = study.region
-    outline = read_polygons(region.boundary, "region.boundary", files)
+    outline = read_boundary(region, files, audit)
     try:
         crs = choose_crs(outline, region.crs)
         boundary = project(outline, crs).union_all()
@@ -40,7 +42,7 @@ def read_land(study: Study, study_path: Path, files: Files, audit: Audit) -> Lan
         raise error.within(study_path) from None
 
     if region.zones and region.zones.path:
-        zones = _read_zones(region.zones.path, region.zones.name, files, grid, boundary)
+        zones = _read_zones(region.zones, files, grid, boundary)
         zones, zone_of_cell = _zones_with_cells(zones, grid, boundary, audit)
     else:
         zones = gpd.GeoDataFrame({"name": [REGION]}, geometry=[boundary], crs=crs)
@@ -68,11 +70,10 @@ def read_land(study: Study, study_path: Path, files: Files, audit: Audit) -> Lan
     )
 
 
-def _read_zones(
-    path: str, name_column: str | None, files: Files, grid: Grid, boundary: shapely.Geometry
-) -> gpd.GeoDataFrame:
+def _read_zones(settings: Zones, files: Files, grid: Grid, boundary: shapely.Geometry) -> gpd.GeoDataFrame:
     """A row for each name that has land on the grid."""
-    zones = project(read_polygons(path, "region.zones", files, name_column), grid.crs)
+    path = str(settings.path)
+    zones = project(read_polygons(path, "region.zones", files, settings.name, settings.where), grid.crs)
     zones = zones.replace({"name": {REGION: f"{REGION} (zone)"}})  # that name is the whole region's
     zones = zones.dissolve("name", as_index=False)
     _require_overlap(zones, boundary, files.folder / path, "region.zones")

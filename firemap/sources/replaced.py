@@ -34,7 +34,7 @@ def has_same_cells(old: Results, sources: Sources, cells: pd.DataFrame, columns:
 def _has_same_region(old: Results, sources: Sources) -> bool:
     """The same settings and the same files make the same cells."""
     region = sources.study.region
-    file_names = {Path(region.boundary).name}
+    file_names = {Path(region.boundary_file.path).name}
     if region.zones and region.zones.path:
         file_names.add(Path(region.zones.path).name)
     digests = {name: digest for name, digest in sources.files.digests.items() if Path(name).name in file_names}

@@ -83,6 +83,7 @@ class OperationalSummary(Stored):
     fires_through: str  # the last day whose fires the study knows
     weather_through: str | None  # the last day for which it has weather
     day_first: dict[str, bool]  # by table: how its file wrote dates
+    degrees: dict[str, str] = {}  # by table: how its positions were read, if not as written
     running_totals: dict[str, Any]  # what its weather showed of its columns of rain
     places: list[str]  # the tables whose places are stored
     verdicts: list[StoredVerdict]

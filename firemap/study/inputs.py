@@ -10,11 +10,20 @@ from firemap.errors import InputError
 from firemap.names import ALL, OTHER
 from firemap.study.base import Name, Several, Table, TimeZone, Year, rising
 from firemap.study.builtin import Builtin
+from firemap.study.degrees import Degrees
 
 MOST_SEASONS = 150
 Measure = Literal["mean", "classes", "length", "share", "distance", "direction"]
 Latitude = Annotated[float, Field(ge=-90, le=90)]
 Longitude = Annotated[float, Field(ge=-180, le=360)]
+Where = dict[str, Annotated[list[str], Several, Field(min_length=1)]]  # by column: the values to pick
+
+
+class Areas(Table):
+    """A file of polygons, or those of them that have one of the listed values in each column of `where`."""
+
+    path: str
+    where: Where = {}
 
 
 class Zones(Table):
@@ -22,6 +31,7 @@ class Zones(Table):
 
     path: str | None = None
     name: str = "name"
+    where: Where = {}
     column: str | None = None
 
     @model_validator(mode="after")
@@ -32,11 +42,22 @@ class Zones(Table):
 
 
 class Region(Table):
-    boundary: str
+    boundary: str | Areas
+    far_islands: bool = False  # whether the boundary keeps its small parts that lie far from the rest
     zones: Zones | None = None
     coverage: str | None = None
     crs: str | None = None
     cell_km: float = Field(10, ge=0.1, le=500)
+
+    @field_validator("boundary", mode="before")
+    @classmethod
+    def _table_first(cls, boundary: object) -> object:
+        """So that a fault in a table is reported, and not that it is no text."""
+        return Areas.model_validate(boundary) if isinstance(boundary, dict) else boundary
+
+    @property
+    def boundary_file(self) -> Areas:
+        return Areas(path=self.boundary) if isinstance(self.boundary, str) else self.boundary
 
 
 class Period(Table):
@@ -110,6 +131,7 @@ class Source(Table):
     date_format: str | None = None
     times_in: TimeZone | None = None
     crs: str | None = None
+    degrees: Degrees | None = None
     places: Places | None = None
     position: tuple[Latitude, Longitude] | None = None
     missing: Annotated[list[str], Several] = []  # codes for no value

@@ -92,7 +92,7 @@ class PositionCheck:
         is_shared = len({verdict.reading for verdict in verdicts}) == 1
         shared = verdicts[0] if is_shared else Verdict(Reading())
         reading = shared.reading or Reading()
-        if reading.form:  # a morning's few rows could not show it
+        if reading != Reading() and not self.is_stated:  # a morning's few rows might not show it
             self.records.files.degrees.setdefault(self.records.table, str(reading))
         self.settle_slips(reading, in_region)
         return shared
@@ -121,7 +121,8 @@ class PositionCheck:
         rows = np.arange(self.written.count)[span]
         if self._move(rows, reading, f"position read {reading.in_words}") and not self.is_stated:
             place = place_of(*self.placed.at(span).sample())
-            grounds = verdict.grounds or "their digits show it"
+            is_usual = self.records.table in self.records.files.degrees
+            grounds = verdict.grounds or ("the study's others are" if is_usual else "their digits show it")
             self.records.ledger.audit.note(
                 f"The positions in {short_name(file)} are read {reading.in_words}, since {grounds}: {place}."
             )
@@ -189,7 +190,9 @@ class PositionCheck:
             return InputError(problem, file=file, setting=setting, action="Check", remedy=remedy)
         if self.can_ask and rivals and not finding:
             possible = [reading for reading in offered if readings.read(sample, reading).is_on_earth.mean() > 0.5]
-            answers = [Candidate(str(reading), reading.in_words.capitalize(), (places[reading],)) for reading in possible]
+            answers = [
+                Candidate(str(reading), reading.in_words.capitalize(), (places[reading],)) for reading in possible
+            ]
             question = Question(self.setting, f"{problem.replace('its', 'The', 1)} Which is meant?", tuple(answers))
             return undecided(question, file)
         error = InputError(
@@ -202,4 +205,6 @@ class PositionCheck:
         if not rivals:
             return replace(error, remedy=f"Check {table}.columns. {to_stand}")
         of_region = ", and correct region.boundary or let init draw it again" if finding else ""
-        return replace(error, remedy=f'Say which is meant, as in {self.setting} = "{offered[0]}"{of_region}. {to_stand}')
+        return replace(
+            error, remedy=f'Say which is meant, as in {self.setting} = "{offered[0]}"{of_region}. {to_stand}'
+        )

@@ -105,6 +105,8 @@ class Draft:
 
     def files(self, setting: str) -> list[Path]:
         pattern = self.choices.chosen.get(setting)
+        if isinstance(pattern, dict):  # a boundary that is picked from its file
+            pattern = pattern.get("path")
         return Files(self.folder).matching(pattern) if pattern else []
 
     def add(self, setting: str, given: Sequence[tuple[str, IO[bytes]]], several: bool) -> list[InputError]:

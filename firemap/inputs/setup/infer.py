@@ -8,10 +8,12 @@ import pandas as pd
 import shapely
 
 from firemap.errors import InputError
+from firemap.inputs.areas import split_far_islands
 from firemap.inputs.maps import equal_area, project
 from firemap.inputs.questions import Question
 from firemap.inputs.setup import causes, period, region, views, zoning
 from firemap.inputs.setup.days_off import holidays_at
+from firemap.inputs.setup.placing import as_areas
 from firemap.inputs.setup.settings import Settings, dotted, merged, validated, without_withdrawn
 from firemap.inputs.setup.survey import AREA, Survey, survey
 from firemap.seasons import Calendar, MonthDay
@@ -57,17 +59,20 @@ def settle(stated: Settings, surveyed: Survey) -> Proposal:
     lon, lat = training["lon"].to_numpy(), training["lat"].to_numpy()
     boundary = surveyed.boundary
     if boundary is None:
-        boundary = region.around(lon, lat)
+        boundary = region.around(lon, lat, is_real=not stated.get("simulated"))
         remarks["region.boundary"] = "drawn around the training fires"
     land = project(boundary, equal_area(*region.centre(lon, lat))).dissolve()
     area_km2 = land.area[0] / 1e6
     remarks["region.cell_km"] = f"for {area_km2:,.0f} km², {len(training):,} training fires and a short first build"
     cause_count = len(stated["fires"].get("causes") or grouping.causes) or 1
     region_settings: Settings = {
-        "boundary": "boundary.geojson",
-        "crs": _projection_for(land),
+        "boundary": stated.get("region", {}).get("boundary") or "boundary.geojson",
+        "crs": _projection_for(split_far_islands(land)[0]),
         "cell_km": views.quick_cell_km(region.cell_km(area_km2, lon, lat), area_km2, calendar, cause_count),
     }
+    if len(split_far_islands(boundary)[1]):
+        region_settings["far_islands"] = True
+        remarks["region.far_islands"] = "parts that lie far from the rest are kept, since they have many of the fires"
     if zones := _zones(stated.get("region", {}), surveyed, training):
         region_settings["zones"] = zones
         if "column" in zones:
@@ -136,7 +141,7 @@ def _zones(stated_region: Settings, surveyed: Survey, training: pd.DataFrame) ->
     if stated is None:
         parts = {}
         if surveyed.boundary is not None:
-            parts = zoning.boundary_parts(stated_region["boundary"], len(surveyed.boundary), surveyed.files)
+            parts = zoning.boundary_parts(as_areas(stated_region["boundary"]), len(surveyed.boundary), surveyed.files)
         areas = training.filter(regex=f"^{AREA}").rename(columns=lambda title: title.removeprefix(AREA))
         column = None if parts else zoning.zone_column(areas, training["lon"].to_numpy(), training["lat"].to_numpy())
         return {"column": column} if column else parts

@@ -31,6 +31,8 @@ SHORE_M = 1000  # of sea is kept, for the coastline's error
 BORDER_M = 1000  # the same, on each side of a border
 SMALLEST_SEA_M2 = 5e9  # a smaller lake is part of the region
 LEAST_DENSITY_SHARE = 0.1  # of that of all the fires, for land beyond a border to be part of the region
+MANY_FIRES = 30  # with so many, and with this share, it is part of it however thinly they lie
+MANY_FIRES_SHARE = 0.003
 
 
 def draw(lon: np.ndarray, lat: np.ndarray, centre: tuple[float, float], is_real: bool) -> gpd.GeoDataFrame:
@@ -118,16 +120,15 @@ def _pieces_with_fires(pieces: np.ndarray, hull: shapely.Geometry, xy: np.ndarra
     area_in_hull = shapely.area(shapely.intersection(pieces, hull))
     expected_counts = fire_counts.sum() * area_in_hull / max(area_in_hull.sum(), 1)
     has_fires = (fire_counts > 0) & (fire_counts >= LEAST_DENSITY_SHARE * expected_counts)
-    has_fires |= fire_counts >= LEAST_SHARE * len(xy)
+    has_fires |= fire_counts >= max(MANY_FIRES, MANY_FIRES_SHARE * len(xy))
     if not has_fires.any():
         return pieces
 
     # An island may be too small to have had a fire. It belongs if its country does.
-    is_over_border = shapely.dwithin(shapely.multipolygons(pieces[has_fires]), pieces, 2.01 * BORDER_M)
     is_large = shapely.area(pieces) > 0.01 * area_in_hull.sum()
     middles = gpd.GeoSeries(shapely.point_on_surface(pieces), crs=crs).to_crs(4326)
     country = np.array([countries.country_at(middle.x, middle.y) or "" for middle in middles])
-    is_home_island = np.isin(country, country[has_fires]) & ~(is_large & is_over_border) & ~is_large
+    is_home_island = np.isin(country, country[has_fires]) & ~is_large
     return pieces[has_fires | is_home_island]
 
 

@@ -1,6 +1,7 @@
 """Deciding how a new study's fires are placed, with or without a region to judge them by."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import geopandas as gpd
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 import shapely
 
 from firemap.errors import InputError
-from firemap.inputs.areas import read_boundary
+from firemap.inputs.areas import split_far_islands
 from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
 from firemap.inputs.maps import read_polygons
@@ -18,23 +19,20 @@ from firemap.inputs.placing.choosing import Verdict
 from firemap.inputs.placing.readings import Points
 from firemap.inputs.placing.words import place_of
 from firemap.inputs.records import Records, Within, read_records
-from firemap.inputs.setup.settings import Settings, validated, without_withdrawn
+from firemap.inputs.setup.settings import Settings, validated
 from firemap.study import Weather
 from firemap.study.degrees import Reading
-from firemap.study.inputs import Region
+from firemap.study.inputs import Areas
 
 FIRES_FOR_NEIGHBOURS = 20_000
+LEAST_ISLAND_SHARE = 0.02  # of the fires, for a boundary's far islands to stay
 
 
-def stated_boundary(stated: Settings, files: Files) -> gpd.GeoDataFrame | None:
-    """In WGS84."""
-    if not stated.get("region", {}).get("boundary"):
-        return None
-    return read_boundary(_region(stated), files, Audit()).to_crs(4326)
-
-
-def _region(stated: Settings) -> Region:
-    return validated(Region, {"boundary": "to be drawn"} | without_withdrawn(stated.get("region", {})), "region")
+@dataclass(frozen=True)
+class Placing:
+    boundary: gpd.GeoDataFrame | None  # in WGS84, if one was given
+    within: Within  # it, or else anywhere on Earth
+    settings: Settings  # of the fires: how their positions are read
 
 
 def within_areas(areas: gpd.GeoDataFrame) -> Within:
@@ -57,28 +55,54 @@ def within_areas(areas: gpd.GeoDataFrame) -> Within:
 
 
 def place_fires(
-    records: Records,
-    stated: Settings,
-    boundary: gpd.GeoDataFrame | None,
-    weather_settings: Callable[[], Settings],
-    remarks: dict[str, str],
-) -> Settings:
-    """Put the records' positions right. Returns the fires' settings that say how, and adds to `remarks`."""
+    records: Records, stated: Settings, weather_settings: Callable[[], Settings], remarks: dict[str, str]
+) -> Placing:
+    """Put the records' positions right. It adds to `remarks`."""
     check = PositionCheck(records, is_real=not stated.get("simulated"), can_ask=True)
-    areas = boundary
-    if areas is None and "path" in stated.get("region", {}).get("zones", {}) and (zones := _region(stated).zones):
-        areas = read_polygons(zones.path, "region.zones", records.files, where=zones.where).to_crs(4326)
-    if areas is not None:
-        verdict = check.settle_by_region(within_areas(areas))
+    region = stated.get("region", {})
+    boundary = None
+    if region.get("boundary"):
+        boundary = _areas(validated(Areas, as_areas(region["boundary"]), "region.boundary"), "boundary", records.files)
+        verdict = check.settle_by_region(within_areas(boundary))
+        boundary = _with_islands_that_burn(boundary, check.placed.sample(), region.get("far_islands"))
+    elif isinstance(region.get("zones"), dict) and region["zones"].get("path"):
+        zones = {key: value for key, value in region["zones"].items() if key in Areas.model_fields}
+        verdict = check.settle_by_region(
+            within_areas(_areas(validated(Areas, zones, "region.zones"), "zones", records.files))
+        )
     else:
         has_weather = "path" in stated.get("weather", {})
         verdict = _settle_by_land(check, lambda: _stations(weather_settings, records.files) if has_weather else None)
-    reading = verdict.reading
-    if check.is_stated or reading is None or reading == Reading():
-        return {}
-    grounds = verdict.grounds or "their digits show it"
-    remarks["fires.degrees"] = f"read {reading.in_words}, since {grounds}: {place_of(*check.placed.sample())}"
-    return {"degrees": str(reading)}
+
+    settings = {}
+    if verdict.reading and verdict.reading != Reading() and not check.is_stated:
+        settings["degrees"] = str(verdict.reading)
+        grounds = verdict.grounds or "their digits show it"
+        place = place_of(*check.placed.sample())
+        remarks["fires.degrees"] = f"the positions are read {verdict.reading.in_words}, since {grounds}: {place}"
+    return Placing(boundary, _is_on_earth if boundary is None else within_areas(boundary), settings)
+
+
+def as_areas(boundary: str | Settings) -> Settings:
+    """A study's `region.boundary` as a table."""
+    return boundary if isinstance(boundary, dict) else {"path": boundary}
+
+
+def _areas(settings: Areas, key: str, files: Files) -> gpd.GeoDataFrame:
+    return read_polygons(settings.path, f"region.{key}", files, where=settings.where).to_crs(4326)
+
+
+def _is_on_earth(lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
+    return Points(lon, lat).is_on_earth
+
+
+def _with_islands_that_burn(boundary: gpd.GeoDataFrame, fires: Points, keeps_far: bool | None) -> gpd.GeoDataFrame:
+    """`keeps_far` is the setting, if it is stated."""
+    mainland, far_islands = split_far_islands(boundary)
+    if keeps_far is None and len(far_islands):
+        island_count = within_areas(gpd.GeoDataFrame(geometry=far_islands, crs=4326))(*fires).sum()
+        keeps_far = island_count > LEAST_ISLAND_SHARE * within_areas(boundary)(*fires).sum()
+    return boundary if keeps_far else mainland
 
 
 def _settle_by_land(check: PositionCheck, read_stations: Callable[[], Points | None]) -> Verdict:

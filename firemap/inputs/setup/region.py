@@ -8,27 +8,16 @@ from zoneinfo import available_timezones
 import geopandas as gpd
 import numpy as np
 import pandas as pd
-import shapely
-from scipy import ndimage
 from scipy.spatial import KDTree
 
-from firemap.inputs.maps import equal_area
 from firemap.inputs.positions import EARTH_KM, on_sphere
+from firemap.inputs.setup import outline
 
 CELL_KM = (1, 2, 5, 10, 20, 25, 50, 100, 200)
 FEWEST_CELLS = 50
 MOST_CELLS = 3000
 FIRES_A_CELL = 3
 FIRES_A_SHARED_PLACE = 3  # with more to each position, the positions are those of places such as communes
-
-# The outline is drawn from square bins.
-MOST_BINS_ACROSS = 25  # the middle 96% of the fires
-MARGIN_BINS = 2 * MOST_BINS_ACROSS  # on each side of those; fires beyond are moved to the edge
-FIRES_A_BIN = 10
-SMALLEST_BIN_M = 4000
-STRAY_SHARE = 0.01  # a patch with fewer of the fires is left out
-FEWEST_FIRES_A_PATCH = 3
-CONCAVITY = 0.25  # from 0, which follows every bay, to 1 for the convex hull
 
 # Samples of these sizes are enough.
 FIRES_FOR_SHAPE = 200_000
@@ -49,40 +38,9 @@ def centre(lon: np.ndarray, lat: np.ndarray) -> tuple[float, float]:
     return round(centre_lon, 1), round(centre_lat, 1)
 
 
-def around(lon: np.ndarray, lat: np.ndarray) -> gpd.GeoDataFrame:
+def around(lon: np.ndarray, lat: np.ndarray, is_real: bool = True) -> gpd.GeoDataFrame:
     """An outline of the fires, in WGS84. A few that lie far from all others are taken for slips."""
-    crs = equal_area(*centre(lon, lat))
-    points = gpd.GeoSeries.from_xy(*_sample(lon, lat, FIRES_FOR_SHAPE), crs=4326).to_crs(crs)
-    xy = shapely.get_coordinates(points.array)
-    xy = xy[np.isfinite(xy).all(axis=1)]
-
-    south_west, north_east = np.quantile(xy, [0.02, 0.98], axis=0)
-    bins_across = min(MOST_BINS_ACROSS, np.sqrt(len(xy) / FIRES_A_BIN) + 1)
-    bin_m = max((north_east - south_west).max() / bins_across, SMALLEST_BIN_M)
-    patch = _patches((xy - south_west) // bin_m)
-
-    fire_counts = np.bincount(patch)
-    fires_needed = min(max(STRAY_SHARE * len(xy), FEWEST_FIRES_A_PATCH), fire_counts.max())
-    outlines = [_outline(xy[patch == number], bin_m) for number in np.flatnonzero(fire_counts >= fires_needed)]
-    return gpd.GeoDataFrame(geometry=[shapely.union_all(outlines)], crs=crs).to_crs(4326)
-
-
-def _patches(bins: np.ndarray) -> np.ndarray:
-    """From each fire's bin in x and y, a number that it shares with the fires up to two empty bins away."""
-    width = MOST_BINS_ACROSS + 2 * MARGIN_BINS + 1
-    x_bin, y_bin = (bins + MARGIN_BINS).clip(0, width - 1).astype(int).T
-    has_fire = np.zeros((width, width), bool)
-    has_fire[x_bin, y_bin] = True
-    patch_of_bin, _ = ndimage.label(ndimage.binary_dilation(has_fire, np.ones((3, 3))))
-    return patch_of_bin[x_bin, y_bin]
-
-
-def _outline(xy: np.ndarray, bin_m: float) -> shapely.Geometry:
-    spacing_m = bin_m / 8
-    thinned = np.unique((xy / spacing_m).round(), axis=0) * spacing_m
-    hull = shapely.concave_hull(shapely.multipoints(thinned), CONCAVITY)
-    with_margin = hull.buffer(bin_m / 3)
-    return with_margin.simplify(bin_m / 30).segmentize(bin_m)
+    return outline.draw(*_sample(lon, lat, FIRES_FOR_SHAPE), centre(lon, lat), is_real)
 
 
 def cell_km(area_km2: float, lon: np.ndarray, lat: np.ndarray) -> int:

@@ -5,9 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import geopandas as gpd
-import numpy as np
 import pandas as pd
-import shapely
 
 from firemap.errors import InputError
 from firemap.inputs import headers, values
@@ -15,13 +13,13 @@ from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files, short_name
 from firemap.inputs.fires import detail, group_hot_spots, sizes
 from firemap.inputs.headers import Preset
-from firemap.inputs.maps import read_polygons
 from firemap.inputs.place_names import NOT_LISTED
 from firemap.inputs.questions import Candidate, Question, undecided
-from firemap.inputs.records import Records, read_records
+from firemap.inputs.records import Records, Within, read_records
 from firemap.inputs.setup import columns, region, zoning
 from firemap.inputs.setup.days_off import main_country
 from firemap.inputs.setup.no_wildfires import values_to_skip
+from firemap.inputs.setup.placing import place_fires
 from firemap.inputs.setup.settings import Settings, merged, validated, without_withdrawn
 from firemap.inputs.weather import WeatherRequest, is_gridded, read_files
 from firemap.inputs.weather.rows import by_place_and_day
@@ -55,12 +53,12 @@ def survey(stated: Settings, folder: Path) -> Survey:
     # The time zone follows from the places, and until it is known a date may be a day out.
     provisional_timezone = stated.get("timezone") or "Etc/GMT"
     records = read_records(validated(Fires, fire_settings, "fires"), "fires", [], files, Audit(), provisional_timezone)
+    placing = place_fires(records, stated, lambda: _table_settings("weather", stated["weather"], files, {})[0], remarks)
+    fire_settings |= placing.settings
+    boundary = placing.boundary
     group_hot_spots(records)
-    boundary = None
-    if stated.get("region", {}).get("boundary"):
-        boundary = read_polygons(stated["region"]["boundary"], "region.boundary", files).to_crs(4326)
     wants_causes = stated["fires"].get("columns", {}).get("cause") != ""
-    fires = _fires_within(boundary, records, wants_causes)
+    fires = _fires_within(placing.within, records, wants_causes)
 
     timezone = stated.get("timezone") or region.time_zone(fires["lon"].to_numpy(), fires["lat"].to_numpy())
     settings = {"name": _name_after(fire_table.sheet.name), "timezone": timezone, "fires": fire_settings}
@@ -92,8 +90,8 @@ def _name_after(file: str) -> str:
     return stem.replace("_", " ")[:LONGEST_NAME].strip() or "Study"
 
 
-def _fires_within(boundary: gpd.GeoDataFrame | None, records: Records, wants_causes: bool) -> pd.DataFrame:
-    records.keep_places(lambda lon, lat: _is_within(boundary, lon, lat), "outside the boundary")
+def _fires_within(within: Within, records: Records, wants_causes: bool) -> pd.DataFrame:
+    records.keep_places(within, "outside the boundary")
     records.refuse_if_mostly_faulty()
     if not records.ledger.kept.any():
         raise InputError(
@@ -107,13 +105,6 @@ def _fires_within(boundary: gpd.GeoDataFrame | None, records: Records, wants_cau
     if wants_causes and "cause" in records.rows:
         fires["cause"] = values.text(records.rows["cause"]).array
     return fires[records.ledger.kept].reset_index(drop=True)
-
-
-def _is_within(boundary: gpd.GeoDataFrame | None, lon: np.ndarray, lat: np.ndarray) -> np.ndarray:
-    if boundary is None:
-        return (np.abs(lat) <= 90) & (np.abs(lon) <= 360)
-    area = boundary.make_valid().union_all()
-    return np.any([shapely.contains_xy(area, lon + turn, lat) for turn in (0, 360, -360)], axis=0)
 
 
 def _table_settings(
@@ -180,6 +171,9 @@ def _weather(
 
     request = WeatherRequest(validated(Weather, settings, "weather"), files, region.distance_from(lon, lat), timezone)
     weather = read_files(request, audit)
+    if "weather" in files.degrees:
+        settings["degrees"] = files.degrees["weather"]
+        remarks["weather.degrees"] = "only so do the stations lie near the fires"
     if weather.rows.empty:
         raise InputError("no station with readings is near the fires.", file=source)
     if not is_placed:

@@ -28,7 +28,7 @@ class Extent(NamedTuple):
 
 
 def in_words(lon: np.ndarray, lat: np.ndarray) -> str:
-    """Words that follow "The study lies", such as "in central Chile, from Valparaíso to Temuco, about 900 by 200 km"."""
+    """Such as "in central Chile, from Valparaíso to Temuco, about 900 by 200 km"."""
     lon, lat = np.asarray(lon, float), np.asarray(lat, float)
     step = -(-len(lon) // POSITIONS_USED)
     lon, lat = lon[::step], lat[::step]
@@ -47,14 +47,16 @@ def _extent(lon: np.ndarray, lat: np.ndarray) -> Extent:
     """Along the direction in which the positions spread most, and across it."""
     middle = most_central(lon, lat)
     xy_km = np.column_stack(Proj(equal_area(lon[middle], lat[middle]))(lon, lat)) / 1000
-    xy_km = xy_km.clip(*np.quantile(xy_km, [TAIL_SHARE, 1 - TAIL_SHARE], axis=0))
-    xy_km -= xy_km.mean(axis=0)
-    _, directions = np.linalg.eigh(xy_km.T @ xy_km)
+    is_usual = np.hypot(*xy_km.T) <= np.quantile(np.hypot(*xy_km.T), 1 - 2 * TAIL_SHARE, method="higher")
+    centred = xy_km[is_usual] - xy_km[is_usual].mean(axis=0)
+    _, directions = np.linalg.eigh(centred.T @ centred)
     across, along = directions.T
     eastward, northward = along
     is_reversed = northward > 0 if abs(northward) > abs(eastward) else eastward < 0
     along_km = xy_km @ (-along if is_reversed else along)
-    return Extent(along_km - along_km.min(), float(np.ptp(along_km)), float(np.ptp(xy_km @ across)))
+    start_km, end_km = np.quantile(along_km, [TAIL_SHARE, 1 - TAIL_SHARE])
+    width_km = np.ptp(np.quantile(xy_km @ across, [TAIL_SHARE, 1 - TAIL_SHARE]))
+    return Extent(along_km - start_km, float(end_km - start_km), float(width_km))
 
 
 def _rounded(km: float) -> str:
@@ -80,7 +82,7 @@ def _territory(codes: list[str], nearest: pd.DataFrame, lon: np.ndarray, lat: np
 
 
 def _part_of_country(code: str, lon: np.ndarray, lat: np.ndarray) -> str:
-    """Such as "northern", along the longer side of the span of its towns. It is "" for most of the country."""
+    """Such as "northern", within the span of its towns. It is "" for most of the country."""
     in_country = towns.towns((-180, -90, 180, 90)).query("country == @code")
     if in_country.empty:
         return ""
@@ -93,7 +95,8 @@ def _part_of_country(code: str, lon: np.ndarray, lat: np.ndarray) -> str:
     if ((study_high - study_low) / span_m).min() >= WHOLE_COUNTRY_SHARE:
         return ""
     offset = ((study_low + study_high) / 2 - low) / span_m - 0.5  # from -0.5 to 0.5, eastward and northward
-    axis = int(np.abs(offset * span_m).argmax())
+    offset[span_m < span_m.max() / 2] = 0  # a narrow country has no sides worth naming
+    axis = int(np.abs(offset).argmax())
     if abs(offset[axis]) < 1 / 6:
         return "central"
     lower_side, upper_side = [("western", "eastern"), ("southern", "northern")][axis]

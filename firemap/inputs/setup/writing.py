@@ -15,7 +15,7 @@ from firemap.inputs.setup.settings import Settings, nested
 from firemap.study.base import LONGEST_NAME
 
 PATH_KEYS = ("path", "boundary", "coverage")
-KEYS_TO_CHECK = ("timezone", "units", "causes", "skip")
+KEYS_TO_CHECK = ("timezone", "units", "causes", "degrees", "skip")
 MOST_FOLDERS_UP = 2  # a file that is farther away gets its whole path
 BOUNDARY_PRECISION_DEGREES = 1e-5
 ABOUT = {
@@ -34,7 +34,7 @@ def _with_paths_from(folder: Path, settings: Settings) -> Settings:
     """The paths start at the working folder, and are made to start at `folder`."""
     moved = dict(settings)
     for key, value in settings.items():
-        if isinstance(value, dict) and key not in ("columns", "skip"):
+        if isinstance(value, dict) and key not in ("columns", "skip", "where"):
             moved[key] = _with_paths_from(folder, value)
         elif key == "layers" and all(isinstance(layer, dict) for layer in value):
             moved[key] = [_with_paths_from(folder, layer) for layer in value]

@@ -67,13 +67,15 @@ def name_column(pattern: str, files: Files) -> str:
     return headers.first_of(ZONE_NAMES, zones.header) or most_varied
 
 
-def boundary_parts(pattern: str, part_count: int, files: Files) -> Settings:
+def boundary_parts(boundary: Settings, part_count: int, files: Files) -> Settings:
     """The boundary's file as `region.zones`, if the region is all of it, in a handy number of named parts."""
+    pattern = boundary["path"]
     paths = files.find(pattern, "region.boundary")
     if len(paths) > 1 or not 2 <= part_count <= MOST_ZONES:
         return {}
     frame = columns.preview(paths[0], "fires", {}).sheet.frame
     name = name_column(pattern, files)
-    if len(frame) != part_count or name not in frame or values.is_blank(frame[name]).any() or frame[name].nunique() < 2:
+    is_whole = len(frame) == part_count or "where" in boundary
+    if not is_whole or name not in frame or values.is_blank(frame[name]).any() or frame[name].nunique() < 2:
         return {}
-    return {"path": pattern, "name": name}
+    return boundary | {"name": name}

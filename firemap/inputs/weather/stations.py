@@ -7,6 +7,7 @@ import pandas as pd
 
 from firemap.errors import InputError
 from firemap.inputs.audit import Audit
+from firemap.inputs.placing.checking import check_positions
 from firemap.inputs.records import MOST_UNREADABLE, Records
 from firemap.inputs.weather import hourly, noon
 from firemap.inputs.weather.columns import flagged, read_column
@@ -74,6 +75,7 @@ def _by_day(table: StationTable, days: np.ndarray | None) -> pd.DataFrame:
     """The rows of `days`, or of all that there are."""
     records = table.records
     ledger = records.ledger
+    check_positions(records, table.is_near)
     records.keep_places(table.is_near, f"over {STATION_REACH_KM} km from the region")
     rows = table.places_and_times()
     is_hourly = np.zeros(len(rows), bool)  # one of a day's several rows, however far apart

@@ -123,6 +123,7 @@ def write_operational_models(
         fires_through=str(fires_through),
         weather_through=str(calendar.dates[plan.has_weather][-1]) if plan.weather else None,
         day_first=sources.files.day_first,
+        degrees=sources.files.degrees,
         running_totals=sources.files.running_totals,
         places=list(sources.files.places),
         verdicts=verdicts,

@@ -102,6 +102,7 @@ class OperationalModels:
         return Files(
             self.results.folder / data_dir if data_dir else Path.cwd(),
             day_first=dict(self.summary.day_first),
+            degrees=dict(self.summary.degrees),
             running_totals=dict(self.summary.running_totals),
             places={table: self.table(f"places_of_{table}") for table in self.summary.places},
         )
