@@ -15,6 +15,7 @@ from firemap.inputs.delimited import TOO_LONG, TOO_SHORT
 from firemap.inputs.files import Files, short_name
 from firemap.inputs.headers import Preset
 from firemap.inputs.layout import Sheet
+from firemap.inputs.place_names import not_listed
 from firemap.inputs.presets import with_preset
 from firemap.inputs.record_places import places_of_rows
 from firemap.inputs.record_times import moments_of_rows
@@ -134,6 +135,13 @@ class Records:
         self.refuse_if_common(impossible, self.ledger.kept, fault)
         self.ledger.drop(impossible, "unreadable or impossible position", faulty=True)
         self.ledger.drop(~inside, reason)
+
+    @property
+    def unlisted_places(self) -> str:
+        """A sentence on those that the table of places lacks, or else ""."""
+        if not self.settings.places:
+            return ""
+        return not_listed(self.rows["place" if "place" in self.rows else "station"][self.unplaced], self.table)
 
     def refuse_if_mostly_faulty(self) -> None:
         row_count = len(self.date)
