@@ -26,7 +26,7 @@ HOTTEST_USUAL_CELSIUS = 50
 COLDEST_USUAL_KELVIN = 220
 HIGHEST_FRACTION = 1.05
 
-ASSUMED = "assumed"
+ASSUMED = "assumed, since its column names no unit"
 BY_VALUES = "by its values"
 
 

@@ -19,7 +19,8 @@ from firemap.names import OUTLINE
 ROWS_TO_JUDGE_BY = 3000
 MOST = 0.8  # of a column's values, for it to hold that kind of thing
 NEARLY_ALL = 0.99
-PLAUSIBLE_DATES = (np.datetime64("1800-01-01"), np.datetime64("2100-12-31"))
+# A spreadsheet counts days from 1900, so small numbers and bare times of day would pass for dates soon after.
+PLAUSIBLE_DATES = (np.datetime64("1910-01-01"), np.datetime64("2100-12-31"))
 _NUMBER = r"[<>]?\s*[-+−]?[.,]?\d[\d.,'\s]*(?:[eE][-+]?\d+)?\s*[a-zA-Z%°/²]{0,8}"  # perhaps with its unit
 _DATE_IN_TEXT = r"\d[-/. ]+\w+[-/., ]+\d"
 
@@ -78,7 +79,9 @@ class Column:
 
     @property
     def holds_dates(self) -> bool:
-        return self.mostly(~np.isnat(self.dates))
+        """One date throughout is that of the export, or pads times of day."""
+        is_dated = ~np.isnat(self.dates)
+        return self.mostly(is_dated) and len(np.unique(self.dates[is_dated])) > 1
 
     def mostly(self, is_so: np.ndarray) -> bool:
         """Whether something, which is given for each row, is so of most values."""

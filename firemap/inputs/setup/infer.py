@@ -66,7 +66,9 @@ def settle(stated: Settings, surveyed: Survey) -> Proposal:
     region_settings: Settings = {
         "boundary": "boundary.geojson",
         "crs": _projection_for(land),
-        "cell_km": views.quick_cell_km(region.cell_km(area_km2, lon, lat), area_km2, calendar, cause_count),
+        "cell_km": views.quick_cell_km(
+            region.cell_km(area_km2, lon, lat), area_km2, calendar, cause_count, len(training)
+        ),
     }
     if zones := _zones(stated.get("region", {}), surveyed, training):
         region_settings["zones"] = zones

@@ -53,8 +53,9 @@ def _flags(column: Column, shares: pd.Series) -> list[str]:
 
 
 def _kinds(column: Column, shares: pd.Series) -> list[str]:
-    is_cause = column.name.says("cause")
-    is_kind = column.name.says("kind") and not is_cause
+    name = column.name
+    is_cause = name.says("cause") and not name.words_beyond("cause", "general", "kind", "name")
+    is_kind = name.says("kind") and not name.words_beyond("kind", "general", "name", "code")
     marks = []
     for value, share in shares.items():
         letters = _letters(str(value))

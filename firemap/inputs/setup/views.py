@@ -3,14 +3,19 @@
 import numpy as np
 import pandas as pd
 
-from firemap.inputs.setup.region import CELL_KM
 from firemap.inputs.setup.settings import Settings
 from firemap.names import ADAPTIVE, BASELINE, INDEX
 from firemap.seasons import Calendar
 from firemap.study.builtin import default_layers
 
 QUICK_MODELS = [BASELINE, INDEX, "gam", ADAPTIVE]
-MOST_CELL_DAYS = 8_000_000  # of all causes together, which the quick models fit in about three minutes on two cores
+CELL_KM = (1, 2, 5, 10, 15, 20, 25, 30, 40, 50, 75, 100, 200)
+
+# Seconds of one core, from builds of the quick models for British Columbia and central Chile
+SECONDS_FOR_A_FIRST_BUILD = 350
+SECONDS_A_MILLION_CELL_DAYS = 26  # of each cause
+SECONDS_A_THOUSAND_FIRES = 2.8  # with their sizes
+LEAST_MILLION_CELL_DAYS = 4.5  # however many fires there are
 
 # [burned_area] takes half as many. The rest is a margin for those that a build drops.
 FEWEST_TRAINING_SIZES = 100
@@ -20,9 +25,11 @@ MOST_SIZES = 500_000
 SMALLEST_LARGE_HA = 4  # the first of `burned_area.thresholds`
 
 
-def quick_cell_km(finest_km: int, area_km2: float, calendar: Calendar, cause_count: int) -> int:
+def quick_cell_km(finest_km: int, area_km2: float, calendar: Calendar, cause_count: int, fire_count: int) -> int:
     """The finest cell, from `finest_km` up, with which the daily models are quickly fitted."""
-    most_cells = MOST_CELL_DAYS / (len(calendar.dates) * cause_count)
+    seconds_left = SECONDS_FOR_A_FIRST_BUILD - SECONDS_A_THOUSAND_FIRES * fire_count / 1000
+    million_cell_days = max(seconds_left / SECONDS_A_MILLION_CELL_DAYS, LEAST_MILLION_CELL_DAYS)
+    most_cells = 1e6 * million_cell_days / (len(calendar.dates) * cause_count)
     needed_km = max(finest_km, np.sqrt(area_km2 / most_cells))
     return next((size for size in CELL_KM if size >= needed_km), CELL_KM[-1])
 
