@@ -65,10 +65,11 @@ def settle(stated: Settings, surveyed: Survey) -> Proposal:
     area_km2 = land.area[0] / 1e6
     remarks["region.cell_km"] = f"for {area_km2:,.0f} km², {len(training):,} training fires and a short first build"
     cause_count = len(stated["fires"].get("causes") or grouping.causes) or 1
+    finest_km = region.cell_km(area_km2, lon, lat)
     region_settings: Settings = {
         "boundary": stated.get("region", {}).get("boundary") or "boundary.geojson",
         "crs": _projection_for(split_far_islands(land)[0]),
-        "cell_km": views.quick_cell_km(region.cell_km(area_km2, lon, lat), area_km2, calendar, cause_count),
+        "cell_km": views.quick_cell_km(finest_km, area_km2, calendar, cause_count, len(training)),
     }
     if len(split_far_islands(boundary)[1]):
         region_settings["far_islands"] = True
