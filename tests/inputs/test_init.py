@@ -36,7 +36,7 @@ def test_init_writes_a_study_that_checks_and_builds_as_it_is(tiny):
 
     checked = run("check", out)
     assert "1 dropped: impossible position: 0, 0" in checked.stdout
-    assert "1 dropped: outside the region's cells" in checked.stdout
+    assert "1 dropped: at sea, over 5 km from the coast" in checked.stdout
     assert "should take about" in checked.stdout
     results, used = firemap.build_study(out, tiny.out), tiny.fires.query("date >= '2016'")
     assert results.table("fires")["size_ha"].sum() == pytest.approx(used["size"].sum())

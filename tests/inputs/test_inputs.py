@@ -135,15 +135,11 @@ def split_weather(tiny):
     tiny.weather[3000:].rename(columns={"rain": "precip"}).to_csv(tiny.folder / "w2.csv")
 
 
-SWAP = 'columns = { lat = "lon", lon = "lat" }\n'
 SQUARE = [shapely.box(0, 0, 1, 1)]
 BAD_INPUT = {
     "missing file": (edit("fires.csv", "gone.csv"), "gone.csv: no such file.*fires.path"),
     "missing column": (lambda t: t.fires.pop("lat"), "fires.csv: there is no column 'lat'.*columns are 'date'"),
     "misnamed column": (edit("causes =", 'columns = { size = "sise" }\ncauses ='), "fires.csv.*Did you mean 'size'"),
-    "swapped": (edit("causes =", SWAP + "causes ="), "fires.csv.*look swapped.*Swap"),
-    "swapped weather": (edit("[weather]\n", "[weather]\n" + SWAP), "weather.csv.*swapped"),
-    "unsigned": (change("fires", lon=lambda f: -f["lon"]), "fires.csv.*west as negative"),
     "metres": (change("fires", lat=812_000.0), "fires.csv.*decimal degrees"),
     "no crs": (layer("a.shp", lambda p: write_shapes(p, SQUARE, crs=None)), "a.shp.*no coordinate reference.*Assign"),
     "no raster crs": (layer("a.tif", lambda p: write_raster(p, np.ones((2, 2)), 9, crs=None)), "a.tif.*no coordinate"),

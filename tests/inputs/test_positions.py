@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 import shapely
 
+import firemap
 from firemap.errors import InputError
 from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
@@ -204,6 +205,19 @@ def test_fires_elsewhere_are_not_mirrored_into_the_region(tmp_path):
     with pytest.MonkeyPatch.context() as patch:
         patch.setitem(PLACES, "west of Greenwich", (-1.5, 38, -0.1, 40.7))
         assert_placed(checked(tmp_path, next_door, "west of Greenwich")[0], next_door)
+
+
+def test_a_check_puts_fires_and_stations_right(tiny):
+    right = firemap.check_study(tiny.write()).audit
+    tiny.fires = unsigned(tiny.fires)
+    tiny.weather = swapped(tiny.weather)
+    audit = firemap.check_study(tiny.write()).audit
+    repairs = audit[audit["reason"].str.startswith("position read")]
+    assert repairs[["input", "reason", "rows"]].to_numpy().tolist() == [
+        ["fires", "position read with west for east", len(tiny.fires)],
+        ["weather", "position read with latitude and longitude swapped", len(tiny.weather)],
+    ]
+    assert audit.drop(repairs.index)["rows"].tolist() == right["rows"].tolist()
 
 
 def test_sides_in_other_languages_and_dots_for_thousands():

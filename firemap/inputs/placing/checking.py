@@ -69,14 +69,14 @@ class PositionCheck:
         def in_region(points: Points) -> np.ndarray:
             is_inside = points.is_on_earth
             number_of_row, distinct = points.at(is_inside).distinct()
-            if distinct.count:
+            if distinct.size:
                 is_inside[is_inside] = within(*distinct)[number_of_row]
             return is_inside
 
         verdicts = []
         for sheet, _, span in self.records.read.by_sheet():
             sample = self.sample(span)
-            if not sample.count:
+            if not sample.size:
                 continue
             plain = self.plain_reading(sample)
             is_ashore = self.is_ashore if not self.is_stated else lambda points: points.is_on_earth
@@ -104,7 +104,7 @@ class PositionCheck:
         placed = self.placed.at(span).sample()
         is_inside = in_region(placed)
         judged = placed.at(is_inside) if is_inside.any() else placed.at(placed.is_on_earth)
-        if judged.count >= FEWEST_TO_JUDGE and self.is_ashore(judged).mean() < 0.5:
+        if judged.size >= FEWEST_TO_JUDGE and self.is_ashore(judged).mean() < 0.5:
             sample = self.sample(span)
             plain = self.plain_reading(sample)
             on_land = [
@@ -118,7 +118,7 @@ class PositionCheck:
         reading = verdict.reading
         if reading is None or reading == Reading():
             return
-        rows = np.arange(self.written.count)[span]
+        rows = np.arange(self.written.size)[span]
         if self._move(rows, reading, f"position read {reading.in_words}") and not self.is_stated:
             place = place_of(*self.placed.at(span).sample())
             is_usual = self.records.table in self.records.files.degrees
@@ -130,7 +130,7 @@ class PositionCheck:
     def _move(self, rows: np.ndarray, reading: Reading, reason: str) -> int:
         """Returns how many rows in use it changes."""
         moved = readings.read(self.written.at(rows), reading)
-        is_changed = np.zeros(self.written.count, bool)
+        is_changed = np.zeros(self.written.size, bool)
         is_changed[rows] = (moved.lon != self.placed.lon[rows]) | (moved.lat != self.placed.lat[rows])
         self.placed.lon[rows] = moved.lon
         self.placed.lat[rows] = moved.lat

@@ -15,6 +15,7 @@ Test = Callable[[Points], np.ndarray]  # something that holds, or does not, of e
 GOOD_SHARE = 0.9  # of the positions, for a reading to fit
 SOUND_SHARE = 0.8  # with so many on land, those in the sea are taken for single slips
 FEWEST_TO_JUDGE = 10
+NEXT_DOOR_KM = 150
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ def by_region(written: Points, plain: Reading, in_region: Test, ashore: Test) ->
 
     def share_fitting(points: Points) -> float:
         is_inside = in_region(points)
-        return np.count_nonzero(ashore(points.at(is_inside))) / points.count
+        return np.count_nonzero(ashore(points.at(is_inside))) / points.size
 
     as_plain = readings.read(written, plain)
     plain_share = share_fitting(as_plain)
@@ -48,12 +49,12 @@ def by_region(written: Points, plain: Reading, in_region: Test, ashore: Test) ->
     shares = {}
     for reading, points in readings.candidates(written, plain).items():
         share = share_fitting(points)
-        if plain_is_sound and written.count < FEWEST_TO_JUDGE and np.nanmedian(as_plain.km_to(points)) < FAR_KM:
+        if plain_is_sound and written.size < FEWEST_TO_JUDGE and np.nanmedian(as_plain.km_to(points)) < FAR_KM:
             continue  # a few fires next door
         most_fit = share > max(0.5, 2 * plain_share) or (share >= GOOD_SHARE and plain_share < 0.5)
         if reading.lacks_point:  # so many readings are tried that some put part of any numbers in the region
             most_fit = share >= SOUND_SHARE
-        is_of_wider_file = plain_share == 0 and share * written.count >= FEWEST_TO_JUDGE and not reading.lacks_point
+        is_of_wider_file = plain_share == 0 and share * written.size >= FEWEST_TO_JUDGE and not reading.lacks_point
         if most_fit or (is_of_wider_file and ashore(points).mean() >= GOOD_SHARE):
             shares[reading] = share
     if not shares:
@@ -102,37 +103,48 @@ def _against_plain(plain: Reading, as_plain: Points, rivals: dict[Reading, Point
     for reading, points in rivals.items():
         if evidence.joins_the_rest(as_plain, points):
             return Verdict(reading, grounds="the rows that have their signs lie there")
-    # Near Greenwich or the equator a mirror image shares the names, the stations and the coast.
-    rivals = {reading: points for reading, points in rivals.items() if np.nanmedian(as_plain.km_to(points)) > FAR_KM}
+    moved_km = {reading: np.nanmedian(as_plain.km_to(points)) for reading, points in rivals.items()}
+    rivals = {reading: points for reading, points in rivals.items() if moved_km[reading] > NEXT_DOOR_KM}
     if not rivals or witnesses.names(as_plain):
         return Verdict(plain)
     named = [reading for reading, points in rivals.items() if witnesses.names(points)]
-    if len(named) == 1:
+    if len(named) == 1 and moved_km[named[0]] > FAR_KM:
         return Verdict(named[0], grounds="the file names places there")
+    if named:
+        return Verdict(None, named)
     if evidence.follows_a_coast(as_plain):
         return Verdict(plain)
+
+    # Near Greenwich or the equator a mirror image may share the stations and the coast.
+    rivals = {reading: points for reading, points in rivals.items() if moved_km[reading] > FAR_KM}
     by_stations = []
-    if not witnesses.has_stations_near(as_plain):
+    if rivals and not witnesses.has_stations_near(as_plain):
         by_stations = [reading for reading, points in rivals.items() if witnesses.has_stations_near(points)]
     # Of swapped columns, the stations' may as well be the wrong ones.
     if len(by_stations) == 1 and not by_stations[0].swapped:
         return Verdict(by_stations[0], grounds="the weather stations are there")
-    doubts = named or by_stations or [reading for reading in rivals if evidence.follows_a_coast(rivals[reading])]
+    # A coast is weak evidence, so it is heard only for the commonest slip.
+    by_coast = [reading for reading in rivals if not reading.swapped and evidence.follows_a_coast(rivals[reading])]
+    doubts = by_stations or by_coast
     return Verdict(None, doubts) if doubts else Verdict(plain)
 
 
 def _likeliest(written: Points, rivals: dict[Reading, Points], witnesses: Witnesses) -> list[Reading]:
-    """Of several readings that lie on land, with nothing else to tell them apart."""
+    """Of the readings that lie on land, with nothing else to tell them apart."""
     # Metres of a projection can pass for degrees without their point.
-    likely = [reading for reading in rivals if not reading.lacks_point]
+    likely = [reading for reading in rivals if not reading.lacks_point and evidence.is_settled(rivals[reading])]
     if len(likely) > 1:
         likely = [reading for reading in likely if witnesses.allows_the_season(rivals[reading])]
-    has_signs = np.less(written, 0).any()
-    # A file with no minus at all has more likely left out its signs than mislabelled its columns.
-    if not has_signs and any(not reading.swapped for reading in likely):
-        return [reading for reading in likely if not reading.swapped]
-    fewest_slips = min((reading.swapped + len(reading.sides) for reading in likely), default=0)
-    return [reading for reading in likely if reading.swapped + len(reading.sides) == fewest_slips]
+    if len(likely) <= 1:
+        return likely
+    fewest_slips = min(reading.swapped + len(reading.sides) for reading in likely)
+    simplest = [reading for reading in likely if reading.swapped + len(reading.sides) == fewest_slips]
+    if np.less(written, 0).any():
+        return simplest
+    # A file with no minus at all has more likely left out a sign than mislabelled its columns.
+    if any(not reading.swapped for reading in likely):
+        return [reading for reading in simplest if not reading.swapped]
+    return simplest
 
 
 def _distinct(among: list[Reading], written: Points) -> list[Reading]:

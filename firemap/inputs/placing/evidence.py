@@ -23,6 +23,7 @@ BURNABLE_LATITUDES = (-56, 78)
 FAR_KM = 1000  # a reading that moves a position so far is no neighbouring place taken for a slip
 NEIGHBOUR_KM = 50
 STATION_KM = 150
+REMOTE_KM = 150
 LEAST_SHARE_NEAR = 0.8
 FEWEST_SIGNED = 5
 
@@ -42,7 +43,7 @@ LEAST_SUMMER_SHARE = 0.35
 def coast_error_km(points: Points) -> float:
     """How far out at sea a fire on the shore may seem to be. Rounded positions may be further."""
     _, distinct = points.sample().distinct()
-    if distinct.count >= FEWEST_TO_SHOW_ROUNDING:
+    if distinct.size >= FEWEST_TO_SHOW_ROUNDING:
         for step in ROUNDINGS_DEGREES:
             steps = np.divide(distinct, step)
             if np.isclose(steps, steps.round(), rtol=0, atol=1e-4).mean() > 0.9:
@@ -66,6 +67,11 @@ def is_near(points: Points, others: Points, km: float) -> np.ndarray:
     return near
 
 
+def is_settled(points: Points) -> bool:
+    """Whether most have a town within reach, as they would not on an ice cap."""
+    return bool(towns.nearest_towns(*points)["km"].median() <= REMOTE_KM)
+
+
 def follows_a_coast(points: Points) -> bool:
     """Whether many lie just inside a coast and hardly any outside it, which a mirror image does only by a fluke."""
     _, points = points.at(points.is_on_earth).distinct()
@@ -81,7 +87,7 @@ def joins_the_rest(before: Points, after: Points) -> bool:
     """Whether a reading leaves some where they are, and brings the others from far away to lie among them."""
     stays = before.is_same_as(after)
     moved = after.at(~stays)
-    if stays.sum() < FEWEST_SIGNED or not moved.count or np.median(before.km_to(after)[~stays]) < 2 * FAR_KM:
+    if stays.sum() < FEWEST_SIGNED or not moved.size or np.median(before.km_to(after)[~stays]) < 2 * FAR_KM:
         return False
     return bool(is_near(moved, after.at(stays), STATION_KM).mean() >= LEAST_SHARE_NEAR)
 

@@ -27,7 +27,7 @@ class Points(NamedTuple):
         return type(self)(self.lon[rows], self.lat[rows])
 
     @property
-    def count(self) -> int:  # type: ignore[override]
+    def size(self) -> int:
         return len(self.lon)
 
     @property
@@ -115,7 +115,7 @@ def suits(written: Points, form: str) -> bool:
 def form_after_the_point(written: Points) -> str:
     """DD.MMSS or DD.MMmm, if the decimals stop at 60 where those of true degrees would run on to 99. Or else ""."""
     _, distinct = written.at(written.is_on_earth).distinct()
-    if distinct.count < FEWEST_TO_SHOW_SECONDS or not suits(distinct, "DD.MMmm"):
+    if distinct.size < FEWEST_TO_SHOW_SECONDS or not suits(distinct, "DD.MMmm"):
         return ""
     ddmmss = (np.abs(distinct) * 10_000).round(4)
     # Coarse or gridded positions have few distinct endings, which may all be low by chance.
@@ -125,7 +125,7 @@ def form_after_the_point(written: Points) -> str:
     # A small region may lie wholly in the first 0.6 of a degree, so the gap must show between whole degrees.
     spans_degrees = all(np.ptp(np.quantile(coordinate // 10_000, [0.1, 0.9])) >= 1 for coordinate in ddmmss)
     has_varied_minutes = len(np.unique(ddmmss // 100 % 100)) >= 50
-    return "DD.MMmm" if distinct.count >= FEWEST_TO_SHOW_MINUTES and spans_degrees and has_varied_minutes else ""
+    return "DD.MMmm" if distinct.size >= FEWEST_TO_SHOW_MINUTES and spans_degrees and has_varied_minutes else ""
 
 
 def candidates(written: Points, plain: Reading) -> dict[Reading, Points]:
@@ -160,7 +160,7 @@ def _forms(points: Points, plain: Reading) -> list[Reading]:
     for form, degree in (("DDMMSS", 10_000), ("DDMM.mm", 100)):
         if 1 <= usual_lat / degree <= 90 and suits(points, form):
             forms.append(Reading(form=form))
-    if forms and points.distinct()[1].count >= FEWEST_TO_SHOW_SECONDS:
+    if forms and points.distinct()[1].size >= FEWEST_TO_SHOW_SECONDS:
         return forms
     divisors = [10**digits for digits in range(2, 10) if 1 <= usual_lat / 10**digits <= 90]
     nears = product(_possible_sizes(points.lat, 90), _possible_sizes(points.lon, 180))

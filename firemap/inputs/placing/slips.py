@@ -41,15 +41,15 @@ def repairs(
 
 def _km_from_all(points: Points, sound: Points) -> np.ndarray:
     """From the middle of the sound positions. Without any, all are far."""
-    if not sound.count:
-        return np.full(points.count, np.inf)
-    middle = np.argsort(sound.lat)[[sound.count // 2]]
+    if not sound.size:
+        return np.full(points.size, np.inf)
+    middle = np.argsort(sound.lat)[[sound.size // 2]]
     return points.km_to(sound.at(middle))
 
 
 def _options(reading: Reading, sound: Points) -> list[Reading]:
     forms = [replace(reading, swapped=False), Reading(form="DDMMSS"), Reading(form="DDMM.mm")]
-    if sound.count:
+    if sound.size:
         near_lon, near_lat = np.median(np.abs(sound), axis=1)
         if min(near_lon, near_lat) >= 1:  # nearer to 0, the leading digits do not show where the point was
             forms.append(Reading(near=(float(near_lat), float(near_lon))))
@@ -60,9 +60,9 @@ def _options(reading: Reading, sound: Points) -> list[Reading]:
 def _only_fit(written: Points, options: list[Reading], fits: Test) -> tuple[np.ndarray, Points]:
     """For each position: the first option that fits, or -1 if none does or two disagree; and where that puts it."""
     number_of_row, written = written.distinct()
-    choice = np.full(written.count, -1)
-    repaired = Points(*np.full((2, written.count), np.nan))
-    is_ambiguous = np.zeros(written.count, bool)
+    choice = np.full(written.size, -1)
+    repaired = Points(*np.full((2, written.size), np.nan))
+    is_ambiguous = np.zeros(written.size, bool)
     tried: list[Points] = []
     for number, option in enumerate(options):
         points = readings.read(written, option)

@@ -109,7 +109,7 @@ def _settle_by_land(check: PositionCheck, read_stations: Callable[[], Points | N
     records = check.records
     whole = slice(None)
     sample = check.sample(whole)
-    if not sample.count:
+    if not sample.size:
         return Verdict(Reading())
     plain = check.plain_reading(sample)
     verdict = Verdict(plain)
@@ -138,12 +138,12 @@ def _words(records: Records) -> pd.DataFrame:
 def _among_the_fires(check: PositionCheck) -> choosing.Test:
     """What stands in for a region: the surroundings of the fires on land that have the commonest signs."""
     fires = check.placed.at(check.placed.is_given & check.placed.is_on_earth)
-    fires = fires.at(slice(None, None, fires.count // FIRES_FOR_NEIGHBOURS + 1))
+    fires = fires.at(slice(None, None, fires.size // FIRES_FOR_NEIGHBOURS + 1))
     fires = fires.at(check.is_ashore(fires))
     quarter = 2 * (fires.lon < 0) + (fires.lat < 0)
     fires = fires.at(quarter == np.bincount(quarter, minlength=1).argmax())
-    if fires.count:  # a row with swapped columns may have the same signs
-        middle = fires.at(np.argsort(fires.lat)[[fires.count // 2]])
+    if fires.size:  # a row with swapped columns may have the same signs
+        middle = fires.at(np.argsort(fires.lat)[[fires.size // 2]])
         km = fires.km_to(middle)
         fires = fires.at(km <= max(evidence.FAR_KM, 3 * np.quantile(km, 0.9)))
     return lambda points: evidence.is_near(points, fires, evidence.NEIGHBOUR_KM)
