@@ -44,8 +44,9 @@ def settle(stated: Settings, surveyed: Survey) -> Proposal:
         "occurrence.models": "leave this line out for all nine, which take about three times as long",
     }
     seasons = seasons_of(stated, surveyed)
-    calendar = Calendar(validated(Period, seasons, "period"))
-    training = _training_fires(surveyed, validated(Period, seasons, "period"))
+    valid_seasons = validated(Period, seasons, "period")
+    calendar = Calendar(valid_seasons)
+    training = _training_fires(surveyed, valid_seasons)
     fire_settings = surveyed.settings["fires"]
     grouping = causes.Grouping()
     if "cause" in training and "causes" not in stated["fires"]:
@@ -84,7 +85,7 @@ def settle(stated: Settings, surveyed: Survey) -> Proposal:
         "region": region_settings,
         "period": seasons,
         **surveyed.settings,
-        "holidays": holidays_at(lon, lat) or "",
+        "holidays": "" if stated.get("simulated") else holidays_at(lon, lat) or "",
         "fires": fire_settings,
         **views.analyses(bool(layers), surveyed.fires, calendar),
     }

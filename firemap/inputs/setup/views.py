@@ -1,5 +1,7 @@
 """The layers and analyses of a new study, so that it has every main view, and a first build is short and sound."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -34,9 +36,11 @@ def quick_cell_km(finest_km: int, area_km2: float, calendar: Calendar, cause_cou
     return next((size for size in CELL_KM if size >= needed_km), CELL_KM[-1])
 
 
-def layers(stated: Settings) -> list[Settings]:
+def layers(stated: Settings) -> Any:
     """The user's own, and then the built-in ones. A list that is empty, or has any built-in one, stands as it is."""
     given = stated.get("layers")
+    if stated.get("simulated"):  # a fictional place has no real geography
+        return "" if given is None else given
     if given is None:
         return default_layers()
     if not given or not isinstance(given, list):

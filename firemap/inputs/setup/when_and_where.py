@@ -49,8 +49,9 @@ def _stage(column: Column) -> int:
     return PLAIN if name.says("date") and not name.words_beyond("date", "time", "air") else UNTOLD
 
 
-def _date_rank(column: Column) -> tuple[int, bool, int]:
-    return _stage(column), column.title != "date", column.name.words_beyond(*DATE_WORDS)
+def _date_rank(column: Column) -> tuple[int, bool, int, bool]:
+    is_in_utc = not {"utc", "gmt"}.isdisjoint(headers.words(column.title))
+    return _stage(column), column.title != "date", column.name.words_beyond(*DATE_WORDS), is_in_utc
 
 
 def find_report_date(roles: Roles) -> None:
