@@ -66,6 +66,11 @@ def swapped(fires):
     return fires.rename(columns={"lat": "lon", "lon": "lat"})
 
 
+def with_letters(fires):
+    lat = [f"{abs(value)} {'S' if value < 0 else 'N'}" for value in fires["lat"]]
+    return fires.assign(lat=lat, lon=[f"{-value} W" for value in fires["lon"]])
+
+
 unsigned = in_both(abs)
 MISWRITINGS = {
     "unsigned": unsigned,
@@ -75,6 +80,7 @@ MISWRITINGS = {
     "DDMM.mm": with_minutes("{sign}{d}{mm:06.3f}"),
     "DD.MMSS": with_minutes("{sign}{d}.{m:02}{s:02}"),
     "text unsigned": with_minutes("{d}º{m}'{s}''"),
+    "swapped with letters": lambda fires: swapped(with_letters(fires)),
     "no point": in_both(lambda value: str(value).replace(".", "")),
     "0 to 360": lambda fires: fires.assign(lon=fires["lon"] % 360),
 }
@@ -197,14 +203,13 @@ def test_single_slips_are_put_right_or_dropped(tmp_path):
     assert_placed(surveyed(tmp_path, written).fires, fires.drop(index=3))
 
 
-def test_fires_elsewhere_are_not_mirrored_into_the_region(tmp_path):
+def test_fires_elsewhere_are_not_mirrored_into_the_region(tmp_path, monkeypatch):
     worldwide = pd.concat([fires_in(place, 100) for place in ("oregon", "mongolia", "greece", "chile")])
     assert_placed(checked(tmp_path, worldwide, "oregon")[0], worldwide)
+    monkeypatch.setitem(PLACES, "west of Greenwich", (-1.5, 38, -0.1, 40.7))
     next_door = pd.DataFrame({"date": ["2020-07-01"], "lat": 40.6, "lon": 0.2})
 
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setitem(PLACES, "west of Greenwich", (-1.5, 38, -0.1, 40.7))
-        assert_placed(checked(tmp_path, next_door, "west of Greenwich")[0], next_door)
+    assert_placed(checked(tmp_path, next_door, "west of Greenwich")[0], next_door)
 
 
 def test_a_check_puts_fires_and_stations_right(tiny):

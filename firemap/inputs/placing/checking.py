@@ -1,7 +1,7 @@
 """Putting a table's positions right, with each change in the audit, or refusing them with the place named."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -10,21 +10,20 @@ from firemap.errors import InputError
 from firemap.inputs.files import short_name
 from firemap.inputs.placing import choosing, evidence, readings, slips
 from firemap.inputs.placing.choosing import FEWEST_TO_JUDGE, Verdict
+from firemap.inputs.placing.doubts import Doubt
 from firemap.inputs.placing.readings import Points
 from firemap.inputs.placing.words import place_of
 from firemap.inputs.positions import DECIMALS_KEPT
-from firemap.inputs.questions import Candidate, Question, undecided
 from firemap.inputs.records import Records, Within
 from firemap.names import OUTLINE
-from firemap.study.degrees import AS_WRITTEN, Reading
+from firemap.study.degrees import Reading
 
-MOST_OFFERED = 4
+BY_DIGITS = "their digits show it"
 
 
 def check_positions(records: Records, within: Within, is_real: bool = True) -> None:
     """Change the records' positions in place. A region that is not real has no land to check them against."""
-    check = PositionCheck(records, is_real)
-    check.settle_by_region(within)
+    PositionCheck(records, is_real).settle_by_region(within)
 
 
 @dataclass
@@ -37,7 +36,6 @@ class PositionCheck:
         records = self.records
         self.written = Points(records.lon.copy(), records.lat.copy())
         self.placed = Points(records.lon, records.lat)  # the records' own arrays
-        self.setting = f"{records.table}.degrees"
         self.is_stated = records.settings.degrees is not None
         self.are_fires = records.table == "fires"
         # A map's shapes and a projection's metres leave no doubt of sign or form.
@@ -112,7 +110,9 @@ class PositionCheck:
                 for reading, points in readings.candidates(sample, plain).items()
                 if self.can_reread and self.is_ashore(points).mean() >= choosing.GOOD_SHARE
             ]
-            raise self.refusal(sample, plain, on_land, file, "None of these is on land in the region.")
+            if on_land and is_inside.any():
+                raise Doubt(sample, plain, on_land, self.records.table, file).of_the_region_too()
+            raise self.refusal(sample, plain, on_land, file)
 
     def apply(self, verdict: Verdict, span: slice, file: str) -> None:
         reading = verdict.reading
@@ -122,7 +122,7 @@ class PositionCheck:
         if self._move(rows, reading, f"position read {reading.in_words}") and not self.is_stated:
             place = place_of(*self.placed.at(span).sample())
             is_usual = self.records.table in self.records.files.degrees
-            grounds = verdict.grounds or ("the study's others are" if is_usual else "their digits show it")
+            grounds = verdict.grounds or ("the study's others are" if is_usual else BY_DIGITS)
             self.records.ledger.audit.note(
                 f"The positions in {short_name(file)} are read {reading.in_words}, since {grounds}: {place}."
             )
@@ -174,37 +174,9 @@ class PositionCheck:
             is_at_sea[:] = False
         return is_at_sea
 
-    def refusal(
-        self, sample: Points, plain: Reading, rivals: Sequence[Reading], file: str, finding: str = ""
-    ) -> InputError:
+    def refusal(self, sample: Points, plain: Reading, rivals: Sequence[Reading], file: str) -> InputError:
         """It says where the positions lie by each reading."""
-        offered = [*rivals[:MOST_OFFERED], plain]
-        places = {reading: place_of(*readings.read(sample, reading)) for reading in offered}
-        clauses = [f"{reading.in_words} they lie {places[reading]}" for reading in [plain, *offered[:-1]]]
-        problem = f"its positions are in doubt: {'; '.join(clauses)}. {finding}".strip()
-        table = self.records.table
-        to_stand = f'If they are right as they are, set {self.setting} = "{AS_WRITTEN}".'
+        doubt = Doubt(sample, plain, rivals, self.records.table, file)
         if not self.can_reread:
-            setting = f"{table}.crs" if self.records.settings.crs else f"{table}.path"
-            remedy = f"Check the projection, and the order of the coordinates. {to_stand}"
-            return InputError(problem, file=file, setting=setting, action="Check", remedy=remedy)
-        if self.can_ask and rivals and not finding:
-            possible = [reading for reading in offered if readings.read(sample, reading).is_on_earth.mean() > 0.5]
-            answers = [
-                Candidate(str(reading), reading.in_words.capitalize(), (places[reading],)) for reading in possible
-            ]
-            question = Question(self.setting, f"{problem.replace('its', 'The', 1)} Which is meant?", tuple(answers))
-            return undecided(question, file)
-        error = InputError(
-            problem,
-            file=file,
-            setting=self.setting,
-            example=str(offered[0]),
-            file_remedy="Give decimal degrees, with west and south negative.",
-        )
-        if not rivals:
-            return replace(error, remedy=f"Check {table}.columns. {to_stand}")
-        of_region = ", and correct region.boundary or let init draw it again" if finding else ""
-        return replace(
-            error, remedy=f'Say which is meant, as in {self.setting} = "{offered[0]}"{of_region}. {to_stand}'
-        )
+            return doubt.of_shapes_or_metres(is_projected=bool(self.records.settings.crs))
+        return doubt.as_question() if self.can_ask and rivals else doubt.as_error()

@@ -141,10 +141,11 @@ def _likeliest(written: Points, rivals: dict[Reading, Points], witnesses: Witnes
     simplest = [reading for reading in likely if reading.swapped + len(reading.sides) == fewest_slips]
     if np.less(written, 0).any():
         return simplest
-    # A file with no minus at all has more likely left out a sign than mislabelled its columns.
-    if any(not reading.swapped for reading in likely):
-        return [reading for reading in simplest if not reading.swapped]
-    return simplest
+    # A file with no minus at all has more likely left out a sign than mislabelled its columns, and may lack both.
+    in_order = [reading for reading in likely if not reading.swapped]
+    if len(in_order) == 1 and in_order[0] not in simplest:
+        return likely
+    return in_order or simplest
 
 
 def _distinct(among: list[Reading], written: Points) -> list[Reading]:

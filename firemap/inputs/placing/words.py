@@ -7,6 +7,7 @@ from firemap.world import countries, land, towns
 
 KNOWN_TOWN_PEOPLE = 20_000
 AROUND_KM = 60
+REMOTE_KM = 500  # from any such town, so that a smaller one is named
 COASTAL_KM = 5
 SOUTHMOST_TOWN_LAT = -60
 
@@ -34,6 +35,8 @@ def place_of(lon: np.ndarray, lat: np.ndarray) -> str:
     middle = most_central(lon, lat)
 
     town = towns.nearest_towns(lon[middle], lat[middle], KNOWN_TOWN_PEOPLE).iloc[0]
+    if town["km"] > REMOTE_KM:
+        town = towns.nearest_towns(lon[middle], lat[middle]).iloc[0]
     name = f"{town['name']}, {countries.country_name(town['country'])}"
     distance = f"{max(round(town['km'], -1), 10):,.0f} km from {name}"
     if share_at_sea > 0.5:

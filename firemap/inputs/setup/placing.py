@@ -14,7 +14,7 @@ from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
 from firemap.inputs.maps import read_polygons
 from firemap.inputs.placing import choosing, evidence, readings
-from firemap.inputs.placing.checking import PositionCheck
+from firemap.inputs.placing.checking import BY_DIGITS, PositionCheck
 from firemap.inputs.placing.choosing import Verdict
 from firemap.inputs.placing.readings import Points
 from firemap.inputs.placing.words import place_of
@@ -77,7 +77,7 @@ def place_fires(
     settings = {}
     if verdict.reading and verdict.reading != Reading() and not check.is_stated:
         settings["degrees"] = str(verdict.reading)
-        grounds = verdict.grounds or "their digits show it"
+        grounds = verdict.grounds or BY_DIGITS
         place = place_of(*check.placed.sample())
         remarks["fires.degrees"] = f"the positions are read {verdict.reading.in_words}, since {grounds}: {place}"
     return Placing(boundary, _is_on_earth if boundary is None else within_areas(boundary), settings)
