@@ -8,6 +8,7 @@ import shapely
 
 import firemap
 from firemap.errors import InputError
+from firemap.exports.study_tables import fed_fires
 from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
 from firemap.inputs.placing.checking import check_positions
@@ -223,6 +224,21 @@ def test_a_check_puts_fires_and_stations_right(tiny):
         ["weather", "position read with latitude and longitude swapped", len(tiny.weather)],
     ]
     assert audit.drop(repairs.index)["rows"].tolist() == right["rows"].tolist()
+
+
+def test_a_morning_is_read_as_the_build_found_the_study_to_be(tiny):
+    weather, fires = tiny.season_after()
+    fires = fires[:3].assign(date="2021-05-02")
+    tiny.fires = MISWRITINGS["DD.MMSS"](tiny.fires)
+    tiny.edit('"constant", "climatology", "logistic"', '"climatology"')
+    tiny.build()
+    MISWRITINGS["DD.MMSS"](fires).to_csv(tiny.folder / "morning.csv", index=False)
+    weather.to_csv(tiny.folder / "new.csv", index=False)
+    results = firemap.forecast(
+        tiny.out, weather=tiny.folder / "new.csv", fires=tiny.folder / "morning.csv", issued="2021-05-03"
+    )
+    fed = fed_fires(results)
+    assert_placed(fed[fed["date"] >= "2021"].sort_values("lat"), fires.sort_values("lat"))
 
 
 def test_sides_in_other_languages_and_dots_for_thousands():

@@ -80,7 +80,7 @@ def follows_a_coast(points: Points) -> bool:
     shifted_to_sea = [
         np.count_nonzero(land.km_offshore(points.lon + east, points.lat + north) > 2) for east, north in shifts
     ]
-    return max(shifted_to_sea) >= max(FEWEST_BY_THE_COAST, COAST_SHARPNESS * at_sea)
+    return int(max(shifted_to_sea)) >= max(FEWEST_BY_THE_COAST, COAST_SHARPNESS * int(at_sea))
 
 
 def joins_the_rest(before: Points, after: Points) -> bool:

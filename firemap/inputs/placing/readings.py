@@ -53,7 +53,8 @@ class Points(NamedTuple):
         return EARTH_KM * np.linalg.norm(on_sphere(*self) - on_sphere(*other), axis=1)
 
     def is_same_as(self, other: Self) -> np.ndarray:
-        return np.isclose(self, other, rtol=0, atol=SAME_PLACE_DEGREES, equal_nan=True).all(axis=0)
+        same_lon, same_lat = np.isclose(self, other, rtol=0, atol=SAME_PLACE_DEGREES, equal_nan=True)
+        return same_lon & same_lat
 
 
 def sample_of(is_wanted: np.ndarray) -> np.ndarray:

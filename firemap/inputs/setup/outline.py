@@ -31,8 +31,8 @@ SHORE_M = 1000  # of sea is kept, for the coastline's error
 BORDER_M = 1000  # the same, on each side of a border
 SMALLEST_SEA_M2 = 5e9  # a smaller lake is part of the region
 LEAST_DENSITY_SHARE = 0.1  # of that of all the fires, for land beyond a border to be part of the region
-MANY_FIRES = 30  # with so many, and with this share, it is part of it however thinly they lie
-MANY_FIRES_SHARE = 0.003
+SPILL_M = 25_000  # an agency may attend fires this far over its border
+FEWEST_FIRES_BEYOND = 20  # with so many further in, the land is the region's however thinly they lie
 
 
 def draw(lon: np.ndarray, lat: np.ndarray, centre: tuple[float, float], is_real: bool) -> gpd.GeoDataFrame:
@@ -116,13 +116,19 @@ def _pieces_with_fires(pieces: np.ndarray, hull: shapely.Geometry, xy: np.ndarra
     """Of the pieces that the sea and the borders cut the land into: those that are the region's."""
     shapely.prepare(pieces)
     fire, piece = shapely.STRtree(pieces).query(shapely.points(xy))
-    fire_counts = np.bincount(piece[shapely.intersects_xy(pieces[piece], *xy[fire].T)], minlength=len(pieces))
+    is_in_piece = shapely.intersects_xy(pieces[piece], *xy[fire].T)
+    fire, piece = fire[is_in_piece], piece[is_in_piece]
+    fire_counts = np.bincount(piece, minlength=len(pieces))
     area_in_hull = shapely.area(shapely.intersection(pieces, hull))
     expected_counts = fire_counts.sum() * area_in_hull / max(area_in_hull.sum(), 1)
     has_fires = (fire_counts > 0) & (fire_counts >= LEAST_DENSITY_SHARE * expected_counts)
-    has_fires |= fire_counts >= max(MANY_FIRES, MANY_FIRES_SHARE * len(xy))
     if not has_fires.any():
         return pieces
+    burning = shapely.multipolygons(pieces[has_fires])
+    shapely.prepare(burning)
+    is_beyond = ~has_fires[piece]
+    is_beyond[is_beyond] = ~shapely.dwithin(burning, shapely.points(xy[fire[is_beyond]]), SPILL_M)
+    has_fires |= np.bincount(piece[is_beyond], minlength=len(pieces)) >= FEWEST_FIRES_BEYOND
 
     # An island may be too small to have had a fire. It belongs if its country does.
     is_large = shapely.area(pieces) > 0.01 * area_in_hull.sum()
