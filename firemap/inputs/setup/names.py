@@ -22,7 +22,7 @@ class Name:
 
     def words_beyond(self, *meanings: str) -> int:
         """How many words say something else. The fewer, the more plainly the name says just this."""
-        return sum(word.isdisjoint((*meanings, "filler")) for word in self.words)
+        return sum(word.isdisjoint((*meanings, "joiner", "filler")) for word in self.words)
 
 
 def read_name(column: str) -> Name:
@@ -34,7 +34,7 @@ def read_name(column: str) -> Name:
     pieces: list[str] = []
     for word in headers.words(without_brackets):
         if not word.isdigit():
-            pieces += _known_pieces(word[:LONGEST_WORD]) or [word]
+            pieces += _split(word)
     return Name(tuple(_vocabulary().get(piece, frozenset()) for piece in pieces))
 
 
@@ -47,6 +47,12 @@ def _vocabulary() -> dict[str, frozenset[str]]:
         for word in words.split():
             by_word[word] = by_word.get(word, frozenset()) | {meaning}
     return by_word
+
+
+def _split(word: str) -> tuple[str, ...]:
+    """A joiner starts no word, or "design" would be "des ign"."""
+    pieces = _known_pieces(word) if len(word) <= LONGEST_WORD else ()
+    return pieces if pieces and "joiner" not in _vocabulary()[pieces[0]] else (word,)
 
 
 @cache
