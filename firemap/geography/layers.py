@@ -9,6 +9,7 @@ from exactextract.raster import RasterioRasterSource
 
 from firemap.errors import InputError
 from firemap.geography.grid import METRES_A_KM, Grid
+from firemap.geography.nearby import nearby_sum
 from firemap.geography.rasters import direction_means, open_raster
 from firemap.inputs.maps import MapLayer, project
 
@@ -27,6 +28,8 @@ def measure_cells(layer: MapLayer, grid: Grid) -> dict[str, np.ndarray]:
         columns = {f"{name}: length (km)": length_km(layer.features.geometry.array, grid)}
     elif layer.measure == "share":
         columns = {f"{name}: share": _covered_share(layer.features.geometry.array, grid)}
+    elif layer.measure == "sum":
+        columns = {f"{name}: log10(1 + sum nearby)": np.log10(1 + _sum_nearby(layer, grid))}
     elif layer.measure == "direction":
         columns = _direction_columns(layer, grid)
     elif layer.measure == "mean":
@@ -34,7 +37,7 @@ def measure_cells(layer: MapLayer, grid: Grid) -> dict[str, np.ndarray]:
     else:
         columns = _class_columns(layer, grid)
 
-    if layer.measure in ("length", "share"):
+    if layer.measure in ("length", "share", "sum"):
         overlaps = any((values > 0).any() for values in columns.values())
     else:
         overlaps = any(not np.isnan(values).all() for values in columns.values())
@@ -97,6 +100,11 @@ def length_km(lines: np.ndarray, grid: Grid) -> np.ndarray:
     line, cell = shapely.STRtree(grid.squares).query(lines, predicate="intersects")
     metres = shapely.length(shapely.intersection(lines[line], grid.squares[cell]))
     return np.bincount(cell, metres, len(grid)) / METRES_A_KM
+
+
+def _sum_nearby(layer: MapLayer, grid: Grid) -> np.ndarray:
+    """At each cell's centre. Models take its logarithm, or one city would stand for the whole range."""
+    return nearby_sum(layer, grid.crs, grid.bounds, least_radius_m=grid.size / 2).at(grid.x, grid.y)
 
 
 def _covered_share(polygons: np.ndarray, grid: Grid) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Boundaries, zones and layers, from any file that GDAL reads."""
+"""Boundaries, zones and layers, from any file that GDAL reads. A layer of points may also be a table."""
 
 import re
 import textwrap
@@ -15,7 +15,7 @@ import shapely
 from pyproj import CRS
 
 from firemap.errors import InputError, choose, suggest
-from firemap.inputs import values
+from firemap.inputs import point_tables, values
 from firemap.inputs.files import Files
 from firemap.names import OUTLINE
 from firemap.study.inputs import Layer, Measure
@@ -28,7 +28,7 @@ WIDEST_BOUNDS_DEGREES = [361, 91, 361, 91]  # west, south, east and north, witho
 # What each kind of layer can give, the default first
 MEASURES: dict[str, tuple[Measure, ...]] = {
     "raster": ("mean", "classes", "direction"),
-    "points": ("distance",),
+    "points": ("distance", "sum"),
     "lines": ("length", "distance"),
     "polygons": ("share", "distance", "classes", "mean"),
 }
@@ -41,6 +41,7 @@ class MapLayer:
     kind: str
     measure: Measure
     features: gpd.GeoDataFrame  # in the study's CRS; empty for a raster
+    notes: tuple[str, ...] = ()  # for the audit
 
     def label(self, code: object) -> str:
         written = f"{code:.10g}" if isinstance(code, float | np.floating) else str(code)
@@ -100,10 +101,18 @@ def project(features: gpd.GeoDataFrame, crs: CRS | str) -> gpd.GeoDataFrame:
 
 def read_layer(settings: Layer, files: Files, crs: CRS) -> MapLayer:
     paths = files.find(settings.path, f"the path of layer {settings.name!r}")
-    if all(map(_is_raster, paths)):
+    notes = []
+    if all(map(point_tables.is_table, paths)):
+        rows = point_tables.read_points(settings, paths, files)
+        features = rows[rows.geometry.notna()]
+        if unplaced_count := len(rows) - len(features):
+            notes.append(f"Layer {settings.name!r} has no position in {unplaced_count:,} rows, which are left out.")
+    elif all(map(_is_raster, paths)):
         return MapLayer(settings, paths, "raster", _measure(settings, "raster", paths[0]), gpd.GeoDataFrame())
+    else:
+        features = _read_features(paths)
 
-    features = project(_read_features(paths), crs)
+    features = project(features, crs)
     if features.empty:
         raise InputError("it has no shapes near the region.", file=paths[0], remedy=f"Remove layer {settings.name!r}.")
     dimensions = shapely.get_dimensions(features.geometry.array).clip(min=0)
@@ -112,12 +121,25 @@ def read_layer(settings: Layer, files: Files, crs: CRS) -> MapLayer:
     if kind == "polygons" and measure in ("classes", "mean"):
         features = _with_values(features, settings, measure, paths[0])
     elif kind == "points":
+        if measure == "sum":
+            amounts = _amounts(features, settings, paths[0])
+            if blank_count := np.isnan(amounts).sum():
+                notes.append(f"Layer {settings.name!r} has no {settings.sum!r} at {blank_count:,} points, taken as 0.")
+            features = features.assign(amount=np.nan_to_num(amounts))
         features = _with_names(features, settings.column or "name")
-    return MapLayer(settings, paths, kind, measure, features)
+    return MapLayer(settings, paths, kind, measure, features, tuple(notes))
 
 
 def _measure(settings: Layer, kind: str, path: Path) -> Measure:
     measure = settings.measure or _default_measure(settings, kind)
+    if settings.sum and kind != "points":
+        raise InputError(
+            f"layer {settings.name!r} holds no points, and only those have a column to sum.",
+            file=path,
+            setting="layers.sum",
+            action="Check",
+            remedy="Leave out its sum.",
+        )
     if measure not in MEASURES[kind]:
         raise InputError(
             f"layer {settings.name!r} holds {kind}, which cannot give {measure!r}.",
@@ -131,6 +153,8 @@ def _measure(settings: Layer, kind: str, path: Path) -> Measure:
 def _default_measure(settings: Layer, kind: str) -> Measure:
     if settings.categorical:
         return "classes"
+    if settings.sum:
+        return "sum"
     if kind == "polygons" and settings.column:
         return "mean"
     if kind == "raster" and COMPASS_NAME.fullmatch(settings.name):
@@ -151,6 +175,24 @@ def _with_values(polygons: gpd.GeoDataFrame, settings: Layer, measure: Measure, 
             remedy=f"If it holds names of classes, set categorical = true for layer {settings.name!r}.",
         )
     return polygons
+
+
+def _amounts(points: gpd.GeoDataFrame, settings: Layer, path: Path) -> np.ndarray:
+    """What each point adds to the sum, or NaN. Without a column to sum, the points are counted."""
+    if not settings.sum:
+        return np.ones(len(points))
+    column = points[_column(points, settings.sum, path, f"the sum of layer {settings.name!r}")]
+    amounts = values.numbers(column, str(path))
+    amounts[amounts < 0] = np.nan  # a code for no value, such as -99
+    if not (amounts > 0).any():
+        raise InputError(
+            f"column {settings.sum!r} has no number above 0 to sum.",
+            file=path,
+            setting="layers.sum",
+            action="Check",
+            remedy=f"Name a column of numbers as the sum of layer {settings.name!r}.",
+        )
+    return amounts
 
 
 def _with_names(points: gpd.GeoDataFrame, name_column: str) -> gpd.GeoDataFrame:

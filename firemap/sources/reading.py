@@ -137,6 +137,7 @@ def read_sources(study: Study, study_path: Path, data_dir: Path, verdicts: Seque
     layers = {settings.name: read_layer(settings, files, land.grid.crs) for settings in study.layers}
     for layer in layers.values():
         _require_near(layer, land)
+        audit.notes += layer.notes
 
     weather = None
     if study.weather and any(settings.uses_weather for settings in study.analyses.values()):

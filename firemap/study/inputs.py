@@ -11,7 +11,7 @@ from firemap.names import ALL, OTHER
 from firemap.study.base import Name, Several, Table, TimeZone, Year, rising
 
 MOST_SEASONS = 150
-Measure = Literal["mean", "classes", "length", "share", "distance", "direction"]
+Measure = Literal["mean", "classes", "length", "share", "distance", "direction", "sum"]
 Latitude = Annotated[float, Field(ge=-90, le=90)]
 Longitude = Annotated[float, Field(ge=-180, le=360)]
 
@@ -89,6 +89,16 @@ class Places(Table):
     columns: PlaceColumns = PlaceColumns()
 
 
+def _known_encoding(name: str | None) -> str | None:
+    if not name:
+        return name
+    try:
+        "".encode(name)  # this refuses the codecs that are not for text, such as "zip"
+        return codecs.lookup(name).name.replace("-", "_")
+    except LookupError:
+        raise InputError(f"{name!r} is not an encoding.", example="cp1250", remedy='Write one like "cp1250".') from None
+
+
 class Source(Table):
     """How to read a table whose rows each have a date and a place."""
 
@@ -106,18 +116,7 @@ class Source(Table):
     skip: dict[str, Annotated[list[str], Several]] = {}  # by column: the values that make a row unwanted
     most_dropped: float = Field(0.5, ge=0, le=1)  # the share of the rows that may be unusable
 
-    @field_validator("encoding")
-    @classmethod
-    def _known_encoding(cls, name: str | None) -> str | None:
-        if not name:
-            return name
-        try:
-            "".encode(name)  # this refuses the codecs that are not for text, such as "zip"
-            return codecs.lookup(name).name.replace("-", "_")
-        except LookupError:
-            raise InputError(
-                f"{name!r} is not an encoding.", example="cp1250", remedy='Write one like "cp1250".'
-            ) from None
+    _encoding_is_known = field_validator("encoding")(_known_encoding)
 
 
 class FireColumns(Columns):
@@ -165,6 +164,11 @@ class Lightning(Source):
     cause: str | None = None
 
 
+class PointColumns(Table):
+    lat: str | None = None
+    lon: str | None = None
+
+
 class Layer(Table):
     name: Name
     path: str
@@ -174,5 +178,13 @@ class Layer(Table):
     measure: Measure | None = None
     breaks: Annotated[list[float], Field(min_length=1, max_length=50)] | None = None
     draw: Literal["water", "road", "town", "none"] | None = None
+    sum: str | None = None  # of points: the column to add up nearby
+    radius_km: float = Field(10, ge=0.1, le=500)  # what "nearby" means for that sum
+    # How a table of points is read
+    columns: PointColumns = PointColumns()
+    crs: str | None = None
+    sheet: str | None = None
+    encoding: str | None = None
 
     _breaks_rise = field_validator("breaks")(rising)
+    _encoding_is_known = field_validator("encoding")(_known_encoding)

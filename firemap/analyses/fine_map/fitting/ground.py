@@ -11,6 +11,7 @@ from rasterio.features import rasterize
 from firemap.analyses.fine_map.models.layout import Layout
 from firemap.geography import terrain
 from firemap.geography.distances import Distances
+from firemap.geography.nearby import PixelSums
 from firemap.geography.painting import Painter
 from firemap.geography.pixels import LEVELS, NO_DATA, Window, tiles
 from firemap.geography.rasters import bearings, open_raster, resampled
@@ -72,6 +73,8 @@ def coded_map(land_map: "LandMap", layout: Layout, is_land: np.ndarray) -> Coded
 
 
 def _shapes_reader(layer: MapLayer, layout: Layout) -> Callable[[Window], np.ndarray]:
+    if layer.measure == "sum":
+        return PixelSums(layer, layout.pixels).read
     shapes = np.asarray(layer.features.geometry.array)
     if layer.measure in ("distance", "length"):
         return Distances(shapes, layout.pixels).km

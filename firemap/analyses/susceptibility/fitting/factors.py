@@ -13,6 +13,7 @@ from pyproj import CRS, Proj
 from firemap.analyses.susceptibility.settings import Susceptibility
 from firemap.geography import terrain
 from firemap.geography.distances import Distances
+from firemap.geography.nearby import PixelSums
 from firemap.geography.painting import Painter
 from firemap.geography.pixels import Pixels, Window
 from firemap.geography.rasters import bearings, open_raster, resampled
@@ -130,6 +131,8 @@ def _bearing_of_grid_north(pixels: Pixels) -> float:
 
 def _shapes_reader(layer: MapLayer, pixels: Pixels, breaks: list[float] | None) -> LayerReader:
     name = layer.settings.name
+    if layer.measure == "sum":
+        return _one_factor(FactorDefinition(name, unit="nearby", breaks=breaks), PixelSums(layer, pixels).read)
     features = layer.features
     if features.crs != pixels.crs:
         features = project(features, CRS(pixels.crs))
