@@ -41,6 +41,8 @@ class MapLayer:
     kind: str
     measure: Measure
     features: gpd.GeoDataFrame  # in the study's CRS; empty for a raster
+    geotiff: bytes = b""  # of a built-in raster, which has no file
+    unit: str = ""  # of a raster's values, if it is known
     notes: tuple[str, ...] = ()  # for the audit
 
     def label(self, code: object) -> str:
@@ -127,7 +129,7 @@ def read_layer(settings: Layer, files: Files, crs: CRS) -> MapLayer:
                 notes.append(f"Layer {settings.name!r} has no {settings.sum!r} at {blank_count:,} points, taken as 0.")
             features = features.assign(amount=np.nan_to_num(amounts))
         features = _with_names(features, settings.column or "name")
-    return MapLayer(settings, paths, kind, measure, features, tuple(notes))
+    return MapLayer(settings, paths, kind, measure, features, notes=tuple(notes))
 
 
 def _measure(settings: Layer, kind: str, path: Path) -> Measure:
