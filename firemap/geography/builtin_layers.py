@@ -12,9 +12,9 @@ import rasterio
 import shapely
 from pyproj import Transformer
 from scipy.ndimage import gaussian_filter
-from scipy.signal import fftconvolve
 
 from firemap.geography.grid import METRES_A_KM, Grid
+from firemap.geography.nearby import NearbySum
 from firemap.geography.pixels import Pixels
 from firemap.inputs.maps import MapLayer, project
 from firemap.study import Layer
@@ -101,18 +101,10 @@ def _ruggedness(grid: Grid, pixels: Pixels) -> np.ndarray:
 
 
 def _population(grid: Grid, pixels: Pixels) -> np.ndarray:
-    """Σ people / (1 + (distance / NEARBY_KM)²)² over the towns: all of one that is here, a quarter of one 10 km off."""
     places = towns(_bounds_in_degrees(grid, MARGIN_KM))
-    pixel = pixels.locate(*grid.to_metres(places["lon"].to_numpy(), places["lat"].to_numpy()))
-    is_within = pixel >= 0
-    people = np.bincount(pixel[is_within], places["population"][is_within], pixels.rows * pixels.columns)
-
-    pixel_km = pixels.size / METRES_A_KM
-    reach = int(MARGIN_KM / pixel_km)
-    offset_km = np.arange(-reach, reach + 1) * pixel_km
-    distance_km = np.hypot(offset_km[:, None], offset_km)
-    weight = np.where(distance_km <= MARGIN_KM, 1 / (1 + (distance_km / NEARBY_KM) ** 2) ** 2, 0)
-    return np.abs(fftconvolve(people.reshape(pixels.whole.shape), weight, mode="same").round())
+    xy = np.column_stack(grid.to_metres(places["lon"].to_numpy(), places["lat"].to_numpy()))
+    people = NearbySum(xy, places["population"].to_numpy(), NEARBY_KM, pixels.bounds(pixels.whole))
+    return people.at(*pixels.centres(*np.indices(pixels.whole.shape))).round()
 
 
 class _Raster(NamedTuple):

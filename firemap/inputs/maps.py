@@ -109,7 +109,7 @@ def read_layer(settings: Layer, files: Files, crs: CRS) -> MapLayer:
         features = rows[rows.geometry.notna()]
         if unplaced_count := len(rows) - len(features):
             notes.append(f"Layer {settings.name!r} has no position in {unplaced_count:,} rows, which are left out.")
-    elif all(map(_is_raster, paths)):
+    elif all(map(is_raster, paths)):
         return MapLayer(settings, paths, "raster", _measure(settings, "raster", paths[0]), gpd.GeoDataFrame())
     else:
         features = _read_features(paths)
@@ -222,7 +222,7 @@ def _no_crs(path: Path) -> InputError:
     )
 
 
-def _is_raster(path: Path) -> bool:
+def is_raster(path: Path) -> bool:
     try:
         with warnings.catch_warnings(action="ignore"), rasterio.open(path) as raster:
             if raster.count and not raster.crs:

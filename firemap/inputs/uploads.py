@@ -7,22 +7,27 @@ import re
 import shutil
 import tempfile
 import unicodedata
+import warnings
 import zipfile
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
 
+import rasterio
+
 from firemap.errors import InputError
 from firemap.inputs.packed import unpack
 from firemap.inputs.sheets import MAPS, SHAPEFILE_PARTS, TABLES
 
 GRIDS = (".nc", ".nc4")
+RASTERS = (".tif", ".tiff")
 # A shapefile has several parts, so it comes in a zip.
 ENDINGS = (*(ending for ending in TABLES if ending != ".shp"), ".zip")
 MAP_ENDINGS = (*(ending for ending in MAPS if ending != ".shp"), ".zip")
 # GDAL goes by a file's content and not its ending, and some of its formats are lists of other files or addresses.
 STARTS = {".shp": b"\0\0\x27\x0a", ".gpkg": b"SQLite format 3\0", ".fgb": b"fgb\x03fgb\0"}
+TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")  # both byte orders, of TIFF and of BigTIFF
 MOST_JSON_BYTES = 200 * 10**6
 MOST_NAME_BYTES = 120
 LONGEST_ENDING = 10
@@ -36,8 +41,8 @@ def keep(name: str, content: IO[bytes], folder: Path) -> Path:
     """Store a file in `folder`, beside any others. One that is there already is not stored twice."""
     wanted = safe_name(name)
     ending = Path(wanted).suffix
-    if ending not in (*ENDINGS, *GRIDS):
-        raise InputError(f"files must end in one of {', '.join(ENDINGS + GRIDS)}.", file=wanted)
+    if ending not in (*ENDINGS, *GRIDS, *RASTERS):
+        raise InputError(f"files must end in one of {', '.join(ENDINGS + GRIDS + RASTERS)}.", file=wanted)
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".") as scratch:
         path = Path(scratch, f"upload{ending}")
@@ -68,7 +73,7 @@ def safe_name(name: str) -> str:
     name = unicodedata.normalize("NFC", name).replace("\\", "/").rpartition("/")[2]
     stem, dot, ending = name.rpartition(".") if "." in name else (name, "", "")
     ending = dot + re.sub(r"\W", "_", ending.lower())[:LONGEST_ENDING]
-    forbidden = NOT_IN_NAMES + ADDRESS_MARKS if ending in (*MAP_ENDINGS, *GRIDS, ".shp") else NOT_IN_NAMES
+    forbidden = NOT_IN_NAMES + ADDRESS_MARKS if ending in (*MAP_ENDINGS, *GRIDS, *RASTERS, ".shp") else NOT_IN_NAMES
     stem = "".join("_" if letter in forbidden or not letter.isprintable() else letter for letter in stem)
     stem = stem.encode()[:MOST_NAME_BYTES].decode(errors="ignore")
     stem = stem.strip(". ").removeprefix("~$") or "file"  # Office marks its lock files with ~$
@@ -110,6 +115,21 @@ def _vet(path: Path) -> None:
         _rewrite_geojson(path)
     elif path.suffix in GRIDS and not start.startswith(b"CDF"):
         _refuse_links(path)
+    elif path.suffix in RASTERS:
+        _vet_geotiff(path, start)
+
+
+def _vet_geotiff(path: Path, start: bytes) -> None:
+    """A GeoTIFF may name another file as its coarser copies."""
+    if not start.startswith(TIFF_STARTS):
+        raise InputError(f"it is not what its ending {path.suffix} says.")
+    try:
+        with warnings.catch_warnings(action="ignore"), rasterio.open(path, driver="GTiff") as raster:
+            names_other_file = bool(raster.tags(ns="OVERVIEWS"))
+    except rasterio.errors.RasterioError:
+        raise InputError("the file is damaged.", remedy="Save it again as a GeoTIFF.") from None
+    if names_other_file:
+        raise InputError("it refers to other files.", remedy="Save it with its values inside it.")
 
 
 def _rewrite_geojson(path: Path) -> None:
