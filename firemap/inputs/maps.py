@@ -53,7 +53,7 @@ class MapLayer:
 def read_polygons(pattern: str, setting: str, files: Files, name: str | None = None) -> gpd.GeoDataFrame:
     """Polygons in their file's CRS. With `name`, that column becomes the text column `name`."""
     paths = files.find(pattern, setting)
-    features = _read_features(paths)
+    features = read_features(paths)
     features = features[_is_polygon(features.geometry)]
     if features.empty:
         raise InputError(
@@ -112,13 +112,12 @@ def read_layer(settings: Layer, files: Files, crs: CRS) -> MapLayer:
     elif all(map(is_raster, paths)):
         return MapLayer(settings, paths, "raster", _measure(settings, "raster", paths[0]), gpd.GeoDataFrame())
     else:
-        features = _read_features(paths)
+        features = read_features(paths)
 
     features = project(features, crs)
     if features.empty:
         raise InputError("it has no shapes near the region.", file=paths[0], remedy=f"Remove layer {settings.name!r}.")
-    dimensions = shapely.get_dimensions(features.geometry.array).clip(min=0)
-    kind = KINDS[np.bincount(dimensions).argmax()]
+    kind = kind_of(features)
     measure = _measure(settings, kind, paths[0])
     if kind == "polygons" and measure in ("classes", "mean"):
         features = _with_values(features, settings, measure, paths[0])
@@ -130,6 +129,12 @@ def read_layer(settings: Layer, files: Files, crs: CRS) -> MapLayer:
             features = features.assign(amount=np.nan_to_num(amounts))
         features = _with_names(features, settings.column or "name")
     return MapLayer(settings, paths, kind, measure, features, notes=tuple(notes))
+
+
+def kind_of(features: gpd.GeoDataFrame) -> str:
+    """That of most of its shapes."""
+    dimensions = shapely.get_dimensions(features.geometry.array).clip(min=0)
+    return KINDS[np.bincount(dimensions).argmax()]
 
 
 def _measure(settings: Layer, kind: str, path: Path) -> Measure:
@@ -243,7 +248,7 @@ def read_shapes(path: Path, layer: str | None = None) -> pd.DataFrame:
     return table.assign(lat=points.y, lon=points.x, **{OUTLINE: outlines})
 
 
-def _read_features(paths: list[Path]) -> gpd.GeoDataFrame:
+def read_features(paths: list[Path]) -> gpd.GeoDataFrame:
     frames = [_read_vector(path) for path in paths]
     return pd.concat([frame.to_crs(frames[0].crs) for frame in frames], ignore_index=True)
 

@@ -11,13 +11,15 @@ import threading
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import IO, Any
 
 from firemap.errors import InputError
 from firemap.inputs import uploads
 from firemap.inputs.files import Files
+from firemap.inputs.questions import Candidate, Question
+from firemap.inputs.setup import layer_files
 from firemap.inputs.setup.settings import Settings, nested
 from firemap.store.folder import MANIFEST
 from firemap.store.workspace import Job, write_whole
@@ -36,12 +38,13 @@ class Choices:
     chosen: dict[str, Any] = field(default_factory=dict)  # "" takes an inferred setting away
     inferred: dict[str, Any] = field(default_factory=dict)  # the rest, as last worked out
     opened: dict[str, Any] = field(default_factory=dict)  # of an edited study: what its file had chosen
+    asked: dict[str, Any] = field(default_factory=dict)  # by setting: the questions that have been answered
 
     @classmethod
     def read(cls, path: Path) -> "Choices":
         with suppress(OSError, ValueError, KeyError, TypeError):
             stored = json.loads(path.read_bytes())
-            return cls(dict(stored["chosen"]), dict(stored["inferred"]), dict(stored["opened"]))
+            return cls(dict(stored["chosen"]), dict(stored["inferred"]), dict(stored["opened"]), dict(stored.get("asked", {})))
         return cls()
 
     def write(self, path: Path) -> None:
@@ -81,6 +84,28 @@ class Draft:
             else:
                 choices.chosen[setting] = value
 
+    @property
+    def asked(self) -> list[Question]:
+        questions = []
+        for stored in self.choices.asked.values():
+            candidates = tuple(Candidate(**candidate) for candidate in stored["candidates"])
+            questions.append(Question(**stored | {"candidates": candidates}))
+        return questions
+
+    def answer(self, question: Question, number: int | None) -> None:
+        """With the candidate of this number. None takes the answer back."""
+        with self.changing() as choices:
+            choices.asked[question.setting] = asdict(question)
+        self.choose(question.setting, None if number is None else question.candidates[number].value)
+
+    def _forget_answers(self, setting: str) -> None:
+        """Those about the files of this setting, which have gone."""
+        table = setting.removesuffix(".path").removesuffix(".boundary")
+        with self.changing() as choices:
+            for answered in [answered for answered in choices.asked if answered.startswith(f"{table}.")]:
+                del choices.asked[answered]
+                choices.chosen.pop(answered, None)
+
     def remember(self, inferred: dict[str, Any]) -> None:
         """So that the form can show these while a choice is in error."""
         with _one_writer:
@@ -115,6 +140,8 @@ class Draft:
                     refusals.append(error)
             if len(refusals) < len(given):
                 self._use(setting, folder)
+                if not several:
+                    self._forget_answers(setting)
             self.tidy()
         return refusals
 
@@ -122,6 +149,46 @@ class Draft:
         with _one_writer:
             others = [path for path in self.files(setting) if path.name != name]
             self._use(setting, self._folder_with(setting, others))
+            if not others:
+                self._forget_answers(setting)
+            self.tidy()
+
+    @property
+    def layers(self) -> list[Settings]:
+        """The `[[layers]]` that come from files."""
+        return [layer for layer in self.choices.chosen.get("layers", []) if "path" in layer]
+
+    def add_layers(self, given: Sequence[tuple[str, IO[bytes]]]) -> list[InputError]:
+        """A layer from each of the named files that can be one. Returns what is wrong with the others."""
+        refusals = []
+        with _one_writer:
+            for name, content in given:
+                try:
+                    path = uploads.keep(name, content, self.new_folder("layer"))
+                    layer = layer_files.first_settings(path, [layer["name"] for layer in self.layers])
+                except InputError as error:
+                    refusals.append(error)
+                else:
+                    layer["path"] = path.relative_to(self.folder).as_posix()
+                    self.choose("layers", [*self.choices.chosen.get("layers", []), layer])
+            self.tidy()
+        return refusals
+
+    def change_layer(self, name: str, changes: Settings) -> None:
+        """None leaves a key out. A name that another layer has is not taken."""
+        with self.changing() as choices:
+            by_name = {layer["name"]: layer for layer in choices.chosen.get("layers", []) if "path" in layer}
+            if name not in by_name or changes.get("name") in by_name:
+                return
+            layer = by_name[name]
+            layer |= changes
+            for key in [key for key, value in changes.items() if value is None]:
+                del layer[key]
+
+    def remove_layer(self, name: str) -> None:
+        with _one_writer:
+            others = [layer for layer in self.choices.chosen.get("layers", []) if layer["name"] != name]
+            self.choose("layers", others or None)
             self.tidy()
 
     def new_folder(self, setting: str) -> Path:

@@ -1,5 +1,8 @@
 """The uploads. An uploader only hands files to the draft, whose list below it is all that counts."""
 
+from collections.abc import Callable
+from typing import IO
+
 import streamlit as st
 
 from firemap.errors import InputError
@@ -27,9 +30,16 @@ def empty_uploader(name: str) -> None:
     st.session_state[f"uploads_{name}"] = st.session_state.get(f"uploads_{name}", 0) + 1
 
 
-def _slot(draft: Draft, setting: str, slot: labels.Slot) -> None:
+def _refusals_key(draft: Draft, setting: str) -> str:
+    return f"refused_{draft.folder.name}_{setting}"
+
+
+def uploader(
+    draft: Draft, setting: str, slot: labels.Slot, add: Callable[[list[tuple[str, IO[bytes]]]], list[InputError]]
+) -> None:
+    """`add` keeps the named files, and returns what is wrong with any that it refuses."""
     key = uploader_key(setting)
-    refused = f"refused_{draft.folder.name}_{setting}"
+    refused = _refusals_key(draft, setting)
 
     def take() -> None:
         given = st.session_state[key] if slot.several else [st.session_state[key]]
@@ -37,7 +47,7 @@ def _slot(draft: Draft, setting: str, slot: labels.Slot) -> None:
         if not named:
             return
         try:
-            st.session_state[refused] = draft.add(setting, named, slot.several)
+            st.session_state[refused] = add(named)
         except InputError as error:
             st.session_state[refused] = [error]
         except OSError as error:
@@ -45,13 +55,21 @@ def _slot(draft: Draft, setting: str, slot: labels.Slot) -> None:
         empty_uploader(setting)
 
     st.file_uploader(slot.label + slot.hint, list(slot.endings), slot.several, key, on_change=take)
+
+
+def refusals(draft: Draft, setting: str) -> None:
+    for error in st.session_state.get(_refusals_key(draft, setting), ()):
+        st.error(text.plain(f"Not added. {messages.worded(error)}"))
+
+
+def _slot(draft: Draft, setting: str, slot: labels.Slot) -> None:
+    uploader(draft, setting, slot, lambda named: draft.add(setting, named, slot.several))
     for path in draft.files(setting):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.html(markup.paragraph(path.name, "quiet file"), width="content")
             if st.button("Remove", f"remove_{setting}_{path.name}", type="tertiary", icon=":material/close:"):
                 with messages.shown():
                     draft.remove(setting, path.name)
-                    st.session_state.pop(refused, None)
+                    st.session_state.pop(_refusals_key(draft, setting), None)
                     st.rerun()
-    for error in st.session_state.get(refused, ()):
-        st.error(text.plain(f"Not added. {messages.worded(error)}"))
+    refusals(draft, setting)

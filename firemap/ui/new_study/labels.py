@@ -28,6 +28,21 @@ MORE_SLOTS = {
     "weather.places.path": Slot("Stations’ positions", ", if the weather has none", uploads.ENDINGS),
     "fires.places.path": Slot("Places’ positions", ", if the fires have none", uploads.ENDINGS),
 }
+LAYERS = "Map layers"
+LAYER_SLOT = Slot(
+    "Further layers",
+    " (optional): GeoTIFFs, maps, or tables of points",
+    uploads.RASTERS + uploads.ENDINGS,
+    several=True,
+)
+# By key of a layer
+LAYER = {
+    "name": "Layer’s name",
+    "measure": "Use it as",
+    "columns.lat": "Points’ latitude or y",
+    "columns.lon": "Points’ longitude or x",
+    "crs": "Points’ projection",
+}
 _PLACED = {"lat": "Latitude or y", "lon": "Longitude or x"}
 _DATE = "Date, or year, month and day"
 # By table and role
@@ -91,6 +106,8 @@ def _directions() -> dict[str, str]:
             found[f"{table}.units.{role}"] = f"“{unit(table, role)}” {under}"
         for key, label in HOW_WRITTEN.items():
             found[f"{table}.{key}"] = f"“{label}” under “{how_written_title(table)}”"
+    found |= {f"layers.{key}": f"“{label}”" for key, label in LAYER.items()}
+    found["layers.sum"] = found["layers.categorical"] = found["layers.measure"]
     # Rows that seem to repeat a station's day may lack its id, their time or its position.
     found["weather.columns.station"] = f"“Station” and “Time” under “{columns_title('weather')}”"
     return found

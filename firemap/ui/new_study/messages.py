@@ -62,7 +62,7 @@ def _remedy(error: InputError) -> str:
     remedy = f"{error.action} {labels.DIRECTIONS[error.setting]}"
     remedy += f", for example to {error.example}." if error.example else "."
     table, _, key = error.setting.partition(".")
-    if key in ("columns.lat", "columns.station"):
+    if table in labels.COLUMNS and key in ("columns.lat", "columns.station"):
         remedy += f" If the positions are in another table, give it as {labels.DIRECTIONS[f'{table}.places']}."
     if error.file_remedy:
         remedy += f" Or {error.file_remedy[0].lower()}{error.file_remedy[1:]}"

@@ -1,0 +1,90 @@
+"""What a file that is given as a further layer holds, and how it is used unless the user says otherwise."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from itertools import chain, count
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import rasterio
+
+from firemap.errors import InputError
+from firemap.inputs import headers, maps, point_tables, values
+from firemap.inputs.setup.settings import Settings
+from firemap.inputs.sheets import read_sheets
+from firemap.study.base import LONGEST_NAME
+
+HEIGHTS = "elevation"  # a raster of this name outranks the built-in heights
+HEIGHT_WORDS = re.compile(r"(?i)(?<![a-z])(eleva[a-z]*|elev|altitude?|dem|dtm|srtm|etopo|md[te]|mnt)(?![a-z])")
+FROM_HEIGHTS_WORDS = re.compile(r"(?i)slope|aspect|pente|pendiente|declive|orienta|shade|rugged|rough")
+POPULATION_NAMES = "population|pop|pop max|inhabitants|habitants|poblacion|habitantes|populacao"
+MOST_CLASSES_GUESSED = 50  # a raster of whole numbers with no more values than this holds classes
+MOST_CLASSES_OFFERED = 250
+SAMPLE_SIDE = 500  # pixels
+SAMPLE_ROWS = 2000
+LEAST_SHARE_OF_NUMBERS = 0.9  # of the values that are not blank
+
+
+@dataclass(frozen=True)
+class Contents:
+    kind: str  # "raster", "points", "lines" or "polygons"
+    has_few_values: bool = False  # of a raster
+    table_header: list[str] = field(default_factory=list)  # of points that come as a table
+    number_columns: list[str] = field(default_factory=list)
+    class_columns: list[str] = field(default_factory=list)
+
+
+def contents(path: Path) -> Contents:
+    if point_tables.is_table(path):
+        sheet = max(read_sheets(path), key=lambda sheet: len(sheet.frame))
+        header = [name for name in headers.unrepeated(sheet.header) if name]
+        positions = headers.usual("lat", header) + headers.usual("lon", header)
+        others = sheet.frame[[name for name in header if name not in positions]]
+        return Contents("points", table_header=header, number_columns=_number_columns(others))
+    if maps.is_raster(path):
+        return Contents("raster", has_few_values=_has_few_values(path))
+    features = maps.read_features([path])
+    if features.empty:
+        raise InputError("it has no shapes.", file=path)
+    attributes = pd.DataFrame(features.drop(columns="geometry"))
+    classes = [name for name in attributes if 1 < values.text(attributes[name]).nunique() <= MOST_CLASSES_OFFERED]
+    return Contents(maps.kind_of(features), number_columns=_number_columns(attributes), class_columns=classes)
+
+
+def _number_columns(table: pd.DataFrame) -> list[str]:
+    found = []
+    for name, column in table.iloc[:SAMPLE_ROWS].items():
+        written = values.text(column[~values.is_blank(column)])
+        # Spaces and marks may part the thousands.
+        if len(written) and written.str.fullmatch(r"[-+]?\d[\d\s.,eE+-]*").mean() >= LEAST_SHARE_OF_NUMBERS:
+            found.append(str(name))
+    return found
+
+
+def _has_few_values(path: Path) -> bool:
+    try:
+        with rasterio.open(path) as raster:
+            sample = raster.read(1, out_shape=np.minimum(raster.shape, SAMPLE_SIDE).tolist(), masked=True).compressed()
+    except rasterio.errors.RasterioError:
+        raise InputError("the file is damaged.", file=path, remedy="Save it again as a GeoTIFF.") from None
+    distinct = np.unique(sample[np.isfinite(sample)])
+    return len(distinct) <= MOST_CLASSES_GUESSED and bool((distinct % 1 == 0).all())
+
+
+def first_settings(path: Path, taken_names: Collection[str]) -> Settings:
+    """Its `[[layers]]` table, without the path."""
+    held = contents(path)
+    name = path.name.partition(".")[0].replace("_", " ")[: LONGEST_NAME - len(" 100")].strip() or "layer"
+    settings: Settings = {}
+    if held.kind == "raster" and not FROM_HEIGHTS_WORDS.search(name):
+        if HEIGHT_WORDS.search(name):
+            name = HEIGHTS
+        elif held.has_few_values:
+            settings["categorical"] = True
+    population = headers.first_of(POPULATION_NAMES, held.number_columns)
+    if held.kind == "points" and population:
+        settings["sum"] = population
+    names = chain([name], (f"{name} {number}" for number in count(2)))
+    return {"name": next(name for name in names if name not in taken_names)} | settings
