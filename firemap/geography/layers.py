@@ -7,13 +7,12 @@ import shapely
 from exactextract import exact_extract
 from exactextract.raster import RasterioRasterSource
 
-from firemap.errors import InputError
 from firemap.geography.grid import METRES_A_KM, Grid
 from firemap.geography.nearby import nearby_sum
 from firemap.geography.rasters import direction_means, open_raster
+from firemap.inputs.layer_checks import limit_classes, nothing_in_region
 from firemap.inputs.maps import MapLayer, project
 
-MOST_CLASSES = 250
 POINT, LINE, POLYGON = range(3)  # a shape's dimension
 NUDGE_M = 1e-3
 
@@ -47,24 +46,6 @@ def measure_cells(layer: MapLayer, grid: Grid) -> dict[str, np.ndarray]:
     if not overlaps:
         raise nothing_in_region(layer)
     return columns
-
-
-def nothing_in_region(layer: MapLayer) -> InputError:
-    return InputError(
-        f"layer {layer.settings.name!r} has nothing in the region.",
-        file=layer.paths[0],
-        remedy="Check its CRS, or remove it.",
-    )
-
-
-def limit_classes(layer: MapLayer, count: int) -> None:
-    if count > MOST_CLASSES:
-        raise InputError(
-            f"layer {layer.settings.name!r} has {count:,} classes; the limit is {MOST_CLASSES}.",
-            file=layer.paths[0],
-            setting="layers.categorical",
-            remedy="If its values are measurements, set categorical = false.",
-        )
 
 
 def single_parts(shapes: np.ndarray) -> np.ndarray:

@@ -11,11 +11,11 @@ import shapely
 from firemap.errors import InputError, suggest
 from firemap.geography.builtin_layers import builtin_layer
 from firemap.geography.cells import Cells
-from firemap.geography.grid import METRES_A_KM
 from firemap.geography.layers import measure_cells
 from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
 from firemap.inputs.fires import read_fires
+from firemap.inputs.layer_checks import require_near
 from firemap.inputs.maps import MapLayer, read_layer
 from firemap.names import ALL, OTHER, OUTLINE, REGION
 from firemap.seasons import Calendar
@@ -28,8 +28,6 @@ from firemap.study import Layer, Study
 from firemap.study.limits import require_few_cell_days
 from firemap.weather.checks.verdicts import Verdict
 from firemap.weather.fields import StationWeather
-
-FARTHEST_LAYER_KM = 1000
 
 
 @dataclass(frozen=True)
@@ -182,18 +180,5 @@ def _layer(settings: Layer, files: Files, land: Land) -> MapLayer:
     if settings.builtin:
         return builtin_layer(settings, land.grid)
     layer = read_layer(settings, files, land.grid.crs)
-    _require_near(layer, land)
+    require_near(layer, land.boundary)
     return layer
-
-
-def _require_near(layer: MapLayer, land: Land) -> None:
-    """Distances to shapes on another continent would pass for a gentle trend across the region."""
-    if layer.kind == "raster":
-        return
-    nearest_km = layer.features.envelope.distance(land.boundary.envelope).min() / METRES_A_KM
-    if np.isnan(nearest_km) or nearest_km > FARTHEST_LAYER_KM:
-        raise InputError(
-            f"layer {layer.settings.name!r} has nothing within {FARTHEST_LAYER_KM:,} km of the region.",
-            file=layer.paths[0],
-            remedy="Check its CRS and the order of its coordinates, or remove it.",
-        )

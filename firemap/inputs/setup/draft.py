@@ -44,7 +44,9 @@ class Choices:
     def read(cls, path: Path) -> "Choices":
         with suppress(OSError, ValueError, KeyError, TypeError):
             stored = json.loads(path.read_bytes())
-            return cls(dict(stored["chosen"]), dict(stored["inferred"]), dict(stored["opened"]), dict(stored.get("asked", {})))
+            return cls(
+                dict(stored["chosen"]), dict(stored["inferred"]), dict(stored["opened"]), dict(stored.get("asked", {}))
+            )
         return cls()
 
     def write(self, path: Path) -> None:

@@ -6,14 +6,19 @@ from dataclasses import dataclass, field
 from itertools import chain, count
 from pathlib import Path
 
+import geopandas as gpd
 import numpy as np
 import pandas as pd
 import rasterio
+import shapely
 
 from firemap.errors import InputError
 from firemap.inputs import headers, maps, point_tables, values
-from firemap.inputs.setup.settings import Settings
+from firemap.inputs.files import Files
+from firemap.inputs.layer_checks import MOST_CLASSES, limit_classes, nothing_in_region, require_near
+from firemap.inputs.setup.settings import Settings, validated
 from firemap.inputs.sheets import read_sheets
+from firemap.study import Layer
 from firemap.study.base import LONGEST_NAME
 
 HEIGHTS = "elevation"  # a raster of this name outranks the built-in heights
@@ -21,7 +26,6 @@ HEIGHT_WORDS = re.compile(r"(?i)(?<![a-z])(eleva[a-z]*|elev|altitude?|dem|dtm|sr
 FROM_HEIGHTS_WORDS = re.compile(r"(?i)slope|aspect|pente|pendiente|declive|orienta|shade|rugged|rough")
 POPULATION_NAMES = "population|pop|pop max|inhabitants|habitants|poblacion|habitantes|populacao"
 MOST_CLASSES_GUESSED = 50  # a raster of whole numbers with no more values than this holds classes
-MOST_CLASSES_OFFERED = 250
 SAMPLE_SIDE = 500  # pixels
 SAMPLE_ROWS = 2000
 LEAST_SHARE_OF_NUMBERS = 0.9  # of the values that are not blank
@@ -44,12 +48,13 @@ def contents(path: Path) -> Contents:
         others = sheet.frame[[name for name in header if name not in positions]]
         return Contents("points", table_header=header, number_columns=_number_columns(others))
     if maps.is_raster(path):
-        return Contents("raster", has_few_values=_has_few_values(path))
+        distinct = _sampled_values(path)
+        return Contents("raster", has_few_values=len(distinct) <= MOST_CLASSES_GUESSED and not (distinct % 1).any())
     features = maps.read_features([path])
     if features.empty:
         raise InputError("it has no shapes.", file=path)
     attributes = pd.DataFrame(features.drop(columns="geometry"))
-    classes = [name for name in attributes if 1 < values.text(attributes[name]).nunique() <= MOST_CLASSES_OFFERED]
+    classes = [name for name in attributes if 1 < values.text(attributes[name]).nunique() <= MOST_CLASSES]
     return Contents(maps.kind_of(features), number_columns=_number_columns(attributes), class_columns=classes)
 
 
@@ -63,14 +68,14 @@ def _number_columns(table: pd.DataFrame) -> list[str]:
     return found
 
 
-def _has_few_values(path: Path) -> bool:
+def _sampled_values(path: Path) -> np.ndarray:
+    """The distinct ones of a raster."""
     try:
         with rasterio.open(path) as raster:
             sample = raster.read(1, out_shape=np.minimum(raster.shape, SAMPLE_SIDE).tolist(), masked=True).compressed()
     except rasterio.errors.RasterioError:
         raise InputError("the file is damaged.", file=path, remedy="Save it again as a GeoTIFF.") from None
-    distinct = np.unique(sample[np.isfinite(sample)])
-    return len(distinct) <= MOST_CLASSES_GUESSED and bool((distinct % 1 == 0).all())
+    return np.unique(sample[np.isfinite(sample)])
 
 
 def first_settings(path: Path, taken_names: Collection[str]) -> Settings:
@@ -88,3 +93,26 @@ def first_settings(path: Path, taken_names: Collection[str]) -> Settings:
         settings["sum"] = population
     names = chain([name], (f"{name} {number}" for number in count(2)))
     return {"name": next(name for name in names if name not in taken_names)} | settings
+
+
+def require_usable(settings: Settings, files: Files, land: gpd.GeoSeries) -> None:
+    """What a build would refuse, as far as that can be told without cells. `land` is in metres."""
+    layer = maps.read_layer(validated(Layer, settings, "layers"), files, land.crs)
+    region = land.union_all()
+    require_near(layer, region)
+    if layer.kind == "raster":
+        overlaps = any(_covers_any(path, land) for path in layer.paths)
+    else:
+        overlaps = layer.measure in ("distance", "sum") or layer.features.intersects(region).any()
+    if not overlaps:
+        raise nothing_in_region(layer)
+    if layer.kind == "raster" and layer.measure == "classes":
+        limit_classes(layer, len(_sampled_values(layer.paths[0])))
+
+
+def _covers_any(raster_path: Path, land: gpd.GeoSeries) -> bool:
+    with rasterio.open(raster_path) as raster:
+        outline = land.to_crs(raster.crs)
+        # A raster in degrees may count them from 0 to 360.
+        turns = (0, 360) if raster.crs.is_geographic else (0,)
+        return any(outline.translate(turn).intersects(shapely.box(*raster.bounds)).any() for turn in turns)

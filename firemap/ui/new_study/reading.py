@@ -5,15 +5,21 @@ import re
 from functools import lru_cache
 from pathlib import Path
 
+import geopandas as gpd
+import shapely
+
 from firemap.errors import InputError
-from firemap.inputs.setup import columns, infer
+from firemap.inputs.files import Files
+from firemap.inputs.maps import equal_area, project
+from firemap.inputs.setup import columns, infer, layer_files, region
 from firemap.inputs.setup.draft import Draft
-from firemap.inputs.setup.settings import dotted, nested
+from firemap.inputs.setup.settings import Settings, dotted, nested
 from firemap.inputs.setup.survey import Survey, survey
 from firemap.inputs.weather import is_gridded
 from firemap.ui.new_study import labels
 
 READ_BY = ("fires.", "weather.", "region.boundary", "timezone")
+MOST_LAYERS_REMEMBERED = 32
 # PROJ would take other text for the name of a file to open.
 PROJECTION = re.compile(r"(?i)(EPSG:|ESRI:)?\d+")
 
@@ -28,14 +34,18 @@ def _survey(folder: Path, changed: int, settings: str) -> Survey:
     return survey(nested(json.loads(settings)), folder)
 
 
+def _require_code(typed_crs: object, setting: str) -> None:
+    if typed_crs and not PROJECTION.fullmatch(str(typed_crs)):
+        raise InputError("A projection is given by its code.", setting=setting, example="EPSG:3005")
+
+
 def survey_of(draft: Draft) -> Survey:
     stated = dotted(draft.stated())
     settings = {key: value for key, value in stated.items() if key.startswith(READ_BY) and key != "fires.causes"}
     for table in labels.COLUMNS:
         crs = settings.get(f"{table}.crs")
-        is_typed_here = crs and crs != draft.choices.opened.get(f"{table}.crs")
-        if is_typed_here and not PROJECTION.fullmatch(str(crs)):
-            raise InputError("A projection is given by its code.", setting=f"{table}.crs", example="EPSG:3005")
+        if crs != draft.choices.opened.get(f"{table}.crs"):
+            _require_code(crs, f"{table}.crs")
     paths = [path for setting in labels.MAIN_SLOTS | labels.MORE_SLOTS for path in draft.files(setting)]
     return _survey(draft.folder, _last_change(paths), json.dumps(settings))
 
@@ -89,3 +99,30 @@ def sheet_titles(draft: Draft, table: str) -> list[str]:
         return _sheet_titles(paths[0], _last_change(paths), table, encoding)
     except InputError:
         return []
+
+
+@lru_cache(maxsize=MOST_LAYERS_REMEMBERED)
+def _layer_contents(path: Path, changed: int) -> layer_files.Contents:
+    return layer_files.contents(path)
+
+
+def layer_contents(draft: Draft, layer: Settings) -> layer_files.Contents:
+    paths = Files(draft.folder).matching(layer["path"])
+    if not paths:
+        raise InputError("the file has gone.", file=layer["path"], remedy="Remove the layer.")
+    return _layer_contents(paths[0], _last_change(paths))
+
+
+@lru_cache(maxsize=MOST_LAYERS_REMEMBERED)
+def _require_usable(folder: Path, changed: int, layer: str, land: shapely.Geometry, crs: str) -> None:
+    layer_files.require_usable(json.loads(layer), Files(folder), gpd.GeoSeries([land], crs=crs))
+
+
+def require_usable(draft: Draft, layer: Settings, proposal: infer.Proposal) -> None:
+    if layer.get("crs") not in [opened.get("crs") for opened in draft.choices.opened.get("layers", [])]:
+        _require_code(layer.get("crs"), "layers.crs")
+    crs = equal_area(*region.centre(*proposal.boundary.get_coordinates().to_numpy().T))
+    land = project(proposal.boundary, crs).union_all()
+    _require_usable(
+        draft.folder, _last_change(Files(draft.folder).matching(layer["path"])), json.dumps(layer), land, crs
+    )

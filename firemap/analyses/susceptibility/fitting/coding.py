@@ -12,8 +12,8 @@ from firemap.analyses.susceptibility.fitting.pixel_grid import PixelIndex
 from firemap.analyses.susceptibility.models.classes import Coding, choose_breaks
 from firemap.analyses.susceptibility.settings import Susceptibility
 from firemap.analyses.susceptibility.summary import StoredFactor
-from firemap.geography.layers import limit_classes, nothing_in_region
 from firemap.geography.pixels import NO_DATA, Window
+from firemap.inputs.layer_checks import limit_classes, nothing_in_region
 from firemap.inputs.maps import MapLayer
 from firemap.store.bands import BandWriter
 
