@@ -43,9 +43,8 @@ def show(draft: Draft, proposal: Proposal | None) -> bool:
 
 def _lead(proposal: Proposal | None) -> str:
     lead = f"Add your own, such as fuels or roads. A raster named “{HEIGHTS}” takes the place of the built-in heights."
-    built_in = (
-        [layer["name"] for layer in proposal.settings.get("layers", []) if "builtin" in layer] if proposal else []
-    )
+    in_study = proposal.settings.get("layers", []) if proposal else []
+    built_in = [layer["name"] for layer in in_study if "builtin" in layer]
     return f"Built in: {', '.join(built_in)}. {lead}" if built_in else lead
 
 

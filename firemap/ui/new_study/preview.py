@@ -9,9 +9,10 @@ import pandas as pd
 import plotly.graph_objects as go
 import shapely
 
+from firemap.inputs.setup import whereabouts
 from firemap.inputs.setup.infer import Proposal
 from firemap.ui import layout, plots, text
-from firemap.world import CREDITS
+from firemap.world import CREDITS, land, towns
 
 MOST_FIRES_DRAWN = 4000
 HEIGHT = 480  # in pixels
@@ -49,6 +50,7 @@ def show(proposal: Proposal) -> None:
         """On the boundary's side of the 180th meridian."""
         return (lon - west + 90) % 360 + west - 90
 
+    layout.finding(f"The study lies {whereabouts.in_words(fires['lon'].to_numpy(), fires['lat'].to_numpy())}.")
     shore = {"color": "#9db8cc", "width": 0.7}
     traces = [
         _shapes(world.land, detail, fill="toself", fillcolor=LAND, line=shore),
@@ -105,8 +107,6 @@ def _around(bounds: Bounds, side: float) -> Bounds:
 @lru_cache(maxsize=2)
 def _world(view: Bounds) -> _World:
     """Beyond the view too, since the map is as wide as the screen makes it."""
-    from firemap.world import land, towns
-
     _, south, _, north = view
     bounds = _around(view, WIDEST * (north - south))
     with_lakes = shapely.polygons(shapely.get_exterior_ring(shapely.get_parts(land.land(bounds))))
