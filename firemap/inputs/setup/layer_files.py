@@ -72,7 +72,8 @@ def _sampled_values(path: Path) -> np.ndarray:
     """The distinct ones of a raster."""
     try:
         with rasterio.open(path) as raster:
-            sample = raster.read(1, out_shape=np.minimum(raster.shape, SAMPLE_SIDE).tolist(), masked=True).compressed()
+            shape = tuple(min(side, SAMPLE_SIDE) for side in raster.shape)
+            sample = raster.read(1, out_shape=shape, masked=True).compressed()
     except rasterio.errors.RasterioError:
         raise InputError("the file is damaged.", file=path, remedy="Save it again as a GeoTIFF.") from None
     return np.unique(sample[np.isfinite(sample)])
