@@ -23,7 +23,8 @@ from firemap.study.base import LONGEST_NAME
 
 HEIGHTS = "elevation"  # a raster of this name outranks the built-in heights
 HEIGHT_WORDS = re.compile(r"(?i)(?<![a-z])(eleva[a-z]*|elev|altitude?|dem|dtm|srtm|etopo|md[te]|mnt)(?![a-z])")
-FROM_HEIGHTS_WORDS = re.compile(r"(?i)slope|aspect|pente|pendiente|declive|orienta|shade|rugged|rough")
+COMPASS_WORDS = re.compile(r"(?i)aspect|orienta|exposi[tcç]")
+FROM_HEIGHTS_WORDS = re.compile(r"(?i)slope|pente|pendiente|declive|shade|rugged|rough")
 POPULATION_NAMES = "population|pop|pop max|inhabitants|habitants|poblacion|habitantes|populacao"
 MOST_CLASSES_GUESSED = 50  # a raster of whole numbers with no more values than this holds classes
 SAMPLE_SIDE = 500  # pixels
@@ -84,7 +85,9 @@ def first_settings(path: Path, taken_names: Collection[str]) -> Settings:
     held = contents(path)
     name = path.name.partition(".")[0].replace("_", " ")[: LONGEST_NAME - len(" 100")].strip() or "layer"
     settings: Settings = {}
-    if held.kind == "raster" and not FROM_HEIGHTS_WORDS.search(name):
+    if held.kind == "raster" and COMPASS_WORDS.search(name):
+        settings = {"categorical": True} if held.has_few_values else {"measure": "direction"}
+    elif held.kind == "raster" and not FROM_HEIGHTS_WORDS.search(name):
         if HEIGHT_WORDS.search(name):
             name = HEIGHTS
         elif held.has_few_values:

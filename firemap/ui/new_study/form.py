@@ -37,40 +37,41 @@ def edit(job: Job) -> None:
 
 def _show(draft: Draft, edited: Job | None) -> None:
     files.show(draft)
-    outcome = Outcome()
-    form, side = st.columns([3, 2], gap="large")
-    layers_are_sound = True
-    if "fires.path" in draft.choices.chosen:
-        questions_place = form.container()
-        for table in labels.COLUMNS:
-            with form.container():
-                if draft.files(f"{table}.path"):
-                    tables.show(draft, table)
-        with side.container(), st.spinner("Reading the files"):
-            outcome = _work_out(draft)
-        with questions_place:
-            questions.show(draft, outcome.question, outcome.proposal.questions if outcome.proposal else ())
+    form, side_column = st.columns([3, 2], gap="large")
+    if "fires.path" not in draft.choices.chosen:
+        with form:
+            _buttons(draft, edited, ready=None)
+        return
+
+    side = side_column.container(key="new_study_side")
+    questions_place = form.container()
+    for table in labels.COLUMNS:
         with form.container():
-            study.show(draft, outcome.survey)
-        with form.container():
-            layers_are_sound = layers.show(draft, outcome.proposal)
-        with side:
-            if outcome.proposal:
-                preview.show(outcome.proposal)
-                study.notes(outcome.proposal)
-                preview.credit()
-            elif outcome.error and not outcome.survey:
+            if draft.files(f"{table}.path"):
+                tables.show(draft, table)
+    with side.container(), st.spinner("Reading the files"):
+        outcome = _work_out(draft)
+    proposal = outcome.proposal
+    with questions_place:
+        questions.show(draft, outcome.question, proposal.questions if proposal else ())
+    with form.container():
+        study.show(draft, outcome.survey)
+    with form.container():
+        layers_are_sound = layers.show(draft, proposal)
+
+    with side:
+        _buttons(draft, edited, proposal if layers_are_sound and not outcome.error else None)
+        with st.container():
+            if outcome.error:
                 messages.show(outcome.error)
-    with form:
-        if outcome.question:
-            layout.note("Answer the question at the top of the form first.")
-        elif not layers_are_sound:
-            layout.note("A layer cannot be used. The message in its box says why.")
-        elif outcome.survey and outcome.error:  # it is of a control just above
-            messages.show(outcome.error)
-        elif outcome.error:
-            layout.note("The files cannot be read yet. The message beside their columns says why.")
-        _buttons(draft, edited, outcome.proposal if layers_are_sound and not outcome.error else None)
+            elif outcome.question:
+                layout.note("Answer the question at the top of the form, and the map appears here.")
+            elif not layers_are_sound:
+                layout.note(f"A layer cannot be used. Its box under “{labels.LAYERS}” says why.")
+        if proposal:
+            preview.show(proposal)
+            study.notes(proposal)
+            preview.credit()
 
 
 def _work_out(draft: Draft) -> Outcome:

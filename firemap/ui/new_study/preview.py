@@ -15,8 +15,8 @@ from firemap.ui import layout, plots, text
 from firemap.world import CREDITS, land, towns
 
 MOST_FIRES_DRAWN = 4000
-HEIGHT = 480  # in pixels
-WIDEST = 1.6  # the map's width over its height, on a wide screen
+HEIGHT = 460  # in pixels
+WIDEST = 2  # the map's width over its height, on a wide screen
 MARGIN = 0.12  # around the boundary, as a share of its longer side
 LEAST_SPAN_DEGREES = 1.5  # so that a small study still has a town or a coast in view
 DETAIL = 1 / 700  # of the map's height
@@ -70,7 +70,8 @@ def show(proposal: Proposal) -> None:
     bare = {"visible": False, "fixedrange": True}
     x_axis = bare | {"range": [west, east]}
     y_axis = bare | {"range": [south, north], "scaleanchor": "x", "scaleratio": 1 / _cos_latitude(view)}
-    plots.plot(traces, "preview", x_axis, y_axis, HEIGHT, plot_bgcolor=SEA)
+    margin = {"l": 0, "r": 0, "t": 30, "b": 0, "pad": 0}  # the legend stands above
+    plots.plot(traces, "preview", x_axis, y_axis, HEIGHT, plot_bgcolor=SEA, margin=margin)
     layout.note(f"{len(fires):,} fires, from {fires['date'].min():%Y-%m-%d} to {fires['date'].max():%Y-%m-%d}.")
 
 
