@@ -177,6 +177,8 @@ class Draft:
                 else:
                     layer["path"] = path.relative_to(self.folder).as_posix()
                     self.choose("layers", [*self.choices.chosen.get("layers", []), layer])
+                    if self.choices.chosen.get("susceptibility") == "":  # left out while there was nothing to weigh
+                        self.choose("susceptibility", None)
             self.tidy()
         return refusals
 
@@ -193,7 +195,8 @@ class Draft:
 
     def remove_layer(self, name: str) -> None:
         with _one_writer:
-            others = [layer for layer in self.choices.chosen.get("layers", []) if layer["name"] != name]
+            listed = self.choices.chosen.get("layers", [])
+            others = [layer for layer in listed if "path" not in layer or layer["name"] != name]
             self.choose("layers", others or None)
             self.tidy()
 

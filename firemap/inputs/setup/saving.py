@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from firemap.errors import InputError
-from firemap.inputs.setup import writing
+from firemap.inputs.setup import views, writing
 from firemap.inputs.setup.draft import DRAFT, Choices, Draft
 from firemap.inputs.setup.infer import Proposal
 from firemap.inputs.setup.settings import dotted, merged
@@ -91,6 +91,11 @@ def _choices_in_file(job: Job) -> Choices:
             choices.inferred[setting] = value
         else:
             choices.chosen[setting] = value
+
+    # Built-in layers that merely came with the user's are inferred again, so that they give way to further ones.
+    from_files = [layer for layer in choices.chosen.get("layers", []) if "path" in layer]
+    if from_files and views.layers({"layers": from_files}) == choices.chosen["layers"]:
+        choices.chosen["layers"] = from_files
 
     # A setting that the file leaves out must not be inferred again.
     left_out = {setting for setting, value in saved.chosen.items() if value == "" or setting in WHEN_LEFT_OUT}

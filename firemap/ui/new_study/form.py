@@ -12,7 +12,7 @@ from firemap.inputs.setup.infer import Proposal
 from firemap.inputs.setup.survey import Survey
 from firemap.store.workspace import Job, new_study_folder
 from firemap.ui import address, layout, text
-from firemap.ui.new_study import files, labels, layers, messages, preview, questions, reading, study, tables
+from firemap.ui.new_study import files, findings, labels, layers, messages, preview, questions, reading, study, tables
 
 
 @dataclass
@@ -69,8 +69,9 @@ def _show(draft: Draft, edited: Job | None) -> None:
             elif not layers_are_sound:
                 layout.note(f"A layer cannot be used. Its box under “{labels.LAYERS}” says why.")
         if proposal:
+            findings.warnings(proposal)
             preview.show(proposal)
-            study.notes(proposal)
+            findings.show(proposal)
             preview.credit()
 
 

@@ -47,7 +47,8 @@ _PLACED = {"lat": "Latitude or y", "lon": "Longitude or x"}
 _DATE = "Date, or year, month and day"
 # By table and role
 COLUMNS = {
-    "fires": {"date": _DATE, **_PLACED, "size": "Size", "cause": "Cause", "place": "Place", "id": "Id"},
+    "fires": {"date": _DATE, **_PLACED, "size": "Size", "cause": "Cause", "place": "Place", "id": "Id"}
+    | {"reported": "Date of report"},
     "weather": {"date": _DATE, "time": "Time", **_PLACED, "station": "Station"}
     | {"temp": "Temperature", "rh": "Humidity", "wind": "Wind", "rain": "Rain"},
 }
@@ -63,6 +64,17 @@ HOW_WRITTEN = {
 }
 SHEET = "Sheet"
 STUDY = {"name": "Name", "timezone": "Time zone", "region.cell_km": "Cell (km)", "region.zones.name": "Zones’ names"}
+STUDY |= {
+    "region.zones.column": "Zones from",
+    "holidays": "Public holidays",
+    "fires.skip": "Leave out false alarms and prescribed burns",
+}
+# By table of the study file
+ANALYSES = {
+    "occurrence": "the briefing, and daily maps down to 1 km",
+    "susceptibility": "susceptibility, with its uncertainty",
+    "burned_area": "fire size and large fires",
+}
 SPANS = {
     "period.season": ("Season from", "Season to"),
     "period.train": ("Train from", "Train to"),

@@ -72,7 +72,6 @@ def show(proposal: Proposal) -> None:
     y_axis = bare | {"range": [south, north], "scaleanchor": "x", "scaleratio": 1 / _cos_latitude(view)}
     margin = {"l": 0, "r": 0, "t": 30, "b": 0, "pad": 0}  # the legend stands above
     plots.plot(traces, "preview", x_axis, y_axis, HEIGHT, plot_bgcolor=SEA, margin=margin)
-    layout.note(f"{len(fires):,} fires, from {fires['date'].min():%Y-%m-%d} to {fires['date'].max():%Y-%m-%d}.")
 
 
 def credit() -> None:

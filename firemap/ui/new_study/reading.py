@@ -19,6 +19,7 @@ from firemap.inputs.weather import is_gridded
 from firemap.ui.new_study import labels
 
 READ_BY = ("fires.", "weather.", "region.boundary", "timezone")
+MAY_LAPSE = ("fires.causes", "fires.skip", "holidays", "region.zones.column", "region.zones.path")
 MOST_LAYERS_REMEMBERED = 32
 # PROJ would take other text for the name of a file to open.
 PROJECTION = re.compile(r"(?i)(EPSG:|ESRI:)?\d+")
@@ -56,7 +57,8 @@ def proposed(draft: Draft, surveyed: Survey) -> infer.Proposal:
     draft.remember({key: surveyed.settings[key] for key in ("name", "timezone")})
     draft.remember(dotted({"period": infer.seasons_of(stated, surveyed)}))
     proposal = infer.settle(stated, surveyed)
-    draft.remember({"fires.causes": {}} | dotted(proposal.settings))
+    # What an earlier proposal had, and this one lacks, must go from the form.
+    draft.remember(dict.fromkeys(MAY_LAPSE, "") | dotted(proposal.settings))
     return proposal
 
 

@@ -1,4 +1,4 @@
-"""The controls for the study itself: its name, cells, seasons and causes."""
+"""The controls for the study itself: its name, cells, zones, seasons and causes."""
 
 import zoneinfo
 from collections.abc import Callable
@@ -7,13 +7,15 @@ from typing import Any
 
 import streamlit as st
 
+from firemap.inputs.questions import Candidate, samples_of
 from firemap.inputs.setup import causes
-from firemap.inputs.setup.draft import Draft
-from firemap.inputs.setup.infer import Proposal
-from firemap.inputs.setup.survey import Survey
+from firemap.inputs.setup.draft import ZONE_COLUMN, Draft
+from firemap.inputs.setup.survey import AREA, Survey
 from firemap.study.base import LONGEST_NAME
 from firemap.ui import layout, text
 from firemap.ui.new_study import controls, labels, reading
+
+BOUNDARY_PARTS = "The parts of the boundary"
 
 
 @cache
@@ -29,12 +31,16 @@ def show(draft: Draft, surveyed: Survey | None) -> None:
     with layout.controls():
         _name_and_cells(draft)
     with layout.controls():
+        _zones(draft, surveyed)
+        _holidays(draft)
+    with layout.controls():
         _span(draft, "period.season", partial(st.text_input, max_chars=5, help="Month and day"))
     with layout.controls():
         for setting in ("period.train", "period.test"):
             _span(draft, setting, partial(st.number_input, min_value=1800, max_value=2200))
     if draft.choices.chosen.get("fires.columns.cause") != "":
         _causes(draft, surveyed)
+    _no_wildfires(draft)
 
 
 def _name_and_cells(draft: Draft) -> None:
@@ -47,12 +53,64 @@ def _name_and_cells(draft: Draft) -> None:
     if size := draft.value("region.cell_km"):
         cell = controls.bound(draft, "region.cell_km", float(size))
         st.number_input(labels.STUDY["region.cell_km"], 0.1, 500.0, step=1.0, format="%g", width=130, **cell)
-    zones = reading.overview(draft, "region.zones") if draft.files("region.zones.path") else None
-    if zones:
+
+
+def _zones(draft: Draft, surveyed: Survey | None) -> None:
+    if not draft.files("region.zones.path"):
+        _zone_column(draft, surveyed)
+    elif zones := reading.overview(draft, "region.zones"):
         column = draft.value("region.zones.name")
         options = controls.including(zones.header, [column] if column else [])
         bound = controls.bound(draft, "region.zones.name", column)
         st.selectbox(labels.STUDY["region.zones.name"], options, width=controls.NARROW, **bound)
+
+
+def _zone_column(draft: Draft, surveyed: Survey | None) -> None:
+    inferred = draft.choices.inferred
+    has_parts = bool(inferred.get("region.zones.path"))
+    column = draft.value(ZONE_COLUMN) or (BOUNDARY_PARTS if has_parts else "")
+    titles = [title.removeprefix(AREA) for title in surveyed.fires if title.startswith(AREA)] if surveyed else []
+    if not (titles or column):
+        return
+    samples = {title: samples_of(surveyed.fires[AREA + title]) for title in titles if surveyed}
+
+    def label(option: str) -> str:
+        if option in ("", BOUNDARY_PARTS):
+            return option or "None"
+        return Candidate(option, option, samples.get(option, ())).in_words
+
+    def store(option: str) -> None:
+        draft.choose(ZONE_COLUMN, None if option == BOUNDARY_PARTS else option)
+
+    st.selectbox(
+        labels.STUDY[ZONE_COLUMN],
+        controls.including(["", *titles], [column]),
+        format_func=label,
+        help=f"Fires are counted by zone. A map of zones can be given under “{labels.MORE_FILES}”.",
+        width=controls.WIDE,
+        **controls.bound(draft, ZONE_COLUMN, column, store),
+    )
+
+
+def _holidays(draft: Draft) -> None:
+    code = str(draft.value("holidays") or "")
+    st.text_input(
+        labels.STUDY["holidays"],
+        placeholder="None",
+        help="A country’s code, such as FR, or a part’s, such as CA-BC",
+        width=controls.NARROW,
+        **controls.bound(draft, "holidays", code, lambda typed: draft.choose("holidays", typed.strip())),
+    )
+
+
+def _no_wildfires(draft: Draft) -> None:
+    are_kept = draft.choices.chosen.get("fires.skip") == ""
+    if are_kept or draft.value("fires.skip"):
+
+        def store(leaves_out: bool) -> None:
+            draft.choose("fires.skip", None if leaves_out else "")
+
+        st.checkbox(labels.STUDY["fires.skip"], **controls.bound(draft, "fires.skip", not are_kept, store))
 
 
 def _span(draft: Draft, setting: str, control: Callable[..., Any]) -> None:
@@ -88,13 +146,3 @@ def _causes(draft: Draft, surveyed: Survey | None) -> None:
             help="Any other counts in the totals only. With none, all are one cause.",
             **controls.bound(draft, f"fires.causes.{cause}", values, partial(store, cause)),
         )
-
-
-def notes(proposal: Proposal) -> None:
-    if not proposal.settings["fires"].get("causes"):
-        layout.note("All causes are taken as one.")
-    for table in labels.COLUMNS:
-        if units := proposal.settings.get(table, {}).get("units"):
-            note = f"Units of the {table}: {', '.join(f'{role} in {unit}' for role, unit in units.items())}."
-            doubt = proposal.remarks.get(f"{table}.units.*")
-            layout.note(f"{note} Check these: {doubt}." if doubt else note)
