@@ -122,7 +122,6 @@ class Records:
         self.ledger.drop(self.unplaced, "no position", faulty=True)
         self.ledger.drop((self.lat == 0) & (self.lon == 0), "impossible position: 0, 0", faulty=True)
         inside = within(self.lon, self.lat)
-        self._refuse_mirrored(within, inside)
 
         impossible = ~((np.abs(self.lat) <= 90) & (np.abs(self.lon) <= 360))
         in_degrees = "Give decimal degrees (WGS84), with any letter N, S, E or W"
@@ -136,30 +135,6 @@ class Records:
         self.refuse_if_common(impossible, self.ledger.kept, fault)
         self.ledger.drop(impossible, "unreadable or impossible position", faulty=True)
         self.ledger.drop(~inside, reason)
-
-    def _refuse_mirrored(self, within: Within, inside: np.ndarray) -> None:
-        """Most rows may lie outside only because their coordinates are swapped, or lack a sign."""
-        kept = self.ledger.kept
-        kept_count = kept.sum()
-        inside_count = (inside & kept).sum()
-        if inside_count >= kept_count / 2:
-            return
-        for lon, lat, problem, remedy in (
-            (self.lat, self.lon, "latitude and longitude look swapped", "Swap lat and lon"),
-            (-self.lon, self.lat, "longitudes seem to lack their sign", "Write west as negative"),
-            (self.lon, -self.lat, "latitudes seem to lack their sign", "Write south as negative"),
-        ):
-            would_fit = within(lon, lat) & kept
-            if would_fit.sum() > max(kept_count / 2, 2 * inside_count):
-                raise InputError(
-                    f"{problem}: only {inside_count:,} of {kept_count:,} rows lie in the region as they "
-                    f"are ({self.ledger.examples(would_fit)}).",
-                    file=self.read.at_fault(would_fit & ~inside, kept).name,
-                    setting=f"{self.table}.columns",
-                    action="Check",
-                    remedy=f"{remedy} in the file, or correct {self.table}.columns.",
-                    file_remedy=f"{remedy} in the file.",
-                )
 
     @property
     def unlisted_places(self) -> str:
