@@ -9,8 +9,13 @@ from firemap.ui.new_study import labels
 
 def warnings(proposal: Proposal) -> None:
     """Such as positions that were put right, and places whose names did not match."""
+    for table in labels.COLUMNS:
+        if remark := proposal.remarks.get(f"{table}.degrees"):
+            degrees = proposal.settings[table]["degrees"]
+            reason = remark if table == "fires" else f"the stations’ positions are read as “{degrees}”: {remark}"
+            layout.banner(f"{text.capitalised(reason)}.", "alert")
     for note in proposal.survey.notes:
-        layout.banner(note, "past")
+        layout.banner(note, "alert")
 
 
 def show(proposal: Proposal) -> None:

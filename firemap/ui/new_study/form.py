@@ -12,7 +12,19 @@ from firemap.inputs.setup.infer import Proposal
 from firemap.inputs.setup.survey import Survey
 from firemap.store.workspace import Job, new_study_folder
 from firemap.ui import address, layout, text
-from firemap.ui.new_study import files, findings, labels, layers, messages, preview, questions, reading, study, tables
+from firemap.ui.new_study import (
+    boundary,
+    files,
+    findings,
+    labels,
+    layers,
+    messages,
+    preview,
+    questions,
+    reading,
+    study,
+    tables,
+)
 
 
 @dataclass
@@ -45,6 +57,8 @@ def _show(draft: Draft, edited: Job | None) -> None:
 
     side = side_column.container(key="new_study_side")
     questions_place = form.container()
+    with form.container():
+        boundary.show(draft)
     for table in labels.COLUMNS:
         with form.container():
             if draft.files(f"{table}.path"):

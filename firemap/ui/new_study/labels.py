@@ -56,6 +56,7 @@ COLUMNS = {
 HOW_WRITTEN = {
     "date_format": "Form of the dates",
     "crs": "Projection",
+    "degrees": "Reading of the positions",
     "encoding": "Encoding",
     "missing": "Codes for no value",
     "most_dropped": "Share of rows that may be faulty",
@@ -65,6 +66,7 @@ HOW_WRITTEN = {
 SHEET = "Sheet"
 STUDY = {"name": "Name", "timezone": "Time zone", "region.cell_km": "Cell (km)", "region.zones.name": "Zones’ names"}
 STUDY |= {
+    "region.boundary.where": "Areas to keep",
     "region.zones.column": "Zones from",
     "holidays": "Public holidays",
     "fires.skip": "Leave out false alarms and prescribed burns",

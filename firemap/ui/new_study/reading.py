@@ -4,21 +4,23 @@ import json
 import re
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 import geopandas as gpd
 import shapely
 
 from firemap.errors import InputError
+from firemap.inputs import values
 from firemap.inputs.files import Files
-from firemap.inputs.maps import equal_area, project
-from firemap.inputs.setup import columns, infer, layer_files, region
+from firemap.inputs.maps import equal_area, project, read_features
+from firemap.inputs.setup import columns, infer, layer_files, region, zoning
 from firemap.inputs.setup.draft import Draft
 from firemap.inputs.setup.settings import Settings, dotted, nested
 from firemap.inputs.setup.survey import Survey, survey
 from firemap.inputs.weather import is_gridded
 from firemap.ui.new_study import labels
 
-READ_BY = ("fires.", "weather.", "region.boundary", "timezone")
+READ_BY = ("fires.", "weather.", "region.boundary", "region.far_islands", "region.zones.path", "timezone", "simulated")
 MAY_LAPSE = ("fires.causes", "fires.skip", "holidays", "region.zones.column", "region.zones.path")
 MOST_LAYERS_REMEMBERED = 32
 # PROJ would take other text for the name of a file to open.
@@ -101,6 +103,32 @@ def sheet_titles(draft: Draft, table: str) -> list[str]:
         return _sheet_titles(paths[0], _last_change(paths), table, encoding)
     except InputError:
         return []
+
+
+class Attributes(NamedTuple):
+    """Of a map's shapes."""
+
+    shape_count: int
+    values: dict[str, list[str]]  # of each column that tells some shapes from others
+    name_column: str
+
+
+@lru_cache(maxsize=2)
+def _attributes(path: Path, changed: int) -> Attributes:
+    shapes = read_features([path]).drop(columns="geometry")
+    distinct = {str(name): sorted(set(values.text(column)) - {""}) for name, column in shapes.items()}
+    telling = {name: held for name, held in distinct.items() if len(held) > 1}
+    name_column = zoning.name_column(path.name, Files(path.parent)) if telling else ""
+    return Attributes(len(shapes), telling, name_column if name_column in telling else next(iter(telling), ""))
+
+
+def boundary_attributes(draft: Draft) -> Attributes | None:
+    """None without one file that can be read. The survey says what is wrong with it."""
+    paths = draft.files("region.boundary")
+    try:
+        return _attributes(paths[0], _last_change(paths)) if len(paths) == 1 else None
+    except InputError:
+        return None
 
 
 @lru_cache(maxsize=MOST_LAYERS_REMEMBERED)

@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from firemap.inputs.questions import Candidate, samples_of
-from firemap.inputs.setup import causes
+from firemap.inputs.setup import causes, zoning
 from firemap.inputs.setup.draft import ZONE_COLUMN, Draft
 from firemap.inputs.setup.survey import AREA, Survey
 from firemap.study.base import LONGEST_NAME
@@ -70,7 +70,9 @@ def _zone_column(draft: Draft, surveyed: Survey | None) -> None:
     has_parts = bool(inferred.get("region.zones.path"))
     column = draft.value(ZONE_COLUMN) or (BOUNDARY_PARTS if has_parts else "")
     titles = [title.removeprefix(AREA) for title in surveyed.fires if title.startswith(AREA)] if surveyed else []
-    if not (titles or column):
+    can_use_parts = surveyed and surveyed.boundary is not None and 1 < len(surveyed.boundary) <= zoning.MOST_ZONES
+    options = [BOUNDARY_PARTS, *titles] if can_use_parts else titles
+    if not (options or column):
         return
     samples = {title: samples_of(surveyed.fires[AREA + title]) for title in titles if surveyed}
 
@@ -84,7 +86,7 @@ def _zone_column(draft: Draft, surveyed: Survey | None) -> None:
 
     st.selectbox(
         labels.STUDY[ZONE_COLUMN],
-        controls.including(["", *titles], [column]),
+        controls.including(["", *options], [column]),
         format_func=label,
         help=f"Fires are counted by zone. A map of zones can be given under “{labels.MORE_FILES}”.",
         width=controls.WIDE,

@@ -13,7 +13,7 @@ from firemap.ui.new_study import controls, labels, reading
 
 # These may span several columns, up to so many.
 MOST_PARTS = {"date": 3, "id": 3}
-EXAMPLES = {"date_format": "%d/%m/%Y", "crs": "EPSG:3005", "encoding": "cp1250"}
+EXAMPLES = {"date_format": "%d/%m/%Y", "crs": "EPSG:3005", "degrees": "swapped, west", "encoding": "cp1250"}
 RAIN_HOURS = (1, 3, 6, 12, 24)
 
 
