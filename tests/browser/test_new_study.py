@@ -4,8 +4,10 @@ import re
 import shutil
 import sys
 
+import numpy as np
 import pandas as pd
 import pytest
+import shapely
 from playwright.sync_api import expect
 
 import firemap
@@ -13,6 +15,7 @@ from firemap.study import load_study
 from tests.browser.driver import Map, pick, server, settle
 from tests.inputs.test_init import as_an_agency_has_them
 from tests.inputs.test_inputs import zipped
+from tests.tiny import WEST, degrees, write_raster, write_shapes
 
 BUILD_MS = 180_000
 
@@ -76,17 +79,42 @@ def says(locator, words):
     expect(locator).to_contain_text(re.compile("\u2060?".join(map(re.escape, words)).replace("/", r"\/")))
 
 
-def test_from_an_upload_to_a_painted_map(page, tiny, new):
+def add_layers(page, tiny):
+    """Heights, a table of points with a column to sum, and a raster of another place, which is removed again."""
+    heights = np.add.outer(np.arange(40.0), np.arange(50.0)) * 10
+    write_raster(tiny.folder / "coast_dem.tif", heights, 1000)
+    write_raster(tiny.folder / "fuels.tif", heights % 3, 1000, west=WEST + 300_000)
+    lon, lat = degrees(np.array([1, 4]), np.array([1, 3]))
+    pd.DataFrame({"lat": lat, "lon": lon, "beds": [20, 300]}).to_csv(tiny.folder / "camps.csv", index=False)
+    upload(page, "Further layers", *(tiny.folder / name for name in ("coast_dem.tif", "fuels.tif", "camps.csv")))
+    says(alert(page), "fuels.tif: layer 'fuels' has nothing in the region")
+    expect(build_button(page)).to_be_disabled()
+    boxes = page.locator("[class*=st-key-layer_]")
+    button(boxes.nth(1), "Remove").click()
+    expect(boxes).to_have_count(2)
+    expect(page.get_by_text("Built in: towns, population, ruggedness, water.")).to_be_visible()
+    settle(page)
+    boxes.last.get_by_role("combobox", name="Use it as").click()
+    page.get_by_role("option", name="Sum of “beds” nearby").click()
+    settle(page)
+    field(boxes.last, "Layer’s name").fill("campers")
+    page.keyboard.press("Enter")
+    expect(page.locator("[class*=st-key-layer_][class*=campers]")).to_be_visible()
+    settle(page)
+
+
+def test_from_an_upload_to_a_painted_map(page, tiny, new, studies):
     fires, weather = as_an_agency_has_them(tiny)
     page.goto(new)
     upload(page, "Fires:", fires)
     expect(field(page, "Cause")).to_have_value("General Cause")
     upload(page, "Weather", weather)
     expect(page.get_by_text("temp in degF")).to_be_visible()
-    expect(page.locator(".scatterlayer .trace")).to_have_count(3)
+    expect(page.locator(".legendtext")).to_have_text(["Fires", "Boundary", "Weather"])
     pick(page, "Cause", "None")
     expect(page.get_by_text("All causes are taken as one.")).to_be_visible()
     enter(page, "Name", "../Coast <b>")
+    add_layers(page, tiny)
     build_button(page).click()
     page.get_by_role("button", name="Cancel").click()
     page.get_by_role("button", name="Build again").click()
@@ -99,6 +127,14 @@ def test_from_an_upload_to_a_painted_map(page, tiny, new):
     page.get_by_role("link", name="Open").click()
     Map(page).on("2020-06-30")
     expect(page.locator(".heading")).to_contain_text("../Coast <b>")
+    own_layers = [layer for layer in load_study(studies / "coast-b-1/study.toml").layers if not layer.builtin]
+    assert [(layer.name, layer.sum) for layer in own_layers] == [("elevation", None), ("campers", "beds")]
+    for view in ("Daily map", "Fire size", "Large-fire potential", "Susceptibility"):
+        page.get_by_role("link", name=view).first.click()
+        expect(page.locator(".heading")).to_contain_text(view)
+        settle(page)
+    Map(page)
+    expect(page.get_by_text("campers").first).to_be_visible()
     page.get_by_role("link", name="Data").click()
     expect(page.get_by_text("Fire log.csv row")).not_to_have_count(0)
 
@@ -116,7 +152,7 @@ def test_the_form_outlasts_a_bad_file_a_reload_and_another_page(page, tiny, new)
     upload(page, "Fires:", tiny.folder / "fires.csv")
     expect(listed_files(page)).to_have_count(1)
     upload(page, "Weather", tiny.folder / "weather.csv")
-    expect(page.locator(".scatterlayer .trace")).to_have_count(3)
+    expect(page.locator(".legendtext")).to_have_text(["Fires", "Boundary", "Weather"])
     typed = {"Name": "Côte", "Season from": "05-10", "Cell (km)": "7", "Train from": "2016"}
     for label, value in typed.items():
         enter(page, label, value)
@@ -183,6 +219,40 @@ def test_messages_name_the_users_file_and_the_pages_control(page, tiny, new):
         expect(build_button(page)).to_be_disabled()
         enter(page, label, right)
         expect(build_button(page)).to_be_enabled()
+
+
+def test_open_choices_are_picked_and_a_boundary_is_taken_from_a_larger_file(page, tiny, new):
+    fires = tiny.fires.drop(columns="size").assign(
+        lon=-tiny.fires["lon"],
+        cause=tiny.fires["cause"].map({"H": 4, "L": 1, "U": 9}),
+        burned_area=tiny.fires["size"],
+        burnt_area=tiny.fires["size"] * 7 + 1,
+    )
+    halves = [shapely.box(0, 0, 2.5, 4), shapely.box(2.5, 0, 5, 4), shapely.box(5, 0, 9, 4)]
+    write_shapes(tiny.folder / "districts.gpkg", halves, name=["West", "*East*", "Beyond"])
+    page.goto(new)
+    upload(page, "Fires:", ("fires.csv", fires.to_csv(index=False).encode()))
+    expect(listed_files(page)).to_have_count(1)
+    upload(page, "Boundary", tiny.folder / "districts.gpkg")
+    questions = page.locator(".st-key-questions")
+    says(questions, str(fires["burned_area"][0]))
+    expect(build_button(page)).to_be_disabled()
+    settle(page)
+    questions.get_by_text("burned_area").click()
+    expect(field(page, "Size")).to_have_value("burned_area")
+    expect(page.locator(".finding")).to_contain_text("The study lies in British Columbia, Canada")
+    expect(page.locator(".alert")).to_contain_text("with west for east")
+    expect(build_button(page)).to_be_enabled()
+
+    settle(page)
+    questions.get_by_text("Code 1").click()
+    expect(page.get_by_test_id("stMultiSelect").filter(has_text="Lightning causes")).to_contain_text("1")
+    pick(page, "Areas to keep", "*East*")
+    in_east = (tiny.fires["lon"] > degrees(2.5, 2)[0]).sum()
+    expect(page.get_by_text(re.compile(rf"^({in_east - 1}|{in_east}|{in_east + 1}) fires, from"))).to_be_visible()
+    page.reload()
+    expect(questions.get_by_role("radio", checked=True)).to_have_count(2)
+    expect(build_button(page)).to_be_enabled()
 
 
 def test_a_workbook_with_a_sheet_a_year_and_a_column_added(page, tiny, new):

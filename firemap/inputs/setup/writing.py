@@ -11,6 +11,7 @@ from firemap.errors import InputError
 from firemap.inputs.questions import Ask, Undecided
 from firemap.inputs.setup import whereabouts
 from firemap.inputs.setup.infer import Proposal, propose
+from firemap.inputs.setup.placing import within_areas
 from firemap.inputs.setup.settings import Settings, nested
 from firemap.study.base import LONGEST_NAME
 
@@ -117,12 +118,17 @@ def _answered(stated: dict[str, Any], ask: Ask | None) -> Proposal:
         stated = stated | {question.setting: ask(question).value}
 
 
+def where_it_lies(proposal: Proposal) -> str:
+    """By the fires within its boundary, since those beyond a drawn one are no part of it."""
+    lon, lat = proposal.survey.fires[["lon", "lat"]].to_numpy().T
+    is_within = within_areas(proposal.boundary)(lon, lat)
+    return f"The study lies {whereabouts.in_words(lon[is_within], lat[is_within])}."
+
+
 def closing_words(proposal: Proposal) -> list[str]:
     """What is still open, and where the study lies."""
-    fires = proposal.survey.fires
     open_questions = [f"To choose, run it again. {question.with_options()}" for question in proposal.questions]
-    place = whereabouts.in_words(fires["lon"].to_numpy(), fires["lat"].to_numpy())
-    return [*proposal.survey.notes, *open_questions, f"The study lies {place}."]
+    return [*proposal.survey.notes, *open_questions, where_it_lies(proposal)]
 
 
 def write_study(stated: dict[str, Any], out: Path, ask: Ask | None = None) -> Proposal:

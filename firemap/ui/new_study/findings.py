@@ -3,12 +3,14 @@
 from firemap.errors import listing
 from firemap.inputs.setup.infer import Proposal
 from firemap.inputs.setup.settings import Settings
+from firemap.inputs.setup.writing import where_it_lies
 from firemap.ui import layout, text
 from firemap.ui.new_study import labels
 
 
-def warnings(proposal: Proposal) -> None:
-    """Such as positions that were put right, and places whose names did not match."""
+def foremost(proposal: Proposal) -> None:
+    """Where the study lies, any positions that were put right, and any places whose names did not match."""
+    layout.finding(where_it_lies(proposal))
     for table in labels.COLUMNS:
         if remark := proposal.remarks.get(f"{table}.degrees"):
             degrees = proposal.settings[table]["degrees"]
@@ -49,7 +51,7 @@ def _units(proposal: Proposal) -> list[str]:
 
 def _views(settings: Settings) -> str:
     made = [label for table, label in labels.ANALYSES.items() if table in settings]
-    sentence = f"Build makes {'; '.join(made)}." if made else ""
+    sentence = f"The study will have: {', '.join(made)}." if made else ""
     if "size" not in settings["fires"].get("columns", {}):
         sentence += " Fire size and large fires need a column of sizes."
     return sentence

@@ -83,7 +83,7 @@ def _show(draft: Draft, edited: Job | None) -> None:
             elif not layers_are_sound:
                 layout.note(f"A layer cannot be used. Its box under “{labels.LAYERS}” says why.")
         if proposal:
-            findings.warnings(proposal)
+            findings.foremost(proposal)
             preview.show(proposal)
             findings.show(proposal)
             preview.credit()

@@ -73,8 +73,8 @@ STUDY |= {
 }
 # By table of the study file
 ANALYSES = {
-    "occurrence": "the briefing, and daily maps down to 1 km",
-    "susceptibility": "susceptibility, with its uncertainty",
+    "occurrence": "a briefing, daily maps down to 1 km",
+    "susceptibility": "susceptibility with its uncertainty",
     "burned_area": "fire size and large fires",
 }
 SPANS = {

@@ -9,7 +9,6 @@ import pandas as pd
 import plotly.graph_objects as go
 import shapely
 
-from firemap.inputs.setup import whereabouts
 from firemap.inputs.setup.infer import Proposal
 from firemap.ui import layout, plots, text
 from firemap.world import CREDITS, land, towns
@@ -21,6 +20,7 @@ MARGIN = 0.12  # around the boundary, as a share of its longer side
 LEAST_SPAN_DEGREES = 1.5  # so that a small study still has a town or a coast in view
 DETAIL = 1 / 700  # of the map's height
 MOST_TOWNS = 14
+NAMED_SHARE = 0.85  # of the map's side. A name nearer to its edge would be cut off
 NAME_WIDTH, NAME_HEIGHT = 0.22, 0.055  # the room for a town's name, as shares of the map's height
 
 SEA = "#cfe2f0"
@@ -50,7 +50,6 @@ def show(proposal: Proposal) -> None:
         """On the boundary's side of the 180th meridian."""
         return (lon - west + 90) % 360 + west - 90
 
-    layout.finding(f"The study lies {whereabouts.in_words(fires['lon'].to_numpy(), fires['lat'].to_numpy())}.")
     shore = {"color": "#9db8cc", "width": 0.7}
     traces = [
         _shapes(world.land, detail, fill="toself", fillcolor=LAND, line=shore),
@@ -58,12 +57,12 @@ def show(proposal: Proposal) -> None:
         _shapes(world.borders, detail, line={"color": plots.OBSERVED, "width": 1, "dash": "dot"}),
     ]
     drawn = fires[:: math.ceil(len(fires) / MOST_FIRES_DRAWN)]
-    dot = {"color": plots.WARM, "size": 3, "opacity": 0.35}
+    dot = {"color": plots.WARM, "size": 3.5, "opacity": 0.4}
     traces.append(_points(in_view(drawn["lon"]), drawn["lat"], name="Fires", marker=dot))
-    traces.append(_shapes(shapely.boundary(boundary), detail, name="Boundary", line={"color": INK, "width": 1.2}))
+    traces.append(_shapes(shapely.boundary(boundary), detail, name="Boundary", line={"color": INK, "width": 0.8}))
     if len(proposal.survey.stations):
         stations = proposal.survey.stations[["lon", "lat"]].drop_duplicates()
-        triangle = {"color": plots.COOL, "size": 8, "symbol": "triangle-up"}
+        triangle = {"color": plots.COOL, "size": 6, "symbol": "triangle-up"}
         traces.append(_points(in_view(stations["lon"]), stations["lat"], name="Weather", marker=triangle))
     traces.append(_towns(_with_room(world.towns, NAME_WIDTH * degrees_a_height, NAME_HEIGHT * (north - south))))
 
@@ -111,7 +110,8 @@ def _world(view: Bounds) -> _World:
     bounds = _around(view, WIDEST * (north - south))
     with_lakes = shapely.polygons(shapely.get_exterior_ring(shapely.get_parts(land.land(bounds))))
     borders = shapely.geometrycollections([land.borders(bounds), land.state_borders(bounds)])
-    return _World(shapely.multipolygons(with_lakes), land.lakes(bounds), borders, towns.towns(view))
+    named = towns.towns(_around(view, NAMED_SHARE * (north - south)))
+    return _World(shapely.multipolygons(with_lakes), land.lakes(bounds), borders, named)
 
 
 def _with_room(towns: pd.DataFrame, name_width: float, name_height: float) -> pd.DataFrame:

@@ -145,6 +145,7 @@ def _causes(draft: Draft, surveyed: Survey | None) -> None:
         st.multiselect(
             text.plain(labels.causes(cause)),
             controls.including(written, values),
+            placeholder="None",
             help="Any other counts in the totals only. With none, all are one cause.",
             **controls.bound(draft, f"fires.causes.{cause}", values, partial(store, cause)),
         )
