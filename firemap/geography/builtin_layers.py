@@ -17,8 +17,8 @@ from firemap.geography.grid import METRES_A_KM, Grid
 from firemap.geography.nearby import NearbySum
 from firemap.geography.pixels import Pixels
 from firemap.inputs.maps import MapLayer, project
-from firemap.study import Layer
-from firemap.world import land
+from firemap.study import Layer, Study
+from firemap.world import CREDITS, land
 from firemap.world.heights import heights
 from firemap.world.sphere import Bounds
 from firemap.world.towns import nearest_towns, towns
@@ -27,18 +27,33 @@ MARGIN_KM = 100  # around the cells, since what lies beyond the boundary bears o
 WATER_MARGINS_KM = (MARGIN_KM, 400, 1600)  # each is tried until there is some water
 MOST_PIXELS = 1_000_000  # they are 1 km wide, or as many whole km as keeps them below this
 NEARBY_KM = 10  # the scale of "nearby", for people and for ruggedness
+CREDIT_OF_BUILTIN = {
+    "towns": CREDITS["towns"],
+    "population": CREDITS["towns"],
+    "elevation": CREDITS["heights"],
+    "ruggedness": CREDITS["heights"],
+    "water": CREDITS["land"],
+}
+
+
+def credit_line(study: Study) -> str:
+    """The study's credit, followed by those of its built-in layers."""
+    credits = [CREDIT_OF_BUILTIN[layer.builtin] for layer in study.layers if layer.builtin]
+    unstated = [credit for credit in dict.fromkeys(credits) if credit not in study.credit]
+    return " ".join([study.credit, *unstated]).strip() if unstated else study.credit
 
 
 def builtin_layer(settings: Layer, grid: Grid) -> MapLayer:
-    assert settings.builtin
+    builtin = settings.builtin
+    assert builtin
     settings = settings.model_copy(update={"draw": "none"})  # they are on every map already
-    origin = [Path(f"built-in {settings.builtin}")]  # for messages
-    if settings.builtin == "towns":
+    origin = [Path(f"built-in {builtin}")]  # for messages
+    if builtin == "towns":
         return MapLayer(settings, origin, "points", "distance", _towns(grid))
-    if settings.builtin == "water":
+    if builtin == "water":
         return MapLayer(settings, origin, "polygons", "distance", _water(grid))
     pixels = _pixels_around(grid)
-    raster = RASTERS[settings.builtin]
+    raster = RASTERS[builtin]
     geotiff = _as_geotiff(raster.make(grid, pixels), pixels)
     return MapLayer(settings, origin, "raster", "mean", gpd.GeoDataFrame(), geotiff, raster.unit)
 
@@ -49,7 +64,7 @@ def _frame(grid: Grid, margin_km: float) -> shapely.Polygon:
 
 def _bounds_in_degrees(grid: Grid, margin_km: float) -> Bounds:
     to_degrees = Transformer.from_crs(grid.crs, 4326, always_xy=True)
-    west, south, east, north = to_degrees.transform_bounds(*_frame(grid, margin_km).bounds, densify_pts=100)
+    west, south, east, north = to_degrees.transform_bounds(*_frame(grid, margin_km).bounds)
     return west, south, east + 360 if east < west else east, north
 
 
