@@ -35,7 +35,8 @@ def is_table(path: Path) -> bool:
 def read_points(settings: Layer, paths: list[Path], files: Files) -> gpd.GeoDataFrame:
     """In WGS84, with the table's other columns. A row with no usable position has no geometry."""
     table = _read_table(settings, paths)
-    places = places_of_rows(Source(path=settings.path, crs=settings.crs), {}, table, SETTING, files)
+    source = Source.model_validate({"path": settings.path, "crs": settings.crs})
+    places = places_of_rows(source, {}, table, SETTING, files)
     is_unplaced = places.unplaced | ((places.lat == 0) & (places.lon == 0))
     is_placed = (np.abs(places.lat) <= 90) & (np.abs(places.lon) <= 360) & ~is_unplaced
     unreadable_count = (~is_placed & ~is_unplaced).sum()

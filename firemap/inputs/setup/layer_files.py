@@ -41,9 +41,9 @@ class Contents:
     class_columns: list[str] = field(default_factory=list)
 
 
-def contents(path: Path) -> Contents:
+def contents(path: Path, sheet_title: str | None = None, encoding: str | None = None) -> Contents:
     if point_tables.is_table(path):
-        sheet = max(read_sheets(path), key=lambda sheet: len(sheet.frame))
+        sheet = max(read_sheets(path, sheet_title, encoding), key=lambda sheet: len(sheet.frame))
         header = [name for name in headers.unrepeated(sheet.header) if name]
         positions = headers.usual("lat", header) + headers.usual("lon", header)
         others = sheet.frame[[name for name in header if name not in positions]]

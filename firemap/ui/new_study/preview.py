@@ -116,7 +116,7 @@ def _world(view: Bounds) -> _World:
 
 def _with_room(towns: pd.DataFrame, name_width: float, name_height: float) -> pd.DataFrame:
     """The largest towns whose names do not overlap. A name's size is in degrees."""
-    kept = []
+    kept: list[pd.Series] = []
     while len(towns) and len(kept) < MOST_TOWNS:
         largest = towns.iloc[0]
         kept.append(largest)

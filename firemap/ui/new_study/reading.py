@@ -132,15 +132,15 @@ def boundary_attributes(draft: Draft) -> Attributes | None:
 
 
 @lru_cache(maxsize=MOST_LAYERS_REMEMBERED)
-def _layer_contents(path: Path, changed: int) -> layer_files.Contents:
-    return layer_files.contents(path)
+def _layer_contents(path: Path, changed: int, sheet: str | None, encoding: str | None) -> layer_files.Contents:
+    return layer_files.contents(path, sheet, encoding)
 
 
 def layer_contents(draft: Draft, layer: Settings) -> layer_files.Contents:
     paths = Files(draft.folder).matching(layer["path"])
     if not paths:
         raise InputError("the file has gone.", file=layer["path"], remedy="Remove the layer.")
-    return _layer_contents(paths[0], _last_change(paths))
+    return _layer_contents(paths[0], _last_change(paths), layer.get("sheet"), layer.get("encoding"))
 
 
 @lru_cache(maxsize=MOST_LAYERS_REMEMBERED)
