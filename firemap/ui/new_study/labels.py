@@ -28,11 +28,27 @@ MORE_SLOTS = {
     "weather.places.path": Slot("Stations’ positions", ", if the weather has none", uploads.ENDINGS),
     "fires.places.path": Slot("Places’ positions", ", if the fires have none", uploads.ENDINGS),
 }
+LAYERS = "Map layers"
+LAYER_SLOT = Slot(
+    "Further layers",
+    " (optional): GeoTIFFs, maps, or tables of points",
+    uploads.RASTERS + uploads.ENDINGS,
+    several=True,
+)
+# By key of a layer
+LAYER = {
+    "name": "Layer’s name",
+    "measure": "Use it as",
+    "columns.lat": "Points’ latitude or y",
+    "columns.lon": "Points’ longitude or x",
+    "crs": "Points’ projection",
+}
 _PLACED = {"lat": "Latitude or y", "lon": "Longitude or x"}
 _DATE = "Date, or year, month and day"
 # By table and role
 COLUMNS = {
-    "fires": {"date": _DATE, **_PLACED, "size": "Size", "cause": "Cause", "place": "Place", "id": "Id"},
+    "fires": {"date": _DATE, **_PLACED, "size": "Size", "cause": "Cause", "place": "Place", "id": "Id"}
+    | {"reported": "Date of report"},
     "weather": {"date": _DATE, "time": "Time", **_PLACED, "station": "Station"}
     | {"temp": "Temperature", "rh": "Humidity", "wind": "Wind", "rain": "Rain"},
 }
@@ -40,6 +56,7 @@ COLUMNS = {
 HOW_WRITTEN = {
     "date_format": "Form of the dates",
     "crs": "Projection",
+    "degrees": "Reading of the positions",
     "encoding": "Encoding",
     "missing": "Codes for no value",
     "most_dropped": "Share of rows that may be faulty",
@@ -48,6 +65,18 @@ HOW_WRITTEN = {
 }
 SHEET = "Sheet"
 STUDY = {"name": "Name", "timezone": "Time zone", "region.cell_km": "Cell (km)", "region.zones.name": "Zones’ names"}
+STUDY |= {
+    "region.boundary.where": "Areas to keep",
+    "region.zones.column": "Zones from",
+    "holidays": "Public holidays",
+    "fires.skip": "Leave out false alarms and prescribed burns",
+}
+# By table of the study file
+ANALYSES = {
+    "occurrence": "a briefing, daily maps down to 1 km",
+    "susceptibility": "susceptibility with its uncertainty",
+    "burned_area": "fire size and large fires",
+}
 SPANS = {
     "period.season": ("Season from", "Season to"),
     "period.train": ("Train from", "Train to"),
@@ -91,6 +120,8 @@ def _directions() -> dict[str, str]:
             found[f"{table}.units.{role}"] = f"“{unit(table, role)}” {under}"
         for key, label in HOW_WRITTEN.items():
             found[f"{table}.{key}"] = f"“{label}” under “{how_written_title(table)}”"
+    found |= {f"layers.{key}": f"“{label}”" for key, label in LAYER.items()}
+    found["layers.sum"] = found["layers.categorical"] = found["layers.measure"]
     # Rows that seem to repeat a station's day may lack its id, their time or its position.
     found["weather.columns.station"] = f"“Station” and “Time” under “{columns_title('weather')}”"
     return found
