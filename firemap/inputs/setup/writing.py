@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import shapely
 import tomlkit
 
 from firemap.errors import InputError
@@ -120,6 +121,9 @@ def _answered(stated: dict[str, Any], ask: Ask | None) -> Proposal:
 def closing_words(proposal: Proposal) -> list[str]:
     """What is still open, and where the study lies."""
     fires = proposal.survey.fires
+    is_inside = shapely.contains_xy(proposal.boundary.make_valid().union_all(), fires["lon"], fires["lat"])
+    if is_inside.mean() > 0.5:  # across the 180th meridian, the two may count their degrees differently
+        fires = fires[is_inside]
     open_questions = [f"To choose, run it again. {question.with_options()}" for question in proposal.questions]
     place = whereabouts.in_words(fires["lon"].to_numpy(), fires["lat"].to_numpy())
     return [*proposal.survey.notes, *open_questions, f"The study lies {place}."]
