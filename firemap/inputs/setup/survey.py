@@ -21,6 +21,7 @@ from firemap.inputs.setup.days_off import main_country
 from firemap.inputs.setup.no_wildfires import values_to_skip
 from firemap.inputs.setup.placing import place_fires
 from firemap.inputs.setup.settings import Settings, merged, validated, without_withdrawn
+from firemap.inputs.setup.whereabouts import name_of
 from firemap.inputs.weather import WeatherRequest, is_gridded, read_files
 from firemap.inputs.weather.rows import by_place_and_day
 from firemap.inputs.weather.typical import refuse_absurd
@@ -61,7 +62,9 @@ def survey(stated: Settings, folder: Path) -> Survey:
     fires = _fires_within(placing.within, records, wants_causes)
 
     timezone = stated.get("timezone") or region.time_zone(fires["lon"].to_numpy(), fires["lat"].to_numpy())
-    settings = {"name": _name_after(fire_table.sheet.name), "timezone": timezone, "fires": fire_settings}
+    place = None if stated.get("simulated") else name_of(fires["lon"].to_numpy(), fires["lat"].to_numpy())
+    name = place[:LONGEST_NAME] if place else _name_after(fire_table.sheet.name)
+    settings = {"name": name, "timezone": timezone, "fires": fire_settings}
     _require_size_unit(fire_table, fire_settings, stated["fires"], fires)
     stations = pd.DataFrame()
     weather_audit = Audit()

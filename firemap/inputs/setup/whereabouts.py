@@ -1,5 +1,6 @@
 """Where a study lies, in words."""
 
+import math
 from collections import Counter
 from typing import NamedTuple
 
@@ -29,9 +30,7 @@ class Extent(NamedTuple):
 
 def in_words(lon: np.ndarray, lat: np.ndarray) -> str:
     """Such as "in central Chile, from Valparaíso to Temuco, about 900 by 200 km"."""
-    lon, lat = np.asarray(lon, float), np.asarray(lat, float)
-    step = -(-len(lon) // POSITIONS_USED)
-    lon, lat = lon[::step], lat[::step]
+    lon, lat = _some_of(lon, lat, POSITIONS_USED)
     extent = _extent(lon, lat)
     size = f"about {_rounded(extent.length_km)} by {_rounded(extent.width_km)} km"
     nearest = towns.nearest_towns(lon, lat)
@@ -41,6 +40,22 @@ def in_words(lon: np.ndarray, lat: np.ndarray) -> str:
     nearest = nearest[nearest["country"].isin(codes)]
     phrases = [f"in {_territory(codes, nearest, lon, lat)}", _end_to_end(nearest, extent), size]
     return ", ".join(filter(None, phrases))
+
+
+def name_of(lon: np.ndarray, lat: np.ndarray) -> str | None:
+    """Such as "Central Chile", or "Alberta, Canada". None if it lies in no country."""
+    lon, lat = _some_of(lon, lat, POSITIONS_USED)
+    codes = _countries(lon, lat)
+    if not codes:
+        return None
+    nearest = towns.nearest_towns(lon, lat)
+    territory = _territory(codes, nearest[nearest["country"].isin(codes)], lon, lat)
+    return territory[0].upper() + territory[1:]
+
+
+def _some_of(lon: np.ndarray, lat: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
+    step = math.ceil(len(lon) / most)
+    return np.asarray(lon, float)[::step], np.asarray(lat, float)[::step]
 
 
 def _extent(lon: np.ndarray, lat: np.ndarray) -> Extent:
@@ -66,8 +81,7 @@ def _rounded(km: float) -> str:
 
 def _countries(lon: np.ndarray, lat: np.ndarray) -> list[str]:
     """The codes of those with a fair share of the positions, the largest share first."""
-    step = -(-len(lon) // POSITIONS_FOR_COUNTRY)
-    counts = Counter(map(countries.country_at, lon[::step], lat[::step]))
+    counts = Counter(map(countries.country_at, *_some_of(lon, lat, POSITIONS_FOR_COUNTRY)))
     return [code for code, count in counts.most_common() if code and count >= LEAST_COUNTRY_SHARE * counts.total()]
 
 
