@@ -4,6 +4,7 @@ const BASE_MAP_CREDIT =
   '© <a href="https://www.openstreetmap.org/copyright" target="_blank" rel="noopener">OpenStreetMap</a> contributors';
 const SHARP_FROM = 2.5; // pixels of the screen to one of the finer map
 const ZOOMED_IN = 0.3; // zoom levels beyond that of the whole region
+const RING_RADIUS = 14; // pixels
 const OUTLINES = {
   lakes: { color: "#6b9fc4", weight: 0.6, fillColor: "#bcdcf2", fillOpacity: 0.9 },
   rivers: { color: "#5b97c4", weight: 0.7, opacity: 0.6 },
@@ -42,7 +43,8 @@ class Pane {
     map.on("focus", () => map.scrollWheelZoom.enable()).on("blur", () => map.scrollWheelZoom.disable());
     // Leaflet's own focusing would scroll a half-hidden map into view, from under the click.
     const container = map.getContainer();
-    container.addEventListener("pointerdown", () => container.focus({ preventScroll: true }), { capture: true });
+    const focusUnlessSearching = ({ target }) => target.closest(".search") || container.focus({ preventScroll: true });
+    container.addEventListener("pointerdown", focusUnlessSearching, { capture: true });
     new ResizeObserver(() => this.follow()).observe(container);
     this.followKeys(container);
 
@@ -98,8 +100,11 @@ class Pane {
     this.cells.canvas.style.opacity = view.baseMap ? 0.7 : 1;
     if (view !== this.view) this.drawBases(view.bases);
     if (view !== this.view) this.drawStations(view.stations);
-    if (view !== this.view) this.drawSpot(view.spot);
+    const hasNewSpot = group.spot !== this.spotWords;
+    const hasSwitchedBaseMap = view.baseMap !== this.view?.baseMap;
     this.view = view;
+    if (hasNewSpot) this.drawSpot();
+    if (hasNewSpot || hasSwitchedBaseMap) this.background?.draw();
 
     if (values.windows && this.cells.setWindows(values.windows)) this.cells.locate();
     if (values.windows) group.see(this.cells.seen);
@@ -116,6 +121,25 @@ class Pane {
     this.slider?.show(this.firesByDay);
     this.hover(this.pointer);
     Object.assign(map.getContainer().dataset, { day: group.day, shows: values.title, step: values.windows?.[0].step ?? 1 });
+    this.awaitBackground();
+  }
+
+  // It is read only once the cells are on the screen.
+  awaitBackground() {
+    const { scene } = this;
+    const message = this.group.channels.background;
+    if (message?.scene !== scene.id || this.backgroundScene === scene) return;
+    this.backgroundScene = scene;
+    requestAnimationFrame(() => setTimeout(() => scene === this.scene && this.setBackground(new Background(this, message))));
+  }
+
+  setBackground(background) {
+    this.background = this.cells.background = background;
+    if (this.side === "left") this.search = new Search(this);
+    this.drawSpot();
+    this.drawOutlines();
+    this.redraw();
+    this.map.getContainer().dataset.background = "drawn";
   }
 
   // The cells, or their pixels if the viewer has zoomed in and Python has sent those in view.
@@ -146,13 +170,24 @@ class Pane {
   setScene(scene) {
     this.scene = scene;
     this.codes = this.pixels = null;
+    this.background?.remove();
+    this.search?.element.remove();
+    this.background = this.cells.background = this.search = null;
     this.cells.setGrid(scene.grid);
+    this.drawOutlines();
+    this.follow();
+  }
+
+  drawOutlines() {
+    const { scene } = this;
     this.outlines.clearLayers();
     for (const [name, style] of Object.entries(OUTLINES)) {
+      const endsAtCoast = name === "zones" || name === "boundary"; // as the background draws them
+      if (endsAtCoast && this.background?.shapes) continue;
+      const water = name === "lakes" && this.background?.shapes ? { fillColor: SEA, fillOpacity: 1 } : {};
       const shape = name === "rivers" || name === "roads" ? L.polyline : L.polygon;
-      if (scene[name].length) shape(scene[name], { ...style, interactive: false }).addTo(this.outlines);
+      if (scene[name].length) shape(scene[name], { ...style, ...water, interactive: false }).addTo(this.outlines);
     }
-    this.follow();
   }
 
   // Take the view that a viewer chose in any map of the group, or else show the whole region.
@@ -180,17 +215,15 @@ class Pane {
   redraw() {
     this.cells.locate();
     if (this.cells.windows) this.group.see(this.cells.seen);
-    this.drawTowns();
+    if (this.background) this.background.draw();
+    else this.drawTowns();
     if (this.codes) this.paint();
   }
 
+  // For results with no background.
   drawTowns() {
-    const { map, towns } = this;
-    const { ratio, canvas } = this.cells;
-    Object.assign(towns, { width: canvas.width, height: canvas.height });
-    towns.style.cssText = canvas.style.cssText + "opacity:1";
-    const context = towns.getContext("2d");
-    context.scale(ratio, ratio);
+    const { map } = this;
+    const context = fitCanvas(this.towns, this.cells);
     Object.assign(context, { font: "600 11px sans-serif", strokeStyle: "#fffd", fillStyle: "#22262b", lineJoin: "round", lineWidth: 3 });
     const taken = [];
     for (const [lat, lon, name] of this.scene.towns) {
@@ -218,10 +251,14 @@ class Pane {
     });
   }
 
-  drawSpot(place) {
+  drawSpot() {
+    const { ringed, spot } = this.group;
+    this.spotWords = spot;
+    this.search?.show(ringed);
     this.spot.clearLayers();
-    if (!place) return;
-    const ring = { radius: 14, fill: false, interactive: false, renderer: this.fireRenderer };
+    if (!ringed) return;
+    const { place } = ringed;
+    const ring = { radius: RING_RADIUS, fill: false, interactive: false, renderer: this.fireRenderer };
     L.circleMarker(place, { ...ring, color: "#fff", weight: 5 }).addTo(this.spot);
     L.circleMarker(place, { ...ring, color: "#111", weight: 2 }).addTo(this.spot);
   }
