@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     import pandas as pd
 
+    from firemap.inputs.questions import Candidate, Question
     from firemap.pipeline.check import Check
     from firemap.store.results import Results
 
@@ -45,18 +46,24 @@ def init_study(
     *,
     out: AnyPath,
     boundary: AnyPath | None = None,
+    where: Mapping[str, str | list[str]] | None = None,
     zones: AnyPath | None = None,
     stations: AnyPath | None = None,
     places: AnyPath | None = None,
     settings: Mapping[str, Any] | None = None,
+    ask: Callable[[Question], Candidate] | None = None,
+    tell: Callable[[str], None] = lambda words: None,
 ) -> Path:
     """Write a study file for these files, with all that can be inferred from them.
 
+    `where` picks the boundary's shapes by their attributes, as in `{"name": ["Maule", "Biobío"]}`.
     `stations` and `places` give positions to weather and fires that lack them. `settings` outrank what is inferred,
-    as in `{"fires.date_format": "%d/%m/%Y"}`.
+    as in `{"fires.date_format": "%d/%m/%Y"}`. Where the files leave a choice open, `ask` is given the question and
+    returns one of its candidates. Without `ask`, the `InputError` has the `question`. `tell` is given what is
+    still open, and where the study lies.
     """
-    from firemap.inputs.setup.settings import nested
-    from firemap.inputs.setup.writing import write_study
+    from firemap.errors import InputError
+    from firemap.inputs.setup.writing import closing_words, write_study
 
     paths = {
         "fires.path": fires,
@@ -66,8 +73,14 @@ def init_study(
         "weather.places.path": stations,
         "fires.places.path": places,
     }
-    stated = {setting: os.fspath(path) for setting, path in paths.items() if path}
-    write_study(nested(stated | dict(settings or {})), Path(out))
+    stated: dict[str, Any] = {setting: os.fspath(path) for setting, path in paths.items() if path}
+    if where:
+        if not boundary:
+            raise InputError("There is no boundary to pick from.", setting="--boundary", remedy="Give --boundary too.")
+        stated["region.boundary"] = {"path": os.fspath(boundary), "where": dict(where)}
+    proposal = write_study(stated | dict(settings or {}), Path(out), ask)
+    for words in closing_words(proposal):
+        tell(words)
     return Path(out)
 
 

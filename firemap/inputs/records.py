@@ -15,6 +15,7 @@ from firemap.inputs.delimited import TOO_LONG, TOO_SHORT
 from firemap.inputs.files import Files, short_name
 from firemap.inputs.headers import Preset
 from firemap.inputs.layout import Sheet
+from firemap.inputs.place_names import not_listed
 from firemap.inputs.presets import with_preset
 from firemap.inputs.record_places import places_of_rows
 from firemap.inputs.record_times import moments_of_rows
@@ -108,6 +109,8 @@ class Records:
         in_file = units.in_header(kind, column) or units.named(kind, self.unit_above(sheet, column))
         in_study = units.in_header(kind, getattr(self.settings.columns, role, None) or role)
         stated = getattr(self.settings.units, kind, None) or in_study
+        if in_file and in_file == in_study and in_file != stated:
+            raise units.contradicted(column, self.table, kind, str(stated), in_file).within(sheet.name)
         unit = in_file if in_file and in_file != in_study else stated
         unit = self.files.true_units.get((sheet.name, kind), unit)
         if not unit and kind in units.UNITS and units.UNKNOWN.search(column):
@@ -119,7 +122,6 @@ class Records:
         self.ledger.drop(self.unplaced, "no position", faulty=True)
         self.ledger.drop((self.lat == 0) & (self.lon == 0), "impossible position: 0, 0", faulty=True)
         inside = within(self.lon, self.lat)
-        self._refuse_mirrored(within, inside)
 
         impossible = ~((np.abs(self.lat) <= 90) & (np.abs(self.lon) <= 360))
         in_degrees = "Give decimal degrees (WGS84), with any letter N, S, E or W"
@@ -134,29 +136,12 @@ class Records:
         self.ledger.drop(impossible, "unreadable or impossible position", faulty=True)
         self.ledger.drop(~inside, reason)
 
-    def _refuse_mirrored(self, within: Within, inside: np.ndarray) -> None:
-        """Most rows may lie outside only because their coordinates are swapped, or lack a sign."""
-        kept = self.ledger.kept
-        kept_count = kept.sum()
-        inside_count = (inside & kept).sum()
-        if inside_count >= kept_count / 2:
-            return
-        for lon, lat, problem, remedy in (
-            (self.lat, self.lon, "latitude and longitude look swapped", "Swap lat and lon"),
-            (-self.lon, self.lat, "longitudes seem to lack their sign", "Write west as negative"),
-            (self.lon, -self.lat, "latitudes seem to lack their sign", "Write south as negative"),
-        ):
-            would_fit = within(lon, lat) & kept
-            if would_fit.sum() > max(kept_count / 2, 2 * inside_count):
-                raise InputError(
-                    f"{problem}: only {inside_count:,} of {kept_count:,} rows lie in the region as they "
-                    f"are ({self.ledger.examples(would_fit)}).",
-                    file=self.read.at_fault(would_fit & ~inside, kept).name,
-                    setting=f"{self.table}.columns",
-                    action="Check",
-                    remedy=f"{remedy} in the file, or correct {self.table}.columns.",
-                    file_remedy=f"{remedy} in the file.",
-                )
+    @property
+    def unlisted_places(self) -> str:
+        """A sentence on those that the table of places lacks, or else ""."""
+        if not self.settings.places:
+            return ""
+        return not_listed(self.rows["place" if "place" in self.rows else "station"][self.unplaced], self.table)
 
     def refuse_if_mostly_faulty(self) -> None:
         row_count = len(self.date)
@@ -167,7 +152,8 @@ class Records:
         culprit = self.read.at_fault(self.ledger.is_faulty, np.ones(row_count, bool)).name
         whose = "its" if culprit == self.source else "all the files'"
         raise InputError(
-            f"{faulty_count:,} of {whose} {row_count:,} rows would be dropped ({reasons}).",
+            f"{faulty_count:,} of {whose} {row_count:,} rows would be dropped ({reasons}). "
+            f"{self.unlisted_places}".rstrip(),
             file=culprit,
             setting=f"{self.table}.most_dropped",
             action="Raise",
@@ -194,6 +180,9 @@ def read_records(
     if read.rows.empty:
         raise _no_rows("the table has no rows.", read.source, table)
     records = _dated_and_placed(settings, table, read, files, audit, timezone)
+
+    if records.unlisted_places:
+        audit.note(records.unlisted_places)
 
     is_undated = np.isnat(records.date)
     # A row with a date is not blank, so only the others are looked at.

@@ -11,15 +11,16 @@ import shapely
 from firemap.errors import InputError, suggest
 from firemap.geography.builtin_layers import builtin_layer
 from firemap.geography.cells import Cells
-from firemap.geography.grid import METRES_A_KM
 from firemap.geography.layers import measure_cells
 from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
 from firemap.inputs.fires import read_fires
+from firemap.inputs.layer_checks import require_near
 from firemap.inputs.maps import MapLayer, read_layer
 from firemap.names import ALL, OTHER, OUTLINE, REGION
 from firemap.seasons import Calendar
 from firemap.sources.conditions import zone_conditions
+from firemap.sources.fire_zones import with_zones_of_fires
 from firemap.sources.known.land import never_recorded
 from firemap.sources.known.records import known_in_study
 from firemap.sources.region import Land, read_land
@@ -28,8 +29,6 @@ from firemap.study import Layer, Study
 from firemap.study.limits import require_few_cell_days
 from firemap.weather.checks.verdicts import Verdict
 from firemap.weather.fields import StationWeather
-
-FARTHEST_LAYER_KM = 1000
 
 
 @dataclass(frozen=True)
@@ -122,7 +121,6 @@ def read_sources(study: Study, study_path: Path, data_dir: Path, verdicts: Seque
     calendar = Calendar(study.period)
     land = read_land(study, study_path, files, audit)
     try:
-        _require_briefing_zones(study, land)
         if study.has_daily_maps:
             require_few_cell_days(len(land.grid), len(calendar.dates))
     except InputError as error:
@@ -131,11 +129,19 @@ def read_sources(study: Study, study_path: Path, data_dir: Path, verdicts: Seque
     records = read_fires(study, files, calendar, land.grid.locate, land.covered, audit)
     fires = records.fires
     burns = _pop_burns(fires)
+    is_training = calendar.is_train[fires["day"]]
+    training_cells = fires["cell"].to_numpy()[is_training]
+    try:
+        if study.region.zones and (column := study.region.zones.column):
+            land = with_zones_of_fires(land, training_cells, records.details[column][is_training], audit)
+        _require_briefing_zones(study, land)
+    except InputError as error:
+        raise error.within(study_path) from None
     if not study.region.coverage:
-        training_cells = fires["cell"].to_numpy()[calendar.is_train[fires["day"]]]
         land = replace(land, covered=~never_recorded(training_cells, land.grid, audit))
 
     layers = {settings.name: _layer(settings, files, land) for settings in study.layers}
+    audit.notes += [note for layer in layers.values() for note in layer.notes]
 
     weather = None
     if study.weather and any(settings.uses_weather for settings in study.analyses.values()):
@@ -181,18 +187,5 @@ def _layer(settings: Layer, files: Files, land: Land) -> MapLayer:
     if settings.builtin:
         return builtin_layer(settings, land.grid)
     layer = read_layer(settings, files, land.grid.crs)
-    _require_near(layer, land)
+    require_near(layer, land.boundary)
     return layer
-
-
-def _require_near(layer: MapLayer, land: Land) -> None:
-    """Distances to shapes on another continent would pass for a gentle trend across the region."""
-    if layer.kind == "raster":
-        return
-    nearest_km = layer.features.envelope.distance(land.boundary.envelope).min() / METRES_A_KM
-    if np.isnan(nearest_km) or nearest_km > FARTHEST_LAYER_KM:
-        raise InputError(
-            f"layer {layer.settings.name!r} has nothing within {FARTHEST_LAYER_KM:,} km of the region.",
-            file=layer.paths[0],
-            remedy="Check its CRS and the order of its coordinates, or remove it.",
-        )
