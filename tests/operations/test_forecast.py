@@ -105,8 +105,18 @@ def test_day_by_day_equals_one_long_run_and_readings_replace_forecasts(desk, oth
         stepped = desk.run(issued, weather=pd.concat([readings, ahead]), fires=new)
         since = issued
     long = other.run()
-    pd.testing.assert_frame_equal(maps(stepped), maps(long), check_exact=True)
-    pd.testing.assert_frame_equal(firemap.table(stepped, "outlook"), firemap.table(long, "outlook"))
+    # Only the mornings one by one can have learned that their forecasts ran hot, which bears on the days ahead.
+    [stepped_bias, long_bias] = (
+        firemap.table(results, "weather_errors").query("reading == 'temp' and lead == 0")["bias"].item()
+        for results in (stepped, long)
+    )
+    assert stepped_bias > 5
+    assert long_bias == 0
+    # Once those days are past, the two agree again.
+    stepped, long = (one.run("2021-06-03", fires=None) for one in (desk, other))
+    pd.testing.assert_frame_equal(maps(stepped)[:"2021-06-02"], maps(long)[:"2021-06-02"], check_exact=True)
+    stepped_zones, long_zones = (firemap.table(results, "zones", date="2021-06-02") for results in (stepped, long))
+    pd.testing.assert_frame_equal(stepped_zones, long_zones)
     assert (firemap.table(stepped, "fed_weather")["temp"] == 35).sum() > 100
 
 

@@ -41,7 +41,7 @@ class Eastward(CellDayModel):
         return Fit(EastwardParameters(base_rate(fire) * weight / weight.mean()))
 
     def predict(self, parameters, cube):
-        return np.tile(parameters.cell_rate, (cube.sizes["date"], 1))
+        return np.tile(parameters.cell_rate[cube["cell"].values], (cube.sizes["date"], 1))
 
 
 @pytest.fixture(autouse=True)

@@ -221,8 +221,9 @@ def _block_climate(sources: Sources, predictors: Predictors) -> BlockClimate:
 
 def _starts_of_test_seasons(predictors: Predictors) -> Arrays:
     """The moisture codes before each one's first day, which a replay's first morning goes on from."""
-    arrays: Arrays = {}
-    for season in predictors.sources.calendar.test:
+    seasons = predictors.sources.calendar.test
+    arrays = {"seasons": np.array(seasons)}
+    for season in seasons:
         start = predictors.weather.starts.get(season, {})
         arrays |= prefixed(f"{season}_", {name: values.astype(np.float32) for name, values in start.items()})
     return arrays
