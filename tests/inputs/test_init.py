@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import firemap
+from firemap.inputs.setup import period
 from firemap.study import load_study
 from tests.test_cli import run
 
@@ -64,3 +65,10 @@ def test_what_cannot_be_inferred_is_asked_for_and_can_be_set(tiny):
 def test_today_does_not_depend_on_the_computers_time_zone():
     script = [sys.executable, "-c", "from firemap.dates import today; print(today(None, -120))"]
     assert len({subprocess.check_output(script, env=os.environ | {"TZ": zone}) for zone in ("AAA-14", "AAA+12")}) == 1
+
+
+@pytest.mark.parametrize(("fires_a_season", "first_training"), [(3_000, 2001), (5_000, 2004), (20_000, 2007)])
+def test_very_many_fires_leave_the_oldest_seasons_out_of_training(fires_a_season, first_training):
+    summers = [pd.date_range(f"{year}-06-01", f"{year}-08-31", periods=fires_a_season) for year in range(2001, 2017)]
+    inferred = period.infer(summers[0].append(summers[1:]), None)
+    assert (inferred["train"], inferred["test"]) == ([first_training, 2012], [2013, 2016])

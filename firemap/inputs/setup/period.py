@@ -18,6 +18,8 @@ FEWEST_WEATHER_DAYS_A_MONTH = 15
 FEWEST_WEATHER_DAYS_OF_LAST_SEASON = 14  # which may be under way
 TEST_SHARE = 0.25
 MOST_TEST_SEASONS = 5
+MOST_TRAINING_FIRES = 45_000
+FEWEST_SEASONS_KEPT = 6
 
 
 @dataclass(frozen=True)
@@ -96,9 +98,16 @@ def _split(fires: pd.DatetimeIndex, weather: pd.DatetimeIndex | None, months: Mo
             spans += f", and the weather from {weather.min():%Y-%m-%d} to {weather.max():%Y-%m-%d}"
         raise InputError(f"A study needs two seasons with records: one to learn from, and one to test on. {spans}.")
     test_count = int(np.clip(round(TEST_SHARE * len(seasons)), 1, MOST_TEST_SEASONS))
-    train = seasons[:-test_count]
+    train = _latest_needed(seasons[:-test_count], _count_by_season(fires, months))
     test = seasons[-test_count:]
     return Split((train[0], train[-1]), (test[0], test[-1]))
+
+
+def _latest_needed(seasons: list[int], fire_counts: pd.Series) -> list[int]:
+    """A build's time grows with the fires, so where they are very many, the oldest seasons are left out."""
+    while len(seasons) > FEWEST_SEASONS_KEPT and fire_counts[seasons].sum() > MOST_TRAINING_FIRES:
+        seasons = seasons[1:]
+    return seasons
 
 
 def _seasons_on_record(fires: pd.DatetimeIndex, weather: pd.DatetimeIndex | None, months: Months) -> list[int]:

@@ -13,10 +13,10 @@ from firemap.study.builtin import default_layers
 QUICK_MODELS = [BASELINE, INDEX, "gam", ADAPTIVE]
 CELL_KM = (1, 2, 5, 10, 15, 20, 25, 30, 40, 50, 75, 100, 200)
 
-# Seconds of one core, from builds of the quick models for British Columbia and central Chile
+# Seconds of one core, from builds of the quick models for Alberta, British Columbia and central Chile
 SECONDS_FOR_A_FIRST_BUILD = 350
 SECONDS_A_MILLION_CELL_DAYS = 26  # of each cause
-SECONDS_A_THOUSAND_FIRES = 2.8  # with their sizes
+SECONDS_A_THOUSAND_FIRES = 4.5  # with their sizes
 LEAST_MILLION_CELL_DAYS = 4.5  # however many fires there are
 
 # [burned_area] takes half as many. The rest is a margin for those that a build drops.
