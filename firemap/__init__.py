@@ -1,23 +1,9 @@
 """Daily wildfire probability maps, and an honest account of how far to trust each model."""
 
-from firemap.api import (
-    add_model,
-    briefing,
-    build_study,
-    check_study,
-    export,
-    forecast,
-    init_study,
-    open_results,
-    power_study,
-    remove_model,
-    replay,
-    score,
-    season,
-    serve,
-    simulate_district,
-    table,
-)
+from firemap.api.building import add_model, build_study, check_study, init_study, remove_model, simulate_district
+from firemap.api.forecasting import forecast, replay, season
+from firemap.api.publishing import briefing
+from firemap.api.reading import export, open_results, power_study, score, serve, table
 from firemap.errors import InputError
 
 __all__ = [

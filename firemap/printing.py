@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from firemap import api
+import firemap
 from firemap.errors import InputError
 from firemap.inputs.questions import Candidate, Question, Undecided
 
@@ -131,7 +131,7 @@ def _doubts_about_stations(results: Results, summary: ForecastSummary) -> None:
 def _days_ahead(results: Results, summary: ForecastSummary) -> None:
     revision = f", revision {summary.revision}" if summary.revision > 1 else ""
     print(f"\nIssued {summary.issued}{revision}, by the model {summary.model}. Fires in the whole region:")
-    whole_region = api.table(results, "outlook").drop_duplicates("date")
+    whole_region = firemap.table(results, "outlook").drop_duplicates("date")
     days = whole_region[["date", "expected", "low", "high", "level"]]
     for analysis in _analyses_in(results):
         days = days.assign(**analysis.forecast_columns(results))

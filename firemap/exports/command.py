@@ -6,7 +6,8 @@ from typing import Annotated, Any
 
 import typer
 
-from firemap import api, printing
+import firemap
+from firemap import printing
 from firemap.exports.catalogue import every_choice
 from firemap.exports.tables import Choice
 
@@ -19,7 +20,7 @@ def _export(
     **choices: Any,
 ) -> None:
     with printing.progress("Writing the table"):
-        api.export(results, table, out, overwrite=overwrite, **choices)
+        firemap.export(results, table, out, overwrite=overwrite, **choices)
 
 
 def run(arguments: list[str]) -> None:

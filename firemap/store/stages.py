@@ -26,7 +26,7 @@ Ahead = Callable[[str, Callable[..., object], Sequence[tuple[Any, ...]]], None]
 
 DIGEST_DIGITS = 24
 # Folders and files whose code no stage runs, so that a change to them keeps the stages
-NOT_RUN_BY_STAGES = {"ui", "views", "dashboard", "simulate", "setup", "cli.py", "api.py", "printing.py"}
+NOT_RUN_BY_STAGES = {"ui", "views", "dashboard", "simulate", "setup", "cli", "api", "language", "printing.py"}
 LIBRARIES = (
     "firemap",
     "numpy",

@@ -9,7 +9,7 @@ import typer
 
 import firemap
 from firemap import InputError, printing
-from firemap.cli import _value
+from firemap.cli.building import _value
 from firemap.inputs import units
 from firemap.inputs.questions import Undecided, as_option
 from firemap.inputs.setup import causes
