@@ -1,6 +1,6 @@
 """The study file's `[briefing]`."""
 
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
@@ -15,6 +15,11 @@ class Briefing(Table):
     limits: Limits | None = None
     zone_limits: dict[str, Limits] = {}
     more_than: int | None = Field(default=None, ge=0)
+    language: str = "en"
+    units: Literal["metric", "us"] = "metric"
+    agency: Name | None = None
+    logo: str | None = None  # a path
+    records: Name | None = None  # what they count, such as "fires of 1 ha or more"
 
     @model_validator(mode="after")
     def _one_limit_between_levels(self) -> Self:

@@ -10,6 +10,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from jinja2.ext import Extension
 from markupsafe import Markup
 
+from firemap.language import tr, trn
+
 PACKAGE_FOLDER = Path(__file__).parents[1]
 BREAK_BESIDE_A_TAG = re.compile(r"(?<=[>}])\n\s*|\n\s*(?=[<{])")
 
@@ -28,6 +30,7 @@ _ENVIRONMENT = Environment(
     extensions=[_JoinLines],
     auto_reload=False,
 )
+_ENVIRONMENT.globals.update(tr=tr, trn=trn)
 
 
 def render(template: str, /, **values: object) -> Markup:

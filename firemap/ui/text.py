@@ -11,6 +11,7 @@ from html import escape
 
 import numpy as np
 
+from firemap.language.units import shown_unit
 from firemap.names import ALL
 from firemap.weather.variables import LOGGED, is_weather, weather_variable
 
@@ -123,6 +124,22 @@ def signed_percent(share: float) -> str:
 def fixed(places: int) -> Callable[[float], str]:
     """A format with so many decimal places."""
     return lambda value: UNKNOWN if math.isnan(value) else f"{value:.{places}f}"
+
+
+def number(value: float, places: int = 0) -> str:
+    """With its thousands set apart."""
+    return UNKNOWN if math.isnan(value) else f"{value:,.{places}f}"
+
+
+def amount(metric: float, metric_unit: str, places: int = 0, with_unit: bool = True) -> str:
+    """In the reader's units.
+
+    >>> amount(31.6, "°C")
+    '32 °C'
+    """
+    unit = shown_unit(metric_unit)
+    words = number(unit.of(metric), places + unit.more_decimals)
+    return f"{words} {unit.symbol}".strip() if with_unit and not math.isnan(metric) else words
 
 
 def p_value(p: float) -> str:
