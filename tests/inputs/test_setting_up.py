@@ -121,7 +121,7 @@ def test_uploads_keep_their_names_and_never_replace_one_another(tmp_path):
 
 
 def test_a_saved_draft_reopens_with_its_choices_and_with_changes_by_hand(draft, job):
-    assert (job.key, job.name, draft.exists) == ("foret-1", "Fire log", False)
+    assert (job.key, job.name, draft.exists) == ("foret-1", "British Columbia, Canada", False)
     edit = saving.reopen(job)
     assert edit.choices.chosen.keys() == {"name", "fires.path", "period.season"}
     edit.choose("region.cell_km", 7)

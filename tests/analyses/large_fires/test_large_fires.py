@@ -220,7 +220,7 @@ def test_it_is_on_by_default_wherever_it_can_be(tiny):
 
     tiny.fires["size"] = 0.1
     too_few = planned(tiny)
-    assert list(too_few.planned) == ["occurrence"]
+    assert list(too_few.planned) == ["occurrence", "fine_map"]
     assert any("no large-fire potential" in note for note in too_few.sources.audit.notes)
     tiny.text += "\n[large_fires]\nsize_ha = 10"
     with pytest.raises(InputError, match="Only 0 of the training fires reached 10 ha"):
