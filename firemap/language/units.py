@@ -5,6 +5,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from firemap.language.reader import reader
+from firemap.language.translating import mark, tr
 
 Amount = TypeVar("Amount", float, np.ndarray)
 KM_A_MILE = 1.609344
@@ -18,22 +19,31 @@ class Unit(NamedTuple):
     scale: float = 1
     offset: float = 0
     more_decimals: int = 0  # than the metric unit needs
+    least_decimals: int = 0
 
     def of(self, metric: Amount) -> Amount:
         return metric * self.scale + self.offset
+
+    def to_metric(self, shown: Amount) -> Amount:
+        return (shown - self.offset) / self.scale
+
+    def decimals(self, metric_decimals: int) -> int:
+        return max(metric_decimals + self.more_decimals, self.least_decimals)
 
 
 US_UNITS = {
     "°C": Unit("°F", 9 / 5, 32),
     "km/h": Unit("mph", 1 / KM_A_MILE),
-    "mm": Unit("in", 1 / MM_AN_INCH, more_decimals=1),
-    "ha": Unit("acres", 1 / HECTARES_AN_ACRE),
+    "mm": Unit("in", 1 / MM_AN_INCH, more_decimals=1, least_decimals=2),
+    mark("mm a day"): Unit(mark("in/day"), 1 / MM_AN_INCH, more_decimals=1, least_decimals=2),
+    "ha": Unit(mark("acres"), 1 / HECTARES_AN_ACRE),
     "km": Unit("mi", 1 / KM_A_MILE),
+    "km²": Unit("mi²", 1 / KM_A_MILE**2),
     "m": Unit("ft", 1 / METRES_A_FOOT),
 }
 
 
 def shown_unit(metric_symbol: str) -> Unit:
-    if reader().units == "us" and metric_symbol in US_UNITS:
-        return US_UNITS[metric_symbol]
-    return Unit(metric_symbol)
+    is_converted = reader().units == "us" and metric_symbol in US_UNITS
+    unit = US_UNITS[metric_symbol] if is_converted else Unit(metric_symbol)
+    return unit._replace(symbol=tr(unit.symbol))
