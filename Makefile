@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-release lint demo benchmarks requirements
+.PHONY: run test test-release lint demo benchmarks requirements messages
 
 run: .venv/installed
 	$(BIN)/firemap serve --open
@@ -21,6 +21,10 @@ lint: .venv/installed-dev
 
 demo: .venv/installed
 	$(BIN)/python -m firemap.simulate.demo data
+
+# Brings the catalogues in line with the messages that the code marks.
+messages: .venv/installed
+	$(BIN)/python -m firemap.language.template
 
 benchmarks: .venv/installed-dev
 	$(BIN)/python -m benchmarks

@@ -2,10 +2,12 @@
 
 from enum import IntEnum
 
+from firemap.language import mark
+
 # Causes, zones and seasons
 ALL = "all"  # every cause together; the only cause of a study that lists none
 OTHER = "other"  # fires of a cause that the study does not list
-REGION = "Whole region"
+REGION = mark("Whole region")
 EVERY = -1  # in stored scores, for a season's or a zone's number: all of them
 
 # Occurrence models
@@ -25,7 +27,7 @@ OUTLINE = "burn outline"  # the column of a fire's polygon
 STATIONS = "stations"  # in a manifest: the study has tables of its weather stations
 
 FORECAST_DAYS = 14
-CLASS_NAMES = ("Low", "Moderate", "High", "Very high", "Extreme")
+CLASS_NAMES = (mark("Low"), mark("Moderate"), mark("High"), mark("Very high"), mark("Extreme"))
 MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 
@@ -47,12 +49,12 @@ class Reason(IntEnum):
 REASON_STEP = 0.1  # on the logit, as reasons are stored
 MOST_REASON_STEPS = 127  # what a signed byte holds
 REASON_LABELS = {
-    Reason.PLACE: "This place and its fire record",
-    Reason.SEASON: "The time of year",
-    Reason.HEAT: "Temperature",
-    Reason.DRYNESS: "Dryness and rain",
-    Reason.WIND: "Wind",
-    Reason.CALENDAR: "The day of the week",
-    Reason.NEARBY: "Recent fires nearby",
-    Reason.REGION: "Recent fires farther off",
+    Reason.PLACE: mark("This place and its fire record"),
+    Reason.SEASON: mark("The time of year"),
+    Reason.HEAT: mark("Temperature"),
+    Reason.DRYNESS: mark("Dryness and rain"),
+    Reason.WIND: mark("Wind"),
+    Reason.CALENDAR: mark("The day of the week"),
+    Reason.NEARBY: mark("Recent fires nearby"),
+    Reason.REGION: mark("Recent fires farther off"),
 }

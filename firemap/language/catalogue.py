@@ -8,6 +8,7 @@ import io
 import os
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -24,6 +25,7 @@ FOLDER_VARIABLE = "FIREMAP_LANGUAGES"
 USUAL_FOLDER = "~/.firemap/languages"
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 IN_BRACES = re.compile(r"\{[^{}]*\}|[{}]")
+IN_JAVASCRIPT = re.compile(r'\btr\("([^"\\]+)"')
 TAG = re.compile(r"([a-z]{2,3})(?:[-_]([a-z]{2}|\d{3}))?", re.IGNORECASE | re.ASCII)
 
 
@@ -35,7 +37,6 @@ class Translation(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Catalogue:
     translations: dict[str, Translation] = field(default_factory=dict)  # by the English, in the singular
-    plurals: dict[str, str] = field(default_factory=dict)  # the English plural of each singular that has one
     has_built_in: bool = False
 
 
@@ -72,14 +73,26 @@ def _stated_folder() -> str:
 @lru_cache(maxsize=64)
 def _merged(language: str, stated_folder: str) -> Catalogue:
     """A country's wording goes over its language's, and the agency's over firemap's."""
+    if language == ENGLISH:
+        # English is what reports a fault in the agency's folder, so it must do without.
+        with suppress(InputError):
+            return _in_layers(language, stated_folder)
+        return Catalogue()
+    return _in_layers(language, stated_folder)
+
+
+def check_language(language: str) -> None:
+    _in_layers(language, _stated_folder())
+
+
+@lru_cache(maxsize=64)
+def _in_layers(language: str, stated_folder: str) -> Catalogue:
     tags = dict.fromkeys([base_of(language), language])
     built_in = [path for tag in tags if (path := _files(BUILT_IN).get(tag))]
     of_agency = [path for tag in tags if (path := _agency_files(stated_folder).get(tag))]
     merged = Catalogue(has_built_in=bool(built_in))
     for path in built_in + of_agency:
-        read = _read(path)
-        merged.translations.update(read.translations)
-        merged.plurals.update(read.plurals)
+        merged.translations.update(_read(path).translations)
     return merged
 
 
@@ -134,10 +147,13 @@ def _read(path: Path) -> Catalogue:
         if entry.pluralizable and (len(forms) < forms_needed or not all(forms[:forms_needed])):
             raise InputError(f"line {entry.lineno}: {english[0]!r} needs {forms_needed} plural forms.", file=path)
         _check_placeholders(entry, path)
-        if entry.pluralizable:
-            read.plurals[english[0]] = english[1]
         read.translations[english[0]] = Translation(forms, form_for)
     return read
+
+
+def check_file(path: Path) -> None:
+    """Raises the error that a page or a job would meet."""
+    _read.__wrapped__(path)
 
 
 def _as_tuple(words: str | tuple[str, ...] | list[str] | None) -> tuple[str, ...]:

@@ -18,6 +18,7 @@ ENGLISH_DATES = {
     "yMMMd": "{day} %b %Y",
     "full": "%A {day} %B %Y",
     "MMMd": "{day} %b",
+    "MMMMd": "{day} %B",
     "MMMEd": "%a {day} %b",
     "Ed": "%a {day}",
     "EEE": "%a",
@@ -75,6 +76,15 @@ def date(when: dt.date, skeleton: str) -> str:
 
     locale = _locale(language)
     return format_date(when, locale.datetime_skeletons.get(skeleton, skeleton), locale)
+
+
+def date_box() -> str:
+    """The form of a typed date, as Streamlit names it."""
+    language = reader().language
+    if language == ENGLISH:
+        return "YYYY-MM-DD"
+    first_field = _locale(language).date_formats["short"].pattern[0]
+    return {"d": "DD/MM/YYYY", "M": "MM/DD/YYYY"}.get(first_field, "YYYY-MM-DD")
 
 
 def time(when: dt.datetime | dt.time) -> str:

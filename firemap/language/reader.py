@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from firemap.errors import InputError, choose, listing
-from firemap.language.catalogue import ENGLISH, base_of, catalogue, languages, standard_tag
+from firemap.language.catalogue import ENGLISH, base_of, check_language, languages, standard_tag
 
 UNIT_SYSTEMS = ("metric", "us")
 
@@ -32,7 +32,7 @@ def known_language(language: str) -> str:
     choices = languages()
     if tag is None or not {tag, base_of(tag)} & set(choices):
         raise InputError(f"There is no language {language[:60]!r}. Choose from {listing(choices, 40)}.")
-    catalogue(tag)
+    check_language(tag)
     return tag
 
 

@@ -37,6 +37,11 @@ def mark(message: str) -> str:
     return message
 
 
+def translated(labels: Mapping[str, str]) -> dict[str, str]:
+    """A table of marked labels, as it is shown."""
+    return {name: tr(label) for name, label in labels.items()}
+
+
 def filled(message: str, values: Mapping[str, object]) -> str:
     """Unlike `str.format`, this looks up nothing but names, so a message cannot reach into a value.
 

@@ -4,6 +4,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from firemap.language import forms
 from firemap.language.reader import reader
 from firemap.language.translating import mark, tr
 
@@ -47,3 +48,17 @@ def shown_unit(metric_symbol: str) -> Unit:
     is_converted = reader().units == "us" and metric_symbol in US_UNITS
     unit = US_UNITS[metric_symbol] if is_converted else Unit(metric_symbol)
     return unit._replace(symbol=tr(unit.symbol))
+
+
+def rounded(metric: float, metric_symbol: str) -> float:
+    """A stated quantity in the reader's unit. A converted one keeps three digits, or its whole part."""
+    unit = shown_unit(metric_symbol)
+    shown = unit.of(float(metric))
+    if unit.scale == 1:
+        return shown
+    return float(f"{shown:.0f}" if abs(shown) >= 100 else f"{shown:.3g}")
+
+
+def in_words(metric: float, metric_symbol: str) -> str:
+    number = forms.digits(f"{rounded(metric, metric_symbol):,.10g}")
+    return f"{number} {shown_unit(metric_symbol).symbol}".strip()

@@ -4,18 +4,20 @@ import numpy as np
 import pandas as pd
 
 from firemap.errors import InputError
+from firemap.language import forms, mark, tr
 from firemap.names import STATIONS
 from firemap.seasons import DAY
 from firemap.store.current import FORECAST
 from firemap.store.results import Results
+from firemap.ui import text
 from firemap.weather.variables import FIRE_WEATHER, READINGS, weather_variable
 
 POSITION = ["lat", "lon"]
 SHORT_NAMES = {
-    "temp": "temperature",
-    "rh": "humidity",
-    "wind": "wind",
-    "rain": "rain",
+    "temp": mark("temperature"),
+    "rh": mark("humidity"),
+    "wind": mark("wind"),
+    "rain": mark("rain"),
     "ffmc": "FFMC",
     "dmc": "DMC",
     "dc": "DC",
@@ -24,10 +26,10 @@ RECENT_DAYS = 14  # for which a reading that was set aside is named on the brief
 CLOSED_AFTER_DAYS = 400
 
 # A station's status
-REPORTING = "reporting"
-DOUBTED = "reading set aside"
-SILENT = "silent"
-CLOSED = "closed"
+REPORTING = mark("reporting")
+DOUBTED = mark("reading set aside")
+SILENT = mark("silent")
+CLOSED = mark("closed")
 URGENCY = {DOUBTED: 0, SILENT: 1, REPORTING: 2, CLOSED: 3}
 
 
@@ -106,16 +108,28 @@ def with_unit(reading: str, value: float) -> str:
     ('240 mm', '31.3%')
     """
     unit = weather_variable(reading).unit
-    number = f"{round(value, 1):g}"
-    return f"{number}{unit}" if unit in ("%", "") else f"{number} {unit}"
+    return (
+        forms.percent(f"{round(value, 1):g}")
+        if unit == "%"
+        else text.reading(value, unit)
+        if unit in ("%", "")
+        else f"{number} {unit}"
+    )
 
 
 def in_words(suspect: pd.Series) -> str:
     """Such as "Nice: rain of 240 mm on 2 Jun"."""
-    value = with_unit(suspect["reading"], suspect["value"])
-    when = "forecast for" if suspect["is_forecast"] else "on"
-    date = suspect["date"]
-    return f"{suspect['station']}: {SHORT_NAMES[suspect['reading']]} of {value} {when} {date.day} {date:%b}"
+    if suspect["is_forecast"]:
+        message = mark("{station}: {reading} of {value} forecast for {date}")
+    else:
+        message = mark("{station}: {reading} of {value} on {date}")
+    return tr(
+        message,
+        station=suspect["station"],
+        reading=tr(SHORT_NAMES[suspect["reading"]]),
+        value=with_unit(suspect["reading"], suspect["value"]),
+        date=text.short_day(suspect["date"]),
+    )
 
 
 def as_typed(station: str, date: pd.Timestamp, reading: str) -> str:

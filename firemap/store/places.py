@@ -7,12 +7,24 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from firemap.language import cache_by_reader, forms, mark, tr
+from firemap.language.units import shown_unit
 from firemap.store.results import Results
 
 TOWNS = "towns"
 BACKGROUND = "background"
 EARTH_RADIUS_KM = 6371.0
-COMPASS = ("N", "NE", "E", "SE", "S", "SW", "W", "NW")
+# Clockwise from north. Each is a whole message, since its small words change with the direction.
+FROM_TOWN = (
+    mark("{distance} N of {town}"),
+    mark("{distance} NE of {town}"),
+    mark("{distance} E of {town}"),
+    mark("{distance} SE of {town}"),
+    mark("{distance} S of {town}"),
+    mark("{distance} SW of {town}"),
+    mark("{distance} W of {town}"),
+    mark("{distance} NW of {town}"),
+)
 AT_TOWN_KM = 1
 PAIRS_AT_ONCE = 4_000_000  # of a place and a town
 
@@ -57,7 +69,7 @@ def describe_cell(results: Results, cell: int) -> str:
     return describe(results, place["lat"], place["lon"])[0]
 
 
-@lru_cache(maxsize=2)
+@cache_by_reader(maxsize=6)
 def describe_cells(results: Results) -> tuple[str, ...]:
     cells = results.table("cells")
     return tuple(describe(results, cells["lat"], cells["lon"]))
@@ -95,6 +107,8 @@ def _words(town: str, km: float, bearing: float) -> str:
     if np.isnan(km):
         return ""
     if km < AT_TOWN_KM:
-        return f"at {town}"
-    point = COMPASS[round(bearing / 360 * len(COMPASS)) % len(COMPASS)]
-    return f"{km:,.0f} km {point} of {town}"
+        return tr("at {town}", town=town)
+    unit = shown_unit("km")
+    distance = forms.digits(f"{unit.of(km):,.0f}")
+    point = round(bearing / 360 * len(FROM_TOWN)) % len(FROM_TOWN)
+    return tr(FROM_TOWN[point], distance=f"{distance} {unit.symbol}", town=town)

@@ -10,7 +10,8 @@ from typing import Any
 
 import streamlit as st
 
-from firemap.ui.text import plain
+from firemap.language import tr
+from firemap.ui import text
 
 Query = dict[str, list[str]]
 
@@ -124,10 +125,16 @@ def bound(name: str, value: object, store: Callable[[Any], None] | None = None) 
     return {"key": key, "on_change": changed}
 
 
+def _as_text(look: dict[str, Any]) -> dict[str, Any]:
+    """A widget's help is Markdown, as its label is."""
+    return {**look, "help": text.label(look["help"])} if look.get("help") else look
+
+
 def select(label: str, name: str, options: dict[str, str], default: str | None = None, **look: Any) -> str:
     """A picker among `options`, which maps values to what is shown for them."""
     value = choice(name, list(options), default)
-    st.selectbox(label, list(options), format_func=options.__getitem__, **bound(name, value), **look)
+    binding = bound(name, value)
+    st.selectbox(text.label(label), list(options), format_func=options.__getitem__, **binding, **_as_text(look))
     return value
 
 
@@ -137,9 +144,15 @@ def select_many(label: str, name: str, options: dict[str, str], default: list[st
     return values
 
 
-def switch_many(label: str, name: str, options: list[str], default: list[str]) -> list[str]:
-    values = _several(name, options, default)
-    st.pills(label, options, selection_mode="multi", format_func=plain, **_bound_to_several(name, values))
+def switch_many(label: str, name: str, options: dict[str, str], default: list[str]) -> list[str]:
+    values = _several(name, list(options), default)
+    st.pills(
+        text.label(label),
+        list(options),
+        selection_mode="multi",
+        format_func=lambda option: text.plain(options[option]),
+        **_bound_to_several(name, values),
+    )
     return values
 
 
@@ -155,7 +168,7 @@ def _bound_to_several(name: str, values: list[str]) -> dict[str, Any]:
         if chosen:
             update(**{name: chosen})
         else:
-            st.toast("At least one must stay chosen. Choose another first.")
+            st.toast(text.label(tr("At least one must stay chosen. Choose another first.")))
 
     # A copy: if a page reordered the widget's own list, Streamlit would take that for the viewer's doing.
     return bound(name, list(values), store)
@@ -165,9 +178,9 @@ def tabs(label: str, name: str, options: dict[str, str]) -> str:
     """Unlike Streamlit's own tabs, only the chosen one is worked out."""
     value = choice(name, list(options))
     st.segmented_control(
-        label,
+        text.label(label),
         list(options),
-        format_func=options.__getitem__,
+        format_func=lambda option: text.label(options[option]),
         label_visibility="collapsed",
         required=True,
         **bound(name, value),
@@ -178,5 +191,6 @@ def tabs(label: str, name: str, options: dict[str, str]) -> str:
 def switch(label: str, name: str, **look: Any) -> bool:
     is_on = st.query_params.get(name) == "on"
     put_in_force(name, name if is_on else None)
-    st.toggle(label, **bound(name, is_on, lambda on: update(**{name: "on" if on else None})), **look)
+    binding = bound(name, is_on, lambda on: update(**{name: "on" if on else None}))
+    st.toggle(text.label(label), **binding, **_as_text(look))
     return is_on

@@ -1,10 +1,14 @@
 """What all charts share: their frame, and a few marks."""
 
+import datetime as dt
 from collections.abc import Sequence
 from typing import Any
 
 import plotly.graph_objects as go
 import streamlit as st
+
+from firemap.language import forms, reader
+from firemap.language.catalogue import ENGLISH
 
 OBSERVED = "#8a97a8"  # the grey of what happened, and of guides
 BAND_OPACITY = 0.15
@@ -27,6 +31,23 @@ def vertical_line(x: float | str) -> dict[str, Any]:
     return {"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "line": {"color": OBSERVED}}
 
 
+def _local_forms() -> dict[str, Any]:
+    """Plotly's settings for the reader's separators, and names of months and days."""
+    if reader().language == ENGLISH:
+        return {}
+    months = [dt.date(2000, month, 1) for month in range(1, 13)]
+    from_sunday = [dt.date(2000, 1, day) for day in range(2, 9)]
+    local = {
+        "decimal": forms.symbols().decimal,
+        "thousands": forms.symbols().thousands,
+        "months": [forms.date(month, "LLLL") for month in months],
+        "shortMonths": [forms.date(month, "LLL") for month in months],
+        "days": [forms.date(day, "EEEE") for day in from_sunday],
+        "shortDays": [forms.date(day, "EEE") for day in from_sunday],
+    }
+    return {"locale": "reader", "locales": {"reader": {"format": local}}}
+
+
 def draw(traces: Sequence[Any], key: str, height: int, layout: dict[str, Any], **options: Any) -> Any:
     """`layout` is plotly's, and the `options` are those of `st.plotly_chart`."""
     usual_layout = {
@@ -40,4 +61,4 @@ def draw(traces: Sequence[Any], key: str, height: int, layout: dict[str, Any], *
     figure = go.Figure(list(traces), usual_layout | layout)
     figure.update_xaxes(automargin=True)
     figure.update_yaxes(automargin=True)
-    return st.plotly_chart(figure, key=key, config={"displayModeBar": False}, **options)
+    return st.plotly_chart(figure, key=key, config={"displayModeBar": False, **_local_forms()}, **options)

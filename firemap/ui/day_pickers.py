@@ -7,6 +7,7 @@ import streamlit as st
 
 from firemap.dates import days_between, read_date
 from firemap.errors import InputError
+from firemap.language import forms, tr, trn
 from firemap.store import mapped_days
 from firemap.store.results import Results
 from firemap.ui import address, layout, text
@@ -47,8 +48,8 @@ def date(results: Results, day: int, has_map: np.ndarray | None = None) -> None:
     mapped_dates = results.dates[mapped_days.has_map(results) if has_map is None else has_map]
     shown = results.dates[day]
     st.date_input(
-        "Date",
-        format="YYYY-MM-DD",
+        text.label(tr("Date")),
+        format=forms.date_box(),
         min_value=mapped_dates[0].item(),
         max_value=mapped_dates[-1].item(),
         **address.bound("date", shown.item(), store),
@@ -63,14 +64,23 @@ def _explain_other_day(results: Results, shown: np.datetime64, mapped_dates: np.
     if "date" not in st.query_params or wanted == shown:
         return
     if wanted is None:
-        st.info("The link’s date cannot be read, so this is the briefing’s day.")
+        st.info(text.label(tr("The link’s date cannot be read, so this is the briefing’s day.")))
         return
     if mapped_dates[0] < wanted < mapped_dates[-1]:
-        season = " to ".join(map(text.month_day, results.study["period"]["season"]))
-        reason = f"Maps cover the season, {season}, in the years that have them."
+        opening, closing = map(text.month_day, results.study["period"]["season"])
+        reason = tr(
+            "Maps cover the season, {first} to {last}, in the years that have them.", first=opening, last=closing
+        )
     else:
-        reason = f"Maps run from {text.day(mapped_dates[0])} to {text.day(mapped_dates[-1])}."
-    st.info(f"There is no map for {text.day(wanted)}, so this is the nearest, of {text.day(shown)}. {reason}")
+        reason = tr(
+            "Maps run from {first} to {last}.", first=text.day(mapped_dates[0]), last=text.day(mapped_dates[-1])
+        )
+    problem = tr(
+        "There is no map for {wanted}, so this is the nearest, of {shown}.",
+        wanted=text.day(wanted),
+        shown=text.day(shown),
+    )
+    st.info(text.label(f"{problem} {reason}"))
 
 
 def _mark_past_day(results: Results, shown: np.datetime64) -> None:
@@ -82,6 +92,12 @@ def _mark_past_day(results: Results, shown: np.datetime64) -> None:
         address.update(date=None)
         st.rerun()
 
-    age = text.counted(days_between(shown, latest), "day")
-    layout.banner(f"A past day: {text.day(shown)}, {age} before the briefing’s.", "past")
-    st.button(f"Go to {text.day(latest)}", icon=":material/today:", type="tertiary", on_click=go_to_latest)
+    words = trn(
+        "A past day: {date}, {count} day before the briefing’s.",
+        "A past day: {date}, {count} days before the briefing’s.",
+        days_between(shown, latest),
+        date=text.day(shown),
+    )
+    layout.banner(words, "past")
+    label = text.label(tr("Go to {date}", date=text.day(latest)))
+    st.button(label, icon=":material/today:", type="tertiary", on_click=go_to_latest)

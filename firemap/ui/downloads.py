@@ -16,7 +16,8 @@ import pandas as pd
 import streamlit as st
 
 from firemap.exports.files import csv_bytes
-from firemap.ui import address, delivery, studies
+from firemap.language import Reader, reading_as, tr
+from firemap.ui import address, delivery, studies, text
 
 # These choices change how a page looks, and nothing in its files.
 ONLY_LOOKS = ("basemap", "layer", "beside", "part", "view", "details", "pixel", "masses", "and")
@@ -25,7 +26,17 @@ LONGEST_NAME_BYTES = 200  # file systems take 255
 
 def table(label: str, name: str, make: Callable[[], pd.DataFrame], date: np.datetime64 | None = None) -> None:
     """As CSV. Without the byte-order mark, Excel would misread accents."""
-    file(label, f"{name}.csv", "text/csv", lambda: codecs.BOM_UTF8 + csv_bytes(make()), date)
+    file(label, f"{name}.csv", "text/csv", for_programs(lambda: codecs.BOM_UTF8 + csv_bytes(make())), date)
+
+
+def for_programs(make: Callable[[], bytes]) -> Callable[[], bytes]:
+    """Such a file is in English and metric units, whoever asks for it."""
+
+    def make_in_english() -> bytes:
+        with reading_as(Reader()):
+            return make()
+
+    return make_in_english
 
 
 def file(
@@ -47,11 +58,11 @@ def file(
 
 def button(label: str, name: str, icon: str = "download") -> bool:
     key = f"download {label} {name}"
-    return st.button(label, key=key, on_click=address.catch_up, type="tertiary", icon=f":material/{icon}:")
+    return st.button(text.label(label), key=key, on_click=address.catch_up, type="tertiary", icon=f":material/{icon}:")
 
 
 def send(name: str, media_type: str, make: Callable[[], bytes]) -> None:
-    with st.spinner("Making the file"):
+    with st.spinner(text.label(tr("Making the file"))):
         content = make()
     delivery.send(delivery.File(name, media_type, content))
 

@@ -8,11 +8,15 @@ import pandas as pd
 import streamlit as st
 
 from firemap.store.results import Results
-from firemap.ui import markup
+from firemap.ui import markup, text
 
 
 def heading(results: Results, title: str, lead: str = "") -> None:
     st.html(markup.heading(results, title, lead))
+
+
+def subheading(title: str) -> None:
+    st.subheader(text.label(title), anchor=False)
 
 
 def note(words: str) -> None:
@@ -39,7 +43,7 @@ def panels() -> Callable[[str, str], AbstractContextManager[None]]:
         if not free_places:
             free_places.extend(st.columns(2, gap="large"))
         with free_places.pop(0):
-            st.subheader(title, anchor=False)
+            subheading(title)
             note(how_to_read)
             yield
 

@@ -6,16 +6,18 @@ import streamlit as st
 
 from firemap.analyses.protocol import Page
 from firemap.analyses.registry import ANALYSES
+from firemap.language import mark
 from firemap.names import STATIONS
 from firemap.store.current import FORECAST
 from firemap.ui import server
 
-SECTIONS = ("Plan", "Evaluate", "Set up")
+PLANNING = mark("Plan")  # the one section that is in the viewer's language and units
+SECTIONS = (PLANNING, mark("Evaluate"), mark("Set up"))
 ANY_STUDY = "study"  # a key that every manifest has
-STATIONS_PAGE = Page("Plan", "stations", "Stations", "sensors", "pages/plan/stations.py")
-FINDINGS_PAGE = Page("Evaluate", "findings", "Findings", "rule", "pages/evaluate/findings.py")
-DATA_PAGE = Page("Evaluate", "data", "Data", "fact_check", "pages/evaluate/data.py")
-NEW_STUDY_PAGE = Page("Set up", "new", "New study", "upload_file", "pages/setup/new_study.py")
+STATIONS_PAGE = Page("Plan", "stations", mark("Stations"), "sensors", "pages/plan/stations.py")
+FINDINGS_PAGE = Page("Evaluate", "findings", mark("Findings"), "rule", "pages/evaluate/findings.py")
+DATA_PAGE = Page("Evaluate", "data", mark("Data"), "fact_check", "pages/evaluate/data.py")
+NEW_STUDY_PAGE = Page("Set up", "new", mark("New study"), "upload_file", "pages/setup/new_study.py")
 
 
 class Entry(NamedTuple):

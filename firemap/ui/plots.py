@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from firemap.language import tr, units
 from firemap.ui import text
 from firemap.ui.charts import DAY_AND_MONTH, OBSERVED, draw, guide, translucent
 from firemap.ui.map.scales import BLUE_TO_RED, FIRE
@@ -40,16 +41,19 @@ def _labels(values: Iterable[object]) -> list[str]:
 def exceedance(table: pd.DataFrame) -> None:
     """One fire's chance of passing each size, beside the share of past fires that did."""
     table = table[table["over_ha"] > 0]
+    sizes = [units.rounded(size_ha, "ha") for size_ha in table["over_ha"]]
 
     def line(column: str, name: str, colour: str) -> go.Scatter:
-        return go.Scatter(x=table["over_ha"], y=table[column], name=name, mode="lines+markers", line={"color": colour})
+        return go.Scatter(
+            x=sizes, y=table[column], name=text.escape(name), mode="lines+markers", line={"color": colour}
+        )
 
-    traces = [line("chance", "This fire", MODEL), line("historical", "All training fires", OBSERVED)]
+    traces = [line("chance", tr("This fire"), MODEL), line("historical", tr("All training fires"), OBSERVED)]
     lowest_chance = max(table[["chance", "historical"]].min(axis=None), SMALLEST_CHANCE_SHOWN)
-    x_axis = {"type": "log", "title": "Final size (ha)", "dtick": 1, "tickformat": ",~r"}
+    x_axis = {"type": "log", "title": text.escape(text.titled(tr("Final size"), "ha")), "dtick": 1, "tickformat": ",~r"}
     y_axis = {
         "type": "log",
-        "title": "Chance of a larger fire",
+        "title": text.escape(tr("Chance of a larger fire")),
         "dtick": 1,
         "tickformat": "~%",
         "hoverformat": ".2~p",

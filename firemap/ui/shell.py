@@ -8,15 +8,17 @@ from typing import Any
 import streamlit as st
 
 from firemap.errors import InputError
+from firemap.language import Reader, mark, tr
+from firemap.language.stored import retold
 from firemap.store.results import Results
-from firemap.ui import address, day_pickers, markup, studies, text
+from firemap.ui import address, day_pickers, markup, studies, text, viewer
 from firemap.ui.login import in_page
-from firemap.ui.menu import FINDINGS_PAGE, NEW_STUDY_PAGE, Entry
+from firemap.ui.menu import FINDINGS_PAGE, NEW_STUDY_PAGE, PLANNING, Entry
 from firemap.ui.templating import render
 
 MENU = "menu"  # the key of its fragment
 # A day, cell, zone or list means something else in another study.
-KEPT_BETWEEN_STUDIES = ("model", "cause", "alpha", "beta", "layer", "basemap", "part", "view")
+KEPT_BETWEEN_STUDIES = ("model", "cause", "alpha", "beta", "layer", "basemap", "part", "view", "lang", "units")
 OF_A_PAST_ISSUE = ("issued", "revision")
 STYLE = markup.style("pages.css", "map/stations.css")
 ICON = Path(__file__).with_name("icon.svg").read_text(encoding="utf-8")
@@ -24,7 +26,12 @@ SIDEBAR_WIDTH = 220
 
 
 def show(page: st.Page, menu: list[Entry]) -> None:
-    title = f"{page.title} · firemap"
+    chosen_reader, language_problem = viewer.chosen(_chosen_study())
+    is_planning = any(entry.page.url_path == page.url_path and entry.section == PLANNING for entry in menu)
+    page_reader = chosen_reader if is_planning else Reader()
+    viewer.put_in_force(page_reader)
+
+    title = f"{tr(page.title)} · firemap"
     st.set_page_config(page_title=title, page_icon=ICON, layout="wide", initial_sidebar_state=SIDEBAR_WIDTH)
     st.html(STYLE)
     address.begin_run()
@@ -32,7 +39,10 @@ def show(page: st.Page, menu: list[Entry]) -> None:
         st.html(render("ui/templates/brand.html"))
         _study_picker()
         menu_place = st.container()
+        viewer.pickers(chosen_reader, page_reader)
         in_page.logout_button()  # even if the study cannot be opened
+    if language_problem:
+        st.warning(text.plain(language_problem))
 
     try:
         _open_study(page, menu, menu_place)
@@ -47,6 +57,14 @@ def show(page: st.Page, menu: list[Entry]) -> None:
         page.run()
     except InputError as error:
         _tell(error)
+
+
+def _chosen_study() -> dict[str, Any]:
+    """Its settings, or none if it cannot be opened."""
+    try:
+        return studies.open_study(studies.folders()[studies.chosen_name()]).study
+    except InputError:
+        return {}
 
 
 def _open_study(page: st.Page, menu: list[Entry], menu_place: Any) -> None:
@@ -75,11 +93,14 @@ def _is_home(page: st.Page) -> bool:
 def _link_to_new_study(menu: list[Entry], menu_place: Any) -> None:
     for entry in menu:
         if entry.page.url_path == NEW_STUDY_PAGE.address:
-            menu_place.page_link(entry.page, icon=f":material/{entry.icon}:", width="stretch")
+            menu_place.page_link(
+                entry.page, label=text.label(tr(entry.page.title)), icon=f":material/{entry.icon}:", width="stretch"
+            )
 
 
 def _tell(error: InputError) -> None:
-    st.info(text.plain(str(error)), icon=":material/info:")
+    words = error.wording or f"{retold(error.problem)} {retold(error.remedy)}".strip()
+    st.info(text.plain(f"{error.file}: {words}" if error.file else words), icon=":material/info:")
 
 
 def _warn_of_unclear_link(shown_study: str) -> None:
@@ -87,8 +108,12 @@ def _warn_of_unclear_link(shown_study: str) -> None:
     candidates = studies.linked()
     if not wanted or len(candidates) == 1:
         return
-    problem = f"could be {' or '.join(sorted(candidates))}" if candidates else "is not served here"
-    st.warning(text.plain(f"This link is to a study {wanted!r}, which {problem}. This is {shown_study}."))
+    if candidates:
+        message = mark("This link is to a study {wanted}, which could be {studies}. This is {shown}.")
+    else:
+        message = mark("This link is to a study {wanted}, which is not served here. This is {shown}.")
+    words = tr(message, wanted=repr(wanted), studies=text.alternatives(sorted(candidates)), shown=shown_study)
+    st.warning(text.plain(words))
 
 
 @st.fragment(key=MENU)
@@ -97,14 +122,17 @@ def _menu(menu: list[Entry], results: Results, is_on_briefing: bool) -> None:
     has_past_date = results.has_daily_maps and day_pickers.is_past(results.current)
     for section, entries in groupby(menu, lambda entry: entry.section):
         with st.container(gap="xxsmall"):
-            st.html(render("ui/templates/menu_section.html", title=section))
+            st.html(render("ui/templates/menu_section.html", title=tr(section)))
             for entry in entries:
                 # The latest briefing has no past day, so none is carried to it or on from it.
                 meets_briefing = is_on_briefing or _is_home(entry.page)
                 choices = address.carried(date=None) if has_past_date and meets_briefing else address.carried()
                 if _is_home(entry.page) and not results.replay:  # the menu leads to the live briefing
                     choices = {name: values for name, values in choices.items() if name not in OF_A_PAST_ISSUE}
-                st.page_link(entry.page, icon=f":material/{entry.icon}:", query_params=choices, width="stretch")
+                label = text.label(tr(entry.page.title))
+                st.page_link(
+                    entry.page, label=label, icon=f":material/{entry.icon}:", query_params=choices, width="stretch"
+                )
 
 
 def _study_picker() -> None:
@@ -118,7 +146,8 @@ def _study_picker() -> None:
         address.replace(kept | {"study": [study]})
 
     chosen = studies.chosen_name()
-    st.selectbox("Study", list(folders), format_func=labels.__getitem__, **address.bound("study", chosen, change_study))
+    binding = address.bound("study", chosen, change_study)
+    st.selectbox(text.label(tr("Study")), list(folders), format_func=labels.__getitem__, **binding)
 
 
 def _study_labels(folders: dict[str, Path]) -> dict[str, str]:

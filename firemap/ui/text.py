@@ -11,16 +11,19 @@ from html import escape
 
 import numpy as np
 
-from firemap.language import forms, mark, reader, tr, trn
+from firemap.language import forms, mark, reader, tr, trn, units
 from firemap.language.catalogue import ENGLISH, base_of
+from firemap.language.causes import cause_name, cause_word
 from firemap.language.units import shown_unit
-from firemap.names import ALL
+from firemap.names import REGION
 from firemap.weather.variables import LOGGED, is_weather, weather_variable
+from firemap.world import CREDITS
 
-__all__ = ["escape"]
+__all__ = ["cause_name", "cause_word", "escape"]
 
 UNKNOWN = "–"
 NO_DATA = mark("No data")
+CODE_NAMES = (mark("FFMC"), mark("DMC"), mark("DC"), mark("ISI"), mark("BUI"), mark("FWI"))
 LEAP_YEAR = 2000
 ASCII_PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~])")
 START_OF_CODE_OR_LINK = re.compile(r"(:|@|www)(?=\S)")
@@ -48,6 +51,16 @@ def weather_label(name: str) -> str:
     return tr(weather_variable(name).label)
 
 
+def code_name(name: str) -> str:
+    """The letters of a code of the FWI System, which French has its own for."""
+    return tr(name.upper())
+
+
+def named(name: str, value: str) -> str:
+    """French sets its colon apart."""
+    return tr("{name}: {value}", name=name, value=value)
+
+
 def titled(title: str, metric_unit: str) -> str:
     """A heading with the reader's unit.
 
@@ -66,9 +79,8 @@ def term_name(term: str, logged: bool = True) -> str:
     return titled(weather_label(term), weather_variable(term).unit)
 
 
-def cause_name(cause: str) -> str:
-    """Causes are named by the study. The usual names have translations."""
-    return tr("All causes") if cause == ALL else tr(capitalised(cause))
+def zone_name(zone: str) -> str:
+    return tr(REGION) if zone == REGION else zone
 
 
 def _as_date(date: np.datetime64 | dt.date | str) -> dt.date:
@@ -142,6 +154,8 @@ def alternatives(items: Iterable[str]) -> str:
 
 def credit(study: dict) -> str:
     words = study["credit"]
+    for of_built_in_layer in CREDITS.values():
+        words = words.replace(of_built_in_layer, tr(of_built_in_layer))
     weather = study.get("weather") or {}
     if weather.get("source") == "open-meteo":
         words += " " + tr("Weather data by Open-Meteo.com (CC BY 4.0).")
@@ -245,19 +259,25 @@ def amount(metric: float, metric_unit: str, places: int = 0, with_unit: bool = T
 
 
 def measure(metric: float, metric_unit: str, with_unit: bool = True) -> str:
-    """A stated quantity, such as a limit, with no needless zeros. A converted one keeps three digits, or its whole part.
+    """A stated quantity, such as a limit, with no needless zeros.
 
     >>> measure(0.5, "km"), measure(1200, "m")
     ('0.5 km', '1,200 m')
     """
     if math.isnan(metric):
         return UNKNOWN
+    return units.in_words(metric, metric_unit) if with_unit else formatted(units.rounded(metric, metric_unit), ",.10g")
+
+
+def reading(metric: float, metric_unit: str) -> str:
+    """Of the weather, to a tenth of the metric unit, with no needless zeros.
+
+    >>> reading(31.26, "°C"), reading(240, "mm")
+    ('31.3 °C', '240 mm')
+    """
     unit = shown_unit(metric_unit)
-    shown = unit.of(float(metric))
-    if unit.scale != 1:
-        shown = float(f"{shown:.0f}" if abs(shown) >= 100 else f"{shown:.3g}")
-    words = formatted(shown, ",.10g")
-    return f"{words} {unit.symbol}".strip() if with_unit else words
+    shown = round(unit.of(float(metric)), unit.decimals(1))
+    return f"{formatted(shown, 'g')} {unit.symbol}".strip()
 
 
 def size(hectares: float) -> str:

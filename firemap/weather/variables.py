@@ -8,6 +8,7 @@ from dataclasses import KW_ONLY, dataclass
 from enum import Enum, auto
 from typing import Literal, NamedTuple
 
+from firemap.language import mark
 from firemap.names import REASON_LABELS, VARIANT, Reason
 
 EXTRA = f"extra{VARIANT}"  # starts the name of a column that a study adds under `weather.extra`
@@ -54,7 +55,7 @@ class Variable:
 # fmt: off
 WEATHER = {
     "temp": Variable(
-        "Temperature", "°C", kind=Kind.NOON_READING, possible=Range(-70, 58), reason=Reason.HEAT,
+        mark("Temperature"), "°C", kind=Kind.NOON_READING, possible=Range(-70, 58), reason=Reason.HEAT,
         usual_names=(
             "temperature", "air temperature", "air temp", "noon temp", "tmax", "max temp", "max temperature",
             "temp max", "temperatura", "tmean", "mean temp", "temp mean", "tavg",
@@ -66,7 +67,7 @@ WEATHER = {
         stops=(-10, 5, 15, 22, 28, 34, 42), ramp="fire",
     ),
     "rh": Variable(
-        "Relative humidity", "%", kind=Kind.NOON_READING, reason=Reason.DRYNESS,
+        mark("Relative humidity"), "%", kind=Kind.NOON_READING, reason=Reason.DRYNESS,
         possible=Range(0, 105),  # sensors overshoot a little in fog
         usual_names=(
             "relative humidity", "rel hum", "humidity", "rh min", "min rh", "rh mean", "mean rh", "humidite", "humedad",
@@ -75,13 +76,14 @@ WEATHER = {
         stops=(0, 20, 30, 45, 65, 100), ramp="blue",
     ),
     "wind": Variable(
-        "Wind speed", "km/h", kind=Kind.NOON_READING, possible=Range(0, 250), reason=Reason.WIND,
+        mark("Wind speed"), "km/h", kind=Kind.NOON_READING, possible=Range(0, 250), reason=Reason.WIND,
         usual_names=("wind speed", "ws", "wind spd", "wind mean", "mean wind", "wind max", "vent", "viento"),
         grid_names=("sfcwind", "si10", "ws", "vs", "fg", "wind_speed"),
         stops=(0, 10, 20, 30, 50, 80), ramp="purple",
     ),
     "rain": Variable(
-        "Rain in 24 hours", "mm", kind=Kind.NOON_READING, possible=Range(0, 750), reason=Reason.DRYNESS, logged=True,
+        mark("Rain in 24 hours"), "mm", kind=Kind.NOON_READING, possible=Range(0, 750),
+        reason=Reason.DRYNESS, logged=True,
         usual_names=("precip", "precipitation", "prec", "prcp", "rainfall", "total precip", "pluie", "lluvia"),
         grid_names=(
             "tp", "pr", "rr", "prcp", "precip", "precipitation", "total_precipitation", "precipitation_amount",
@@ -90,47 +92,50 @@ WEATHER = {
         stops=(0, 1, 5, 10, 25, 50, 100), ramp="blue",
     ),
     "recent_rain": Variable(
-        "Rain of the last days", "mm a day", kind=Kind.RAIN_MEMORY, possible=Range(0, 750), reason=Reason.DRYNESS,
+        mark("Rain of the last days"), "mm a day", kind=Kind.RAIN_MEMORY, possible=Range(0, 750), reason=Reason.DRYNESS,
         logged=True, stops=(0, 0.5, 2, 5, 10, 25), ramp="blue",
     ),
     "long_rain": Variable(
-        "Rain of the last weeks", "mm a day", kind=Kind.RAIN_MEMORY, possible=Range(0, 750), reason=Reason.DRYNESS,
+        mark("Rain of the last weeks"), "mm a day", kind=Kind.RAIN_MEMORY, possible=Range(0, 750),
+        reason=Reason.DRYNESS,
         logged=True, stops=(0, 0.5, 2, 5, 10, 25), ramp="blue",
     ),
     "ffmc": Variable(
-        "Fine Fuel Moisture Code (FFMC)", "", kind=Kind.MOISTURE_CODE, possible=Range(0, 101), reason=Reason.DRYNESS,
+        mark("Fine Fuel Moisture Code (FFMC)"), "", kind=Kind.MOISTURE_CODE, possible=Range(0, 101),
+        reason=Reason.DRYNESS,
         stops=(0, 70, 80, 85, 89, 92, 100), ramp="fire",
     ),
     "dmc": Variable(
-        "Duff Moisture Code (DMC)", "", kind=Kind.MOISTURE_CODE, possible=Range(0, 1500), reason=Reason.DRYNESS,
+        mark("Duff Moisture Code (DMC)"), "", kind=Kind.MOISTURE_CODE, possible=Range(0, 1500), reason=Reason.DRYNESS,
         stops=(0, 20, 40, 60, 100, 200, 400), ramp="fire",
     ),
     "dc": Variable(
-        "Drought Code (DC)", "", kind=Kind.MOISTURE_CODE, possible=Range(0, 3000), reason=Reason.DRYNESS,
+        mark("Drought Code (DC)"), "", kind=Kind.MOISTURE_CODE, possible=Range(0, 3000), reason=Reason.DRYNESS,
         stops=(0, 100, 200, 300, 500, 800, 1400), ramp="fire",
     ),
     "isi": Variable(
-        "Initial Spread Index (ISI)", "", kind=Kind.BEHAVIOUR_INDEX, possible=Range(0, 3000), reason=Reason.WIND,
+        mark("Initial Spread Index (ISI)"), "", kind=Kind.BEHAVIOUR_INDEX, possible=Range(0, 3000), reason=Reason.WIND,
         stops=(0, 2, 5, 10, 15, 30, 60), ramp="fire",
     ),
     "bui": Variable(
-        "Buildup Index (BUI)", "", kind=Kind.BEHAVIOUR_INDEX, possible=Range(0, 3000), reason=Reason.DRYNESS,
+        mark("Buildup Index (BUI)"), "", kind=Kind.BEHAVIOUR_INDEX, possible=Range(0, 3000), reason=Reason.DRYNESS,
         stops=(0, 25, 40, 60, 100, 200, 400), ramp="fire",
     ),
     "fwi": Variable(
-        "Fire Weather Index (FWI)", "", kind=Kind.BEHAVIOUR_INDEX, possible=Range(0, 3000), reason=Reason.DRYNESS,
+        mark("Fire Weather Index (FWI)"), "", kind=Kind.BEHAVIOUR_INDEX, possible=Range(0, 3000), reason=Reason.DRYNESS,
         stops=(0, 5, 10, 20, 30, 50, 100), ramp="fire",
     ),
     "k_index": Variable(
-        "K index", "", kind=Kind.STABILITY_INDEX, possible=Range(-120, 70), reason=Reason.OTHER_WEATHER,
+        mark("K index"), "", kind=Kind.STABILITY_INDEX, possible=Range(-120, 70), reason=Reason.OTHER_WEATHER,
         grid_names=("kx",), stops=(-10, 15, 20, 25, 30, 35, 45), ramp="purple",
     ),
     "total_totals": Variable(
-        "Total Totals index", "", kind=Kind.STABILITY_INDEX, possible=Range(-60, 90), reason=Reason.OTHER_WEATHER,
+        mark("Total Totals index"), "", kind=Kind.STABILITY_INDEX, possible=Range(-60, 90), reason=Reason.OTHER_WEATHER,
         grid_names=("totalx", "total_totals_index"), stops=(20, 40, 44, 48, 52, 56, 65), ramp="purple",
     ),
     "c_haines": Variable(
-        "Continuous Haines index", "", kind=Kind.STABILITY_INDEX, possible=Range(-30, 25), reason=Reason.OTHER_WEATHER,
+        mark("Continuous Haines index"), "", kind=Kind.STABILITY_INDEX, possible=Range(-30, 25),
+        reason=Reason.OTHER_WEATHER,
         stops=(-2, 2, 4, 6, 8, 10, 14), ramp="fire",
     ),
 }
@@ -138,24 +143,24 @@ WEATHER = {
 # The fire danger indices that agencies publish. A study reads one, as an `extra` column, only if it asks for it,
 # because its forecasts then need that column too.
 AGENCY_INDICES = {
-    "erc": Variable("Energy Release Component (ERC)", "", possible=Range(0, 1000)),
-    "bi": Variable("Burning Index (BI)", "", possible=Range(0, 1000)),
-    "kbdi": Variable("Keetch-Byram Drought Index (KBDI)", "", possible=Range(0, 800)),
-    "ffdi": Variable("Forest Fire Danger Index (FFDI)", "", possible=Range(0, 1000)),
-    "gfdi": Variable("Grassland Fire Danger Index (GFDI)", "", possible=Range(0, 1000)),
-    "fwi": Variable("Published Fire Weather Index (FWI)", "", possible=Range(0, 3000)),
+    "erc": Variable(mark("Energy Release Component (ERC)"), "", possible=Range(0, 1000)),
+    "bi": Variable(mark("Burning Index (BI)"), "", possible=Range(0, 1000)),
+    "kbdi": Variable(mark("Keetch-Byram Drought Index (KBDI)"), "", possible=Range(0, 800)),
+    "ffdi": Variable(mark("Forest Fire Danger Index (FFDI)"), "", possible=Range(0, 1000)),
+    "gfdi": Variable(mark("Grassland Fire Danger Index (GFDI)"), "", possible=Range(0, 1000)),
+    "fwi": Variable(mark("Published Fire Weather Index (FWI)"), "", possible=Range(0, 3000)),
 }
 
 # Columns that are read only to work out a variable. They reach no model and no map.
 INGREDIENTS = {
     "temp_min": Variable(
-        "Temperature", "°C", kind=Kind.COMPANION, possible=Range(-80, 45), unit_kind="temp",
+        mark("Temperature"), "°C", kind=Kind.COMPANION, possible=Range(-80, 45), unit_kind="temp",
         usual_names=(
             "tmin", "min temp", "min temperature", "minimum temperature", "temperature 2m min", "t2m min", "mint",
         ),
         grid_names=("tasmin", "tmin", "tn", "tmmn", "mn2t"),
     ),
-    "rain_24h": Variable("Rain in 24 hours", "mm", kind=Kind.COMPANION, possible=Range(0, 750), unit_kind="rain"),
+    "rain_24h": Variable(mark("Rain in 24 hours"), "mm", kind=Kind.COMPANION, possible=Range(0, 750), unit_kind="rain"),
     **{
         name: Variable(name, "°C", kind=Kind.UPPER_AIR, possible=Range(-110, 45), unit_kind="upper_air")
         for name in ("t850", "t700", "t500", "td850", "td700")  # the temperature or dew point at so many hPa
@@ -226,5 +231,5 @@ def reason_labels(weather: Iterable[str]) -> list[str]:
     labels = list(REASON_LABELS.values())
     others = {name for name in weather if is_weather(name) and reason_of(name) is Reason.OTHER_WEATHER}
     if others:
-        labels.append("Instability of the air" if others <= set(STABILITY) else "Other weather")
+        labels.append(mark("Instability of the air") if others <= set(STABILITY) else mark("Other weather"))
     return labels

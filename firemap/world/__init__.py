@@ -4,9 +4,11 @@ Positions are WGS84 degrees. Bounds are (west, south, east, north), and east may
 longitudes of what is found there.
 """
 
+from firemap.language import mark
+
 # What must be shown with anything that is drawn from each module.
 CREDITS = {
-    "land": "Coasts, lakes, rivers and borders: GSHHG (Wessel and Smith), LGPL.",
-    "towns": "Towns: GeoNames, CC BY 4.0.",
-    "heights": "Heights: Mapzen Terrain Tiles (USGS, NOAA, Copernicus and national surveys), through pvlib.",
+    "land": mark("Coasts, lakes, rivers and borders: GSHHG (Wessel and Smith), LGPL."),
+    "towns": mark("Towns: GeoNames, CC BY 4.0."),
+    "heights": mark("Heights: Mapzen Terrain Tiles (USGS, NOAA, Copernicus and national surveys), through pvlib."),
 }

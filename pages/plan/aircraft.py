@@ -9,18 +9,19 @@ from firemap.analyses.aircraft.views import choices, day_panels, target_pictures
 from firemap.analyses.occurrence.results.status import forecast_status
 from firemap.analyses.occurrence.views import notices, pickers
 from firemap.errors import InputError
+from firemap.language import tr
 from firemap.operations.briefing.parts import freshness
-from firemap.ui import day_pickers, layout, shell, studies
+from firemap.ui import day_pickers, layout, shell, studies, text
 from firemap.ui.map import view
 
 PANEL = "panel"
 
 results = studies.current().current
-layout.heading(results, "Aircraft", "Where new fires may need aircraft, and where to base them.")
+layout.heading(results, tr("Aircraft"), tr("Where new fires may need aircraft, and where to base them."))
 stored.require_aircraft(results)
 has_map = stored.has_map(results)
 if not has_map.any():
-    raise InputError("The test seasons have no weather or fire records, so there is no day to show.")
+    raise InputError(tr("The test seasons have no weather or fire records, so there is no day to show."))
 with layout.controls():
     aircraft = choices.pick_type(results)
     model = pickers.model(results)
@@ -53,7 +54,7 @@ def show_day() -> None:
     status = forecast_status(results)
     if day >= status.span.start:
         for warning in freshness(results, status):
-            st.warning(warning)
+            st.warning(text.label(warning))
     notices.about_day(results, day, model)
 
     demand = Demand(results, aircraft, model, conditional, slice(day, day + 1))
@@ -70,10 +71,10 @@ map_column, side_column = st.columns(2, gap="medium")
 with map_column:
     show_map()
     if fleet:
-        layout.note("Squares are bases, with their aircraft. Dashed lines part the areas that are nearest to each.")
+        layout.note(tr("Squares are bases, with their aircraft. Dashed lines part the areas that are nearest to each."))
         choices.edit_fleet(results, aircraft, fleet)
     else:
-        layout.note("With bases under [aircraft] in the study file, this page also suggests where to put a fleet.")
+        layout.note(tr("With bases under [aircraft] in the study file, this page also suggests where to put a fleet."))
 with side_column, st.container(key="side_panel"):
     show_day()
 notices.about_land(results)

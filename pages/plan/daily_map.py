@@ -6,24 +6,27 @@ from firemap.analyses.fine_map.views import hot_spot_list, sharp_picture
 from firemap.analyses.fire_size.views import large_fire_panel, size_pictures
 from firemap.analyses.occurrence.naming import model_name
 from firemap.analyses.occurrence.views import cell_panel, day_panel, notices, pickers, pictures
+from firemap.language import mark, tr, translated
 from firemap.ui import address, day_pickers, layout, shell, studies
 from firemap.ui.map import view
 
 PANEL = "panel"
 HOT_SPOTS = "hot_spot_list"
 NOTHING = "none"
-CHANCE_LAYERS = {"classes": "Chance, in classes", "log": "Chance, log scale", **pictures.COMPARISONS}
+CHANCE_LAYERS = {"classes": mark("Chance, in classes"), "log": mark("Chance, log scale"), **pictures.COMPARISONS}
 
 results = studies.current().current
-layout.heading(results, "Daily map")
+layout.heading(results, tr("Daily map"))
 weather_layers = pictures.weather_layers(results)
 large_fire_layers = size_pictures.large_layers(results)
 with layout.controls():
     model = pickers.model(results)
     cause = pickers.cause(results)
-    layer = address.select("Show", "layer", CHANCE_LAYERS | large_fire_layers | weather_layers, width=250)
-    second_maps = {NOTHING: "Nothing", **pickers.model_names(results), **weather_layers}
-    beside = address.select("Side by side with", "beside", second_maps, width=200)
+    layer = address.select(
+        tr("Show"), "layer", translated(CHANCE_LAYERS) | large_fire_layers | weather_layers, width=250
+    )
+    second_maps = {NOTHING: tr("Nothing"), **pickers.model_names(results), **weather_layers}
+    beside = address.select(tr("Side by side with"), "beside", second_maps, width=200)
     pickers.busiest(results, cause)
     view.base_map_switch()
 notices.fit_warnings(results, [model, beside], cause)
@@ -56,7 +59,7 @@ def panel() -> None:
     notices.about_day(results, day, model)
     if cell is None:
         day_panel.zones(results, day, model, cause)
-        layout.note(f"Expected by {model_name(model)}. Click a cell to see why, and its season.")
+        layout.note(tr("Expected by {model}. Click a cell to see why, and its season.", model=model_name(model)))
     else:
         cell_panel.show(results, day, cell, list(dict.fromkeys([model, *mapped])), cause)
     if layer in large_fire_layers:
@@ -83,6 +86,7 @@ with maps:
     hot_spots()
 with side, st.container(key="side_panel"):
     panel()
-layout.note(f"{notices.about_weather(results, model)} The legend’s shares are of the training seasons’ fires.")
+about_legend = tr("The legend’s shares are of the training seasons’ fires.")
+layout.note(f"{notices.about_weather(results, model)} {about_legend}")
 layout.note(hot_spot_list.about_pixels(results, cause))
 notices.about_land(results)

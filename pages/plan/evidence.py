@@ -5,18 +5,19 @@ import streamlit as st
 from firemap.analyses.occurrence.views import pickers
 from firemap.analyses.susceptibility.results.maps import TWO_WAY, open_maps
 from firemap.analyses.susceptibility.summary import SusceptibilitySummary
-from firemap.analyses.susceptibility.views import factor_panels, map_panels, rasters, validation_panels
-from firemap.ui import address, layout, studies
+from firemap.analyses.susceptibility.views import factor_panels, map_panels, rasters, validation_panels, wording
+from firemap.language import mark, tr, translated
+from firemap.ui import address, layout, studies, text
 from firemap.ui.map import view
 
-WEIGHTINGS = {"likelihood_ratio": "Likelihood ratio", "paper": "Jaafari et al. (2019)"}
-COMBINATIONS = {"dempster": "Dempster’s rule", "sum": "Sum, as Jaafari et al. (2019)"}
-COLOURINGS = {"classes": "Five classes", "smooth": "Continuous"}
+WEIGHTINGS = {"likelihood_ratio": mark("Likelihood ratio"), "paper": mark("Jaafari et al. (2019)")}
+COMBINATIONS = {"dempster": mark("Dempster’s rule"), "sum": mark("Sum, as Jaafari et al. (2019)")}
+COLOURINGS = {"classes": mark("Five classes"), "smooth": mark("Continuous")}
 DETAILS = {
-    "validation": "Validation",
-    "classes": "Evidence by class",
-    "logistic": "Logistic regression",
-    "collinearity": "Collinearity",
+    "validation": mark("Validation"),
+    "classes": mark("Evidence by class"),
+    "logistic": mark("Logistic regression"),
+    "collinearity": mark("Collinearity"),
 }
 MOST_DISCOUNT = 1e6
 NO_PIXEL = -1
@@ -27,34 +28,38 @@ HEIGHT_OF_TWO_MAPS = 470
 results = studies.current()
 title = st.container()
 if not results.has(SusceptibilitySummary):
-    layout.heading(results, "Susceptibility")  # the next line then says what the study lacks
+    layout.heading(results, tr("Susceptibility"))  # the next line then says what the study lacks
 summary = results.summary(SusceptibilitySummary)
 
+titles = translated(rasters.TITLES)
 with layout.controls():
-    left_map = address.select("Map", "masses", rasters.TITLES, width=215)
-    right_map = address.select("Side by side with", "and", {"none": "Nothing", **rasters.TITLES}, TWO_WAY, width=215)
-    colouring = address.select("Colours", "colours", COLOURINGS, width=140)
+    left_map = address.select(tr("Map"), "masses", titles, width=215)
+    right_map = address.select(tr("Side by side with"), "and", {"none": tr("Nothing"), **titles}, TWO_WAY, width=215)
+    colouring = address.select(tr("Colours"), "colours", translated(COLOURINGS), width=140)
     cause = pickers.cause(results)
-    with st.popover("Evidence settings"):
-        weighting = address.select("Weighting", "weighting", WEIGHTINGS, summary.weighting)
-        combination = address.select("Combination", "combination", COMBINATIONS, summary.combination)
+    with st.popover(text.label(tr("Evidence settings"))):
+        weighting = address.select(tr("Weighting"), "weighting", translated(WEIGHTINGS), summary.weighting)
+        combination = address.select(tr("Combination"), "combination", translated(COMBINATIONS), summary.combination)
         discount = address.number("discount", summary.discount, 0, MOST_DISCOUNT)
         st.number_input(
-            "Discount (fires)",
+            text.label(tr("Discount (fires)")),
             min_value=0.0,
             max_value=MOST_DISCOUNT,
             step=1.0,
             format="%g",
-            help="A class that would expect this many fires by chance gives half of its evidence to uncertainty.",
+            help=text.label(
+                tr("A class that would expect this many fires by chance gives half of its evidence to uncertainty.")
+            ),
             **address.bound("discount", discount),
         )
     view.base_map_switch()
-factors = address.switch_many("Factors", "layers", summary.layers, summary.kept)
+factor_names = {name: wording.factor_name(name) for name in summary.layers}
+factors = address.switch_many(tr("Factors"), "layers", factor_names, summary.kept)
 
 maps = open_maps(results, cause, factors, discount, weighting, combination)
 with title:
-    lead = f"Where the land favours fire in the long run. {validation_panels.held_out(maps.stored)}"
-    layout.heading(results, "Susceptibility", lead)
+    lead = " ".join([tr("Where the land favours fire in the long run."), validation_panels.held_out(maps.stored)])
+    layout.heading(results, tr("Susceptibility"), lead)
 validation_panels.auc_figures(maps)
 
 shown = [left_map] if right_map == "none" else [left_map, right_map]
@@ -76,7 +81,7 @@ if pixel is not None:
     map_panels.clicked_pixel(maps, pixel)
 map_panels.map_downloads(maps, shown, in_classes)
 
-detail = address.tabs("Details", "details", DETAILS)
+detail = address.tabs(tr("Details"), "details", translated(DETAILS))
 if detail == "validation":
     validation_panels.validation_tables(maps)
 elif detail == "classes":

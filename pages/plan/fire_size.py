@@ -8,11 +8,12 @@ import streamlit as st
 from firemap.analyses.fire_size.results.what_if import ImaginedFire
 from firemap.analyses.fire_size.views import answer, fire_form, place_form, size_pictures
 from firemap.errors import InputError
+from firemap.language import tr
 from firemap.ui import downloads, layout, plots, studies, text
 from firemap.ui.map import view
 
 results = studies.current().current
-layout.heading(results, "Fire size", "What if a fire starts here, in this weather?")
+layout.heading(results, tr("Fire size"), tr("What if a fire starts here, in this weather?"))
 model = fire_form.choose_model(results)
 cell = place_form.chosen_cell(results)
 has_map = cell is not None  # a bare table has no cells
@@ -30,7 +31,7 @@ weather_area = st.container()
 fire_form.show_folded_boxes(fire)
 
 try:
-    with answer_area, st.spinner("Working out the codes. The first time takes a few seconds."):
+    with answer_area, st.spinner(text.label(tr("Working out the codes. The first time takes a few seconds."))):
         chances = fire.chances()
 except InputError as error:
     answer_area.error(text.plain(str(error)))
@@ -46,8 +47,8 @@ else:
         layout.note(answer.beyond_training(fire))
         date = None if fire.day is None else results.dates[fire.day]
         with layout.controls():
-            downloads.table("Distribution", "size_what_if", chances.copy, date)
-            downloads.table("Conditions", "size_conditions", fire.conditions, date)
+            downloads.table(tr("Distribution"), "size_what_if", chances.copy, date)
+            downloads.table(tr("Conditions"), "size_conditions", fire.conditions, date)
     with weather_area:
         answer.show_derived_weather(fire)
 if has_map:

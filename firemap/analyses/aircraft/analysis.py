@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from firemap.analyses.aircraft.settings import Aircraft
 from firemap.analyses.protocol import Analysis, Page, Planned
+from firemap.language import mark
 
 if TYPE_CHECKING:
     from firemap.analyses.contexts import ForecastContext, PlanContext
@@ -18,8 +19,8 @@ if TYPE_CHECKING:
 class AircraftAnalysis(Analysis):
     settings = Aircraft
     pages = (
-        Page("Plan", "aircraft", "Aircraft", "flight", "pages/plan/aircraft.py"),
-        Page("Evaluate", "targets", "Aircraft targets", "target", "pages/evaluate/targets.py"),
+        Page("Plan", "aircraft", mark("Aircraft"), "flight", "pages/plan/aircraft.py"),
+        Page("Evaluate", "targets", mark("Aircraft targets"), "target", "pages/evaluate/targets.py"),
     )
 
     def plan(self, context: PlanContext) -> Planned:

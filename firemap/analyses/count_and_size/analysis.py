@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from firemap.analyses.count_and_size.settings import CountAndSize
 from firemap.analyses.protocol import Analysis, Page, Planned
+from firemap.language import mark
 
 if TYPE_CHECKING:
     from firemap.analyses.contexts import PlanContext
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 class CountAndSizeAnalysis(Analysis):
     settings = CountAndSize
-    pages = (Page("Evaluate", "count-and-size", "Count and size", "link", "pages/evaluate/count_and_size.py"),)
+    pages = (Page("Evaluate", "count-and-size", mark("Count and size"), "link", "pages/evaluate/count_and_size.py"),)
 
     def plan(self, context: PlanContext) -> Planned:
         from firemap.analyses.count_and_size.fitting.planning import PlannedCountAndSize

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from firemap.analyses.fire_size.settings import FireSize
 from firemap.analyses.protocol import Analysis, Page, Planned, PlannedAlone
+from firemap.language import mark
 
 if TYPE_CHECKING:
     from firemap.analyses.contexts import PlanContext, TableContext
@@ -18,8 +19,8 @@ class FireSizeAnalysis(Analysis):
     settings = FireSize
     builds_first = True
     pages = (
-        Page("Plan", "size", "Fire size", "local_fire_department", "pages/plan/fire_size.py"),
-        Page("Evaluate", "burned-area", "Burned area", "square_foot", "pages/evaluate/burned_area.py"),
+        Page("Plan", "size", mark("Fire size"), "local_fire_department", "pages/plan/fire_size.py"),
+        Page("Evaluate", "burned-area", mark("Burned area"), "square_foot", "pages/evaluate/burned_area.py"),
     )
 
     def plan(self, context: PlanContext) -> Planned:

@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from firemap.weather.variables import FIRE_WEATHER, RAIN_MEMORIES
+from firemap.weather.variables import FIRE_WEATHER, RAIN_MEMORIES, is_weather, weather_variable
 
 # A higher value may only lower the chance of a large fire, may do either, or may only raise it.
 Direction = Literal[-1, 0, 1]
@@ -37,6 +37,13 @@ def direction_of(name: str) -> Direction:
     if variable in LOWERING_SIZE:
         return -1
     return 0
+
+
+def unit_of(name: str) -> str:
+    """Empty for a study's own columns, whose units are not known."""
+    if name == INITIAL_SIZE:
+        return "ha"
+    return weather_variable(name).unit if is_weather(name) else ""
 
 
 def is_category(column: pd.Series) -> bool:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from firemap.analyses.large_fires.settings import LargeFires
 from firemap.analyses.protocol import Analysis, Page, Planned
+from firemap.language import mark
 
 if TYPE_CHECKING:
     from firemap.analyses.contexts import ForecastContext, PlanContext
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 class LargeFiresAnalysis(Analysis):
     settings = LargeFires
-    pages = (Page("Plan", "large-fires", "Large-fire potential", "emergency_heat", "pages/plan/large_fires.py"),)
+    pages = (Page("Plan", "large-fires", mark("Large-fire potential"), "emergency_heat", "pages/plan/large_fires.py"),)
 
     def plan(self, context: PlanContext) -> Planned | None:
         from firemap.analyses.large_fires.fitting.planning import plan_large_fires

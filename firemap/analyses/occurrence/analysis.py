@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from firemap.analyses.occurrence.settings import Occurrence
 from firemap.analyses.protocol import Analysis, Page, Planned
+from firemap.language import mark
 
 if TYPE_CHECKING:
     from firemap.analyses.contexts import PlanContext
@@ -17,14 +18,14 @@ if TYPE_CHECKING:
 class OccurrenceAnalysis(Analysis):
     settings = Occurrence
     pages = (
-        Page("Plan", "latest", "Briefing", "today", "pages/plan/briefing.py"),
-        Page("Plan", "map", "Daily map", "map", "pages/plan/daily_map.py"),
-        Page("Evaluate", "totals", "Observed and predicted", "bar_chart", "pages/evaluate/totals.py"),
-        Page("Evaluate", "scores", "Scores", "balance", "pages/evaluate/scores.py"),
-        Page("Evaluate", "ahead", "Days ahead", "date_range", "pages/evaluate/ahead.py"),
-        Page("Evaluate", "curves", "Calibration and ranking", "show_chart", "pages/evaluate/curves.py"),
-        Page("Evaluate", "misses", "Misses", "troubleshoot", "pages/evaluate/misses.py"),
-        Page("Evaluate", "learned", "What models learned", "psychology", "pages/evaluate/learned.py"),
+        Page("Plan", "latest", mark("Briefing"), "today", "pages/plan/briefing.py"),
+        Page("Plan", "map", mark("Daily map"), "map", "pages/plan/daily_map.py"),
+        Page("Evaluate", "totals", mark("Observed and predicted"), "bar_chart", "pages/evaluate/totals.py"),
+        Page("Evaluate", "scores", mark("Scores"), "balance", "pages/evaluate/scores.py"),
+        Page("Evaluate", "ahead", mark("Days ahead"), "date_range", "pages/evaluate/ahead.py"),
+        Page("Evaluate", "curves", mark("Calibration and ranking"), "show_chart", "pages/evaluate/curves.py"),
+        Page("Evaluate", "misses", mark("Misses"), "troubleshoot", "pages/evaluate/misses.py"),
+        Page("Evaluate", "learned", mark("What models learned"), "psychology", "pages/evaluate/learned.py"),
     )
 
     def plan(self, context: PlanContext) -> Planned:

@@ -5,15 +5,17 @@ from collections.abc import Iterable
 
 from firemap.analyses.occurrence.models import REGISTRY
 from firemap.errors import InputError
+from firemap.language import mark, tr, units
+from firemap.language.causes import cause_word
 from firemap.names import ALL, OTHER, STRIKES, VARIANT
 from firemap.weather.variables import WEATHER
 
 # The correction for observed lightning, and the models of aircraft targets and susceptibility.
 FURTHER_LABELS = {
-    STRIKES: "With observed lightning",
-    "base_rate": "Base rate",
-    "lasso": "Lasso ensemble",
-    "boosted": "Boosted",
+    STRIKES: mark("With observed lightning"),
+    "base_rate": mark("Base rate"),
+    "lasso": mark("Lasso ensemble"),
+    "boosted": mark("Boosted"),
 }
 PREDICTION_COLUMNS = ("date", "cell", "lat", "lon", "zone", "cause", "fire")
 # A model's name is also a column and an array, beside these.
@@ -67,7 +69,7 @@ def model_name(model: str) -> str:
     kind, *tokens = model.split(VARIANT)
     if kind in labels.values():  # results of format 1 may hold an added model of such a name
         tokens.insert(0, "added")
-    label = labels.get(kind, kind)
+    label = tr(labels[kind]) if kind in labels else kind
     if not tokens:
         return label
     details = ", ".join(tokens).replace("_", " ").replace("gam ", "GAM ")
@@ -76,6 +78,13 @@ def model_name(model: str) -> str:
     return f"{label} ({details})"
 
 
-def chance_title(study: dict, model: str, cause: str, condition: str = "") -> str:
-    kind = "fire" if cause == ALL else f"{cause} fire"
-    return f"{model_name(model)}: daily chance of {kind}{condition} in a {study['region']['cell_km']:g} km cell"
+def chance_title(study: dict, model: str, cause: str) -> str:
+    cell = units.in_words(study["region"]["cell_km"], "km")
+    if cause == ALL:
+        return tr("{model}: daily chance of fire in a {width} cell", model=model_name(model), width=cell)
+    return tr(
+        "{model}: daily chance of {cause} fire in a {width} cell",
+        model=model_name(model),
+        cause=cause_word(cause),
+        width=cell,
+    )

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from firemap.analyses.protocol import Analysis, Page, Planned
 from firemap.analyses.susceptibility.settings import Susceptibility
+from firemap.language import mark
 
 if TYPE_CHECKING:
     from firemap.analyses.contexts import PlanContext
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 class SusceptibilityAnalysis(Analysis):
     settings = Susceptibility
     builds_first = True
-    pages = (Page("Plan", "evidence", "Susceptibility", "layers", "pages/plan/evidence.py"),)
+    pages = (Page("Plan", "evidence", mark("Susceptibility"), "layers", "pages/plan/evidence.py"),)
 
     def plan(self, context: PlanContext) -> Planned:
         from firemap.analyses.susceptibility.fitting.planning import PlannedSusceptibility

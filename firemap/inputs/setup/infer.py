@@ -12,8 +12,9 @@ from firemap.inputs.areas import split_far_islands
 from firemap.inputs.maps import equal_area, project
 from firemap.inputs.questions import Question
 from firemap.inputs.setup import causes, period, region, views, zoning
-from firemap.inputs.setup.days_off import holidays_at
+from firemap.inputs.setup.days_off import holidays_at, main_country
 from firemap.inputs.setup.placing import as_areas
+from firemap.inputs.setup.readers import briefing_in
 from firemap.inputs.setup.settings import Settings, dotted, merged, validated, without_withdrawn
 from firemap.inputs.setup.survey import AREA, Survey, survey
 from firemap.seasons import Calendar, MonthDay
@@ -89,6 +90,8 @@ def settle(stated: Settings, surveyed: Survey) -> Proposal:
         "fires": fire_settings,
         **views.analyses(bool(layers), surveyed.fires, calendar),
     }
+    if briefing := briefing_in(None if stated.get("simulated") else main_country(lon, lat)):
+        inferred["briefing"] = briefing
     settings = merged(inferred, stated | {"layers": layers})
     if not zones:
         settings["region"].pop("zones", None)

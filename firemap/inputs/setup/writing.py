@@ -27,6 +27,7 @@ ABOUT = {
     "occurrence": "The daily maps. The 1 km map comes with them, and so do large fires where there are sizes.",
     "susceptibility": "Which land is prone to fire by the layers, and how sure that is.",
     "burned_area": "How large a fire is likely to grow.",
+    "briefing": 'For the planning pages and the briefing. The language may be "en", and the units "metric" or "us".',
 }
 ABOUT_LAYERS = "What the land is like. For a layer of your own, add a table with a name and a path."
 

@@ -84,7 +84,7 @@ class Background {
     if (!shapes) return;
     this.ground = L.DomUtil.create("canvas", "ground", pane.map.getPane("ground") ?? pane.createPane("ground", 150));
     this.stencil = document.createElement("canvas");
-    this.credit = Object.assign(textElement("div", credits.join(" ")), { className: "leaflet-control map-credit" });
+    this.credit = Object.assign(textElement("div", credits.map((credit) => tr(credit)).join(" ")), { className: "leaflet-control map-credit" });
     pane.map.getContainer().querySelector(".leaflet-bottom.leaflet-left").append(this.credit);
   }
 

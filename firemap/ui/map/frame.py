@@ -1,16 +1,22 @@
 """The Leaflet map that a picture is drawn in."""
 
 import base64
+import json
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import folium
 from folium.template import Template
 from xstatic.pkg import leaflet
 
+from firemap.language import forms, reader
+from firemap.language.catalogue import ENGLISH, IN_JAVASCRIPT, catalogue
+from firemap.world import CREDITS
+
 HERE = Path(__file__).parent
 LEAFLET = Path(leaflet.BASE_DIR)
-PARTS = ("cells", "sharp", "slider", "labels", "background", "positions", "search", "pane")
+PARTS = ("words", "cells", "sharp", "slider", "labels", "background", "positions", "search", "pane")
 SCRIPTS = (LEAFLET / "leaflet.js", *(HERE / f"{part}.js" for part in PARTS))
 STYLES = (LEAFLET / "leaflet.css", HERE / "pane.css", HERE / "stations.css", HERE / "search.css")
 
@@ -20,6 +26,7 @@ class _AttachPane(folium.MacroElement):
 
     _template = Template(
         "{% macro script(this, kwargs) %}"
+        "Object.assign(reader, JSON.parse(atob({{ this.reader|tojson }})));"
         "attachPane({{ this._parent.get_name() }}, {{ this.group|tojson }}, {{ this.side|tojson }});"
         "{% endmacro %}"
     )
@@ -28,10 +35,30 @@ class _AttachPane(folium.MacroElement):
         super().__init__()
         self.group = group
         self.side = side
+        # Encoded, since folium and st_folium both rewrite the script, and a translation must stay text.
+        self.reader = base64.b64encode(json.dumps(_reader()).encode()).decode()
+
+
+def _reader() -> dict[str, Any]:
+    """As words.js reads it."""
+    language = reader().language
+    translations = catalogue(language).translations
+    return {
+        "language": "en-GB" if language == ENGLISH else language,
+        "translations": {message: translations[message].forms[0] for message in _messages() if message in translations},
+        "decimal": forms.symbols().decimal,
+        "hasMiles": reader().units == "us",
+    }
+
+
+@cache
+def _messages() -> list[str]:
+    scripts = "".join((HERE / f"{part}.js").read_text(encoding="utf-8") for part in PARTS)
+    return [*IN_JAVASCRIPT.findall(scripts), *CREDITS.values()]
 
 
 def empty_map(group: str, side: str) -> folium.Map:
-    """The same for every study and day: `st_folium` would reload a map whose script changed."""
+    """The same for every study and day, for one reader: `st_folium` would reload a map whose script changed."""
     frame = folium.Map(
         keyboard_pan_delta=12,
         tiles=None,

@@ -32,8 +32,12 @@ class Pane {
     this.tooltip = L.DomUtil.create("div", "hover", map.getContainer());
     this.tiles = L.tileLayer(BASE_MAP, { attribution: BASE_MAP_CREDIT, maxNativeZoom: 19 });
     map.attributionControl.setPrefix(false).setPosition("topright");
-    L.control.scale({ position: "topright", imperial: false, maxWidth: 80 }).addTo(map);
+    L.control.scale({ position: "topright", metric: !reader.hasMiles, imperial: reader.hasMiles, maxWidth: 80 }).addTo(map);
+    const [zoomIn, zoomOut] = map.zoomControl.getContainer().children;
+    nameControl(zoomIn, tr("Zoom in"));
+    nameControl(zoomOut, tr("Zoom out"));
     this.addWholeRegionButton();
+    document.documentElement.lang = reader.language;
 
     map.on("moveend", () => this.moved());
     map.on("mousemove", (event) => this.hover(event.containerPoint));
@@ -60,8 +64,8 @@ class Pane {
 
   addWholeRegionButton() {
     const button = L.DomUtil.create("a", "whole-region", this.map.zoomControl.getContainer());
-    Object.assign(button, { href: "#", title: "Show the whole region", role: "button", textContent: "⌂" });
-    button.setAttribute("aria-label", button.title);
+    Object.assign(button, { href: "#", role: "button", textContent: "⌂" });
+    nameControl(button, tr("Show the whole region"));
     L.DomEvent.disableClickPropagation(button).on(button, "click", (event) => {
       L.DomEvent.preventDefault(event);
       this.group.look(null, null);
@@ -76,7 +80,7 @@ class Pane {
       container.classList.toggle("keyed", keyed);
       this.hover(keyed ? middle() : null);
     };
-    container.setAttribute("aria-label", "Map. The arrow keys move it, and Enter chooses the place in the middle.");
+    container.setAttribute("aria-label", tr("Map. The arrow keys move it, and Enter chooses the place in the middle."));
     container.addEventListener("keyup", ({ target }) => target === container && aim(true));
     container.addEventListener("keydown", ({ target, key }) => target === container && key === "Enter" && this.click(middle()));
     for (const name of ["pointerdown", "blur"]) container.addEventListener(name, () => aim(false));
@@ -302,12 +306,12 @@ class Pane {
     tooltip.style.display = cell < 0 ? "none" : "block";
     if (cell < 0) return;
     const near = this.fires.filter(([, lat, lon]) => map.latLngToContainerPoint([lat, lon]).distanceTo(point) < 8);
-    const ofCell = values.labels[this.codes[cell]] ?? "No data";
+    const ofCell = values.labels[this.codes[cell]] ?? tr("No data");
     const ofPixel = this.isSharp ? this.pixels.labelAt(point) : undefined;
-    const titles = ofPixel ? [this.pixels.message.title, `The whole cell (${ofCell})`] : [values.title];
+    const titles = ofPixel ? [this.pixels.message.title, tr("The whole cell ({value})", { value: ofCell })] : [values.title];
     const lines = [...titles, ...near.slice(0, 4).map((fire) => fire[3])];
-    if (near.length > 4) lines.push(`and ${near.length - 4} more fires`);
-    if (scene.zoneOfCell) lines.push(`${scene.zoneNames[scene.zoneOfCell[cell]]} · cell ${cell}`);
+    if (near.length > 4) lines.push(tr("and {number} more fires", { number: near.length - 4 }));
+    if (scene.zoneOfCell) lines.push(tr("{zone} · cell {cell}", { zone: scene.zoneNames[scene.zoneOfCell[cell]], cell }));
     const value = textElement("b", ofPixel ?? ofCell);
     tooltip.replaceChildren(value, ...lines.map((line) => textElement("div", line)));
     const size = map.getSize();

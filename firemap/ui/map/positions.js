@@ -37,5 +37,6 @@ function readPosition(typed) {
 
 function positionInWords(lat, lon) {
   const east = L.Util.wrapNum(lon, [-180, 180], true);
-  return `${Math.abs(lat).toFixed(4)}° ${lat < 0 ? "S" : "N"}, ${Math.abs(east).toFixed(4)}° ${east < 0 ? "W" : "E"}`;
+  const degrees = (angle) => `${Math.abs(angle).toFixed(4).replace(".", reader.decimal)}°`;
+  return `${degrees(lat)} ${lat < 0 ? tr("S") : tr("N")}, ${degrees(east)} ${east < 0 ? tr("W") : tr("E")}`;
 }

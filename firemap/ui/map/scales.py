@@ -2,19 +2,21 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from markupsafe import Markup
 
+from firemap.language import cache_by_reader, tr
+from firemap.language.units import shown_unit
 from firemap.names import CLASS_NAMES
 from firemap.ui import text
 from firemap.ui.templating import render
 from firemap.weather.variables import WEATHER
 
 NO_DATA = 255  # the byte of NaN
+SCALES_KEPT = 128
 STEPS = 240  # of a continuous scale
 # Each ramp darkens steadily, so it reads the same to colour-blind eyes and in greyscale.
 FIRE = ("#fff6c9", "#fdd276", "#f9923f", "#d23a22", "#74092b")
@@ -69,8 +71,12 @@ def _blend(ramp: Sequence[str], positions: np.ndarray) -> list[str]:
 
 
 def _labels(edges: np.ndarray, write: Callable[[float], str]) -> list[str]:
-    between_edges = [f"about {write((low + high) / 2)}" for low, high in pairwise(edges)]
-    return [f"under {write(edges[0])}", *between_edges, f"{write(edges[-1])} or more"]
+    between_edges = [tr("about {number}", number=write((low + high) / 2)) for low, high in pairwise(edges)]
+    return [
+        tr("under {number}", number=write(edges[0])),
+        *between_edges,
+        tr("{number} or more", number=write(edges[-1])),
+    ]
 
 
 def _continuous(edges: np.ndarray, ramp: Sequence[str], ticks: Sequence[str], write: Callable[[float], str]) -> Scale:
@@ -89,43 +95,51 @@ def _either_side_of_zero(steps: Sequence[float]) -> list[float]:
     return [*below_zero, 0, *steps]
 
 
-@cache
+@cache_by_reader(maxsize=SCALES_KEPT)
 def classes(breaks: tuple[float, ...], fire_shares: tuple[float, ...]) -> Scale:
     """The study's five classes. The breaks are edges too, so no byte straddles two classes."""
     edges = np.union1d(np.geomspace(SMALLEST_CHANCE, 1, STEPS), breaks)
     class_of_byte = np.r_[0, np.searchsorted(breaks, edges, side="right")]
     colours = [FIRE[number] for number in class_of_byte]
     chances = _labels(edges, text.chance)
-    labels = [f"{CLASS_NAMES[number]}: {chance}" for number, chance in zip(class_of_byte, chances, strict=True)]
+    names = [tr(name) for name in CLASS_NAMES]
+    labels = [text.named(names[number], chance) for number, chance in zip(class_of_byte, chances, strict=True)]
 
     limits = [text.chance(limit, digits=4) for limit in breaks]
-    middle_spans = [f"{low.removesuffix('%')}–{high}" for low, high in pairwise(limits)]
+    middle_spans = [f"{low.removesuffix('%').strip()}–{high}" for low, high in pairwise(limits)]
     spans = [f"< {limits[0]}", *middle_spans, f"≥ {limits[-1]}"]
-    remarks = [f"{share:.0%} of fires" for share in fire_shares] or [""] * len(FIRE)
-    keys = [_ClassKey(*fields) for fields in zip(FIRE, CLASS_NAMES, spans, remarks, strict=True)]
+    remarks = [tr("{share} of fires", share=text.percent(share)) for share in fire_shares] or [""] * len(FIRE)
+    keys = [_ClassKey(*fields) for fields in zip(FIRE, names, spans, remarks, strict=True)]
     return Scale(edges, colours, labels, render("ui/map/templates/class_keys.html", keys=keys))
 
 
-@cache
+@cache_by_reader(maxsize=SCALES_KEPT)
 def logarithmic(stops: tuple[float, ...] = LOG_STOPS) -> Scale:
     edges = np.geomspace(stops[0], stops[-1], STEPS + 1)
     return _continuous(edges, FIRE, [text.chance(stop) for stop in stops], text.chance)
 
 
-@cache
+@cache_by_reader(maxsize=SCALES_KEPT)
 def weather(name: str) -> Scale:
     variable = WEATHER[name]
 
     def write(value: float) -> str:
-        places = 1 if abs(value) < 10 else 0
-        return f"{value:.{places}f} {variable.unit}".strip()
+        return text.amount(value, variable.unit, places=1 if abs(value) < 10 else 0)
 
-    return linear(variable.stops, RAMPS[variable.ramp], write)
+    return linear(variable.stops, RAMPS[variable.ramp], write, variable.unit)
 
 
-def linear(stops: Sequence[float], ramp: Sequence[str], write: Callable[[float], str]) -> Scale:
-    """Colours change evenly from each stop to the next."""
-    return _continuous(_edges_through(stops), ramp, [f"{stop:g}" for stop in stops], write)
+def linear(stops: Sequence[float], ramp: Sequence[str], write: Callable[[float], str], metric_unit: str = "") -> Scale:
+    """Colours change evenly from each stop to the next. The stops are the same in any units."""
+    return _continuous(_edges_through(stops), ramp, [_tick(stop, metric_unit) for stop in stops], write)
+
+
+def _tick(stop: float, metric_unit: str) -> str:
+    unit = shown_unit(metric_unit)
+    if unit.scale == 1:
+        return text.formatted(stop, "g")
+    shown = unit.of(stop)
+    return text.significant(shown) if abs(shown) < 10 else text.number(shown)
 
 
 def fitted(values: np.ndarray, ramp: Sequence[str]) -> Scale:
@@ -160,7 +174,7 @@ def fifths(breaks: np.ndarray, names: Sequence[str], ramp: Sequence[str]) -> Sca
     limits = [text.significant(limit, digits=3) for limit in breaks]
     spans = [*(f"≤ {limit}" for limit in limits), f"> {limits[-1]}"]
     keys = [_ClassKey(colour, name, span) for colour, name, span in zip(ramp, names, spans, strict=True)]
-    labels = [f"{key.name}: {key.span}" for key in keys]
+    labels = [text.named(key.name, key.span) for key in keys]
     edges = np.nextafter(breaks, np.inf)
     return Scale(edges, list(ramp), labels, render("ui/map/templates/class_keys.html", keys=keys))
 
@@ -169,22 +183,22 @@ def diverging(steps: Sequence[float]) -> Scale:
     return linear(_either_side_of_zero(steps), BLUE_TO_RED, "{:+.1f}".format)
 
 
-@cache
+@cache_by_reader(maxsize=SCALES_KEPT)
 def ratios() -> Scale:
     """For the base-2 logarithm of a chance over the normal one."""
     edges = _edges_through([-3, -2, -1, 0, 1, 2, 3])
-    ticks = ["÷8", "÷4", "÷2", "normal", "×2", "×4", "×8"]
+    ticks = ["÷8", "÷4", "÷2", tr("normal"), "×2", "×4", "×8"]
     return _continuous(edges, BLUE_TO_RED, ticks, lambda power: text.times_normal(2**power))
 
 
-@cache
+@cache_by_reader(maxsize=SCALES_KEPT)
 def changes(breaks: tuple[float, ...]) -> Scale:
     """In percentage points, on the scale of the study's three lowest class breaks."""
     steps = [float(f"{100 * limit:.3g}") for limit in breaks[:3]]
 
     def write(change: float) -> str:
         sign = "+" if change > 0 else ""
-        return f"{sign}{text.significant(change)} points"
+        return tr("{number} points", number=sign + text.significant(change))
 
     return linear(_either_side_of_zero(steps), BLUE_TO_RED, write)
 
@@ -195,6 +209,6 @@ def counts(most: int) -> Scale:
     stops = [stop for stop in COUNT_STOPS if stop < ceiling]
     lowest_counts = np.unique(np.ceil(_edges_through(stops)))  # of each byte, from 0
     labels = [text.between(low, following - 1) for low, following in pairwise(lowest_counts)]
-    labels.append(f"{lowest_counts[-1]:,.0f} or more")
+    labels.append(tr("{number} or more", number=text.number(lowest_counts[-1])))
     colours = _blend(FIRE, np.interp(lowest_counts, stops, np.linspace(0, 1, len(stops))))
     return replace(linear(stops, FIRE, str), edges=lowest_counts[1:], colours=colours, labels=labels)

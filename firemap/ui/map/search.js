@@ -23,11 +23,13 @@ class Search {
     this.matches = [];
     this.element = L.DomUtil.create("div", "search", pane.map.getContainer());
     this.element.innerHTML = `
-      <input type="search" role="combobox" placeholder="Find a town or position" aria-label="Find a town or position"
+      <input type="search" role="combobox"
         aria-controls="matches" aria-autocomplete="list" aria-expanded="false" autocomplete="off" spellcheck="false" maxlength="100">
-      <ul id="matches" role="listbox" aria-label="Places"></ul>
+      <ul id="matches" role="listbox"></ul>
       <p role="status"></p>`;
     [this.input, this.list, this.status] = this.element.children;
+    this.input.placeholder = this.input.ariaLabel = tr("Find a town or position");
+    this.list.ariaLabel = tr("Places");
     this.input.oninput = () => {
       this.suggest();
       if (!this.input.value && pane.group.spot) pane.group.mark(null);
@@ -59,7 +61,7 @@ class Search {
     const typed = this.input.value.trim();
     const position = this.positionOf(typed);
     const matches = position ? [position] : this.townsLike(typed);
-    const advice = /\d/.test(typed) ? "Write a position as 35.43 S, 71.67 W or as 35°26′S 71°40′W." : "No town near the study has that name.";
+    const advice = /\d/.test(typed) ? tr("Write a position as 35.43 S, 71.67 W or as 35°26′S 71°40′W.") : tr("No town near the study has that name.");
     this.offer(matches, typed && !matches.length ? advice : "");
   }
 
@@ -121,7 +123,7 @@ class Search {
   go({ lat, lon, name }) {
     const { map, group, cells, scene, background } = this.pane;
     const words = name || positionInWords(lat, lon);
-    if (!background.holds(lat, lon)) return this.offer([], `${words} is far from the study’s region.`);
+    if (!background.holds(lat, lon)) return this.offer([], tr("{place} is far from the study’s region.", { place: words }));
     const cellWidth = cells.seen.at(-1) / cells.ratio;
     const closeZoom = Math.min(map.getZoom() + Math.log2(FOUND_CELL_PIXELS / cellWidth), CLOSEST_FOUND_ZOOM);
     const zoom = Math.max(closeZoom, map.getBoundsZoom(scene.grid.view));
@@ -131,6 +133,6 @@ class Search {
     group.mark(name ? `${place},${name}` : place);
     const cell = this.cellAt(lat, lon);
     if (cell >= 0 && group.channels.view.selectable) group.select(cell);
-    this.offer([], cell < 0 ? `${words} is outside the study’s region.` : "");
+    this.offer([], cell < 0 ? tr("{place} is outside the study’s region.", { place: words }) : "");
   }
 }

@@ -1,7 +1,5 @@
 // The day slider and play button, over a strip of the season's daily fires.
-const DATE_FORMAT = new Intl.DateTimeFormat("en-GB", {
-  weekday: "short", day: "numeric", month: "short", year: "numeric", timeZone: "UTC",
-});
+const DATE_FIELDS = { weekday: "short", day: "numeric", month: "short", year: "numeric", timeZone: "UTC" };
 const SHAPES = {
   play: "M4 2l10 6-10 6z",
   pause: "M3 2h4v12H3zM9 2h4v12H9z",
@@ -14,21 +12,25 @@ const DaySlider = L.Control.extend({
 
   initialize(group) {
     this.group = group;
+    this.dateFormat = new Intl.DateTimeFormat([reader.language, "en-GB"], DATE_FIELDS);
   },
 
   onAdd() {
     const { group } = this;
     const bar = L.DomUtil.create("div", "day-slider");
-    const button = (shape, name) =>
-      `<button class="${shape}" aria-label="${name}" title="${name}"><svg viewBox="0 0 16 16"><path d="${SHAPES[shape]}"/></svg></button>`;
+    const button = (shape) => `<button class="${shape}"><svg viewBox="0 0 16 16"><path d="${SHAPES[shape]}"/></svg></button>`;
     bar.innerHTML = `
-      ${button("play", "Play")}${button("previous", "Previous day")}${button("next", "Next day")}
+      ${button("play")}${button("previous")}${button("next")}
       <output></output>
-      <div class="track"><svg preserveAspectRatio="none"><path/></svg><input type="range" aria-label="Day"></div>
-      <select aria-label="Speed of play">
-        <option value="4">Slow</option><option value="12">Quick</option><option value="60">Fast</option>
-      </select>`;
+      <div class="track"><svg preserveAspectRatio="none"><path/></svg><input type="range"></div>
+      <select></select>`;
     this.part = (selector) => bar.querySelector(selector);
+    nameControl(this.part(".play"), tr("Play"));
+    nameControl(this.part(".previous"), tr("Previous day"));
+    nameControl(this.part(".next"), tr("Next day"));
+    this.part("input").ariaLabel = tr("Day");
+    this.part("select").ariaLabel = tr("Speed of play");
+    this.part("select").append(new Option(tr("Slow"), 4), new Option(tr("Quick"), 12), new Option(tr("Fast"), 60));
     this.part(".play").onclick = () => group.play(!group.playing);
     this.part(".previous").onclick = () => group.setDay(group.day - 1);
     this.part(".next").onclick = () => group.setDay(group.day + 1);
@@ -45,13 +47,13 @@ const DaySlider = L.Control.extend({
   show(firesByDay) {
     const { day, playing, daysPerSecond, channels } = this.group;
     const { firstDay, lastDay } = channels.view;
-    const date = DATE_FORMAT.format(day * 86400000).replace(",", "");
+    const date = this.dateFormat.format(day * 86400000).replace(",", "");
     Object.assign(this.part("input"), { min: firstDay, max: lastDay, value: day, ariaValueText: date });
     this.part("output").textContent = date;
     this.part("select").value = daysPerSecond;
     if (playing !== this.playing) {
       this.playing = playing;
-      this.part(".play").ariaLabel = this.part(".play").title = playing ? "Pause" : "Play";
+      nameControl(this.part(".play"), playing ? tr("Pause") : tr("Play"));
       this.part(".play path").setAttribute("d", playing ? SHAPES.pause : SHAPES.play);
     }
     if (firesByDay !== this.firesByDay || firstDay !== this.firstDay) {

@@ -11,6 +11,7 @@ import numpy as np
 import streamlit as st
 from streamlit_folium import st_folium
 
+from firemap.language import tr
 from firemap.store import places
 from firemap.store.results import Results
 from firemap.ui import address, shell, studies
@@ -98,11 +99,11 @@ def picture(
     title: str,
     first: np.datetime64 = EPOCH,
     fires: Sequence[Mark] | None = None,
-    mark: str = "Fire",
+    mark: str = "",
 ) -> Picture:
-    """`values` is days x cells from the day `first`. `mark` is what the legend calls the `fires`."""
+    """`values` is days x cells from the day `first`. `mark` is what the legend calls the `fires`, if not "Fire"."""
     description = header(results, grid, scale, title) | {"firstDay": day_number(first), "fires": fires or []}
-    legend = scale.legend(title) if fires is None else scale.legend(title, mark)
+    legend = scale.legend(title) if fires is None else scale.legend(title, mark or tr("Fire"))
     return Picture(bridge.pack(description, scale.encode(values)), legend)
 
 
@@ -119,7 +120,7 @@ def header(results: Results, grid: str, scale: Scale, title: str) -> dict[str, A
 
 
 def base_map_switch() -> None:
-    address.switch("Base map", "basemap", help="Loads OpenStreetMap tiles from the internet.")
+    address.switch(tr("Base map"), "basemap", help=tr("Loads OpenStreetMap tiles from the internet."))
 
 
 def show(

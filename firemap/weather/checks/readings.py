@@ -7,6 +7,7 @@ import pandas as pd
 from scipy.spatial import KDTree
 
 from firemap.inputs.weather.rows import WHOLE_DAY_H, distinct_positions
+from firemap.language import mark
 from firemap.weather.checks.air import check_air
 from firemap.weather.checks.codes import check_codes
 from firemap.weather.checks.findings import Doubt, Finding
@@ -22,8 +23,8 @@ from firemap.weather.variables import MOISTURE_CODES, READINGS
 FORECAST_REACH_KM = 50
 STORM_BRINGS = {"rain": Doubt.TOO_HIGH, "rh": Doubt.TOO_HIGH, "temp": Doubt.TOO_LOW}
 AIR_MEMORY_DAYS = 3  # for which the codes remember a temperature, a humidity or a wind
-SET_ASIDE = "set aside"
-ACCEPTED = "accepted"
+SET_ASIDE = mark("set aside")
+ACCEPTED = mark("accepted")
 SUSPECT_COLUMNS = {
     "date": "M8[s]",
     "station": "str",

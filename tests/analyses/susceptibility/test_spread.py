@@ -119,8 +119,8 @@ def test_a_small_hot_class_is_thin_wide_safe_land_is_firm_and_a_rare_pair_is_mar
     assert verdict(70, 10) == "Low belief, firm evidence"
     marked = firemap.table(tiny.out, "susceptibility_map").query("hardly_seen == 1")["pixel"]
     assert marked.tolist() == [99, 4260, 4261]
-    assert pixel_tables.hardly_seen_at(maps, 4260) == ["cover (pine) with height (over 1)"]
-    assert pixel_tables.hardly_seen_at(maps, 99) == ["cover (no data)"]
+    assert pixel_tables.hardly_seen_at(maps, 4260) == [[("cover", "pine"), ("height", "over 1")]]
+    assert pixel_tables.hardly_seen_at(maps, 99) == [[("cover", "no data")]]
 
 
 def test_seasons_that_agree_by_luck_do_not_make_a_class_well_known(results):

@@ -9,6 +9,7 @@ from firemap.analyses.aircraft.results import stored
 from firemap.analyses.aircraft.results.basing import Suggestion, suggest_basing
 from firemap.analyses.aircraft.results.demand import Demand
 from firemap.analyses.aircraft.results.fleet import Fleet
+from firemap.language import tr
 from firemap.store.results import Results
 from firemap.ui import downloads, layout, text
 from firemap.ui.markup import Column
@@ -26,35 +27,45 @@ def _with_ranges(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.assign(range=[text.between(low, high) for low, high in zip(rows["low"], rows["high"], strict=True)])
 
 
-def _demand_columns(rows: pd.DataFrame, label: str) -> list[Column]:
+def _demand_columns(rows: pd.DataFrame, place_column: Column) -> list[Column]:
     columns = [
-        Column(label, label.capitalize(), words=True),
-        Column("expected", "Expected targets", text.fires, bar=True),
-        Column("range", "90% range"),
+        place_column,
+        Column("expected", tr("Expected targets"), text.fires, bar=True),
+        Column("range", tr("90% range")),
     ]
     if rows["observed"].notna().any():
-        columns.append(Column("observed", "Reported", text.count))
+        columns.append(Column("observed", tr("Reported"), text.count))
     return columns
 
 
 def zones(demand: Demand) -> None:
     rows = demand.by_zone().drop(columns="dispersion")
-    layout.table(_with_ranges(rows), _demand_columns(rows, "zone"), total=True, height=330, tight=True)
+    columns = _demand_columns(rows, Column("zone", tr("Zone"), text.zone_name, words=True))
+    layout.table(_with_ranges(rows), columns, total=True, height=330, tight=True)
     with layout.controls():
-        downloads.table("By zone", "target_zones", lambda: rows, demand.first_date)
-        downloads.table("By cell", "target_map", demand.by_cell, demand.first_date)
+        downloads.table(tr("By zone"), "target_zones", lambda: rows, demand.first_date)
+        downloads.table(tr("By cell"), "target_map", demand.by_cell, demand.first_date)
 
 
 def about_reported(demand: Demand) -> None:
     """A day with fires and no marks on its map must not pass for a day without targets."""
     has_fire_reports = demand.results.array("daily/fires_known")[demand.span.start]
     if has_fire_reports and np.isnan(demand.observed).all():
-        layout.note("This day’s fire reports do not say which fires had this aircraft, so its targets are not known.")
+        layout.note(
+            tr("This day’s fire reports do not say which fires had this aircraft, so its targets are not known.")
+        )
 
 
 def about_cell(demand: Demand, cell: int) -> None:
     row = demand.by_cell().iloc[cell]
-    layout.note(f"The chance of a target in cell {cell}, {row['zone']}: {text.chance(row['probability'])}.")
+    layout.note(
+        tr(
+            "The chance of a target in cell {cell}, {zone}: {chance}.",
+            cell=cell,
+            zone=text.zone_name(row["zone"]),
+            chance=text.chance(row["probability"]),
+        )
+    )
 
 
 def placement(demand: Demand, fleet: Fleet) -> None:
@@ -62,32 +73,51 @@ def placement(demand: Demand, fleet: Fleet) -> None:
     layout.finding(_advice(suggestion))
     _base_table(suggestion.bases)
 
-    note = "“Short” is the chance of more targets in a base’s area than its own aircraft can take."
+    note = tr("“Short” is the chance of more targets in a base’s area than its own aircraft can take.")
     out_of_reach = suggestion.totals.out_of_reach
     if out_of_reach >= LEAST_SHOWN_TARGETS:
-        note += f" {out_of_reach:.2f} expected targets lie beyond {fleet.reach_km:,.0f} km of every base."
+        note += " " + tr(
+            "{targets} expected targets lie beyond {distance} of every base.",
+            targets=text.number(out_of_reach, 2),
+            distance=text.amount(fleet.reach_km, "km"),
+        )
     layout.note(note)
     with layout.controls():
-        downloads.table("Placement", "basing", lambda: suggestion.bases, demand.first_date)
-        downloads.table("Moves", "basing_moves", lambda: suggestion.moves, demand.first_date)
+        downloads.table(tr("Placement"), "basing", lambda: suggestion.bases, demand.first_date)
+        downloads.table(tr("Moves"), "basing_moves", lambda: suggestion.moves, demand.first_date)
 
 
 def _advice(suggestion: Suggestion) -> str:
     totals = suggestion.totals
-    of_all = f"of {totals.expected:.2f} expected targets"
+    expected = text.number(totals.expected, 2)
     if suggestion.moves.empty:
-        return f"No move is worth its ferrying. The fleet covers {totals.covered_now:.2f} {of_all}."
-    moves = "; ".join(
-        f"{move['count']} from {move['from']} to {move['to']} ({move['km']:,.0f} km)"
-        for move in suggestion.moves.to_dict("records")
+        return tr(
+            "No move is worth its ferrying. The fleet covers {covered} of {expected} expected targets.",
+            covered=text.number(totals.covered_now, 2),
+            expected=expected,
+        )
+    return tr(
+        "Move {moves}. That covers {covered} of {expected} expected targets, a gain of {gain}.",
+        moves="; ".join(map(_move, suggestion.moves.to_dict("records"))),
+        covered=text.number(totals.covered_suggested, 2),
+        expected=expected,
+        gain=text.formatted(totals.covered_suggested - totals.covered_now, ".2g"),
     )
-    gain = totals.covered_suggested - totals.covered_now
-    return f"Move {moves}. That covers {totals.covered_suggested:.2f} {of_all}, a gain of {gain:.2g}."
+
+
+def _move(move: dict[Any, Any]) -> str:
+    return tr(
+        "{aircraft} from {origin} to {destination} ({distance})",
+        aircraft=move["count"],
+        origin=move["from"],
+        destination=move["to"],
+        distance=text.amount(move["km"], "km"),
+    )
 
 
 def _base_table(bases: pd.DataFrame) -> None:
     def shortages(chances: pd.Series) -> list[str]:
-        return [f"short: {text.whole_percent(chance)}" for chance in chances]
+        return [tr("short: {chance}", chance=text.whole_percent(chance)) for chance in chances]
 
     rows = _with_ranges(bases).assign(
         look=np.where(bases["aircraft_now"] == bases["aircraft_suggested"], "", "better"),
@@ -95,8 +125,8 @@ def _base_table(bases: pd.DataFrame) -> None:
         short_suggested=shortages(bases["chance_short_suggested"]),
     )
     columns = [
-        *_demand_columns(bases, "base"),
-        Column("aircraft_now", "Aircraft now", beside="short_now"),
-        Column("aircraft_suggested", "Suggested", beside="short_suggested", look="look"),
+        *_demand_columns(bases, Column("base", tr("Base"), words=True)),
+        Column("aircraft_now", tr("Aircraft now"), beside="short_now"),
+        Column("aircraft_suggested", tr("Suggested"), beside="short_suggested", look="look"),
     ]
     layout.table(rows, columns, height=380, tight=True)

@@ -4,7 +4,7 @@ It gets what is known at the season's start as images, and the season's fires as
 of the server.
 """
 
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,8 @@ from firemap.analyses.fine_map.models.history import HALF_LIVES, SCALES
 from firemap.analyses.fine_map.results.maps import WEIGHT_OF_LEVEL, FineMaps, has_fine_map, open_maps
 from firemap.analyses.occurrence.naming import model_name
 from firemap.geography.pixels import Window
+from firemap.language import cache_by_reader, tr
+from firemap.language.units import shown_unit
 from firemap.names import ALL
 from firemap.store.results import Results
 from firemap.ui import text
@@ -54,7 +56,7 @@ def of_view(results: Results, model: str, cause: str, span: slice, way: str, see
     return _picture(results, model, cause, span.start, span.stop, way, squares)
 
 
-@lru_cache(maxsize=8)
+@cache_by_reader(maxsize=8)
 def _picture(
     results: Results, model: str, cause: str, start: int, stop: int, way: str, squares: Window
 ) -> view.Picture:
@@ -77,8 +79,7 @@ def _picture(
         arrays += [_image(maps, squares, of_half_life) for of_half_life in earlier.swapaxes(0, 1)]
         parts.append(learned.as_json() | {"fires": _fires_of_season(maps, part, window, dates)})
 
-    kind = "fire" if cause == ALL else f"{cause} fire"
-    title = f"{model_name(model)}: daily chance of {kind} in a {text.significant(maps.pixel_km)} km pixel"
+    title = _title(maps, model, cause)
     scale = _scale(maps, way)
     header: dict[str, Any] = view.header(results, view.CELLS, scale, title) | {
         "firstDay": view.day_number(dates[0]),
@@ -90,7 +91,19 @@ def _picture(
         "halfLives": HALF_LIVES.tolist(),
         "parts": parts,
     }
-    return view.Picture(bridge.pack(header, b"".join(map(_shortened, arrays))), scale.legend(title, "Fire"))
+    return view.Picture(bridge.pack(header, b"".join(map(_shortened, arrays))), scale.legend(title, tr("Fire")))
+
+
+def pixel_width(maps: FineMaps) -> str:
+    unit = shown_unit("km")
+    return f"{text.significant(unit.of(maps.pixel_km))} {unit.symbol}"
+
+
+def _title(maps: FineMaps, model: str, cause: str) -> str:
+    values = {"model": model_name(model), "width": pixel_width(maps)}
+    if cause == ALL:
+        return tr("{model}: daily chance of fire in a {width} pixel", **values)
+    return tr("{model}: daily chance of {cause} fire in a {width} pixel", cause=text.cause_word(cause), **values)
 
 
 def _scale(maps: FineMaps, way: str) -> scales.Scale:

@@ -9,8 +9,9 @@ import numpy as np
 from firemap.analyses.fire_size.distribution import Term
 from firemap.analyses.fire_size.results import stored
 from firemap.analyses.fire_size.summary import AT_ASSESSMENT, BEFORE_FIRE, FireSizeSummary
-from firemap.analyses.fire_size.variables import INITIAL_SIZE
+from firemap.analyses.fire_size.variables import INITIAL_SIZE, unit_of
 from firemap.errors import InputError, choose
+from firemap.language import forms, mark, tr, units
 from firemap.names import DAY_OF_SEASON
 from firemap.store import mapped_days
 from firemap.store.results import Results
@@ -23,6 +24,7 @@ POSSIBLE_RANGES: dict[str, tuple[float, float]] = {
     INITIAL_SIZE: (0, 10_000_000),  # ha
     DAY_OF_SEASON: (0, 365),
 }
+INITIAL_SIZE_LABEL = mark("Initial size")  # as `weather_variable` makes it
 KM_PER_DEGREE = 111.2
 HALF_DIAGONAL = 0.75  # of a cell, in sides, with a little to spare for the map's projection
 
@@ -52,7 +54,8 @@ def cell_at(results: Results, lat: float, lon: float) -> int:
     distance_km = KM_PER_DEGREE * degrees_apart.to_numpy()
     is_inside = distance_km.min() <= HALF_DIAGONAL * results.study["region"]["cell_km"]
     if not is_inside:
-        raise InputError(f"Latitude {lat:g}, longitude {lon:g} is outside {results.name}.")
+        position = {"lat": forms.digits(f"{lat:g}"), "lon": forms.digits(f"{lon:g}")}
+        raise InputError(tr("Latitude {lat}, longitude {lon} is outside {study}.", study=results.name, **position))
     return int(distance_km.argmin())
 
 
@@ -74,12 +77,16 @@ def checked_value(term: Term, value: Any) -> float | str:
     except (TypeError, ValueError):
         number = math.nan
     if not math.isfinite(number):
-        raise InputError(f"{term.name} must be a number, but is {value!r}.")
+        raise InputError(tr("{variable} must be a number, but is {value}.", variable=term.name, value=repr(value)))
     low, high = POSSIBLE_RANGES.get(term.name, (-math.inf, math.inf))
     if not low <= number <= high:
-        variable = weather_variable(term.name)
-        label = variable.label
-        unit = variable.unit
-        limits = f"from {low:,} to {high:,} {unit}".strip()
-        raise InputError(f"{label.replace('_', ' ')} must be {limits}, but is {number:g}.")
+        unit = unit_of(term.name)
+        problem = tr(
+            "{variable} must be from {low} to {high}, but is {value}.",
+            variable=tr(weather_variable(term.name).label).replace("_", " "),
+            low=forms.digits(f"{units.rounded(low, unit):,.10g}"),
+            high=units.in_words(high, unit),
+            value=forms.digits(f"{units.shown_unit(unit).of(number):g}"),
+        )
+        raise InputError(problem)
     return number

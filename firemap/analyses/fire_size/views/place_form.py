@@ -8,9 +8,10 @@ import streamlit as st
 from firemap.analyses.fire_size.results import fire_choices
 from firemap.analyses.fire_size.views.fire_form import BOX_WIDTH, stated
 from firemap.errors import InputError
+from firemap.language import tr
 from firemap.store import places
 from firemap.store.results import Results
-from firemap.ui import address, layout
+from firemap.ui import address, layout, text
 
 
 class Position(NamedTuple):
@@ -40,13 +41,13 @@ def show(results: Results, cell: int) -> str:
     try:
         fire_choices.cell_at(results, position.lat, position.lon)
     except InputError as error:
-        return f"{error} Type a position inside it, or click the map."
+        return " ".join([str(error), tr("Type a position inside it, or click the map.")])
     if stated("cell") not in (None, str(cell)):
-        return "The link names a cell that this study does not have. Click the map to choose one."
+        return tr("The link names a cell that this study does not have. Click the map to choose one.")
     if not place["covered"]:
-        return "The fire records do not cover this place, so its fires’ sizes are unknown. Click a coloured cell."
-    where = ", ".join(filter(None, [place["zone"], places.describe_cell(results, cell)]))
-    layout.note(f"Cell {cell}, {where}. Click the map, or type a position.")
+        return tr("The fire records do not cover this place, so its fires’ sizes are unknown. Click a coloured cell.")
+    where = ", ".join(filter(None, [text.zone_name(place["zone"]), places.describe_cell(results, cell)]))
+    layout.note(tr("Cell {cell}, {place}. Click the map, or type a position.", cell=cell, place=where))
     return ""
 
 
@@ -69,5 +70,13 @@ def _position_boxes(results: Results, position: Position) -> None:
 
     look: dict[str, Any] = {"step": 0.25, "format": "%.2f", "width": BOX_WIDTH}
     with layout.controls():
-        st.number_input("Latitude", **look, **address.bound("lat", position.lat, lambda lat: move(lat, position.lon)))
-        st.number_input("Longitude", **look, **address.bound("lon", position.lon, lambda lon: move(position.lat, lon)))
+        st.number_input(
+            text.label(tr("Latitude")),
+            **look,
+            **address.bound("lat", position.lat, lambda lat: move(lat, position.lon)),
+        )
+        st.number_input(
+            text.label(tr("Longitude")),
+            **look,
+            **address.bound("lon", position.lon, lambda lon: move(position.lat, lon)),
+        )

@@ -5,6 +5,7 @@ import pandas as pd
 
 from firemap.analyses.fire_size.summary import AT_ASSESSMENT, BEFORE_FIRE, HISTORICAL
 from firemap.analyses.fire_size.variables import INITIAL_SIZE
+from firemap.language import forms, mark, tr
 from firemap.ui import text
 from firemap.ui.markup import Column
 
@@ -16,9 +17,9 @@ MODEL_NAMES = {
     "forest": "Random forest",
     "forest_classifier": "Random forest",
     HISTORICAL: "Historical sizes",
-    BEFORE_FIRE: "Known before the fire",
+    BEFORE_FIRE: mark("Known before the fire"),
     INITIAL_SIZE: "Size at assessment alone",
-    AT_ASSESSMENT: "All known at assessment",
+    AT_ASSESSMENT: mark("All known at assessment"),
 }
 PREDICTOR_SET_NAMES = {  # the others go by their letters
     "complete": "complete",
@@ -45,7 +46,7 @@ MODEL_COLUMN = Column("model", "Model", model_name, words=True)
 
 def variable_name(name: str) -> str:
     if name == INITIAL_SIZE:
-        return "Size at assessment (ha)"
+        return text.titled(tr("Size at assessment"), "ha")
     return text.term_name(name, logged=False).replace("_", " ")
 
 
@@ -53,7 +54,7 @@ def signed_share(share: float, places: int = 1) -> str:
     """What rounds to zero has no sign."""
     if np.isnan(share):
         return "–"
-    return "0%" if round(100 * share, places) == 0 else f"{share:+,.{places}%}"
+    return forms.percent("0" if round(100 * share, places) == 0 else f"{100 * share:+,.{places}f}")
 
 
 def interval(low: float, high: float) -> str:

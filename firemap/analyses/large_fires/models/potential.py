@@ -16,6 +16,7 @@ from firemap.analyses.large_fires.models.baselines import Climatology, season_wa
 from firemap.analyses.large_fires.models.growth import WEATHER_REASONS, Expected
 from firemap.analyses.large_fires.models.logistic import FLAT, Term, fit_logistic
 from firemap.analyses.large_fires.models.memory import Memory
+from firemap.language import mark
 from firemap.names import REASON_LABELS, Reason
 from firemap.numerics.parameters import Parameters, StoredAs
 
@@ -33,11 +34,11 @@ LARGE_FIRES_PRIOR = 1.0
 SURPRISE_PRIORS = np.array([0.0, 1.0, 0.0, 0.0])
 
 REASONS = (
-    "The number of new fires expected",
+    mark("The number of new fires expected"),
     *((REASON_LABELS | {Reason.OTHER_WEATHER: "Other weather"})[reason] for reason in WEATHER_REASONS),
-    "Where fires are expected, and their causes",
-    "The fires of the last few days",
-    "How large earlier fires have grown",
+    mark("Where fires are expected, and their causes"),
+    mark("The fires of the last few days"),
+    mark("How large earlier fires have grown"),
 )
 
 

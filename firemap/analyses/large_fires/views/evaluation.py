@@ -7,6 +7,7 @@ import streamlit as st
 from firemap.analyses.large_fires.results import scores, stored
 from firemap.analyses.large_fires.summary import DAYS_TO_FINAL_SIZE
 from firemap.analyses.large_fires.views import wording
+from firemap.language import tr
 from firemap.names import ADAPTIVE, BASELINE, INDEX
 from firemap.store.results import Results
 from firemap.ui import address, charts, downloads, layout, plots, text
@@ -16,12 +17,6 @@ EVERY_ZONE = "every zone"
 COLOURS = {BASELINE: charts.OBSERVED, INDEX: plots.COOL, ADAPTIVE: plots.MODEL}
 FEWEST_ROWS_IN_BAND = 20
 FEWEST_TELLING_DAYS = 30  # with a large fire
-SCORE_COLUMNS = [
-    Column("log_skill", "Log skill", text.signed_percent, beside="interval"),
-    Column("observed", "With a large fire", text.count),
-    Column("ratio", "Predicted ÷ observed", text.fixed(2)),
-    Column("auc_pr", "AUC-PR", text.fixed(3)),
-]
 
 
 def show(results: Results) -> None:
@@ -30,23 +25,30 @@ def show(results: Results) -> None:
     zone = _pick_zone(results)
     table = scores.on_test_seasons(results, zone)
     layout.finding(wording.verdict(table))
-    _score_table(table, Column("model", "Model", names.__getitem__, words=True))
+    _score_table(table, Column("model", tr("Model"), names.__getitem__, words=True))
     layout.note(
-        f"{table['rows'].iloc[0]:,} rows, one for each test day and zone, with observed weather. All three learned "
-        f"from the training seasons alone, which had {summary.training_fires:,} large fires. Skill is against "
-        "climatology, with a 95% interval from resampling whole weeks."
+        tr(
+            "{rows} rows, one for each test day and zone, with observed weather. All three learned from the "
+            "training seasons alone, which had {fires} large fires. Skill is against climatology, with a 95% interval "
+            "from resampling whole weeks.",
+            rows=text.number(table["rows"].iloc[0]),
+            fires=text.number(summary.training_fires),
+        )
     )
     with layout.controls():
-        downloads.table("Scores", "large_fire_scores", lambda: table)
-        downloads.table("Every test day", "large_fire_days", lambda: scores.test_days(results, zone))
+        downloads.table(tr("Scores"), "large_fire_scores", lambda: table)
+        downloads.table(tr("Every test day"), "large_fire_days", lambda: scores.test_days(results, zone))
 
     panel = layout.panels()
     with panel(
-        "Calibration",
-        f"A chance that means what it says lies on the line. Bands of {FEWEST_ROWS_IN_BAND} rows or more.",
+        tr("Calibration"),
+        tr(
+            "A chance that means what it says lies on the line. Bands of {rows} rows or more.", rows=FEWEST_ROWS_IN_BAND
+        ),
     ):
         _calibration(scores.calibration(results, zone), names)
-    with panel("Issued forecasts", f"Scored {DAYS_TO_FINAL_SIZE} days after the day, once its fires’ sizes are known."):
+    when = tr("Scored {days} days after the day, once its fires’ sizes are known.", days=DAYS_TO_FINAL_SIZE)
+    with panel(tr("Issued forecasts"), when):
         _issued(scores.by_lead(results, zone))
 
 
@@ -54,8 +56,8 @@ def _pick_zone(results: Results) -> str | None:
     zones = stored.test_days(results)["zone"].tolist()
     if len(zones) == 1:
         return None
-    options = {EVERY_ZONE: "Each zone, together"} | {zone: zone for zone in zones}
-    chosen = address.select("Zone", "zone", options, width=240)
+    options = {EVERY_ZONE: tr("Each zone, together")} | {zone: text.zone_name(zone) for zone in zones}
+    chosen = address.select(tr("Zone"), "zone", options, width=240)
     return None if chosen == EVERY_ZONE else chosen
 
 
@@ -64,7 +66,14 @@ def _score_table(table: pd.DataFrame, first_column: Column, tight: bool = False)
     intervals = pd.Series(map(wording.interval, table["skill_low"], table["skill_high"]), table.index)
     ratio = table["predicted"] / table["observed"].where(table["observed"] > 0)
     rows = table.assign(interval=intervals.where(has_skill, ""), ratio=ratio)
-    layout.table(rows, [first_column, *SCORE_COLUMNS], tight=tight)
+    columns = [
+        first_column,
+        Column("log_skill", tr("Log skill"), text.signed_percent, beside="interval"),
+        Column("observed", tr("With a large fire"), text.count),
+        Column("ratio", tr("Predicted ÷ observed"), text.fixed(2)),
+        Column("auc_pr", "AUC-PR", text.fixed(3)),
+    ]
+    layout.table(rows, columns, tight=tight)
 
 
 def _calibration(bands: pd.DataFrame, names: dict[str, str]) -> None:
@@ -82,17 +91,17 @@ def _calibration(bands: pd.DataFrame, names: dict[str, str]) -> None:
                 line={"color": colour},
             )
         )
-    x_axis = {"title": "Chance given", "tickformat": ".0%"}
-    y_axis = {"title": "Share with a large fire", "tickformat": ".0%"}
+    x_axis = {"title": text.escape(tr("Chance given")), "tickformat": ".0%"}
+    y_axis = {"title": text.escape(tr("Share with a large fire")), "tickformat": ".0%"}
     plots.plot(traces, "large_fire_calibration", x_axis, y_axis, height=380)
-    downloads.table("Calibration", "large_fire_calibration", lambda: bands)
+    downloads.table(tr("Calibration"), "large_fire_calibration", lambda: bands)
 
 
 def _issued(by_lead: pd.DataFrame) -> None:
     if by_lead.empty:
-        st.info("No issued day can be scored yet.")
+        st.info(text.label(tr("No issued day can be scored yet.")))
         return
-    _score_table(by_lead, Column("lead", "Days ahead"), tight=True)
+    _score_table(by_lead, Column("lead", tr("Days ahead")), tight=True)
     if by_lead["observed"].max() < FEWEST_TELLING_DAYS:
-        layout.note("With so few large fires, these figures are mostly luck.")
-    downloads.table("Issued skill", "large_fire_issued_skill", lambda: by_lead)
+        layout.note(tr("With so few large fires, these figures are mostly luck."))
+    downloads.table(tr("Issued skill"), "large_fire_issued_skill", lambda: by_lead)

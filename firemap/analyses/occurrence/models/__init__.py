@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from firemap.language import mark
+
 if TYPE_CHECKING:
     from firemap.analyses.occurrence.models.base import Model
 
@@ -24,15 +26,15 @@ class Registration:
 
 # By the name that a study file uses, which is the model's `kind`.
 REGISTRY = {
-    "constant": Registration("Constant", ".constant", "Constant"),
-    "climatology": Registration("Climatology", ".climatology", "Climatology"),
-    "index": Registration("Index", ".index", "Index"),
-    "logistic": Registration("Logistic", ".logistic", "Logistic"),
-    "gam": Registration("GAM", ".gam", "Gam"),
-    "bagged_trees": Registration("Bagged trees", ".forests", "BaggedTrees"),
-    "random_forest": Registration("Random forest", ".forests", "RandomForest"),
-    "neural_nets": Registration("Neural nets", ".networks", "NeuralNets"),
-    "adaptive": Registration("Adaptive", ".adaptive.model", "Adaptive"),
+    "constant": Registration(mark("Constant"), ".constant", "Constant"),
+    "climatology": Registration(mark("Climatology"), ".climatology", "Climatology"),
+    "index": Registration(mark("Index"), ".index", "Index"),
+    "logistic": Registration(mark("Logistic"), ".logistic", "Logistic"),
+    "gam": Registration(mark("GAM"), ".gam", "Gam"),
+    "bagged_trees": Registration(mark("Bagged trees"), ".forests", "BaggedTrees"),
+    "random_forest": Registration(mark("Random forest"), ".forests", "RandomForest"),
+    "neural_nets": Registration(mark("Neural nets"), ".networks", "NeuralNets"),
+    "adaptive": Registration(mark("Adaptive"), ".adaptive.model", "Adaptive"),
 }
 
 

@@ -5,6 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from firemap.analyses.occurrence import report_delays
+from firemap.language import forms, trn
 from firemap.names import ALL
 from firemap.seasons import DAY
 from firemap.store.results import Results
@@ -47,12 +48,11 @@ def incomplete_in_words(results: Results, dates: np.ndarray, cause: str = ALL) -
     if not incomplete_days:
         return ""
 
-    latest = dates[-1].item()
-    day = f"{latest.day} {latest:%B}"
-    usually = f"usually {shares[-1]:.0%} of"
-    if incomplete_days == 1:
-        return f"The count for {day} is incomplete: {usually} a day’s fires have been reported by now."
-    return (
-        f"The counts for the {incomplete_days} days to {day} are incomplete: {usually} that last day’s fires have "
-        "been reported by now."
+    return trn(
+        "The count for {date} is incomplete: usually {share} of a day’s fires have been reported by now.",
+        "The counts for the {count} days to {date} are incomplete: usually {share} of that last day’s fires have "
+        "been reported by now.",
+        int(incomplete_days),
+        date=forms.date(dates[-1].item(), "MMMMd"),
+        share=forms.percent(f"{100 * shares[-1]:.0f}"),
     )

@@ -10,6 +10,7 @@ import streamlit as st
 from firemap.analyses.occurrence.naming import model_name
 from firemap.analyses.occurrence.results import days
 from firemap.analyses.occurrence.views import model_charts, reasons
+from firemap.language import tr
 from firemap.names import BASELINE
 from firemap.store import places
 from firemap.store.results import Results
@@ -66,7 +67,7 @@ def show(results: Results, day: int, cell: int, layers: list[str], cause: str, w
         season[model] = chosen.chances_through_season(model)
 
     fires = season["fires"].astype(float).iloc[chosen.day_of_season]
-    rows = [*_chance_rows(chosen, models), ("Fires reported", text.count(fires)), *_weather_rows(chosen, layers)]
+    rows = [*_chance_rows(chosen, models), (tr("Fires reported"), text.count(fires)), *_weather_rows(chosen, layers)]
     cell_table(results, cell, rows)
 
     if not np.isnan(chosen.chance(models[0])):
@@ -74,15 +75,17 @@ def show(results: Results, day: int, cell: int, layers: list[str], cause: str, w
     if with_season:
         model_charts.cell_season(results, season, models, date)
     with layout.controls():
-        downloads.table("Season", "cell_season", lambda: days.cell_season(results, cell, chosen.season, cause), date)
-        st.button("Back to zones", icon=":material/close:", type="tertiary", on_click=_clear_cell)
+        downloads.table(
+            tr("Season"), "cell_season", lambda: days.cell_season(results, cell, chosen.season, cause), date
+        )
+        st.button(text.label(tr("Back to zones")), icon=":material/close:", type="tertiary", on_click=_clear_cell)
 
 
 def cell_table(results: Results, cell: int, rows: list[Row]) -> None:
     """Some facts about a cell, under where it is."""
     place = results.table("cells").iloc[cell]
     columns = [
-        Column("what", f"Cell {cell}, {place['zone']}", words=True),
+        Column("what", tr("Cell {cell}, {place}", cell=cell, place=text.zone_name(place["zone"])), words=True),
         Column("value", text.position(place["lat"], place["lon"])),
     ]
     if near := places.describe_cell(results, cell):
@@ -94,18 +97,20 @@ def _chance_rows(chosen: _CellDay, models: list[str]) -> list[Row]:
     """Each model's chance, and then the first model's against normal and against the day before."""
     results = chosen.results
     date = text.day(results.dates[chosen.day])
-    rows = [(f"Chance on {date}, {model_name(model)}", _with_class(results, chosen.chance(model))) for model in models]
+    rows = []
+    for model in models:
+        label = tr("Chance on {date}, {model}", date=date, model=model_name(model))
+        rows.append((label, _with_class(results, chosen.chance(model))))
 
     chance = chosen.chance(models[0])
     normal = chosen.chance(BASELINE)
     if not (np.isnan(chance) or np.isnan(normal)):
-        rows.append(
-            (f"Normal here for the date: {text.chance(float(normal))}", text.times_normal(float(chance / normal)))
-        )
+        label = tr("Normal here for the date: {chance}", chance=text.chance(float(normal)))
+        rows.append((label, text.times_normal(float(chance / normal))))
     if chosen.day_of_season > 0:
         day_before = chosen.chances_through_season(models[0])[chosen.day_of_season - 1]
         if not np.isnan(day_before):
-            rows.append(("The day before", _with_class(results, day_before)))
+            rows.append((tr("The day before"), _with_class(results, day_before)))
     return rows
 
 
@@ -115,17 +120,17 @@ def _weather_rows(chosen: _CellDay, layers: list[str]) -> list[Row]:
     names = layers if summary.explained else [*summary.predictors.weather, *layers]
     rows = []
     for name in dict.fromkeys(filter(is_weather, names)):
-        variable = weather_variable(name)
         value = chosen.weather(name)
-        rows.append((variable.label, text.NO_DATA if np.isnan(value) else f"{round(value, 1):g} {variable.unit}"))
+        words = tr(text.NO_DATA) if np.isnan(value) else text.reading(value, weather_variable(name).unit)
+        rows.append((text.weather_label(name), words))
     return rows
 
 
 def _with_class(results: Results, probability: np.float32) -> str:
     if np.isnan(probability):
-        return text.NO_DATA
+        return tr(text.NO_DATA)
     (class_name,) = days.class_of(results, np.array([probability]))
-    return f"{text.chance(float(probability), digits=3)} ({class_name})"
+    return f"{text.chance(float(probability), digits=3)} ({tr(class_name)})"
 
 
 def _clear_cell() -> None:

@@ -9,6 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from firemap.analyses.occurrence.naming import model_name
+from firemap.language import tr
 from firemap.seasons import DAY
 from firemap.store.results import Results
 from firemap.ui import text
@@ -63,7 +64,7 @@ def cell_season(results: Results, season: pd.DataFrame, models: Sequence[str], d
         x=_dates(fire_days),
         y=np.zeros(len(fire_days)),
         customdata=fire_days["fires"].astype(int),
-        name="Fire",
+        name=text.escape(tr("Fire")),
         mode="markers",
         cliponaxis=False,
         marker={"color": FIRE_COLOUR, "size": 9},

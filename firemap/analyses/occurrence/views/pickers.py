@@ -4,6 +4,7 @@ import streamlit as st
 
 from firemap.analyses.occurrence.naming import model_name
 from firemap.analyses.occurrence.results import days
+from firemap.language import tr
 from firemap.names import ALL
 from firemap.store.results import Results
 from firemap.ui import address, text
@@ -24,9 +25,11 @@ def chosen_model(results: Results) -> str:
 
 
 def model(results: Results, among: list[str] | None = None) -> str:
-    explanation = "The default did best on training seasons that it had not seen."
+    explanation = tr("The default did best on training seasons that it had not seen.")
     options = {name: model_name(name) for name in results.models if among is None or name in among}
-    return address.select("Model", "model", options, results.occurrence.default_model, width=WIDTH, help=explanation)
+    return address.select(
+        tr("Model"), "model", options, results.occurrence.default_model, width=WIDTH, help=explanation
+    )
 
 
 def other_model(results: Results, chosen: str, default: str) -> str | None:
@@ -34,12 +37,12 @@ def other_model(results: Results, chosen: str, default: str) -> str | None:
     options = {name: model_name(name) for name in results.models if name != chosen}
     if not options:
         return None
-    return address.select("Compared with", "other", options, default if default in options else None, width=WIDTH)
+    return address.select(tr("Compared with"), "other", options, default if default in options else None, width=WIDTH)
 
 
 def more_than(default: int) -> int:
     fires = int(address.number("over", default, 0, MOST_FIRES))
-    st.number_input("More than (fires)", 0, MOST_FIRES, width=125, **address.bound("over", fires))
+    st.number_input(text.label(tr("More than (fires)")), 0, MOST_FIRES, width=125, **address.bound("over", fires))
     return fires
 
 
@@ -47,13 +50,13 @@ def cause(results: Results) -> str:
     if results.causes == [ALL]:
         return ALL
     options = {name: text.cause_name(name) for name in results.cause_choices}
-    return address.select("Cause", "cause", options, width=WIDTH)
+    return address.select(tr("Cause"), "cause", options, width=WIDTH)
 
 
 def season(labels: dict[int, str], default: int | None = None) -> int | None:
     """None stands for all test seasons."""
-    options = {ALL_TEST_SEASONS: "All test seasons"} | {str(year): label for year, label in labels.items()}
-    chosen = address.select("Season", "season", options, str(default or ALL_TEST_SEASONS), width=170)
+    options = {ALL_TEST_SEASONS: tr("All test seasons")} | {str(year): label for year, label in labels.items()}
+    chosen = address.select(tr("Season"), "season", options, str(default or ALL_TEST_SEASONS), width=170)
     return None if chosen == ALL_TEST_SEASONS else int(chosen)
 
 
@@ -61,7 +64,7 @@ def zone(results: Results) -> str:
     zones = days.region_and_zones(results)
     if len(zones) == 1:
         return zones[0]
-    return address.select("Zone", "zone", {name: name for name in zones}, width=195)
+    return address.select(tr("Zone"), "zone", {name: text.zone_name(name) for name in zones}, width=195)
 
 
 def chosen_cell(results: Results) -> int | None:
@@ -75,13 +78,13 @@ def busiest(results: Results, cause: str) -> None:
     options = {}
     for busy in days.busiest_days(results, cause):
         date = results.dates[busy.day]
-        options[str(date)] = f"{text.day(date)}: {text.counted(busy.fires, 'fire')}"
+        options[str(date)] = text.named(text.day(date), text.fire_count(busy.fires))
     st.selectbox(
-        "Busiest days",
+        text.label(tr("Busiest days")),
         list(options),
         format_func=options.__getitem__,
         index=None,
-        placeholder="Jump to a day",
+        placeholder=tr("Jump to a day"),
         width=200,
         **address.bound("busiest", None, lambda chosen: address.update(date=chosen)),
     )

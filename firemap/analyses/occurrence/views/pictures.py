@@ -1,6 +1,5 @@
-"""The pictures of a study's days. Each is made once and shared by all viewers."""
+"""The pictures of a study's days. Each is made once and shared by all who read alike."""
 
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +7,8 @@ import pandas as pd
 
 from firemap.analyses.occurrence.naming import chance_title, model_name
 from firemap.analyses.occurrence.results import days, why
+from firemap.language import cache_by_reader, mark, tr
+from firemap.language.units import shown_unit
 from firemap.names import ALL
 from firemap.store.results import Results
 from firemap.ui import text
@@ -20,7 +21,7 @@ STATION_STOPS_KM = (0, 10, 25, 50, 100, 250, 500)
 RESIDUAL_STEPS = (1, 3, 10)
 DIFFERENCE_STEPS = (0.3, 1, 5)
 DEGREE_PLACES = 5  # about a metre
-COMPARISONS = {"normal": "Compared with normal", "change": "Change since yesterday"}
+COMPARISONS = {"normal": mark("Compared with normal"), "change": mark("Change since yesterday")}
 
 
 class _Layer(NamedTuple):
@@ -31,13 +32,13 @@ class _Layer(NamedTuple):
 
 def weather_layers(results: Results) -> dict[str, str]:
     """Their labels, by name."""
-    labels = {name: weather_variable(name).label for name in days.weather_variables(results)}
+    labels = {name: text.weather_label(name) for name in days.weather_variables(results)}
     if labels:
-        labels[STATION_DISTANCE] = "Distance to the nearest station"
+        labels[STATION_DISTANCE] = tr("Distance to the nearest station")
     return labels
 
 
-@lru_cache(maxsize=24)
+@cache_by_reader(maxsize=24)
 def of_days(results: Results, layer: str, cause: str, start: int, stop: int, way: str = "classes") -> view.Picture:
     """A model's probabilities, shown in some `way`, or a weather layer; with the fires of those days."""
     span = slice(start, stop)
@@ -54,11 +55,11 @@ def _model_layer(results: Results, model: str, cause: str, span: slice, way: str
     breaks = tuple(results.occurrence.legend)
     if way == "normal":
         doublings = np.log2(why.times_normal(results, model, cause, span))
-        title = f"{model_name(model)}: chance compared with normal for the place and date"
+        title = tr("{model}: chance compared with normal for the place and date", model=model_name(model))
         return _Layer(doublings, scales.ratios(), title)
     if way == "change":
         points = 100 * why.change(results, model, cause, span)
-        title = f"{model_name(model)}: change in the chance since the day before (percentage points)"
+        title = tr("{model}: change in the chance since the day before (percentage points)", model=model_name(model))
         return _Layer(points, scales.changes(breaks), title)
     fire_shares = tuple(results.occurrence.fire_shares[cause].get(model, ()))
     scale = scales.logarithmic() if way == "log" else scales.classes(breaks, fire_shares)
@@ -67,8 +68,8 @@ def _model_layer(results: Results, model: str, cause: str, span: slice, way: str
 
 def _station_layer(results: Results, day_count: int) -> _Layer:
     distance_km = np.tile(results.table("cells")[STATION_DISTANCE].to_numpy(), (day_count, 1))
-    scale = scales.linear(STATION_STOPS_KM, scales.PURPLE, "{:.0f} km".format)
-    return _Layer(distance_km, scale, "Distance to the nearest station (km)")
+    scale = scales.linear(STATION_STOPS_KM, scales.PURPLE, lambda km: text.amount(km, "km"), "km")
+    return _Layer(distance_km, scale, text.titled(tr("Distance to the nearest station"), "km"))
 
 
 def _weather_layer(results: Results, name: str, span: slice) -> _Layer:
@@ -101,11 +102,12 @@ def fire_marks(results: Results, fires: pd.DataFrame) -> list[view.Mark]:
 
 
 def _describe_fire(cause: str, size_ha: float) -> str:
-    words = "Fire"
+    words = tr("Fire")
     if cause != ALL:
-        words += f", {cause}"
+        words += f", {text.cause_word(cause)}"
     if not np.isnan(size_ha):
-        words += f", {text.significant(size_ha, digits=4)} ha"
+        unit = shown_unit("ha")
+        words += f", {text.significant(unit.of(size_ha), digits=4)} {unit.symbol}"
     return words
 
 

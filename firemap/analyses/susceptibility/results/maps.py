@@ -23,6 +23,7 @@ from firemap.analyses.susceptibility.results.resamples import resampled_masses
 from firemap.analyses.susceptibility.results.stored import LOGIT_STEP, MIDDLE_LEVEL, StoredSusceptibility, open_stored
 from firemap.errors import InputError, choose
 from firemap.geography.pixels import LEVELS, NO_DATA, UNRECORDED
+from firemap.language import mark
 from firemap.names import ALL
 from firemap.store.bands import LAND, boosted_band
 from firemap.store.results import Results
@@ -33,7 +34,7 @@ SUPPORT = ("belief_low", "belief_high", "relative_spread", "hardly_seen")  # how
 TWO_WAY = "two_way"
 EXPORTED = ("ebf", *MAPS, *SUPPORT, TWO_WAY)
 FIFTHS = (0.2, 0.4, 0.6, 0.8)
-FIFTH_NAMES = ("Very low", "Low", "Moderate", "High", "Very high")
+FIFTH_NAMES = (mark("Very low"), mark("Low"), mark("Moderate"), mark("High"), mark("Very high"))
 
 LevelsOf = Callable[[str], np.ndarray]  # some pixels' levels, from a band's name
 

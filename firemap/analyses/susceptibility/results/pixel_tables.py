@@ -79,17 +79,17 @@ def _factor_row(maps: Maps, name: str, level: int) -> dict[str, object]:
     }
 
 
-def hardly_seen_at(maps: Maps, pixel: int) -> list[str]:
-    """In words, the classes and pairs of classes at a pixel that training hardly saw."""
+def hardly_seen_at(maps: Maps, pixel: int) -> list[list[tuple[str, str]]]:
+    """The classes and pairs of classes at a pixel that training hardly saw, each as its factor's name and its own."""
     classes = maps.classes(_levels_at(maps, pixel))
     labels = {}
     for name, class_number in zip(maps.factor_names, classes, strict=True):
         class_names = [*maps.stored.factors[name].class_names, "no data"]
-        labels[name] = f"{name} ({class_names[class_number.item()]})"
+        labels[name] = (name, class_names[class_number.item()])
 
     findings = hardly_seen.findings(maps.stored, maps.cause, maps.factor_names, classes)
     rare = [finding.factors for finding in findings if finding.is_rare.item()]
     rare_alone = {factors[0] for factors in rare if len(factors) == 1}
     # A rare class makes all of its pairs rare, which says nothing more.
     telling = [factors for factors in rare if len(factors) == 1 or rare_alone.isdisjoint(factors)]
-    return [" with ".join(labels[name] for name in factors) for factors in telling]
+    return [[labels[name] for name in factors] for factors in telling]

@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from firemap.analyses.susceptibility.results.spread import Interval
+from firemap.language import mark
 
 BELIEFS = ("Low", "Middling", "High")
-EVIDENCE = ("firm evidence", "fair evidence", "thin evidence", "hardly seen in training")
+EVIDENCE = (mark("firm evidence"), mark("fair evidence"), mark("thin evidence"), mark("hardly seen in training"))
 FIRM, FAIR, THIN, HARDLY_SEEN = range(len(EVIDENCE))
 CLASS_NAMES = tuple(f"{belief} belief, {evidence}" for evidence in EVIDENCE for belief in BELIEFS)
 FAR_SPREAD = 1.5  # times the relative spread at which evidence turns thin

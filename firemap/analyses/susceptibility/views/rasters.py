@@ -9,19 +9,20 @@ from firemap.analyses.susceptibility.results.maps import FIFTH_NAMES, TWO_WAY, M
 from firemap.analyses.susceptibility.results.stored import StoredSusceptibility
 from firemap.analyses.susceptibility.views import two_way_scale
 from firemap.geography.pixels import NO_DATA, Pixels, Window
+from firemap.language import cache_by_reader, mark, tr
 from firemap.store.bands import LAND, OVERVIEW_PIXELS
 from firemap.ui.map import bridge, scales, view
 
 TITLES = {
-    "belief": "Belief",
-    "disbelief": "Disbelief",
-    "uncertainty": "Uncertainty",
-    "plausibility": "Plausibility",
-    "spread": "Spread",
-    TWO_WAY: "Belief against evidence",
-    "logistic": "Logistic",
-    "ensemble": "Ensemble",
-    "boosted": "Boosted",
+    "belief": mark("Belief"),
+    "disbelief": mark("Disbelief"),
+    "uncertainty": mark("Uncertainty"),
+    "plausibility": mark("Plausibility"),
+    "spread": mark("Spread"),
+    TWO_WAY: mark("Belief against evidence"),
+    "logistic": mark("Logistic"),
+    "ensemble": mark("Ensemble"),
+    "boosted": mark("Boosted"),
 }
 RAMPS = {"disbelief": scales.BLUE, "uncertainty": scales.PURPLE, "plausibility": scales.GREEN, "spread": scales.PURPLE}
 OUTSIDE = 254  # the browser's code for a pixel beyond the boundary
@@ -81,11 +82,11 @@ def scale_of(maps: Maps, name: str, in_classes: bool) -> scales.Scale:
         return two_way_scale.two_way(maps.two_way_breaks)
     ramp = RAMPS.get(name, scales.FIRE)
     if in_classes:
-        return scales.fifths(maps.breaks(name), FIFTH_NAMES, ramp)
+        return scales.fifths(maps.breaks(name), [tr(fifth) for fifth in FIFTH_NAMES], ramp)
     return scales.fitted(maps.over_land(name), ramp)
 
 
-@lru_cache(maxsize=24)
+@cache_by_reader(maxsize=24)
 def picture(maps: Maps, name: str, in_classes: bool, parts: tuple[Part, ...]) -> view.Picture:
     scale = scale_of(maps, name, in_classes)
     images = []
@@ -95,6 +96,6 @@ def picture(maps: Maps, name: str, in_classes: bool, parts: tuple[Part, ...]) ->
         codes = np.frombuffer(scale.encode(values), np.uint8)
         is_outside = levels_of(LAND).ravel() == NO_DATA
         images.append(np.where(is_outside, np.uint8(OUTSIDE), codes).tobytes())
-    header = view.header(maps.stored.results, view.PIXELS, scale, TITLES[name])
+    header = view.header(maps.stored.results, view.PIXELS, scale, tr(TITLES[name]))
     header["windows"] = [{"step": part.step, **part.window._asdict()} for part in parts]
-    return view.Picture(bridge.pack(header, b"".join(images)), scale.legend(TITLES[name]))
+    return view.Picture(bridge.pack(header, b"".join(images)), scale.legend(tr(TITLES[name])))
