@@ -108,13 +108,7 @@ def with_unit(reading: str, value: float) -> str:
     ('240 mm', '31.3%')
     """
     unit = weather_variable(reading).unit
-    return (
-        forms.percent(f"{round(value, 1):g}")
-        if unit == "%"
-        else text.reading(value, unit)
-        if unit in ("%", "")
-        else f"{number} {unit}"
-    )
+    return forms.percent(f"{round(value, 1):g}") if unit == "%" else text.reading(value, unit)
 
 
 def in_words(suspect: pd.Series) -> str:

@@ -29,8 +29,8 @@ EXPLANATIONS = {
     "spread": mark("Spread is the standard deviation of belief when the training fires are resampled by {unit}."),
     TWO_WAY: mark(
         "Evidence is thin in the third of the land where belief moves most, for its size, when the training fires "
-        "are resampled by {unit}, and firm where it moves least. Belief is surely low or high if all of its 90% interval "
-        "is in that third. "
+        "are resampled by {unit}, and firm where it moves least. Belief is surely low or high if all of its 90% "
+        "interval is in that third. "
         "Green land has a class or a pair of classes that training hardly saw, or a factor with no data."
     ),
     "logistic": mark("The logistic map is a regression on the factors that are on."),
@@ -135,7 +135,8 @@ def _verdict(maps: Maps, pixel: int, values: pd.Series) -> str:
         f"{text.capitalised(tr(two_way.EVIDENCE[evidence]))}.",
         tr(THIRDS[third], belief=THREE_FIGURES(values["belief"])),
         tr(
-            "Its 90% interval is {low} to {high}: where it would fall if learned from as many other seasons like these.",
+            "Its 90% interval is {low} to {high}: where it would fall if learned from as many other seasons "
+            "like these.",
             low=THREE_FIGURES(values["belief_low"]),
             high=THREE_FIGURES(values["belief_high"]),
         ),
