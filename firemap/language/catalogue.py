@@ -26,6 +26,7 @@ USUAL_FOLDER = "~/.firemap/languages"
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 IN_BRACES = re.compile(r"\{[^{}]*\}|[{}]")
 IN_JAVASCRIPT = re.compile(r'\btr\("([^"\\]+)"')
+PO_LINE = re.compile(rb'|#.*|(?:msg(?:ctxt|id|id_plural|str|str\[\d+\])\s+)?"(?:[^"\\]|\\.)*"')
 TAG = re.compile(r"([a-z]{2,3})(?:[-_]([a-z]{2}|\d{3}))?", re.IGNORECASE | re.ASCII)
 
 
@@ -120,13 +121,24 @@ def read_po(path: Path) -> "Catalog":
 
     try:
         content = path.read_bytes().removeprefix(b"\xef\xbb\xbf")  # Notepad's byte-order mark
+        _check_lines(content, path)
         return pofile.read_po(io.BytesIO(content), abort_invalid=True)
     except pofile.PoFileError as error:
-        raise InputError(f"line {error.lineno + 1} is not in gettext’s form: {error.line!r}.", file=path) from error
+        raise InputError(f"line {error.lineno + 1} is out of place: {error.line!r}.", file=path) from error
     except UnicodeError as error:
         raise InputError("it is not in the encoding that its header states. Save it as UTF-8.", file=path) from error
+    except InputError:
+        raise
     except (OSError, ValueError, LookupError) as error:
         raise InputError(f"it cannot be read as a gettext catalogue ({error}).", file=path) from error
+
+
+def _check_lines(content: bytes, path: Path) -> None:
+    """Babel would take a line with no closing quote, and drop its last letter."""
+    for number, line in enumerate(content.splitlines(), start=1):
+        if not PO_LINE.fullmatch(line.strip()):
+            shown = line.decode(errors="replace")[:60]
+            raise InputError(f"line {number} is not in gettext’s form, or not in UTF-8: {shown!r}.", file=path)
 
 
 @lru_cache(maxsize=64)

@@ -4,6 +4,7 @@ import ast
 import io
 import re
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 from babel import localedata
@@ -44,6 +45,7 @@ def _in_javascript(source: str) -> Iterator[Message]:
     return ((words,) for words in IN_JAVASCRIPT.findall(source))
 
 
+@cache
 def marked_messages() -> dict[Message, list[str]]:
     """Each with the files that have it, in an order that no edit elsewhere changes."""
     readers = {".py": _in_python, ".html": _in_template, ".txt": _in_template, ".js": _in_javascript}
@@ -56,7 +58,7 @@ def marked_messages() -> dict[Message, list[str]]:
     return {message: sorted(files_of[message]) for message in sorted(files_of)}
 
 
-def _catalogue_text(language: str, earlier: Catalog | None) -> str:
+def _catalogue_text(language: str, earlier: Catalog | None, keeps_unmarked: bool) -> str:
     """Every marked message, with any translation that `earlier` has. Babel knows the language's plural rule."""
     locale = language.replace("-", "_")
     entries = Catalog(locale if localedata.exists(locale) else base_of(language), fuzzy=False, header_comment="")
@@ -71,6 +73,12 @@ def _catalogue_text(language: str, earlier: Catalog | None) -> str:
         entry.flags = {"python-brace-format"} if "{" in message[0] else set()
         if known and is_same and known.fuzzy:
             entry.flags.add("fuzzy")
+        if known:
+            entry.user_comments = known.user_comments
+    if earlier is not None and keeps_unmarked:
+        for known in earlier:
+            if known.id and known.id not in entries and any(known.string or ""):
+                entries[known.id] = known
     written = io.BytesIO()
     pofile.write_po(written, entries, width=0, include_lineno=False)
     return NEEDLESS_HEADERS.sub("", written.getvalue().decode()).strip() + "\n"
@@ -81,7 +89,8 @@ def write_template(path: Path) -> int:
     language = standard_tag(path.stem)
     if language is None or path.suffix != ".po":
         raise InputError("a catalogue must be named for its language, like de.po or pt_BR.po.", file=path)
-    content = _catalogue_text(language, read_po(path) if path.exists() else None)
+    is_agencys = path.parent != BUILT_IN  # and so may have words of its own, such as a study's causes
+    content = _catalogue_text(language, read_po(path) if path.exists() else None, keeps_unmarked=is_agencys)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(content, encoding="utf-8", newline="\n")

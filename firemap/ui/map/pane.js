@@ -5,6 +5,7 @@ const BASE_MAP_CREDIT =
 const SHARP_FROM = 2.5; // pixels of the screen to one of the finer map
 const ZOOMED_IN = 0.3; // zoom levels beyond that of the whole region
 const RING_RADIUS = 14; // pixels
+const SMALLEST_MAP = 80; // pixels: more than its padding
 const OUTLINES = {
   lakes: { color: "#6b9fc4", weight: 0.6, fillColor: "#bcdcf2", fillOpacity: 0.9 },
   rivers: { color: "#5b97c4", weight: 0.7, opacity: 0.6 },
@@ -49,7 +50,7 @@ class Pane {
     const container = map.getContainer();
     const focusUnlessSearching = ({ target }) => target.closest(".search") || container.focus({ preventScroll: true });
     container.addEventListener("pointerdown", focusUnlessSearching, { capture: true });
-    new ResizeObserver(() => this.follow()).observe(container);
+    new ResizeObserver(() => (this.scene ? this.follow() : this.update())).observe(container);
     this.followKeys(container);
 
     const listening = new AbortController();
@@ -98,6 +99,7 @@ class Pane {
     const { scene, view, [this.side]: values } = group.channels;
     // Messages arrive one by one: keep the last picture until they agree.
     if (!scene || !view || values?.scene !== scene.id) return;
+    if (!this.scene && !this.hasRoom()) return;
     if (view.lastDay > view.firstDay && !this.slider) this.slider = new DaySlider(group).addTo(map);
     if (scene.id !== this.scene?.id) this.setScene(scene);
     if (view.baseMap !== map.hasLayer(this.tiles)) view.baseMap ? this.tiles.addTo(map) : this.tiles.remove();
@@ -194,10 +196,16 @@ class Pane {
     }
   }
 
+  // A frame that is remade for another reader has no size at first, and no view can be fitted to that.
+  hasRoom() {
+    const { clientWidth, clientHeight } = this.map.getContainer();
+    return Math.min(clientWidth, clientHeight) >= SMALLEST_MAP;
+  }
+
   // Take the view that a viewer chose in any map of the group, or else show the whole region.
   follow() {
     const { map, group, scene } = this;
-    if (!scene) return;
+    if (!scene || !this.hasRoom()) return;
     this.following = true;
     map.invalidateSize({ pan: false });
     const whole = L.latLngBounds(scene.grid.view);
