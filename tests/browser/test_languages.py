@@ -114,8 +114,12 @@ def test_a_viewers_choice_lives_in_the_link_and_reaches_nobody_else(page, browse
     page.goto(f"{agency_site}/map?layer=temp")
     Map(page).shows("Temperature (°C)")
     pick(page, "Units", "US units")
+    expect(page.locator(".st-key-legend_left")).to_contain_text("°F")
+    expect(page.locator(".st-key-pane_left iframe")).to_have_count(1)
     Map(page).shows("Temperature (°F)")
     pick(page, "Language", "Français")
+    expect(page.locator(".st-key-legend_left")).to_contain_text("Température")
+    expect(page.locator(".st-key-pane_left iframe")).to_have_count(1)
     Map(page).shows("Température (°F)")
     assert query(page) == {"layer": "temp", "units": "us", "lang": "fr"}
     expect(Map(page).frame.locator(".leaflet-control-scale")).to_contain_text("mi")

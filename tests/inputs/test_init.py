@@ -72,3 +72,12 @@ def test_very_many_fires_leave_the_oldest_seasons_out_of_training(fires_a_season
     summers = [pd.date_range(f"{year}-06-01", f"{year}-08-31", periods=fires_a_season) for year in range(2001, 2017)]
     inferred = period.infer(summers[0].append(summers[1:]), None)
     assert (inferred["train"], inferred["test"]) == ([first_training, 2012], [2013, 2016])
+
+
+def test_init_proposes_the_language_of_the_country(tmp_path):
+    from firemap.inputs.setup.infer import propose
+    from tests.coastal import lisbon
+
+    lisbon(tmp_path)
+    proposal = propose({"fires": {"path": str(tmp_path / "fires.csv")}})
+    assert proposal.settings["briefing"] == {"language": "pt-PT"}

@@ -13,7 +13,7 @@ def rests_on(trust: Trust) -> str:
         if trust.located_fires < trust.fires / 2:
             return tr("stays at the cell, since few fires have an exact position")
         return tr("stays at the cell, since nothing clearly told where in a cell its fires start")
-    layers = ", ".join(trust.layers)
+    layers = ", ".join(map(tr, trust.layers))
     if not layers:
         return tr("rests on earlier fires")
     if trust.history:

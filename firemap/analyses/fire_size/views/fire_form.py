@@ -124,12 +124,14 @@ def _number_box(fire: ImaginedFire, name: str, default: float | None, **look: An
         address.update(**{address_name: None if typed is None else round(unit.to_metric(typed), METRIC_PLACES)})
 
     label = text.plain(variable_name(name))
-    st.number_input(label, step=1.0, format="%g", **look, **address.bound(address_name, shown, store))
+    step = 0.1**unit.more_decimals
+    st.number_input(label, step=step, format="%g", **look, **address.bound(address_name, shown, store))
 
 
 def _category_box(fire: ImaginedFire, term: Term) -> None:
-    options = {level: level for level in term.levels}
-    label = variable_name(term.name)
+    is_cause = term.name == "cause"
+    options = {level: text.cause_word(level) if is_cause else level for level in term.levels}
+    label = tr("Cause") if is_cause else variable_name(term.name)
     address.select(label, _address_name(term.name), options, str(fire.starting_value(term.name)), width=BOX_WIDTH)
 
 

@@ -6,20 +6,28 @@ from firemap.language import mark, tr
 from firemap.language.stored import NUMBER
 from firemap.language.units import shown_unit
 from firemap.ui import text
+from firemap.language import reading_as, Reader
 
-# The names and units that firemap itself gives. A study's are shown as they are.
+# The names and units that firemap gives, and the usual ones. A study's others are shown as they are.
 BUILT_IN = (
     mark("towns"),
     mark("population"),
     mark("elevation"),
     mark("ruggedness"),
     mark("water"),
+    mark("roads"),
+    mark("vegetation"),
+    mark("slope"),
+    mark("aspect"),
+    mark("wetness"),
+    mark("wind exposure"),
+    mark("susceptibility map"),
     mark("constant"),
     mark("people nearby"),
     mark("any value"),
     mark("no data"),
     mark("No data"),
-    *(mark("N"), mark("NE"), mark("E"), mark("SE"), mark("S"), mark("SW"), mark("W"), mark("NW"), mark("flat")),
+    mark("flat"),
 )
 # As `models.classes.class_names` writes them.
 RANGE_OF_VALUES = re.compile(rf"(?:(?P<side>up to|over)|(?P<low>{NUMBER}) to) (?P<high>{NUMBER}) ?(?P<unit>.*)")
