@@ -8,6 +8,7 @@ import pytest
 
 import firemap
 from firemap.inputs.setup import period
+from firemap.inputs.setup.infer import propose
 from firemap.study import load_study
 from tests.test_cli import run
 
@@ -75,9 +76,9 @@ def test_very_many_fires_leave_the_oldest_seasons_out_of_training(fires_a_season
 
 
 def test_init_proposes_the_language_of_the_country(tmp_path):
-    from firemap.inputs.setup.infer import propose
-    from tests.coastal import lisbon
-
-    lisbon(tmp_path)
+    random = np.random.default_rng(0)
+    dates = np.datetime64("2015-01-01") + random.integers(0, 6 * 365, 600)
+    near_evora = {"lat": random.uniform(38.3, 38.9, 600), "lon": random.uniform(-8.4, -7.8, 600)}
+    pd.DataFrame({"date": dates, **near_evora}).to_csv(tmp_path / "fires.csv", index=False)
     proposal = propose({"fires": {"path": str(tmp_path / "fires.csv")}})
     assert proposal.settings["briefing"] == {"language": "pt-PT"}

@@ -57,7 +57,11 @@ def test_the_code_still_writes_each_stored_message():
             written += [node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)]
     all_words = "\n".join(written)
     put_together = {"No fire is reported from", "No fire is reported in", "Whole region from", "more zones"}
-    put_together |= {"more readings", "the others explain it, with a VIF of over", "are usual, so those days are unknown"}
+    put_together |= {
+        "more readings",
+        "the others explain it, with a VIF of over",
+        "are usual, so those days are unknown",
+    }
     for message in MESSAGES:
         for words in PLACEHOLDER.split(message)[::2]:
             for sentence in words.split(". "):

@@ -6,7 +6,6 @@ from firemap.language import mark, tr
 from firemap.language.stored import NUMBER
 from firemap.language.units import shown_unit
 from firemap.ui import text
-from firemap.language import reading_as, Reader
 
 # The names and units that firemap gives, and the usual ones. A study's others are shown as they are.
 BUILT_IN = (
