@@ -8,6 +8,7 @@ import pytest
 
 import firemap
 from firemap.inputs.setup import period
+from firemap.inputs.setup.infer import propose
 from firemap.study import load_study
 from tests.test_cli import run
 
@@ -72,3 +73,12 @@ def test_very_many_fires_leave_the_oldest_seasons_out_of_training(fires_a_season
     summers = [pd.date_range(f"{year}-06-01", f"{year}-08-31", periods=fires_a_season) for year in range(2001, 2017)]
     inferred = period.infer(summers[0].append(summers[1:]), None)
     assert (inferred["train"], inferred["test"]) == ([first_training, 2012], [2013, 2016])
+
+
+def test_init_proposes_the_language_of_the_country(tmp_path):
+    random = np.random.default_rng(0)
+    dates = np.datetime64("2015-01-01") + random.integers(0, 6 * 365, 600)
+    near_evora = {"lat": random.uniform(38.3, 38.9, 600), "lon": random.uniform(-8.4, -7.8, 600)}
+    pd.DataFrame({"date": dates, **near_evora}).to_csv(tmp_path / "fires.csv", index=False)
+    proposal = propose({"fires": {"path": str(tmp_path / "fires.csv")}})
+    assert proposal.settings["briefing"] == {"language": "pt-PT"}

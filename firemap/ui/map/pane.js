@@ -5,6 +5,7 @@ const BASE_MAP_CREDIT =
 const SHARP_FROM = 2.5; // pixels of the screen to one of the finer map
 const ZOOMED_IN = 0.3; // zoom levels beyond that of the whole region
 const RING_RADIUS = 14; // pixels
+const SMALLEST_MAP = 80; // pixels: more than its padding
 const OUTLINES = {
   lakes: { color: "#6b9fc4", weight: 0.6, fillColor: "#bcdcf2", fillOpacity: 0.9 },
   rivers: { color: "#5b97c4", weight: 0.7, opacity: 0.6 },
@@ -32,8 +33,12 @@ class Pane {
     this.tooltip = L.DomUtil.create("div", "hover", map.getContainer());
     this.tiles = L.tileLayer(BASE_MAP, { attribution: BASE_MAP_CREDIT, maxNativeZoom: 19 });
     map.attributionControl.setPrefix(false).setPosition("topright");
-    L.control.scale({ position: "topright", imperial: false, maxWidth: 80 }).addTo(map);
+    L.control.scale({ position: "topright", metric: !reader.hasMiles, imperial: reader.hasMiles, maxWidth: 80 }).addTo(map);
+    const [zoomIn, zoomOut] = map.zoomControl.getContainer().children;
+    nameControl(zoomIn, tr("Zoom in"));
+    nameControl(zoomOut, tr("Zoom out"));
     this.addWholeRegionButton();
+    document.documentElement.lang = reader.language;
 
     map.on("moveend", () => this.moved());
     map.on("mousemove", (event) => this.hover(event.containerPoint));
@@ -45,7 +50,7 @@ class Pane {
     const container = map.getContainer();
     const focusUnlessSearching = ({ target }) => target.closest(".search") || container.focus({ preventScroll: true });
     container.addEventListener("pointerdown", focusUnlessSearching, { capture: true });
-    new ResizeObserver(() => this.follow()).observe(container);
+    new ResizeObserver(() => (this.scene ? this.follow() : this.update())).observe(container);
     this.followKeys(container);
 
     const listening = new AbortController();
@@ -60,8 +65,8 @@ class Pane {
 
   addWholeRegionButton() {
     const button = L.DomUtil.create("a", "whole-region", this.map.zoomControl.getContainer());
-    Object.assign(button, { href: "#", title: "Show the whole region", role: "button", textContent: "⌂" });
-    button.setAttribute("aria-label", button.title);
+    Object.assign(button, { href: "#", role: "button", textContent: "⌂" });
+    nameControl(button, tr("Show the whole region"));
     L.DomEvent.disableClickPropagation(button).on(button, "click", (event) => {
       L.DomEvent.preventDefault(event);
       this.group.look(null, null);
@@ -76,7 +81,7 @@ class Pane {
       container.classList.toggle("keyed", keyed);
       this.hover(keyed ? middle() : null);
     };
-    container.setAttribute("aria-label", "Map. The arrow keys move it, and Enter chooses the place in the middle.");
+    container.setAttribute("aria-label", tr("Map. The arrow keys move it, and Enter chooses the place in the middle."));
     container.addEventListener("keyup", ({ target }) => target === container && aim(true));
     container.addEventListener("keydown", ({ target, key }) => target === container && key === "Enter" && this.click(middle()));
     for (const name of ["pointerdown", "blur"]) container.addEventListener(name, () => aim(false));
@@ -94,6 +99,7 @@ class Pane {
     const { scene, view, [this.side]: values } = group.channels;
     // Messages arrive one by one: keep the last picture until they agree.
     if (!scene || !view || values?.scene !== scene.id) return;
+    if (!this.scene && !this.hasRoom()) return;
     if (view.lastDay > view.firstDay && !this.slider) this.slider = new DaySlider(group).addTo(map);
     if (scene.id !== this.scene?.id) this.setScene(scene);
     if (view.baseMap !== map.hasLayer(this.tiles)) view.baseMap ? this.tiles.addTo(map) : this.tiles.remove();
@@ -190,10 +196,16 @@ class Pane {
     }
   }
 
+  // A frame that is remade for another reader has no size at first, and no view can be fitted to that.
+  hasRoom() {
+    const { clientWidth, clientHeight } = this.map.getContainer();
+    return Math.min(clientWidth, clientHeight) >= SMALLEST_MAP;
+  }
+
   // Take the view that a viewer chose in any map of the group, or else show the whole region.
   follow() {
     const { map, group, scene } = this;
-    if (!scene) return;
+    if (!scene || !this.hasRoom()) return;
     this.following = true;
     map.invalidateSize({ pan: false });
     const whole = L.latLngBounds(scene.grid.view);
@@ -302,12 +314,12 @@ class Pane {
     tooltip.style.display = cell < 0 ? "none" : "block";
     if (cell < 0) return;
     const near = this.fires.filter(([, lat, lon]) => map.latLngToContainerPoint([lat, lon]).distanceTo(point) < 8);
-    const ofCell = values.labels[this.codes[cell]] ?? "No data";
+    const ofCell = values.labels[this.codes[cell]] ?? tr("No data");
     const ofPixel = this.isSharp ? this.pixels.labelAt(point) : undefined;
-    const titles = ofPixel ? [this.pixels.message.title, `The whole cell (${ofCell})`] : [values.title];
+    const titles = ofPixel ? [this.pixels.message.title, tr("The whole cell ({value})", { value: ofCell })] : [values.title];
     const lines = [...titles, ...near.slice(0, 4).map((fire) => fire[3])];
-    if (near.length > 4) lines.push(`and ${near.length - 4} more fires`);
-    if (scene.zoneOfCell) lines.push(`${scene.zoneNames[scene.zoneOfCell[cell]]} · cell ${cell}`);
+    if (near.length > 4) lines.push(tr("and {number} more fires", { number: near.length - 4 }));
+    if (scene.zoneOfCell) lines.push(tr("{zone} · cell {cell}", { zone: scene.zoneNames[scene.zoneOfCell[cell]], cell }));
     const value = textElement("b", ofPixel ?? ofCell);
     tooltip.replaceChildren(value, ...lines.map((line) => textElement("div", line)));
     const size = map.getSize();
