@@ -1,12 +1,13 @@
-"""Issued forecasts. Each is a file that is written once, and never altered."""
+"""Issued forecasts. Each of the model's is a file that is written once. A forecaster's revisions are in the log."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
 
+from firemap.store.change_log import PART, read_change_log
 from firemap.store.current import FORECAST
 from firemap.store.results import Results
 
@@ -60,7 +61,7 @@ class IssuedForecast:
 
 
 class Issue(NamedTuple):
-    """Which forecast a file holds."""
+    """One revision of a morning's forecast."""
 
     morning: np.datetime64
     revision: int  # from 1
@@ -75,10 +76,32 @@ class Issue(NamedTuple):
         return cls(np.datetime64(morning, "D"), int(revision))
 
 
-def issues_of(results: Results) -> list[Issue]:
-    """In order."""
+def model_issues_of(results: Results) -> list[Issue]:
+    """The revisions that the model made, in order. These are the ones to score it by."""
     return sorted(Issue.named(Path(name).stem) for name in results.built.files_in(f"{FORECAST}/{FOLDER}"))
 
 
+def issues_of(results: Results) -> list[Issue]:
+    """Every revision, whether the model or a forecaster made it, in order."""
+    entries = read_change_log(results.built).entries
+    by_forecasters = [Issue(np.datetime64(entry.issued, "D"), entry.revision) for entry in entries]
+    return sorted(model_issues_of(results) + by_forecasters)
+
+
+def model_issue_of(results: Results, issue: Issue) -> Issue:
+    """The revision that holds this one's figures: itself, unless a forecaster made it."""
+    by_forecasters = read_change_log(results.built).revisions_of(issue.morning)
+    revision = issue.revision
+    while revision in by_forecasters:
+        revision -= 1
+    return Issue(issue.morning, revision)
+
+
 def read_issue(results: Results, issue: Issue) -> IssuedForecast:
-    return IssuedForecast.from_arrays(results.built.arrays(f"{FORECAST}/{FOLDER}/{issue.stem}"))
+    """The model's figures. What forecasters had written by then is one of its parts."""
+    arrays = results.built.arrays(f"{FORECAST}/{FOLDER}/{model_issue_of(results, issue).stem}")
+    forecast = IssuedForecast.from_arrays(arrays)
+    log = read_change_log(results.built).bearing_on(issue.morning, issue.revision)
+    if not log.entries:
+        return forecast
+    return replace(forecast, parts=forecast.parts | {PART: log.as_part()})

@@ -62,6 +62,9 @@ class Results:
     def model_table(self, model: str, name: str) -> pd.DataFrame:
         return self.table(f"models/{model}/{name}")
 
+    def has_document(self, name: str) -> bool:
+        return self._files.has_file(f"{name}.json")
+
     def document(self, name: str) -> Any:
         return self._files.document(name)
 

@@ -5,6 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from firemap.store.current import FORECAST
+from firemap.store.issues import Issue, model_issue_of, model_issues_of
 from firemap.store.results import Results
 from firemap.store.summaries import Stored, StoredVerdict
 
@@ -81,3 +82,15 @@ class Run(Stored):
 def read_runs(results: Results) -> list[Run]:
     """In the order in which they were made."""
     return [Run.model_validate(run) for run in results.document(f"{FORECAST}/{RUNS}")]
+
+
+def run_that_issued(results: Results, runs: list[Run], issue: Issue) -> int:
+    """Its number, from 1. A forecaster's revision has the run of the model's revision that it was made on.
+
+    A run that changes nothing issues no revision. So a morning's nth run is the one that issued the model's nth
+    revision or an earlier one, and its last run says the same as the model's last revision.
+    """
+    numbers = [number for number, run in enumerate(runs, start=1) if run.morning == issue.morning]
+    by_model = [other for other in model_issues_of(results) if other.morning == issue.morning]
+    position = by_model.index(model_issue_of(results, issue))
+    return numbers[-1] if position == len(by_model) - 1 else numbers[position]

@@ -9,6 +9,7 @@ from firemap.names import TOTALS
 from firemap.operations.forecast.input_log import as_day
 from firemap.seasons import DAY
 from firemap.store.arrays import keep_bits
+from firemap.store.change_log import ChangeLog
 from firemap.store.issues import FOLDER, PART_SEPARATOR, PROBABILITY_BITS, Issue, IssuedForecast
 from firemap.store.results import Results
 from firemap.store.stages import Arrays, load
@@ -27,7 +28,7 @@ class Revision(NamedTuple):
 
 
 def issues_in(folder: Path) -> list[Issue]:
-    """Those in a draft's `forecast/`, in order."""
+    """The model's revisions in a draft's `forecast/`, in order."""
     return sorted(Issue.named(path.stem) for path in (folder / FOLDER).glob("*.npz"))
 
 
@@ -54,7 +55,15 @@ def weather_issued_before(morning: np.datetime64, folder: Path) -> list[IssuedWe
     return earlier
 
 
-def issue(current: Results, summary: ForecastSummary, parts: dict[str, Arrays], folder: Path) -> Revision | None:
+def last_revision(morning: np.datetime64, folder: Path, changes: ChangeLog) -> int:
+    """Whether the model or a forecaster made it. 0 if there is none."""
+    by_model = [issue.revision for issue in issues_in(folder) if issue.morning == morning]
+    return max([0, *by_model, *changes.revisions_of(morning)])
+
+
+def issue(
+    current: Results, summary: ForecastSummary, parts: dict[str, Arrays], folder: Path, changes: ChangeLog
+) -> Revision | None:
     """Keep the days from the morning of issue on, unless that morning's last forecast already says the same.
 
     Returns the revision, if it is one.
@@ -68,7 +77,7 @@ def issue(current: Results, summary: ForecastSummary, parts: dict[str, Arrays], 
     previous = read(folder, earlier[-1]) if earlier else None
     if previous and previous.says_the_same_as(forecast):
         return None
-    write(folder, Issue(morning, len(earlier) + 1), forecast)
+    write(folder, Issue(morning, last_revision(morning, folder, changes) + 1), forecast)
     return Revision(previous, forecast) if previous else None
 
 

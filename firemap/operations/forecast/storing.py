@@ -1,18 +1,22 @@
 """Writing a results folder's `forecast/` anew, around the forecasts already issued."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 from firemap.analyses.occurrence.fitting.operational_models import OperationalModels
+from firemap.analyses.occurrence.results.outlook import level_names
 from firemap.operations.forecast import issued_scores, issues, revisions
-from firemap.operations.forecast.input_log import InputLog
+from firemap.operations.forecast.input_log import InputLog, as_day
 from firemap.operations.forecast.maps import write_maps
 from firemap.operations.forecast.period import ForecastPeriod
+from firemap.store.change_log import CHANGES, ChangeLog, read_change_log
 from firemap.store.current import FORECAST
 from firemap.store.folder import STAGES, Draft
 from firemap.store.issues import FOLDER as ISSUES
 from firemap.store.results import Results
 from firemap.store.stages import Stages
 from firemap.store.summaries import ForecastSummary
+from firemap.store.tables import write_document
 
 
 def store(
@@ -40,13 +44,14 @@ def store(
 
     report("Scoring the issued forecasts")
     current = draft.results(models.results.manifest | {FORECAST: summary.as_json()}).current
-    revision = issues.issue(current, summary, parts, folder) if issuing else None
+    changes = _keep_forecasters_changes(old, current, folder)
+    revision = issues.issue(current, summary, parts, folder, changes) if issuing else None
     issued_scores.write(current, folder)
     mornings = [str(issue.morning) for issue in issues.issues_in(folder)]
     return summary.model_copy(
         update={
             "latest_issue": max(mornings, default=None),
-            "revision": mornings.count(summary.issued),
+            "revision": issues.last_revision(as_day(summary.issued), folder, changes),
             "revision_notes": revisions.explain(revision, log, models) if revision else [],
         }
     )
@@ -58,3 +63,11 @@ def _copy_issued_forecasts(old: Results, draft: Draft) -> None:
         copy = draft.contents / name
         copy.parent.mkdir(exist_ok=True)
         copy.write_bytes(old.file(name))
+
+
+def _keep_forecasters_changes(old: Results, current: Results, folder: Path) -> ChangeLog:
+    """With the levels as they are now named, since a rebuild may have changed them."""
+    changes = read_change_log(old).model_copy(update={"levels": level_names(current)})
+    if changes.entries:
+        write_document(changes.as_json(), folder, CHANGES)
+    return changes
