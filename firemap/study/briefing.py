@@ -1,5 +1,6 @@
 """The study file's `[briefing]`."""
 
+import re
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
@@ -8,6 +9,17 @@ from firemap.study.base import Name, Table, rising
 
 USUAL_LEVEL_COUNT = 5
 Limits = Annotated[list[Annotated[float, Field(gt=0)]], Field(min_length=1, max_length=7), AfterValidator(rising)]
+
+
+def web_address(address: str) -> str:
+    """Without its last slash.
+
+    >>> web_address("https://fire.example.org/map/")
+    'https://fire.example.org/map'
+    """
+    if not re.fullmatch(r"https?://[^\s/?#@]+(/[^\s?#]*)?", address, re.IGNORECASE):
+        raise ValueError("it must be a web address such as https://fire.example.org, with no password, ? or #.")
+    return address.rstrip("/")
 
 
 class Briefing(Table):
@@ -19,6 +31,7 @@ class Briefing(Table):
     units: Literal["metric", "us"] = "metric"
     agency: Name | None = None
     logo: str | None = None  # a path
+    site: Annotated[str, AfterValidator(web_address)] | None = None  # the dashboard's public address, for links
     records: Name | None = None  # what they count, such as "fires of 1 ha or more"
 
     @model_validator(mode="after")

@@ -9,7 +9,7 @@ from firemap.analyses.occurrence.naming import chance_title
 from firemap.analyses.occurrence.views.still import still_map
 from firemap.errors import InputError
 from firemap.exports.files import write_whole
-from firemap.operations.briefing import figures, parts, zone_tables
+from firemap.operations.briefing import figures, parts, typesetting, zone_tables
 from firemap.operations.briefing.content import Briefing
 from firemap.store import places
 from firemap.ui import markup, text
@@ -21,7 +21,7 @@ MOST_ROWS_AHEAD = 8
 MOST_NOTES = 4
 
 
-def sheet(briefing: Briefing) -> Markup:
+def sheet(briefing: Briefing, site: str | None = None) -> Markup:
     briefing = replace(briefing, printed=True)
     results = briefing.results
     map_title = chance_title(results.study, briefing.model, briefing.cause)
@@ -38,6 +38,17 @@ def sheet(briefing: Briefing) -> Markup:
         days_ahead=zone_tables.days_ahead(briefing, MOST_ROWS_AHEAD) if briefing.has_days_ahead else None,
         notes=_footnotes(briefing),
     )
+
+
+def as_pdf(briefing: Briefing, site: str | None = None) -> bytes:
+    return typesetting.pdf(sheet(briefing, site), briefing.date)
+
+
+def map_png(briefing: Briefing) -> bytes:
+    results = briefing.results
+    map_title = chance_title(results.study, briefing.model, briefing.cause)
+    drawing = still_map(results, briefing.probability[briefing.lead], briefing.fires, map_title)
+    return typesetting.png(drawing, 600, 1200)
 
 
 def _footnotes(briefing: Briefing) -> list[str]:
