@@ -26,7 +26,7 @@ def day_table(briefing: Briefing) -> pd.DataFrame:
         "model": briefing.model,
         "issued": briefing.morning.status.issued,
         "probability": probability,
-        "class": days.class_of(results, probability),
+        "class": days.class_by(briefing.legend, probability),
         "normal": usual,
         "times_normal": probability / usual,
         "near": places.describe_cells(results.built),

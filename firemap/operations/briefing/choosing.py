@@ -1,6 +1,7 @@
 """The briefing that a command asks for."""
 
 import datetime as dt
+from dataclasses import replace
 
 import numpy as np
 
@@ -26,8 +27,12 @@ def chosen_briefing(
     model: str | None = None,
     cause: str | None = None,
     more_than: int | None = None,
+    as_then: bool = False,
 ) -> Briefing:
-    """The latest, unless a morning or a revision is named. A replay has only past mornings, by default `date`'s."""
+    """The latest, unless a morning or a revision is named. A replay has only past mornings, by default `date`'s.
+
+    With `as_then`, a past issue reads as it did that morning, but for one quiet mark.
+    """
     if issued is None and results.replay:
         issued = date
     if issued is not None or revision is not None or results.replay:
@@ -35,9 +40,10 @@ def chosen_briefing(
     else:
         morning = _latest_morning(results, model)
     cause = choose("cause", cause or ALL, results.cause_choices)
-    if more_than is None:
-        more_than = outlook.usual_threshold(results, cause)
-    return Briefing(results, morning, _chosen_day(morning, date), cause, more_than)
+    as_then = as_then and morning.is_past
+    if as_then:
+        morning = replace(morning, status=replace(morning.status, today=morning.forecast.date[0]))
+    return Briefing(results, morning, _chosen_day(morning, date), cause, more_than, as_then=as_then)
 
 
 def _past_morning(results: Results, issued: Date, revision: int | None, model: str | None) -> Morning:

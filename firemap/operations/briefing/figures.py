@@ -1,7 +1,5 @@
 """The briefing's headline numbers, which are all for the whole region."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 from markupsafe import Markup
@@ -10,55 +8,62 @@ from firemap.analyses.aircraft.results import stored as stored_targets
 from firemap.analyses.aircraft.results.demand import Demand
 from firemap.analyses.aircraft.results.outlook import TargetOutlook
 from firemap.analyses.aircraft.settings import Aircraft
-from firemap.analyses.occurrence.results import days, outlook
-from firemap.names import BASELINE, REGION, TOTALS
+from firemap.analyses.occurrence.results import days
+from firemap.language import tr, trn
+from firemap.names import REGION, TOTALS
 from firemap.operations.briefing.content import Briefing
 from firemap.ui import markup, text
 from firemap.ui.markup import Figure
 
 
 def headline(briefing: Briefing) -> Markup:
+    return markup.figures(headline_figures(briefing))
+
+
+def headline_figures(briefing: Briefing) -> list[Figure]:
     region = briefing.zones.iloc[0]
-    figures = [_with_range("Expected fires", region)]
-    if BASELINE in briefing.results.models:
-        figures.append(_normal(briefing))
-    figures.append(_busy_day(briefing))
+    figures = [_expected(region)]
+    if not np.isnan(region["normal"]):
+        figures.append(Figure(tr("Normal for the date"), text.fires(region["normal"]), tr("fires, from past seasons")))
+    busy_over = trn("more than {count} fire", "more than {count} fires", int(region["busy_over"]))
+    figures.append(Figure(tr("Chance of a busy day"), text.whole_percent(region["chance_of_busy"]), busy_over))
     if not np.isnan(region["observed"]):
-        figures.append(Figure("Reported", text.count(region["observed"]), "fires that started this day"))
+        figures.append(Figure(tr("Reported"), text.count(region["observed"]), tr("fires that started this day")))
     if not briefing.yesterday.empty:
         figures.append(_yesterday(briefing))
-    figures += _issued_targets(briefing) if briefing.morning.is_past else _aircraft_targets(briefing)
-    return markup.figures(figures)
+    return figures + (_issued_targets(briefing) if briefing.morning.is_past else _aircraft_targets(briefing))
 
 
 def _with_range(name: str, totals: pd.Series) -> Figure:
-    return Figure(name, text.fires(totals["expected"]), f"90% range: {text.between(totals['low'], totals['high'])}")
+    in_range = tr("90% range: {range}", range=text.between(totals["low"], totals["high"]))
+    return Figure(name, text.fires(totals["expected"]), in_range)
 
 
-def _normal(briefing: Briefing) -> Figure:
-    expected = days.totals(briefing.results, "expected", briefing.cause, BASELINE)[briefing.day, days.REGION_COLUMN]
-    return Figure("Normal for the date", text.fires(float(expected)), "fires, from past seasons")
-
-
-def _busy_day(briefing: Briefing) -> Figure:
-    busy_count = outlook.busy_counts(briefing.results, briefing.cause).region
-    chance = replace(briefing, more_than=busy_count).zones["chance_of_more"].iloc[0]
-    return Figure("Chance of a busy day", text.whole_percent(chance), f"more than {text.counted(busy_count, 'fire')}")
+def _expected(region: pd.Series) -> Figure:
+    expected = text.fires(region["expected"])
+    by_model = text.fires(region["model_expected"])
+    if by_model == expected:
+        return _with_range(tr("Expected fires"), region)
+    words = tr("90% range: {range}; model: {fires}", range=text.between(region["low"], region["high"]), fires=by_model)
+    return Figure(tr("Expected fires"), expected, words)
 
 
 def _yesterday(briefing: Briefing) -> Figure:
     region = briefing.yesterday.set_index("zone").loc[REGION]
-    name = f"Reported {briefing.yesterday_in_words}"
+    values = {"fires": text.fires(region["expected"]), "range": text.between(region["low"], region["high"])}
     if pd.notna(region["issued"]):
-        how = "forecast"
-    elif briefing.morning.is_past:
-        return Figure(name, text.count(region["observed"]), "no forecast was issued for it")
+        words = tr("forecast: {fires} ({range})", **values)
+    elif np.isnan(region["expected"]):
+        words = tr("no forecast was issued for it")
     elif briefing.results.study["weather"]:
-        how = "with observed weather"
+        words = tr("with observed weather: {fires} ({range})", **values)
     else:
-        how = "predicted"
-    predicted = f"{text.fires(region['expected'])} ({text.between(region['low'], region['high'])})"
-    return Figure(name, text.count(region["observed"]), f"{how}: {predicted}")
+        words = tr("predicted: {fires} ({range})", **values)
+    return Figure(briefing.reported_yesterday, text.count(region["observed"]), words)
+
+
+def _targets(aircraft: str, totals: pd.Series) -> Figure:
+    return _with_range(text.capitalised(tr("{aircraft} targets", aircraft=aircraft)), totals)
 
 
 def _issued_targets(briefing: Briefing) -> list[Figure]:
@@ -69,8 +74,7 @@ def _issued_targets(briefing: Briefing) -> list[Figure]:
     figures = []
     for aircraft in targets.aircraft.tolist():
         of_day = {name: targets.on(np.array([briefing.date]), name, aircraft, briefing.cause)[0] for name in TOTALS}
-        region = pd.DataFrame(of_day).iloc[days.REGION_COLUMN]
-        figures.append(_with_range(f"{text.capitalised(aircraft)} targets", region))
+        figures.append(_targets(aircraft, pd.DataFrame(of_day).iloc[days.REGION_COLUMN]))
     return figures
 
 
@@ -82,5 +86,5 @@ def _aircraft_targets(briefing: Briefing) -> list[Figure]:
     figures = []
     for aircraft in stored_targets.types(results):
         demand = Demand(results, aircraft, briefing.model, None, span, briefing.cause)
-        figures.append(_with_range(f"{text.capitalised(aircraft)} targets", demand.of_region().iloc[0]))
+        figures.append(_targets(aircraft, demand.of_region().iloc[0]))
     return figures

@@ -1,17 +1,22 @@
 """The mornings that a briefing can be of: the latest, or any on which a forecast was issued."""
 
 import datetime as dt
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 
-from firemap.analyses.occurrence.results.status import ForecastStatus
+from firemap.analyses.occurrence.results.status import ForecastStatus, forecast_status
+from firemap.analyses.occurrence.results.outlook import Thresholds
 from firemap.dates import read_date
 from firemap.errors import InputError, listing
 from firemap.names import TOTALS
-from firemap.operations.briefing.reports import ReportsThen, reports_then
+from firemap.operations.briefing.reports import reports_then
+from firemap.operations.briefing.chances import UNLISTED
+from firemap.operations.briefing.facts import Facts, Inputs
+from firemap.operations.briefing.gathering import Gathering, study_digest
+from firemap.store import change_log
 from firemap.store.issues import Issue, IssuedForecast, issues_of, read_issue
 from firemap.store.results import Results
 from firemap.store.today import today
@@ -23,11 +28,13 @@ class Morning:
 
     forecast: IssuedForecast
     status: ForecastStatus
-    reports: ReportsThen | None = None  # only of a past morning, since more have come in by now
+    facts: Facts
+    is_past: bool = False
 
     @property
-    def is_past(self) -> bool:
-        return self.reports is not None
+    def is_as_issued(self) -> bool:
+        """Whether its facts are those that its issue kept, and not worked out since."""
+        return Facts.key in self.forecast.parts
 
 
 def models_on_offer(results: Results, status: ForecastStatus) -> list[str]:
@@ -39,52 +46,76 @@ def models_on_offer(results: Results, status: ForecastStatus) -> list[str]:
 
 def latest(results: Results, status: ForecastStatus, model: str) -> Morning:
     """From the stored maps, since they have every model's forecast, and are there before any is issued."""
-    return Morning(_stored_forecast(results, model, status.span.start, status.span.stop, status.issued), status)
+    forecast, facts = _latest_with_facts(results, model)
+    inputs = facts.inputs.model_copy(update={"notes": list(status.notes)})  # a later run may have had others
+    return Morning(forecast, status, facts.model_copy(update={"inputs": inputs}))
 
 
 @lru_cache(maxsize=8)
-def _stored_forecast(
-    results: Results, model: str, start: int, stop: int, issued: np.datetime64 | None
-) -> IssuedForecast:
-    span = slice(start, stop)
-    dates = results.dates[span]
-    parts = {}
-    if revisions := [issue for issue in issues_of(results) if issue.morning == issued]:
-        as_issued = read_issue(results, revisions[-1])
-        if np.array_equal(as_issued.date, dates):
-            parts = as_issued.parts
+def _latest_with_facts(results: Results, model: str) -> tuple[IssuedForecast, Facts]:
+    """The last issue's facts serve, unless they are another model's or the study has been built otherwise since."""
+    status = forecast_status(results)
+    span = status.span
     model_number = results.models.index(model)
-    return IssuedForecast(
+    forecast = IssuedForecast(
         model=model,
-        date=dates,
+        date=results.dates[span],
         probability=np.array([results.probability(model, cause, span) for cause in results.causes]),
         cause=results.array("totals/cause"),
         zone=results.array("totals/zone"),
-        parts=parts,
         **{name: results.array(f"totals/{name}")[model_number, :, span] for name in TOTALS},
     )
+    revisions = [issue for issue in issues_of(results) if issue.morning == status.issued]
+    issued = read_issue(results, revisions[-1]) if revisions else None
+    if issued and np.array_equal(issued.date, forecast.date):
+        facts = Facts.kept_in(issued)
+        has_same_numbers = np.array_equal(issued.expected, forecast.expected, equal_nan=True)
+        still_stands = facts is not None and has_same_numbers and facts.study == study_digest(results)
+        outdated = [UNLISTED, Thresholds.key] if still_stands else [UNLISTED, Thresholds.key, Facts.key]
+        forecast = replace(forecast, parts={key: part for key, part in issued.parts.items() if key not in outdated})
+    return forecast, Facts.kept_in(forecast) or Gathering(results, forecast, status).facts()
+
+
+@lru_cache(maxsize=16)
+def as_issued(results: Results, issue: Issue) -> IssuedForecast:
+    """With any forecaster's levels under the names that they had then."""
+    forecast = read_issue(results, issue)
+    thresholds = Thresholds.kept_in(forecast)
+    if not thresholds or change_log.PART not in forecast.parts:
+        return forecast
+    log = change_log.ChangeLog.from_part(forecast.parts[change_log.PART])
+    log = log.model_copy(update={"levels": thresholds.level_names})
+    return replace(forecast, parts=forecast.parts | {change_log.PART: log.as_part()})
 
 
 @lru_cache(maxsize=8)
 def past(results: Results, issue: Issue) -> Morning:
-    """As it was issued."""
-    forecast = read_issue(results, issue)
+    """As it was issued. One that keeps no facts gets those that can still be known, which leaves out its weather."""
+    forecast = as_issued(results, issue)
     days = pd.Index(results.dates).get_indexer(forecast.date)
     if (days < 0).any() or (np.diff(days) != 1).any():
         raise InputError(
             f"The study has been built again with other days than those forecast on {issue.morning}.",
             remedy="That forecast's totals are in the table issued.",
         )
-    reports = reports_then(results, issue)
-    status = ForecastStatus(
-        today=today(results),
-        span=slice(int(days[0]), int(days[-1]) + 1),
-        fires_through=reports.complete_through,
-        next_season=None,
-        issued=issue.morning,
-        revision=issue.revision,
+    span = slice(int(days[0]), int(days[-1]) + 1)
+    status = ForecastStatus(today(results), span, None, None, issued=issue.morning, revision=issue.revision)
+    facts = Facts.kept_in(forecast)
+    if not facts:
+        reports = reports_then(results, issue)
+        facts = Gathering(results, forecast, replace(status, fires_through=reports.complete_through), reports).facts()
+    return Morning(forecast, _as_it_stood(status, forecast, facts.inputs), facts, is_past=True)
+
+
+def _as_it_stood(status: ForecastStatus, forecast: IssuedForecast, inputs: Inputs) -> ForecastStatus:
+    forecast_on = zip(forecast.date, inputs.weather_forecast_on, strict=True)
+    return replace(
+        status,
+        fires_through=np.datetime64(inputs.fires_through, "D") if inputs.fires_through else None,
+        forecast_weather={str(date): morning for date, morning in forecast_on if morning},
+        silent=inputs.silent,
+        notes=inputs.notes,
     )
-    return Morning(forecast, status, reports)
 
 
 def find_issue(results: Results, morning: str | dt.date | None, revision: int | None = None) -> Issue:

@@ -2,182 +2,234 @@
 
 from typing import NamedTuple
 
-import numpy as np
 from markupsafe import Markup
 
 from firemap.analyses.occurrence.naming import model_name
-from firemap.analyses.occurrence.results import fits
 from firemap.analyses.occurrence.results.status import ForecastStatus
 from firemap.dates import days_between
+from firemap.language import mark, tr, trn
 from firemap.names import ALL
-from firemap.operations import stations
+from firemap.operations.briefing import weather_words
 from firemap.operations.briefing.content import Briefing
+from firemap.operations.briefing.facts import Doubt, Inputs
 from firemap.store.issues import Issue, issues_of
 from firemap.store.results import Results
 from firemap.ui import markup, text
 from firemap.ui.templating import render
 
-MOST_NAMED = 4  # stations or readings in one entry
-REPLAYED_WEATHER = {"archived": "archived forecast", "simulated": "simulated forecast", "none": "none used"}
+MOST_NAMED = 6  # stations or readings in one entry
+REPLAYED_WEATHER = {
+    "archived": mark("archived forecast"),
+    "simulated": mark("simulated forecast"),
+    "none": mark("none used"),
+}
 
 
-class _StatusEntry(NamedTuple):
+class StatusEntry(NamedTuple):
     name: str
     words: str
     is_amiss: bool = False
 
 
 def heading(briefing: Briefing) -> Markup:
+    return markup.heading(briefing.results, text.day(briefing.date, weekday=True), lead(briefing))
+
+
+def lead(briefing: Briefing) -> str:
+    """The line under the date, which says what kind of briefing it is."""
     morning = briefing.morning
-    if morning.is_past:
-        lead = "A replayed forecast" if briefing.results.replay else "A past forecast"
+    if briefing.results.replay:
+        kind = tr("A replayed forecast")
+    elif morning.is_past and not briefing.as_then:
+        kind = tr("A past forecast")
     elif morning.status.issued is None:
-        lead = "The latest map"
+        kind = tr("The latest map")
     else:
-        lead = "Fire occurrence forecast"
+        kind = tr("Fire occurrence forecast")
+    labels = [kind]
     if briefing.cause != ALL:
-        lead += f", {briefing.cause} fires"
+        labels.append(tr("{cause} fires", cause=text.label(briefing.cause)))
     days_ahead = days_between(morning.status.today, briefing.date)
     if days_ahead >= 0 and briefing.is_read_today:
-        when = {0: "today", 1: "tomorrow"}.get(days_ahead, f"{days_ahead:,} days ahead")
-        lead += f", for {when}"
-    return markup.heading(briefing.results, text.day(briefing.date, weekday=True), f"{lead}.")
+        later = trn("for {count} day ahead", "for {count} days ahead", days_ahead)
+        labels.append({0: tr("for today"), 1: tr("for tomorrow")}.get(days_ahead, later))
+    return f"{', '.join(labels)}."
 
 
-def _mark_of_the_past(briefing: Briefing) -> str:
-    """So that it is never taken for a live forecast."""
+def mark_of_the_past(briefing: Briefing) -> str:
+    """So that it is never taken for a live forecast. One that reads `as_then` has its mark in the status line."""
     issued = briefing.morning.status.issued
     if not briefing.morning.is_past or issued is None:
         return ""
+    date = text.day(issued)
     if briefing.results.replay:
-        return f"A replay, not a live forecast: what firemap would have issued on the morning of {text.day(issued)}."
-    words = f"A past issue, not the live forecast: the briefing as it was issued on {text.day(issued)}."
+        return tr("A replay, not a live forecast: what firemap would have issued on the morning of {date}.", date=date)
+    if briefing.as_then:
+        return ""
+    sentences = [tr("A past issue, not the live forecast: the briefing as it was issued on {date}.", date=date)]
     if Issue(issued, briefing.morning.status.revision + 1) in issues_of(briefing.results):
-        words += " A later revision took its place."
-    return words
+        sentences.append(tr("A later revision took its place."))
+    return " ".join(sentences)
 
 
 def freshness(results: Results, status: ForecastStatus) -> list[str]:
     """Warnings that the latest maps are not for today."""
-    warnings = []
+    found = []
     if status.next_season is not None:
-        warnings.append(f"Out of season: the next one starts on {text.day(status.next_season)}.")
+        found.append(tr("Out of season: the next one starts on {date}.", date=text.day(status.next_season)))
     if status.issued is None:
         age = days_between(results.dates[status.span.start], status.today)
         if age > 0:
-            warnings.append(f"This is not a forecast for today: the map is {text.counted(age, 'day')} old.")
-        return warnings
+            found.append(
+                trn(
+                    "This is not a forecast for today: the map is {count} day old.",
+                    "This is not a forecast for today: the map is {count} days old.",
+                    age,
+                )
+            )
+        return found
 
     age = days_between(status.issued, status.today)
     if age > 0:
-        warnings.append(
-            f"Stale: this forecast was issued {text.counted(age, 'day')} ago, and none has been issued today."
+        found.append(
+            trn(
+                "Stale: this forecast was issued {count} day ago, and none has been issued today.",
+                "Stale: this forecast was issued {count} days ago, and none has been issued today.",
+                age,
+            )
         )
     elif age < 0:
-        warnings.append(f"This forecast is dated {text.day(status.issued)}, a morning that has not come yet.")
-    return warnings
+        found.append(
+            tr("This forecast is dated {date}, a morning that has not come yet.", date=text.day(status.issued))
+        )
+    return found
 
 
-def _warnings(briefing: Briefing) -> list[str]:
+def warnings(briefing: Briefing) -> list[str]:
     results = briefing.results
     status = briefing.morning.status
-    warnings = [] if briefing.morning.is_past else [*freshness(results, status), *status.revision_notes]
-    if briefing.zones["expected"].isna().all():
-        warnings.append("No usable weather on this day, so there is no prediction. That is not low risk.")
-    for warning in fits.warnings_about(results, [briefing.model], briefing.cause)["warning"].unique():
-        warnings.append(f"{model_name(briefing.model)}: {warning}")
-    return warnings
+    found = [] if briefing.morning.is_past else [*freshness(results, status), *status.revision_notes]
+    if briefing.zones["model_expected"].isna().all():
+        found.append(tr("No usable weather on this day, so there is no prediction. That is not low risk."))
+    causes = [ALL, *results.parts_of(briefing.cause)]
+    for warning in dict.fromkeys(warned.warning for warned in briefing.facts.warnings if warned.cause in causes):
+        found.append(f"{model_name(briefing.model)}: {warning}")
+    return found
+
+
+def status_entries(briefing: Briefing) -> list[StatusEntry]:
+    """What the forecast rests on."""
+    morning = briefing.morning
+    inputs = briefing.facts.inputs
+    entries = [_issued(briefing), _weather(briefing), _fire_reports(inputs)]
+    knows_stations = morning.is_as_issued or not morning.is_past
+    if morning.status.issued is not None and briefing.weather_names and knows_stations and not briefing.results.replay:
+        entries.append(_silent_stations(inputs))
+    if inputs.doubts:
+        entries.append(_readings_set_aside(inputs))
+    if morning.is_past and not briefing.as_then:
+        entries.append(StatusEntry(tr("Model"), model_name(briefing.model)))
+    return entries
 
 
 def status_line(briefing: Briefing) -> Markup:
     """Any warnings, and then what the forecast rests on."""
-    results = briefing.results
-    status = briefing.morning.status
-    entries = [_issued(status), _weather(briefing), _fire_reports(results, status)]
-    if briefing.morning.is_past:  # how its stations stood is not kept
-        entries.append(_StatusEntry("Model", model_name(briefing.model)))
-    else:
-        if status.issued is not None and results.occurrence.weather:
-            entries.append(_silent_stations(status))
-        if set_aside := _readings_set_aside(results):
-            entries.append(set_aside)
     return render(
         "operations/briefing/templates/status.html",
-        past=_mark_of_the_past(briefing),
-        warnings=_warnings(briefing),
-        entries=entries,
+        past=mark_of_the_past(briefing),
+        warnings=warnings(briefing),
+        entries=status_entries(briefing),
     )
 
 
-def _issued(status: ForecastStatus) -> _StatusEntry:
+def _issued(briefing: Briefing) -> StatusEntry:
+    status = briefing.morning.status
     if status.issued is None:
-        return _StatusEntry("Issued", "no current forecast")
+        return StatusEntry(tr("Issued"), tr("no current forecast"))
     words = text.day(status.issued)
     if status.revision > 1:
-        words += f", revision {status.revision}"
-    return _StatusEntry("Issued", words)
+        words = tr("{date}, revision {number}", date=words, number=status.revision)
+    if briefing.as_then and issues_of(briefing.results)[-1] != Issue(status.issued, status.revision):
+        words = tr("{issue} (a past issue)", issue=words)
+    return StatusEntry(tr("Issued"), words)
 
 
-def _weather(briefing: Briefing) -> _StatusEntry:
+def _weather(briefing: Briefing) -> StatusEntry:
     results = briefing.results
-    forecast_on = briefing.morning.status.forecast_weather.get(str(briefing.date))
+    forecast_on = briefing.facts.inputs.weather_forecast_on[briefing.lead]
     if not results.occurrence.predictors.weather and not results.study["weather"]:
-        words = "none used"
+        words = tr("none used")
     elif results.replay:
-        words = REPLAYED_WEATHER[results.replay.weather]
-    elif briefing.morning.is_past:
-        words = "as known that morning"
+        words = tr(REPLAYED_WEATHER[results.replay.weather])
+    elif briefing.morning.is_past and not briefing.morning.is_as_issued:
+        words = tr("as known that morning")
     elif forecast_on:
-        words = f"forecast, of {text.day(np.datetime64(forecast_on))}"
+        words = tr("forecast, of {date}", date=text.day(forecast_on))
     else:
-        words = "observed"
-    return _StatusEntry("Weather", words)
+        words = tr("observed")
+    return StatusEntry(tr("Weather"), words)
 
 
-def _fire_reports(results: Results, status: ForecastStatus) -> _StatusEntry:
-    words = "None" if status.fires_through is None else f"complete through {text.day(status.fires_through)}"
-    unreported_days = status.unreported_days(results)
-    if unreported_days:
-        words += f" ({text.counted(unreported_days, 'day')} unknown)"
-    return _StatusEntry("Fire reports", words, is_amiss=unreported_days > 0)
+def _fire_reports(inputs: Inputs) -> StatusEntry:
+    if inputs.fires_through is None:
+        words = tr("None")
+    elif inputs.unreported_days:
+        words = trn(
+            "complete through {date} ({count} day unknown)",
+            "complete through {date} ({count} days unknown)",
+            inputs.unreported_days,
+            date=text.day(inputs.fires_through),
+        )
+    else:
+        words = tr("complete through {date}", date=text.day(inputs.fires_through))
+    return StatusEntry(tr("Fire reports"), words, is_amiss=inputs.unreported_days > 0)
 
 
-def _silent_stations(status: ForecastStatus) -> _StatusEntry:
+def _silent_stations(inputs: Inputs) -> StatusEntry:
     named = []
-    for silent in status.silent[:MOST_NAMED]:
-        name = silent.station or text.position(silent.lat, silent.lon)
-        named.append(f"{name} (last {text.day(np.datetime64(silent.last))})")
-    words = ", ".join(named) or "none"
-    if len(status.silent) > MOST_NAMED:
-        words += f" and {len(status.silent) - MOST_NAMED} more"
-    return _StatusEntry("Silent stations", words, is_amiss=bool(named))
+    for silent in inputs.silent[:MOST_NAMED]:
+        station = silent.station or text.position(silent.lat, silent.lon)
+        named.append(tr("{station} (last {date})", station=station, date=text.day(silent.last)))
+    if len(inputs.silent) > MOST_NAMED:
+        named.append(trn("{count} more station", "{count} more stations", len(inputs.silent) - MOST_NAMED))
+    return StatusEntry(tr("Silent stations"), text.listed(named) if named else tr("none"), is_amiss=bool(named))
 
 
-def _readings_set_aside(results: Results) -> _StatusEntry | None:
-    """A sensor that has been wrong for days is named once, by its latest reading."""
-    suspects = stations.lately_set_aside(results)
-    if suspects.empty:
-        return None
-    named = suspects.drop_duplicates(["station", "reading"])[:MOST_NAMED]
-    words = "; ".join(stations.in_words(suspect) for _, suspect in named.iterrows())
-    if len(suspects) > len(named):
-        words += f"; and {len(suspects) - len(named):,} more"
-    return _StatusEntry("Readings set aside", words, is_amiss=True)
+def _readings_set_aside(inputs: Inputs) -> StatusEntry:
+    named = [weather_words.doubt_in_words(doubt) for doubt in inputs.doubts[:MOST_NAMED]]
+    if unnamed := len(inputs.doubts) - len(named) + inputs.earlier_doubts:
+        named.append(trn("and {count} more", "and {count} more", unnamed))
+    return StatusEntry(tr("Readings set aside"), "; ".join(named), is_amiss=True)
 
 
 def notes(briefing: Briefing) -> list[str]:
-    results = briefing.results
-    status = briefing.morning.status
-    sentences = list(status.notes)
-    if results.array("daily/after_gap")[briefing.day]:
-        sentences.append("After a gap in the weather, the moisture codes are partly estimated.")
-    if "reported" in results.table("fires") and status.issued is not None and not briefing.morning.is_past:
-        sentences.append("Fires that are reported late will still add to the last days’ counts.")
-    if briefing.morning.is_past:
-        sentences.append("Fires are counted as they had been reported by that morning.")
-    is_covered = results.table("cells")["covered"]
-    if not is_covered.all():
-        sentences.append(f"Totals are of the {is_covered.sum():,} of {len(is_covered):,} cells that the records cover.")
-    for caution in results.manifest["cautions"]:
-        sentences.append(f"Low may mean unrecorded. {caution}")
+    inputs = briefing.facts.inputs
+    records = briefing.facts.records
+    reads_as_past = briefing.morning.is_past and not briefing.as_then
+    sentences = list(inputs.notes)
+    if inputs.after_gap[briefing.lead]:
+        sentences.append(tr("After a gap in the weather, the moisture codes are partly estimated."))
+    if reads_as_past:
+        sentences.append(tr("Fires are counted as they had been reported by that morning."))
+    elif inputs.has_late_reports and briefing.morning.status.issued is not None:
+        sentences.append(tr("Fires that are reported late will still add to the last days’ counts."))
+    if records.covered_cells < records.cells:
+        counts = {"covered": text.number(records.covered_cells), "cells": text.number(records.cells)}
+        sentences.append(tr("Totals are of the {covered} of {cells} cells that the records cover.", **counts))
+    for caution in records.cautions:
+        sentences.append(tr("Low may mean unrecorded. {caution}", caution=caution))
     return sentences
+
+
+def about_weather(briefing: Briefing) -> str:
+    """What the table's weather and percentiles are. Empty if it has none."""
+    seasons = briefing.facts.weather.seasons
+    if not seasons:
+        return ""
+    first, last = seasons
+    return tr(
+        "Weather is the mean over the zone. Percentiles rank it among that zone’s days in the seasons of {first} to "
+        "{last}.",
+        first=first,
+        last=last,
+    )

@@ -33,7 +33,7 @@ class ReportsThen:
 
 def reports_then(results: Results, issue: Issue) -> ReportsThen:
     if results.replay:
-        return _in_replay(results, issue.morning)
+        return in_replay(results, issue.morning)
 
     runs = read_runs(results)
     run_number = _run_that_issued(results, runs, issue)
@@ -51,7 +51,7 @@ def reports_then(results: Results, issue: Issue) -> ReportsThen:
     return ReportsThen(complete_through, _placed(results, logged[was_standing & was_reported]))
 
 
-def _in_replay(results: Results, morning: np.datetime64) -> ReportsThen:
+def in_replay(results: Results, morning: np.datetime64) -> ReportsThen:
     known_dates = results.dates[results.array("daily/fires_known") & (results.dates < morning)]
     if not len(known_dates):
         return ReportsThen(None, None)

@@ -8,6 +8,9 @@ from firemap.analyses.occurrence.fitting.averaging import Averaged, scenario_sum
 from firemap.analyses.occurrence.fitting.leads import band_fit, band_of
 from firemap.analyses.occurrence.fitting.operational_models import OperationalModels
 from firemap.analyses.occurrence.fitting.totals import FireTotals, Totals, TotalsFit
+from firemap.analyses.occurrence.results.status import ForecastStatus
+from firemap.operations.briefing.gathering import Gathering
+from firemap.operations.briefing.reports import in_replay
 from firemap.names import OTHER
 from firemap.operations.forecast.morning import Forecaster, Morning, issuers
 from firemap.operations.replay.forecasts import PastForecast
@@ -68,7 +71,7 @@ class SeasonReplay:
         outlook = morning.outlook(by_cause, self._zone_sums[: len(by_cause)], totals)
         probability = keep_bits(outlook.probability, PROBABILITY_BITS)
         probability[..., ~self._forecaster.record.land.covered] = np.nan
-        return IssuedForecast(
+        forecast = IssuedForecast(
             model=self._model,
             date=outlook.dates,
             probability=probability,
@@ -77,6 +80,16 @@ class SeasonReplay:
             parts=morning.issued_parts(outlook, self._issuers),
             **totals._asdict(),
         )
+        return self._with_facts(forecast, morning)
+
+    def _with_facts(self, forecast: IssuedForecast, morning: Morning) -> IssuedForecast:
+        results = self._results
+        first_day = int(np.searchsorted(results.dates, forecast.date[0]))
+        span = slice(first_day, first_day + len(forecast.date))
+        reports = in_replay(results, morning.date)
+        status = ForecastStatus(morning.date, span, reports.complete_through, next_season=None, issued=morning.date)
+        gathering = Gathering(results, forecast, status, reports, past_weather=morning.forecast)
+        return gathering.kept(gathering.facts())
 
     def _morning(self, date: np.datetime64, past: PastForecast) -> Morning:
         forecaster = self._forecaster

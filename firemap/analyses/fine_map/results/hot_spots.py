@@ -68,7 +68,7 @@ def _highest_peaks(maps: FineMaps, day: int, model: str, cause: str, count: int)
                 chosen.append(peak)
 
     for cell_map in maps.of_day(day, model, cause):
-        peak = _peak(maps, cell_map)
+        peak = peak_of(maps, cell_map)
         choose_down_to(peak.cell_probability)
         if len(chosen) == count:
             break
@@ -78,7 +78,7 @@ def _highest_peaks(maps: FineMaps, day: int, model: str, cause: str, count: int)
     return chosen
 
 
-def _peak(maps: FineMaps, cell_map: CellMap) -> _Peak:
+def peak_of(maps: FineMaps, cell_map: CellMap) -> _Peak:
     """Of equal pixels, the one in their middle."""
     highest = np.nanmax(cell_map.chances)
     row, column = maps.layout.row_and_column(cell_map.cell, np.flatnonzero(cell_map.chances == highest))

@@ -15,6 +15,7 @@ from firemap.analyses.occurrence.fitting.predictors import Predictors
 from firemap.analyses.occurrence.fitting.recording import Recorder
 from firemap.analyses.occurrence.fitting.strikes import Strikes
 from firemap.analyses.occurrence.fitting.totals import FireTotals, TotalsFit
+from firemap.analyses.occurrence.fitting.zone_climate import write_zone_climate
 from firemap.analyses.occurrence.models.dataset import Plan
 from firemap.analyses.occurrence.settings import Occurrence
 from firemap.names import ALL, OTHER, STRIKES, UNCALIBRATED
@@ -48,7 +49,7 @@ def store_models(
     }
     # With weather, the results reach as far as it does; without, as far as the fire records.
     is_reached = plan.has_weather if plan.weather else sources.known_days
-    return OccurrenceSummary(
+    summary = OccurrenceSummary(
         models=list(models.shown),
         default_model=default_model,
         added={},
@@ -68,6 +69,8 @@ def store_models(
         warnings=_warnings(models),
         refit=_store_operational_models(context, predictors, models, strikes),
     )
+    write_zone_climate(predictors, summary, context.contents)
+    return summary
 
 
 def _store_predictions(

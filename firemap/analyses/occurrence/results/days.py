@@ -23,7 +23,11 @@ class BusyDay(NamedTuple):
 
 def class_of(results: Results, probability: np.ndarray) -> np.ndarray:
     """The legend's name for each probability."""
-    breaks = np.array(results.occurrence.legend, np.float32)
+    return class_by(results.occurrence.legend, probability)
+
+
+def class_by(legend: list[float], probability: np.ndarray) -> np.ndarray:
+    breaks = np.array(legend, np.float32)
     names = np.array([*CLASS_NAMES, NO_DATA])
     number = np.searchsorted(breaks, probability, side="right")
     return names[np.where(np.isnan(probability), len(CLASS_NAMES), number)]

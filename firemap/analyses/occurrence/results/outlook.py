@@ -12,6 +12,7 @@ from firemap.errors import InputError, choose
 from firemap.names import ALL, REGION, TOTALS
 from firemap.scoring.ranges import chance_of_more
 from firemap.seasons import DAY
+from firemap.store.issue_parts import IssuePart
 from firemap.store.issues import IssuedForecast
 from firemap.store.results import Results
 from firemap.study.briefing import Briefing as BriefingSettings
@@ -24,13 +25,37 @@ LAST_LEVEL_SHARE = 0.01
 SECOND_LEVEL_LEAST_FIRES = 0.3
 LAST_LEVEL_LEAST_FIRES = 2
 BUSY_SHARE = 0.1  # of training days
+YESTERDAY_COLUMNS = ["date", "zone", "cause", "expected", "low", "high", "observed", "issued"]
 
 
-class BusyCounts(NamedTuple):
-    """The number of fires that only a tenth of training days exceeded."""
+class Thresholds(IssuePart):
+    """Where the levels and a busy day begin. An issue keeps them, since a rebuild may move them."""
 
-    region: int
-    busiest_zone: int
+    key = "thresholds"
+
+    zones: list[str]  # the whole region comes first
+    level_names: list[str]  # from the lowest
+    level_limits: list[list[float]]  # by zone: the expected fires of all causes that start each level but the first
+    busy_over: dict[str, list[int]]  # by cause and zone: a day with more fires is busy
+
+    def _ranks(self, expected: np.ndarray, zones: Sequence[str]) -> np.ndarray:
+        """The levels' places in `level_names`, or -1 where there is no prediction, or no such zone."""
+        rows = pd.Index(self.zones).get_indexer(zones)
+        limits_reached = (as_shown(expected)[..., None] >= np.array(self.level_limits)[rows]).sum(axis=-1)
+        return np.where(np.isnan(expected) | (rows < 0), -1, limits_reached)
+
+    def levels_of(self, expected: np.ndarray, zones: Sequence[str]) -> np.ndarray:
+        """Their names, from the expected fires of all causes. The last axis of those runs over `zones`."""
+        return np.array([*self.level_names, days.NO_DATA])[self._ranks(expected, zones)]
+
+    def is_bad(self, expected: np.ndarray, zones: Sequence[str]) -> np.ndarray:
+        """Whether the level is the middle one or higher."""
+        return self._ranks(expected, zones) >= len(self.level_names) // 2
+
+    def busy_limits(self, cause: str, zones: Sequence[str]) -> np.ndarray:
+        """A zone that has gone in a rebuild gets the region's."""
+        rows = pd.Index(self.zones).get_indexer(zones)
+        return np.array(self.busy_over[cause])[rows.clip(min=days.REGION_COLUMN)]
 
 
 class _Totals(NamedTuple):
@@ -100,30 +125,40 @@ def as_shown(expected: np.ndarray) -> np.ndarray:
 
 
 def levels_of(results: Results, expected: np.ndarray, zones: Sequence[str]) -> np.ndarray:
-    """Their names, from the expected fires of all causes. The last axis of those runs over `zones`."""
-    rows = pd.Index(days.region_and_zones(results)).get_indexer(zones)
-    limits_reached = (as_shown(expected)[..., None] >= level_limits(results)[rows]).sum(axis=-1)
-    names = np.array(level_names(results))
-    is_gone = rows < 0  # since a rebuild
-    return np.where(np.isnan(expected) | is_gone, days.NO_DATA, names[limits_reached])
+    """By the study's thresholds as they now stand."""
+    return thresholds(results).levels_of(expected, zones)
+
+
+def stated_busy_limit(results: Results) -> int | None:
+    return _settings(results).more_than
 
 
 @lru_cache(maxsize=64)
 def busy_limits(results: Results, cause: str) -> np.ndarray:
-    """For the region and each zone, the number of fires that only a tenth of its training days exceeded."""
+    """For the region and each zone, the number of fires that a busy day exceeds.
+
+    It is the study's `more_than`, or else the number that only a tenth of the area's training days exceeded.
+    """
     observed = in_training(results.built, days.totals(results.built, "observed", cause))
+    stated = stated_busy_limit(results)
+    if stated is not None:
+        return np.full(observed.shape[1], stated)
     return observed.quantile(1 - BUSY_SHARE, interpolation="higher").fillna(0).to_numpy(int)
 
 
-def busy_counts(results: Results, cause: str) -> BusyCounts:
-    counts = busy_limits(results, cause)
-    return BusyCounts(int(counts[days.REGION_COLUMN]), int(counts[days.zone_columns(results)].max()))
+@lru_cache(maxsize=16)
+def thresholds(results: Results) -> Thresholds:
+    return Thresholds(
+        zones=days.region_and_zones(results),
+        level_names=level_names(results),
+        level_limits=level_limits(results).tolist(),
+        busy_over={cause: busy_limits(results, cause).tolist() for cause in results.array("totals/cause").tolist()},
+    )
 
 
-def usual_threshold(results: Results, cause: str) -> int:
-    """The N of "the chance of more than N fires", unless the viewer chooses another."""
-    stated = _settings(results).more_than
-    return busy_counts(results, cause).busiest_zone if stated is None else stated
+def thresholds_of(results: Results, forecast: IssuedForecast) -> Thresholds:
+    """Those that it was issued with, if it keeps them."""
+    return Thresholds.kept_in(forecast) or thresholds(results)
 
 
 def ahead(results: Results, span: slice, model: str, cause: str = ALL, more_than: int | None = None) -> pd.DataFrame:
@@ -134,7 +169,7 @@ def ahead(results: Results, span: slice, model: str, cause: str = ALL, more_than
         expected_of_all=days.totals(results, "expected", ALL, model)[span],
         **{name: days.totals(results, name, cause, model)[span] for name in TOTALS},
     )
-    return _by_day_and_zone(results, totals, cause, more_than)
+    return _by_day_and_zone(results, totals, thresholds(results), cause, more_than)
 
 
 def as_issued(
@@ -149,24 +184,26 @@ def as_issued(
         expected_of_all=forecast.expected[causes.index(ALL), leads],
         **{name: getattr(forecast, name)[cause_number, leads] for name in TOTALS},
     )
-    return _by_day_and_zone(results, totals, cause, more_than)
+    return _by_day_and_zone(results, totals, thresholds_of(results, forecast), cause, more_than)
 
 
-def _by_day_and_zone(results: Results, totals: _Totals, cause: str, more_than: int | None) -> pd.DataFrame:
-    if more_than is None:
-        more_than = usual_threshold(results, cause)
-    if more_than < 0:
+def _by_day_and_zone(
+    results: Results, totals: _Totals, limits: Thresholds, cause: str, more_than: int | None
+) -> pd.DataFrame:
+    """`more_than` takes the place of each area's limit of a busy day."""
+    if more_than is not None and more_than < 0:
         raise InputError(f"more_than counts fires, so it must be 0 or more, but is {more_than}.")
 
+    busy_over = limits.busy_limits(cause, totals.zones) if more_than is None else more_than
     observed = pd.DataFrame(days.totals(results, "observed", cause), results.dates, days.region_and_zones(results))
     by_day_and_zone = {
         "expected": totals.expected,
         "low": totals.low,
         "high": totals.high,
         "observed": observed.reindex(index=totals.dates, columns=totals.zones).to_numpy(),
-        "more_than": np.full(totals.expected.shape, more_than),
-        "chance_of_more": chance_of_more(more_than, totals.expected, totals.dispersion),
-        "level": levels_of(results, totals.expected_of_all, totals.zones),
+        "more_than": np.full(totals.expected.shape, busy_over),
+        "chance_of_more": chance_of_more(busy_over, totals.expected, totals.dispersion),
+        "level": limits.levels_of(totals.expected_of_all, totals.zones),
     }
 
     zones_on_first_day = totals.expected[0, 1:]
@@ -181,15 +218,20 @@ def zone_table(results: Results, day: int, model: str, cause: str = ALL, more_th
     return ahead(results, slice(day, day + 1), model, cause, more_than)
 
 
+def last_issued_for(results: Results, date: np.datetime64, model: str, cause: str) -> pd.DataFrame:
+    """A row per zone, or none if no forecast was issued for the date."""
+    if not results.has_issues:
+        return pd.DataFrame(columns=YESTERDAY_COLUMNS)
+    issued = results.table("forecast/issued")
+    issued = issued[(issued["date"] == date) & (issued["cause"] == cause) & (issued["model"] == model)]
+    return issued.drop_duplicates("zone", keep="last")[YESTERDAY_COLUMNS].reset_index(drop=True)
+
+
 def yesterday(results: Results, day: int, model: str, cause: str = ALL) -> pd.DataFrame:
     """The day before, by zone: the last forecast that was `issued` for it, or else its map from observed weather."""
-    date = results.dates[day] - DAY
-    columns = ["date", "zone", "cause", "expected", "low", "high", "observed", "issued"]
     if not days.follows_a_day(results, day):
-        return pd.DataFrame(columns=columns)
-    if results.has_issues:
-        issued = results.table("forecast/issued")
-        issued = issued[(issued["date"] == date) & (issued["cause"] == cause) & (issued["model"] == model)]
-        if len(issued):
-            return issued.drop_duplicates("zone", keep="last")[columns].reset_index(drop=True)
-    return zone_table(results, day - 1, model, cause).assign(issued=pd.NaT)[columns]
+        return pd.DataFrame(columns=YESTERDAY_COLUMNS)
+    issued = last_issued_for(results, results.dates[day] - DAY, model, cause)
+    if len(issued):
+        return issued
+    return zone_table(results, day - 1, model, cause).assign(issued=pd.NaT)[YESTERDAY_COLUMNS]
