@@ -14,6 +14,7 @@ from firemap.geography.builtin_layers import credit_line
 from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
 from firemap.names import ALL, STATIONS
+from firemap.operations.briefing.logo import read_logo, write_logo
 from firemap.operations.forecast import survival
 from firemap.pipeline import shared_tables
 from firemap.pipeline.cluster import connected
@@ -40,6 +41,7 @@ def build(
         return
     plans = plan_build(study, path, data_dir, classifiers, report, survival.verdicts(out))
     sources = plans.sources
+    logo = read_logo(study.briefing.logo, sources.files)
 
     # The fits run side by side on threads of their own, and one BLAS thread makes results repeatable.
     with (
@@ -59,6 +61,7 @@ def build(
             manifest["data_dir"] = _path_from(out, data_dir)
         cells = shared_tables.cell_table(sources, plans.planned.values())
         context = BuildContext(sources, SeasonWeather(sources, stages, report), cells, draft, manifest, stages, report)
+        write_logo(logo, draft.contents)
         _build_analyses(plans, context, results_in(out))
         draft.publish(manifest | {"notes": sources.audit.notes, "cautions": sources.audit.cautions})
         stages.discard_unused()

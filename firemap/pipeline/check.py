@@ -8,6 +8,7 @@ import pandas as pd
 from firemap.analyses.contexts import TableContext
 from firemap.inputs.audit import Audit
 from firemap.inputs.files import Files
+from firemap.operations.briefing.logo import read_logo
 from firemap.pipeline.planning import plan_build, plan_table_study
 from firemap.study import Study, TableStudy, load_study
 from firemap.threads import CORES
@@ -45,6 +46,7 @@ def _check_table_study(study: TableStudy, path: Path, data_dir: Path) -> Check:
 def _check_region(study: Study, path: Path, data_dir: Path) -> Check:
     context = plan_build(study, path, data_dir, {}, lambda step: None)
     sources = context.sources
+    read_logo(study.briefing.logo, sources.files)
     variables = sources.weather.variables if sources.weather else []
     summary = (
         f"{len(sources.land.grid):,} cells and {len(sources.calendar.dates):,} days, with {context.training_fires:,} "

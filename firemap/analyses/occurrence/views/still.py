@@ -1,5 +1,6 @@
-"""One day's map as an SVG drawing, for print."""
+"""Maps as SVG drawings, for print."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -7,63 +8,115 @@ import pandas as pd
 from markupsafe import Markup
 
 from firemap.analyses.occurrence.results import days
-from firemap.analyses.occurrence.views.still_labels import DOT_RADIUS, fitted_labels
+from firemap.analyses.occurrence.views.still_labels import DOT_RADIUS, Box, fitted_labels
 from firemap.analyses.occurrence.views.still_page import Page
+from firemap.language import tr
+from firemap.language.units import shown_unit
 from firemap.names import CLASS_NAMES
 from firemap.store import places
 from firemap.store.results import Results
+from firemap.ui import text
 from firemap.ui.map import scales
 from firemap.ui.templating import render
 
-LABEL_WIDTH = 230  # in the drawing's units
-LABEL_HEIGHT = 45
-RIGHT_EDGE_SHARE = 0.75  # of the width; beyond it a town's name stands on its left
-MOST_TOWNS = 14
 OUTLINES = ("lakes", "rivers", "roads", "zones", "boundary")
 AREAS = ("land", "region", "lakes")  # the background's other shapes are lines
 FILL_OF_CLASS = dict(zip(CLASS_NAMES, scales.FIRE, strict=True)) | {days.NO_DATA: "url(#none)"}
+# In the drawing's units
+SPOT_RADIUS = 19
+LONGEST_SCALE_BAR = 240
+SCALE_BAR_INSET = 30
+SCALE_BAR_HEIGHT = 50  # with its words
+SMALL_MAP_DETAIL = 4
+SMALL_MAP_MARGIN = 8
 
 
-class _Town(NamedTuple):
-    name: str
-    x: int
+class _ScaleBar(NamedTuple):
+    x: int  # of its left end
     y: int
-    is_near_right_edge: bool
+    length: int
+    words: str
+
+    @property
+    def box(self) -> Box:
+        return Box(self.x + self.length / 2, self.y - SCALE_BAR_HEIGHT / 3, self.length, SCALE_BAR_HEIGHT, gap=0)
 
 
-def still_map(results: Results, probability: np.ndarray, fires: pd.DataFrame, title: str) -> Markup:
-    """Each cell's chance of fire, with a legend and any `fires`."""
+def still_map(
+    results: Results,
+    probability: np.ndarray,
+    fires: pd.DataFrame,
+    title: str,
+    spots: Sequence[Sequence[float]] = (),
+    shape: float | None = None,
+) -> Markup:
+    """Each cell's chance of fire, with names, a scale and any `fires`.
+
+    `spots` are places to number, as (lat, lon). `shape` is the width over the height of the room that there is.
+    """
     background = places.background(results)
-    page = Page(results, background)
+    page = Page(results, background, shape)
     outlines = results.document("outlines")
     shapes = (background and background["shapes"]) or {}
-    class_of_cell = days.class_of(results, probability)
     fire_places = page.place(fires[["lat", "lon"]].to_numpy(float))
-    scale = scales.classes(tuple(results.occurrence.legend), fire_shares=())
+    spot_places = page.place(np.array(spots, float)).round().astype(int).tolist()
+    scale_bar = _scale_bar(page)
+    taken = [scale_bar.box, *(Box(x, y, 2 * SPOT_RADIUS, 2 * SPOT_RADIUS, gap=0) for x, y in spot_places)]
     return render(
         "analyses/occurrence/views/templates/still_map.html",
         title=title,
         width=round(page.width),
         height=round(page.height),
-        cells_by_fill={fill: page.cells_path(class_of_cell == name) for name, fill in FILL_OF_CLASS.items()},
+        cells_by_fill=_cells_by_fill(results, page, probability),
         outlines={name: page.lines_path(outlines[name]) for name in OUTLINES},
         world={name: page.background_path(paths, is_area=name in AREAS) for name, paths in shapes.items()},
-        labels=fitted_labels(page, places.towns(results), background["names"]) if background else [],
+        labels=fitted_labels(page, results, taken),
         dot_radius=DOT_RADIUS,
-        towns=[] if background else _towns_with_room(page, outlines["towns"]),
         fires=fire_places.round().astype(int).tolist(),
-        legend=scale.legend(title, mark="Fire" if len(fires) else ""),
+        spots=spot_places,
+        spot_radius=SPOT_RADIUS,
+        scale_bar=scale_bar,
     )
 
 
-def _towns_with_room(page: Page, towns: list) -> list[_Town]:
-    """For results with no background: the first towns whose names do not run into each other."""
-    named: list[_Town] = []
-    for lat, lon, name in towns:
-        x, y = page.place([lat, lon]).ravel()
-        is_crowded = any(abs(town.x - x) < LABEL_WIDTH and abs(town.y - y) < LABEL_HEIGHT for town in named)
-        if not is_crowded:
-            named.append(_Town(name, round(x), round(y), is_near_right_edge=x > RIGHT_EDGE_SHARE * page.width))
-        if len(named) == MOST_TOWNS:
-            break
-    return named
+def small_maps(results: Results, probability: np.ndarray, titles: Sequence[str]) -> list[Markup]:
+    """One for each row of `probability`, in the colours of `still_map`. They show only the cells and the zones."""
+    page = Page(results, places.background(results))
+    west, north, east, south = page.region_bounds
+    margin = SMALL_MAP_MARGIN
+    view = [west - margin, north - margin, east - west + 2 * margin, south - north + 2 * margin]
+    outlines = results.document("outlines")
+    edges = page.lines_path([*outlines["zones"], *outlines["boundary"]], SMALL_MAP_DETAIL)
+    return [
+        render(
+            "analyses/occurrence/views/templates/small_map.html",
+            title=title,
+            view=[round(number) for number in view],
+            cells_by_fill=_cells_by_fill(results, page, of_day, decimals=0),
+            edges=edges,
+        )
+        for of_day, title in zip(probability, titles, strict=True)
+    ]
+
+
+def legend(results: Results, title: str, has_fires: bool) -> Markup:
+    scale = scales.classes(tuple(results.occurrence.legend), fire_shares=())
+    return scale.legend(title, mark=tr("Fire") if has_fires else "")
+
+
+def _cells_by_fill(results: Results, page: Page, probability: np.ndarray, decimals: int = 1) -> dict[str, str]:
+    class_of_cell = days.class_of(results, probability)
+    return {fill: page.cells_path(class_of_cell == name, decimals) for name, fill in FILL_OF_CLASS.items()}
+
+
+def _scale_bar(page: Page) -> _ScaleBar:
+    """A round distance in the reader's units, in the lower corner that is further from the region."""
+    unit = shown_unit("km")
+    longest = unit.of(LONGEST_SCALE_BAR / page.length_of_a_km)
+    power_of_ten = 10 ** np.floor(np.log10(longest))
+    distance = max(size * power_of_ten for size in (1, 2, 5) if size * power_of_ten <= longest)
+    length = round(LONGEST_SCALE_BAR * distance / longest)
+    y = round(page.height) - SCALE_BAR_INSET
+    lefts = (SCALE_BAR_INSET, round(page.width) - SCALE_BAR_INSET - length)
+    x = max(lefts, key=lambda left: np.hypot(*(page.middles - [left + length / 2, y]).T).min())
+    return _ScaleBar(x, y, length, f"{text.significant(distance)} {unit.symbol}")

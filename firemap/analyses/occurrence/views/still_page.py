@@ -26,10 +26,11 @@ Projection = Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]  
 class Page:
     """A study with a background is drawn in Mercator, as on the screen, and any other in its own projection."""
 
-    def __init__(self, results: Results, background: dict[str, Any] | None) -> None:
+    def __init__(self, results: Results, background: dict[str, Any] | None, shape: float | None = None) -> None:
+        """`shape` is the width over the height that is wanted, where there is sea and land to fill it with."""
         squares = gis.squares(results)
         self._project: Projection = Transformer.from_crs("EPSG:4326", squares.crs, always_xy=True).transform
-        corners = shapely.get_coordinates(squares.to_numpy())
+        corners = shapely.get_coordinates(squares.to_numpy()).round(3)  # so that neighbours share theirs exactly
         if background:
             self._step = background["step"]
             middle = self._step * (background["frame"][0] + background["frame"][2]) / 2
@@ -41,11 +42,17 @@ class Page:
         centre = corners.min(axis=0) + size / 2
         if background and background["shapes"]:
             across, up = size + 2 * MARGIN * size.max()
-            size = np.array([max(across, NARROWEST * up), max(up, across / WIDEST)])
+            shape = float(np.clip(shape or across / up, NARROWEST, WIDEST))
+            size = np.array([max(across, shape * up), max(up, across / shape)])
         self._north_west = centre + size * [-0.5, 0.5]
         self._scale = LONGER_SIDE / size.max()
         self.width, self.height = size * self._scale
-        self._corners = self._on_page(corners).reshape(len(squares), -1, 2)[:, :4]
+        cell_corners = self._on_page(corners).reshape(len(squares), -1, 2)[:, :4]
+        self.middles = cell_corners.mean(axis=1)
+        self._cells = shapely.polygons(cell_corners)
+        self.region_bounds = shapely.total_bounds(self._cells)
+        # Of the middling cell, since Mercator's scale grows towards the poles.
+        self.length_of_a_km = float(np.sqrt(np.median(shapely.area(self._cells)))) / results.study["region"]["cell_km"]
 
     def place(self, points: list | np.ndarray) -> np.ndarray:
         """From rows of (lat, lon) to rows of (x, y)."""
@@ -62,13 +69,20 @@ class Page:
     def _on_page(self, projected: np.ndarray) -> np.ndarray:
         return (projected - self._north_west) * [self._scale, -self._scale]
 
-    def cells_path(self, is_drawn: np.ndarray) -> str:
-        """SVG's steps for some of the cells."""
-        return "".join(f"{_polyline(corners, decimals=1)}z" for corners in self._corners[is_drawn])
+    def area_of(self, is_within: np.ndarray) -> shapely.Geometry:
+        """Some of the cells, joined."""
+        return shapely.coverage_union_all(self._cells[is_within])
 
-    def lines_path(self, shapes: list) -> str:
+    def cells_path(self, is_drawn: np.ndarray, decimals: int) -> str:
+        """SVG's steps around some of the cells."""
+        rings = shapely.get_rings(shapely.get_parts(self.area_of(is_drawn)))
+        return "".join(f"{_polyline(shapely.get_coordinates(ring), decimals)}z" for ring in rings)
+
+    def lines_path(self, shapes: list, detail: float = FINEST_DETAIL) -> str:
         """SVG's steps for the study's own lines, or for the edges of its polygons."""
-        return "".join(_polyline(self.place(line)) for line in _lines(shapes))
+        lines = [shapely.LineString(self.place(line)) for line in _lines(shapes) if len(line) > 1]
+        simplified = [line.simplify(detail) for line in lines if line.length > detail]
+        return "".join(_polyline(shapely.get_coordinates(line)) for line in simplified)
 
     def background_path(self, paths: list[list[int]], is_area: bool) -> str:
         """SVG's steps for as much of the background's stored paths as is on the page."""
