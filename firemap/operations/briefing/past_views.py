@@ -6,6 +6,7 @@ import streamlit as st
 from firemap.analyses.occurrence.naming import model_name
 from firemap.analyses.occurrence.views import day_panel, pictures
 from firemap.analyses.occurrence.views.cell_panel import cell_table
+from firemap.language import tr
 from firemap.operations.briefing import cells
 from firemap.operations.briefing.content import Briefing
 from firemap.operations.briefing.mornings import Morning
@@ -15,12 +16,15 @@ from firemap.ui import address, layout, text
 from firemap.ui.map import scales, view
 
 LATEST = "latest"
-LAYERS = {"classes": "Chance of fire", "normal": pictures.COMPARISONS["normal"]}
+
+
+def layers() -> dict[str, str]:
+    return {"classes": tr("Chance of fire"), "normal": tr("Compared with normal")}
 
 
 def _morning_options(results: Results) -> dict[str, str]:
     """A replay has no latest briefing, only past ones."""
-    options = {} if results.replay else {LATEST: "The latest"}
+    options = {} if results.replay else {LATEST: tr("The latest")}
     return options | {str(issue.morning): text.day(issue.morning) for issue in reversed(issues_of(results))}
 
 
@@ -47,9 +51,9 @@ def pickers(results: Results, issue: Issue | None) -> None:
     """Of the morning, and of its revision if it has several."""
     options = _morning_options(results)
     picker = address.bound("issued", str(issue.morning) if issue else LATEST, _go_to)
-    st.selectbox("Issued on", list(options), format_func=options.__getitem__, width=150, **picker)
+    st.selectbox(tr("Issued on"), list(options), format_func=options.__getitem__, width=150, **picker)
     if issue and len(revisions := _revisions(results, issue.morning)) > 1:
-        st.selectbox("Revision", revisions, width=90, **address.bound("revision", str(issue.revision)))
+        st.selectbox(tr("Revision"), revisions, width=90, **address.bound("revision", str(issue.revision)))
 
 
 def _go_to(morning: str) -> None:
@@ -60,7 +64,7 @@ def warn_of_unknown_morning(issue: Issue | None) -> None:
     wanted = st.query_params.get("issued")
     shown = str(issue.morning) if issue else LATEST
     if wanted and wanted != shown:
-        st.info("No forecast was issued on the link’s morning, so this is the latest.")
+        st.info(tr("No forecast was issued on the link’s morning, so this is the latest."))
 
 
 def chosen_day(morning: Morning) -> int:
@@ -76,12 +80,12 @@ def ways_on(results: Results, issue: Issue) -> None:
     before = max((morning for morning in mornings if morning < issue.morning), default=None)
     after = min((morning for morning in mornings if morning > issue.morning), default=None)
     with st.container(horizontal=True, vertical_alignment="center"):
-        _button_to("The morning before", "arrow_back", before)
-        _button_to("The morning after", "arrow_forward", after)
+        _button_to(tr("The morning before"), "arrow_back", before)
+        _button_to(tr("The morning after"), "arrow_forward", after)
         if not results.replay:
-            _button_to("The latest briefing", "today", LATEST)
+            _button_to(tr("The latest briefing"), "today", LATEST)
         choices = address.carried(issued=None, revision=None, date=None)
-        label = "How these forecasts did"
+        label = tr("How these forecasts did")
         st.page_link("pages/evaluate/findings.py", label=label, icon=":material/rule:", query_params=choices)
 
 
@@ -96,14 +100,14 @@ def picture(briefing: Briefing, layer: str) -> view.Picture:
     if layer == "normal":
         values = np.log2(briefing.probability / cells.normal(briefing))
         scale = scales.ratios()
-        title = f"{model_name(briefing.model)}: chance compared with normal for the place and date"
+        title = tr("{model}: chance compared with normal for the place and date", model=model_name(briefing.model))
     else:
         values = briefing.probability
         fire_shares = results.occurrence.fire_shares[briefing.cause].get(briefing.model, ())
         scale = scales.classes(tuple(results.occurrence.legend), tuple(fire_shares))
         title = pictures.chance_title(results.study, briefing.model, briefing.cause)
     if issued := briefing.morning.status.issued:
-        title += f", as issued on {text.day(issued)}"
+        title = tr("{title}, as issued on {date}", title=title, date=text.day(issued))
     return view.picture(results, view.CELLS, values, scale, title, first=briefing.morning.forecast.date[0])
 
 
@@ -113,10 +117,12 @@ def downloads(briefing: Briefing) -> None:
 
 def cell_panel(briefing: Briefing, cell: int) -> None:
     issued = cells.day_table(briefing).iloc[cell]
+    chance = f"{text.chance(issued['probability'], digits=3)} ({tr(issued['class'])})"
+    normal = tr("Normal here for the date: {chance}", chance=text.chance(issued["normal"]))
     rows = [
-        (f"Chance on {text.day(briefing.date)}", f"{text.chance(issued['probability'], digits=3)} ({issued['class']})"),
-        (f"Normal here for the date: {text.chance(issued['normal'])}", text.times_normal(issued["times_normal"])),
+        (tr("Chance on {date}", date=text.day(briefing.date)), chance),
+        (normal, text.times_normal(issued["times_normal"])),
     ]
     cell_table(briefing.results, cell, rows)
-    layout.note("An issued forecast keeps each cell’s chance, but not its reasons.")
-    st.button("Back to zones", icon=":material/close:", type="tertiary", on_click=lambda: address.update(cell=None))
+    layout.note(tr("An issued forecast keeps each cell’s chance, but not its reasons."))
+    st.button(tr("Back to zones"), icon=":material/close:", type="tertiary", on_click=lambda: address.update(cell=None))

@@ -8,13 +8,13 @@ import io
 import threading
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import plutoprint
 
-from firemap.language import reader
-
-MARGIN = 10 * plutoprint.UNITS_MM
+MARGIN_MM = 10
+PIXELS_A_MM = plutoprint.UNITS_MM / plutoprint.UNITS_PX
 FONT_FILE = "static/static/media/SourceSansVF-Upright*.woff2"  # within Streamlit, whose pages are set in it too
 FONT_SCHEME = "font:"
 # The font is variable. Each weight needs an address of its own, or a PDF would draw them all as the first.
@@ -24,6 +24,21 @@ FONT_FACES = "".join(
     for weight in (400, 600, 700)
 )
 _ONE_AT_A_TIME = threading.Lock()  # each viewer has a thread, and plutoprint's fonts are shared
+
+
+class Paper(NamedTuple):
+    width_mm: float
+    height_mm: float
+
+    @property
+    def inner_height(self) -> float:
+        """Between the margins, in CSS pixels."""
+        return (self.height_mm - 2 * MARGIN_MM) * PIXELS_A_MM
+
+
+A4 = Paper(210, 297)
+LETTER = Paper(215.9, 279.4)
+ON_EITHER_PAPER = Paper(A4.width_mm, LETTER.height_mm)
 
 
 class _OnlyTheFont(plutoprint.ResourceFetcher):
@@ -40,38 +55,41 @@ def _font() -> bytes:
     return next(Path(streamlit.origin).parent.glob(FONT_FILE)).read_bytes()
 
 
-def _laid_out(html: str, size: plutoprint.PageSize, margin: float) -> plutoprint.Book:
-    book = plutoprint.Book(size, plutoprint.PageMargins(margin, margin, margin, margin))
+def _laid_out(html: str, book: plutoprint.Book) -> plutoprint.Book:
     book.custom_resource_fetcher = _OnlyTheFont()
     book.load_html(html, user_style=FONT_FACES)
     return book
 
 
-def _on_paper(html: str) -> plutoprint.Book:
-    """Letter for a reader of US units, and else A4."""
-    paper = plutoprint.PAGE_SIZE_LETTER if reader().units == "us" else plutoprint.PAGE_SIZE_A4
-    return _laid_out(html, paper, MARGIN)
+def _on_paper(html: str, paper: Paper) -> plutoprint.Book:
+    size = plutoprint.PageSize(paper.width_mm * plutoprint.UNITS_MM, paper.height_mm * plutoprint.UNITS_MM)
+    return _laid_out(html, plutoprint.Book(size, plutoprint.PageMargins(MARGIN_MM * plutoprint.UNITS_MM)))
 
 
-def page_count(html: str) -> int:
+def _as_a_strip(html: str, css_width: float) -> plutoprint.Book:
+    """With no pages, and as high as its content."""
+    size = plutoprint.PageSize(css_width * plutoprint.UNITS_PX, plutoprint.UNITS_PX)
+    return _laid_out(html, plutoprint.Book(size, plutoprint.PAGE_MARGINS_NONE, plutoprint.MEDIA_TYPE_SCREEN))
+
+
+def height(html: str, paper: Paper) -> float:
+    """In CSS pixels, if it ran on between the paper's margins. Its styles must be the same for screen and print."""
     with _ONE_AT_A_TIME:
-        return _on_paper(html).get_page_count()
+        return _as_a_strip(html, (paper.width_mm - 2 * MARGIN_MM) * PIXELS_A_MM).get_document_height()
 
 
-def pdf(html: str, date: np.datetime64) -> bytes:
+def pdf(html: str, paper: Paper, date: np.datetime64) -> bytes:
     """It bears `date`, not the time of making, so the same page always gives the same bytes."""
     file = io.BytesIO()
     with _ONE_AT_A_TIME:
-        book = _on_paper(html)
+        book = _on_paper(html, paper)
         book.set_metadata(plutoprint.PDF_METADATA_CREATION_DATE, f"{date}T00:00:00Z")
         book.write_to_pdf_stream(file)
     return file.getvalue()
 
 
 def png(html: str, css_width: int, pixels_wide: int) -> bytes:
-    """As high as the page's content."""
     file = io.BytesIO()
     with _ONE_AT_A_TIME:
-        size = plutoprint.PageSize(css_width * plutoprint.UNITS_PX, plutoprint.UNITS_PX)
-        _laid_out(html, size, margin=0).write_to_png_stream(file, width=pixels_wide)
+        _as_a_strip(html, css_width).write_to_png_stream(file, width=pixels_wide)
     return file.getvalue()

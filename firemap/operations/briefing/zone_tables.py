@@ -1,96 +1,164 @@
-"""The briefing's tables by zone: of the day shown, and of the days ahead. The whole region is the first row."""
+"""The briefing's tables of the day shown, by zone. The whole region is the first row."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
-from firemap.analyses.occurrence.results import outlook
-from firemap.names import ALL
+from firemap.analyses.occurrence.results import days, outlook
+from firemap.language import tr
+from firemap.names import ALL, REGION
+from firemap.operations.briefing import readings
 from firemap.operations.briefing.content import Briefing
 from firemap.store.results import Results
 from firemap.ui import markup, text
 from firemap.ui.markup import Column
-from firemap.ui.templating import render
+from firemap.weather.variables import weather_variable
 
 SHADES = 5  # of the levels' colour, in pages.css
 NO_SHADE = 0
 
 
-def of_day(briefing: Briefing, most_rows: int | None = None, height: int | None = None) -> Markup:
-    table = briefing.zones[:most_rows]
-    ranges = list(map(text.between, table["low"], table["high"]))
-    table = table.assign(range=ranges, look=level_looks(briefing.results, table["level"]))
-    columns = [
-        Column("zone", "Zone", words=True),
-        Column("level", "Level" if briefing.cause == ALL else "Level, all causes", look="look"),
-        Column("expected", "Expected fires", text.fires, bar=True),
-        Column("range", "90% range"),
-        Column("chance_of_more", f"Over {text.counted(briefing.more_than, 'fire')}", text.whole_percent),
+def of_day(briefing: Briefing, height: int) -> Markup:
+    """For the room beside the dashboard's map. Of the weather, it has only what drives a bad day."""
+    table = _rows(briefing)
+    table["drives"] = [
+        readings.reading(row, row["driver"], is_named=True) if row["driver"] else None
+        for row in table.to_dict("records")
     ]
-
-    if briefing.large_fire_ha is not None:
-        title = f"Fire of {briefing.large_fire_ha:,g}+ ha"
-        if briefing.cause != ALL:
-            title += ", any cause"
-        table["usually"] = list(map(_usually, table["large_fire_usual"]))
-        beside = None if briefing.printed else "usually"
-        columns.append(Column("large_fire_chance", title, text.whole_percent, beside=beside))
-
-    if not briefing.yesterday.empty:
-        yesterday = briefing.yesterday.set_index("zone").reindex(table["zone"])
-        title = f"Reported {briefing.yesterday_in_words}"
-        form = "predicted {}"
-        if briefing.printed:  # the sheet has no room to say it in every row
-            title += " (predicted)"
-            form = "({})"
-        table["reported_yesterday"] = yesterday["observed"].to_numpy()
-        table["predicted_yesterday"] = [form.format(_tenths(expected)) for expected in yesterday["expected"]]
-        columns.append(Column("reported_yesterday", title, text.count, beside="predicted_yesterday"))
-
-    html = markup.table(table, columns, total=True, height=height, tight=True)
-    left_out = len(briefing.zones) - len(table)
-    if left_out:
-        html += markup.note(f"And {text.counted(left_out, 'quieter zone')}.")
-    return html
+    columns = [Column("zone", tr("Zone"), zone_name, words=True, beside="drives"), *_fire_columns(briefing, table)]
+    return markup.table(table, columns, total=True, height=height, tight=True)
 
 
-def days_ahead(briefing: Briefing, most_rows: int | None = None, height: int | None = None) -> Markup:
-    """Zones by days of expected fires, shaded by level, with the region's ranges."""
-    results = briefing.results
-    zones = briefing.zones["zone"][:most_rows]
-    table = pd.DataFrame({"zone": zones})
-    columns = [Column("zone", "Expected fires", words=True)]
-    for date, rows in briefing.ahead.groupby("date"):
-        by_zone = rows.set_index("zone").reindex(zones)
-        region = by_zone.iloc[0]
-        region_range = text.between(region["low"], region["high"]).replace(" to ", "–")
-        name = str(date)
-        table[name] = by_zone["expected"].to_numpy()
-        table[f"{name} look"] = level_looks(results, by_zone["level"])
-        table[f"{name} range"] = [region_range] + [""] * (len(zones) - 1)
-        columns.append(Column(name, f"{date:%a} {date.day}", _tenths, beside=f"{name} range", look=f"{name} look"))
+def weather(briefing: Briefing, height: int) -> Markup:
+    table = _rows(briefing)
+    columns = [Column("zone", tr("Zone"), zone_name, words=True), *_weather_columns(briefing, table)]
+    return markup.table(table, columns, total=True, height=height, tight=True)
 
-    levels = outlook.level_names(results)
-    return render(
-        "operations/briefing/templates/days_ahead.html",
-        table=markup.table(table, columns, total=True, height=height, tight=True),
-        look_of_level=dict(zip(levels, level_looks(results, levels), strict=True)),
+
+def with_weather(briefing: Briefing, zones: Sequence[str]) -> Markup:
+    """Both in one, for the width of a sheet."""
+    table = _rows(briefing)
+    table = table[table["zone"].isin(zones)].copy()
+    columns = [
+        Column("zone", tr("Zone"), zone_name, words=True),
+        *_fire_columns(briefing, table),
+        *_weather_columns(briefing, table),
+    ]
+    return markup.table(table, columns, total=REGION in zones, tight=True)
+
+
+def _rows(briefing: Briefing) -> pd.DataFrame:
+    """The briefing's table, with the words that stand beside its numbers."""
+    table = briefing.zones
+    rows = table.to_dict("records")
+    return table.assign(
+        range=list(map(text.between, table["low"], table["high"])),
+        look=looks(briefing.level_names, table["level"]),
+        level_by_model=[by_model(model_level(row)) for row in rows],
+        expected_by_model=[by_model(model_expected(row)) for row in rows],
     )
 
 
+def _fire_columns(briefing: Briefing, table: pd.DataFrame) -> list[Column]:
+    """Adds to `table` what they need."""
+    level_title = tr("Level") if briefing.cause == ALL else tr("Level, all causes")
+    columns = [
+        Column("level", level_title, level_name, look="look", beside="level_by_model"),
+        Column("expected", tr("Expected fires"), text.fires, bar=not briefing.printed, beside="expected_by_model"),
+        Column("range", tr("90% range")),
+        _busy_column(briefing, table),
+    ]
+    if briefing.large_fire_ha is not None:
+        table["usually"] = list(map(_usually, table["large_fire_usual"]))
+        beside = None if briefing.printed else "usually"
+        columns.append(Column("large_fire_chance", large_fire_title(briefing), text.whole_percent, beside=beside))
+    if not briefing.yesterday.empty:
+        columns.append(_yesterday_column(briefing, table))
+    return columns
+
+
+def _busy_column(briefing: Briefing, table: pd.DataFrame) -> Column:
+    return Column("chance_of_busy", tr("Busy day"), text.whole_percent)
+
+
+def _yesterday_column(briefing: Briefing, table: pd.DataFrame) -> Column:
+    yesterday = briefing.yesterday.set_index("zone").reindex(table["zone"])
+    predicted = list(map(tenths, yesterday["expected"]))
+    title = briefing.reported_yesterday
+    if briefing.printed:  # the sheet has no room to say it in every row
+        title = tr("{reported} (predicted)", reported=title)
+        table["predicted_yesterday"] = [f"({fires})" for fires in predicted]
+    else:
+        table["predicted_yesterday"] = [tr("predicted {fires}", fires=fires) for fires in predicted]
+    table["reported_yesterday"] = yesterday["observed"].to_numpy()
+    table["inline"] = "inline" if briefing.printed else ""
+    return Column("reported_yesterday", title, text.count, beside="predicted_yesterday", look="inline")
+
+
+def _weather_columns(briefing: Briefing, table: pd.DataFrame) -> list[Column]:
+    """Adds to `table` what they need."""
+    rows = table.to_dict("records")
+    columns = []
+    for name in briefing.weather_names:
+        table[f"{name} shown"] = pd.Series([readings.reading(row, name) for row in rows], table.index, object)
+        title = text.titled(readings.short_name(name), weather_variable(name).unit)
+        columns.append(Column(f"{name} shown", title, escape))
+    return columns
+
+
+def large_fire_title(briefing: Briefing) -> str:
+    assert briefing.large_fire_ha is not None
+    size = text.size(briefing.large_fire_ha)
+    if briefing.cause == ALL:
+        return tr("Fire of {size} or more", size=size)
+    return tr("Fire of {size} or more, any cause", size=size)
+
+
+def model_level(row: readings.Row) -> str:
+    """Empty unless a forecaster's word has changed it."""
+    return "" if row["model_level"] == row["level"] else level_name(row["model_level"])
+
+
+def model_expected(row: readings.Row) -> str:
+    """Empty unless a forecaster's word has changed it."""
+    by_the_model = tenths(row["model_expected"])
+    return "" if by_the_model == tenths(row["expected"]) else by_the_model
+
+
+def by_model(*figures: str) -> Markup | None:
+    """What stands beside a forecaster's figures. None if all of the model's are empty."""
+    if not any(figures):
+        return None
+    return Markup('<span class="by-model">{}</span>').format(
+        tr("model: {figures}", figures=" / ".join(filter(None, figures)))
+    )
+
+
+def zone_name(zone: str) -> str:
+    return tr(REGION) if zone == REGION else zone
+
+
+def level_name(level: str) -> str:
+    return tr(text.NO_DATA) if level == days.NO_DATA else level
+
+
 def level_looks(results: Results, levels: Iterable[str]) -> list[str]:
+    """On the study's present scale."""
+    return looks(outlook.level_names(results), levels)
+
+
+def looks(level_names: Sequence[str], levels: Iterable[str]) -> list[str]:
     """Style classes. However many levels a study has, they run from the lightest shade to the darkest."""
-    names = outlook.level_names(results)
-    shades = np.linspace(1, SHADES, len(names)).round().astype(int)
-    shade_of_level = dict(zip(names, shades, strict=True))
+    shades = np.linspace(1, SHADES, len(level_names)).round().astype(int)
+    shade_of_level = dict(zip(level_names, shades, strict=True))
     return [f"level level-{shade_of_level.get(level, NO_SHADE)}" for level in levels]
 
 
+def tenths(expected: float) -> str:
+    return f"<{text.number(0.1, 1)}" if expected < 0.05 else text.number(expected, 1)
+
+
 def _usually(chance: float) -> str:
-    return "" if np.isnan(chance) else f"usually {text.whole_percent(chance)}"
-
-
-def _tenths(expected: float) -> str:
-    return "<0.1" if expected < 0.05 else text.fixed(1)(expected)
+    return "" if np.isnan(chance) else tr("usually {chance}", chance=text.whole_percent(chance))

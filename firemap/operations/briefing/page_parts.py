@@ -1,0 +1,50 @@
+"""What the briefing page has below its map."""
+
+from urllib.parse import parse_qsl, urlencode
+
+import streamlit as st
+
+from firemap.language import tr
+from firemap.operations.briefing import days_ahead, forecasters_word, lists, readings, zone_tables
+from firemap.operations.briefing.content import Briefing
+from firemap.ui import address, downloads, layout
+
+# The daily map shows the study as it is now, and goes to the hot spot itself.
+NOT_CARRIED = dict.fromkeys(("issued", "revision", "layer", "at", "spot", "maps"))
+
+
+def weather_and_places(briefing: Briefing) -> None:
+    weather, places = st.columns([6, 5], gap="medium") if briefing.weather_names else (None, st.container())
+    if weather:
+        with weather:
+            st.subheader(tr("Fire weather"), anchor=False)
+            st.html(zone_tables.weather(briefing, height=500))
+            layout.note(readings.key())
+    with places:
+        if hot_spots := lists.hot_spots(briefing, _link_to_the_map):
+            st.subheader(tr("Hot spots"), anchor=False)
+            st.html(hot_spots)
+        if basing := lists.basing(briefing):
+            st.subheader(tr("Suggested bases"), anchor=False)
+            st.html(basing)
+
+
+def _link_to_the_map(query: str) -> str:
+    return "map?" + urlencode(address.carried(**NOT_CARRIED | dict(parse_qsl(query))), doseq=True)
+
+
+def the_days_ahead(briefing: Briefing) -> None:
+    st.subheader(tr("The days ahead"), anchor=False)
+    st.html(days_ahead.table(briefing, height=620))
+    on_other_days = [override for override in briefing.changes.overrides if override.date != briefing.date]
+    if on_other_days:
+        st.html(forecasters_word.overrides(briefing, on_other_days))
+    with layout.controls():
+        downloads.table(tr("Days ahead"), "outlook", lambda: briefing.ahead, briefing.morning.status.issued)
+        has_days_after = briefing.day + 1 < briefing.span.stop
+        shows_maps = has_days_after and address.switch(tr("Maps of the next days"), "maps")
+        address.put_in_force("maps", None)
+    if shows_maps:
+        from firemap.operations.briefing import still_maps  # the first page draws without the libraries of shapes
+
+        st.html(still_maps.of_next_days(briefing, as_images=True))
