@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from firemap.analyses.occurrence.results import outlook
 from firemap.analyses.occurrence.results.status import forecast_status
 from firemap.analyses.occurrence.views import cell_panel, day_panel, map_links, pickers, pictures
 from firemap.language import tr
@@ -42,7 +41,7 @@ with choices, st.container(key="briefing_choices"), layout.controls("right"):
         layers = {"classes": tr("Chance of fire"), **{name: tr(words) for name, words in pictures.COMPARISONS.items()}}
     cause = pickers.cause(results)
     layer = address.select(tr("Show"), "layer", layers, width=215)
-    more_than = pickers.more_than(default=outlook.usual_threshold(results, cause))
+    more_than = page_parts.busy_threshold()
 briefing = Briefing(results, morning, day, cause, more_than)
 model = briefing.model
 span = briefing.span

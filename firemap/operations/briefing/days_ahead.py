@@ -49,7 +49,7 @@ def table(briefing: Briefing, height: int | None = None) -> Markup:
         "operations/briefing/templates/days_ahead.html",
         headings=list(map(text.weekday_and_day, dates)),
         in_full=in_full,
-        rows=[(zone_tables.zone_name(zone), days) for zone, days in days_of_zone.items()],
+        rows=[(text.zone_name(zone), days) for zone, days in days_of_zone.items()],
         height=height,
         levels=zip(briefing.level_names, zone_tables.looks(briefing.level_names, briefing.level_names), strict=True),
         key=_key(briefing),

@@ -25,7 +25,7 @@ def overrides(briefing: Briefing, shown: Iterable[Override]) -> Markup:
         of_days = list(same)
         first = of_days[0]
         dates = text.listed(text.weekday_and_day(override.date) for override in of_days)
-        place = f"{zone_tables.zone_name(first.zone)}, {dates}"
+        place = f"{text.zone_name(first.zone)}, {dates}"
         entries.append((place, _change(briefing, of_days), first.reason, _signature(first)))
     return render("operations/briefing/templates/overrides.html", entries=entries)
 

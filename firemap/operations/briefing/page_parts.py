@@ -1,16 +1,26 @@
-"""What the briefing page has below its map."""
+"""The briefing page's choice of a busy day, and what it has below its map."""
 
-from urllib.parse import parse_qsl, urlencode
+from urllib.parse import urlencode
 
 import streamlit as st
 
+from firemap.analyses.occurrence.views.pickers import MOST_FIRES
 from firemap.language import tr
-from firemap.operations.briefing import days_ahead, forecasters_word, lists, readings, zone_tables
+from firemap.operations.briefing import days_ahead, forecasters_word, lists, zone_tables
 from firemap.operations.briefing.content import Briefing
 from firemap.ui import address, downloads, layout
 
 # The daily map shows the study as it is now, and goes to the hot spot itself.
 NOT_CARRIED = dict.fromkeys(("issued", "revision", "layer", "at", "spot", "maps"))
+
+
+def busy_threshold() -> int | None:
+    """The viewer's number of fires for a busy day. None leaves each zone its own."""
+    stated = int(address.number("over", -1, 0, MOST_FIRES))
+    fires = stated if stated >= 0 else None
+    binding = address.bound("over", fires)
+    st.number_input(tr("Busy over (fires)"), 0, MOST_FIRES, None, placeholder=tr("By zone"), width=130, **binding)
+    return fires
 
 
 def weather_and_places(briefing: Briefing) -> None:
@@ -19,7 +29,7 @@ def weather_and_places(briefing: Briefing) -> None:
         with weather:
             st.subheader(tr("Fire weather"), anchor=False)
             st.html(zone_tables.weather(briefing, height=500))
-            layout.note(readings.key())
+            layout.note(zone_tables.weather_key(briefing))
     with places:
         if hot_spots := lists.hot_spots(briefing, _link_to_the_map):
             st.subheader(tr("Hot spots"), anchor=False)
@@ -29,8 +39,8 @@ def weather_and_places(briefing: Briefing) -> None:
             st.html(basing)
 
 
-def _link_to_the_map(query: str) -> str:
-    return "map?" + urlencode(address.carried(**NOT_CARRIED | dict(parse_qsl(query))), doseq=True)
+def _link_to_the_map(query: dict[str, str]) -> str:
+    return "map?" + urlencode(address.carried(**NOT_CARRIED | query), doseq=True)
 
 
 def the_days_ahead(briefing: Briefing) -> None:

@@ -104,7 +104,7 @@ def picture(briefing: Briefing, layer: str) -> view.Picture:
     else:
         values = briefing.probability
         fire_shares = results.occurrence.fire_shares[briefing.cause].get(briefing.model, ())
-        scale = scales.classes(tuple(results.occurrence.legend), tuple(fire_shares))
+        scale = scales.classes(tuple(briefing.legend), tuple(fire_shares))
         title = pictures.chance_title(results.study, briefing.model, briefing.cause)
     if issued := briefing.morning.status.issued:
         title = tr("{title}, as issued on {date}", title=title, date=text.day(issued))

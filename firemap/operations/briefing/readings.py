@@ -1,34 +1,19 @@
 """A zone's fire weather in the few words that a table has room for."""
 
-import re
 from typing import Any
 
 import pandas as pd
 from markupsafe import Markup
 
-from firemap.language import mark, tr
+from firemap.language import tr
+from firemap.operations.briefing.weather_words import short_label, value_in_words
 from firemap.ui import text
 from firemap.ui.templating import render
-from firemap.weather.variables import READINGS, weather_variable
+from firemap.weather.variables import READINGS
 
 DRIVER_MARK = "▲"  # a shape, since a colour would be lost in black and white
-SHORT_NAMES = {"temp": mark("Temp."), "rh": mark("Humidity"), "wind": mark("Wind"), "rain": mark("Rain")}
-INITIALS = re.compile(r"\(([A-Z]{2,5})\)$")
-RAIN_UNITS = ("mm", "mm a day")
 
 Row = dict[str, Any]  # of a briefing's table by day and zone
-
-
-def short_name(name: str) -> str:
-    """
-    >>> short_name("wind"), short_name("fwi"), short_name("k_index")
-    ('Wind', 'FWI', 'K index')
-    """
-    if name in SHORT_NAMES:
-        return tr(SHORT_NAMES[name])
-    label = text.weather_label(name)
-    initials = INITIALS.search(label)
-    return initials[1] if initials else label
 
 
 def leading_name(weather_names: list[str]) -> str | None:
@@ -39,18 +24,15 @@ def leading_name(weather_names: list[str]) -> str | None:
 
 def reading(row: Row, name: str, is_named: bool = False) -> Markup:
     """With its percentile, and a mark if it drives a bad day. Unless it `is_named`, a heading gives name and unit."""
-    unit = weather_variable(name).unit
-    value = text.amount(row[name], unit, places=1 if unit in RAIN_UNITS else 0, with_unit=is_named)
+    value = value_in_words(name, row[name], with_unit=is_named)
     percentile = row[f"{name}_percentile"]
     return render(
         "operations/briefing/templates/reading.html",
         mark=DRIVER_MARK if row["driver"] == name else "",
-        words=f"{short_name(name)} {value}" if is_named else value,
+        words=f"{short_label(name)} {value}" if is_named else value,
         percentile="" if pd.isna(percentile) else text.ordinal(percentile),
     )
 
 
 def key() -> str:
-    return tr(
-        "Beside each reading is its percentile for the place. {mark} marks what drives a bad day.", mark=DRIVER_MARK
-    )
+    return tr("Beside each reading is its percentile. {mark} marks what drives a bad day.", mark=DRIVER_MARK)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import urlencode
 
 from markupsafe import Markup
 
@@ -135,13 +136,19 @@ def _contents(briefing: Briefing, site: str) -> dict[str, object]:
         "figures": figures.headline(briefing),
         "zone_key": zone_tables.key(briefing),
         "next_maps": still_maps.of_next_days(briefing),
-        "hot_spots": lists.hot_spots(briefing, link=lambda query: f"{site}/map?{query}" if site else ""),
+        "hot_spots": lists.hot_spots(briefing, link=lambda query: _link_to_the_map(site, query)),
         "basing": lists.basing(briefing),
         "days_ahead": days_ahead.table(briefing) if has_days_after else "",
         "later_overrides": forecasters_word.overrides(briefing, later_overrides),
         "footnotes": [briefing.records, *parts.notes(briefing), *_credits(briefing)],
         "all_zones": _zones_and_overrides(briefing, briefing.zones["zone"].tolist()),
     }
+
+
+def _link_to_the_map(site: str, query: dict[str, str]) -> str:
+    """It opens in the sheet's language and units."""
+    choices = query | {"lang": reader().language, "units": reader().units}
+    return f"{site}/map?{urlencode(choices)}" if site else ""
 
 
 def _zones(briefing: Briefing, plan: _Plan) -> dict[str, object]:

@@ -19,11 +19,11 @@ def of_day(briefing: Briefing, shape: float | None = None) -> Markup:
     """With the hot spots numbered. `shape` is the width over the height of the room that there is."""
     probability = briefing.probability[briefing.lead]
     spots = briefing.hot_spots[["lat", "lon"]].to_numpy().tolist()
-    return still.still_map(briefing.results, probability, briefing.fires, _title(briefing), spots, shape)
+    return still.still_map(briefing.results, probability, briefing.fires, _title(briefing), spots, shape, briefing.legend)
 
 
 def legend(briefing: Briefing) -> Markup:
-    return still.legend(briefing.results, _title(briefing), has_fires=len(briefing.fires) > 0)
+    return still.legend(briefing.legend, _title(briefing), has_fires=len(briefing.fires) > 0)
 
 
 def of_next_days(briefing: Briefing, as_images: bool = False) -> Markup:
@@ -32,7 +32,7 @@ def of_next_days(briefing: Briefing, as_images: bool = False) -> Markup:
     headings = [text.short_day(date, weekday=True) for date in briefing.morning.forecast.date[leads]]
     if not headings:
         return Markup()
-    drawings = still.small_maps(briefing.results, briefing.probability[leads], headings)
+    drawings = still.small_maps(briefing.results, briefing.probability[leads], briefing.legend, headings)
     if as_images:
         drawings = list(map(_image, drawings))
     maps = zip(headings, drawings, strict=True)

@@ -9,8 +9,9 @@ from markupsafe import Markup, escape
 from firemap.analyses.occurrence.results import days, outlook
 from firemap.language import tr
 from firemap.names import ALL, REGION
-from firemap.operations.briefing import readings
+from firemap.operations.briefing import parts, readings
 from firemap.operations.briefing.content import Briefing
+from firemap.operations.briefing.weather_words import short_label
 from firemap.store.results import Results
 from firemap.ui import markup, text
 from firemap.ui.markup import Column
@@ -27,13 +28,13 @@ def of_day(briefing: Briefing, height: int) -> Markup:
         readings.reading(row, row["driver"], is_named=True) if row["driver"] else None
         for row in table.to_dict("records")
     ]
-    columns = [Column("zone", tr("Zone"), zone_name, words=True, beside="drives"), *_fire_columns(briefing, table)]
+    columns = [Column("zone", tr("Zone"), text.zone_name, words=True, beside="drives"), *_fire_columns(briefing, table)]
     return markup.table(table, columns, total=True, height=height, tight=True)
 
 
 def weather(briefing: Briefing, height: int) -> Markup:
     table = _rows(briefing)
-    columns = [Column("zone", tr("Zone"), zone_name, words=True), *_weather_columns(briefing, table)]
+    columns = [Column("zone", tr("Zone"), text.zone_name, words=True), *_weather_columns(briefing, table)]
     return markup.table(table, columns, total=True, height=height, tight=True)
 
 
@@ -42,7 +43,7 @@ def with_weather(briefing: Briefing, zones: Sequence[str]) -> Markup:
     table = _rows(briefing)
     table = table[table["zone"].isin(zones)].copy()
     columns = [
-        Column("zone", tr("Zone"), zone_name, words=True),
+        Column("zone", tr("Zone"), text.zone_name, words=True),
         *_fire_columns(briefing, table),
         *_weather_columns(briefing, table),
     ]
@@ -55,6 +56,7 @@ def _rows(briefing: Briefing) -> pd.DataFrame:
     rows = table.to_dict("records")
     return table.assign(
         range=list(map(text.between, table["low"], table["high"])),
+        inline="inline" if briefing.printed else "",  # the look of a cell whose small words stay on its line
         look=looks(briefing.level_names, table["level"]),
         level_by_model=[by_model(model_level(row)) for row in rows],
         expected_by_model=[by_model(model_expected(row)) for row in rows],
@@ -73,14 +75,19 @@ def _fire_columns(briefing: Briefing, table: pd.DataFrame) -> list[Column]:
     if briefing.large_fire_ha is not None:
         table["usually"] = list(map(_usually, table["large_fire_usual"]))
         beside = None if briefing.printed else "usually"
-        columns.append(Column("large_fire_chance", large_fire_title(briefing), text.whole_percent, beside=beside))
+        columns.append(Column("large_fire_chance", _large_fire_title(briefing), text.whole_percent, beside=beside))
     if not briefing.yesterday.empty:
         columns.append(_yesterday_column(briefing, table))
     return columns
 
 
 def _busy_column(briefing: Briefing, table: pd.DataFrame) -> Column:
-    return Column("chance_of_busy", tr("Busy day"), text.whole_percent)
+    """Each zone has its own number of fires for a busy day."""
+    if briefing.printed:
+        table["over"] = [f"({text.number(fires)})" for fires in table["busy_over"]]
+        return Column("chance_of_busy", tr("Busy day (over)"), text.whole_percent, beside="over", look="inline")
+    table["over"] = [tr("over {count}", count=text.number(fires)) for fires in table["busy_over"]]
+    return Column("chance_of_busy", tr("Busy day"), text.whole_percent, beside="over")
 
 
 def _yesterday_column(briefing: Briefing, table: pd.DataFrame) -> Column:
@@ -93,7 +100,6 @@ def _yesterday_column(briefing: Briefing, table: pd.DataFrame) -> Column:
     else:
         table["predicted_yesterday"] = [tr("predicted {fires}", fires=fires) for fires in predicted]
     table["reported_yesterday"] = yesterday["observed"].to_numpy()
-    table["inline"] = "inline" if briefing.printed else ""
     return Column("reported_yesterday", title, text.count, beside="predicted_yesterday", look="inline")
 
 
@@ -103,12 +109,21 @@ def _weather_columns(briefing: Briefing, table: pd.DataFrame) -> list[Column]:
     columns = []
     for name in briefing.weather_names:
         table[f"{name} shown"] = pd.Series([readings.reading(row, name) for row in rows], table.index, object)
-        title = text.titled(readings.short_name(name), weather_variable(name).unit)
+        title = text.titled(tr("Temp.") if name == "temp" else short_label(name), weather_variable(name).unit)
         columns.append(Column(f"{name} shown", title, escape))
     return columns
 
 
-def large_fire_title(briefing: Briefing) -> str:
+def key(briefing: Briefing) -> str:
+    """Of the table `with_weather`."""
+    return " ".join([tr("A busy day has more fires than the number in brackets."), weather_key(briefing)]).strip()
+
+
+def weather_key(briefing: Briefing) -> str:
+    return f"{readings.key()} {parts.about_weather(briefing)}" if briefing.weather_names else ""
+
+
+def _large_fire_title(briefing: Briefing) -> str:
     assert briefing.large_fire_ha is not None
     size = text.size(briefing.large_fire_ha)
     if briefing.cause == ALL:
@@ -134,10 +149,6 @@ def by_model(*figures: str) -> Markup | None:
     return Markup('<span class="by-model">{}</span>').format(
         tr("model: {figures}", figures=" / ".join(filter(None, figures)))
     )
-
-
-def zone_name(zone: str) -> str:
-    return tr(REGION) if zone == REGION else zone
 
 
 def level_name(level: str) -> str:

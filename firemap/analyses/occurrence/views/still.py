@@ -49,10 +49,12 @@ def still_map(
     title: str,
     spots: Sequence[Sequence[float]] = (),
     shape: float | None = None,
+    breaks: list[float] | None = None,
 ) -> Markup:
     """Each cell's chance of fire, with names, a scale and any `fires`.
 
     `spots` are places to number, as (lat, lon). `shape` is the width over the height of the room that there is.
+    `breaks` part the classes, by default as the study now has them.
     """
     background = places.background(results)
     page = Page(results, background, shape)
@@ -67,7 +69,7 @@ def still_map(
         title=title,
         width=round(page.width),
         height=round(page.height),
-        cells_by_fill=_cells_by_fill(results, page, probability),
+        cells_by_fill=_cells_by_fill(page, probability, breaks or results.occurrence.legend),
         outlines={name: page.lines_path(outlines[name]) for name in OUTLINES},
         world={name: page.background_path(paths, is_area=name in AREAS) for name, paths in shapes.items()},
         labels=fitted_labels(page, results, taken),
@@ -79,7 +81,7 @@ def still_map(
     )
 
 
-def small_maps(results: Results, probability: np.ndarray, titles: Sequence[str]) -> list[Markup]:
+def small_maps(results: Results, probability: np.ndarray, breaks: list[float], titles: Sequence[str]) -> list[Markup]:
     """One for each row of `probability`, in the colours of `still_map`. They show only the cells and the zones."""
     page = Page(results, places.background(results))
     west, north, east, south = page.region_bounds
@@ -92,20 +94,20 @@ def small_maps(results: Results, probability: np.ndarray, titles: Sequence[str])
             "analyses/occurrence/views/templates/small_map.html",
             title=title,
             view=[round(number) for number in view],
-            cells_by_fill=_cells_by_fill(results, page, of_day, decimals=0),
+            cells_by_fill=_cells_by_fill(page, of_day, breaks, decimals=0),
             edges=edges,
         )
         for of_day, title in zip(probability, titles, strict=True)
     ]
 
 
-def legend(results: Results, title: str, has_fires: bool) -> Markup:
-    scale = scales.classes(tuple(results.occurrence.legend), fire_shares=())
+def legend(breaks: list[float], title: str, has_fires: bool) -> Markup:
+    scale = scales.classes(tuple(breaks), fire_shares=())
     return scale.legend(title, mark=tr("Fire") if has_fires else "")
 
 
-def _cells_by_fill(results: Results, page: Page, probability: np.ndarray, decimals: int = 1) -> dict[str, str]:
-    class_of_cell = days.class_of(results, probability)
+def _cells_by_fill(page: Page, probability: np.ndarray, breaks: list[float], decimals: int = 1) -> dict[str, str]:
+    class_of_cell = days.class_by(breaks, probability)
     return {fill: page.cells_path(class_of_cell == name, decimals) for name, fill in FILL_OF_CLASS.items()}
 
 
