@@ -92,6 +92,6 @@ else:
     onward = tr("Open {date} on the daily map", date=text.day(briefing.date))
 map_links.link(onward, briefing.date, icon="arrow_forward")
 if results.has_issues and not past_issue:
-    st.subheader(tr("Earlier briefings"), anchor=False)
+    st.subheader(text.label(tr("Earlier briefings")), anchor=False)
     past_views.pickers(results, None)
 studies.watch(results)

@@ -36,7 +36,7 @@ def test_the_comparing_layers_are_reddest_where_they_are_highest(page, site, dem
     assert high[0] / high[2] > 1.2 * low[0] / low[2]
 
 
-def test_an_open_page_shows_a_new_forecast_and_a_crowded_sheet_prints_on_one_page(page, tiny):
+def test_an_open_page_shows_a_new_forecast_and_a_browser_prints_a_crowded_sheet_with_page_one_whole(page, tiny):
     column, row = np.divmod(np.arange(20), 4)
     names = [f"The long-named forest district number {number}" for number in range(20)]
     write_shapes(tiny.folder / "zones.gpkg", shapely.box(column, row, column + 1, row + 1), name=names)
@@ -51,12 +51,50 @@ def test_an_open_page_shows_a_new_forecast_and_a_crowded_sheet_prints_on_one_pag
         expect(page.locator("h1")).to_have_text("Thursday 20 May 2021")
         Map(page).on("2021-05-20")
         with page.expect_download() as download:
-            page.get_by_role("button", name="Sheet to print").click()
+            page.get_by_role("button", name="Web page").click()
         page.goto("about:blank")
     page.set_content(download.value.path().read_text(encoding="utf-8"))
-    expect(page.locator("svg")).to_be_visible()
+    expect(page.locator(".day-map svg")).to_be_visible()
+    for name in names:
+        expect(page.locator(".zones:visible").get_by_text(name, exact=True)).to_be_visible()
+    page.add_style_tag(content=".further { display: none !important; }")
     for paper in ("A4", "Letter"):
         assert len(re.findall(rb"/Type\s*/Page\b", page.pdf(format=paper))) == 1
+
+
+def top_of(page, selector):
+    return page.locator(selector).first.bounding_box()["y"]
+
+
+def test_on_a_phone_the_zones_come_first_and_only_tables_slide(page, site):
+    page.set_viewport_size({"width": 390, "height": 844})
+    page.goto(site)
+    expect(page.locator(".ahead")).to_be_attached()
+    settle(page)
+    zones = top_of(page, ".st-key-side_panel table")
+    assert top_of(page, ".opening") < zones < min(600, top_of(page, ".figures"), top_of(page, ".st-key-pane_left"))
+    assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth") <= 390
+
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Web page").click()
+    page.goto("about:blank")
+    page.set_content(download.value.path().read_text(encoding="utf-8"))
+    assert top_of(page, ".zones") < min(600, top_of(page, ".figures"), top_of(page, ".day-map"))
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+
+
+def test_the_page_offers_a_pdf_and_small_maps_and_a_hot_spot_opens_its_map(page, site):
+    page.goto(site)
+    settle(page)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Sheet to print").click()
+    assert download.value.suggested_filename.endswith(".pdf")
+    assert download.value.path().read_bytes().startswith(b"%PDF")
+    page.get_by_text("Maps of the next days").click()
+    expect(page.locator(".next-maps img")).to_have_count(6)
+    page.locator(".hot-spots a").first.click()
+    page.wait_for_url("**/map?*")
+    Map(page).on("2026-08-12")
 
 
 def test_instability_is_a_reason_of_its_own_with_its_readings(page, site, demo):

@@ -22,7 +22,7 @@ def test_a_replay_opens_on_its_findings_which_lead_to_each_mornings_briefing(pag
         Map(page).on(str(said["date"].date()))
         expect(page.get_by_text("A replay, not a live forecast")).to_be_visible()
         expect(page.locator(".figures b").first).to_have_text(f"{said['expected']:.1f}")
-        expect(page.get_by_role("columnheader", name="Fire of 8+ ha")).to_be_visible()
+        expect(page.get_by_role("columnheader", name="Fire of 8 ha or more")).to_be_visible()
         assert page.locator(".alert").count() == 0
 
         settle(page)
@@ -31,7 +31,7 @@ def test_a_replay_opens_on_its_findings_which_lead_to_each_mornings_briefing(pag
         Map(page).on(str(next_morning.date()))
         settle(page)
         with page.expect_download() as download:
-            page.get_by_role("button", name="Sheet to print").click()
+            page.get_by_role("button", name="Web page").click()
         page.goto("about:blank")
     page.set_content(download.value.path().read_text(encoding="utf-8"))
     expect(page.get_by_text(f"the morning of {next_morning.day} {next_morning:%b}")).to_be_visible()

@@ -8,7 +8,7 @@ from firemap.analyses.occurrence.views.pickers import MOST_FIRES
 from firemap.language import tr
 from firemap.operations.briefing import days_ahead, forecasters_word, lists, zone_tables
 from firemap.operations.briefing.content import Briefing
-from firemap.ui import address, downloads, layout
+from firemap.ui import address, downloads, layout, text
 
 # The daily map shows the study as it is now, and goes to the hot spot itself.
 NOT_CARRIED = dict.fromkeys(("issued", "revision", "layer", "at", "spot", "maps"))
@@ -19,7 +19,7 @@ def busy_threshold() -> int | None:
     stated = int(address.number("over", -1, 0, MOST_FIRES))
     fires = stated if stated >= 0 else None
     binding = address.bound("over", fires)
-    st.number_input(tr("Busy over (fires)"), 0, MOST_FIRES, None, placeholder=tr("By zone"), width=130, **binding)
+    st.number_input(text.label(tr("Busy over (fires)")), 0, MOST_FIRES, None, placeholder=tr("By zone"), width=130, **binding)
     return fires
 
 
@@ -27,15 +27,15 @@ def weather_and_places(briefing: Briefing) -> None:
     weather, places = st.columns([6, 5], gap="medium") if briefing.weather_names else (None, st.container())
     if weather:
         with weather:
-            st.subheader(tr("Fire weather"), anchor=False)
+            st.subheader(text.label(tr("Fire weather")), anchor=False)
             st.html(zone_tables.weather(briefing, height=500))
             layout.note(zone_tables.weather_key(briefing))
     with places:
         if hot_spots := lists.hot_spots(briefing, _link_to_the_map):
-            st.subheader(tr("Hot spots"), anchor=False)
+            st.subheader(text.label(tr("Hot spots")), anchor=False)
             st.html(hot_spots)
         if basing := lists.basing(briefing):
-            st.subheader(tr("Suggested bases"), anchor=False)
+            st.subheader(text.label(tr("Suggested bases")), anchor=False)
             st.html(basing)
 
 
@@ -44,7 +44,7 @@ def _link_to_the_map(query: dict[str, str]) -> str:
 
 
 def the_days_ahead(briefing: Briefing) -> None:
-    st.subheader(tr("The days ahead"), anchor=False)
+    st.subheader(text.label(tr("The days ahead")), anchor=False)
     st.html(days_ahead.table(briefing, height=620))
     on_other_days = [override for override in briefing.changes.overrides if override.date != briefing.date]
     if on_other_days:

@@ -51,9 +51,9 @@ def pickers(results: Results, issue: Issue | None) -> None:
     """Of the morning, and of its revision if it has several."""
     options = _morning_options(results)
     picker = address.bound("issued", str(issue.morning) if issue else LATEST, _go_to)
-    st.selectbox(tr("Issued on"), list(options), format_func=options.__getitem__, width=150, **picker)
+    st.selectbox(text.label(tr("Issued on")), list(options), format_func=options.__getitem__, width=150, **picker)
     if issue and len(revisions := _revisions(results, issue.morning)) > 1:
-        st.selectbox(tr("Revision"), revisions, width=90, **address.bound("revision", str(issue.revision)))
+        st.selectbox(text.label(tr("Revision")), revisions, width=90, **address.bound("revision", str(issue.revision)))
 
 
 def _go_to(morning: str) -> None:
@@ -64,7 +64,7 @@ def warn_of_unknown_morning(issue: Issue | None) -> None:
     wanted = st.query_params.get("issued")
     shown = str(issue.morning) if issue else LATEST
     if wanted and wanted != shown:
-        st.info(tr("No forecast was issued on the link’s morning, so this is the latest."))
+        st.info(text.label(tr("No forecast was issued on the link’s morning, so this is the latest.")))
 
 
 def chosen_day(morning: Morning) -> int:
@@ -86,12 +86,12 @@ def ways_on(results: Results, issue: Issue) -> None:
             _button_to(tr("The latest briefing"), "today", LATEST)
         choices = address.carried(issued=None, revision=None, date=None)
         label = tr("How these forecasts did")
-        st.page_link("pages/evaluate/findings.py", label=label, icon=":material/rule:", query_params=choices)
+        st.page_link("pages/evaluate/findings.py", label=text.label(label), icon=":material/rule:", query_params=choices)
 
 
 def _button_to(label: str, icon: str, morning: np.datetime64 | str | None) -> None:
     look = f":material/{icon}:"
-    st.button(label, icon=look, type="tertiary", disabled=morning is None, on_click=_go_to, args=(str(morning),))
+    st.button(text.label(label), icon=look, type="tertiary", disabled=morning is None, on_click=_go_to, args=(str(morning),))
 
 
 def picture(briefing: Briefing, layer: str) -> view.Picture:
@@ -125,4 +125,4 @@ def cell_panel(briefing: Briefing, cell: int) -> None:
     ]
     cell_table(briefing.results, cell, rows)
     layout.note(tr("An issued forecast keeps each cell’s chance, but not its reasons."))
-    st.button(tr("Back to zones"), icon=":material/close:", type="tertiary", on_click=lambda: address.update(cell=None))
+    st.button(text.label(tr("Back to zones")), icon=":material/close:", type="tertiary", on_click=lambda: address.update(cell=None))

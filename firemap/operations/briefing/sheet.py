@@ -10,8 +10,7 @@ from markupsafe import Markup
 
 from firemap.errors import InputError
 from firemap.exports.files import write_whole
-from firemap.language import reader, tr
-from firemap.language.translating import translation_note
+from firemap.language import reader, tr, translation_note
 from firemap.operations.briefing import (
     days_ahead,
     figures,
