@@ -1,5 +1,6 @@
 """Every table that a page shows, by the name that `firemap export` takes."""
 
+import io
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,7 @@ import pandas as pd
 
 from firemap.analyses.registry import ANALYSES
 from firemap.errors import InputError, choose
-from firemap.exports import files, study_tables
+from firemap.exports import files, netcdf, study_tables
 from firemap.exports.tables import Choice, Table
 from firemap.operations import weather_errors
 from firemap.operations.briefing import tables as briefing_tables
@@ -53,5 +54,10 @@ def export(results: Results, name: str, path: Path, choices: dict[str, Any], ove
     write_geotiff = table.write_geotiff
     if write_geotiff and path.suffix.lower() in GEOTIFF_ENDINGS:
         files.write_whole(results, path, lambda file: write_geotiff(source, file, **given), overwrite)
+    elif write_geotiff and path.suffix.lower() == ".nc":
+        geotiff = io.BytesIO()
+        write_geotiff(source, geotiff, **given)
+        content = netcdf.netcdf_bytes(netcdf.geotiff_cube(geotiff.getvalue()))
+        files.write_whole(results, path, lambda file: file.write(content), overwrite)
     else:
         files.save(results.current, table_parts(results, name, choices), path, overwrite)

@@ -15,7 +15,7 @@ from firemap.exports.tables import Choice
 def _export(
     results: Annotated[Path, typer.Argument(metavar="RESULTS", help="A folder that `firemap build` wrote.")],
     table: Annotated[str, typer.Argument(help="Such as predictions, scores, zones, day or audit.")],
-    out: Annotated[Path, typer.Option(metavar="FILE", help="A .csv or .parquet file, or for a map .tif or .gpkg.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help=".csv, .parquet, .json; .tif, .gpkg, .geojson or .nc.")],
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace a file that firemap did not write.")] = False,
     **choices: Any,
 ) -> None:

@@ -14,7 +14,7 @@ import pyarrow.csv
 import pyarrow.parquet
 
 from firemap.errors import InputError
-from firemap.exports import gis, overwriting
+from firemap.exports import gis, json_files, netcdf, overwriting
 from firemap.store.results import Results
 
 # A spreadsheet runs a cell that starts with one of these as a formula, unless it is just a number.
@@ -37,9 +37,17 @@ def save(results: Results, parts: Iterable[pd.DataFrame], path: Path, overwrite:
         write_whole(results, path, lambda file: file.write(content), overwrite)
     elif ending in (".csv", ".parquet"):
         write_whole(results, path, lambda file: _write(parts, file, ending), overwrite)
+    elif ending == ".json":
+        write_whole(results, path, lambda file: json_files.write_json(parts, file), overwrite)
+    elif ending == ".geojson":
+        write_whole(results, path, lambda file: json_files.write_geojson(results, parts, file), overwrite)
+    elif ending == ".nc":
+        content = netcdf.netcdf_bytes(netcdf.table_cube(results, pd.concat(parts, ignore_index=True)))
+        write_whole(results, path, lambda file: file.write(content), overwrite)
     else:
         raise InputError(
-            "the ending chooses the format, so end the name with .csv or .parquet, or for a map .tif or .gpkg.",
+            "the ending chooses the format, so end the name with .csv or .parquet, or .json, "
+            "or for a map .tif, .gpkg, .geojson or .nc.",
             file=path,
         )
 

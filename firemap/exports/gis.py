@@ -9,7 +9,9 @@ import numpy as np
 import pandas as pd
 
 from firemap.errors import InputError
+from firemap.exports.gridding import Raster, cell_raster
 from firemap.exports.overwriting import refusal
+from firemap.exports.shapes import squares as squares
 from firemap.store.results import Results
 
 ENDINGS = (".tif", ".tiff", ".gpkg")
@@ -18,17 +20,10 @@ COLUMNS_WRITTEN = "firemap_columns"  # in the layer's metadata
 SQLITE_MARK = b"SQLite format 3"
 
 
-def squares(results: Results) -> Any:
-    """The cells as a GeoSeries."""
-    import geopandas as gpd
-
-    return gpd.read_parquet(io.BytesIO(results.file("cells.parquet")), columns=["geometry"]).geometry
-
-
 def gis_bytes(results: Results, table: pd.DataFrame, ending: str) -> bytes:
     shapes = _shapes_of(results, table, ending)
     if ending != ".gpkg":
-        return _geotiff(results, table, shapes)
+        return _geotiff(results, table)
     buffer = io.BytesIO()
     _write_layer(table, shapes, buffer)
     return buffer.getvalue()
@@ -80,37 +75,35 @@ def put_in_geopackage(results: Results, table: pd.DataFrame, path: Path, overwri
         ) from None
 
 
-def _geotiff(results: Results, table: pd.DataFrame, shapes: Any) -> bytes:
+def _geotiff(results: Results, table: pd.DataFrame) -> bytes:
     """A pixel for each cell, and a band for each column of numbers."""
-    from affine import Affine
+    bands = _bands(results, table)
+    by_cell = np.full((len(bands), len(results.table("cells"))), np.nan, np.float32)
+    by_cell[:, table["cell"]] = table[bands].to_numpy(np.float32, na_value=np.nan).T
+    raster = cell_raster(results.built)
+    tags = {name: table[name].astype(str).iloc[0] for name in ("date", "issued", "cause", "model") if name in table}
+    return geotiff_bytes(raster, raster.image(by_cell), bands, {"study": results.name} | tags)
+
+
+def geotiff_bytes(raster: Raster, images: np.ndarray, names: list[str], tags: dict[str, str], **options: str) -> bytes:
+    """A band for each of `images`, with NaN for no data. `options` are GDAL's, and may name another driver."""
     from rasterio.io import MemoryFile
 
-    bands = _bands(results, table)
-    cell_m = results.study["region"]["cell_km"] * 1000
-    west, _, _, north = shapes.total_bounds
-    rows = np.round((north - shapes.bounds["maxy"].to_numpy()) / cell_m).astype(int)
-    columns = np.round((shapes.bounds["minx"].to_numpy() - west) / cell_m).astype(int)
-    height = rows.max() + 1
-    width = columns.max() + 1
-    image = np.full((len(bands), height, width), np.nan, np.float32)
-    image[:, rows, columns] = table[bands].to_numpy(np.float32, na_value=np.nan).T
-
-    tags = {name: table[name].astype(str).iloc[0] for name in ("date", "issued", "cause", "model") if name in table}
+    height, width = raster.shape
     with MemoryFile() as memory:
         with memory.open(
-            driver="GTiff",
-            compress="deflate",
-            count=len(bands),
+            count=len(images),
             height=height,
             width=width,
             dtype="float32",
             nodata=np.nan,
-            crs=shapes.crs.to_wkt(),
-            transform=Affine(cell_m, 0, west, 0, -cell_m, north),
+            crs=raster.crs.to_wkt(),
+            transform=raster.transform,
+            **{"driver": "GTiff", "compress": "deflate"} | options,
         ) as file:
-            file.write(image)
-            file.descriptions = bands
-            file.update_tags(study=results.name, **tags)
+            file.write(images)
+            file.descriptions = names
+            file.update_tags(**tags)
         return memory.read()
 
 

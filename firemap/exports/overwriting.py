@@ -12,7 +12,7 @@ from firemap.store.results import Results
 from firemap.store.workspace import cache_folder
 
 
-def _digest(path: Path) -> str:
+def digest_of(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
@@ -26,13 +26,13 @@ def remember(path: Path) -> None:
     with suppress(OSError):
         receipt = _receipt(path)
         receipt.parent.mkdir(parents=True, exist_ok=True)
-        receipt.write_text(_digest(path))
+        receipt.write_text(digest_of(path))
 
 
 def check(results: Results, path: Path, replacement: Path) -> None:
     if not path.is_file() or not path.stat().st_size:
         return
-    digest = _digest(path)
+    digest = digest_of(path)
     receipt = _receipt(path)
     if digest in results.manifest["inputs"].values():
         problem = "it is one of the study's own inputs"
