@@ -2,6 +2,7 @@
 
 import csv
 import hashlib
+import json
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,6 +11,8 @@ import pyarrow.parquet
 from firemap.errors import InputError
 from firemap.store.results import Results
 from firemap.store.workspace import cache_folder
+
+LONGEST_ROW = 10_000_000  # characters, with a zone's outline
 
 
 def digest_of(path: Path) -> str:
@@ -59,6 +62,9 @@ def _has_same_form(path: Path, replacement: Path) -> bool:
             return len(columns) > 1 and set(columns) <= set(_columns(replacement, ending))
         if ending in (".tif", ".tiff"):
             return _tag_names(path) == _tag_names(replacement)
+        if ending in (".json", ".geojson", ".nc"):
+            fields = _fields(path, ending)
+            return len(fields) > 1 and fields == _fields(replacement, ending)
         return b"Made by firemap on " in path.read_bytes()
     except (OSError, ValueError, csv.Error):
         return False
@@ -70,6 +76,19 @@ def _columns(path: Path, ending: str) -> list[str]:
         return pyarrow.parquet.read_schema(path).names
     with path.open(encoding="utf-8") as file:
         return file.readline(100_000).rstrip("\n").split(",")
+
+
+def _fields(path: Path, ending: str) -> list[str]:
+    """The names of a NetCDF file's variables, or those of the first row, which firemap puts on the second line."""
+    if ending == ".nc":
+        import h5py
+
+        with h5py.File(path) as cube:
+            return list(cube) if cube.attrs.get("source") == b"firemap" else []
+    with path.open(encoding="utf-8") as file:
+        file.readline(100)
+        row = json.loads(file.readline(LONGEST_ROW).rstrip(",\n"))
+    return list(row.get("properties", row)) if isinstance(row, dict) else []
 
 
 def _tag_names(path: Path) -> set[str]:
