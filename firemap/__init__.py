@@ -2,7 +2,7 @@
 
 from firemap.api.building import add_model, build_study, check_study, init_study, remove_model, simulate_district
 from firemap.api.forecasting import forecast, replay, season
-from firemap.api.publishing import briefing
+from firemap.api.publishing import briefing, publish
 from firemap.api.reading import export, open_results, power_study, score, serve, table
 from firemap.errors import InputError
 
@@ -17,6 +17,7 @@ __all__ = [
     "init_study",
     "open_results",
     "power_study",
+    "publish",
     "remove_model",
     "replay",
     "score",
