@@ -11,10 +11,15 @@ from firemap.operations.briefing import sheet
 from firemap.operations.briefing.content import Briefing
 from firemap.operations.publishing import document, folder, grids, plain
 from firemap.store.issues import Issue, issues_of, read_issue
+from firemap.study.briefing import web_address
 
 
 def publish(choose: Callable[[], Briefing], out: Path, site: str | None) -> None:
     """`choose` opens the results and gives their briefing."""
+    try:
+        site = web_address(site) if site else None
+    except ValueError as error:
+        raise InputError(f"--site: {error}") from None
     results = choose().results  # a wrong choice is refused before any folder is made
     if out.resolve().is_relative_to(results.contents.resolve()):
         raise InputError(
