@@ -46,24 +46,35 @@ def zone_outlines(results: Results) -> dict[str, shapely.Geometry]:
     """The region's and each zone's, as the map draws them, in the same degrees as `squares_in_degrees`."""
     outlines = results.document("outlines")
     region = _polygons(outlines["boundary"])
-    parts = _polygons(outlines["zones"]) or region
-    cells = results.table("cells")
-    middles = shapely.points(_unwrapped(results, cells[["lon", "lat"]].to_numpy()))
-    zone_of_cell = cells["zone"].to_numpy()
+    parts = np.array(_polygons(outlines["zones"]) or region)
+    cells = squares_in_degrees(results)
+    zone_of_cell = results.table("cells")["zone"].to_numpy()
+    zone_of_part = _zones_of_parts(parts, cells, zone_of_cell)
 
-    # The stored outlines have no names. Each is of the zone that has most of its cells, or else the nearest cell.
-    index = shapely.STRtree(middles)
-    parts_of_zone: dict[str, list[shapely.Geometry]] = {}
-    for part in parts:
-        within = index.query(part, predicate="contains")
-        voters = within if len(within) else index.query_nearest(part)
-        parts_of_zone.setdefault(pd.Series(zone_of_cell[voters]).mode()[0], []).append(part)
-    shapes = {zone: shapely.union_all(of_zone) for zone, of_zone in parts_of_zone.items()}
-
-    for zone in sorted(set(zone_of_cell) - set(shapes)):  # too narrow to be told from its neighbours
-        its_cells = shapely.union_all(squares_in_degrees(results)[zone_of_cell == zone])
+    shapes = {zone: shapely.union_all(parts[zone_of_part == zone]) for zone in dict.fromkeys(zone_of_part) if zone}
+    for zone in sorted(set(zone_of_cell) - set(shapes)):  # too small to have been drawn
+        its_cells = shapely.union_all(cells[zone_of_cell == zone])
         shapes = {other: shape.difference(its_cells) for other, shape in shapes.items()} | {zone: its_cells}
     return shapes | {REGION: shapely.union_all(region)}
+
+
+def _zones_of_parts(parts: np.ndarray, cells: np.ndarray, zone_of_cell: np.ndarray) -> np.ndarray:
+    """The stored outlines have no names, but each cell has that of the zone which it overlaps most.
+
+    A part that has the most of no cell, such as an islet, goes to the zone that counts its fires.
+    """
+    shapely.prepare(parts)
+    part, cell = shapely.STRtree(cells).query(parts, predicate="intersects")
+    area = shapely.area(cells[cell])
+    is_on_edge = ~shapely.contains_properly(parts[part], cells[cell])
+    area[is_on_edge] = shapely.area(shapely.intersection(parts[part[is_on_edge]], cells[cell[is_on_edge]]))
+
+    overlaps = pd.DataFrame({"part": part, "cell": cell, "zone": zone_of_cell[cell], "area": area})
+    is_most_of_cell = overlaps["area"] == overlaps.groupby("cell")["area"].transform("max")
+    overlaps["area_won"] = overlaps["area"].where(is_most_of_cell, 0)
+    by_zone = overlaps.groupby(["part", "zone"], as_index=False)[["area_won", "area"]].sum()
+    best = by_zone.sort_values(["area_won", "area"]).drop_duplicates("part", keep="last")
+    return best.set_index("part")["zone"].reindex(range(len(parts)), fill_value="").to_numpy(object)
 
 
 def _polygons(rings: list[list[list[float]]]) -> list[shapely.Geometry]:

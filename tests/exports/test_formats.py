@@ -15,7 +15,7 @@ from firemap.exports import json_files, overwriting
 from firemap.exports.gridding import Cube, Variable, gridded
 from firemap.exports.shapes import zone_outlines
 from firemap.names import REGION
-from tests.tiny import COLUMNS, ROWS, in_cells, write_shapes
+from tests.tiny import COLUMNS, ROWS, degrees, in_cells, write_shapes
 
 
 def strict_json(path):
@@ -79,6 +79,7 @@ def test_zones_keep_their_holes_and_islands_and_are_cut_at_the_date_line(tiny):
     write_shapes(tiny.folder / "boundary.gpkg", [whole], crs=fiji)
     write_shapes(tiny.folder / "zones.gpkg", drawn.values(), crs=fiji, name=list(drawn))
     tiny.edit("EPSG:3005", fiji)
+    tiny.edit('name = "Tiny"', 'name = "Tiny"\nsimulated = true')
     tiny.edit('"constant", "climatology", "logistic"', '"climatology"')
     results = tiny.build()
 
@@ -92,7 +93,7 @@ def test_zones_keep_their_holes_and_islands_and_are_cut_at_the_date_line(tiny):
         assert found.symmetric_difference(in_cells(shape)).area < 0.005 * found.area
 
 
-def test_a_zone_too_narrow_to_hold_a_cells_middle_is_drawn_as_its_cells(tiny):
+def test_a_zone_too_narrow_to_hold_a_cells_middle_keeps_its_outline(tiny):
     whole = shapely.box(0, 0, COLUMNS, ROWS)
     narrow = shapely.box(2, 0, 2.45, ROWS)
     zones = [shapely.box(0, 0, 2, ROWS), narrow, shapely.box(2.45, 0, 2.7, ROWS), whole - shapely.box(0, 0, 2.7, ROWS)]
@@ -100,8 +101,9 @@ def test_a_zone_too_narrow_to_hold_a_cells_middle_is_drawn_as_its_cells(tiny):
     tiny.edit('"constant", "climatology", "logistic"', '"climatology"')
     results = tiny.build()
     outlines = zone_outlines(results)
-    for cell in firemap.table(results, "cells").itertuples():
-        assert outlines[cell.zone].contains(shapely.Point(cell.lon, cell.lat))
+    for column, zone in ((1.9, "West"), (2.1, "Narrow"), (2.6, "Narrow"), (2.8, "East")):
+        place = shapely.Point(degrees(column, 2))
+        assert [name for name, outline in outlines.items() if outline.contains(place)] == [zone, REGION]
 
 
 def test_netcdf_has_each_cell_in_its_place(tiny_results, tmp_path):
