@@ -55,13 +55,10 @@ def publish(
     With `issued`, it is that morning's as it was issued. `site` is the dashboard's public address, for links.
     """
     from firemap.language import Reader, reading_as
-    from firemap.operations.briefing.choosing import chosen_briefing
     from firemap.operations.publishing import run
 
     def choose() -> Briefing:
-        current = open_results(results).current
-        current.require_daily_maps()
-        return chosen_briefing(current, issued=issued, revision=revision)
+        return run.briefing_to_publish(open_results(results).current, issued, revision)
 
     with reading_as(Reader.of_study(open_results(results).study, language, units)):
         run.publish(choose, Path(out), site)

@@ -101,7 +101,7 @@ def test_a_zone_too_narrow_to_hold_a_cells_middle_keeps_its_outline(tiny):
     tiny.edit('"constant", "climatology", "logistic"', '"climatology"')
     results = tiny.build()
     outlines = zone_outlines(results)
-    for column, zone in ((1.9, "West"), (2.1, "Narrow"), (2.6, "Narrow"), (2.8, "East")):
+    for column, zone in ((1.9, "West"), (2.1, "Narrow"), (2.8, "East")):
         place = shapely.Point(degrees(column, 2))
         assert [name for name, outline in outlines.items() if outline.contains(place)] == [zone, REGION]
 

@@ -1,11 +1,14 @@
+import io
 import json
 import shutil
 import socket
 import subprocess
 import zipfile
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import geopandas as gpd
+import io
 import jsonschema
 import numpy as np
 import pandas as pd
@@ -18,8 +21,10 @@ import firemap
 from firemap.analyses.occurrence.results.days import class_of
 from firemap.cli import app
 from firemap.language import Reader, reading_as
-from firemap.names import CLASS_NAMES, REGION
+from firemap.names import CLASS_NAMES, REGION, TOTALS
 from firemap.operations.briefing.choosing import chosen_briefing
+from firemap.operations.publishing.document import forecast_json
+from firemap.operations.publishing.grids import forecast_nc
 from firemap.operations.publishing.plain import plain_text, subject
 from tests.exports.test_formats import assert_follows_rfc_7946, at_places, strict_json
 from tests.stored.format_1 import ARCHIVE
@@ -178,3 +183,93 @@ def test_the_briefing_as_a_pdf_in_other_units(demo, tmp_path):
     firemap.briefing(demo, tmp_path / "sheet.html", units="us", language="fr")
     assert (tmp_path / "sheet.pdf").read_bytes().startswith(b"%PDF")
     assert "°F" in (tmp_path / "sheet.html").read_text(encoding="utf-8")
+
+
+class Mornings:
+    """A tiny study's forecasts, whose weather ends three days ahead."""
+
+    def __init__(self, folder):
+        self.tiny = Tiny(folder)
+        self.tiny.edit('"constant", "climatology", "logistic"', '"logistic"')
+        self.tiny.text += "[large_fires]\nsize_ha = 3\n"
+        self.tiny.build()
+        self.results = self.tiny.out
+
+    def issue(self, morning, warmer=0):
+        weather, fires = self.tiny.season_after()
+        files = {"weather": self.tiny.folder / "new.csv", "fires": self.tiny.folder / "reports.csv"}
+        weather = weather[weather["date"] <= str(np.datetime64(morning) + 3)]
+        weather.assign(temp=weather["temp"] + warmer).to_csv(files["weather"], index=False)
+        fires[fires["date"] < morning].to_csv(files["fires"], index=False)
+        firemap.forecast(self.results, issued=morning, **files)
+
+
+@pytest.fixture(scope="module")
+def history(tmp_path_factory):
+    """What was published on a morning with a forecaster's word, a day later, and after another issue and a rebuild."""
+    folder = tmp_path_factory.mktemp("history")
+    study = Mornings(folder)
+    study.issue("2021-05-20")
+    firemap.note(study.results, NOTE, who="Duty desk")
+    firemap.override(study.results, "East", level="5", expected=9.5, reason="Dry lightning", who="Duty desk")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("firemap.dates.today", lambda *_: np.datetime64("2021-05-20"))
+        firemap.publish(study.results, folder / "then", issued="2021-05-20")
+    firemap.publish(study.results, folder / "stale")
+
+    study.issue("2021-05-22", warmer=4)
+    study.tiny.fires = study.tiny.fires.iloc[::2]
+    study.tiny.text += '[briefing]\nlevels = ["Calm", "Alert"]\n'
+    study.tiny.build()
+    firemap.publish(study.results, folder / "again", issued="2021-05-20")
+    return folder
+
+
+def test_the_forecasters_word_stands_beside_the_models(history):
+    document = valid_document(history / "then")
+    east = document["zones"][0]
+    assert (document["status"], document["revision"], document["warnings"]) == ("current", 3, [])
+    assert (east["zone"], east["level"], east["expected"], east["override_by"]) == ("East", "5", 9.5, "Duty desk")
+    assert east["model_expected"] < 5
+    assert document["notes"][0]["text"] == NOTE
+    zones = gpd.read_file(history / "then/zones.geojson").set_index("zone")
+    assert zones.loc["East", ["level", "model_level"]].tolist() == ["5", east["model_level"]]
+    words = words_of(history / "then")
+    assert "Note from Duty desk: Crews <b>stay</b> & wait. WARNING: none\n" in words
+    assert f"(Dry lightning). The model had level {east['model_level']}" in words
+    assert "\nWARNING" not in words
+
+
+def test_a_stale_forecast_says_so(history):
+    stale = history / "stale"
+    assert valid_document(stale)["status"] == "stale"
+    for name in ("briefing.txt", "briefing.html", "forecast.json", "zones.geojson", "forecast.nc", "forecast.tif"):
+        assert b"Stale: this forecast" in (stale / name).read_bytes(), name
+    for name in ("briefing.pdf", "map.png"):
+        assert (stale / name).read_bytes() != (history / "then" / name).read_bytes()
+
+
+def test_an_earlier_issue_is_published_as_it_was(history):
+    then = history / "then"
+    again = history / "again"
+    document = valid_document(again)
+    (warning,) = document["warnings"]
+    assert "A past issue" in warning
+    assert document == valid_document(then) | {"status": "past", "warnings": [warning]}
+    assert words_of(again).replace(f"WARNING: {warning}\n\n", "") == words_of(then)
+    assert (again / "forecast.qml").read_bytes() == (then / "forecast.qml").read_bytes()
+    with xr.open_dataset(then / "forecast.nc") as first, xr.open_dataset(again / "forecast.nc") as second:
+        xr.testing.assert_equal(first, second)
+
+
+def test_a_day_with_no_prediction_is_unknown_and_never_zero(demo):
+    briefing = chosen_briefing(demo.current)
+    forecast = briefing.morning.forecast
+    blank = {name: getattr(forecast, name) * np.float32(np.nan) for name in ("probability", *TOTALS)}
+    briefing = replace(briefing, morning=replace(briefing.morning, forecast=replace(forecast, parts={}, **blank)))
+    for row in json.loads(forecast_json(briefing))["zones"]:
+        assert [row[name] for name in ("level", "level_number", "expected", "low", "chance_of_busy")] == [None] * 5
+    with xr.open_dataset(io.BytesIO(forecast_nc(briefing))) as cube:
+        assert cube["probability"].count() == cube["expected"].count() == cube["level_number"].count() == 0
+    assert "no prediction, which is not low risk" in plain_text(briefing)
+    assert subject(briefing).endswith("no prediction")

@@ -54,7 +54,6 @@ def forecast_document(briefing: Briefing) -> dict[str, Any]:
         "study": results.name,
         "simulated": bool(results.study["simulated"]),
         "status": status_of(briefing),
-        "published": str(status.today),
         "issued": None if status.issued is None else str(status.issued),
         "revision": None if status.issued is None else status.revision,
         "model": briefing.model,
@@ -72,7 +71,7 @@ def forecast_document(briefing: Briefing) -> dict[str, Any]:
         "cell_km": results.study["region"]["cell_km"],
         "classes": [
             {"name": name, "from": float(lowest), "colour": colour}
-            for name, lowest, colour in zip(CLASS_NAMES, [0, *results.occurrence.legend], FIRE, strict=True)
+            for name, lowest, colour in zip(CLASS_NAMES, [0, *briefing.legend], FIRE, strict=True)
         ],
         "weather_units": {name: weather_variable(name).unit for name in briefing.weather_names},
         "dates": briefing.morning.forecast.date.astype("datetime64[D]").astype(str).tolist(),

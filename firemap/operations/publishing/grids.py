@@ -89,7 +89,7 @@ def forecast_tif(briefing: Briefing) -> bytes:
 
 def forecast_qml(briefing: Briefing) -> bytes:
     """QGIS loads a style that has its raster's name. This one shows the first day in the dashboard's classes."""
-    breaks = briefing.results.occurrence.legend
+    breaks = briefing.legend
     limits = [text.chance(limit, digits=4) for limit in breaks]
     spans = [f"< {limits[0]}", *(f"{low} – {high}" for low, high in pairwise(limits)), f"≥ {limits[-1]}"]
     # A class in QGIS includes its upper end, and on the dashboard it does not.

@@ -8,11 +8,13 @@ import pandas as pd
 
 from firemap.errors import choose
 from firemap.language import tr, trn
+from firemap.language.translating import translation_note
 from firemap.names import REGION
+from firemap.operations.briefing import masthead, weather_words
 from firemap.operations.briefing.content import Briefing
+from firemap.operations.briefing.facts import RECENT_FIRES
 from firemap.operations.publishing.standing import status_of, warnings_of
 from firemap.ui import text
-from firemap.weather.variables import weather_variable
 
 MOST_ZONES = 5  # besides those that a forecaster has changed
 MOST_HOT_SPOTS = 3
@@ -32,7 +34,7 @@ def plain_text(briefing: Briefing, zones: Zones = None, site: str | None = None)
         _zone_lines(briefing, zones),
         _hot_spots(briefing, zones),
         _days_ahead(briefing, zones),
-        [briefing.records, site or (briefing.results.study.get("briefing") or {}).get("site") or ""],
+        [briefing.records, translation_note(), masthead.public_address(briefing.results, site)],
     ]
     written = ["\n".join(_one_line(line) for line in lines if line) for lines in paragraphs]
     return "\n\n".join(paragraph for paragraph in written if paragraph) + "\n"
@@ -131,9 +133,11 @@ def _zone_line(briefing: Briefing, row: pd.Series) -> str:
         size = text.measure(briefing.large_fire_ha, "ha")
         chance = text.whole_percent(row["large_fire_chance"])
         sentences.append(tr("Chance of one of {size} or more: {chance}.", size=size, chance=chance))
-    if driver := row["driver"]:
-        amount = text.amount(row[driver], weather_variable(driver).unit)
-        sentences.append(tr("Why: {weather} {amount}.", weather=text.weather_label(driver), amount=amount))
+    driver = briefing.driver_of(row["zone"])
+    if driver == RECENT_FIRES:
+        sentences.append(tr("Why: recent fires."))
+    elif driver:
+        sentences.append(tr("Why: {weather}.", weather=weather_words.as_driver(driver, row)))
     if row["override_by"]:
         sentences.append(
             tr(
@@ -151,7 +155,7 @@ def _hot_spots(briefing: Briefing, zones: Zones) -> list[str]:
     spots = briefing.hot_spots
     if zones and REGION not in zones and len(spots):
         spots = spots[spots["zone"].isin(zones)]
-    places = [spot.near or text.position(spot.lat, spot.lon) for spot in spots.head(MOST_HOT_SPOTS).itertuples()]
+    places = spots["near"].head(MOST_HOT_SPOTS).tolist()
     return [tr("Hot spots: {places}.", places="; ".join(places))] if places else []
 
 

@@ -6,12 +6,25 @@ from pathlib import Path
 
 import numpy as np
 
+from firemap.analyses.occurrence.results.status import forecast_status
 from firemap.errors import InputError
 from firemap.operations.briefing import sheet
+from firemap.operations.briefing.choosing import Date, chosen_briefing
 from firemap.operations.briefing.content import Briefing
 from firemap.operations.publishing import document, folder, grids, plain
 from firemap.store.issues import Issue, issues_of, read_issue
+from firemap.store.results import Results
 from firemap.study.briefing import web_address
+
+
+def briefing_to_publish(results: Results, issued: Date, revision: int | None) -> Briefing:
+    """Today's latest revision is the live forecast, even if it is asked for by its date."""
+    results.require_daily_maps()
+    briefing = chosen_briefing(results, issued=issued, revision=revision, as_then=True)
+    chosen = briefing.morning.status
+    latest = forecast_status(results)
+    is_live = (chosen.issued, chosen.revision) == (latest.issued, latest.revision) and latest.issued == latest.today
+    return chosen_briefing(results) if is_live else briefing
 
 
 def publish(choose: Callable[[], Briefing], out: Path, site: str | None) -> None:

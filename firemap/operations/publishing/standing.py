@@ -1,5 +1,6 @@
 """Whether a published briefing is today's, and what else its reader must be told first."""
 
+from dataclasses import replace
 from typing import Literal
 
 from firemap.language import tr
@@ -25,7 +26,8 @@ def status_of(briefing: Briefing) -> Status:
 def warnings_of(briefing: Briefing) -> list[str]:
     """The sheet's, after what its heading says of simulated data and of a past issue."""
     simulated = tr("Simulated data, not a real forecast.") if briefing.results.study["simulated"] else ""
-    sentences = [simulated, parts.mark_of_the_past(briefing), *parts.warnings(briefing)]
+    past = parts.mark_of_the_past(replace(briefing, as_then=False))
+    sentences = [simulated, past, *parts.warnings(briefing)]
     return [sentence for sentence in sentences if sentence]
 
 
