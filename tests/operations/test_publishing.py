@@ -157,7 +157,7 @@ def test_a_message_for_some_zones_names_no_other(demo):
         ({"issued": "2026-07-01"}, "No forecast was issued"),
         ({"language": "xx"}, "no language"),
         ({"units": "imperial"}, "no units"),
-        ({"site": "javascript:alert(1)"}, "--site"),
+        ({"site": "javascript:alert(1)"}, "site cannot be linked"),
     ],
 )
 def test_a_wrong_choice_makes_no_folder(demo, tmp_path, choices, words):

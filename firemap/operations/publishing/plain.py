@@ -49,7 +49,7 @@ def subject(briefing: Briefing, zones: Zones = None) -> str:
         words = tr("{study}, {date}: no prediction", **values)
     else:
         highest = known.iloc[0]
-        words = tr("{study}, {date}: level {level} in {zone}", level=highest["level"], zone=_name(highest), **values)
+        words = tr("{study}, {date}: level {level} in {zone}", level=highest["level"], zone=text.zone_name(highest["zone"]), **values)
         if len(known) < len(ranked):
             words = tr("{subject}; some zones have no prediction", subject=words)
 
@@ -92,8 +92,6 @@ def _ranked(briefing: Briefing, zones: Zones) -> pd.DataFrame:
     return table.assign(rank=rank).sort_values(["rank", "expected"], ascending=False, na_position="first")
 
 
-def _name(row: pd.Series) -> str:
-    return tr("Whole region") if row["zone"] == REGION else row["zone"]
 
 
 def _zone_lines(briefing: Briefing, zones: Zones) -> list[str]:
@@ -119,7 +117,7 @@ def _zone_lines(briefing: Briefing, zones: Zones) -> list[str]:
 
 
 def _zone_line(briefing: Briefing, row: pd.Series) -> str:
-    zone = _name(row)
+    zone = text.zone_name(row["zone"])
     if pd.notna(row["expected"]):
         numbers = {"level": row["level"], "fires": text.fires(row["expected"])}
         spread = text.between(row["low"], row["high"])

@@ -8,32 +8,29 @@ import numpy as np
 
 from firemap.analyses.occurrence.results.status import forecast_status
 from firemap.errors import InputError
-from firemap.operations.briefing import sheet
+from firemap.operations.briefing import masthead, sheet
 from firemap.operations.briefing.choosing import Date, chosen_briefing
 from firemap.operations.briefing.content import Briefing
 from firemap.operations.publishing import document, folder, grids, plain
 from firemap.store.issues import Issue, issues_of, read_issue
 from firemap.store.results import Results
-from firemap.study.briefing import web_address
 
 
 def briefing_to_publish(results: Results, issued: Date, revision: int | None) -> Briefing:
-    """Today's latest revision is the live forecast, even if it is asked for by its date."""
+    """The latest issue is published as the latest, with any warning that it is stale, even if it is named."""
     results.require_daily_maps()
     briefing = chosen_briefing(results, issued=issued, revision=revision, as_then=True)
     chosen = briefing.morning.status
-    latest = forecast_status(results)
-    is_live = (chosen.issued, chosen.revision) == (latest.issued, latest.revision) and latest.issued == latest.today
-    return chosen_briefing(results) if is_live else briefing
+    if briefing.as_then and (chosen.issued, chosen.revision) == issues_of(results)[-1]:
+        is_in_force = forecast_status(results).issued == chosen.issued
+        return chosen_briefing(results) if is_in_force else chosen_briefing(results, issued=issued, revision=revision)
+    return briefing
 
 
 def publish(choose: Callable[[], Briefing], out: Path, site: str | None) -> None:
     """`choose` opens the results and gives their briefing."""
-    try:
-        site = web_address(site) if site else None
-    except ValueError as error:
-        raise InputError(f"--site: {error}") from None
     results = choose().results  # a wrong choice is refused before any folder is made
+    site = masthead.public_address(results, site)
     if out.resolve().is_relative_to(results.contents.resolve()):
         raise InputError(
             "it lies among the stored results, which must not change.",
