@@ -148,7 +148,7 @@ class Gathering:
                 by_then = pd.Series(self.reports.of_yesterday(results, cause)).reindex(self.forecast.zone)
                 observed[cause] = by_then.where(~np.isnan(known_now)).tolist()
             return Yesterday(observed=observed)
-        if any(issue.morning == results.dates[day] - DAY for issue in issues_of(results)):
+        if any(issue.morning == results.dates[day] - DAY for issue in model_issues_of(results)):
             return Yesterday(observed=observed)
         predicted = {
             cause: {name: by_zone(name, cause, self.forecast.model) for name in ("expected", "low", "high")}

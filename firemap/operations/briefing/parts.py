@@ -48,7 +48,7 @@ def lead(briefing: Briefing) -> str:
         kind = tr("Fire occurrence forecast")
     labels = [kind]
     if briefing.cause != ALL:
-        labels.append(tr("{cause} fires", cause=text.label(briefing.cause)))
+        labels.append(tr("{cause} fires", cause=briefing.cause))
     days_ahead = days_between(morning.status.today, briefing.date)
     if days_ahead >= 0 and briefing.is_read_today:
         later = trn("for {count} day ahead", "for {count} days ahead", days_ahead)

@@ -47,13 +47,21 @@ def busy_rule(results: Results) -> BusyRule:
     limits = outlook.level_limits(built)
     days_at_level = (outlook.as_shown(expected.to_numpy())[:, :, None] >= limits).sum(axis=0)
     share_at_level = days_at_level / np.maximum(expected.count().to_numpy(), 1)[:, None]  # areas x limits
-    chosen = int(np.abs(share_at_level.mean(axis=0) - outlook.BUSY_SHARE).argmin())
+    chosen = int(np.abs(share_at_level.mean(axis=0) - _busy_share(built)).argmin())
     return BusyRule(
         level=outlook.level_names(built)[chosen + 1],  # the first level has no limit
         more_than=outlook.busy_limits(built, ALL),
         alarm_from=limits[:, chosen],
         climatology_alarm_from=_climatology_limits(built, share_at_level[:, chosen]),
     )
+
+
+def _busy_share(built: Results) -> float:
+    """Of the training days, over the region and its zones."""
+    if outlook.stated_busy_limit(built) is None:
+        return outlook.BUSY_SHARE
+    observed = outlook.in_training(built, days.totals(built, "observed", ALL))
+    return float((observed.gt(outlook.busy_limits(built, ALL)).sum() / observed.count()).mean())
 
 
 def _climatology_limits(built: Results, alarm_shares: np.ndarray) -> np.ndarray:

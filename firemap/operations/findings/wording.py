@@ -5,7 +5,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from firemap.analyses.occurrence.naming import model_name
-from firemap.analyses.occurrence.results import days, leads
+from firemap.analyses.occurrence.results import days, outlook, leads
 from firemap.names import REGION
 from firemap.operations.findings import alarms, forecasts, ranges, rules
 from firemap.operations.findings.forecasts import ALL_ZONES
@@ -179,7 +179,9 @@ def rules_in_words(results: Results) -> list[str]:
 
 def busy_rule(results: Results, zone: str = REGION) -> str:
     rule = rules.busy_rule(results)
-    busy = "A busy day has more fires than nine in ten training days had"
+    is_stated = outlook.stated_busy_limit(results) is not None
+    limit = "the study’s limit" if is_stated else "nine in ten training days had"
+    busy = f"A busy day has more fires than {limit}"
     alarm = f"An alarm is preparedness level {rule.level} or higher"
     if zone == ALL_ZONES:
         busy += " in that zone"
@@ -188,7 +190,8 @@ def busy_rule(results: Results, zone: str = REGION) -> str:
         place = "the whole region" if zone == REGION else zone
         busy += f": over {rule.more_than[area]:,} in {place}"
         alarm += f", which starts there at {text.fires(rule.alarm_from[area])} expected fires"
-    words = f"{busy}. {alarm}. Of the study’s levels, it comes nearest to one training day in ten."
+    share = "the share of training days that were busy" if is_stated else "one training day in ten"
+    words = f"{busy}. {alarm}. Of the study’s levels, it comes nearest to {share}."
     if forecasts.has_climatology(results):
         words += " Climatology’s alarms fall on the dates that are usually busiest, just as often in training."
     return words

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from firemap.names import TOTALS
+from firemap.operations.briefing.gathering import with_facts
 from firemap.operations.forecast.input_log import as_day
 from firemap.seasons import DAY
 from firemap.store.arrays import keep_bits
@@ -75,6 +76,7 @@ def issue(
     forecast = _of_days(current, summary.model, slice(start, stop), parts)
     earlier = [issue for issue in issues_in(folder) if issue.morning == morning]
     previous = read(folder, earlier[-1]) if earlier else None
+    forecast = with_facts(current, forecast, previous)
     if previous and previous.says_the_same_as(forecast):
         return None
     write(folder, Issue(morning, last_revision(morning, folder, changes) + 1), forecast)

@@ -161,7 +161,8 @@ def with_overrides(table: pd.DataFrame, results: Results, forecast: IssuedForeca
     zone = pd.Index(final.zone.tolist()).get_indexer(table["zone"])
     rows = (final.cause.tolist().index(cause), day, zone)
     table = table.assign(expected=final.expected[rows], low=final.low[rows], high=final.high[rows])
-    table["level"] = outlook.levels_of(results, final.expected[ALL_CAUSES, day, zone], table["zone"].tolist())
+    thresholds = outlook.thresholds_of(results, forecast)
+    table["level"] = thresholds.levels_of(final.expected[ALL_CAUSES, day, zone], table["zone"].tolist())
     for count, chance in CHANCES.items():
         if count in table and chance in table:
             table[chance] = chance_of_more(table[count].to_numpy(), final.expected[rows], final.dispersion[rows])

@@ -16,15 +16,12 @@ from firemap.store import places
 from firemap.store.results import Results
 from firemap.ui import address, shell, studies
 from firemap.ui.map import background, bridge, frame
+from firemap.ui.map.links import CELLS, SPOT, VIEW
 from firemap.ui.map.scales import Scale
 
 SIDES = ("left", "right")
-# The stored documents of the two grids that a map can have.
-CELLS = "cell_grid"
-PIXELS = "pixel_grid"
-VIEW = "at"  # in the address: the latitude and longitude of the middle, and the zoom
+PIXELS = "pixel_grid"  # the stored document of the other grid that a map can have
 EPOCH = np.datetime64("1970-01-01")
-SPOT = "spot"  # in the address: the latitude and longitude of a place to ring, and any name that it was found by
 SHARP = "sharp_"  # with a side: the fragment that sends a zoomed-in map its pixels
 NUMBERS_IN_SEEN = 5
 
@@ -187,13 +184,6 @@ def _send_sharp(group: str, results: Results, side: str, picture_of: SharpPictur
         bridge.send(group, f"{side}-sharp", sharp.message if sharp else bridge.pack({}))
     if sharp:
         st.container(key=f"sharp_legend_{side}").html(sharp.legend)
-
-
-def address_of(results: Results, lat: float, lon: float, zoom: float) -> dict[str, str]:
-    """The choices that open the map of cells on a place, and ring it."""
-    (_, west), _ = results.document(CELLS)["meshBounds"]
-    place = f"{lat:.5f},{(lon - west) % 360 + west:.5f}"  # on the map's side of the 180th meridian
-    return {VIEW: f"{place},{zoom:.2f}", SPOT: place}
 
 
 def show_pixels(

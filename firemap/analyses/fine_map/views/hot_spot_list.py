@@ -15,7 +15,7 @@ from firemap.language import cache_by_reader, tr
 from firemap.names import ALL
 from firemap.store.results import Results
 from firemap.ui import downloads, layout, text
-from firemap.ui.map import view
+from firemap.ui.map import links
 
 SHOWN = 5
 ZOOM = 10  # about 100 m to a pixel of the screen
@@ -39,7 +39,7 @@ def show(results: Results, day: int, model: str, cause: str) -> None:
             tr("The highest chances of fire in a {width} pixel. Each leads to its place on the map.", width=pixel)
         )
         for _, spot in spots.head(SHOWN).iterrows():
-            place = view.address_of(results, spot["lat"], spot["lon"], ZOOM)
+            place = links.address_of(results, spot["lat"], spot["lon"], ZOOM)
             map_links.link(_label(spot), date, icon="location_on", **place)
     with layout.controls():
         downloads.table(tr("Hot spots"), "hot_spots", lambda: hot_spots(results, day, model, cause), date)
