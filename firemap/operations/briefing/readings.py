@@ -35,4 +35,4 @@ def reading(row: Row, name: str, is_named: bool = False) -> Markup:
 
 
 def key() -> str:
-    return tr("Beside each reading is its percentile. {mark} marks what drives a bad day.", mark=DRIVER_MARK)
+    return tr("Beside each reading is its percentile. The sign {mark} marks what drives a bad day.", mark=DRIVER_MARK)

@@ -1,9 +1,7 @@
 """The briefing as files: a web page that needs nothing else, a PDF of it, and its map as a picture."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 from urllib.parse import urlencode
 
 from markupsafe import Markup
@@ -17,33 +15,23 @@ from firemap.operations.briefing import (
     forecasters_word,
     lists,
     masthead,
+    page_one,
     parts,
     still_maps,
     typesetting,
     zone_tables,
 )
 from firemap.operations.briefing.content import Briefing
+from firemap.operations.briefing.page_one import MapRoom, Plan
 from firemap.store import places
 from firemap.ui import markup, text
 from firemap.ui.templating import render
 
 # In CSS pixels on paper
-MAP_WIDTH = 360
-LEAST_MAP_HEIGHT = 225
-MOST_MAP_HEIGHT = 385
 SLACK = 6
 SLACK_FOR_A_BROWSER = 70  # whose typeface may be wider
 PICTURE_WIDTH = 600
 PICTURE_PIXELS = 1200
-
-FEWER_ZONES = (20, 16, 13, 10, 8, 6, 4, 2)  # tried in turn, where page one cannot hold them all
-
-
-class _Plan(NamedTuple):
-    """What page one holds. The rest follows it."""
-
-    zone_count: int  # with the whole region
-    has_days_ahead: bool
 
 
 def sheet(briefing: Briefing, site: str | None = None) -> Markup:
@@ -83,32 +71,24 @@ def _fitted(briefing: Briefing, site: str | None, paper: typesetting.Paper, slac
     briefing = replace(briefing, printed=True)
     values = _frame(briefing) | _contents(briefing, masthead.public_address(briefing.results, site))
 
-    for plan in _plans(briefing):
-        values |= _zones(briefing, plan)
-        trial = _page(values, plan, LEAST_MAP_HEIGHT)
+    for plan in page_one.plans(len(briefing.zones)):
+        values["first_zones"] = _zones_and_overrides(briefing, page_one.foremost_zones(briefing, plan))
+        values["zones_left"] = len(briefing.zones) - plan.row_count
+        trial = _page(values, plan, page_one.LEAST_ROOM)
         spare = paper.inner_height - slack - typesetting.height(trial, paper)
         if spare >= 0:
             break
 
-    map_height = int(min(LEAST_MAP_HEIGHT + max(spare, 0), MOST_MAP_HEIGHT))
-    return _page(values, plan, map_height, still_maps.of_day(briefing, shape=MAP_WIDTH / map_height))
+    if values["zones_left"]:
+        values["all_zones"] = _zones_and_overrides(briefing, briefing.zones["zone"].tolist())
+    room = page_one.map_room(spare, still_maps.region_shape(briefing), has_small_maps=bool(values["next_maps"]))
+    return _page(values, plan, room, still_maps.of_day(briefing, shape=room.width / room.height))
 
 
-def _plans(briefing: Briefing) -> Iterator[_Plan]:
-    """From the fullest first page down."""
-    zone_count = len(briefing.zones)
-    if zone_count <= max(FEWER_ZONES):
-        yield _Plan(zone_count, has_days_ahead=True)
-        yield _Plan(zone_count, has_days_ahead=False)
-    for count in FEWER_ZONES:
-        if count < zone_count:
-            yield _Plan(count, has_days_ahead=False)
-
-
-def _page(values: dict[str, object], plan: _Plan, map_height: int, drawing: Markup | None = None) -> Markup:
+def _page(values: dict[str, object], plan: Plan, room: MapRoom, drawing: Markup | None = None) -> Markup:
     """With no drawing it is a trial of page one, which only keeps room for the maps."""
     template = "operations/briefing/templates/sheet.html"
-    return render(template, **values, plan=plan, map_height=map_height, map=drawing or "", is_trial=drawing is None)
+    return render(template, **values, plan=plan, room=room, map=drawing or "", is_trial=drawing is None)
 
 
 def _frame(briefing: Briefing) -> dict[str, object]:
@@ -140,7 +120,7 @@ def _contents(briefing: Briefing, site: str) -> dict[str, object]:
         "days_ahead": days_ahead.table(briefing) if has_days_after else "",
         "later_overrides": forecasters_word.overrides(briefing, later_overrides),
         "footnotes": [briefing.records, *parts.notes(briefing), *_credits(briefing)],
-        "all_zones": _zones_and_overrides(briefing, briefing.zones["zone"].tolist()),
+        "running_title": _css_string(f"{briefing.results.name} · {text.day(briefing.date, weekday=True)}"),
     }
 
 
@@ -150,14 +130,9 @@ def _link_to_the_map(site: str, query: dict[str, str]) -> str:
     return f"{site}/map?{urlencode(choices)}" if site else ""
 
 
-def _zones(briefing: Briefing, plan: _Plan) -> dict[str, object]:
-    """Page one has the region, and then the zones of the highest levels. Among equals, the busiest."""
-    table = briefing.zones
-    rank_of_level = {level: rank for rank, level in enumerate(briefing.level_names)}
-    rank = table["level"].map(rank_of_level).fillna(len(rank_of_level))  # no data must not pass for quiet
-    foremost = rank.iloc[1:].sort_values(ascending=False, kind="stable").index[: plan.zone_count - 1]
-    zones = [table["zone"].iloc[0], *table["zone"][foremost]]
-    return {"first_zones": _zones_and_overrides(briefing, zones), "zones_left": len(table) - len(zones)}
+def _css_string(words: str) -> Markup:
+    """Every character is given by its number, so none can end the string."""
+    return Markup('"{}"').format("".join(f"\\{ord(character):06x}" for character in words))
 
 
 def _zones_and_overrides(briefing: Briefing, zones: list[str]) -> Markup:

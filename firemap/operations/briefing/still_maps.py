@@ -12,7 +12,7 @@ from firemap.ui import text
 from firemap.ui.templating import render
 
 NEXT_DAYS = 6
-TALL_SHAPE = 0.6  # a region's width over its height
+KM_A_DEGREE = 111
 
 
 def of_day(briefing: Briefing, shape: float | None = None) -> Markup:
@@ -36,17 +36,19 @@ def of_next_days(briefing: Briefing, as_images: bool = False) -> Markup:
     if as_images:
         drawings = list(map(_image, drawings))
     maps = zip(headings, drawings, strict=True)
-    return render("operations/briefing/templates/next_maps.html", maps=maps, are_tall=_is_tall(briefing))
+    return render("operations/briefing/templates/next_maps.html", maps=maps)
 
 
 def _title(briefing: Briefing) -> str:
     return chance_title(briefing.results.study, briefing.model, briefing.cause)
 
 
-def _is_tall(briefing: Briefing) -> bool:
+def region_shape(briefing: Briefing) -> float:
+    """About its width over its height."""
     cells = briefing.results.table("cells")
+    a_cell = briefing.results.study["region"]["cell_km"] / KM_A_DEGREE
     across = np.ptp(np.unwrap(cells["lon"], period=360)) * np.cos(np.radians(cells["lat"].mean()))
-    return bool(across < TALL_SHAPE * np.ptp(cells["lat"]))
+    return float((across + a_cell) / (np.ptp(cells["lat"]) + a_cell))
 
 
 def _image(drawing: Markup) -> Markup:
