@@ -144,5 +144,6 @@ def _zones_and_overrides(briefing: Briefing, zones: list[str]) -> Markup:
 
 def _credits(briefing: Briefing) -> list[str]:
     background = places.background(briefing.results)
-    of_the_map = background["credits"] if background else []
-    return [text.credit(briefing.results.study), *of_the_map, tr("Made by firemap."), translation_note()]
+    of_the_study = text.credit(briefing.results.study)
+    of_the_map = [credit for credit in background["credits"] if credit not in of_the_study] if background else []
+    return [of_the_study, *of_the_map, tr("Made by firemap."), translation_note()]

@@ -65,10 +65,11 @@ def _rows(briefing: Briefing) -> pd.DataFrame:
 
 def _fire_columns(briefing: Briefing, table: pd.DataFrame) -> list[Column]:
     """Adds to `table` what they need."""
+    write_fires = _short_fires if briefing.printed else text.fires
     level_title = tr("Level") if briefing.cause == ALL else tr("Level, all causes")
     columns = [
         Column("level", level_title, level_name, look="look", beside="level_by_model"),
-        Column("expected", tr("Expected fires"), text.fires, bar=not briefing.printed, beside="expected_by_model"),
+        Column("expected", tr("Expected fires"), write_fires, bar=not briefing.printed, beside="expected_by_model"),
         Column("range", tr("90% range")),
         _busy_column(briefing, table),
     ]
@@ -96,7 +97,7 @@ def _yesterday_column(briefing: Briefing, table: pd.DataFrame) -> Column:
     title = briefing.reported_yesterday
     if briefing.printed:  # the sheet has no room to say it in every row
         title = tr("{reported} (predicted)", reported=title)
-        table["predicted_yesterday"] = [f"({fires})" for fires in predicted]
+        table["predicted_yesterday"] = ["" if fires == text.UNKNOWN else f"({fires})" for fires in predicted]
     else:
         table["predicted_yesterday"] = [tr("predicted {fires}", fires=fires) for fires in predicted]
     table["reported_yesterday"] = yesterday["observed"].to_numpy()
@@ -169,6 +170,10 @@ def looks(level_names: Sequence[str], levels: Iterable[str]) -> list[str]:
 
 def tenths(expected: float) -> str:
     return f"<{text.number(0.1, 1)}" if expected < 0.05 else text.number(expected, 1)
+
+
+def _short_fires(expected: float) -> str:
+    return text.fires(expected) if np.isnan(expected) else tenths(expected)
 
 
 def _usually(chance: float) -> str:

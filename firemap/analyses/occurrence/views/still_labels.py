@@ -41,6 +41,9 @@ LEADING_TOWNS = 3  # which get their room before the countries do
 MOST_TOWNS_TRIED = 600
 LEAST_ROOM_SHARE = 0.1  # of a name's width
 LONGEST_LINE = 14  # letters
+THIN_SHARE = 0.3  # of the page's width. Names would hide a narrower region, so they stand beside it
+LEADER_LENGTH = 40
+NUDGES = (0, -1, 1, -2, 2)  # lines up or down, tried in turn
 
 
 class Box(NamedTuple):
@@ -63,6 +66,7 @@ class Label(NamedTuple):
     anchor: str  # which part of the words is at x: SVG's start, middle or end
     lines: list[tuple[int, str]]  # each with the y of its foot
     dot: tuple[int, int] | None
+    leader: tuple[int, int, int, int] | None = None  # a line from the name to its area, as x, y, x, y
 
 
 class _Area(NamedTuple):
@@ -96,7 +100,11 @@ def fitted_labels(page: Page, results: Results, taken: list[Box]) -> list[Label]
     inside = towns[towns["in_region"]]
     outside = towns[~towns["in_region"]]
     writer = _Writer(page, _areas(page, results), taken)
-    writer.write_areas("zone")
+    west, _, east, _ = page.region_bounds
+    if east - west < THIN_SHARE * page.width:
+        writer.write_zones_beside()
+    else:
+        writer.write_areas("zone")
     writer.write_towns(inside[:LEADING_TOWNS])
     writer.write_towns(outside[:LEADING_TOWNS])
     writer.write_areas("country")
@@ -104,6 +112,11 @@ def fitted_labels(page: Page, results: Results, taken: list[Box]) -> list[Label]
     writer.write_areas("state")
     writer.write_towns(outside[LEADING_TOWNS:MOST_TOWNS_TRIED])
     return writer.labels
+
+
+def _size_of_capitals(lines: list[str], look: Look) -> tuple[float, float]:
+    width = max(map(len, lines), default=0) * (look.size * CAPITAL_WIDTH + look.spacing)
+    return width, len(lines) * look.size * LINE_SPACING
 
 
 def _anchored(box: Box, dot: Box | None) -> tuple[float, str]:
@@ -142,24 +155,38 @@ class _Writer:
             if area.kind != kind:
                 continue
             lines = textwrap.wrap(area.name.upper(), LONGEST_LINE, break_long_words=False)
-            width = max(map(len, lines), default=0) * (look.size * CAPITAL_WIDTH + look.spacing)
-            height = len(lines) * look.size * LINE_SPACING
+            width, height = _size_of_capitals(lines, look)
             x, y = area.places.T
             room = np.min([area.room, x, y, page.width - x, page.height - y], axis=0)
             roomiest_first = [place for place in np.argsort(-room) if room[place] > LEAST_ROOM_SHARE * width]
             boxes = [Box(x[place], y[place], width, height, look.gap) for place in roomiest_first]
             self._write_in_first_clear(boxes, lines, look)
 
-    def _write_in_first_clear(self, boxes: list[Box], lines: list[str], look: Look, dot: Box | None = None) -> None:
+    def write_zones_beside(self) -> None:
+        """To the west of the region, from north to south, each with a line to its zone."""
+        look = LOOKS["zone"]
+        zones = [(area.name, *area.places[area.room.argmax()]) for area in self._areas if area.kind == "zone"]
+        cell_x, cell_y = self._page.middles.T
+        for name, x, y in sorted(zones, key=lambda zone: zone[2]):
+            lines = textwrap.wrap(name.upper(), 2 * LONGEST_LINE, break_long_words=False)
+            width, height = _size_of_capitals(lines, look)
+            end = cell_x[abs(cell_y - y) < 2 * height].min(initial=x) - LEADER_LENGTH
+            boxes = [Box(end - width / 2, y + nudge * height, width, height, look.gap) for nudge in NUDGES]
+            if box := self._write_in_first_clear(boxes, lines, look):
+                leader = (round(end) + AREA_GAP, round(box.y), round(x), round(y))
+                self.labels[-1] = self.labels[-1]._replace(x=round(end), anchor="end", leader=leader)
+
+    def _write_in_first_clear(self, boxes: list[Box], lines: list[str], look: Look, dot: Box | None = None) -> Box | None:
         box = next(filter(self._is_clear, boxes), None)
         if box is None:
-            return
+            return None
         self._taken += [box, dot] if dot else [box]
         first_foot = box.y - box.height / 2 + 0.85 * look.size
         feet = [round(first_foot + row * look.size * LINE_SPACING) for row in range(len(lines))]
         dot_place = (round(dot.x), round(dot.y)) if dot else None
         x, anchor = _anchored(box, dot)
         self.labels.append(Label(look, round(x), anchor, list(zip(feet, lines, strict=True)), dot_place))
+        return box
 
     def _is_clear(self, box: Box) -> bool:
         fits_across = box.width / 2 < box.x < self._page.width - box.width / 2
