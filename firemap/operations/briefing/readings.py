@@ -16,6 +16,10 @@ DRIVER_MARK = "▲"  # a shape, since a colour would be lost in black and white
 Row = dict[str, Any]  # of a briefing's table by day and zone
 
 
+def short_name(name: str) -> str:
+    return tr("Temp.") if name == "temp" else short_label(name)
+
+
 def leading_name(weather_names: list[str]) -> str | None:
     """The one variable to show where there is room for no more: the danger index, or else the first reading."""
     indices = [name for name in weather_names if name not in READINGS]
@@ -29,7 +33,7 @@ def reading(row: Row, name: str, is_named: bool = False) -> Markup:
     return render(
         "operations/briefing/templates/reading.html",
         mark=DRIVER_MARK if row["driver"] == name else "",
-        words=f"{short_label(name)} {value}" if is_named else value,
+        words=f"{short_name(name)} {value}" if is_named else value,
         percentile="" if pd.isna(percentile) else text.ordinal(percentile),
     )
 

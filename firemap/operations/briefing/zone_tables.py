@@ -11,7 +11,6 @@ from firemap.language import tr
 from firemap.names import ALL, REGION
 from firemap.operations.briefing import parts, readings
 from firemap.operations.briefing.content import Briefing
-from firemap.operations.briefing.weather_words import short_label
 from firemap.store.results import Results
 from firemap.ui import markup, text
 from firemap.ui.markup import Column
@@ -110,7 +109,7 @@ def _weather_columns(briefing: Briefing, table: pd.DataFrame) -> list[Column]:
     columns = []
     for name in briefing.weather_names:
         table[f"{name} shown"] = pd.Series([readings.reading(row, name) for row in rows], table.index, object)
-        title = text.titled(tr("Temp.") if name == "temp" else short_label(name), weather_variable(name).unit)
+        title = text.titled(readings.short_name(name), weather_variable(name).unit)
         columns.append(Column(f"{name} shown", title, escape))
     return columns
 

@@ -42,8 +42,10 @@ MOST_TOWNS_TRIED = 600
 LEAST_ROOM_SHARE = 0.1  # of a name's width
 LONGEST_LINE = 14  # letters
 THIN_SHARE = 0.3  # of the page's width. Names would hide a narrower region, so they stand beside it
-LEADER_LENGTH = 40
-NUDGES = (0, -1, 1, -2, 2)  # lines up or down, tried in turn
+LEADER_STEPS = range(40, 240, 20)  # from a zone to the edge of its name
+WESTWARD = np.radians([180, 165, 195, 150, 210])  # tried in turn
+ANY_WAY = np.radians(np.arange(0, 360, 30))
+MOST_ZONES_WITH_LEADERS = 25
 
 
 class Box(NamedTuple):
@@ -66,7 +68,7 @@ class Label(NamedTuple):
     anchor: str  # which part of the words is at x: SVG's start, middle or end
     lines: list[tuple[int, str]]  # each with the y of its foot
     dot: tuple[int, int] | None
-    leader: tuple[int, int, int, int] | None = None  # a line from the name to its area, as x, y, x, y
+    leader: list[int] | None = None  # a line from the name to its area, as x, y, x, y
 
 
 class _Area(NamedTuple):
@@ -74,6 +76,10 @@ class _Area(NamedTuple):
     kind: str  # one of LOOKS
     places: np.ndarray  # where its name may stand, as rows of (x, y)
     room: np.ndarray  # from each of those to its edge
+
+    @property
+    def heart(self) -> np.ndarray:
+        return self.places[self.room.argmax()]
 
 
 def _areas(page: Page, results: Results) -> list[_Area]:
@@ -99,12 +105,16 @@ def fitted_labels(page: Page, results: Results, taken: list[Box]) -> list[Label]
     towns = towns.assign(x=x, y=y)[(x > 0) & (x < page.width) & (y > 0) & (y < page.height)]
     inside = towns[towns["in_region"]]
     outside = towns[~towns["in_region"]]
-    writer = _Writer(page, _areas(page, results), taken)
+    areas = _areas(page, results)
+    zones = [area for area in areas if area.kind == "zone"]
+    writer = _Writer(page, areas, taken)
     west, _, east, _ = page.region_bounds
     if east - west < THIN_SHARE * page.width:
-        writer.write_zones_beside()
+        writer.write_beside(sorted(zones, key=lambda zone: zone.heart[1]), WESTWARD)
     else:
-        writer.write_areas("zone")
+        unnamed = writer.write_areas("zone")
+        if len(zones) <= MOST_ZONES_WITH_LEADERS:
+            writer.write_beside(unnamed, ANY_WAY)
     writer.write_towns(inside[:LEADING_TOWNS])
     writer.write_towns(outside[:LEADING_TOWNS])
     writer.write_areas("country")
@@ -147,8 +157,9 @@ class _Writer:
             boxes = [Box(*middle, width, look.size, look.gap) for middle in middles]
             self._write_in_first_clear(boxes, [name], look, dot)
 
-    def write_areas(self, kind: str) -> None:
-        """Each at the place that is furthest from the area's edge and from the page's."""
+    def write_areas(self, kind: str) -> list[_Area]:
+        """Each at the place that is furthest from the area's edge and from the page's. Returns those with no room."""
+        unnamed = []
         page = self._page
         look = LOOKS[kind]
         for area in self._areas:
@@ -160,21 +171,27 @@ class _Writer:
             room = np.min([area.room, x, y, page.width - x, page.height - y], axis=0)
             roomiest_first = [place for place in np.argsort(-room) if room[place] > LEAST_ROOM_SHARE * width]
             boxes = [Box(x[place], y[place], width, height, look.gap) for place in roomiest_first]
-            self._write_in_first_clear(boxes, lines, look)
+            if not self._write_in_first_clear(boxes, lines, look):
+                unnamed.append(area)
+        return unnamed
 
-    def write_zones_beside(self) -> None:
-        """To the west of the region, from north to south, each with a line to its zone."""
+    def write_beside(self, zones: list[_Area], directions: np.ndarray) -> None:
+        """Each at the nearest place outside the region, with a line to its zone."""
         look = LOOKS["zone"]
-        zones = [(area.name, *area.places[area.room.argmax()]) for area in self._areas if area.kind == "zone"]
-        cell_x, cell_y = self._page.middles.T
-        for name, x, y in sorted(zones, key=lambda zone: zone[2]):
-            lines = textwrap.wrap(name.upper(), 2 * LONGEST_LINE, break_long_words=False)
-            width, height = _size_of_capitals(lines, look)
-            end = cell_x[abs(cell_y - y) < 2 * height].min(initial=x) - LEADER_LENGTH
-            boxes = [Box(end - width / 2, y + nudge * height, width, height, look.gap) for nudge in NUDGES]
+        ways = np.column_stack([np.cos(directions), np.sin(directions)])
+        for zone in zones:
+            lines = textwrap.wrap(zone.name.upper(), 2 * LONGEST_LINE, break_long_words=False)
+            size = np.array(_size_of_capitals(lines, look))
+            middles = [zone.heart + way * (step + size / 2) for step in LEADER_STEPS for way in ways]
+            outside = [middle for middle in middles if not self._hides_cells(middle, size)]
+            boxes = [Box(x, y, size[0], size[1], look.gap) for x, y in outside]
             if box := self._write_in_first_clear(boxes, lines, look):
-                leader = (round(end) + AREA_GAP, round(box.y), round(x), round(y))
-                self.labels[-1] = self.labels[-1]._replace(x=round(end), anchor="end", leader=leader)
+                middle = np.array([box.x, box.y])
+                start = np.clip(zone.heart, middle - size / 2, middle + size / 2)
+                self.labels[-1] = self.labels[-1]._replace(leader=[round(number) for number in (*start, *zone.heart)])
+
+    def _hides_cells(self, middle: np.ndarray, size: np.ndarray) -> bool:
+        return bool((abs(self._page.middles - middle) < size / 2 + 3 * AREA_GAP).all(axis=1).any())
 
     def _write_in_first_clear(self, boxes: list[Box], lines: list[str], look: Look, dot: Box | None = None) -> Box | None:
         box = next(filter(self._is_clear, boxes), None)
