@@ -70,12 +70,14 @@ with side, st.container(key="side_panel"):
             layout.note(tr("Click a cell to see its chance."))
         else:
             layout.note(tr("Click a cell to see why its chance is what it is."))
-        with layout.controls():
-            sheet_download.buttons(briefing)
-            if past_issue:
-                past_views.downloads(briefing)
-            else:
-                day_panel.day_downloads(results, day, model, cause, briefing.zones)
+        with st.container(gap=None):
+            with layout.controls():
+                sheet_download.buttons(briefing)
+            with layout.controls():
+                if past_issue:
+                    past_views.downloads(briefing)
+                else:
+                    day_panel.day_downloads(results, day, model, cause, briefing.zones)
     elif past_issue:
         past_views.cell_panel(briefing, cell)
     else:

@@ -12,7 +12,8 @@ from firemap.operations.briefing.content import Briefing
 from firemap.ui import text
 from firemap.ui.templating import render
 
-# The days that a sheet has room to show in full. Any later ones have only their expected fires, shaded by level.
+# The days that there is room to show in full. Any later ones have only their expected fires, shaded by level.
+DAYS_IN_FULL_ON_SCREEN = 7
 DAYS_IN_FULL = 6
 DAYS_IN_FULL_OF_MANY = 4
 MANY_DAYS = 10
@@ -34,7 +35,7 @@ class _Day(NamedTuple):
 def table(briefing: Briefing, height: int | None = None) -> Markup:
     """On screen it has every day. A sheet has those after its own."""
     dates = briefing.morning.forecast.date
-    in_full = len(dates)
+    in_full = DAYS_IN_FULL_ON_SCREEN
     if briefing.printed:
         dates = dates[briefing.lead + 1 :]
         in_full = DAYS_IN_FULL if len(dates) < MANY_DAYS else DAYS_IN_FULL_OF_MANY

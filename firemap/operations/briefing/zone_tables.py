@@ -23,17 +23,13 @@ NO_SHADE = 0
 def of_day(briefing: Briefing, height: int) -> Markup:
     """For the room beside the dashboard's map. Of the weather, it has only what drives a bad day."""
     table = _rows(briefing)
-    table["drives"] = [
-        readings.reading(row, row["driver"], is_named=True) if row["driver"] else None
-        for row in table.to_dict("records")
-    ]
-    columns = [Column("zone", tr("Zone"), text.zone_name, words=True, beside="drives"), *_fire_columns(briefing, table)]
+    columns = [_zone_column(beside="drives"), *_fire_columns(briefing, table)]
     return markup.table(table, columns, total=True, height=height, tight=True)
 
 
 def weather(briefing: Briefing, height: int) -> Markup:
     table = _rows(briefing)
-    columns = [Column("zone", tr("Zone"), text.zone_name, words=True), *_weather_columns(briefing, table)]
+    columns = [_zone_column(), *_weather_columns(briefing, table)]
     return markup.table(table, columns, total=True, height=height, tight=True)
 
 
@@ -41,11 +37,7 @@ def with_weather(briefing: Briefing, zones: Sequence[str]) -> Markup:
     """Both in one, for the width of a sheet."""
     table = _rows(briefing)
     table = table[table["zone"].isin(zones)].copy()
-    columns = [
-        Column("zone", tr("Zone"), text.zone_name, words=True),
-        *_fire_columns(briefing, table),
-        *_weather_columns(briefing, table),
-    ]
+    columns = [_zone_column(beside="drives"), *_fire_columns(briefing, table), *_weather_columns(briefing, table)]
     return markup.table(table, columns, total=REGION in zones, tight=True)
 
 
@@ -57,9 +49,23 @@ def _rows(briefing: Briefing) -> pd.DataFrame:
         range=list(map(text.between, table["low"], table["high"])),
         inline="inline" if briefing.printed else "",  # the look of a cell whose small words stay on its line
         look=looks(briefing.level_names, table["level"]),
-        level_by_model=[by_model(model_level(row)) for row in rows],
-        expected_by_model=[by_model(model_expected(row)) for row in rows],
+        level_by_model=_as_markup(table, [by_model(model_level(row)) for row in rows]),
+        expected_by_model=_as_markup(table, [by_model(model_expected(row)) for row in rows]),
+        drives=_as_markup(table, [_driver(row) for row in rows]),
     )
+
+
+def _as_markup(table: pd.DataFrame, cells: Sequence[Markup | None]) -> pd.Series:
+    """Left to itself, pandas would make plain text of them."""
+    return pd.Series(cells, table.index, object)
+
+
+def _driver(row: readings.Row) -> Markup | None:
+    return readings.reading(row, row["driver"], is_named=True) if row["driver"] else None
+
+
+def _zone_column(beside: str | None = None) -> Column:
+    return Column("zone", tr("Zone"), text.zone_name, words=True, beside=beside)
 
 
 def _fire_columns(briefing: Briefing, table: pd.DataFrame) -> list[Column]:
@@ -108,7 +114,7 @@ def _weather_columns(briefing: Briefing, table: pd.DataFrame) -> list[Column]:
     rows = table.to_dict("records")
     columns = []
     for name in briefing.weather_names:
-        table[f"{name} shown"] = pd.Series([readings.reading(row, name) for row in rows], table.index, object)
+        table[f"{name} shown"] = _as_markup(table, [readings.reading(row, name) for row in rows])
         title = text.titled(readings.short_name(name), weather_variable(name).unit)
         columns.append(Column(f"{name} shown", title, escape))
     return columns
