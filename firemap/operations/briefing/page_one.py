@@ -6,6 +6,8 @@ from typing import NamedTuple
 from firemap.operations.briefing.content import Briefing
 
 ZONE_COUNTS = (21, 17, 14, 11, 9, 7, 5, 3)  # rows, tried in turn where page one cannot hold them all
+MOST_ROWS_SQUEEZED = 8  # up to which smaller type is better than a second page
+SMALLER_SCALES = (0.97, 0.92, 0.87)
 SMALL_MAP_CAPTION = 14
 LEGEND_HEIGHT = 36
 WIDEST_SHAPE = 1.4  # the map's width over its height
@@ -24,6 +26,7 @@ class Plan(NamedTuple):
 
     row_count: int  # of zones, with the whole region
     has_days_ahead: bool
+    scale: float = 1  # of the type, and of all else
 
 
 class MapRoom(NamedTuple):
@@ -40,6 +43,8 @@ def plans(row_count: int) -> Iterator[Plan]:
     """From the fullest first page down."""
     if row_count <= max(ZONE_COUNTS):
         yield Plan(row_count, has_days_ahead=True)
+        if row_count <= MOST_ROWS_SQUEEZED:
+            yield from (Plan(row_count, has_days_ahead=True, scale=scale) for scale in SMALLER_SCALES)
         yield Plan(row_count, has_days_ahead=False)
     for count in ZONE_COUNTS:
         if count < row_count:

@@ -81,7 +81,8 @@ def _fitted(briefing: Briefing, site: str | None, paper: typesetting.Paper, slac
 
     if values["zones_left"]:
         values["all_zones"] = _zones_and_overrides(briefing, briefing.zones["zone"].tolist())
-    room = page_one.map_room(spare, still_maps.region_shape(briefing), has_small_maps=bool(values["next_maps"]))
+    shape = still_maps.region_shape(briefing)
+    room = page_one.map_room(spare / plan.scale, shape, has_small_maps=bool(values["next_maps"]))
     return _page(values, plan, room, still_maps.of_day(briefing, shape=room.width / room.height))
 
 
