@@ -60,16 +60,19 @@ def foremost_zones(briefing: Briefing, plan: Plan) -> list[str]:
     return [table["zone"].iloc[0], *table["zone"][highest]]
 
 
-def map_room(spare: float, shape: float, has_small_maps: bool) -> MapRoom:
-    """`spare` is what the page has left with the LEAST_ROOM, and `shape` is the region's width over its height."""
+def map_rooms(spare: float, shape: float, has_small_maps: bool) -> Iterator[MapRoom]:
+    """The largest first. A wider map leaves the lists beside it less width, so only the last is sure to fit.
+
+    `spare` is what the page has left with the LEAST_ROOM, and `shape` is the region's width over its height.
+    """
     available = LEAST_HEIGHT + max(spare, 0)
     map_shape = min(shape, WIDEST_SHAPE)
     over_small_maps = available - ROW_OF_SMALL_MAPS * has_small_maps
     height = min(over_small_maps, WIDTH_OVER_SMALL_MAPS / map_shape, MOST_HEIGHT_ALONE)
     if (shape > WIDE_SHAPE or not has_small_maps) and height * map_shape > WIDTH_BESIDE_SMALL_MAPS:
-        return MapRoom(height * map_shape, height, ROW_OF_SMALL_MAPS - SMALL_MAP_CAPTION, "below")
+        yield MapRoom(height * map_shape, height, ROW_OF_SMALL_MAPS - SMALL_MAP_CAPTION, "below")
 
     height = min(available, WIDTH_BESIDE_SMALL_MAPS / map_shape, MOST_HEIGHT)
     is_tall = shape < TALL_SHAPE
     small_height = (height + LEGEND_HEIGHT) / (2 if is_tall else 3) - SMALL_MAP_CAPTION
-    return MapRoom(WIDTH_BESIDE_SMALL_MAPS, height, small_height, "beside tall" if is_tall else "beside")
+    yield MapRoom(WIDTH_BESIDE_SMALL_MAPS, height, small_height, "beside tall" if is_tall else "beside")

@@ -28,7 +28,8 @@ from firemap.ui import markup, text
 from firemap.ui.templating import render
 
 # In CSS pixels on paper
-SLACK = 6
+SLACK = 8
+ROUNDING = 4  # of that slack, which the maps may take
 SLACK_FOR_A_BROWSER = 70  # whose typeface may be wider
 PICTURE_WIDTH = 600
 PICTURE_PIXELS = 1200
@@ -71,18 +72,21 @@ def _fitted(briefing: Briefing, site: str | None, paper: typesetting.Paper, slac
     briefing = replace(briefing, printed=True)
     values = _frame(briefing) | _contents(briefing, masthead.public_address(briefing.results, site))
 
+    def spare_with(plan: Plan, room: MapRoom) -> float:
+        return paper.inner_height - slack - typesetting.height(_page(values, plan, room), paper)
+
     for plan in page_one.plans(len(briefing.zones)):
         values["first_zones"] = _zones_and_overrides(briefing, page_one.foremost_zones(briefing, plan))
         values["zones_left"] = len(briefing.zones) - plan.row_count
-        trial = _page(values, plan, page_one.LEAST_ROOM)
-        spare = paper.inner_height - slack - typesetting.height(trial, paper)
+        spare = spare_with(plan, page_one.LEAST_ROOM)
         if spare >= 0:
             break
 
+    shape = still_maps.region_shape(briefing)
+    *larger, sure = page_one.map_rooms(spare / plan.scale, shape, has_small_maps=bool(values["next_maps"]))
+    room = next((room for room in larger if spare_with(plan, room) >= -ROUNDING), sure)
     if values["zones_left"]:
         values["all_zones"] = _zones_and_overrides(briefing, briefing.zones["zone"].tolist())
-    shape = still_maps.region_shape(briefing)
-    room = page_one.map_room(spare / plan.scale, shape, has_small_maps=bool(values["next_maps"]))
     return _page(values, plan, room, still_maps.of_day(briefing, shape=room.width / room.height))
 
 
