@@ -12,13 +12,13 @@ Limits = Annotated[list[Annotated[float, Field(gt=0)]], Field(min_length=1, max_
 
 
 def web_address(address: str) -> str:
-    """Without its last slash.
+    """Without its last slash. It may name one of a dashboard's studies.
 
     >>> web_address("https://fire.example.org/map/")
     'https://fire.example.org/map'
     """
-    if not re.fullmatch(r"https?://[^\s/?#@]+(/[^\s?#]*)?", address, re.IGNORECASE):
-        raise ValueError("it must be a web address such as https://fire.example.org, with no password, ? or #.")
+    if not re.fullmatch(r"https?://[^\s/?#@]+(/[^\s?#]*)?(\?study=[^\s&#]+)?", address, re.IGNORECASE):
+        raise ValueError("it must be a web address such as https://fire.example.org, with no password and no choice but ?study=.")
     return address.rstrip("/")
 
 

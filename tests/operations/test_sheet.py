@@ -101,7 +101,7 @@ def test_the_sheet_has_the_logo_links_its_hot_spots_and_keeps_text_as_text(sixty
     assert [address[:22] for address in re.findall(r' src="([^"]*)', html)] == ["data:image/png;base64,"]
     links = poppler("pdfinfo", as_pdf(briefing), "-url", "-")
     assert len(set(re.findall(r"https://fire.example.org/map\?date=2021-05-20\S+", links))) == len(briefing.hot_spots)
-    assert 'href="https://other.example.org/map?' in sheet(briefing, "https://other.example.org")
+    assert 'href="https://other.example.org/map?study=b&amp;' in sheet(briefing, "https://other.example.org/?study=b")
 
     picture = Image.open(io.BytesIO(map_png(briefing))).convert("RGB")
     colours = {f"#{bytes(colour).hex()}" for count, colour in picture.getcolors(10**6) if count > 1000}

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from urllib.parse import urlencode
+from urllib.parse import parse_qsl, urlencode
 
 from markupsafe import Markup
 
@@ -131,8 +131,11 @@ def _contents(briefing: Briefing, site: str) -> dict[str, object]:
 
 def _link_to_the_map(site: str, query: dict[str, str]) -> str:
     """It opens in the sheet's language and units."""
-    choices = query | {"lang": reader().language, "units": reader().units}
-    return f"{site}/map?{urlencode(choices)}" if site else ""
+    if not site:
+        return ""
+    dashboard, _, study = site.partition("?")
+    choices = dict(parse_qsl(study)) | query | {"lang": reader().language, "units": reader().units}
+    return f"{dashboard.rstrip('/')}/map?{urlencode(choices)}"
 
 
 def _css_string(words: str) -> Markup:
