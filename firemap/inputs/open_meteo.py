@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from http import HTTPStatus
 from pathlib import Path
-from time import monotonic, sleep, time
+from time import sleep, time
 from typing import Any
 from zipfile import BadZipFile
 
@@ -16,6 +16,7 @@ import pandas as pd
 
 from firemap.dates import standard_offset, today
 from firemap.errors import InputError
+from firemap.inputs import download
 from firemap.inputs.audit import Audit
 from firemap.inputs.weather.members import MOST_MEMBERS
 from firemap.inputs.weather.rows import MEMBER, completed
@@ -46,6 +47,7 @@ WAITS_SECONDS = (1, 2, 4, 8, 16)
 ENSEMBLE_WAITS_SECONDS = (1, 2)  # a forecast can do without it
 MINUTELY_WAIT_SECONDS = 61
 ANSWER_SECONDS = 45  # for the whole of one answer
+ANSWER_MEGABYTES = 100
 MOST_TIMEOUTS = 3
 LONGEST_REASON = 300  # characters
 HOUR = np.timedelta64(1, "h")
@@ -236,25 +238,26 @@ def _query(span: Span, points: np.ndarray) -> dict[str, str]:
 
 
 def _get(url: str, query: dict[str, str], waits: tuple[int, ...]) -> Any:
-    import httpx
-
     timeouts = 0
     for wait in (*waits, 0):
         try:
             status, answer = _ask(url, query)
-        except (httpx.TimeoutException, TimeoutError):
+        except download.TooSlow:
             problem = f"it did not answer within {ANSWER_SECONDS} seconds"
             timeouts += 1
             if timeouts == MOST_TIMEOUTS:
                 break
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
-            problem = f"it cannot be reached ({type(error).__name__})"
+        except InputError as error:
+            problem = error.problem.removesuffix(".")
+            if not isinstance(error, download.Unavailable):
+                break
         else:
-            reason = str(answer.get("reason", ""))[:LONGEST_REASON] if isinstance(answer, dict) else ""
+            reason = str(answer.get("reason", "")) if isinstance(answer, dict) else ""
             if status == HTTPStatus.OK and answer is not None and not reason:
                 return answer
             if "apikey" in query:
                 reason = reason.replace(query["apikey"], "...")
+            reason = reason[:LONGEST_REASON]  # only now, or part of a key might be left
             problem = f"it answered {status}, {reason!r}" if reason else f"it answered {status}"
             _raise_if_lasting(status, reason, problem, url)
             if reason.startswith(("Hourly", "Daily")):
@@ -268,20 +271,12 @@ def _get(url: str, query: dict[str, str], waits: tuple[int, ...]) -> Any:
 
 
 def _ask(url: str, query: dict[str, str]) -> tuple[int, Any]:
-    """The status, and the answer if it is JSON. A timeout alone would wait for ever on an answer that trickles in."""
-    import httpx
-
-    deadline = monotonic() + ANSWER_SECONDS
-    body = b""
-    with httpx.stream("GET", url, params=query, timeout=ANSWER_SECONDS) as response:
-        for chunk in response.iter_bytes():
-            body += chunk
-            if monotonic() > deadline:
-                raise TimeoutError
+    """The status, and the answer if it is JSON."""
+    status, body = download.get(url, download.Allowance(ANSWER_MEGABYTES, ANSWER_SECONDS), query)
     try:
-        return response.status_code, json.loads(body)
+        return status, json.loads(body)
     except ValueError:
-        return response.status_code, None
+        return status, None
 
 
 def _raise_if_lasting(status: int, reason: str, problem: str, url: str) -> None:

@@ -1,0 +1,1 @@
+"""The unattended morning: fetch, forecast, publish and notify. `run` is the outline."""
