@@ -14,6 +14,7 @@ from firemap.study.base import Name, Several, Some, Table
 from firemap.study.loading import first_problem, read_tables
 
 OPEN_METEO = "open-meteo"
+MOST_LINES_SALVAGED = 1000
 Url = Annotated[str, Field(min_length=1), AfterValidator(secrets.refuse_written_in_url)]
 Urls = Annotated[list[Url], Several, Some]
 Units = Literal["metric", "us"]
@@ -135,15 +136,19 @@ def variables_in(path: Path) -> list[str]:
 
 
 def _readable_tables(path: Path) -> dict[str, Any]:
-    """If the file is not TOML, the `alert` alone may still be."""
+    """Without the lines that are not TOML."""
     with suppress(OSError, ValueError):
         return read_tables(path)
-    with suppress(OSError):
-        text = path.read_text(encoding="utf-8-sig", errors="replace")
-        for statement in re.findall(r"(?m)^\s*alert\s*=\s*(?:\[[^]]*\]|.*)", text):
-            with suppress(ValueError):
-                return tomllib.loads(statement.strip())
-    return {}
+    try:
+        lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()[:MOST_LINES_SALVAGED]
+    except OSError:
+        return {}
+    while True:
+        try:
+            return tomllib.loads("\n".join(lines))
+        except tomllib.TOMLDecodeError as error:
+            at_line = re.search(r"at line (\d+)", str(error))
+            del lines[int(at_line[1]) - 1 if at_line else -1]
 
 
 def _as_list(value: Any) -> list[Any]:
