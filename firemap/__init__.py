@@ -1,6 +1,7 @@
 """Daily wildfire probability maps, and an honest account of how far to trust each model."""
 
 from firemap.api.building import add_model, build_study, check_study, init_study, remove_model, simulate_district
+from firemap.api.daily import daily
 from firemap.api.forecasting import forecast, replay, season
 from firemap.api.publishing import briefing, publish
 from firemap.api.reading import export, open_results, power_study, score, serve, table
@@ -12,6 +13,7 @@ __all__ = [
     "briefing",
     "build_study",
     "check_study",
+    "daily",
     "export",
     "forecast",
     "init_study",
