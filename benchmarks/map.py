@@ -4,8 +4,9 @@ import os
 import statistics
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from playwright.sync_api import Browser, Page, expect
@@ -37,6 +38,8 @@ STOPWATCH = """() => {
         check();
     });
 }"""
+IS_CLICKABLE = """(_, { x, y }) =>
+    pane.cellAt({ x, y }) >= 0 && !document.elementFromPoint(x, y).closest(".leaflet-control, .search, .day-slider")"""
 # The states that an action changes.
 CELL = "document.querySelector('th').textContent"
 SHOWN = "frame.map_div.getContainer().dataset.shows"
@@ -89,10 +92,18 @@ def days_played_a_second(shown: Map) -> float:
     return days / PLAY_SECONDS
 
 
+def clickable_points(shown: Map, results: Results, seed: int) -> Iterator[dict[str, float]]:
+    """The middles of the cells in a random order, but for those under water or under one of the map's controls."""
+    for cell in results.table("cells").sample(frac=1, random_state=seed).itertuples():
+        point = shown.point(cell.lat, cell.lon)
+        if shown.element.evaluate(IS_CLICKABLE, point):
+            yield point
+
+
 def time_click(shown: Map, results: Results) -> float:
     times = []
-    for cell in results.table("cells").sample(CLICKS, random_state=1).itertuples():
-        click = partial(shown.element.click, position=shown.point(cell.lat, cell.lon))
+    for point in islice(clickable_points(shown, results, seed=1), CLICKS):
+        click = partial(shown.element.click, position=point)
         times.append(timed(shown.page, CELL, click))
     return statistics.median(times)
 

@@ -20,7 +20,7 @@ from playwright.sync_api import Browser
 import firemap
 from benchmarks.common import DEMO, sized
 from benchmarks.comparison import TABLE
-from benchmarks.map import CELL, SHOWN, STOPWATCH, new_page
+from benchmarks.map import CELL, SHOWN, STOPWATCH, clickable_points, new_page
 from firemap.analyses.occurrence.naming import model_name
 from firemap.store.results import Results
 from tests.browser.driver import Map, chromium, server
@@ -62,10 +62,8 @@ class Viewer:
             self.actions = self._click_cells(shown) if self.kind == "cell" else self._switch_models()
 
     def _click_cells(self, shown: Map) -> Iterator[Action]:
-        cells = self.results.table("cells").query("inside == 1")
-        for cell in cells.sample(frac=1, random_state=self.random.randrange(999)).itertuples():
+        for point in clickable_points(shown, self.results, self.random.randrange(999)):
             corner = shown.element.bounding_box()
-            point = shown.point(cell.lat, cell.lon)
             yield Action(CELL, partial(self.page.mouse.click, corner["x"] + point["x"], corner["y"] + point["y"]))
 
     def _switch_models(self) -> Iterator[Action]:
