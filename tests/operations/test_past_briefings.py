@@ -1,11 +1,14 @@
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import firemap
-from firemap.store.issues import Issue, read_issue
+from firemap.operations.briefing import cells, figures, parts
+from firemap.operations.briefing.choosing import chosen_briefing
+from firemap.store.issues import Issue, issues_of, read_issue
 from tests.operations.test_briefing import sheet
 from tests.tiny import degrees
 
@@ -73,9 +76,63 @@ def test_later_reports_and_revisions_leave_a_past_briefing_as_it_was(tiny):
         assert "Stale" not in page
         assert ("A later revision" in page) == (revision == 1)
         assert figure(page, "Reported on 19 May") == reported
-        assert "no forecast was issued for it" in page
+        assert "with observed weather" in page
         days_ahead = '<div class="ahead">.*?</table>'
         assert re.search(days_ahead, page)[0] == re.search(days_ahead, then)[0]
+
+
+def all_that_it_says(briefing):
+    tables = (briefing.ahead, briefing.hot_spots, briefing.yesterday.round(1), cells.day_table(briefing)["class"])
+    words = (briefing.opening, briefing.records, briefing.level_names, briefing.legend, parts.notes(briefing))
+    headline = figures.headline_figures(briefing)
+    stations = parts.status_entries(briefing)[1:]
+    return [*(table.to_csv() for table in tables), *words, headline, stations, briefing.probability.tobytes()]
+
+
+def test_a_past_issue_reads_the_same_after_later_mornings_and_a_rebuild(tiny):
+    tiny.use_fire_weather()
+    tiny.edit('"constant", ', "")
+    tiny.build()
+    _, fires = tiny.season_after()
+
+    def run(morning, warmer=0, silent=None, fires=fires):
+        weather = tiny.every_day[tiny.every_day["date"].between("2021-01-01", "2021-05-26")]
+        weather = weather[(weather["station"] != silent) | (weather["date"] < "2021-05-15")]
+        weather.assign(temp=weather["temp"] + warmer).to_csv(tiny.folder / "new.csv", index=False)
+        fires[fires["date"] < morning].to_csv(tiny.folder / "reports.csv", index=False)
+        files = {"weather": tiny.folder / "new.csv", "fires": tiny.folder / "reports.csv"}
+        return firemap.forecast(tiny.out, issued=morning, fires_through="yesterday", **files).current
+
+    def as_then(results):
+        return chosen_briefing(results.current, issued="2021-05-20", revision=2, as_then=True)
+
+    run("2021-05-20", silent="Elm")
+    rerun = run("2021-05-20", silent="Elm", fires=fires[::-1])  # another file, with nothing new
+    assert issues_of(rerun) == [Issue(np.datetime64("2021-05-20"), 1)]
+    results = firemap.override(tiny.out, "West", expected=6, reason="Dry lightning", who="Duty desk").current
+    live = replace(chosen_briefing(results), printed=True)
+    then = as_then(results)
+    assert then.opening == live.opening
+    assert "the forecaster has overridden the model in West, where it gives level" in then.opening[1]
+    assert then.opening[2].startswith("Since revision 1, the total has risen")
+    assert figures.headline_figures(then) == figures.headline_figures(live)
+    assert parts.status_entries(then) == parts.status_entries(live)
+    assert "Elm (last 14 May 2021)" in str(parts.status_entries(then))
+    said = all_that_it_says(then)
+
+    late = pd.concat([fires, fires.head(3).assign(date="2021-05-19")])
+    later = as_then(run("2021-05-22", warmer=4, fires=late))
+    assert all_that_it_says(later) == said
+    assert parts.warnings(later) == []
+    assert parts.status_entries(later)[0].words == "20 May 2021, revision 2 (a past issue)"
+
+    tiny.fires = tiny.fires[::2]
+    tiny.weather["temp"] -= 3
+    tiny.text += '[briefing]\nlevels = ["Green", "Red"]\nlimits = [9]\nmore_than = 30\nrecords = "large fires"'
+    rebuilt = tiny.build()
+    assert all_that_it_says(as_then(rebuilt)) == said
+    latest = chosen_briefing(rebuilt.current)
+    assert (latest.level_names, latest.records) == (["Green", "Red"], "The records count large fires.")
 
 
 @pytest.mark.parametrize(

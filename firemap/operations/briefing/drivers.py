@@ -11,7 +11,7 @@ from firemap.store.results import Results
 from firemap.weather.danger_index import danger_sign
 from firemap.weather.variables import reason_of
 
-BAD_SIDE_FROM = 75  # a variable is on its bad side if it is worse than on this percentage of the zone's days
+BAD_SIDE_FROM = 85  # a variable is on its bad side if it is worse than on this percentage of the zone's days
 LEAST_EFFECT = np.log(1.1)  # on the logit: a reason counts if it raises the odds by a tenth
 NEVER_DRIVES = ("rain",)  # most days have none, so the lack of it tells little
 WITHOUT_WEATHER = ("constant", BASELINE)  # models
@@ -49,7 +49,7 @@ def driver(percentiles: dict[str, float], reasons: np.ndarray | None) -> str:
     Of the variables on their bad side, it is the one whose reason raises the odds most. Between those of one reason,
     or without reasons, it is the most extreme.
 
-    >>> driver({"temp": 80, "rh": 4, "wind": 50}, None), driver({"temp": 60, "rh": 96}, None)
+    >>> driver({"temp": 90, "rh": 4, "wind": 50}, None), driver({"temp": 60, "rh": 96}, None)
     ('rh', '')
     """
     badness = {name: rank if danger_sign(name) > 0 else 100 - rank for name, rank in percentiles.items()}

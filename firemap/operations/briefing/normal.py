@@ -25,9 +25,9 @@ def normal_fires(results: Results, span: slice, cause: str) -> np.ndarray:
 def _training_mean(built: Results, dates: np.ndarray, cause: str) -> np.ndarray:
     """Of the days within WITHIN_DAYS of each date, in any year."""
     observed = outlook.in_training(built, days.totals(built, "observed", cause))
-    day_of_year = pd.DatetimeIndex(built.dates[built.array("daily/out_of_fold")]).dayofyear.to_numpy()
+    day_of_year = pd.DatetimeIndex(built.dates[built.array("daily/out_of_fold")]).day_of_year.to_numpy()
     means = []
-    for wanted in pd.DatetimeIndex(dates).dayofyear:
+    for wanted in pd.DatetimeIndex(dates).day_of_year:
         apart = np.abs(day_of_year - wanted)
         means.append(observed[np.minimum(apart, DAYS_A_YEAR - apart) <= WITHIN_DAYS].mean())
     return np.array(means)

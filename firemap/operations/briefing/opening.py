@@ -13,6 +13,7 @@ from firemap.analyses.occurrence.results import outlook
 from firemap.language import tr, trn
 from firemap.names import ALL
 from firemap.operations.briefing import weather_words
+from firemap.operations.briefing.drivers import driver
 from firemap.operations.briefing.facts import RECENT_FIRES
 from firemap.operations.briefing.since import what_changed
 from firemap.operations.briefing.zone_lists import named, zone_rows
@@ -132,7 +133,7 @@ def _why(briefing: "Briefing", row: pd.Series, is_zone: bool) -> str:
         return ""
     zone = row["zone"]
     if name := row["driver"]:
-        weather = weather_words.as_driver(name, row)
+        weather = _driver_in_words(briefing, name, row)
         if is_zone:
             return tr("the main weather driver in {zone} is {weather}", zone=zone, weather=weather)
         return tr("the main weather driver is {weather}", weather=weather)
@@ -148,6 +149,16 @@ def _why(briefing: "Briefing", row: pd.Series, is_zone: bool) -> str:
     if is_zone:
         return tr("{zone} has {weather}", zone=zone, weather=weather)
     return tr("the region as a whole has {weather}", weather=weather)
+
+
+def _driver_in_words(briefing: "Briefing", name: str, row: pd.Series) -> str:
+    """An index says little by itself, so the worst of the readings goes with it."""
+    words = weather_words.as_driver(name, row)
+    readings = [reading for reading in briefing.weather_names if reading in weather_words.AS_DRIVER]
+    if name in readings:
+        return words
+    worst = driver({reading: row[f"{reading}_percentile"] for reading in readings}, reasons=None)
+    return tr("{index}, with {reading}", index=words, reading=weather_words.as_driver(worst, row)) if worst else words
 
 
 def _overrides(briefing: "Briefing") -> str:
