@@ -8,6 +8,7 @@ from pydantic import AfterValidator, Field, model_validator
 from firemap.study.base import Name, Table, rising
 
 USUAL_LEVEL_COUNT = 5
+STORED_LOGO = "logo.png"  # in the results
 Limits = Annotated[list[Annotated[float, Field(gt=0)]], Field(min_length=1, max_length=7), AfterValidator(rising)]
 
 
@@ -18,7 +19,9 @@ def web_address(address: str) -> str:
     'https://fire.example.org/map'
     """
     if not re.fullmatch(r"https?://[^\s/?#@]+(/[^\s?#]*)?(\?study=[^\s&#]+)?", address, re.IGNORECASE):
-        raise ValueError("it must be a web address such as https://fire.example.org, with no password and no choice but ?study=.")
+        raise ValueError(
+            "it must be a web address such as https://fire.example.org, with no password and no choice but ?study=."
+        )
     return address.rstrip("/")
 
 

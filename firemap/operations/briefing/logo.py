@@ -10,7 +10,7 @@ from PIL import Image, ImageOps
 from firemap.errors import InputError
 from firemap.inputs.files import Files
 from firemap.operations.briefing import typesetting
-from firemap.operations.briefing.masthead import LOGO
+from firemap.study.briefing import STORED_LOGO
 
 SETTING = "briefing.logo"
 MOST_MEGABYTES = 2
@@ -42,7 +42,7 @@ def read_logo(path: str | None, files: Files) -> bytes | None:
 
 def write_logo(png: bytes | None, contents: Path) -> None:
     if png:
-        (contents / LOGO).write_bytes(png)
+        (contents / STORED_LOGO).write_bytes(png)
 
 
 def _refusal(file: Path, problem: str) -> InputError:

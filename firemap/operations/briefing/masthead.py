@@ -6,10 +6,8 @@ from markupsafe import Markup
 
 from firemap.errors import InputError
 from firemap.store.results import Results
-from firemap.study.briefing import web_address
+from firemap.study.briefing import STORED_LOGO, web_address
 from firemap.ui.templating import render
-
-LOGO = "logo.png"  # in the results
 
 
 def _setting(results: Results, name: str) -> str:
@@ -19,7 +17,7 @@ def _setting(results: Results, name: str) -> str:
 def agency(results: Results) -> Markup:
     """Its logo and name. Empty if the study states neither."""
     name = _setting(results, "agency")
-    logo = base64.b64encode(results.built.file(LOGO)).decode() if _setting(results, "logo") else ""
+    logo = base64.b64encode(results.built.file(STORED_LOGO)).decode() if _setting(results, "logo") else ""
     if not (name or logo):
         return Markup()
     return render("operations/briefing/templates/agency.html", name=name, logo=logo)

@@ -19,7 +19,9 @@ def busy_threshold() -> int | None:
     stated = int(address.number("over", -1, 0, MOST_FIRES))
     fires = stated if stated >= 0 else None
     binding = address.bound("over", fires)
-    st.number_input(text.label(tr("Busy over (fires)")), 0, MOST_FIRES, None, placeholder=tr("By zone"), width=130, **binding)
+    st.number_input(
+        text.label(tr("Busy over (fires)")), 0, MOST_FIRES, None, placeholder=tr("By zone"), width=130, **binding
+    )
     return fires
 
 

@@ -86,12 +86,16 @@ def ways_on(results: Results, issue: Issue) -> None:
             _button_to(tr("The latest briefing"), "today", LATEST)
         choices = address.carried(issued=None, revision=None, date=None)
         label = tr("How these forecasts did")
-        st.page_link("pages/evaluate/findings.py", label=text.label(label), icon=":material/rule:", query_params=choices)
+        st.page_link(
+            "pages/evaluate/findings.py", label=text.label(label), icon=":material/rule:", query_params=choices
+        )
 
 
 def _button_to(label: str, icon: str, morning: np.datetime64 | str | None) -> None:
     look = f":material/{icon}:"
-    st.button(text.label(label), icon=look, type="tertiary", disabled=morning is None, on_click=_go_to, args=(str(morning),))
+    st.button(
+        text.label(label), icon=look, type="tertiary", disabled=morning is None, on_click=_go_to, args=(str(morning),)
+    )
 
 
 def picture(briefing: Briefing, layer: str) -> view.Picture:
@@ -125,4 +129,9 @@ def cell_panel(briefing: Briefing, cell: int) -> None:
     ]
     cell_table(briefing.results, cell, rows)
     layout.note(tr("An issued forecast keeps each cell’s chance, but not its reasons."))
-    st.button(text.label(tr("Back to zones")), icon=":material/close:", type="tertiary", on_click=lambda: address.update(cell=None))
+    st.button(
+        text.label(tr("Back to zones")),
+        icon=":material/close:",
+        type="tertiary",
+        on_click=lambda: address.update(cell=None),
+    )

@@ -19,7 +19,9 @@ def of_day(briefing: Briefing, shape: float | None = None) -> Markup:
     """With the hot spots numbered. `shape` is the width over the height of the room that there is."""
     probability = briefing.probability[briefing.lead]
     spots = briefing.hot_spots[["lat", "lon"]].to_numpy().tolist()
-    return still.still_map(briefing.results, probability, briefing.fires, _title(briefing), spots, shape, briefing.legend)
+    return still.still_map(
+        briefing.results, probability, briefing.fires, _title(briefing), spots, shape, briefing.legend
+    )
 
 
 def legend(briefing: Briefing) -> Markup:
