@@ -11,7 +11,6 @@ from firemap.language import tr
 from firemap.names import ALL, REGION
 from firemap.operations.briefing import parts, readings
 from firemap.operations.briefing.content import Briefing
-from firemap.operations.briefing.weather_words import short_label
 from firemap.store.results import Results
 from firemap.ui import markup, text
 from firemap.ui.markup import Column
@@ -24,17 +23,13 @@ NO_SHADE = 0
 def of_day(briefing: Briefing, height: int) -> Markup:
     """For the room beside the dashboard's map. Of the weather, it has only what drives a bad day."""
     table = _rows(briefing)
-    table["drives"] = [
-        readings.reading(row, row["driver"], is_named=True) if row["driver"] else None
-        for row in table.to_dict("records")
-    ]
-    columns = [Column("zone", tr("Zone"), text.zone_name, words=True, beside="drives"), *_fire_columns(briefing, table)]
+    columns = [_zone_column(beside="drives"), *_fire_columns(briefing, table)]
     return markup.table(table, columns, total=True, height=height, tight=True)
 
 
 def weather(briefing: Briefing, height: int) -> Markup:
     table = _rows(briefing)
-    columns = [Column("zone", tr("Zone"), text.zone_name, words=True), *_weather_columns(briefing, table)]
+    columns = [_zone_column(), *_weather_columns(briefing, table)]
     return markup.table(table, columns, total=True, height=height, tight=True)
 
 
@@ -42,11 +37,7 @@ def with_weather(briefing: Briefing, zones: Sequence[str]) -> Markup:
     """Both in one, for the width of a sheet."""
     table = _rows(briefing)
     table = table[table["zone"].isin(zones)].copy()
-    columns = [
-        Column("zone", tr("Zone"), text.zone_name, words=True),
-        *_fire_columns(briefing, table),
-        *_weather_columns(briefing, table),
-    ]
+    columns = [_zone_column(beside="drives"), *_fire_columns(briefing, table), *_weather_columns(briefing, table)]
     return markup.table(table, columns, total=REGION in zones, tight=True)
 
 
@@ -58,17 +49,32 @@ def _rows(briefing: Briefing) -> pd.DataFrame:
         range=list(map(text.between, table["low"], table["high"])),
         inline="inline" if briefing.printed else "",  # the look of a cell whose small words stay on its line
         look=looks(briefing.level_names, table["level"]),
-        level_by_model=[by_model(model_level(row)) for row in rows],
-        expected_by_model=[by_model(model_expected(row)) for row in rows],
+        level_by_model=_as_markup(table, [by_model(model_level(row)) for row in rows]),
+        expected_by_model=_as_markup(table, [by_model(model_expected(row)) for row in rows]),
+        drives=_as_markup(table, [_driver(row) for row in rows]),
     )
+
+
+def _as_markup(table: pd.DataFrame, cells: Sequence[Markup | None]) -> pd.Series:
+    """Left to itself, pandas would make plain text of them."""
+    return pd.Series(cells, table.index, object)
+
+
+def _driver(row: readings.Row) -> Markup | None:
+    return readings.reading(row, row["driver"], is_named=True) if row["driver"] else None
+
+
+def _zone_column(beside: str | None = None) -> Column:
+    return Column("zone", tr("Zone"), text.zone_name, words=True, beside=beside)
 
 
 def _fire_columns(briefing: Briefing, table: pd.DataFrame) -> list[Column]:
     """Adds to `table` what they need."""
+    write_fires = _short_fires if briefing.printed else text.fires
     level_title = tr("Level") if briefing.cause == ALL else tr("Level, all causes")
     columns = [
         Column("level", level_title, level_name, look="look", beside="level_by_model"),
-        Column("expected", tr("Expected fires"), text.fires, bar=not briefing.printed, beside="expected_by_model"),
+        Column("expected", tr("Expected fires"), write_fires, bar=not briefing.printed, beside="expected_by_model"),
         Column("range", tr("90% range")),
         _busy_column(briefing, table),
     ]
@@ -96,7 +102,7 @@ def _yesterday_column(briefing: Briefing, table: pd.DataFrame) -> Column:
     title = briefing.reported_yesterday
     if briefing.printed:  # the sheet has no room to say it in every row
         title = tr("{reported} (predicted)", reported=title)
-        table["predicted_yesterday"] = [f"({fires})" for fires in predicted]
+        table["predicted_yesterday"] = ["" if fires == text.UNKNOWN else f"({fires})" for fires in predicted]
     else:
         table["predicted_yesterday"] = [tr("predicted {fires}", fires=fires) for fires in predicted]
     table["reported_yesterday"] = yesterday["observed"].to_numpy()
@@ -108,8 +114,8 @@ def _weather_columns(briefing: Briefing, table: pd.DataFrame) -> list[Column]:
     rows = table.to_dict("records")
     columns = []
     for name in briefing.weather_names:
-        table[f"{name} shown"] = pd.Series([readings.reading(row, name) for row in rows], table.index, object)
-        title = text.titled(tr("Temp.") if name == "temp" else short_label(name), weather_variable(name).unit)
+        table[f"{name} shown"] = _as_markup(table, [readings.reading(row, name) for row in rows])
+        title = text.titled(readings.short_name(name), weather_variable(name).unit)
         columns.append(Column(f"{name} shown", title, escape))
     return columns
 
@@ -169,6 +175,10 @@ def looks(level_names: Sequence[str], levels: Iterable[str]) -> list[str]:
 
 def tenths(expected: float) -> str:
     return f"<{text.number(0.1, 1)}" if expected < 0.05 else text.number(expected, 1)
+
+
+def _short_fires(expected: float) -> str:
+    return text.fires(expected) if np.isnan(expected) else tenths(expected)
 
 
 def _usually(chance: float) -> str:

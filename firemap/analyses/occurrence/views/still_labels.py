@@ -41,6 +41,11 @@ LEADING_TOWNS = 3  # which get their room before the countries do
 MOST_TOWNS_TRIED = 600
 LEAST_ROOM_SHARE = 0.1  # of a name's width
 LONGEST_LINE = 14  # letters
+THIN_SHARE = 0.3  # of the page's width. Names would hide a narrower region, so they stand beside it
+LEADER_STEPS = range(40, 240, 20)  # from a zone to the edge of its name
+WESTWARD = np.radians([180, 165, 195, 150, 210])  # tried in turn
+ANY_WAY = np.radians(np.arange(0, 360, 30))
+MOST_ZONES_WITH_LEADERS = 25
 
 
 class Box(NamedTuple):
@@ -63,6 +68,7 @@ class Label(NamedTuple):
     anchor: str  # which part of the words is at x: SVG's start, middle or end
     lines: list[tuple[int, str]]  # each with the y of its foot
     dot: tuple[int, int] | None
+    leader: list[int] | None = None  # a line from the name to its area, as x, y, x, y
 
 
 class _Area(NamedTuple):
@@ -70,6 +76,10 @@ class _Area(NamedTuple):
     kind: str  # one of LOOKS
     places: np.ndarray  # where its name may stand, as rows of (x, y)
     room: np.ndarray  # from each of those to its edge
+
+    @property
+    def heart(self) -> np.ndarray:
+        return self.places[self.room.argmax()]
 
 
 def _areas(page: Page, results: Results) -> list[_Area]:
@@ -95,8 +105,16 @@ def fitted_labels(page: Page, results: Results, taken: list[Box]) -> list[Label]
     towns = towns.assign(x=x, y=y)[(x > 0) & (x < page.width) & (y > 0) & (y < page.height)]
     inside = towns[towns["in_region"]]
     outside = towns[~towns["in_region"]]
-    writer = _Writer(page, _areas(page, results), taken)
-    writer.write_areas("zone")
+    areas = _areas(page, results)
+    zones = [area for area in areas if area.kind == "zone"]
+    writer = _Writer(page, areas, taken)
+    west, _, east, _ = page.region_bounds
+    if east - west < THIN_SHARE * page.width:
+        writer.write_beside(sorted(zones, key=lambda zone: zone.heart[1]), WESTWARD)
+    else:
+        unnamed = writer.write_areas("zone")
+        if len(zones) <= MOST_ZONES_WITH_LEADERS:
+            writer.write_beside(unnamed, ANY_WAY)
     writer.write_towns(inside[:LEADING_TOWNS])
     writer.write_towns(outside[:LEADING_TOWNS])
     writer.write_areas("country")
@@ -104,6 +122,11 @@ def fitted_labels(page: Page, results: Results, taken: list[Box]) -> list[Label]
     writer.write_areas("state")
     writer.write_towns(outside[LEADING_TOWNS:MOST_TOWNS_TRIED])
     return writer.labels
+
+
+def _size_of_capitals(lines: list[str], look: Look) -> tuple[float, float]:
+    width = max(map(len, lines), default=0) * (look.size * CAPITAL_WIDTH + look.spacing)
+    return width, len(lines) * look.size * LINE_SPACING
 
 
 def _anchored(box: Box, dot: Box | None) -> tuple[float, str]:
@@ -134,32 +157,55 @@ class _Writer:
             boxes = [Box(*middle, width, look.size, look.gap) for middle in middles]
             self._write_in_first_clear(boxes, [name], look, dot)
 
-    def write_areas(self, kind: str) -> None:
-        """Each at the place that is furthest from the area's edge and from the page's."""
+    def write_areas(self, kind: str) -> list[_Area]:
+        """Each at the place that is furthest from the area's edge and from the page's. Returns those with no room."""
+        unnamed = []
         page = self._page
         look = LOOKS[kind]
         for area in self._areas:
             if area.kind != kind:
                 continue
             lines = textwrap.wrap(area.name.upper(), LONGEST_LINE, break_long_words=False)
-            width = max(map(len, lines), default=0) * (look.size * CAPITAL_WIDTH + look.spacing)
-            height = len(lines) * look.size * LINE_SPACING
+            width, height = _size_of_capitals(lines, look)
             x, y = area.places.T
             room = np.min([area.room, x, y, page.width - x, page.height - y], axis=0)
             roomiest_first = [place for place in np.argsort(-room) if room[place] > LEAST_ROOM_SHARE * width]
             boxes = [Box(x[place], y[place], width, height, look.gap) for place in roomiest_first]
-            self._write_in_first_clear(boxes, lines, look)
+            if not self._write_in_first_clear(boxes, lines, look):
+                unnamed.append(area)
+        return unnamed
 
-    def _write_in_first_clear(self, boxes: list[Box], lines: list[str], look: Look, dot: Box | None = None) -> None:
+    def write_beside(self, zones: list[_Area], directions: np.ndarray) -> None:
+        """Each at the nearest place outside the region, with a line to its zone."""
+        look = LOOKS["zone"]
+        ways = np.column_stack([np.cos(directions), np.sin(directions)])
+        for zone in zones:
+            lines = textwrap.wrap(zone.name.upper(), 2 * LONGEST_LINE, break_long_words=False)
+            size = np.array(_size_of_capitals(lines, look))
+            middles = [zone.heart + way * (step + size / 2) for step in LEADER_STEPS for way in ways]
+            outside = [middle for middle in middles if not self._hides_cells(middle, size)]
+            boxes = [Box(x, y, size[0], size[1], look.gap) for x, y in outside]
+            if box := self._write_in_first_clear(boxes, lines, look):
+                middle = np.array([box.x, box.y])
+                start = np.clip(zone.heart, middle - size / 2, middle + size / 2)
+                self.labels[-1] = self.labels[-1]._replace(leader=[round(number) for number in (*start, *zone.heart)])
+
+    def _hides_cells(self, middle: np.ndarray, size: np.ndarray) -> bool:
+        return bool((abs(self._page.middles - middle) < size / 2 + 3 * AREA_GAP).all(axis=1).any())
+
+    def _write_in_first_clear(
+        self, boxes: list[Box], lines: list[str], look: Look, dot: Box | None = None
+    ) -> Box | None:
         box = next(filter(self._is_clear, boxes), None)
         if box is None:
-            return
+            return None
         self._taken += [box, dot] if dot else [box]
         first_foot = box.y - box.height / 2 + 0.85 * look.size
         feet = [round(first_foot + row * look.size * LINE_SPACING) for row in range(len(lines))]
         dot_place = (round(dot.x), round(dot.y)) if dot else None
         x, anchor = _anchored(box, dot)
         self.labels.append(Label(look, round(x), anchor, list(zip(feet, lines, strict=True)), dot_place))
+        return box
 
     def _is_clear(self, box: Box) -> bool:
         fits_across = box.width / 2 < box.x < self._page.width - box.width / 2
