@@ -58,7 +58,9 @@ def test_a_bad_day_is_told_as_the_tables_have_it(study):
     assert busiest["driver"] in ("temp", "rh", "fwi")
     assert f"the main weather driver in {busiest['zone']} is" in where
     before = chosen_briefing(study, issued="2021-05-20", date="2021-05-21").zones["expected"][0]
-    assert since.startswith(f"Since the issue of 20 May, the total has risen from {before:.1f} to {region['expected']:.1f}")
+    assert since.startswith(
+        f"Since the issue of 20 May, the total has risen from {before:.1f} to {region['expected']:.1f}"
+    )
     assert "the level is up in" in since
     with reading_as(Reader(units="us")):
         assert "°C" not in briefing.opening[1]
@@ -125,7 +127,11 @@ def test_hot_spots_are_the_likeliest_places_and_lie_apart(demo):
 
 def test_the_basing_is_that_of_the_aircraft_page(demo):
     columns = ["aircraft", "base", "aircraft_now", "aircraft_suggested"]
-    assert chosen_briefing(demo.current).basing[columns].equals(firemap.table(demo, "basing")[columns].reset_index(drop=True))
+    assert (
+        chosen_briefing(demo.current)
+        .basing[columns]
+        .equals(firemap.table(demo, "basing")[columns].reset_index(drop=True))
+    )
 
 
 def test_the_headline_the_table_the_findings_and_the_exports_share_one_busy_limit(study):

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import firemap
+from firemap.api.forecaster import override
 from firemap.operations.briefing import cells, figures, parts
 from firemap.operations.briefing.choosing import chosen_briefing
 from firemap.store.issues import Issue, issues_of, read_issue
@@ -109,7 +110,7 @@ def test_a_past_issue_reads_the_same_after_later_mornings_and_a_rebuild(tiny):
     run("2021-05-20", silent="Elm")
     rerun = run("2021-05-20", silent="Elm", fires=fires[::-1])  # another file, with nothing new
     assert issues_of(rerun) == [Issue(np.datetime64("2021-05-20"), 1)]
-    results = firemap.override(tiny.out, "West", expected=6, reason="Dry lightning", who="Duty desk").current
+    results = override(tiny.out, "West", expected=6, reason="Dry lightning", who="Duty desk").current
     live = replace(chosen_briefing(results), printed=True)
     then = as_then(results)
     assert then.opening == live.opening

@@ -104,6 +104,16 @@ def test_a_simulated_season_is_issued_and_scored_and_leaves_its_source_alone(stu
         firemap.forecast(replay, issued="2021-05-20")
 
 
+def test_a_replayed_morning_keeps_the_weather_that_was_forecast(study, tmp_path):
+    forecasts = pd.read_csv(archive(study, tmp_path / "archive.csv"))
+    forecasts.assign(temp=forecasts["temp"] + 5).to_csv(tmp_path / "archive.csv", index=False)
+    replay = firemap.replay(study.out, season=2020, out=tmp_path / "replay", forecasts=tmp_path / "archive.csv")
+    region = firemap.table(replay, "issued_outlook", issued="2020-05-16").iloc[0]
+    came = firemap.table(replay, "map", date="2020-05-16")["temp"].mean()
+    assert region["temp"] == pytest.approx(came + 5, abs=0.5)
+    assert 1 <= region["temp_percentile"] <= 99
+
+
 def test_a_replay_refuses_a_training_season_and_never_replaces_real_results(study, tmp_path):
     with pytest.raises(InputError, match="2019"):
         firemap.replay(study.out, season=2016, out=tmp_path / "copy")

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from firemap.analyses.occurrence.results import outlook
 from firemap.analyses.occurrence.results.status import forecast_status
 from firemap.dates import read_date
 from firemap.errors import InputError, choose, listing

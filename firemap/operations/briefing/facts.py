@@ -7,6 +7,7 @@ but for the notes of the morning's run.
 from typing import Literal
 
 import numpy as np
+from pydantic import Field
 
 from firemap.store.issue_parts import IssuePart
 from firemap.store.summaries import FitWarning, SilentStation, Stored
@@ -20,11 +21,11 @@ def as_lists(values: np.ndarray, decimals: int) -> list:
 
 
 class ZoneWeather(Stored):
-    values: dict[str, ByDayAndZone] = {}  # by variable
-    percentiles: dict[str, ByDayAndZone] = {}
+    values: dict[str, ByDayAndZone] = Field(default_factory=dict)  # by variable
+    percentiles: dict[str, ByDayAndZone] = Field(default_factory=dict)
     seasons: tuple[int, int] | None = None  # that the percentiles rest on
     index: str | None = None  # the variable that is the study's fire danger index
-    drivers: list[list[str]] = []  # days x zones: a variable, RECENT_FIRES or nothing
+    drivers: list[list[str]] = Field(default_factory=list)  # days x zones: a variable, RECENT_FIRES or nothing
     has_reasons: bool = False  # whether the drivers rest on the model's reasons
 
 
@@ -97,7 +98,7 @@ class Yesterday(Stored):
 
     observed: dict[str, list[float]]
     # The `expected`, `low` and `high` from its observed weather, if no forecast was issued for it
-    predicted: dict[str, dict[str, list[float]]] = {}
+    predicted: dict[str, dict[str, list[float]]] = Field(default_factory=dict)
 
 
 class Facts(IssuePart):

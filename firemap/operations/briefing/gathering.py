@@ -19,7 +19,7 @@ from firemap.operations.briefing.normal import normal_fires
 from firemap.operations.briefing.records import records_of
 from firemap.operations.briefing.reports import ReportsThen
 from firemap.seasons import DAY
-from firemap.store.issues import IssuedForecast, issues_of, model_issues_of, read_issue
+from firemap.store.issues import IssuedForecast, model_issues_of
 from firemap.store.results import Results
 from firemap.store.summaries import FitWarning
 

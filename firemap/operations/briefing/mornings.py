@@ -7,15 +7,15 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
-from firemap.analyses.occurrence.results.status import ForecastStatus, forecast_status
 from firemap.analyses.occurrence.results.outlook import Thresholds
+from firemap.analyses.occurrence.results.status import ForecastStatus, forecast_status
 from firemap.dates import read_date
 from firemap.errors import InputError, listing
 from firemap.names import TOTALS
-from firemap.operations.briefing.reports import reports_then
 from firemap.operations.briefing.chances import UNLISTED
 from firemap.operations.briefing.facts import Facts, Inputs
 from firemap.operations.briefing.gathering import Gathering, study_digest
+from firemap.operations.briefing.reports import reports_then
 from firemap.store import change_log
 from firemap.store.issues import Issue, IssuedForecast, issues_of, read_issue
 from firemap.store.results import Results
@@ -63,6 +63,7 @@ def _latest_with_facts(results: Results, model: str) -> tuple[IssuedForecast, Fa
         probability=np.array([results.probability(model, cause, span) for cause in results.causes]),
         cause=results.array("totals/cause"),
         zone=results.array("totals/zone"),
+        parts={},
         **{name: results.array(f"totals/{name}")[model_number, :, span] for name in TOTALS},
     )
     revisions = [issue for issue in issues_of(results) if issue.morning == status.issued]

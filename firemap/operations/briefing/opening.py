@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from firemap.analyses.occurrence.results import outlook
-from firemap.language import tr, trn
+from firemap.language import tr
 from firemap.names import ALL
 from firemap.operations.briefing import weather_words
 from firemap.operations.briefing.drivers import driver
@@ -124,7 +124,9 @@ def _where_and_why(briefing: "Briefing") -> str:
         leader = briefing.zones.iloc[0]
     unknown = zones["zone"][rank < 0]
     without = tr("there is no prediction for {zones}", zones=named(unknown)) if len(unknown) else ""
-    return _sentence([where, _why(briefing, leader, is_zone=has_zones and rank.max() > 0), without, _overrides(briefing)])
+    return _sentence(
+        [where, _why(briefing, leader, is_zone=has_zones and rank.max() > 0), without, _overrides(briefing)]
+    )
 
 
 def _why(briefing: "Briefing", row: pd.Series, is_zone: bool) -> str:

@@ -11,7 +11,7 @@ from firemap.language import mark, tr, trn
 from firemap.names import ALL
 from firemap.operations.briefing import weather_words
 from firemap.operations.briefing.content import Briefing
-from firemap.operations.briefing.facts import Doubt, Inputs
+from firemap.operations.briefing.facts import Inputs
 from firemap.store.issues import Issue, issues_of
 from firemap.store.results import Results
 from firemap.ui import markup, text

@@ -11,7 +11,7 @@ from firemap.exports import gis
 from firemap.names import ALL, REGION
 from firemap.seasons import DAY
 from firemap.store.current import FORECAST
-from firemap.store.issues import Issue, issues_of
+from firemap.store.issues import Issue, model_issues_of
 from firemap.store.results import Results
 from firemap.store.runs import Run, read_runs
 
@@ -72,11 +72,12 @@ def _run_that_issued(results: Results, runs: list[Run], issue: Issue) -> int:
     """Its number, from 1.
 
     A run that changes nothing issues no revision. So a morning's nth run is the one that issued its nth revision or
-    an earlier one, and its last run says the same as its last revision.
+    an earlier one, and its last run says the same as its last revision. A forecaster's revisions do not count.
     """
     numbers = [number for number, run in enumerate(runs, start=1) if run.morning == issue.morning]
-    is_last_revision = Issue(issue.morning, issue.revision + 1) not in issues_of(results)
-    return numbers[-1] if is_last_revision else numbers[issue.revision - 1]
+    by_model = [other for other in model_issues_of(results) if other.morning == issue.morning]
+    place = sum(other.revision < issue.revision for other in by_model) - (issue not in by_model)
+    return numbers[-1] if place == len(by_model) - 1 else numbers[place]
 
 
 def _placed(results: Results, reports: pd.DataFrame) -> pd.DataFrame:

@@ -9,9 +9,9 @@ from firemap.analyses.occurrence.fitting.leads import band_fit, band_of
 from firemap.analyses.occurrence.fitting.operational_models import OperationalModels
 from firemap.analyses.occurrence.fitting.totals import FireTotals, Totals, TotalsFit
 from firemap.analyses.occurrence.results.status import ForecastStatus
+from firemap.names import OTHER
 from firemap.operations.briefing.gathering import Gathering
 from firemap.operations.briefing.reports import in_replay
-from firemap.names import OTHER
 from firemap.operations.forecast.morning import Forecaster, Morning, issuers
 from firemap.operations.replay.forecasts import PastForecast
 from firemap.seasons import DAY

@@ -8,7 +8,6 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from firemap.analyses.occurrence.results import days
 from firemap.names import INDEX, REGION
 from firemap.store.results import Results
 from firemap.store.summaries import OccurrenceSummary
@@ -86,6 +85,9 @@ class ZoneClimate:
         """
         quantiles = self.quantiles[name][:, None]
         shown = as_shown(values)
+        if name == "rain":  # interpolation spreads traces everywhere, and all dry days should rank alike
+            quantiles = quantiles.round(1)
+            shown = shown.round(1)
         rank = (quantiles < shown).sum(axis=0) + (quantiles == shown).sum(axis=0) / 2
         return np.where(np.isnan(shown + quantiles[0]), np.nan, rank.round().clip(1, 99))
 
