@@ -118,11 +118,11 @@ def _what_was_read(results: Results, summary: ForecastSummary) -> None:
 
 
 def _doubts_about_stations(results: Results, summary: ForecastSummary) -> None:
-    from firemap.operations import stations
+    from firemap.operations import station_words, stations
 
     for _, suspect in stations.lately_set_aside(results).iterrows():
         typed = stations.as_typed(suspect["station"], suspect["date"], suspect["reading"])
-        print(f'Set aside at {stations.in_words(suspect)}, {suspect["reason"]}. To use it: --accept "{typed}"')
+        print(f'Set aside at {station_words.in_words(suspect)}, {suspect["reason"]}. To use it: --accept "{typed}"')
     for silent in summary.silent:
         place = f"{silent.station or 'the station'} at {silent.lat:.2f}, {silent.lon:.2f}"
         print(f"Silent since {silent.last}: {place}.")

@@ -9,19 +9,9 @@ from firemap.names import STATIONS
 from firemap.seasons import DAY
 from firemap.store.current import FORECAST
 from firemap.store.results import Results
-from firemap.ui import text
 from firemap.weather.variables import FIRE_WEATHER, READINGS, weather_variable
 
 POSITION = ["lat", "lon"]
-SHORT_NAMES = {
-    "temp": mark("temperature"),
-    "rh": mark("humidity"),
-    "wind": mark("wind"),
-    "rain": mark("rain"),
-    "ffmc": "FFMC",
-    "dmc": "DMC",
-    "dc": "DC",
-}
 RECENT_DAYS = 14  # for which a reading that was set aside is named on the briefing
 CLOSED_AFTER_DAYS = 400
 
@@ -100,30 +90,6 @@ def _days_silent(last_reports: np.ndarray, results: Results) -> np.ndarray:
     if not is_in_season and len(last_reports):
         due = last_reports.max()
     return (due - last_reports) // DAY
-
-
-def with_unit(reading: str, value: float) -> str:
-    """
-    >>> with_unit("rain", 240), with_unit("rh", 31.26)
-    ('240 mm', '31.3%')
-    """
-    unit = weather_variable(reading).unit
-    return forms.percent(f"{round(value, 1):g}") if unit == "%" else text.reading(value, unit)
-
-
-def in_words(suspect: pd.Series) -> str:
-    """Such as "Nice: rain of 240 mm on 2 Jun"."""
-    if suspect["is_forecast"]:
-        message = mark("{station}: {reading} of {value} forecast for {date}")
-    else:
-        message = mark("{station}: {reading} of {value} on {date}")
-    return tr(
-        message,
-        station=suspect["station"],
-        reading=tr(SHORT_NAMES[suspect["reading"]]),
-        value=with_unit(suspect["reading"], suspect["value"]),
-        date=text.short_day(suspect["date"]),
-    )
 
 
 def as_typed(station: str, date: pd.Timestamp, reading: str) -> str:

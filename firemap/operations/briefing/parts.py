@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import pandas as pd
 from markupsafe import Markup
 
 from firemap.analyses.occurrence.naming import model_name
@@ -12,6 +13,7 @@ from firemap.names import ALL
 from firemap.operations.briefing import weather_words
 from firemap.operations.briefing.content import Briefing
 from firemap.operations.briefing.facts import Inputs
+from firemap.operations.station_words import in_words
 from firemap.store.issues import Issue, issues_of
 from firemap.store.results import Results
 from firemap.ui import markup, text
@@ -196,7 +198,7 @@ def _silent_stations(inputs: Inputs) -> StatusEntry:
 
 
 def _readings_set_aside(inputs: Inputs) -> StatusEntry:
-    named = [weather_words.doubt_in_words(doubt) for doubt in inputs.doubts[:MOST_NAMED]]
+    named = [in_words(pd.Series(doubt.model_dump())) for doubt in inputs.doubts[:MOST_NAMED]]
     if unnamed := len(inputs.doubts) - len(named) + inputs.earlier_doubts:
         named.append(trn("and {count} more", "and {count} more", unnamed))
     return StatusEntry(tr("Readings set aside"), "; ".join(named), is_amiss=True)

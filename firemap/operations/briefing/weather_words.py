@@ -60,19 +60,3 @@ def as_driver(name: str, row: pd.Series) -> str:
 
 def as_reading(name: str, row: pd.Series) -> str:
     return _filled(AS_READING.get(name, INDEX_AS_READING), name, row)
-
-
-def doubt_in_words(doubt: Doubt) -> str:
-    """Such as "Nice: rain of 240 mm on 2 Jun"."""
-    unit = weather_variable(doubt.reading).unit
-    value = text.percent(doubt.value / 100) if unit == "%" else text.measure(round(doubt.value, 1), unit)
-    name = short_label(doubt.reading)
-    values = {
-        "station": doubt.station,
-        "reading": name.lower() if doubt.reading in SHORT_LABELS else name,
-        "value": value,
-        "date": text.short_day(doubt.date),
-    }
-    if doubt.is_forecast:
-        return tr("{station}: {reading} of {value} forecast for {date}", **values)
-    return tr("{station}: {reading} of {value} on {date}", **values)
