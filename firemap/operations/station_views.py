@@ -13,7 +13,7 @@ from firemap.analyses.occurrence.views import pictures
 from firemap.language import tr, trn
 from firemap.language.units import shown_unit
 from firemap.operations import stations as stored
-from firemap.operations.stations import SHORT_NAMES
+from firemap.operations.station_words import SHORT_NAMES, with_unit
 from firemap.store.results import Results
 from firemap.ui import address, layout, plots, text
 from firemap.ui.charts import DAY_AND_MONTH, OBSERVED, translucent
@@ -69,7 +69,7 @@ def show_map(results: Results, stations: pd.DataFrame) -> None:
 def _mark(station: pd.Series) -> dict[str, Any]:
     """As pane.js reads it."""
     reported = [name for name in READINGS if name in station and not math.isnan(station[name])]
-    readings = ", ".join(stored.with_unit(name, station[name]) for name in reported)
+    readings = ", ".join(with_unit(name, station[name]) for name in reported)
     return {
         "place": [station["lat"], station["lon"]],
         "name": station["station"],
@@ -181,7 +181,7 @@ def doubted(suspects: pd.DataFrame) -> None:
     kinds = shown["reading"].map(SHORT_NAMES).map(_label)
     shown = shown.assign(
         kind=kinds.mask(shown["is_forecast"], kinds.map(lambda kind: tr("{reading} (forecast)", reading=kind))),
-        value=list(map(stored.with_unit, shown["reading"], shown["value"])),
+        value=list(map(with_unit, shown["reading"], shown["value"])),
         expected=list(map(_with_unit_if_known, shown["reading"], shown["expected"])),
     )
     columns = [
@@ -209,4 +209,4 @@ def doubted(suspects: pd.DataFrame) -> None:
 
 
 def _with_unit_if_known(reading: str, value: float) -> str:
-    return text.UNKNOWN if math.isnan(value) else stored.with_unit(reading, value)
+    return text.UNKNOWN if math.isnan(value) else with_unit(reading, value)
