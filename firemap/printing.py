@@ -129,6 +129,8 @@ def _doubts_about_stations(results: Results, summary: ForecastSummary) -> None:
 
 
 def _days_ahead(results: Results, summary: ForecastSummary) -> None:
+    from firemap.operations.forecaster.printing import in_force
+
     revision = f", revision {summary.revision}" if summary.revision > 1 else ""
     print(f"\nIssued {summary.issued}{revision}, by the model {summary.model}. Fires in the whole region:")
     whole_region = firemap.table(results, "outlook").drop_duplicates("date")
@@ -137,3 +139,5 @@ def _days_ahead(results: Results, summary: ForecastSummary) -> None:
         days = days.assign(**analysis.forecast_columns(results))
     formatters = {"expected": "{:,.1f}".format, "low": "{:,.0f}".format, "high": "{:,.0f}".format}
     print(days.to_string(index=False, formatters=formatters))
+    for line in in_force(results):
+        print(line)

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 
 STAGES = ".stages"
 LOCK = ".lock"
+USUAL_WAIT_SECONDS = 3  # for the lock, so that a forecaster's saving a note never fails the morning's run
 
 
 def dashboard_folder() -> Path:
@@ -45,9 +46,13 @@ def demo_folder() -> Path:
     return dashboard_folder() / "data"
 
 
+def is_demo(folder: Path) -> bool:
+    return folder.resolve().is_relative_to(demo_folder().resolve())
+
+
 def check_destination(folder: Path) -> None:
     """Refuse a folder that holds anything but firemap's results or an unfinished build of them."""
-    if folder.resolve().is_relative_to(demo_folder().resolve()):
+    if is_demo(folder):
         raise InputError(
             "this is the bundled demo, which cannot be altered.",
             file=folder,
@@ -110,22 +115,30 @@ class Draft:
         if but:
             shutil.rmtree(self.contents / but, ignore_errors=True)
 
-    def publish(self, manifest: Manifest) -> None:
+    def unshare(self, name: str) -> None:
+        """Drop the link to one file, so that it can be written anew."""
+        (self.contents / name).unlink(missing_ok=True)
+        self._shared.pop(name, None)
+
+    def publish(self, manifest: Manifest, check_shared: bool = True) -> None:
+        """Without `check_shared`, linked files are not read. They keep their checksums, so any damage still shows."""
         previous = as_written(self.folder)
         manifest = {"product": PRODUCT, "format": FORMAT} | manifest
         for of_previous_version in ("contents", UNSEALED):
             manifest.pop(of_previous_version, None)
-        name = self._seal(manifest)
+        name = self._seal(manifest, check_shared)
         self._move_to(self.folder / name)
         self._replace_manifest(manifest | {"contents": name})
         retire_versions(self.folder, current=name, replaced=previous["contents"] if previous else name)
 
-    def _seal(self, manifest: Manifest) -> str:
+    def _seal(self, manifest: Manifest, check_shared: bool) -> str:
         """List the files with their checksums, and return the version's name."""
         (self.contents / LISTING).unlink(missing_ok=True)
         (self.contents / MANIFEST_COPY).write_text(json.dumps(manifest, separators=(",", ":")))
-        measured = measure(self.contents, file_names(self.contents), sync=True)
-        entries = {name: file.entry for name, file in measured.items()}
+        unread = {} if check_shared else self._shared
+        names = [name for name in file_names(self.contents) if name not in unread]
+        measured = measure(self.contents, names, sync=True)
+        entries = unread | {name: file.entry for name, file in measured.items()}
         # A new checksum must not vouch for a file that was damaged while it lay in the last version.
         for name, entry in self._shared.items():
             if entries.get(name) != entry:
@@ -154,15 +167,19 @@ def _listing_of(contents: Path) -> Listing:
     return Listing.read(contents, read_manifest(contents.parent))
 
 
+class Busy(InputError):
+    """Another writer holds the folder."""
+
+
 @contextmanager
-def drafting(folder: Path) -> Iterator[Draft]:
+def drafting(folder: Path, wait_seconds: float = USUAL_WAIT_SECONDS) -> Iterator[Draft]:
     """Hold a results folder for one writer."""
     import filelock
 
     check_destination(folder)
     try:
         (folder / STAGES).mkdir(parents=True, exist_ok=True)
-        with filelock.FileLock(folder / LOCK, blocking=False):
+        with filelock.FileLock(folder / LOCK, timeout=wait_seconds):
             shutil.rmtree(folder / DRAFT, ignore_errors=True)
             draft = Draft(folder)
             draft.contents.mkdir(parents=True)
@@ -171,9 +188,7 @@ def drafting(folder: Path) -> Iterator[Draft]:
             finally:
                 shutil.rmtree(folder / DRAFT, ignore_errors=True)
     except filelock.Timeout:
-        raise InputError(
-            "another build or forecast is writing here.", file=folder, remedy="Wait for it to end."
-        ) from None
+        raise Busy("another build or forecast is writing here.", file=folder, remedy="Wait for it to end.") from None
     except OSError as error:
         raise InputError(
             f"the results cannot be written ({error.strerror or error}).",

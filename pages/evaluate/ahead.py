@@ -1,6 +1,7 @@
 """How fast does skill fade with the days ahead, and how have the issued forecasts done?"""
 
 from firemap.analyses.occurrence.views import days_ahead, pickers
+from firemap.operations.forecaster import score_views
 from firemap.ui import layout, studies
 
 results = studies.current()
@@ -19,3 +20,4 @@ with panel(
     days_ahead.skill_on_test_seasons(results, cause)
 with panel("Issued forecasts", "Each morning’s last forecast as it was issued, scored once its fires are reported."):
     days_ahead.skill_as_issued(results, cause)
+score_views.against_the_model(results)

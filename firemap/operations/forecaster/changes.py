@@ -51,6 +51,14 @@ class Changes:
     def __bool__(self) -> bool:
         return bool(self.notes or self.overrides or self.lapsed)
 
+    @property
+    def standing(self) -> list[Override]:
+        """All that have not been withdrawn, whether or not they can still be applied."""
+        return self.overrides + [override for override in self.lapsed if override.expected is None]
+
+    def of_zone(self, zone: str, dates: list[str]) -> list[Override]:
+        return [override for override in self.standing if override.zone == zone and str(override.date) in dates]
+
 
 def changes_of(forecast: IssuedForecast) -> Changes:
     log = ChangeLog.from_part(forecast.parts.get(PART))
@@ -142,15 +150,18 @@ def with_final_totals(forecast: IssuedForecast) -> IssuedForecast:
     return replace(forecast, expected=expected, low=low, high=high)
 
 
+def beside_the_model(table: pd.DataFrame) -> pd.DataFrame:
+    """With the columns of `with_overrides`, for rows that nobody has overridden."""
+    return table.assign(model_level=table["level"], model_expected=table["expected"], override_reason="", override_by="")
+
+
 def with_overrides(table: pd.DataFrame, results: Results, forecast: IssuedForecast, cause: str = ALL) -> pd.DataFrame:
     """The table of `outlook.as_issued`, with the final word in `level`, `expected` and all that follows from those.
 
     `model_level` and `model_expected` are always filled. `override_reason` and `override_by` are empty where nobody
     overrode the row, as in a region's row that has only moved with its zones.
     """
-    table = table.assign(
-        model_level=table["level"], model_expected=table["expected"], override_reason="", override_by=""
-    )
+    table = beside_the_model(table)
     overrides = changes_of(forecast).overrides
     if not overrides:
         return table

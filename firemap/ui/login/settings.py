@@ -1,4 +1,4 @@
-"""What a login file says: the provider, the site's address, and who may enter."""
+"""What a login file says: the provider, the site's address, who may enter and who may edit."""
 
 import re
 from collections.abc import Mapping
@@ -27,6 +27,7 @@ class Settings:
     client_id: str
     metadata_url: str
     allowed: frozenset[str]  # addresses, and whole domains such as "@example.org"
+    editors: frozenset[str]  # the same, of those who may write notes and overrides
     client_options: Mapping[str, Any]
     client_secret: str = field(repr=False)
     cookie_secret: str = field(repr=False)
@@ -41,12 +42,19 @@ class Settings:
         return f"{parts.scheme}://{parts.netloc}".lower()
 
     def lists(self, email: str) -> bool:
-        # Lowering the case turns some other letters into ASCII ones.
-        if not email.isascii() or email.count("@") != 1:
-            return False
-        address = email.lower()
-        domain = address[address.index("@") :]
-        return address in self.allowed or domain in self.allowed
+        return _is_among(email, self.allowed)
+
+    def lets_edit(self, email: str) -> bool:
+        return self.lists(email) and _is_among(email, self.editors)
+
+
+def _is_among(email: str, listed: frozenset[str]) -> bool:
+    # Lowering the case turns some other letters into ASCII ones.
+    if not email.isascii() or email.count("@") != 1:
+        return False
+    address = email.lower()
+    domain = address[address.index("@") :]
+    return address in listed or domain in listed
 
 
 def checked(secrets: Mapping[str, Any], source: str | Path) -> Settings:
@@ -55,6 +63,7 @@ def checked(secrets: Mapping[str, Any], source: str | Path) -> Settings:
     try:
         _check_auth(auth)
         allowed = _allowed(_table(secrets, "firemap"))
+        editors = _editors(_table(secrets, "firemap"))
     except InputError as error:
         raise error.within(source) from None
     return Settings(
@@ -62,6 +71,7 @@ def checked(secrets: Mapping[str, Any], source: str | Path) -> Settings:
         client_id=auth["client_id"],
         metadata_url=auth["server_metadata_url"],
         allowed=allowed,
+        editors=editors,
         client_options=_table(auth, "client_kwargs"),
         client_secret=auth["client_secret"],
         cookie_secret=auth["cookie_secret"],
@@ -83,11 +93,25 @@ def _check_auth(auth: Mapping[str, Any]) -> None:
 
 
 def _allowed(firemap_table: Mapping[str, Any]) -> frozenset[str]:
-    entries = firemap_table.get("allowed")
+    addresses = _addresses(firemap_table.get("allowed"))
+    if not addresses:
+        raise InputError('say who may enter under [firemap], as in allowed = ["a@example.org", "@example.com"].')
+    return addresses
+
+
+def _editors(firemap_table: Mapping[str, Any]) -> frozenset[str]:
+    addresses = _addresses(firemap_table.get("editors", []))
+    if addresses is None:
+        raise InputError('firemap.editors must list addresses, as in editors = ["a@example.org"].')
+    return addresses
+
+
+def _addresses(entries: Any) -> frozenset[str] | None:
+    """None unless it is an address, or a list of them."""
     if isinstance(entries, str):
         entries = [entries]
-    if not (isinstance(entries, list) and entries and all("@" in str(entry) for entry in entries)):
-        raise InputError('say who may enter under [firemap], as in allowed = ["a@example.org", "@example.com"].')
+    if not (isinstance(entries, list) and all("@" in str(entry) for entry in entries)):
+        return None
     return frozenset(str(entry).strip().lower() for entry in entries)
 
 

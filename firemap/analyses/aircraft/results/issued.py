@@ -13,13 +13,13 @@ from firemap.analyses.occurrence.results.days import region_and_zones
 from firemap.errors import InputError, choose
 from firemap.names import ALL, BASELINE, REGION
 from firemap.scoring.ranges import interval_score
-from firemap.store.issues import Issue, issues_of, read_issue
+from firemap.store.issues import Issue, model_issues_of, read_issue
 from firemap.store.results import Results
 
 
 @lru_cache(maxsize=4)
 def _outlooks(results: Results) -> dict[Issue, TargetOutlook]:
-    parts = {issue: read_issue(results, issue).parts.get(Aircraft.key) for issue in issues_of(results)}
+    parts = {issue: read_issue(results, issue).parts.get(Aircraft.key) for issue in model_issues_of(results)}
     return {issue: TargetOutlook.from_arrays(part) for issue, part in parts.items() if part}
 
 

@@ -6,7 +6,7 @@ import pandas as pd
 from firemap.analyses.large_fires.summary import DAYS_TO_FINAL_SIZE, LargeFireSummary
 from firemap.names import REGION
 from firemap.seasons import DAY
-from firemap.store.issues import issues_of, read_issue
+from firemap.store.issues import model_issues_of, read_issue
 from firemap.store.results import Results
 from firemap.store.summaries import ForecastSummary
 
@@ -17,7 +17,7 @@ def issued_large_fires(results: Results) -> pd.DataFrame:
     """A row per issued forecast, day and zone. `observed` is 1 or 0, or NaN where it is unknown or not known yet."""
     outcomes_by_size: dict[float, pd.DataFrame] = {}  # a rebuild may have changed the size
     tables = []
-    for issue in issues_of(results):
+    for issue in model_issues_of(results):
         forecast = read_issue(results, issue)
         part = forecast.parts.get(LargeFireSummary.key)
         if not part:
