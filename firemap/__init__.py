@@ -1,6 +1,7 @@
 """Daily wildfire probability maps, and an honest account of how far to trust each model."""
 
 from firemap.api.building import add_model, build_study, check_study, init_study, remove_model, simulate_district
+from firemap.api.forecaster import note, override, withdraw_note, withdraw_override
 from firemap.api.forecasting import forecast, replay, season
 from firemap.api.publishing import briefing
 from firemap.api.reading import export, open_results, power_study, score, serve, table
@@ -15,7 +16,9 @@ __all__ = [
     "export",
     "forecast",
     "init_study",
+    "note",
     "open_results",
+    "override",
     "power_study",
     "remove_model",
     "replay",
@@ -24,4 +27,6 @@ __all__ = [
     "serve",
     "simulate_district",
     "table",
+    "withdraw_note",
+    "withdraw_override",
 ]

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from firemap.cli import building, forecasting, publishing, reading
+from firemap.cli import building, forecaster, forecasting, publishing, reading
 from firemap.errors import InputError
 
 app = typer.Typer(
@@ -15,7 +15,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-for subject in (building, forecasting, publishing, reading):
+for subject in (building, forecasting, forecaster, publishing, reading):
     app.add_typer(subject.app)
 
 

@@ -13,6 +13,7 @@ from firemap.exports.tables import Choice, Table
 from firemap.operations import weather_errors
 from firemap.operations.briefing import tables as briefing_tables
 from firemap.operations.findings import tables as findings_tables
+from firemap.operations.forecaster import tables as forecaster_tables
 from firemap.store.results import Results
 
 GEOTIFF_ENDINGS = (".tif", ".tiff")
@@ -23,7 +24,7 @@ def every_table() -> dict[str, Table]:
     tables = study_tables.TABLES | briefing_tables.TABLES | findings_tables.TABLES | weather_errors.TABLES
     for analysis in ANALYSES:
         tables |= analysis.tables()
-    return tables
+    return tables | forecaster_tables.TABLES  # last, since forecasters have the last word on some of the above
 
 
 def every_choice() -> dict[str, Choice]:
