@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 
 from firemap.errors import InputError
-from firemap.language import forms, mark, tr
+from firemap.language import mark
 from firemap.names import STATIONS
 from firemap.seasons import DAY
 from firemap.store.current import FORECAST
 from firemap.store.results import Results
-from firemap.weather.variables import FIRE_WEATHER, READINGS, weather_variable
+from firemap.weather.variables import FIRE_WEATHER, READINGS
 
 POSITION = ["lat", "lon"]
 RECENT_DAYS = 14  # for which a reading that was set aside is named on the briefing

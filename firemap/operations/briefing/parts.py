@@ -10,7 +10,6 @@ from firemap.analyses.occurrence.results.status import ForecastStatus
 from firemap.dates import days_between
 from firemap.language import mark, tr, trn
 from firemap.names import ALL
-from firemap.operations.briefing import weather_words
 from firemap.operations.briefing.content import Briefing
 from firemap.operations.briefing.facts import Inputs
 from firemap.operations.station_words import in_words

@@ -5,7 +5,6 @@ import re
 import pandas as pd
 
 from firemap.language import mark, tr
-from firemap.operations.briefing.facts import Doubt
 from firemap.ui import text
 from firemap.weather.variables import READINGS, weather_variable
 
