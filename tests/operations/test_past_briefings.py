@@ -87,7 +87,7 @@ def all_that_it_says(briefing):
     words = (briefing.opening, briefing.records, briefing.level_names, briefing.legend, parts.notes(briefing))
     headline = figures.headline_figures(briefing)
     stations = parts.status_entries(briefing)[1:]
-    return [*(table.to_csv() for table in tables), *words, headline, stations, briefing.probability.tobytes()]
+    return [*(table.to_csv() for table in tables), *words, headline, stations, hash(briefing.probability.tobytes())]
 
 
 def test_a_past_issue_reads_the_same_after_later_mornings_and_a_rebuild(tiny):
