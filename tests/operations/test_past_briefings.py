@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import firemap
+from firemap import dates
 from firemap.api.forecaster import override
 from firemap.operations.briefing import cells, figures, parts
 from firemap.operations.briefing.choosing import chosen_briefing
@@ -90,7 +91,8 @@ def all_that_it_says(briefing):
     return [*(table.to_csv() for table in tables), *words, headline, stations, hash(briefing.probability.tobytes())]
 
 
-def test_a_past_issue_reads_the_same_after_later_mornings_and_a_rebuild(tiny):
+def test_a_past_issue_reads_the_same_after_later_mornings_and_a_rebuild(tiny, monkeypatch):
+    monkeypatch.setattr(dates, "today", lambda zone, longitude: np.datetime64("2021-05-22"))
     tiny.use_fire_weather()
     tiny.edit('"constant", ', "")
     tiny.build()
