@@ -152,7 +152,9 @@ def with_final_totals(forecast: IssuedForecast) -> IssuedForecast:
 
 def beside_the_model(table: pd.DataFrame) -> pd.DataFrame:
     """With the columns of `with_overrides`, for rows that nobody has overridden."""
-    return table.assign(model_level=table["level"], model_expected=table["expected"], override_reason="", override_by="")
+    return table.assign(
+        model_level=table["level"], model_expected=table["expected"], override_reason="", override_by=""
+    )
 
 
 def with_overrides(table: pd.DataFrame, results: Results, forecast: IssuedForecast, cause: str = ALL) -> pd.DataFrame:
