@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import Literal, Self
 
 import numpy as np
+from pydantic import Field
 
 from firemap.store.current import FORECAST
 from firemap.store.results import Results
@@ -28,15 +29,15 @@ class Entry(Stored):
     text: str = ""  # the note, or the reason for the override
     note: int | None = None  # the revision that made the note that is withdrawn
     zone: str = ""
-    dates: list[str] = []
+    dates: list[str] = Field(default_factory=list)
     expected: float | None = None  # fires a day, of all causes
     level: str | None = None
-    levels: list[str] = []  # the study's at the time, from the lowest
+    levels: list[str] = Field(default_factory=list)  # the study's at the time, from the lowest
 
 
 class ChangeLog(Stored):
-    entries: list[Entry] = []  # in the order in which they were made
-    levels: list[str] = []  # the study's as it is now built
+    entries: list[Entry] = Field(default_factory=list)  # in the order in which they were made
+    levels: list[str] = Field(default_factory=list)  # the study's as it is now built
 
     def revisions_of(self, morning: np.datetime64) -> list[int]:
         issued = str(morning)

@@ -171,7 +171,7 @@ def _withdrawals(form: _Form) -> None:
     for note in changes.notes:
         offer(wording.of_note(note), str(note.number), partial(Editor.withdraw_note, number=note.number))
     for run in wording.runs(changes.standing):
-        place = {"zone": run[0].zone, "first": str(run[0].date), "last": str(run[-1].date)}
+        place: dict[str, Any] = {"zone": run[0].zone, "first": str(run[0].date), "last": str(run[-1].date)}
         offer(wording.of_run(run), " ".join(place.values()), partial(Editor.withdraw_override, **place))
 
 
