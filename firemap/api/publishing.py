@@ -57,9 +57,13 @@ def publish(
     from firemap.language import Reader, reading_as
     from firemap.operations.publishing import run
 
-    def choose() -> Briefing:
-        return run.briefing_to_publish(open_results(results).current, issued, revision)
+    opened = open_results(results)
 
-    with reading_as(Reader.of_study(open_results(results).study, language, units)):
+    def choose() -> Briefing:
+        latest = open_results(results)
+        is_unchanged = latest.contents == opened.contents  # then what has been read from it serves again
+        return run.briefing_to_publish((opened if is_unchanged else latest).current, issued, revision)
+
+    with reading_as(Reader.of_study(opened.study, language, units)):
         run.publish(choose, Path(out), site)
     return Path(out)

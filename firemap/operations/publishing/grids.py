@@ -48,7 +48,8 @@ def forecast_nc(briefing: Briefing) -> bytes:
 def _maps(briefing: Briefing) -> Variables:
     maps = {}
     for number, cause in enumerate(briefing.results.cause_choices):
-        chances = replace(briefing, cause=cause).probability.astype(np.float32)
+        of_cause = briefing if cause == briefing.cause else replace(briefing, cause=cause)
+        chances = of_cause.probability.astype(np.float32)
         name = "probability" if cause == ALL else f"probability_{_as_name(cause, number)}"
         about = {"long_name": CHANCE, "units": "1", "cause": cause, "valid_range": np.float32([0, 1])}
         maps[name] = Variable(("date", "cell"), chances, about)
