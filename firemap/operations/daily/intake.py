@@ -134,9 +134,9 @@ def _has_new_weather(rows: pd.DataFrame, intake: Intake) -> bool:
     """Other bytes are not enough, since an export may bear the time at which it was asked for."""
     if rows.empty:
         return False
-    columns = ["date", "lat", "lon", *READINGS]
-    logged = intake.log.weather
-    earlier = logged.loc[logged["issued"] < intake.morning, columns]
+    columns = rows.columns.intersection(["date", "lat", "lon", *READINGS])
+    logged = pd.concat([intake.log.weather, intake.log.members])
+    earlier = logged[logged["issued"] < intake.morning].reindex(columns=columns)
     recent = rows.loc[rows["date"] >= intake.morning - DAYS_COMPARED * DAY, columns]
     return has_other_rows(recent, earlier)
 

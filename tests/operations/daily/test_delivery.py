@@ -194,7 +194,7 @@ def test_no_secret_gets_out_even_if_servers_echo_it(agency, web, mail, caplog, c
     assert any("***" in words for words in written)
     for secret in (TOKEN, PASSWORD):
         for spelling in (secret, quote(secret), quote(secret, safe=""), base64.b64encode(secret.encode()).decode()):
-            assert not any(spelling in words for words in written)
+            assert not [line for words in written for line in words.splitlines() if spelling in line]
 
 
 def test_a_webhook_is_not_followed_to_another_host(web):
