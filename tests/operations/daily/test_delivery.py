@@ -18,6 +18,7 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 import firemap
+from firemap.api import forecaster
 from firemap.operations.daily import forecasting, ledger
 from firemap.operations.daily.addresses import addresses_of
 from firemap.operations.daily.job import load_job
@@ -66,14 +67,14 @@ def test_a_morning_is_published_and_sent_once_and_again_to_those_whom_a_change_c
     assert agency.run().deliveries == []
     assert len(web.asked("/beat")) == 2
 
-    firemap.override(agency.results, "East", level="Red", reason=MARKUP, who="Duty desk")
+    forecaster.override(agency.results, "East", level="Red", reason=MARKUP, who="Duty desk")
     sent = [(delivery.to, delivery.kind) for delivery in agency.run().deliveries]
     assert sent == [("crew@agency.test", "revision"), (f"json://{web.address}/hook", "warning")]
     assert mail.subjects("crew")[-1].startswith("REVISED") and MARKUP in mail.body("crew")
     assert mail.to("crew")[-1].get_body(["html"]) is None
     assert "level Red in East" in web.posted("/hook")[0]["title"]
 
-    firemap.withdraw_override(agency.results, "East")
+    forecaster.withdraw_override(agency.results, "East")
     assert [delivery.kind for delivery in agency.run().deliveries] == ["revision", "below level"]
 
 
