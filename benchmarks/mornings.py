@@ -153,7 +153,7 @@ def one_morning(agency: Agency, morning: pd.Timestamp, trouble: str, trouble_bef
     reruns = [agency.run(morning)] if trouble in ("mail fails", "killed") else []
 
     results = firemap.open_results(agency.folder / "results")
-    today = firemap.table(results, "outlook").query("date == @date")
+    today = firemap.table(results, "outlook").query("date == @morning")
     published = (agency.folder / "public" / "forecast.json").read_text(encoding="utf-8")
     yesterday = firemap.table(results, "daily_totals", season=morning.year).set_index("date")["observed"]
     observed = yesterday[morning - pd.Timedelta(days=1)]
