@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from firemap.cli import building, daily, forecaster, forecasting, publishing, reading
+from firemap.cli import building, daily, forecaster, forecasting, languages, publishing, reading
 from firemap.errors import InputError
 
 app = typer.Typer(
@@ -15,7 +15,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-for subject in (building, forecasting, forecaster, publishing, daily, reading):
+for subject in (building, forecasting, forecaster, languages, publishing, daily, reading):
     app.add_typer(subject.app)
 
 
