@@ -1,7 +1,7 @@
 """Thirty unattended mornings of `firemap daily`, with troubles among them, through servers on this computer.
 
-`python -m benchmarks.mornings` uses a made-up study. For a real one, add RESULTS WEATHER FIRES FIRST_MORNING OUT, where
-the two tables are in the study's form and go on past its end. The weather forecasts are later readings with made-up errors.
+`python -m benchmarks.mornings` uses a made-up study. For a real one, add RESULTS WEATHER FIRES FIRST_MORNING OUT.
+The two tables are in the study's form, and go on past its end. The forecasts are later readings with made-up errors.
 """
 
 import datetime as dt

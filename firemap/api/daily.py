@@ -21,7 +21,7 @@ def daily(
 ) -> Report:
     """Fetch, forecast, publish and notify, as the job file says, for the morning `date`, by default today.
 
-    If anything went wrong, it does what it still can, sends the alert, and raises an `InputError` that has the `report`.
+    If anything went wrong, it does what it still can, sends the alert, and raises an `InputError` with the `report`.
     A `dry_run` fetches and forecasts in a copy of the results, and neither publishes nor sends.
     """
     from firemap.dates import read_date

@@ -50,7 +50,7 @@ def read_layer(url: str, where: str | None, ask: Ask) -> Layer:
 
 
 def _parsed(body: bytes) -> Json:
-    """ArcGIS reports a failure inside an answer whose status is 200. Its words may echo a token, so they are left out."""
+    """ArcGIS reports a failure inside an answer whose status is 200. Its words may echo a token, so none is used."""
     try:
         answer = json.loads(body)
     except ValueError:

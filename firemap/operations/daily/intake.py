@@ -72,7 +72,9 @@ class Intake:
         earlier_runs = [run for run in self.log.runs if run.morning < self.morning]
         return any(digest in (*run.inputs.values(), *run.weather_files) for run in earlier_runs)
 
-    def fetch(self, feed: Feed, name: str, settings: Source, since: np.datetime64, morning: np.datetime64) -> list[Path]:
+    def fetch(
+        self, feed: Feed, name: str, settings: Source, since: np.datetime64, morning: np.datetime64
+    ) -> list[Path]:
         timezone = self.models.study.timezone
         form = Form(settings, timezone, timezone or self._local_zone)
         return self.fetcher.files(feed, name.replace(" ", "-"), form, morning, since)

@@ -1,5 +1,7 @@
 """The job file."""
 
+# ruff: noqa: RUF012 - pydantic copies its defaults
+
 import re
 import tomllib
 from contextlib import suppress

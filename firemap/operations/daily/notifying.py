@@ -59,7 +59,9 @@ class Notifying:
             key = _key(address, recipients)
             if message := audience.message(self.post.ledger.told(date, key)):
                 wants_sheet = address.is_email if recipients.attach is None else recipients.attach
-                letters.append(Letter(address, key, replace(message, attachment=self._sheet() if wants_sheet else None)))
+                letters.append(
+                    Letter(address, key, replace(message, attachment=self._sheet() if wants_sheet else None))
+                )
         return letters
 
     def _sheet(self) -> Attachment | None:
