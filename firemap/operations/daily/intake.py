@@ -72,7 +72,9 @@ class Intake:
         earlier_runs = [run for run in self.log.runs if run.morning < self.morning]
         return any(digest in (*run.inputs.values(), *run.weather_files) for run in earlier_runs)
 
-    def fetch(self, feed: Feed, name: str, settings: Source, since: np.datetime64, morning: np.datetime64) -> list[Path]:
+    def fetch(
+        self, feed: Feed, name: str, settings: Source, since: np.datetime64, morning: np.datetime64
+    ) -> list[Path]:
         timezone = self.models.study.timezone
         form = Form(settings, timezone, timezone or self._local_zone)
         return self.fetcher.files(feed, name.replace(" ", "-"), form, morning, since)
@@ -134,9 +136,9 @@ def _has_new_weather(rows: pd.DataFrame, intake: Intake) -> bool:
     """Other bytes are not enough, since an export may bear the time at which it was asked for."""
     if rows.empty:
         return False
-    columns = ["date", "lat", "lon", *READINGS]
-    logged = intake.log.weather
-    earlier = logged.loc[logged["issued"] < intake.morning, columns]
+    columns = rows.columns.intersection(["date", "lat", "lon", *READINGS])
+    logged = pd.concat([intake.log.weather, intake.log.members])
+    earlier = logged[logged["issued"] < intake.morning].reindex(columns=columns)
     recent = rows.loc[rows["date"] >= intake.morning - DAYS_COMPARED * DAY, columns]
     return has_other_rows(recent, earlier)
 
