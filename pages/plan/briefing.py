@@ -18,6 +18,7 @@ from firemap.operations.briefing import (
     zone_tables,
 )
 from firemap.operations.briefing.content import Briefing
+from firemap.operations.forecaster.views import editor
 from firemap.ui import address, day_pickers, layout, markup, studies, text
 from firemap.ui.map import view
 
@@ -83,6 +84,7 @@ with side, st.container(key="side_panel"):
     else:
         cell_panel.show(results, day, cell, [model], cause, with_season=False)
 
+editor(results, briefing)
 page_parts.weather_and_places(briefing)
 if briefing.has_days_ahead:
     page_parts.the_days_ahead(briefing)

@@ -40,6 +40,8 @@ def test_a_replay_opens_on_its_findings_which_lead_to_each_mornings_briefing(pag
 
 def test_a_live_studys_past_morning_is_kept_in_the_link_and_left_by_the_menu(page, site, demo):
     page.goto(site)
+    Map(page).on("2026-08-12")
+    page.get_by_role("combobox", name="Issued on").hover()  # a list closes if the page scrolls as it opens
     pick(page, "Issued on", "10 Aug 2026")
     Map(page).on("2026-08-10")
     assert query(page)["issued"] == "2026-08-10"
