@@ -9,6 +9,7 @@ import numpy as np
 from firemap.analyses.occurrence.results.status import forecast_status
 from firemap.errors import InputError
 from firemap.operations.briefing import masthead, sheet
+from firemap.operations.briefing.chances import UNLISTED
 from firemap.operations.briefing.choosing import Date, chosen_briefing
 from firemap.operations.briefing.content import Briefing
 from firemap.operations.publishing import document, folder, grids, plain
@@ -72,4 +73,6 @@ def _as_issued(briefing: Briefing) -> Briefing:
     shown = morning.forecast
     if issued.model != shown.model or not np.array_equal(issued.expected, shown.expected, equal_nan=True):
         return briefing
-    return replace(briefing, morning=replace(morning, forecast=replace(shown, probability=issued.probability)))
+    of_unlisted_causes = {key: part for key, part in issued.parts.items() if key == UNLISTED}
+    rounded = replace(shown, probability=issued.probability, parts=shown.parts | of_unlisted_causes)
+    return replace(briefing, morning=replace(morning, forecast=rounded))
