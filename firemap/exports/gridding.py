@@ -85,7 +85,7 @@ def cell_raster(results: Results) -> CellRaster:
 
 @dataclass(frozen=True)
 class Cube:
-    """What an xarray Dataset holds. Writing a file needs no more, and is spared the second that xarray takes to load."""
+    """What an xarray Dataset holds. A file is written from this alone, since xarray takes a second to load."""
 
     variables: Variables
     coordinates: Variables

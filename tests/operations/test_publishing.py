@@ -8,7 +8,6 @@ from dataclasses import replace
 from xml.etree import ElementTree
 
 import geopandas as gpd
-import io
 import jsonschema
 import numpy as np
 import pandas as pd

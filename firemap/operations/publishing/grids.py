@@ -51,7 +51,7 @@ def _maps(briefing: Briefing) -> Variables:
         of_cause = briefing if cause == briefing.cause else replace(briefing, cause=cause)
         chances = of_cause.probability.astype(np.float32)
         name = "probability" if cause == ALL else f"probability_{_as_name(cause, number)}"
-        about = {"long_name": CHANCE, "units": "1", "cause": cause, "valid_range": np.float32([0, 1])}
+        about = {"long_name": CHANCE, "units": "1", "cause": cause, "valid_range": np.array([0, 1], np.float32)}
         maps[name] = Variable(("date", "cell"), chances, about)
     return maps
 
@@ -94,7 +94,7 @@ def forecast_qml(briefing: Briefing) -> bytes:
     limits = [text.chance(limit, digits=4) for limit in breaks]
     spans = [f"< {limits[0]}", *(f"{low} – {high}" for low, high in pairwise(limits)), f"≥ {limits[-1]}"]
     # A class in QGIS includes its upper end, and on the dashboard it does not.
-    highest = [*np.nextafter(np.float32(breaks), np.float32(0)).tolist(), 1.0]
+    highest = [*np.nextafter(np.array(breaks, np.float32), np.float32(0)).tolist(), 1.0]
     classes = [
         {"label": f"{tr(name)} ({span})", "highest": value, "colour": colour}
         for name, span, value, colour in zip(CLASS_NAMES, spans, highest, FIRE, strict=True)

@@ -49,7 +49,12 @@ def subject(briefing: Briefing, zones: Zones = None) -> str:
         words = tr("{study}, {date}: no prediction", **values)
     else:
         highest = known.iloc[0]
-        words = tr("{study}, {date}: level {level} in {zone}", level=highest["level"], zone=text.zone_name(highest["zone"]), **values)
+        words = tr(
+            "{study}, {date}: level {level} in {zone}",
+            level=highest["level"],
+            zone=text.zone_name(highest["zone"]),
+            **values,
+        )
         if len(known) < len(ranked):
             words = tr("{subject}; some zones have no prediction", subject=words)
 
@@ -92,8 +97,6 @@ def _ranked(briefing: Briefing, zones: Zones) -> pd.DataFrame:
     return table.assign(rank=rank).sort_values(["rank", "expected"], ascending=False, na_position="first")
 
 
-
-
 def _zone_lines(briefing: Briefing, zones: Zones) -> list[str]:
     lines = [_zone_line(briefing, briefing.zones.iloc[0])]
     ranked = _ranked(briefing, zones)
@@ -121,7 +124,9 @@ def _zone_line(briefing: Briefing, row: pd.Series) -> str:
     if pd.notna(row["expected"]):
         numbers = {"level": row["level"], "fires": text.fires(row["expected"])}
         spread = text.between(row["low"], row["high"])
-        sentences = [tr("{zone}: level {level}. Expected fires: {fires} ({range}).", zone=zone, range=spread, **numbers)]
+        sentences = [
+            tr("{zone}: level {level}. Expected fires: {fires} ({range}).", zone=zone, range=spread, **numbers)
+        ]
     elif row["level"] in briefing.level_names:
         sentences = [tr("{zone}: level {level}.", zone=zone, level=row["level"])]
     else:
