@@ -28,7 +28,7 @@ class Feed(Table):
     token: Annotated[str, AfterValidator(secrets.refuse_written)] | None = None
     where: Annotated[str, AfterValidator(placeholders.checked)] | None = None  # of an ArcGIS layer
     rename: dict[str, str] = {}  # its fields
-    late_days: int = Field(0, ge=0, le=30)  # by which it usually lags behind yesterday
+    late_days: int = Field(default=0, ge=0, le=30)  # by which it usually lags behind yesterday
 
     @model_validator(mode="before")
     @classmethod
@@ -61,7 +61,7 @@ class Feed(Table):
 
 
 class FireFeed(Feed):
-    days: int | None = Field(None, ge=1, le=366)  # how far back it reaches, if it has only the latest fires
+    days: int | None = Field(default=None, ge=1, le=366)  # how far back it reaches, if it has only the latest fires
     up_to_date: bool = False  # whether it can be trusted that a day with no fire had none
 
 
@@ -77,17 +77,17 @@ class Recipients(Table):
     language: str | None = None
     units: Units | None = None
     level: Name | None = None  # then they hear only when a zone reaches it
-    days: int = Field(1, ge=1, le=14)  # from the morning on, whose levels matter to them
+    days: int = Field(default=1, ge=1, le=14)  # from the morning on, whose levels matter to them
     attach: bool | None = None  # the PDF. By default only to e-mail
 
 
 class Limits(Table):
-    download_mb: float = Field(200, gt=0)
-    download_seconds: float = Field(120, gt=0, le=3600)
-    send_seconds: float = Field(30, gt=0, le=3600)
-    tries: int = Field(3, ge=1, le=10)
-    pause_seconds: float = Field(10, ge=0, le=3600)  # between tries
-    wait_seconds: float = Field(900, ge=0, le=86400)  # for another run or a build to end
+    download_mb: float = Field(default=200, gt=0)
+    download_seconds: float = Field(default=120, gt=0, le=3600)
+    send_seconds: float = Field(default=30, gt=0, le=3600)
+    tries: int = Field(default=3, ge=1, le=10)
+    pause_seconds: float = Field(default=10, ge=0, le=3600)  # between tries
+    wait_seconds: float = Field(default=900, ge=0, le=86400)  # for another run or a build to end
 
 
 class Job(Table):

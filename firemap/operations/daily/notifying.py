@@ -32,7 +32,7 @@ class Notifying:
     _sheets: dict[Reader, Attachment | None] = field(default_factory=dict)
 
     def tell_recipients(self) -> None:
-        letters = {}
+        letters: dict[str, Letter] = {}
         for number, recipients in enumerate(self.job.send, 1):
             setting = f"send {number}"
             addresses = self.post.addresses(recipients.to, setting)

@@ -5,8 +5,9 @@ import html
 import logging
 import os
 import re
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from urllib.parse import quote, unquote
 
@@ -121,18 +122,30 @@ def _value(match: re.Match[str]) -> str:
     return value
 
 
+_LOGS_LOCK = threading.Lock()
+_runs_under_way: list[ExitStack] = []  # the same for all, so that the last run to end puts the logs back
+
+
 @contextmanager
 def private_logs() -> Iterator[None]:
     """Keeps whole addresses from reaching the log of a program that calls firemap."""
-    loggers = [logging.getLogger(name) for name in LIBRARIES_THAT_LOG_ADDRESSES]
-    did_propagate = [logger.propagate for logger in loggers]
-    nowhere = logging.NullHandler()
-    for logger in loggers:
-        logger.propagate = False
-        logger.addHandler(nowhere)
+    with _LOGS_LOCK:
+        _runs_under_way.append(_runs_under_way[0] if _runs_under_way else _cut_off_logs())
     try:
         yield
     finally:
-        for logger, propagate in zip(loggers, did_propagate, strict=True):
-            logger.propagate = propagate
-            logger.removeHandler(nowhere)
+        with _LOGS_LOCK:
+            undoing = _runs_under_way.pop()
+            if not _runs_under_way:
+                undoing.close()
+
+
+def _cut_off_logs() -> ExitStack:
+    undoing = ExitStack()
+    nowhere = logging.NullHandler()
+    for logger in map(logging.getLogger, LIBRARIES_THAT_LOG_ADDRESSES):
+        undoing.callback(setattr, logger, "propagate", logger.propagate)
+        undoing.callback(logger.removeHandler, nowhere)
+        logger.propagate = False
+        logger.addHandler(nowhere)
+    return undoing

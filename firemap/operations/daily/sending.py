@@ -39,7 +39,7 @@ class Post:
 
     def addresses(self, templates: list[str], setting: str) -> list[Address]:
         """One that cannot be used is a problem, and does not stop the others."""
-        by_key = {}
+        by_key: dict[str, Address] = {}
         for number, template in enumerate(templates, 1):
             with self.report.attempting(f"{setting}, address {number}"):
                 by_key |= {address.key: address for address in addresses_of(template, self.limits.send_seconds)}

@@ -5,6 +5,7 @@ import gzip
 import html
 import io
 import json
+import logging
 import zipfile
 from urllib.parse import quote
 
@@ -16,7 +17,7 @@ from firemap.errors import InputError
 from firemap.operations.daily.arcgis_table import Form
 from firemap.operations.daily.fetching import Fetcher
 from firemap.operations.daily.job import Feed, Limits
-from firemap.operations.daily.secrets import Secrets
+from firemap.operations.daily.secrets import Secrets, private_logs
 from firemap.study import Fires
 from tests.operations.daily.conftest import TOKEN
 from tests.operations.daily.servers import LAYER, ArcGIS, refusing_port, web_server
@@ -117,6 +118,15 @@ def test_a_secret_is_hidden_however_it_is_spelled(spelling):
     hidden = Secrets(["FEED_TOKEN"]).hidden(f"It said {spelling}.")
     assert hidden.startswith("It said ") and "***" in hidden
     assert len(hidden) <= len("It said ***.") + 9  # Base64 leaves the user's name, and the odd bits at the end
+
+
+def test_the_logs_stay_private_until_the_last_of_two_runs_ends():
+    first, second = private_logs(), private_logs()
+    first.__enter__()
+    with second:
+        first.__exit__(None, None, None)
+        assert not logging.getLogger("httpx").propagate
+    assert logging.getLogger("httpx").propagate
 
 
 def layer_of(count, **settings):
