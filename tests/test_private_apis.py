@@ -11,7 +11,7 @@ from packaging.version import Version
 from tests.conftest import ROOT
 
 PRIVATE_USES = {
-    "streamlit": "streamlit.web.cli, get_script_run_ctx, and the test ids in the style sheets",
+    "streamlit": "streamlit.web.cli, get_script_run_ctx, its font file, and the test ids in the style sheets",
     "numba": "numba.cpython.unsafe",
     "folium": "an element's _template",
     "branca": "an element's _parent",
