@@ -12,6 +12,7 @@ from tests.conftest import ROOT
 
 PRIVATE_USES = {
     "streamlit": "streamlit.web.cli, get_script_run_ctx, its font file, and the test ids in the style sheets",
+    "apprise": "the attributes of its plugins",
     "numba": "numba.cpython.unsafe",
     "folium": "an element's _template",
     "branca": "an element's _parent",

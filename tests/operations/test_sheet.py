@@ -137,3 +137,10 @@ def test_the_maps_scale_agrees_with_the_distance_on_the_ground(demo):
     on_page = np.hypot(*np.diff(page.place(ends[["lat", "lon"]].to_numpy()), axis=0)[0])
     km = Geod(ellps="WGS84").line_length(ends["lon"], ends["lat"]) / 1000
     assert on_page / page.length_of_a_km == pytest.approx(km, rel=0.02)
+
+
+def test_a_program_that_has_made_pdfs_ends_well(demo, tmp_path):
+    script = "import firemap, sys\nfor l in ('en', 'fr'): firemap.briefing(sys.argv[1], f'{l}.pdf', language=l)"
+    done = subprocess.run([sys.executable, "-c", script, demo.folder], cwd=tmp_path, check=False)
+    assert done.returncode == 0
+    assert (tmp_path / "fr.pdf").read_bytes().startswith(b"%PDF")

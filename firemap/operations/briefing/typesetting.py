@@ -3,6 +3,7 @@
 plutoprint lays out flex boxes and tables. It knows no CSS grid, gradient or text-overflow, nor SVG's paint-order.
 """
 
+import base64
 import importlib.util
 import io
 import threading
@@ -16,13 +17,7 @@ import plutoprint
 MARGIN_MM = 10
 PIXELS_A_MM = plutoprint.UNITS_MM / plutoprint.UNITS_PX
 FONT_FILE = "static/static/media/SourceSansVF-Upright*.woff2"  # within Streamlit, whose pages are set in it too
-FONT_SCHEME = "font:"
-# The font is variable. Each weight needs an address of its own, or a PDF would draw them all as the first.
-FONT_FACES = "".join(
-    f'@font-face {{ font-family: "Source Sans"; src: url({FONT_SCHEME}{weight}); font-weight: {weight}; '
-    f'font-variation-settings: "wght" {weight}; }}'
-    for weight in (400, 600, 700)
-)
+FONT_WEIGHTS = (400, 600, 700)
 _ONE_AT_A_TIME = threading.Lock()  # each viewer has a thread, and plutoprint's fonts are shared
 
 
@@ -41,23 +36,31 @@ LETTER = Paper(215.9, 279.4)
 ON_EITHER_PAPER = Paper(A4.width_mm, LETTER.height_mm)
 
 
-class _OnlyTheFont(plutoprint.ResourceFetcher):
-    """Any other address gets an empty answer, so that a logo can reach neither a file nor a server."""
+class _FetchNothing(plutoprint.ResourceFetcher):
+    """Every address gets an empty answer, so that a logo can reach neither a file nor a server."""
 
     def fetch_url(self, url: str) -> plutoprint.ResourceData:
-        return plutoprint.ResourceData(_font() if url.startswith(FONT_SCHEME) else b"")
+        return plutoprint.ResourceData(b"")
 
 
 @cache
-def _font() -> bytes:
+def _font_faces() -> str:
+    """The font is written into the styles. If a fetcher hands it over, plutoprint crashes as Python ends."""
     streamlit = importlib.util.find_spec("streamlit")  # found without the time that it takes to import
     assert streamlit and streamlit.origin
-    return next(Path(streamlit.origin).parent.glob(FONT_FILE)).read_bytes()
+    font = next(Path(streamlit.origin).parent.glob(FONT_FILE)).read_bytes()
+    encoded = base64.b64encode(font).decode()
+    # The font is variable. Each weight needs an address of its own, or a PDF would draw them all as the first.
+    return "".join(
+        f'@font-face {{ font-family: "Source Sans"; src: url(data:font/woff2;weight={weight};base64,{encoded}); '
+        f'font-weight: {weight}; font-variation-settings: "wght" {weight}; }}'
+        for weight in FONT_WEIGHTS
+    )
 
 
 def _laid_out(html: str, book: plutoprint.Book) -> plutoprint.Book:
-    book.custom_resource_fetcher = _OnlyTheFont()
-    book.load_html(html, user_style=FONT_FACES)
+    book.custom_resource_fetcher = _FetchNothing()
+    book.load_html(html, user_style=_font_faces())
     return book
 
 
