@@ -49,6 +49,14 @@ OF_REVISIONS = (
         "This revision moves the fires expected on {date}: {list}. These changes to the weather weigh most: "
         "{weather_list}."
     ),
+    mark(
+        "Revision {number} moves the fires expected on {date}: {list}. The weather is much as it was, so new fire "
+        "reports did that."
+    ),
+    mark(
+        "Revision {number} moves the fires expected on {date}: {list}. These changes to the weather weigh most: "
+        "{weather_list}."
+    ),
     mark("{variable} at {station} on {date}, from {old_quantity} to {new_quantity}"),
     mark("Whole region from {old_number} to {new_number}"),
     mark("{zone} from {old_number} to {new_number}"),

@@ -21,6 +21,8 @@ class Unit(NamedTuple):
     offset: float = 0
     more_decimals: int = 0  # than the metric unit needs
     least_decimals: int = 0
+    digits: int = 3  # that a converted limit keeps, unless its whole part has more
+    singular: str = ""  # of a symbol that is a word
 
     def of(self, metric: Amount) -> Amount:
         return metric * self.scale + self.offset
@@ -37,7 +39,7 @@ US_UNITS = {
     "km/h": Unit("mph", 1 / KM_A_MILE),
     "mm": Unit("in", 1 / MM_AN_INCH, more_decimals=1, least_decimals=2),
     mark("mm a day"): Unit(mark("in/day"), 1 / MM_AN_INCH, more_decimals=1, least_decimals=2),
-    "ha": Unit(mark("acres"), 1 / HECTARES_AN_ACRE),
+    "ha": Unit(mark("acres"), 1 / HECTARES_AN_ACRE, digits=2, singular=mark("acre")),
     "km": Unit("mi", 1 / KM_A_MILE),
     "km²": Unit("mi²", 1 / KM_A_MILE**2),
     "m": Unit("ft", 1 / METRES_A_FOOT),
@@ -51,14 +53,18 @@ def shown_unit(metric_symbol: str) -> Unit:
 
 
 def rounded(metric: float, metric_symbol: str) -> float:
-    """A stated quantity in the reader's unit. A converted one keeps three digits, or its whole part."""
+    """A stated quantity in the reader's unit. A converted one keeps a few digits, or its whole part."""
     unit = shown_unit(metric_symbol)
     shown = unit.of(float(metric))
     if unit.scale == 1:
         return shown
-    return float(f"{shown:.0f}" if abs(shown) >= 100 else f"{shown:.3g}")
+    is_whole = abs(shown) >= 10 ** (unit.digits - 1)
+    return float(f"{shown:.0f}" if is_whole else f"{shown:.{unit.digits}g}")
 
 
 def in_words(metric: float, metric_symbol: str) -> str:
-    number = forms.digits(f"{rounded(metric, metric_symbol):,.10g}")
-    return f"{number} {shown_unit(metric_symbol).symbol}".strip()
+    unit = shown_unit(metric_symbol)
+    shown = rounded(metric, metric_symbol)
+    number = forms.digits(f"{shown:,.10g}")
+    symbol = tr(unit.singular) if shown == 1 and unit.singular else unit.symbol
+    return f"{number} {symbol}".strip()

@@ -23,3 +23,22 @@ class IssuePart(Stored):
 
     def as_part(self) -> dict[str, Arrays]:
         return {self.key: {JSON: np.frombuffer(self.model_dump_json().encode(), np.uint8)}}
+
+
+class RevisionNotes(IssuePart):
+    """Why one of the model's revisions has moved the expected fires as far as it has. They are in English."""
+
+    key = "revision_notes"
+
+    revision: int
+    notes: list[str]
+
+    def told_in(self, revision: int) -> list[str]:
+        """What the model moved still matters in a forecaster's later revision, but that is no longer "this" one.
+
+        >>> RevisionNotes(revision=2, notes=["This revision moves the fires."]).told_in(3)
+        ['Revision 2 moves the fires.']
+        """
+        if revision == self.revision:
+            return self.notes
+        return [note.replace("This revision", f"Revision {self.revision}", 1) for note in self.notes]

@@ -7,6 +7,7 @@ from firemap.analyses.fire_size.views import large_fire_panel, size_pictures
 from firemap.analyses.occurrence.naming import model_name
 from firemap.analyses.occurrence.views import cell_panel, day_panel, notices, pickers, pictures
 from firemap.language import mark, tr, translated
+from firemap.operations.forecaster.views import overrides_notice
 from firemap.ui import address, day_pickers, layout, shell, studies
 from firemap.ui.map import view
 
@@ -57,6 +58,7 @@ def panel() -> None:
     cell = pickers.chosen_cell(results)
     day_pickers.date(results, day)
     notices.about_day(results, day, model)
+    overrides_notice(results, results.dates[day])
     if cell is None:
         day_panel.zones(results, day, model, cause)
         layout.note(tr("Expected by {model}. Click a cell to see why, and its season.", model=model_name(model)))

@@ -1,15 +1,15 @@
-import os
-import sys
+"""The forecaster's form, on the Briefing page of a running dashboard."""
+
+import time
 
 import pytest
 from playwright.sync_api import expect
 
 import firemap
 from tests.browser.driver import free_port, pick, server, settle
-from tests.browser.hosting import login_file
+from tests.browser.hosting import SERVE, login_file
 from tests.browser.provider import provider
-from tests.conftest import ROOT
-from tests.operations.forecast_desk import Desk
+from tests.operations.forecast_desk import MORNING, Desk
 
 FORM = "Add a note, or override the model"
 MARKUP = "<b>Dry</b> **lightning** [here](x)"
@@ -25,67 +25,103 @@ def folder(first_morning, tmp_path):
     return first_morning.copy(tmp_path / "desk").out
 
 
-def serving(folder, *options, port=None, **variables):
-    command = (sys.executable, "-m", "streamlit", "run", ROOT / "tests/browser/forecaster_app.py", *options)
-    environment = os.environ | {"FIREMAP_RESULTS": str(folder)} | variables
-    return server(*command, port_option="--server.port", port=port, env=environment, cwd=ROOT)
+def is_drawn(page):
+    expect(page.get_by_text("Earlier briefings")).to_be_visible()
+    settle(page)
 
 
-def test_typed_text_outlasts_a_refresh_and_a_conflict(page, folder):
-    with serving(folder) as site:
+def shows_revision(page, revision):
+    expect(page.locator(".status")).to_contain_text(f"revision {revision}")
+    settle(page)
+
+
+def begin_override(page, level, reason):
+    is_drawn(page)
+    page.get_by_text(FORM).click()
+    pick(page, "Zone to override", "West")
+    pick(page, "New level", level)
+    settle(page)
+    box = page.get_by_role("textbox", name="Reason")
+    box.fill(reason)
+    return box
+
+
+def test_half_typed_text_outlasts_a_colleagues_change_and_does_not_overwrite_it(page, browser, folder):
+    with server(*SERVE, folder) as site:
         page.goto(site)
-        page.get_by_text(FORM).click()
-        pick(page, "Zone to override", "West")
-        pick(page, "New level", "4")
-        settle(page)
-        reason = page.get_by_role("textbox", name="Reason")
-        reason.fill("Half typed")
-        firemap.override(folder, "West", level=2, reason=MARKUP, who="colleague")
-        expect(page.get_by_text("Has revision 2")).to_be_visible()
-        settle(page)
-        expect(reason).to_have_value("Half typed")
+        reason = begin_override(page, "4", "Half typed")
 
+        colleague = browser.new_page()
+        colleague.goto(site)
+        begin_override(colleague, "2", MARKUP)
+        colleague.get_by_role("textbox", name="Your name").fill("A colleague")
+        colleague.get_by_role("button", name="Save the override").click()
+        shows_revision(colleague, 2)
+        colleague.close()
+
+        shows_revision(page, 2)
+        expect(page.locator(".overrides")).to_contain_text(MARKUP)
+        expect(reason).to_have_value("Half typed")
         page.get_by_role("button", name="Save the override").click()
-        expect(page.get_by_test_id("stAlert")).to_contain_text(f"{MARKUP}” (colleague")
+        expect(page.get_by_test_id("stAlert")).to_contain_text(f"{MARKUP}” (A colleague")
         settle(page)
         expect(reason).to_have_value("Half typed")
         page.get_by_role("button", name="Save the override").click()
-        expect(page.get_by_text("Has revision 3")).to_be_visible()
+        shows_revision(page, 3)
         expect(reason).to_have_value("")
-        expect(page.get_by_text("The forecasters’ overrides")).to_be_visible()
-        settle(page)
+        expect(page.locator(".overrides")).to_contain_text("Level 4 (model: ")
         page.get_by_role("button", name="Withdraw").click()
-        expect(page.get_by_text("Has revision 4")).to_be_visible()
+        shows_revision(page, 4)
+        expect(page.locator(".overrides")).to_have_count(0)
     assert firemap.table(folder, "changes")["level"].tolist() == ["2", "4", ""]
 
 
-def test_behind_a_login_only_editors_save_and_sign_with_their_address(page, folder, tmp_path):
+def test_behind_a_login_only_those_listed_at_that_moment_save_and_sign_with_their_address(page, folder, tmp_path):
     port = free_port()
     site = f"http://127.0.0.1:{port}"
     claims = {"email": "reader@example.com"}
     with provider(claims) as metadata:
         login = login_file(tmp_path, site, metadata)
-        with serving(folder, f"--secrets.files={login}", port=port):
+        with server(*SERVE, folder, "--login", login, port=port):
             page.goto(f"{site}/auth/login")
-            expect(page.get_by_text("End of the page")).to_be_visible()
+            is_drawn(page)
             assert page.get_by_text(FORM).count() == 0
 
             claims["email"] = "duty@example.org"
             page.context.clear_cookies()
             page.goto(f"{site}/auth/login")
+            is_drawn(page)
             page.get_by_text(FORM).click()
             note = page.get_by_role("textbox", name="Note for this morning")
             note.fill("Crews stand by")
             page.get_by_role("button", name="Add the note").click()
-            expect(page.get_by_text("Has revision 2")).to_be_visible()
+            shows_revision(page, 2)
             expect(note).to_have_value("")
-    assert firemap.table(folder, "changes")[["who", "text"]].to_numpy().tolist() == [
-        ["duty@example.org", "Crews stand by"]
-    ]
+            expect(page.locator(".forecaster-note")).to_contain_text("Crews stand by duty@example.org")
+
+            note.fill("Too late")
+            login.write_text(login.read_text().replace('editors = ["duty@example.org"]', "editors = []"))
+            time.sleep(2)  # Streamlit polls the file
+            page.get_by_role("button", name="Add the note").click()
+            expect(page.get_by_test_id("stAlert")).to_contain_text("Nothing was saved. You may not change")
+            expect(page.get_by_text(FORM)).to_have_count(0)
+    saved = firemap.table(folder, "changes")[["who", "text"]]
+    assert saved.to_numpy().tolist() == [["duty@example.org", "Crews stand by"]]
 
 
-def test_a_public_site_has_no_form(page, folder):
-    with serving(folder, FIREMAP_SHARED="1") as site:
-        page.goto(site)
-        expect(page.get_by_text("End of the page")).to_be_visible()
+def test_a_public_site_has_no_form_and_no_page_hides_an_override(page, folder):
+    firemap.override(folder, "West", expected=6, reason=MARKUP, who="Duty desk")
+    with server(*SERVE, folder, "--public") as site:
+        page.goto(f"{site}/?over=3")  # a link of the first release
+        is_drawn(page)
         assert page.get_by_text(FORM).count() == 0
+        expect(page.locator(".overrides")).to_contain_text("Expected fires 6.0 (model: ")
+        expect(page.locator(".figures")).to_contain_text("more than 3 fires")
+        expect(page.get_by_text("Weather is the mean over the zone")).to_be_visible()
+
+        page.goto(f"{site}/map?date={MORNING}")
+        expect(page.locator(".st-key-side_panel")).to_contain_text(
+            f"West, 20 May: expected fires 6.0. Reason: “{MARKUP}"
+        )
+        page.goto(f"{site}/ahead")
+        expect(page.get_by_text("The forecasters’ overrides")).to_be_visible()

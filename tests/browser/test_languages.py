@@ -6,24 +6,22 @@ import sys
 
 import pandas as pd
 import pytest
-from babel.messages import Catalog, pofile
 from playwright.sync_api import expect
 
-from firemap.analyses.aircraft.results import stored as aircraft
+import firemap
 from firemap.analyses.susceptibility.results.maps import open_maps
-from firemap.language.catalogue import FOLDER_VARIABLE, PLACEHOLDER
-from firemap.language.template import marked_messages
-from firemap.operations import stations
-from firemap.store import places
+from firemap.language.catalogue import FOLDER_VARIABLE
 from tests.browser import driver
 from tests.browser.driver import Map, pick, query, settle
 from tests.browser.test_downloads import download
+from tests.language.greek import english_in, in_greek, names_in, write_greek
+from tests.operations.forecast_desk import Desk
 
-# Greek has no Latin letter in its dates, so any that is left on a page was never marked.
-AS_GREEK = str.maketrans("abcdefghijklmnopqrstuvwxyz", "αβψδεφγηιξκλμνοπϙρστθωςχυζ")
 MARKUP = "<b>β</b> **β** [β](β) $β$ :red[β]"
-SAME_IN_ANY_LANGUAGE = "firemap English Ελληνικά km ha mm min AUC PR VIF GeoTIFF GeoPackage red"
 VIEWS = (
+    "?maps=1",
+    "?cell=300&cause=lightning",
+    "?issued=2026-07-20",
     "map?date=2026-05-26&layer=over_10.0",
     "map?cell=300&layer=temp",
     "large-fires",
@@ -49,28 +47,10 @@ SHOWN_WORDS = """(root) => {
 }"""
 
 
-def in_greek(english):
-    parts = PLACEHOLDER.split(english)
-    parts[::2] = [words.lower().translate(AS_GREEK) for words in parts[::2]]
-    parts[1::2] = [f"{{{name}}}" for name in parts[1::2]]
-    return "".join(parts)
-
-
-def latin_words(words):
-    return set(re.findall(r"[A-Za-z]{2,}", words))
-
-
 @pytest.fixture(scope="module")
 def agency_site(browser, tmp_path_factory):
     folder = tmp_path_factory.mktemp("languages")
-    greek = Catalog("el", fuzzy=False)
-    for message in marked_messages():
-        forms = tuple(map(in_greek, message))
-        greek.add(*((message, forms) if len(message) > 1 else (message[0], forms[0])))
-    for english in ("Side by side with", "Daily map", "Slow"):
-        greek.get(english).string = MARKUP
-    with (folder / "el.po").open("wb") as file:
-        pofile.write_po(file, greek)
+    write_greek(folder, dict.fromkeys(["Side by side with", "Daily map", "Slow"], MARKUP))
     (folder / "de.po").write_text('msgid "at {town}"\nmsgstr "bei {stadt}"\n')
     environment = os.environ | {FOLDER_VARIABLE: str(folder)}
     with driver.server(sys.executable, "-m", "firemap", "serve", env=environment) as address:
@@ -79,13 +59,9 @@ def agency_site(browser, tmp_path_factory):
 
 def test_no_english_is_left_on_a_planning_page(page, agency_site, demo):
     factors = open_maps(demo).stored.factors
-    names = [demo.name, demo.study["credit"], *demo.table("cells")["zone"], *places.towns(demo)["name"]]
-    names += [*stations.stations(demo)["station"], *aircraft.base_names(demo), *aircraft.types(demo)]
-    names += [name.capitalize() for name in aircraft.types(demo)]
-    names += [*factors, *(factor.unit for factor in factors.values()), "temp rh wind rain"]
+    names = [*names_in(demo), *factors, *(factor.unit for factor in factors.values()), "temp rh wind rain red"]
     class_names = [name for factor in factors.values() for name in factor.class_names]
     names += [name for name in class_names if not re.search(r"\d", name)]
-    of_study = {word.lower() for word in latin_words(" ".join([*names, SAME_IN_ANY_LANGUAGE]))}
 
     unmarked = {}
     for view in VIEWS:
@@ -95,9 +71,32 @@ def test_no_english_is_left_on_a_planning_page(page, agency_site, demo):
         settle(page)
         assert page.get_by_test_id("stException").count() == 0, view
         words += page.locator("body").evaluate(SHOWN_WORDS)
-        if english := {word for word in latin_words(words) if word.lower() not in of_study}:
-            unmarked[view] = sorted(english)
+        if english := english_in(words, names):
+            unmarked[view] = english
     assert not unmarked, str(unmarked)
+
+
+def test_no_english_is_left_in_the_forecasters_form(page, tmp_path):
+    write_greek(tmp_path)
+    desk = Desk.issued(tmp_path)
+    desk.run(warmer=12)
+    firemap.note(desk.out, "Σημείωση", who="Γραφείο")
+    results = firemap.override(desk.out, "Whole region", level=4, reason="Λόγος", who="Γραφείο")
+    environment = os.environ | {FOLDER_VARIABLE: str(tmp_path)}
+    with driver.server(sys.executable, "-m", "firemap", "serve", desk.out, env=environment) as address:
+        page.goto(f"{address}/?lang=el")
+        form = page.locator(".st-key-forecaster")
+        expect(page.locator(".ahead")).to_be_visible()
+        settle(page)
+        form.locator("summary").click()
+        form.get_by_role("textbox").first.fill("Γραφείο")
+        form.get_by_role("button", name=in_greek("Add the note")).click()
+        expect(form.get_by_test_id("stAlert")).to_be_visible()
+        settle(page)
+        form.get_by_role("combobox").first.click()
+        expect(page.get_by_role("option").first).to_be_visible()
+        words = page.locator("body").evaluate(SHOWN_WORDS)
+    assert english_in(words, names_in(results)) == []
 
 
 def test_a_translation_stays_text_and_a_broken_one_is_reported(page, agency_site):

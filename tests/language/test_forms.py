@@ -43,7 +43,8 @@ def test_us_units():
         assert text.amount(80.4672, "km/h") == "50 mph"
         assert text.amount(12.7, "mm") == "0.50 in"
         assert text.amount(304.8, "m") == "1,000 ft"
-        assert [text.size(1), text.size(404.686)] == ["2.47 acres", "1,000 acres"]
+        sizes = [text.size(hectares) for hectares in (0.4047, 1, 10, 100, 404.686)]
+        assert sizes == ["1 acre", "2.5 acres", "25 acres", "247 acres", "1,000 acres"]
         assert places._words("Talca", 16.1, 268) == "10 mi W of Talca"
 
 

@@ -30,6 +30,7 @@ REFUSED = {
     "issued_targets": "No tanker targets have been issued",
     "issued_target_skill": "No tanker targets have been issued",
 }
+WITHOUT_ROWS = ("changes", "overrides", "override_scores")  # no forecaster could change these results
 # By table: a column that is not stored, and is worked out otherwise than the first release did
 REWORKED = {
     "size_what_if": "chance",  # it starts from today's forecast
@@ -65,7 +66,7 @@ def test_each_table_opens_with_the_values_that_the_first_release_gave(old, name)
         return
     table = firemap.table(old, name, **CHOICES.get(name, {}))
     if name not in RELEASED["stored"]:
-        assert len(table)
+        assert table.empty == (name in WITHOUT_ROWS)
         return
     released = RELEASED["stored"][name]
     released_sums = {column: total for column, total in released["sums"].items() if column != REWORKED.get(name)}
@@ -79,6 +80,18 @@ def test_its_files_are_exported(old, tmp_path):
     firemap.export(old, "day", tmp_path / "day.tif")
     firemap.briefing(old, tmp_path / "briefing.html")
     assert "Tiny" in (tmp_path / "briefing.html").read_text(encoding="utf-8")
+
+
+def test_it_has_todays_briefing_and_publishes_each_of_its_issues(old, tmp_path):
+    for issued in (None, "2021-05-09"):
+        folder = firemap.publish(old, tmp_path / str(issued), issued=issued, language="fr")
+        document = json.loads((folder / "forecast.json").read_text(encoding="utf-8"))
+        stored = firemap.table(old, "issued")
+        stored = stored[(stored["issued"] == document["issued"]) & (stored["zone"] == "Whole region")]
+        assert document["region"][0]["expected"] == pytest.approx(stored["expected"].iloc[0], rel=1e-3)
+        assert len(document["summary"]) == 3
+        assert document["summary"][0] in (folder / "briefing.txt").read_text(encoding="utf-8")
+        assert (folder / "briefing.pdf").read_bytes().startswith(b"%PDF")
 
 
 def test_it_forecasts_as_the_code_that_wrote_it_did(tiny):

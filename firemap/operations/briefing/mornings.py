@@ -17,6 +17,7 @@ from firemap.operations.briefing.facts import Facts, Inputs
 from firemap.operations.briefing.gathering import Gathering, study_digest
 from firemap.operations.briefing.reports import reports_then
 from firemap.store import change_log
+from firemap.store.issue_parts import RevisionNotes
 from firemap.store.issues import Issue, IssuedForecast, issues_of, read_issue
 from firemap.store.results import Results
 from firemap.store.today import today
@@ -48,7 +49,7 @@ def latest(results: Results, status: ForecastStatus, model: str) -> Morning:
     """From the stored maps, since they have every model's forecast, and are there before any is issued."""
     forecast, facts = _latest_with_facts(results, model)
     inputs = facts.inputs.model_copy(update={"notes": list(status.notes)})  # a later run may have had others
-    return Morning(forecast, status, facts.model_copy(update={"inputs": inputs}))
+    return Morning(forecast, _with_revision_notes(status, forecast), facts.model_copy(update={"inputs": inputs}))
 
 
 @lru_cache(maxsize=8)
@@ -72,7 +73,9 @@ def _latest_with_facts(results: Results, model: str) -> tuple[IssuedForecast, Fa
         facts = Facts.kept_in(issued)
         has_same_numbers = np.array_equal(issued.expected, forecast.expected, equal_nan=True)
         still_stands = facts is not None and has_same_numbers and facts.study == study_digest(results)
-        outdated = [UNLISTED, Thresholds.key] if still_stands else [UNLISTED, Thresholds.key, Facts.key]
+        outdated = [UNLISTED, Thresholds.key]
+        if not still_stands:
+            outdated += [Facts.key, RevisionNotes.key]
         forecast = replace(forecast, parts={key: part for key, part in issued.parts.items() if key not in outdated})
     return forecast, Facts.kept_in(forecast) or Gathering(results, forecast, status).facts()
 
@@ -108,10 +111,15 @@ def past(results: Results, issue: Issue) -> Morning:
     return Morning(forecast, _as_it_stood(status, forecast, facts.inputs), facts, is_past=True)
 
 
+def _with_revision_notes(status: ForecastStatus, forecast: IssuedForecast) -> ForecastStatus:
+    kept = RevisionNotes.kept_in(forecast)
+    return replace(status, revision_notes=kept.told_in(status.revision)) if kept else status
+
+
 def _as_it_stood(status: ForecastStatus, forecast: IssuedForecast, inputs: Inputs) -> ForecastStatus:
     forecast_on = zip(forecast.date, inputs.weather_forecast_on, strict=True)
     return replace(
-        status,
+        _with_revision_notes(status, forecast),
         fires_through=np.datetime64(inputs.fires_through, "D") if inputs.fires_through else None,
         forecast_weather={str(date): morning for date, morning in forecast_on if morning},
         silent=inputs.silent,

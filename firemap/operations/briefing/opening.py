@@ -70,7 +70,8 @@ def _without_prediction(briefing: "Briefing") -> str:
 def _fires(briefing: "Briefing", expected: float) -> str:
     if briefing.cause == ALL:
         return tr("{number} fires", number=text.fires(expected))
-    return tr("{number} fires of the cause “{cause}”", number=text.fires(expected), cause=briefing.cause)
+    cause = text.cause_word(briefing.cause)
+    return tr("{number} fires of the cause “{cause}”", number=text.fires(expected), cause=cause)
 
 
 def _against_normal(briefing: "Briefing") -> str:

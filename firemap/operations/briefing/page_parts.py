@@ -4,12 +4,12 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
-from firemap.analyses.occurrence.views.pickers import MOST_FIRES
 from firemap.language import tr
 from firemap.operations.briefing import days_ahead, forecasters_word, lists, zone_tables
 from firemap.operations.briefing.content import Briefing
 from firemap.ui import address, downloads, layout, text
 
+MOST_FIRES = 100_000
 # The daily map shows the study as it is now, and goes to the hot spot itself.
 NOT_CARRIED = dict.fromkeys(("issued", "revision", "layer", "at", "spot", "maps"))
 

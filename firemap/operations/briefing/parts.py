@@ -9,9 +9,11 @@ from firemap.analyses.occurrence.naming import model_name
 from firemap.analyses.occurrence.results.status import ForecastStatus
 from firemap.dates import days_between
 from firemap.language import mark, tr, trn
+from firemap.language.stored import retold
 from firemap.names import ALL
 from firemap.operations.briefing.content import Briefing
 from firemap.operations.briefing.facts import Inputs
+from firemap.operations.forecaster import wording
 from firemap.operations.station_words import in_words
 from firemap.store.issues import Issue, issues_of
 from firemap.store.results import Results
@@ -49,7 +51,7 @@ def lead(briefing: Briefing) -> str:
         kind = tr("Fire occurrence forecast")
     labels = [kind]
     if briefing.cause != ALL:
-        labels.append(tr("{cause} fires", cause=briefing.cause))
+        labels.append(tr("{cause} fires", cause=text.cause_word(briefing.cause)))
     days_ahead = days_between(morning.status.today, briefing.date)
     if days_ahead >= 0 and briefing.is_read_today:
         later = trn("for {count} day ahead", "for {count} days ahead", days_ahead)
@@ -109,12 +111,14 @@ def freshness(results: Results, status: ForecastStatus) -> list[str]:
 def warnings(briefing: Briefing) -> list[str]:
     results = briefing.results
     status = briefing.morning.status
-    found = [] if briefing.morning.is_past else [*freshness(results, status), *status.revision_notes]
+    found = [] if briefing.morning.is_past else freshness(results, status)
+    found += map(retold, status.revision_notes)
+    found += map(wording.of_run, wording.runs(briefing.changes.lapsed))
     if briefing.zones["model_expected"].isna().all():
         found.append(tr("No usable weather on this day, so there is no prediction. That is not low risk."))
     causes = [ALL, *results.parts_of(briefing.cause)]
     for warning in dict.fromkeys(warned.warning for warned in briefing.facts.warnings if warned.cause in causes):
-        found.append(f"{model_name(briefing.model)}: {warning}")
+        found.append(text.named(model_name(briefing.model), retold(warning)))
     return found
 
 
@@ -173,7 +177,7 @@ def _weather(briefing: Briefing) -> StatusEntry:
 
 def _fire_reports(inputs: Inputs) -> StatusEntry:
     if inputs.fires_through is None:
-        words = tr("None")
+        words = tr("none")
     elif inputs.unreported_days:
         words = trn(
             "complete through {date} ({count} day unknown)",
@@ -207,7 +211,7 @@ def notes(briefing: Briefing) -> list[str]:
     inputs = briefing.facts.inputs
     records = briefing.facts.records
     reads_as_past = briefing.morning.is_past and not briefing.as_then
-    sentences = list(inputs.notes)
+    sentences = list(map(retold, inputs.notes))
     if inputs.after_gap[briefing.lead]:
         sentences.append(tr("After a gap in the weather, the moisture codes are partly estimated."))
     if reads_as_past:
@@ -218,7 +222,7 @@ def notes(briefing: Briefing) -> list[str]:
         counts = {"covered": text.number(records.covered_cells), "cells": text.number(records.cells)}
         sentences.append(tr("Totals are of the {covered} of {cells} cells that the records cover.", **counts))
     for caution in records.cautions:
-        sentences.append(tr("Low may mean unrecorded. {caution}", caution=caution))
+        sentences.append(tr("Low may mean unrecorded. {caution}", caution=retold(caution)))
     return sentences
 
 

@@ -11,9 +11,9 @@ from firemap.exports import gis
 from firemap.names import ALL, REGION
 from firemap.seasons import DAY
 from firemap.store.current import FORECAST
-from firemap.store.issues import Issue, model_issues_of
+from firemap.store.issues import Issue
 from firemap.store.results import Results
-from firemap.store.runs import Run, read_runs
+from firemap.store.runs import read_runs, run_that_issued
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +36,7 @@ def reports_then(results: Results, issue: Issue) -> ReportsThen:
         return in_replay(results, issue.morning)
 
     runs = read_runs(results)
-    run_number = _run_that_issued(results, runs, issue)
+    run_number = run_that_issued(results, runs, issue)
     complete_through = np.datetime64(runs[run_number - 1].fires_through, "D")
     yesterday = issue.morning - DAY
     if complete_through < yesterday:
@@ -66,18 +66,6 @@ def _stored_fires(results: Results, morning: np.datetime64) -> pd.DataFrame:
     if "reported" in fires:
         fires = fires[~(fires["reported"] >= morning)]
     return fires[["zone", "cause"]]
-
-
-def _run_that_issued(results: Results, runs: list[Run], issue: Issue) -> int:
-    """Its number, from 1.
-
-    A run that changes nothing issues no revision. So a morning's nth run is the one that issued its nth revision or
-    an earlier one, and its last run says the same as its last revision. A forecaster's revisions do not count.
-    """
-    numbers = [number for number, run in enumerate(runs, start=1) if run.morning == issue.morning]
-    by_model = [other for other in model_issues_of(results) if other.morning == issue.morning]
-    place = sum(other.revision < issue.revision for other in by_model) - (issue not in by_model)
-    return numbers[-1] if place == len(by_model) - 1 else numbers[place]
 
 
 def _placed(results: Results, reports: pd.DataFrame) -> pd.DataFrame:

@@ -1,5 +1,7 @@
 """Keeping a morning's forecast as it was issued."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +13,7 @@ from firemap.operations.forecast.input_log import as_day
 from firemap.seasons import DAY
 from firemap.store.arrays import keep_bits
 from firemap.store.change_log import ChangeLog
+from firemap.store.issue_parts import RevisionNotes
 from firemap.store.issues import FOLDER, PART_SEPARATOR, PROBABILITY_BITS, Issue, IssuedForecast
 from firemap.store.results import Results
 from firemap.store.stages import Arrays, load
@@ -63,24 +66,37 @@ def last_revision(morning: np.datetime64, folder: Path, changes: ChangeLog) -> i
 
 
 def issue(
-    current: Results, summary: ForecastSummary, parts: dict[str, Arrays], folder: Path, changes: ChangeLog
-) -> Revision | None:
+    current: Results,
+    summary: ForecastSummary,
+    parts: dict[str, Arrays],
+    folder: Path,
+    changes: ChangeLog,
+    explain: Callable[[Revision], list[str]],
+) -> list[str]:
     """Keep the days from the morning of issue on, unless that morning's last forecast already says the same.
 
-    Returns the revision, if it is one.
+    Returns what `explain` has to say of a revision, which is kept with it.
     """
     morning = as_day(summary.issued)
     if not summary.last or as_day(summary.last) < morning:
-        return None
+        return []
     start, stop = np.searchsorted(current.dates, [morning, as_day(summary.last) + DAY]).tolist()
     forecast = _of_days(current, summary.model, slice(start, stop), parts)
     earlier = [issue for issue in issues_in(folder) if issue.morning == morning]
-    previous = read(folder, earlier[-1]) if earlier else None
+    previous = _without_revision_notes(read(folder, earlier[-1])) if earlier else None
     forecast = with_facts(current, forecast, previous)
     if previous and previous.says_the_same_as(forecast):
-        return None
-    write(folder, Issue(morning, last_revision(morning, folder, changes) + 1), forecast)
-    return Revision(previous, forecast) if previous else None
+        return []
+    revision = last_revision(morning, folder, changes) + 1
+    notes = explain(Revision(previous, forecast)) if previous else []
+    if notes:
+        forecast = replace(forecast, parts=forecast.parts | RevisionNotes(revision=revision, notes=notes).as_part())
+    write(folder, Issue(morning, revision), forecast)
+    return notes
+
+
+def _without_revision_notes(forecast: IssuedForecast) -> IssuedForecast:
+    return replace(forecast, parts={key: part for key, part in forecast.parts.items() if key != RevisionNotes.key})
 
 
 def _of_days(current: Results, model: str, days: slice, parts: dict[str, Arrays]) -> IssuedForecast:

@@ -1,6 +1,7 @@
 """Writing a results folder's `forecast/` anew, around the forecasts already issued."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from firemap.analyses.occurrence.fitting.operational_models import OperationalModels
@@ -45,14 +46,15 @@ def store(
     report("Scoring the issued forecasts")
     current = draft.results(models.results.manifest | {FORECAST: summary.as_json()}).current
     changes = _keep_forecasters_changes(old, current, folder)
-    revision = issues.issue(current, summary, parts, folder, changes) if issuing else None
+    explain = partial(revisions.explain, log=log, models=models)
+    revision_notes = issues.issue(current, summary, parts, folder, changes, explain) if issuing else []
     issued_scores.write(current, folder)
     mornings = [str(issue.morning) for issue in issues.issues_in(folder)]
     return summary.model_copy(
         update={
             "latest_issue": max(mornings, default=None),
             "revision": issues.last_revision(as_day(summary.issued), folder, changes),
-            "revision_notes": revisions.explain(revision, log, models) if revision else [],
+            "revision_notes": revision_notes,
         }
     )
 

@@ -20,6 +20,7 @@ from firemap.operations.forecaster.latest import latest_issue
 from firemap.store.change_log import CHANGES, ChangeLog, Entry, read_change_log
 from firemap.store.current import FORECAST
 from firemap.store.folder import Draft, drafting
+from firemap.store.issue_parts import RevisionNotes
 from firemap.store.issues import Issue, IssuedForecast, read_issue
 from firemap.store.manifests import read_manifest, whole_manifest
 from firemap.store.results import Results
@@ -169,7 +170,6 @@ def _publish(draft: Draft, results: Results, entry: Entry) -> None:
     write_document(log.as_json(), draft.contents / FORECAST, CHANGES)
 
     summary = results.summary(ForecastSummary)
-    # What the model's last revision moved still matters, but that is no longer this revision.
-    notes = [note.replace("This revision", f"Revision {summary.revision}", 1) for note in summary.revision_notes]
+    notes = RevisionNotes(revision=summary.revision, notes=summary.revision_notes).told_in(entry.revision)
     summary = summary.model_copy(update={"revision": entry.revision, "revision_notes": notes})
     draft.publish(results.manifest | {FORECAST: summary.as_json()}, check_shared=False)

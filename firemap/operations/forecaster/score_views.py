@@ -72,7 +72,7 @@ def _table(rows: pd.DataFrame) -> None:
     )
     columns = [
         Column("day", tr("Day"), words=True),
-        Column("zone", tr("Zone"), words=True),
+        Column("zone", tr("Zone"), text.zone_name, words=True),
         Column("expected", tr("Forecaster’s fires"), lambda fires: text.number(fires, 1)),
         Column("model_expected", tr("Model’s fires"), text.fires),
         Column("observed", tr("Reported"), text.count),

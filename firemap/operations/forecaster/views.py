@@ -73,7 +73,7 @@ class _Form:
         try:
             if who is None:
                 raise InputError(tr("Nothing was saved. You may not change this forecast."))
-            with st.spinner(tr("Saving")):
+            with st.spinner(text.label(tr("Saving"))):
                 change(Editor(self.results.folder, who, made_on.morning, made_on.revision, WAIT_SECONDS))
         except Busy:
             self.set("refusal", tr("Nothing was saved, since a forecast or a build is running. Try again shortly."))
@@ -86,7 +86,7 @@ class _Form:
             self.set("made on", None)
             for field, blank in blanks.items():
                 self.set(field, blank)
-            st.toast(tr("Saved as revision {revision}.", revision=made_on.revision + 1))
+            st.toast(text.label(tr("Saved as revision {revision}.", revision=made_on.revision + 1)))
         st.rerun()
 
 
@@ -106,12 +106,14 @@ def editor(results: Results, briefing: "Briefing") -> None:
 
 def _draw(form: _Form, dates: np.ndarray) -> None:
     form.follow_page()
-    with st.expander(tr("Add a note, or override the model"), icon=":material/edit_note:", key="forecaster_form"):
+    with st.expander(
+        text.label(tr("Add a note, or override the model")), icon=":material/edit_note:", key="forecaster_form"
+    ):
         with st.container():  # always there, so that a refusal does not move the fields
             if refusal := form.value("refusal"):
                 st.error(text.plain(refusal))
         if not editors.verified_editor():
-            st.text_input(tr("Your name"), account_name(), width=280, **form.kept("who"))
+            st.text_input(text.label(tr("Your name")), account_name(), width=280, **form.kept("who"))
         for_note, for_override = st.columns([2, 3], gap="large")
         with for_note:
             _note_fields(form)
@@ -121,51 +123,54 @@ def _draw(form: _Form, dates: np.ndarray) -> None:
 
 
 def _note_fields(form: _Form) -> None:
-    st.text_area(tr("Note for this morning"), max_chars=typed.LONGEST_NOTE, height=150, **form.kept("note"))
+    st.text_area(text.label(tr("Note for this morning")), max_chars=typed.LONGEST_NOTE, height=150, **form.kept("note"))
 
     def change(author: Editor) -> None:
         author.note(form.value("note"))
 
-    st.button(tr("Add the note"), on_click=form.save, args=(change, BLANK_NOTE))
+    st.button(text.label(tr("Add the note")), on_click=form.save, args=(change, BLANK_NOTE))
 
 
 def _override_fields(form: _Form, dates: list[str]) -> None:
     def choice(label: str, field: str, options: list[str], placeholder: str, **settings: Any) -> None:
-        st.selectbox(label, options, index=None, placeholder=placeholder, **form.kept(field), **settings)
+        st.selectbox(text.label(label), options, index=None, placeholder=placeholder, **form.kept(field), **settings)
 
     def day(date: str) -> str:
         return text.day(np.datetime64(date))
 
     zone, first, last = st.columns(3)
     with zone:
-        choice(tr("Zone to override"), "zone", days.region_and_zones(form.results), tr("Choose a zone"))
+        zones = days.region_and_zones(form.results)
+        choice(tr("Zone to override"), "zone", zones, tr("Choose a zone"), format_func=text.zone_name)
     with first:
-        st.selectbox(tr("First day"), dates, format_func=day, **form.kept("date"))
+        st.selectbox(text.label(tr("First day")), dates, format_func=day, **form.kept("date"))
     with last:
         choice(tr("Last day"), "through", dates, tr("The same day"), format_func=day)
     level, expected, _ = st.columns(3)
     with level:
         choice(tr("New level"), "level", outlook.level_names(form.results), tr("Follow the fires"))
     with expected:
-        label = tr("Fires a day, all causes")
+        label = text.label(tr("Fires a day, all causes"))
         st.number_input(
             label, value=None, step=0.5, format="%.1f", placeholder=tr("The model’s"), **form.kept("expected")
         )
-    st.text_input(tr("Reason"), max_chars=typed.LONGEST_REASON, **form.kept("reason"))
+    st.text_input(text.label(tr("Reason")), max_chars=typed.LONGEST_REASON, **form.kept("reason"))
 
     def change(author: Editor) -> None:
         if form.value("zone") is None:
             raise InputError(tr("Choose the zone to override."))
         author.override(*map(form.value, ("zone", "date", "through", "level", "expected", "reason")))
 
-    st.button(tr("Save the override"), on_click=form.save, args=(change, BLANK_OVERRIDE))
+    st.button(text.label(tr("Save the override")), on_click=form.save, args=(change, BLANK_OVERRIDE))
 
 
 def _withdrawals(form: _Form) -> None:
     def offer(words: str, key: str, change: Callable[[Editor], None]) -> None:
         line, button = st.columns([6, 1], vertical_alignment="center")
         line.text(words)
-        button.button(tr("Withdraw"), key=form.key(f"withdraw {key}"), on_click=form.save, args=(change, {}))
+        button.button(
+            text.label(tr("Withdraw")), key=form.key(f"withdraw {key}"), on_click=form.save, args=(change, {})
+        )
 
     changes = latest_changes(form.results)
     for note in changes.notes:

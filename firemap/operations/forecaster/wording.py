@@ -49,8 +49,9 @@ def of_entry(entry: Entry) -> str:
         return tr("A note was withdrawn ({signature}).", signature=signature)
     days = _days(np.datetime64(entry.dates[0]), np.datetime64(entry.dates[-1]))
     if entry.kind == "override withdrawn":
+        zone = text.zone_name(entry.zone)
         return tr(
-            "{zone}, {days}: the override was withdrawn ({signature}).", zone=entry.zone, days=days, signature=signature
+            "{zone}, {days}: the override was withdrawn ({signature}).", zone=zone, days=days, signature=signature
         )
     return _override(entry.zone, days, _figures(entry.level, entry.expected), entry.text, signature)
 
@@ -69,7 +70,7 @@ def outdated(seen: Issue, latest: Issue, unseen: Sequence[Entry]) -> str:
 
 
 def _override(zone: str, days: str, figures: str, reason: str, signature: str) -> str:
-    values = {"zone": zone, "days": days, "figures": figures, "reason": reason, "signature": signature}
+    values = {"zone": text.zone_name(zone), "days": days, "figures": figures, "reason": reason, "signature": signature}
     return tr("{zone}, {days}: {figures}. Reason: “{reason}” ({signature})", **values)
 
 
@@ -89,7 +90,7 @@ def _days(first: np.datetime64, last: np.datetime64) -> str:
 
 def _signature(who: str, when: dt.datetime) -> str:
     """The time is the study's. A study with no time zone has UTC, and says so."""
-    time = when.time().isoformat("minutes")
+    time = text.time(when)
     if not when.utcoffset():
         time += " UTC"
     return tr("{who}, {date} at {time}", who=who, date=text.day(np.datetime64(when.date())), time=time)

@@ -133,7 +133,7 @@ def _zone_line(briefing: Briefing, row: pd.Series) -> str:
         sentences = [tr("{zone}: no prediction, which is not low risk.", zone=zone)]
 
     if briefing.large_fire_ha is not None and pd.notna(row["large_fire_chance"]):
-        size = text.measure(briefing.large_fire_ha, "ha")
+        size = text.size(briefing.large_fire_ha)
         chance = text.whole_percent(row["large_fire_chance"])
         sentences.append(tr("Chance of one of {size} or more: {chance}.", size=size, chance=chance))
     driver = briefing.driver_of(row["zone"])

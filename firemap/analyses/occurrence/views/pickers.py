@@ -10,7 +10,6 @@ from firemap.store.results import Results
 from firemap.ui import address, text
 
 WIDTH = 160
-MOST_FIRES = 100_000
 NO_CELL = -1
 ALL_TEST_SEASONS = "test"
 
@@ -38,12 +37,6 @@ def other_model(results: Results, chosen: str, default: str) -> str | None:
     if not options:
         return None
     return address.select(tr("Compared with"), "other", options, default if default in options else None, width=WIDTH)
-
-
-def more_than(default: int) -> int:
-    fires = int(address.number("over", default, 0, MOST_FIRES))
-    st.number_input(text.label(tr("More than (fires)")), 0, MOST_FIRES, width=125, **address.bound("over", fires))
-    return fires
 
 
 def cause(results: Results) -> str:
