@@ -71,6 +71,10 @@ class Design:
         """By index: what each of its values adds to the logit."""
         return [basis @ coefficients[columns] for basis, columns in zip(self.bases, self.index_columns, strict=True)]
 
+    def largest_rise(self, step: np.ndarray) -> float:
+        """The most that a change of the coefficients can add to a row's logit."""
+        return sum(effect.max() for effect in self.effects(step))
+
     def derivatives(self, coefficients: np.ndarray) -> Derivatives:
         odds = [np.exp(effect.clip(-LARGEST_EFFECT, LARGEST_EFFECT)) for effect in self.effects(coefficients)]
         blocks = in_parallel(partial(self._block_derivatives, odds), range(len(self.rows.blocks)))

@@ -40,13 +40,16 @@ class Solution:
     converged: bool
 
 
-# At these sizes BLAS threads only get in each other's way, and one thread gives repeatable sums.
-@_threads.wrap(limits=1)
 def solve(
     terms: list[Term], rows: Rows, smoothing: np.ndarray | None = None, start: list[np.ndarray] | None = None
 ) -> Solution:
     """Fit the terms, with the given smoothing parameters or else by REML. `start` has coefficients by term."""
-    design = Design(terms, rows)
+    return solve_design(Design(terms, rows), smoothing, start)
+
+
+# At these sizes BLAS threads only get in each other's way, and one thread gives repeatable sums.
+@_threads.wrap(limits=1)
+def solve_design(design: Design, smoothing: np.ndarray | None = None, start: list[np.ndarray] | None = None) -> Solution:
     chooses_smoothing = smoothing is None and len(design.penalties) > 0
     if smoothing is None:
         smoothing = np.full(len(design.penalties), FIRST_SMOOTHING)
@@ -100,7 +103,7 @@ def _penalty(design: Design, smoothing: np.ndarray) -> np.ndarray:
 
 def _damped(design: Design, step: np.ndarray) -> np.ndarray:
     """With rare events Newton's method overshoots exponentially. A step of this length cannot."""
-    largest_rise = max(sum(effect.max() for effect in design.effects(step)), 1e-9)
+    largest_rise = max(design.largest_rise(step), 1e-9)
     return step * np.log1p(largest_rise) / largest_rise
 
 

@@ -2,5 +2,6 @@
 
 from firemap.scoring.beta import beta_score, log_score
 from firemap.scoring.ranking import auc_pr
+from firemap.scoring.scorers import BetaScorer
 
-__all__ = ["auc_pr", "beta_score", "log_score"]
+__all__ = ["BetaScorer", "auc_pr", "beta_score", "log_score"]

@@ -3,17 +3,30 @@
 Phelps and Woolford (2021) take the family from Merkle and Steyvers (2013), and use α = 1 with β = 9, 99 and 999.
 """
 
+from __future__ import annotations
+
 import math
+from functools import partial
+from typing import TYPE_CHECKING, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from firemap.errors import InputError
-from firemap.scoring.checks import outcomes_and_probabilities
 from firemap.scoring.incomplete_beta import incomplete_beta
+from firemap.scoring.pairing import Dimensions, score_pairs
+
+if TYPE_CHECKING:
+    import xarray as xr
 
 
-def beta_score(observed: ArrayLike, predicted: ArrayLike, *, alpha: float, beta: float) -> float:
+@overload
+def beta_score(observed: ArrayLike, predicted: ArrayLike, *, alpha: float, beta: float, keep: None = None, skipna: bool = False) -> float: ...
+@overload
+def beta_score(observed: xr.DataArray, predicted: xr.DataArray, *, alpha: float, beta: float, keep: Dimensions, skipna: bool = False) -> xr.DataArray: ...
+def beta_score(
+    observed: ArrayLike, predicted: ArrayLike, *, alpha: float, beta: float, keep: Dimensions | None = None, skipna: bool = False
+) -> float | xr.DataArray:
     """The mean Beta-family score of probabilities `predicted` for the 0 or 1 outcomes `observed`.
 
     A probability p scores (Buja, Stuetzle and Shen 2005)
@@ -23,24 +36,51 @@ def beta_score(observed: ArrayLike, predicted: ArrayLike, *, alpha: float, beta:
 
     α and β must be above -1. Where both are positive, a missed fire costs as much as β/α false alarms.
 
-    >>> round(beta_score([1, 0], [0.8, 0.4], alpha=1, beta=1), 12)  # half the Brier score
-    0.05
+    Args:
+        observed: 1 or True where there was fire, and 0 or False where there was none.
+        predicted: The probabilities. Two pandas or xarray objects are paired by their labels.
+        alpha: α. Raising it weighs false alarms more.
+        beta: β. Raising it weighs missed fires more.
+        keep: Dimensions of xarray objects along which to give a score each, and not one for all.
+        skipna: Leave out each pair with a missing value. Without this, a missing value is an error.
+
+    Examples:
+        >>> round(beta_score([1, 0], [0.8, 0.4], alpha=1, beta=1), 12)  # half the Brier score
+        0.05
     """
-    fire, probability = outcomes_and_probabilities(observed, predicted)
+    score = partial(_mean_loss, alpha=alpha, beta=beta)
+    return score_pairs(score, observed, predicted, keep, skipna, name="beta_score")
+
+
+def _mean_loss(fire: np.ndarray, probability: np.ndarray, alpha: float, beta: float) -> float:
     at_fires = loss(True, probability[fire], alpha, beta).sum()
     elsewhere = loss(False, probability[~fire], alpha, beta).sum()
     return float((at_fires + elsewhere) / fire.size)
 
 
-def log_score(observed: ArrayLike, predicted: ArrayLike) -> float:
+@overload
+def log_score(observed: ArrayLike, predicted: ArrayLike, *, keep: None = None, skipna: bool = False) -> float: ...
+@overload
+def log_score(observed: xr.DataArray, predicted: xr.DataArray, *, keep: Dimensions, skipna: bool = False) -> xr.DataArray: ...
+def log_score(
+    observed: ArrayLike, predicted: ArrayLike, *, keep: Dimensions | None = None, skipna: bool = False
+) -> float | xr.DataArray:
     """The mean of -ln p where there was fire and -ln(1 - p) where there was none. Lower is better.
 
     This is the negative logarithmic score of Phelps and Woolford (2021), and the Beta score with α = β = 0.
 
-    >>> round(log_score([1, 0], [0.5, 0.5]), 6)  # ln 2
-    0.693147
+    Args:
+        observed: 1 or True where there was fire, and 0 or False where there was none.
+        predicted: The probabilities. Two pandas or xarray objects are paired by their labels.
+        keep: Dimensions of xarray objects along which to give a score each, and not one for all.
+        skipna: Leave out each pair with a missing value. Without this, a missing value is an error.
+
+    Examples:
+        >>> round(log_score([1, 0], [0.5, 0.5]), 6)  # ln 2
+        0.693147
     """
-    return beta_score(observed, predicted, alpha=0, beta=0)
+    score = partial(_mean_loss, alpha=0, beta=0)
+    return score_pairs(score, observed, predicted, keep, skipna, name="log_score")
 
 
 def check_shape(alpha: float, beta: float) -> None:

@@ -1,24 +1,52 @@
 """Scores of how well forecasts rank fires above other cell-days."""
 
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, overload
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from firemap.errors import InputError
-from firemap.scoring.checks import outcomes_and_probabilities
+from firemap.scoring.pairing import Dimensions, score_pairs
+
+if TYPE_CHECKING:
+    import xarray as xr
 
 
-def auc_pr(observed: ArrayLike, predicted: ArrayLike) -> float:
+@overload
+def auc_pr(observed: ArrayLike, predicted: ArrayLike, *, keep: None = None, skipna: bool = False) -> float: ...
+@overload
+def auc_pr(observed: xr.DataArray, predicted: xr.DataArray, *, keep: Dimensions, skipna: bool = False) -> xr.DataArray: ...
+def auc_pr(
+    observed: ArrayLike, predicted: ArrayLike, *, keep: Dimensions | None = None, skipna: bool = False
+) -> float | xr.DataArray:
     """The area under the precision-recall curve: ∫ precision d(recall). Higher is better.
 
     It is the integral of Keilwagen, Grosse and Grau (2014), as in R's PRROC. Between thresholds, false positives grow
     in proportion to true ones, so this is not average precision. `area_from_counts` has the formula.
+    With `keep`, it is NaN wherever there was no fire.
 
-    >>> round(auc_pr([1, 0, 1, 0], [0.9, 0.8, 0.7, 0.6]), 10)
-    0.7972674459
+    Args:
+        observed: 1 or True where there was fire, and 0 or False where there was none.
+        predicted: The probabilities. Two pandas or xarray objects are paired by their labels.
+        keep: Dimensions of xarray objects along which to give a score each, and not one for all.
+        skipna: Leave out each pair with a missing value. Without this, a missing value is an error.
+
+    Examples:
+        >>> round(auc_pr([1, 0, 1, 0], [0.9, 0.8, 0.7, 0.6]), 10)
+        0.7972674459
     """
-    fire, probability = outcomes_and_probabilities(observed, predicted)
-    if not fire.any():
+    area = score_pairs(_area, observed, predicted, keep, skipna, name="auc_pr")
+    if isinstance(area, float) and math.isnan(area):
         raise InputError("observed must hold at least one fire: without one there is no recall.")
+    return area
+
+
+def _area(fire: np.ndarray, probability: np.ndarray) -> float:
+    if not fire.any():
+        return math.nan
 
     # Only thresholds that catch a fire add area, so the many other rows are merely counted.
     rising_thresholds, fires_at_threshold = np.unique(probability[fire], return_counts=True)
