@@ -98,7 +98,7 @@ def cpu_seconds(action: Callable[[], Any]) -> tuple[float, Any]:
 
 
 def measure(fit: Callable[[np.ndarray, np.ndarray], Any], training: Rows, test: Rows) -> Result:
-    with contextlib.redirect_stdout(io.StringIO()):  # pygam prints its troubles
+    with contextlib.redirect_stdout(io.StringIO()), np.errstate(all="ignore"):  # pygam prints its troubles
         fit_seconds, model = cpu_seconds(partial(fit, training.X, training.fire))
     predict_seconds, probability = cpu_seconds(partial(model.predict_proba, test.X))
     of_fire = probability[:, 1] if probability.ndim == 2 else probability

@@ -3,7 +3,7 @@
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,7 @@ from firemap.estimators.columns import Column, describe_columns
 from firemap.numerics.outcomes import UNKNOWN
 from firemap.scoring.scorers import fire_position
 
-Table = ArrayLike | pd.DataFrame
+Table: TypeAlias = ArrayLike | pd.DataFrame
 ColumnKeys = Sequence[int | str]
 CalibrationMethod = Literal["gam", "logistic", "none"]
 
@@ -87,8 +87,9 @@ class TableClassifier(ClassifierMixin, BaseEstimator, ABC):
         labels = column_or_1d(y, warn=True)
         if missing := np.count_nonzero(pd.isna(labels)):
             raise InputError(f"y is missing (NaN) in {missing:,} rows. Leave those rows out.")
-        assert_all_finite(labels, input_name="y")
-        check_classification_targets(labels)
+        if labels.dtype.kind not in "biu":  # whole numbers are always classes, and checking is slow beside a small fit
+            assert_all_finite(labels, input_name="y")
+            check_classification_targets(labels)
         classes, counts = np.unique(labels, return_counts=True)
         if len(classes) > 2:
             raise InputError(f"Only binary classification is supported. The classes in y are {listing(classes)}.")

@@ -32,7 +32,7 @@ class BeliefClassifier(CalibratedClassifier):
     """The evidential belief function (Jaafari et al. 2019): how strongly a row's values speak for and against fire.
 
     Each column is cut into classes, whose fires give their masses. A missing value is no evidence either way.
-    Belief is no probability, so `predict_proba` gives what each level of belief came to in held-out rows.
+    Masses are no probabilities, so `predict_proba` calibrates (1 - Dis) / (2 - Bel - Dis) on held-out rows.
 
     Args:
         n_bins: The classes of a column of numbers.
@@ -41,8 +41,8 @@ class BeliefClassifier(CalibratedClassifier):
             becomes uncertainty.
         weighting: "likelihood_ratio", or "paper" for the weights of Jaafari et al. (2019).
         combination: "dempster" for Dempster's rule, or "sum" for the mean of the columns' masses.
-        calibration: "gam" is a rising curve of belief, and "logistic" is Platt's scaling. With "none",
-            `predict_proba` gives belief itself.
+        calibration: "gam" is a rising curve of that ratio, and "logistic" is Platt's scaling. With "none",
+            `predict_proba` gives the ratio itself, which ranks rows but is no probability.
         cv: The folds for calibration: their number, a scikit-learn splitter, or pairs of row numbers.
         categorical_features: Names or positions of further columns to take as categories. A DataFrame's text,
             booleans and categories always are.
@@ -165,7 +165,12 @@ class BeliefClassifier(CalibratedClassifier):
         return Combiner(by_level, self.combination)(list(classes))
 
     def _output(self, model: list[Masses], codes: np.ndarray) -> np.ndarray:
-        return self._combined(model, codes).belief
+        """Fire's share of the two plausibilities, which is 0.5 with no evidence.
+
+        Belief alone would not do: a missing value lowers it, and so would look like low risk.
+        """
+        allows_fire, allows_none, _ = self._combined(model, codes).commonalities
+        return allows_fire / (allows_fire + allows_none)
 
     def _fire_probability(self, values: np.ndarray) -> np.ndarray:
         return self.calibration_.apply(self._output(self._masses, self._classes(values)))

@@ -34,7 +34,9 @@ class Column:
         is_unseen = position < 0
         if values[is_unseen].notna().any():
             example = values[is_unseen].dropna().tolist()[0]
-            warnings.warn(f"Column {self.name!r} has categories that training lacked, such as {example!r}.", stacklevel=2)
+            warnings.warn(
+                f"Column {self.name!r} has categories that training lacked, such as {example!r}.", stacklevel=2
+            )
         return np.where(is_unseen, np.nan, position)
 
     def _numbers(self, values: pd.Series) -> np.ndarray:

@@ -1,7 +1,7 @@
 """The calibrated balanced forest on a plain table."""
 
 import math
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any, Literal, Self
 
 import numpy as np

@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import dataclass
+from functools import cache
 from numbers import Integral, Real
 from typing import Self
 
@@ -21,7 +22,7 @@ from firemap.estimators.columns import Column, position_of
 from firemap.numerics.design import FIRST_VARIABLE, Term
 from firemap.numerics.rows import LEVELS
 from firemap.numerics.solver import MOST_STEPS, solve_design
-from firemap.numerics.splines import spline
+from firemap.numerics.splines import Spline, spline
 from firemap.numerics.table_design import TableDesign
 
 FEWEST_SPLINES = 4  # of a cubic
@@ -115,7 +116,7 @@ class GAMClassifier(TableClassifier):
         return self
 
     def _terms(self, levels: list[_Levels]) -> list[Term]:
-        splines = spline(np.arange(float(LEVELS)), (0, LEVELS - 1), self.n_splines)
+        splines = _splines_at_levels(self.n_splines)
         terms = []
         for variable, (column, its_levels) in enumerate(zip(self.columns_, levels, strict=True)):
             if column.categories is None:
@@ -179,6 +180,12 @@ class GAMClassifier(TableClassifier):
 
     def _fire_probability(self, values: np.ndarray) -> np.ndarray:
         return special.expit(self._logit(values))
+
+
+@cache
+def _splines_at_levels(size: int) -> Spline:
+    """Levels are evenly spaced, so one basis serves every column."""
+    return spline(np.arange(float(LEVELS)), (0, LEVELS - 1), size)
 
 
 def _as_levels(column: Column, values: np.ndarray) -> _Levels:

@@ -49,7 +49,9 @@ def solve(
 
 # At these sizes BLAS threads only get in each other's way, and one thread gives repeatable sums.
 @_threads.wrap(limits=1)
-def solve_design(design: Design, smoothing: np.ndarray | None = None, start: list[np.ndarray] | None = None) -> Solution:
+def solve_design(
+    design: Design, smoothing: np.ndarray | None = None, start: list[np.ndarray] | None = None
+) -> Solution:
     chooses_smoothing = smoothing is None and len(design.penalties) > 0
     if smoothing is None:
         smoothing = np.full(len(design.penalties), FIRST_SMOOTHING)

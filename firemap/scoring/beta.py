@@ -21,11 +21,27 @@ if TYPE_CHECKING:
 
 
 @overload
-def beta_score(observed: ArrayLike, predicted: ArrayLike, *, alpha: float, beta: float, keep: None = None, skipna: bool = False) -> float: ...
-@overload
-def beta_score(observed: xr.DataArray, predicted: xr.DataArray, *, alpha: float, beta: float, keep: Dimensions, skipna: bool = False) -> xr.DataArray: ...
 def beta_score(
-    observed: ArrayLike, predicted: ArrayLike, *, alpha: float, beta: float, keep: Dimensions | None = None, skipna: bool = False
+    observed: ArrayLike, predicted: ArrayLike, *, alpha: float, beta: float, keep: None = None, skipna: bool = False
+) -> float: ...
+@overload
+def beta_score(
+    observed: xr.DataArray,
+    predicted: xr.DataArray,
+    *,
+    alpha: float,
+    beta: float,
+    keep: Dimensions,
+    skipna: bool = False,
+) -> xr.DataArray: ...
+def beta_score(
+    observed: ArrayLike,
+    predicted: ArrayLike,
+    *,
+    alpha: float,
+    beta: float,
+    keep: Dimensions | None = None,
+    skipna: bool = False,
 ) -> float | xr.DataArray:
     """The mean Beta-family score of probabilities `predicted` for the 0 or 1 outcomes `observed`.
 
@@ -61,7 +77,9 @@ def _mean_loss(fire: np.ndarray, probability: np.ndarray, alpha: float, beta: fl
 @overload
 def log_score(observed: ArrayLike, predicted: ArrayLike, *, keep: None = None, skipna: bool = False) -> float: ...
 @overload
-def log_score(observed: xr.DataArray, predicted: xr.DataArray, *, keep: Dimensions, skipna: bool = False) -> xr.DataArray: ...
+def log_score(
+    observed: xr.DataArray, predicted: xr.DataArray, *, keep: Dimensions, skipna: bool = False
+) -> xr.DataArray: ...
 def log_score(
     observed: ArrayLike, predicted: ArrayLike, *, keep: Dimensions | None = None, skipna: bool = False
 ) -> float | xr.DataArray:

@@ -30,5 +30,7 @@ def outcomes_and_probabilities(observed: ArrayLike, predicted: ArrayLike) -> tup
         is_probability = (probability >= 0) & (probability <= 1)
         wrong_values = np.count_nonzero(~is_probability)
         hint = SKIP_HINT if np.isnan(probability).any() else ""
-        raise InputError(f"predicted must be from 0 to 1, but {wrong_values:,} values are missing or outside that.{hint}")
+        raise InputError(
+            f"predicted must be from 0 to 1, but {wrong_values:,} values are missing or outside that.{hint}"
+        )
     return fire.ravel(), probability.ravel()

@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 @overload
 def auc_pr(observed: ArrayLike, predicted: ArrayLike, *, keep: None = None, skipna: bool = False) -> float: ...
 @overload
-def auc_pr(observed: xr.DataArray, predicted: xr.DataArray, *, keep: Dimensions, skipna: bool = False) -> xr.DataArray: ...
+def auc_pr(
+    observed: xr.DataArray, predicted: xr.DataArray, *, keep: Dimensions, skipna: bool = False
+) -> xr.DataArray: ...
 def auc_pr(
     observed: ArrayLike, predicted: ArrayLike, *, keep: Dimensions | None = None, skipna: bool = False
 ) -> float | xr.DataArray:

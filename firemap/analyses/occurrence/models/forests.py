@@ -86,7 +86,11 @@ class RandomForest(Forest):
 
 
 def grow_forest(
-    rows: LabelledRows, tree_count: int, features_per_split: int, stream: Callable[..., np.random.Generator], threads: int = CORES
+    rows: LabelledRows,
+    tree_count: int,
+    features_per_split: int,
+    stream: Callable[..., np.random.Generator],
+    threads: int = CORES,
 ) -> Trees:
     """`stream()` gives the random numbers for the cuts, and `stream(n)` those for the nth tree."""
     fires = len(rows.fire_rows)
