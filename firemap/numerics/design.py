@@ -6,6 +6,7 @@ summed over pairs of those indices.
 
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -72,7 +73,7 @@ class Design:
         return [basis @ coefficients[columns] for basis, columns in zip(self.bases, self.index_columns, strict=True)]
 
     def derivatives(self, coefficients: np.ndarray) -> Derivatives:
-        odds = [np.exp(effect.clip(-LARGEST_EFFECT, LARGEST_EFFECT)) for effect in self.effects(coefficients)]
+        odds = self._odds(coefficients)
         blocks = in_parallel(partial(self._block_derivatives, odds), range(len(self.rows.blocks)))
         return Derivatives(
             np.sum([block.log_likelihood for block in blocks]),
@@ -80,11 +81,36 @@ class Design:
             np.sum([block.information for block in blocks], axis=0),
         )
 
+    def derivatives_by_part(
+        self, coefficients: np.ndarray, periods: list[np.ndarray], areas: list[np.ndarray]
+    ) -> list[Derivatives]:
+        """Of the rows of each period in each area. A period lists its dates, and an area its cells."""
+        odds = self._odds(coefficients)
+        parts = list(product(periods, areas))
+        sums = [Derivatives(0.0, np.zeros(self.width), np.zeros((self.width, self.width))) for _ in parts]
+        for number, block in enumerate(self.rows.blocks):
+            outcomes, bins = self.rows.block(number)
+            for part, (dates, all_cells) in enumerate(parts):
+                cells = all_cells[(all_cells >= block.start) & (all_cells < block.stop)]
+                if len(cells):
+                    part_outcomes = _part_of(outcomes, cells - block.start, dates)
+                    part_bins = _part_of(bins, cells - block.start, dates)
+                    added = self._derivatives_of(odds, part_outcomes, part_bins, cells, self.rows.day[dates])
+                    sums[part] = Derivatives(*map(np.add, sums[part], added))
+        return sums
+
+    def _odds(self, coefficients: np.ndarray) -> list[np.ndarray]:
+        return [np.exp(effect.clip(-LARGEST_EFFECT, LARGEST_EFFECT)) for effect in self.effects(coefficients)]
+
     def _block_derivatives(self, odds: list[np.ndarray], number: int) -> Derivatives:
         outcomes, bins = self.rows.block(number)
-        cells = self.rows.blocks[number]
+        return self._derivatives_of(odds, outcomes, bins, self.rows.blocks[number], self.rows.day)
+
+    def _derivatives_of(
+        self, odds: list[np.ndarray], outcomes: np.ndarray, bins: np.ndarray, cells: slice | np.ndarray, day: np.ndarray
+    ) -> Derivatives:
         bin_odds = np.reshape(odds[FIRST_VARIABLE:], (-1, LEVELS))
-        sums = tally(outcomes, self.rows.day, bins, odds[CELL][cells], odds[DAY], bin_odds)
+        sums = tally(outcomes, day, bins, odds[CELL][cells], odds[DAY], bin_odds)
 
         bases = [self.bases[CELL][cells], *self.bases[DAY:]]
         residuals = [sums.residual_by_cell, sums.residual_by_day, *sums.residual_by_bin]
@@ -102,6 +128,15 @@ class Design:
             information[columns[first], columns[second]] = cross
             information[columns[second], columns[first]] = cross.T
         return information
+
+
+def _part_of(table: np.ndarray, cells: np.ndarray, dates: np.ndarray) -> np.ndarray:
+    """Of a table whose last axes are cells x dates. Both lists rise."""
+    if len(cells) < table.shape[-2]:
+        table = table.take(cells, axis=-2)
+    if len(dates) < table.shape[-1]:
+        table = table.take(dates, axis=-1)
+    return table
 
 
 def _weights_by_index(sums: Tally) -> list[np.ndarray]:

@@ -26,7 +26,8 @@ SMOOTHING_LIMITS = (1e-3, 1e7)
 UPDATE_LIMITS = (1e-2, 1e2)  # of the factor by which one update changes the smoothing
 TINY = 1e-300
 
-_threads = ThreadpoolController()
+# At these sizes BLAS threads only get in each other's way, and one thread gives repeatable sums.
+on_one_thread = ThreadpoolController().wrap(limits=1)
 
 
 @dataclass(frozen=True)
@@ -36,12 +37,12 @@ class Solution:
     covariances: list[np.ndarray]  # by term
     degrees_of_freedom: list[float]  # by term
     smoothing: np.ndarray  # λ, for each penalty
+    penalty: np.ndarray  # the diagonal of S, by column of the design
     log_likelihood: float
     converged: bool
 
 
-# At these sizes BLAS threads only get in each other's way, and one thread gives repeatable sums.
-@_threads.wrap(limits=1)
+@on_one_thread
 def solve(
     terms: list[Term], rows: Rows, smoothing: np.ndarray | None = None, start: list[np.ndarray] | None = None
 ) -> Solution:
@@ -75,6 +76,7 @@ def solve(
         covariances=[covariance[columns, columns] for columns in design.term_columns],
         degrees_of_freedom=[float(freedom[columns].sum()) for columns in design.term_columns],
         smoothing=smoothing,
+        penalty=penalty,
         log_likelihood=log_likelihood,
         converged=bool(step_length < TOLERANCE),
     )

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from firemap.analyses.occurrence.results import curves
-from firemap.analyses.occurrence.views import calibration, filters, notices
+from firemap.analyses.occurrence.results import curves, extremes
+from firemap.analyses.occurrence.views import calibration, extreme_days, filters, notices, pickers
 from firemap.analyses.occurrence.views import comparison_charts as charts
 from firemap.ui import downloads, layout, studies
 
@@ -26,11 +26,21 @@ if ranking.empty:
     st.info("These cell-days had no fire, so there is nothing to rank or calibrate against. Choose more of them.")
     st.stop()
 
+extreme = extremes.extreme_days(selection, models)
+model = pickers.chosen_model(results)
+if model not in set(extreme["model"]):
+    model = extreme["model"].iloc[-1]
+layout.finding(extreme_days.answer(extreme, model))
+
 panel = layout.panels()
 with panel(
     "Reliability", "On the grey line, a chance of 1% burns one time in a hundred. Below it, a model cries wolf."
 ):
     charts.reliability(results, reliability, "reliability")
+with panel("On extreme days", "Below the grey line, more fires came than a model expected. Bars are 95% intervals."):
+    extreme_days.chart(results, extreme)
+extreme_days.figures(results, extreme, model)
+
 with panel("Predicted over observed, by season", "Cell-days with fire. Above 1, a model expected too many."):
     charts.by_season(results, by_season)
 with panel(
@@ -45,6 +55,7 @@ with panel("ROC", "Nearer the top left is better. With fires this rare, it flatt
     charts.roc(results, ranking)
 with layout.controls():
     downloads.table("Reliability", "reliability", lambda: reliability)
+    downloads.table("Extreme days", "extreme_days", lambda: extreme)
     downloads.table("By season", "by_season", lambda: by_season)
     downloads.table("Ranking curves", "ranking", lambda: ranking)
     downloads.table("Murphy diagram", "murphy", lambda: murphy)

@@ -1,7 +1,7 @@
 """What did each model learn?"""
 
 from firemap.analyses.occurrence.results import fits
-from firemap.analyses.occurrence.views import filters, findings, notices, pickers
+from firemap.analyses.occurrence.views import filters, findings, learned_answer, notices, pickers
 from firemap.ui import downloads, layout, studies
 
 results = studies.current()
@@ -10,19 +10,20 @@ with layout.controls():
     model = pickers.model(results)
     cause = filters.cause(results)
 notices.fit_warnings(results, [model], cause)
-findings.settings(results, model, cause)
 
 tables = {name: fits.findings(results, name, cause, model) for name in results.occurrence.findings.get(model, ())}
-if not tables:
+if tables:
+    layout.finding(learned_answer.answer(results, model, tables))
+    findings.picture(results, model, tables)
+else:
     findings.nothing_to_show(results, model)
-if "effects" in tables:
-    findings.effects(results, model, tables["effects"])
-if "coefficients" in tables:
-    findings.coefficients(tables["coefficients"])
 if "term_tests" in tables:
     findings.term_tests(tables["term_tests"])
+if "coefficients" in tables:
+    findings.coefficients(tables["coefficients"])
 if "importance" in tables:
     findings.importance(tables["importance"])
+findings.settings(results, model, cause)
 
 with layout.controls():
     for name, table in tables.items():

@@ -49,7 +49,8 @@ def test_each_kind_of_model_shows_what_it_learned_and_the_lesson_is_drawn(page, 
         pick(page, "Model", model)
         expect(page.get_by_role("heading", name=heading)).to_be_visible()
     page.get_by_role("link", name="Calibration and ranking").click()
-    expect(page.locator(".js-plotly-plot")).to_have_count(7)
+    expect(page.locator(".js-plotly-plot")).to_have_count(8)
+    expect(page.locator(".finding").first).to_contain_text("the days of worst fire weather")
     expect(page.get_by_role("cell", name="Random forest (before calibration)")).to_be_visible()
 
 

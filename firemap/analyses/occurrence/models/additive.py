@@ -11,13 +11,14 @@ from pydantic import Field
 
 from firemap.analyses.occurrence.models.base import Fit, Job
 from firemap.analyses.occurrence.models.effects import AdditiveParameters
+from firemap.analyses.occurrence.models.inference import with_bands_and_tests
 from firemap.analyses.occurrence.models.levels import nearest_level, position_among_levels
 from firemap.analyses.occurrence.models.settings import ModelSettings, Varies
 from firemap.names import DAY_OF_SEASON
 from firemap.numerics.design import CELL, DAY, FIRST_VARIABLE, Term
 from firemap.numerics.outcomes import UNKNOWN
 from firemap.numerics.rows import LEVELS, ROWS_AT_ONCE, Rows
-from firemap.numerics.solver import MOST_STEPS, Solution, solve
+from firemap.numerics.solver import MOST_STEPS, solve
 from firemap.threads import in_parallel
 
 CURVE_POINTS = 100
@@ -92,9 +93,6 @@ def fit_additive(
     for term, coefficients in zip(terms, solution.coefficients, strict=True):
         effects[term.index] += term.basis @ coefficients
     drawn = list(map(_Curve.fitted, curves, solution.coefficients, solution.covariances))
-    tested = likelihood_ratios = None
-    if job.explain:
-        tested, likelihood_ratios = _likelihood_ratios(cube, terms, binned.rows, solution)
     parameters = AdditiveParameters(
         cell_effect=effects[CELL] + solution.intercept + np.log(share_kept),
         day_effect=effects[DAY],
@@ -103,9 +101,10 @@ def fit_additive(
         terms=np.array([term.name for term in terms], str),
         degrees_of_freedom=np.array(solution.degrees_of_freedom),
         curves=np.reshape(drawn, (-1, 3, CURVE_POINTS)),
-        tested=tested,
-        likelihood_ratios=likelihood_ratios,
     )
+    if job.explain:
+        bases = [curve.basis for curve in curves]
+        parameters = with_bands_and_tests(parameters, cube, fire, terms, bases, binned.rows, solution)
     return Fit(parameters, [] if solution.converged else [f"The fit did not converge in {MOST_STEPS} steps."])
 
 
@@ -176,30 +175,6 @@ def _centred_term(predictor: _Predictor, expand: Expansion) -> tuple[Term, _Curv
     at_values, at_points, at_sample = np.split(basis, np.cumsum([len(predictor.values), CURVE_POINTS]))
     centre = at_sample.mean(axis=0)
     return Term(predictor.name, predictor.index, at_values - centre, penalties), _Curve(points, at_points - centre)
-
-
-def _likelihood_ratios(
-    cube: xr.Dataset, terms: list[Term], rows: Rows, full: Solution
-) -> tuple[np.ndarray, np.ndarray]:
-    """Refit without each group of terms, such as a layer's classes, keeping the others' smoothing.
-
-    Returns the groups' names, and each one's χ² and degrees of freedom.
-    """
-    layer_of = dict(zip(cube["feature"].values, cube["layer"].values, strict=True))
-    group_of_term = [str(layer_of.get(term.name, term.name)) for term in terms]
-    group_of_penalty = np.repeat(group_of_term, [len(term.penalties) for term in terms])
-    groups = list(dict.fromkeys(group_of_term))
-    tests = []
-    for group in groups:
-        kept = [number for number, name in enumerate(group_of_term) if name != group]
-        dropped = [number for number, name in enumerate(group_of_term) if name == group]
-        start = [full.coefficients[number] for number in kept]
-        reduced = solve([terms[number] for number in kept], rows, full.smoothing[group_of_penalty != group], start)
-        chi_squared = 2 * (full.log_likelihood - reduced.log_likelihood)
-        # The other terms take up some of the dropped ones' freedom, which a difference between the fits would hide.
-        freedom = sum(full.degrees_of_freedom[number] for number in dropped)
-        tests.append((max(chi_squared, 0), max(freedom, 1)))
-    return np.array(groups, str), np.reshape(tests, (-1, 2))
 
 
 def _runs_of_seasons(cube: xr.Dataset) -> list[slice]:

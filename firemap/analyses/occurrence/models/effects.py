@@ -6,14 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 import xarray as xr
-from scipy import stats
 
-from firemap.analyses.occurrence.models.history import HISTORICAL_RATE
 from firemap.analyses.occurrence.models.levels import position_among_levels
 from firemap.numerics.parameters import Parameters
 from firemap.weather.variables import LOGGED
 
 Z_95 = 1.96
+TEST_COLUMNS = ("chi_squared", "df", "p_value", "design_effect")
 
 
 @dataclass(frozen=True)
@@ -45,17 +44,13 @@ class AdditiveParameters(AdditiveEffects):
     terms: np.ndarray  # their names; those with a curve come first
     degrees_of_freedom: np.ndarray  # by term
     curves: np.ndarray  # terms x (value, effect, standard error) x points
-    # Only a fit that was asked to explain itself has these.
+    # Only a fit that was asked to explain itself has these, and standard errors that allow for clustered fires.
     tested: np.ndarray | None = None  # the names of groups of terms
-    likelihood_ratios: np.ndarray | None = None  # groups x (χ², degrees of freedom)
+    tests: np.ndarray | None = None  # groups x TEST_COLUMNS
 
     def term_tests(self) -> pd.DataFrame:
-        assert self.likelihood_ratios is not None
-        chi_squared, freedom = self.likelihood_ratios.T
-        # Each pair of a cell's fires enters its historical rate from both sides, which doubles χ² under no effect.
-        scale = np.where(self.tested == HISTORICAL_RATE, 2, 1)
-        p_value = stats.chi2.sf(chi_squared / scale, freedom)
-        return pd.DataFrame({"term": self.tested, "chi_squared": chi_squared, "df": freedom, "p_value": p_value})
+        assert self.tests is not None
+        return pd.DataFrame({"term": self.tested, **dict(zip(TEST_COLUMNS, self.tests.T, strict=True))})
 
     def coefficients(self) -> pd.DataFrame:
         """Of straight effects, per unit of the predictor."""
@@ -70,10 +65,14 @@ class AdditiveParameters(AdditiveEffects):
     def smooths(self) -> pd.DataFrame:
         """Each curve with its 95% band, against its predictor in the usual units."""
         value, effect, error = self.curves.transpose(1, 0, 2)
-        terms = self.terms[: len(value)]
-        in_units = np.array(
-            [np.expm1(points) if term in LOGGED else points for term, points in zip(terms, value, strict=True)]
-        )
-        columns = {"value": in_units, "effect": effect, "low": effect - Z_95 * error, "high": effect + Z_95 * error}
-        flat = {name: np.ravel(values).astype(np.float32) for name, values in columns.items()}
-        return pd.DataFrame({"term": np.repeat(terms, effect.shape[1]), **flat})
+        return effects_table(self.terms[: len(value)], value, effect, Z_95 * error)
+
+
+def effects_table(terms: np.ndarray, value: np.ndarray, effect: np.ndarray, margin: np.ndarray) -> pd.DataFrame:
+    """From tables of terms x points, with values as the models take them. `margin` is half a band's width, or NaN."""
+    in_units = np.array(
+        [np.expm1(points) if term in LOGGED else points for term, points in zip(terms, value, strict=True)]
+    )
+    columns = {"value": in_units, "effect": effect, "low": effect - margin, "high": effect + margin}
+    flat = {name: np.ravel(values).astype(np.float32) for name, values in columns.items()}
+    return pd.DataFrame({"term": np.repeat(terms, effect.shape[1]), **flat})

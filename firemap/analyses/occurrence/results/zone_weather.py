@@ -19,6 +19,7 @@ FOLDER = "zone_climate"
 FILE = f"{FOLDER}/quantiles"
 PERCENTS = np.arange(0.5, 100)  # the middle of each hundredth of the days
 SEASONS = "seasons"
+LIMITS = "limits_"  # starts the names of their arrays
 
 Fields = Mapping[str, np.ndarray]  # by weather variable, as days x cells
 
@@ -69,15 +70,18 @@ def shown_variables(summary: OccurrenceSummary, study: Mapping[str, Any]) -> lis
 class ZoneClimate:
     seasons: tuple[int, int]  # the first and the last that it rests on
     quantiles: dict[str, np.ndarray]  # by variable, as PERCENTS x areas
+    limits: dict[str, np.ndarray]  # by variable, as (lowest, highest) x areas
 
     @classmethod
     def gather(cls, seasons: Sequence[int], by_season: Iterable[Fields], weights: np.ndarray) -> Self:
         means = [{name: area_means(field, weights) for name, field in fields.items()} for fields in by_season]
         quantiles = {}
+        limits = {}
         for name in means[0]:
             by_day = pd.DataFrame(np.concatenate([of_season[name] for of_season in means]))
-            quantiles[name] = by_day.quantile(PERCENTS / 100).to_numpy()
-        return cls((seasons[0], seasons[-1]), {name: as_shown(values) for name, values in quantiles.items()})
+            quantiles[name] = as_shown(by_day.quantile(PERCENTS / 100).to_numpy())
+            limits[name] = as_shown(by_day.quantile([0, 1]).to_numpy())
+        return cls((seasons[0], seasons[-1]), quantiles, limits)
 
     def percentiles(self, name: str, values: np.ndarray) -> np.ndarray:
         """Of days x areas: the percentage of the area's days with a lower value, and half of those with the same.
@@ -91,12 +95,16 @@ class ZoneClimate:
 
     def as_arrays(self) -> dict[str, np.ndarray]:
         stored = {name: values.astype(np.float32) for name, values in self.quantiles.items()}
+        stored |= {LIMITS + name: values.astype(np.float32) for name, values in self.limits.items()}
         return stored | {SEASONS: np.array(self.seasons)}
 
     @classmethod
     def from_arrays(cls, arrays: dict[str, np.ndarray]) -> Self:
         first, last = arrays[SEASONS].tolist()
-        return cls((first, last), {name: as_shown(values) for name, values in arrays.items() if name != SEASONS})
+        shown = {name: as_shown(values) for name, values in arrays.items() if name != SEASONS}
+        quantiles = {name: values for name, values in shown.items() if not name.startswith(LIMITS)}
+        limits = {name.removeprefix(LIMITS): values for name, values in shown.items() if name.startswith(LIMITS)}
+        return cls((first, last), quantiles, limits)
 
 
 @lru_cache(maxsize=4)

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from firemap.analyses.occurrence.results import comparison, curves, misses
+from firemap.analyses.occurrence.results import comparison, curves, extremes, misses
 from firemap.analyses.occurrence.results import scores as beta_scores
 from firemap.analyses.occurrence.results.paired_test import paired_tests
 from firemap.analyses.occurrence.results.scores import ALPHA, BETA
@@ -80,6 +80,12 @@ def ranking(results: Results, cause: Cause = ALL, season: Season = None, zone: Z
 @TABLES.add()
 def reliability(results: Results, cause: Cause = ALL, season: Season = None, zone: Zone = REGION) -> pd.DataFrame:
     return pd.concat(curves.reliability(rows) for rows in selections(results, cause, season, zone))
+
+
+@TABLES.add()
+def extreme_days(results: Results, cause: Cause = ALL, season: Season = None, zone: Zone = REGION) -> pd.DataFrame:
+    """Predicted against observed fires on the days with the worst weather, or the most fires predicted."""
+    return pd.concat(extremes.extreme_days(rows) for rows in selections(results, cause, season, zone))
 
 
 @TABLES.add()

@@ -32,11 +32,23 @@ class Background(AdditiveEffects):
     usual_weather: np.ndarray  # all kinds together
     rate: np.ndarray  # the share of training cell-days with fire
     fires: np.ndarray  # and their number
+    # As in `AdditiveParameters`. They serve only to draw the model's effects, and are not kept with a fit.
+    terms: np.ndarray | None = None
+    curves: np.ndarray | None = None
 
     @property
     def kinds_of_weather(self) -> list[Reason]:
         """Those that it has an effect for."""
         return list(KINDS_OF_WEATHER[: len(self.usual_by_kind)])
+
+    def effect_of(self, term: str, values: np.ndarray) -> np.ndarray:
+        """On the logit. It is 0 for a predictor that the background leaves out."""
+        assert self.terms is not None
+        assert self.curves is not None
+        if term not in self.terms:
+            return np.zeros_like(values)
+        points, effect, _ = self.curves[self.terms.tolist().index(term)]
+        return np.interp(values, points, effect)
 
     def usual_parts(self) -> np.ndarray:
         """Reasons x days of the season: what to take from the logit's parts, so that each reads as a departure.
@@ -71,6 +83,8 @@ def fit_background(cube: xr.Dataset, fire: np.ndarray, job: Job) -> Fit[Backgrou
         usual_weather=usual_weather,
         rate=np.array(base_rate(fire)),
         fires=np.array(count(fire, 1)),
+        terms=effects.terms,
+        curves=effects.curves,
     )
     return Fit(background, additive.warnings)
 

@@ -15,6 +15,7 @@ from firemap.analyses.occurrence.models.adaptive.ahead import AdaptiveLookahead
 from firemap.analyses.occurrence.models.adaptive.background import KINDS_OF_WEATHER, Background, fit_background
 from firemap.analyses.occurrence.models.adaptive.ensemble import Ensemble, Sample, fit_ensemble
 from firemap.analyses.occurrence.models.adaptive.following import Follower
+from firemap.analyses.occurrence.models.adaptive.local_effects import LocalEffects, local_effects
 from firemap.analyses.occurrence.models.adaptive.predictors import predictor_reasons
 from firemap.analyses.occurrence.models.adaptive.reports import Reports
 from firemap.analyses.occurrence.models.adaptive.seasons import AdaptiveParameters, sample_season
@@ -46,12 +47,15 @@ class Adaptive(Model):
 
     def train(self, task: Task) -> Fitted:
         stored = task.staged_fit("background", [], partial(fit_background, task.cube, task.fire, task.job))
-        background = Background.from_arrays(stored.arrays)
+        with_curves = Background.from_arrays(stored.arrays)
+        background = replace(with_curves, terms=None, curves=None)
         sample_files = _sample_seasons(task, background)
         fitted = replace(task.unfitted, warnings=stored.warnings)
-        if task.is_scored:
-            return _fit_and_predict(task, fitted, background, sample_files)
-        return _fit_for_forecasts(task, fitted, background, sample_files)
+        if not task.is_scored:
+            return _fit_for_forecasts(task, fitted, background, sample_files)
+        fitted = _fit_and_predict(task, fitted, background, sample_files)
+        effects = _effects(task, AdaptiveParameters.from_arrays(fitted.whole).fresh, with_curves, sample_files)
+        return replace(fitted, findings=fitted.findings | {"effects": effects})
 
     def resume(self, fitted: Fitted, cause: str, stages: Stages) -> Fitted:
         follower = Follower(fitted, cause, AdaptiveParameters.from_arrays(fitted.whole))
@@ -154,6 +158,16 @@ def _rows(sample_files: list[Path], folds: list[int], is_stale: bool) -> Sample:
         sample = Sample.from_arrays(load(file, names))
         chosen.append(sample.take(np.isin(sample.fold, folds) & (sample.is_stale == is_stale)))
     return Sample.joined(chosen)
+
+
+def _effects(task: Task, ensemble: Ensemble, background: Background, sample_files: list[Path]) -> pd.DataFrame:
+    """On the training mornings that had yesterday's reports."""
+
+    def compute() -> Arrays:
+        rows = _rows(sample_files, list(range(FOLDS)), is_stale=False)
+        return local_effects(ensemble, background, task.cube, rows, task.job.random()).as_arrays()
+
+    return LocalEffects.from_arrays(load(task.stages.run("effects", [sample_files[-1].name], compute))).table()
 
 
 def _importance(task: Task, losses: np.ndarray) -> pd.DataFrame:

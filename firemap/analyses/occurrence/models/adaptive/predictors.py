@@ -14,7 +14,7 @@ from firemap.analyses.occurrence.models.adaptive.memory import EVERY_CELL, Calen
 from firemap.analyses.occurrence.models.adaptive.reports import Reports
 from firemap.analyses.occurrence.models.adaptive.state import State
 from firemap.analyses.occurrence.models.dataset import weather_of
-from firemap.names import Reason
+from firemap.names import DAY_OF_SEASON, Reason
 from firemap.seasons import DAY
 from firemap.weather.variables import reason_of
 
@@ -51,6 +51,36 @@ def predictor_reasons(cube: xr.Dataset) -> np.ndarray:
     return np.array(
         [*windows.memory_reasons(), *of_background, *of_weather, *of_changes, *of_layers, *SAME_IN_EVERY_CELL_REASONS]
     )
+
+
+class TermPlaces(NamedTuple):
+    """Where a layer, the day of the season or a weather variable enters the predictors."""
+
+    value: int
+    background: int  # the background's effect that it is a part of
+    changes: list[int]  # from the days before
+
+
+def term_places(cube: xr.Dataset) -> dict[str, TermPlaces]:
+    """By term, in the order that `Walk` gives the predictors."""
+    weather = list(weather_of(cube))
+    kinds = kinds_of_weather_in(cube)
+    changing = [change.variable for change in CHANGES if change.variable in weather]
+    place_effect = windows.MEMORY_PREDICTORS
+    season_effect = place_effect + 1
+    first_kind = season_effect + 1
+    first_weather = first_kind + len(kinds)
+    first_change = first_weather + len(weather)
+    first_layer = first_change + len(changing)
+
+    places = {}
+    for place, layer in enumerate(cube["feature"].values, start=first_layer):
+        places[str(layer)] = TermPlaces(place, place_effect, [])
+    places[DAY_OF_SEASON] = TermPlaces(first_layer + cube.sizes["feature"], season_effect, [])
+    for place, name in enumerate(weather, start=first_weather):
+        changes = [number for number, variable in enumerate(changing, start=first_change) if variable == name]
+        places[name] = TermPlaces(place, first_kind + kinds.index(reason_of(name)), changes)
+    return places
 
 
 def starting_predictors(has_other_weather: bool) -> list[int]:
