@@ -96,7 +96,11 @@ class Design:
                     part_outcomes = _part_of(outcomes, cells - block.start, dates)
                     part_bins = _part_of(bins, cells - block.start, dates)
                     added = self._derivatives_of(odds, part_outcomes, part_bins, cells, self.rows.day[dates])
-                    sums[part] = Derivatives(*map(np.add, sums[part], added))
+                    sums[part] = Derivatives(
+                        sums[part].log_likelihood + added.log_likelihood,
+                        sums[part].gradient + added.gradient,
+                        sums[part].information + added.information,
+                    )
         return sums
 
     def _odds(self, coefficients: np.ndarray) -> list[np.ndarray]:

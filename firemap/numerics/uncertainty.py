@@ -37,7 +37,7 @@ class Uncertainty:
         self._term_columns = [np.arange(design.width)[columns] for columns in design.term_columns]
         self._penalty = fit.penalty
         self._term_freedom = fit.degrees_of_freedom
-        self._is_straight = ~design.penalties.any(axis=0)
+        self._is_straight = design.penalties.sum(axis=0) == 0
         coefficients = np.zeros(design.width)
         coefficients[0] = fit.intercept
         for columns, of_term in zip(self._term_columns, fit.coefficients, strict=True):
@@ -116,7 +116,7 @@ class Uncertainty:
         share_kept = rising_share_kept[::-1]
         shapes = directions.T[::-1] @ precision
 
-        straight = max(np.count_nonzero(self._is_straight[columns]), 1)  # these count as the first shape together
+        straight = max(int(self._is_straight[columns].sum()), 1)  # these count as the first shape together
         rank = 1 + np.arange(len(columns)) // straight
         is_tested = (rank <= SHAPES_TESTED) & (share_kept > SMALLEST_SHARE_KEPT)
         weight = 1 / rank[is_tested]

@@ -53,7 +53,7 @@ def with_bands_and_tests(
 
 
 def periods(season: np.ndarray, is_known: np.ndarray) -> np.ndarray:
-    """Each date's cluster: its season, or a run of its days if seasons are few, or a run of seasons if they are many."""
+    """Each date's cluster: its season, a part of it if seasons are few, or a run of seasons if they are many."""
     seasons = np.unique(season[is_known])
     runs_a_season = math.ceil(FEWEST_PERIODS / max(len(seasons), 1))
     seasons_a_run = math.ceil(len(seasons) / MOST_PERIODS)

@@ -39,7 +39,9 @@ def _of_effects(results: Results, name: str, effects: pd.DataFrame, tests: pd.Da
     spans = spans[spans["is_clear"] & (spans["factor"] >= SMALLEST_FACTOR)]
     if tests is not None:
         failed = strongest.unclear_terms(tests)
-        spans = spans[[not any(term == group or term.startswith(f"{group}:") for group in failed) for term in spans["term"]]]
+        spans = spans[
+            [not any(term == group or term.startswith(f"{group}:") for group in failed) for term in spans["term"]]
+        ]
     if spans.empty:
         return ""
     first = spans.iloc[0]
@@ -51,7 +53,9 @@ def _of_effects(results: Results, name: str, effects: pd.DataFrame, tests: pd.Da
     )
     others = spans.iloc[1:MOST_NAMED]
     if len(others):
-        sizes = [f"{_named([term])} at ×{text.significant(factor)}" for term, factor in others[["term", "factor"]].values]
+        sizes = [
+            f"{_named([term])} at ×{text.significant(factor)}" for term, factor in others[["term", "factor"]].values
+        ]
         words += f" Next {'come' if len(others) > 1 else 'comes'} {text.listed(sizes)}."
     return words
 

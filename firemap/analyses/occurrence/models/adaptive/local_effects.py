@@ -27,7 +27,7 @@ class LocalEffects(Parameters):
     curves: np.ndarray  # terms x (value, effect on the logit) x points, some of which may coincide
 
     def table(self) -> pd.DataFrame:
-        """With no band. Refits would share the background and the record of fires, and so agree too well to give one."""
+        """With no band. Refits would share the background and the record of fires, and so agree too well."""
         value, effect = self.curves.transpose(1, 0, 2)
         table = effects_table(self.terms, value, effect, margin=np.full_like(effect, np.nan))
         return table.drop_duplicates(["term", "value"], ignore_index=True)
