@@ -118,17 +118,19 @@ def _what_was_read(results: Results, summary: ForecastSummary) -> None:
 
 
 def _doubts_about_stations(results: Results, summary: ForecastSummary) -> None:
-    from firemap.operations import stations
+    from firemap.operations import station_words, stations
 
     for _, suspect in stations.lately_set_aside(results).iterrows():
         typed = stations.as_typed(suspect["station"], suspect["date"], suspect["reading"])
-        print(f'Set aside at {stations.in_words(suspect)}, {suspect["reason"]}. To use it: --accept "{typed}"')
+        print(f'Set aside at {station_words.in_words(suspect)}, {suspect["reason"]}. To use it: --accept "{typed}"')
     for silent in summary.silent:
         place = f"{silent.station or 'the station'} at {silent.lat:.2f}, {silent.lon:.2f}"
         print(f"Silent since {silent.last}: {place}.")
 
 
 def _days_ahead(results: Results, summary: ForecastSummary) -> None:
+    from firemap.operations.forecaster.printing import in_force
+
     revision = f", revision {summary.revision}" if summary.revision > 1 else ""
     print(f"\nIssued {summary.issued}{revision}, by the model {summary.model}. Fires in the whole region:")
     whole_region = firemap.table(results, "outlook").drop_duplicates("date")
@@ -137,3 +139,5 @@ def _days_ahead(results: Results, summary: ForecastSummary) -> None:
         days = days.assign(**analysis.forecast_columns(results))
     formatters = {"expected": "{:,.1f}".format, "low": "{:,.0f}".format, "high": "{:,.0f}".format}
     print(days.to_string(index=False, formatters=formatters))
+    for line in in_force(results):
+        print(line)

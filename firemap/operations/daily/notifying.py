@@ -32,7 +32,7 @@ class Notifying:
     _sheets: dict[Reader, Attachment | None] = field(default_factory=dict)
 
     def tell_recipients(self) -> None:
-        letters = {}
+        letters: dict[str, Letter] = {}
         for number, recipients in enumerate(self.job.send, 1):
             setting = f"send {number}"
             addresses = self.post.addresses(recipients.to, setting)
@@ -59,7 +59,9 @@ class Notifying:
             key = _key(address, recipients)
             if message := audience.message(self.post.ledger.told(date, key)):
                 wants_sheet = address.is_email if recipients.attach is None else recipients.attach
-                letters.append(Letter(address, key, replace(message, attachment=self._sheet() if wants_sheet else None)))
+                letters.append(
+                    Letter(address, key, replace(message, attachment=self._sheet() if wants_sheet else None))
+                )
         return letters
 
     def _sheet(self) -> Attachment | None:
