@@ -26,7 +26,8 @@ SMOOTHING_LIMITS = (1e-3, 1e7)
 UPDATE_LIMITS = (1e-2, 1e2)  # of the factor by which one update changes the smoothing
 TINY = 1e-300
 
-_threads = ThreadpoolController()
+# At these sizes BLAS threads only get in each other's way, and one thread gives repeatable sums.
+on_one_thread = ThreadpoolController().wrap(limits=1)
 
 
 @dataclass(frozen=True)
@@ -36,17 +37,22 @@ class Solution:
     covariances: list[np.ndarray]  # by term
     degrees_of_freedom: list[float]  # by term
     smoothing: np.ndarray  # λ, for each penalty
+    penalty: np.ndarray  # the diagonal of S, by column of the design
     log_likelihood: float
     converged: bool
 
 
-# At these sizes BLAS threads only get in each other's way, and one thread gives repeatable sums.
-@_threads.wrap(limits=1)
 def solve(
     terms: list[Term], rows: Rows, smoothing: np.ndarray | None = None, start: list[np.ndarray] | None = None
 ) -> Solution:
     """Fit the terms, with the given smoothing parameters or else by REML. `start` has coefficients by term."""
-    design = Design(terms, rows)
+    return solve_design(Design(terms, rows), smoothing, start)
+
+
+@on_one_thread
+def solve_design(
+    design: Design, smoothing: np.ndarray | None = None, start: list[np.ndarray] | None = None
+) -> Solution:
     chooses_smoothing = smoothing is None and len(design.penalties) > 0
     if smoothing is None:
         smoothing = np.full(len(design.penalties), FIRST_SMOOTHING)
@@ -75,6 +81,7 @@ def solve(
         covariances=[covariance[columns, columns] for columns in design.term_columns],
         degrees_of_freedom=[float(freedom[columns].sum()) for columns in design.term_columns],
         smoothing=smoothing,
+        penalty=penalty,
         log_likelihood=log_likelihood,
         converged=bool(step_length < TOLERANCE),
     )
@@ -100,7 +107,7 @@ def _penalty(design: Design, smoothing: np.ndarray) -> np.ndarray:
 
 def _damped(design: Design, step: np.ndarray) -> np.ndarray:
     """With rare events Newton's method overshoots exponentially. A step of this length cannot."""
-    largest_rise = max(sum(effect.max() for effect in design.effects(step)), 1e-9)
+    largest_rise = max(design.largest_rise(step), 1e-9)
     return step * np.log1p(largest_rise) / largest_rise
 
 
