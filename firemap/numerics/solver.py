@@ -26,8 +26,7 @@ SMOOTHING_LIMITS = (1e-3, 1e7)
 UPDATE_LIMITS = (1e-2, 1e2)  # of the factor by which one update changes the smoothing
 TINY = 1e-300
 
-# At these sizes BLAS threads only get in each other's way, and one thread gives repeatable sums.
-on_one_thread = ThreadpoolController().wrap(limits=1)
+_threads = ThreadpoolController()
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,8 @@ class Solution:
     converged: bool
 
 
-@on_one_thread
+# At these sizes BLAS threads only get in each other's way, and one thread gives repeatable sums.
+@_threads.wrap(limits=1)
 def solve(
     terms: list[Term], rows: Rows, smoothing: np.ndarray | None = None, start: list[np.ndarray] | None = None
 ) -> Solution:

@@ -9,18 +9,21 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import linalg, stats
+from threadpoolctl import ThreadpoolController
 
 from firemap.numerics.design import Design, Term
 from firemap.numerics.rows import Rows
-from firemap.numerics.solver import TINY, Solution, on_one_thread
+from firemap.numerics.solver import TINY, Solution
 
 LEVEL = 0.95
 FEWEST_CLUSTERS = 3  # for a jackknife
-SHAPES_TESTED = 6  # a curve's smoothest: a line, a bow, an S... The kth weighs 1 / k
+SHAPES_TESTED = 6  # a curve's smoothest: a line, a bow, an S... The kth weighs 1 / k²
 FREEDOM_OF_AN_S = 3  # and a line has 1
 FREEDOM_LIMITS = (2, 1e6)
 SMALLEST_NOISE = 1e-100
 SMALLEST_SHARE_KEPT = 1e-9  # the rows say nothing of a shape of which the fit keeps less
+
+_threads = ThreadpoolController()
 
 
 class TermTest(NamedTuple):
@@ -31,7 +34,7 @@ class TermTest(NamedTuple):
 class Uncertainty:
     """Bands and tests for one fit. `periods` numbers each date's cluster, and `areas` each cell's."""
 
-    @on_one_thread
+    @_threads.wrap(limits=1)
     def __init__(self, terms: list[Term], rows: Rows, fit: Solution, periods: np.ndarray, areas: np.ndarray) -> None:
         design = Design(terms, rows)
         self._term_columns = [np.arange(design.width)[columns] for columns in design.term_columns]
@@ -74,7 +77,7 @@ class Uncertainty:
         excess = excess.clip(min=0)
         return stats.t.ppf((1 + LEVEL) / 2, _freedom(posterior, excess, noise)) * np.sqrt(posterior + excess)
 
-    @on_one_thread
+    @_threads.wrap(limits=1)
     def test(self, terms: Sequence[int], is_of_place: bool = False) -> TermTest:
         """Whether some terms have any effect. For one that `is_of_place`, areas that differ are the effect itself.
 
@@ -119,7 +122,7 @@ class Uncertainty:
         straight = max(int(self._is_straight[columns].sum()), 1)  # these count as the first shape together
         rank = 1 + np.arange(len(columns)) // straight
         is_tested = (rank <= SHAPES_TESTED) & (share_kept > SMALLEST_SHARE_KEPT)
-        weight = 1 / rank[is_tested]
+        weight = 1 / rank[is_tested] ** 2
         return shapes[is_tested] * np.sqrt(weight / share_kept[is_tested])[:, None]
 
 
