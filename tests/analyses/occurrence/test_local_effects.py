@@ -31,11 +31,12 @@ def results(tmp_path_factory):
 
 def test_adaptive_finds_the_true_effect_and_not_that_of_its_companion(results):
     effects = firemap.table(results, "effects", model="adaptive")
-    assert list(effects) == list(firemap.table(results, "effects", model="gam"))
+    assert list(effects) == [*firemap.table(results, "effects", model="gam"), "vif"]
     assert effects[["low", "high"]].isna().all(axis=None)
     temp = effects.query("term == 'temp'")
     assert np.polyfit(temp["value"], temp["effect"], 1)[0] == pytest.approx(SLOPE, rel=0.25)
     assert np.interp(18, temp["value"], temp["effect"]) == pytest.approx(0, abs=0.25)
+    assert temp["vif"].iloc[0] > 1.5  # they correlate at about -0.7
     assert np.ptp(effects.query("term == 'rain'")["effect"]) < 0.25 * np.ptp(temp["effect"])
 
 
@@ -51,3 +52,11 @@ def test_an_unsure_end_does_not_make_a_curve_strong():
     spans = strongest.spans(effects.assign(low=effects["effect"] - margin, high=effects["effect"] + margin))
     assert spans["term"].tolist() == ["sure", "wild"]
     assert spans["is_clear"].tolist() == [True, False]
+
+
+def test_effects_that_may_cancel_are_not_the_answer(results):
+    effects = pd.DataFrame({"term": ["k_index"] * 2 + ["temp"] * 2, "value": [0, 20] * 2, "effect": [0, 3, 0, 1]})
+    effects = effects.assign(low=np.nan, high=np.nan, vif=[170, 170, 2, 2])
+    words = learned_answer.answer(results, "adaptive", {"effects": effects})
+    assert "“Temperature (°C)” matters most among the predictors that can be told apart" in words
+    assert "K index" not in words

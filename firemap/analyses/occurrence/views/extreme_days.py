@@ -130,7 +130,10 @@ def _interval(low: float, high: float) -> str:
 
 
 def _how_chosen(results: Results, kinds: set[str]) -> str:
-    sentences = ["Days are chosen by the prediction or the weather, never by their fires."]
+    sentences = [
+        "These are numbers of fires. The other charts count a cell-day once, however many it had.",
+        "Days are chosen by the prediction or the weather, never by their fires.",
+    ]
     index = zone_weather.danger_index(results.occurrence, results.study)
     if index:
         sentences.append(f"Fire weather is the area’s mean of {text.term_name(index, logged=False)}.")

@@ -82,7 +82,8 @@ def _about_effects(table: pd.DataFrame, tests: pd.DataFrame | None) -> str:
     if table["low"].isna().all():
         return (
             "How the odds change as each predictor moves a little at a time, with the others and the recent fires held "
-            "still. Predictors that say the same thing share an effect. There is no band, so take small bends as noise."
+            "still. There is no band, so take small bends as noise. A dotted line’s predictor all but follows from the "
+            "others, whose effects may share or cancel its own."
         )
     words = "Each predictor’s effect with the others held still."
     if strongest.allows_for_clusters(tests):
@@ -135,7 +136,8 @@ def _effect_chart(results: Results, model: str, curve: pd.DataFrame, odds_axis: 
     if odds["low"].notna().any():
         traces.append(go.Scatter(y=odds["low"], **edge))
         traces.append(go.Scatter(y=odds["high"], fill="tonexty", fillcolor=translucent(colour), **edge))
-    traces.append(go.Scatter(x=values, y=odds["effect"], mode="lines", line={"color": colour}, hovertemplate=hover))
+    line = {"color": colour, "dash": "dot" if strongest.is_entangled(curve) else "solid"}
+    traces.append(go.Scatter(x=values, y=odds["effect"], mode="lines", line=line, hovertemplate=hover))
     draw(traces, key, 230, {"xaxis": term_axis, "yaxis": odds_axis, "showlegend": False})
 
 

@@ -42,13 +42,16 @@ def _of_effects(results: Results, name: str, effects: pd.DataFrame, tests: pd.Da
         spans = spans[
             [not any(term == group or term.startswith(f"{group}:") for group in failed) for term in spans["term"]]
         ]
+    has_entangled = spans["is_entangled"].any()
+    spans = spans[~spans["is_entangled"]]
     if spans.empty:
-        return ""
+        return f"{name}’s predictors overlap too much for their effects to be told apart." if has_entangled else ""
     first = spans.iloc[0]
     highest = _value(results, first["term"], first["highest"])
     lowest = _value(results, first["term"], first["lowest"])
+    among = " among the predictors that can be told apart" if has_entangled else ""
     words = (
-        f"{name} finds that {_named([first['term']])} matters most: "
+        f"{name} finds that {_named([first['term']])} matters most{among}: "
         f"the odds of fire are {text.significant(first['factor'])} times as high {highest} as {lowest}."
     )
     others = spans.iloc[1:MOST_NAMED]

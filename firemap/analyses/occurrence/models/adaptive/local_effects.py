@@ -17,6 +17,7 @@ from firemap.analyses.occurrence.models.effects import effects_table
 from firemap.numerics.parameters import Parameters
 
 MOST_ROWS = 4000
+RIDGE = 1e-6  # keeps the VIF finite for shares that add up to 1
 # Of rows that favour likely cell-days, so the bins are narrow where fires are.
 EDGE_QUANTILES = np.array([0.005, 0.015, 0.03, *np.linspace(0.05, 0.95, 19), 0.97, 0.985, 0.995])
 
@@ -25,11 +26,13 @@ EDGE_QUANTILES = np.array([0.005, 0.015, 0.03, *np.linspace(0.05, 0.95, 19), 0.9
 class LocalEffects(Parameters):
     terms: np.ndarray  # their names
     curves: np.ndarray  # terms x (value, effect on the logit) x points, some of which may coincide
+    vif: np.ndarray  # by term: its variance inflation factor
 
     def table(self) -> pd.DataFrame:
         """With no band. Refits would share the background and the record of fires, and so agree too well."""
         value, effect = self.curves.transpose(1, 0, 2)
         table = effects_table(self.terms, value, effect, margin=np.full_like(effect, np.nan))
+        table["vif"] = np.repeat(self.vif, effect.shape[1]).astype(np.float32)
         return table.drop_duplicates(["term", "value"], ignore_index=True)
 
 
@@ -39,10 +42,11 @@ def local_effects(
     """Of each layer, the day of the season and each weather variable that varies in `sample`'s training rows."""
     rows = sample.take(random.permutation(np.flatnonzero(~sample.fire))[:MOST_ROWS])
     if not len(rows.fire):
-        return LocalEffects(np.empty(0, str), np.empty((0, 2, len(EDGE_QUANTILES))))
+        return LocalEffects(np.empty(0, str), np.empty((0, 2, len(EDGE_QUANTILES))), np.empty(0))
     predictors = np.ascontiguousarray(rows.predictors.T)
     terms = []
     curves = []
+    values_by_term = []
     for term, places in term_places(cube).items():
         values = predictors[places.value]
         points = np.quantile(values, EDGE_QUANTILES, method="nearest")
@@ -56,8 +60,17 @@ def local_effects(
         accumulated = mean_rise.cumsum()
         usual = np.average(np.interp(values, edges, accumulated), weights=1 / rows.sampling_chance)
         terms.append(term)
+        values_by_term.append(values)
         curves.append([points, np.interp(points, edges, accumulated) - usual])
-    return LocalEffects(np.array(terms, str), np.reshape(curves, (-1, 2, len(EDGE_QUANTILES))))
+    return LocalEffects(np.array(terms, str), np.reshape(curves, (-1, 2, len(EDGE_QUANTILES))), _vif(values_by_term))
+
+
+def _vif(values_by_term: list[np.ndarray]) -> np.ndarray:
+    """1 / (1 − R²), where R² is the share of a term's variance that a regression on the others explains."""
+    if len(values_by_term) < 2:
+        return np.ones(len(values_by_term))
+    correlation = np.corrcoef(values_by_term)
+    return np.diag(np.linalg.inv(correlation + RIDGE * np.eye(len(correlation))))
 
 
 def _moved(
