@@ -138,7 +138,9 @@ def _station_chart(station: Any, variable: str, days: pd.DataFrame, set_aside: p
             )
         )
     y_axis = {"title": text.escape(text.term_name(variable, logged=False))}
-    plots.plot(traces, "station", {"tickformat": DAY_AND_MONTH}, y_axis, height=440, hovermode="x unified")
+    layout.chart(
+        plots.plot(traces, {"tickformat": DAY_AND_MONTH}, y_axis, height=440, hovermode="x unified"), "station"
+    )
 
 
 def last_reports(stations: pd.DataFrame) -> None:

@@ -1,11 +1,10 @@
-"""What all charts share: their frame, and a few marks."""
+"""What all charts share: their frame, and a few marks. A page draws a figure with `layout.chart`."""
 
 import datetime as dt
 from collections.abc import Sequence
 from typing import Any
 
 import plotly.graph_objects as go
-import streamlit as st
 
 from firemap.language import forms, reader
 from firemap.language.catalogue import ENGLISH
@@ -31,7 +30,7 @@ def vertical_line(x: float | str) -> dict[str, Any]:
     return {"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "line": {"color": OBSERVED}}
 
 
-def _local_forms() -> dict[str, Any]:
+def local_forms() -> dict[str, Any]:
     """Plotly's settings for the reader's separators, and names of months and days."""
     if reader().language == ENGLISH:
         return {}
@@ -48,8 +47,8 @@ def _local_forms() -> dict[str, Any]:
     return {"locale": "reader", "locales": {"reader": {"format": local}}}
 
 
-def draw(traces: Sequence[Any], key: str, height: int, layout: dict[str, Any], **options: Any) -> Any:
-    """`layout` is plotly's, and the `options` are those of `st.plotly_chart`."""
+def figure(traces: Sequence[Any], height: int, layout: dict[str, Any]) -> go.Figure:
+    """`layout` is plotly's, and goes over the usual one."""
     usual_layout = {
         "height": height,
         "template": "none",
@@ -58,7 +57,7 @@ def draw(traces: Sequence[Any], key: str, height: int, layout: dict[str, Any], *
         "showlegend": True,
         "hovermode": "x unified",
     }
-    figure = go.Figure(list(traces), usual_layout | layout)
-    figure.update_xaxes(automargin=True)
-    figure.update_yaxes(automargin=True)
-    return st.plotly_chart(figure, key=key, config={"displayModeBar": False, **_local_forms()}, **options)
+    framed = go.Figure(list(traces), usual_layout | layout)
+    framed.update_xaxes(automargin=True)
+    framed.update_yaxes(automargin=True)
+    return framed

@@ -1,14 +1,15 @@
-"""The pieces that pages are made of: a heading, notes and tables."""
+"""The pieces that pages are made of: a heading, the answer, charts, notes and tables."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any, Literal
 
 import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 
 from firemap.store.results import Results
-from firemap.ui import markup, text
+from firemap.ui import charts, markup, text
 
 
 def heading(results: Results, title: str, lead: str = "") -> None:
@@ -30,8 +31,13 @@ def banner(words: str, kind: Literal["finding", "past", "alert"]) -> None:
 
 
 def finding(words: str) -> None:
-    """A page's answer to its question."""
+    """A page's answer to its question. It comes first, then a picture, and then the tables."""
     banner(words, "finding")
+
+
+def chart(figure: go.Figure, key: str, **options: Any) -> Any:
+    """The `options` are those of `st.plotly_chart`."""
+    return st.plotly_chart(figure, key=key, config={"displayModeBar": False, **charts.local_forms()}, **options)
 
 
 def panels() -> Callable[[str, str], AbstractContextManager[None]]:

@@ -9,10 +9,11 @@ import plotly.graph_objects as go
 
 from firemap.language import tr, units
 from firemap.ui import text
-from firemap.ui.charts import DAY_AND_MONTH, OBSERVED, draw, guide, translucent
+from firemap.ui.charts import DAY_AND_MONTH, OBSERVED, figure, guide, translucent
 from firemap.ui.map.scales import BLUE_TO_RED, FIRE
 
 HEIGHT = 300
+LEAST_HEIGHT = 220
 GRID_MARGIN = 90  # pixels for a grid's labels
 GRID_ROW_HEIGHT = 26
 MOST_POINTS = 3000
@@ -25,20 +26,18 @@ COOL = "#0072b2"
 COLOUR_OF_KIND = {"positive": WARM, "negative": COOL, "unclear": OBSERVED}
 
 
-def plot(
-    traces: list[Any], key: str, x: dict[str, Any], y: dict[str, Any], height: int = HEIGHT, **layout: Any
-) -> None:
+def plot(traces: list[Any], x: dict[str, Any], y: dict[str, Any], height: int = HEIGHT, **layout: Any) -> go.Figure:
     """`x` and `y` are plotly's settings for the axes. There is a legend only if it would have several entries."""
     in_legend = [trace for trace in traces if trace.name is not None and trace.showlegend is not False]
     usual_layout = {"xaxis": x, "yaxis": y, "hovermode": "closest", "showlegend": len(in_legend) > 1}
-    draw(traces, key, height, usual_layout | layout)
+    return figure(traces, height, usual_layout | layout)
 
 
 def _labels(values: Iterable[object]) -> list[str]:
     return [text.escape(str(value)) for value in values]
 
 
-def exceedance(table: pd.DataFrame) -> None:
+def exceedance(table: pd.DataFrame) -> go.Figure:
     """One fire's chance of passing each size, beside the share of past fires that did."""
     table = table[table["over_ha"] > 0]
     sizes = [units.rounded(size_ha, "ha") for size_ha in table["over_ha"]]
@@ -59,16 +58,16 @@ def exceedance(table: pd.DataFrame) -> None:
         "hoverformat": ".2~p",
         "range": [np.log10(lowest_chance) - 0.1, 0.05],  # in powers of ten, with a margin at each end
     }
-    plot(traces, "exceedance", x_axis, y_axis, height=380, hovermode="x unified")
+    return plot(traces, x_axis, y_axis, height=380, hovermode="x unified")
 
 
-def histogram(rows: pd.DataFrame, key: str, title: str) -> None:
+def histogram(rows: pd.DataFrame, title: str) -> go.Figure:
     middles = (rows["low"] + rows["high"]) / 2
     bars = go.Bar(x=middles, y=rows["fires"], marker={"color": OBSERVED})
-    plot([bars], key, {"title": text.escape(title)}, {"title": "Fires"}, bargap=0.05)
+    return plot([bars], {"title": text.escape(title)}, {"title": "Fires"}, bargap=0.05)
 
 
-def by_group(rows: pd.DataFrame, key: str) -> None:
+def by_group(rows: pd.DataFrame, key: str) -> go.Figure:
     """Each group's number of fires as a bar, and their mean size as a line on a second axis."""
     size_title = "Mean ln(1 + ha)"
     traces = [
@@ -83,10 +82,10 @@ def by_group(rows: pd.DataFrame, key: str) -> None:
         "rangemode": "tozero",
         "tickmode": "auto",
     }
-    plot(traces, key, {}, {"title": "Fires"}, yaxis2=size_axis)
+    return plot(traces, {}, {"title": "Fires"}, yaxis2=size_axis)
 
 
-def grid(table: pd.DataFrame, key: str, form: str, diverging: bool = False, titles: tuple[str, str] = ("", "")) -> None:
+def grid(table: pd.DataFrame, form: str, diverging: bool = False, titles: tuple[str, str] = ("", "")) -> go.Figure:
     """A table of coloured numbers, written in the format `form`. If `diverging`, they run from -1 to 1."""
     colours = {"colorscale": BLUE_TO_RED, "zmin": -1, "zmax": 1} if diverging else {"colorscale": FIRE}
     written = table.map(lambda value: "" if pd.isna(value) else format(value, form))
@@ -105,10 +104,10 @@ def grid(table: pd.DataFrame, key: str, form: str, diverging: bool = False, titl
     x_title, y_title = titles
     x_axis = {"type": "category", "showgrid": False, "title": x_title}
     y_axis = {"type": "category", "showgrid": False, "title": y_title, "autorange": "reversed"}
-    plot([cells], key, x_axis, y_axis, height=max(HEIGHT, GRID_MARGIN + GRID_ROW_HEIGHT * len(table)))
+    return plot([cells], x_axis, y_axis, height=max(HEIGHT, GRID_MARGIN + GRID_ROW_HEIGHT * len(table)))
 
 
-def points(x: pd.Series, y: pd.Series, key: str, titles: tuple[str, str], line: tuple[float, float]) -> None:
+def points(x: pd.Series, y: pd.Series, titles: tuple[str, str], line: tuple[float, float]) -> go.Figure:
     """`line` is the intercept and slope of a guide. Many points are thinned evenly, keeping the extremes."""
     by_height = np.argsort(y.to_numpy())
     even_ranks = np.unique(np.linspace(0, len(by_height) - 1, MOST_POINTS).astype(int))
@@ -120,22 +119,22 @@ def points(x: pd.Series, y: pd.Series, key: str, titles: tuple[str, str], line: 
     ends = np.array([x.min(), x.max()])
     x_title, y_title = titles
     traces = [guide(ends, intercept + slope * ends), dots]
-    plot(traces, key, {"title": x_title, "zeroline": False}, {"title": y_title, "zeroline": False})
+    return plot(traces, {"title": x_title, "zeroline": False}, {"title": y_title, "zeroline": False})
 
 
-def curve(x: pd.Series, y: pd.Series, key: str, titles: tuple[str, str]) -> None:
+def curve(x: pd.Series, y: pd.Series, titles: tuple[str, str]) -> go.Figure:
     x_title, y_title = titles
-    plot([go.Scatter(x=x, y=y, line={"color": MODEL})], key, {"title": x_title}, {"title": y_title}, height=220)
+    return plot([go.Scatter(x=x, y=y, line={"color": MODEL})], {"title": x_title}, {"title": y_title}, height=220)
 
 
-def intervals(rows: pd.DataFrame, along: str, key: str, y: dict[str, Any], height: int = 190) -> None:
+def intervals(rows: pd.DataFrame, along: str, y: dict[str, Any], height: int = 190) -> go.Figure:
     """Means with their 90% intervals, coloured by the side of 0 where `rows` has a kind."""
     rows = rows.assign(kind=rows.get("kind", "unclear")).dropna(subset="mean")
     traces = [_intervals_of_kind(of_kind, along, str(kind)) for kind, of_kind in rows.groupby("kind")]
     x_axis: dict[str, Any] = {"showgrid": False}
     if along == "season":
         x_axis |= {"dtick": max(1, rows[along].nunique() // SEASON_TICKS), "tickformat": "d"}
-    plot(traces, key, x_axis, {"zerolinecolor": OBSERVED, **y}, height)
+    return plot(traces, x_axis, {"zerolinecolor": OBSERVED, **y}, height)
 
 
 def _intervals_of_kind(rows: pd.DataFrame, along: str, kind: str) -> go.Scatter:
@@ -153,7 +152,25 @@ def _intervals_of_kind(rows: pd.DataFrame, along: str, kind: str) -> go.Scatter:
     )
 
 
-def band(rows: pd.DataFrame, names: tuple[str, str, str], key: str, title: str, observed: bool = False) -> None:
+def estimates(rows: pd.DataFrame, column: str, names: list[str], colours: list[str], x: dict[str, Any]) -> go.Figure:
+    """A named dot for each row, from the top down, with a bar from `COLUMN_low` to `COLUMN_high`."""
+    values = rows[column]
+    above = rows[f"{column}_high"] - values
+    below = values - rows[f"{column}_low"]
+    dots = go.Scatter(
+        x=values,
+        y=_labels(names),
+        mode="markers",
+        marker={"color": colours, "size": 11},
+        error_x={"array": above, "arrayminus": below, "width": 0, "color": OBSERVED},
+        hoverinfo="x+y",
+    )
+    y_axis = {"type": "category", "range": [len(rows) - 0.5, -0.5], "showgrid": False}
+    height = max(LEAST_HEIGHT, GRID_MARGIN + GRID_ROW_HEIGHT * len(rows))
+    return plot([dots], {"zerolinecolor": OBSERVED, **x}, y_axis, height)
+
+
+def band(rows: pd.DataFrame, names: tuple[str, str, str], title: str, observed: bool = False) -> go.Figure:
     """A line by date within its 90% range. `names` are the columns of the line, the low end and the high end."""
     middle, low, high = names
     dates = rows["date"].dt.strftime("%Y-%m-%d")
@@ -166,10 +183,10 @@ def band(rows: pd.DataFrame, names: tuple[str, str, str], key: str, title: str, 
         go.Scatter(y=rows[high], name="90% range", fill="tonexty", fillcolor=translucent(MODEL), **edge),
         go.Scatter(x=dates, y=rows[middle], name="Model", line={"color": MODEL, "width": 1.5}),
     ]
-    plot(traces, key, {"tickformat": DAY_AND_MONTH}, {"title": title}, hovermode="x unified", bargap=0)
+    return plot(traces, {"tickformat": DAY_AND_MONTH}, {"title": title}, hovermode="x unified", bargap=0)
 
 
-def heaping(rows: pd.DataFrame) -> None:
+def heaping(rows: pd.DataFrame) -> go.Figure:
     """The fires recorded at each size, against what the model expects with and without rounding."""
     rows = rows[rows[["observed", "expected"]].sum(axis=1) > 0]
     sizes = rows["size_ha"]
@@ -179,4 +196,4 @@ def heaping(rows: pd.DataFrame) -> None:
         go.Scatter(x=sizes, y=rows["without_heaping"], name="If nobody heaped", line={"color": COOL}),
     ]
     y_axis = {"title": "Fires", "type": "log", "dtick": 1}
-    plot(traces, "heaping", {"title": "Recorded size (ha)"}, y_axis, hovermode="x unified")
+    return plot(traces, {"title": "Recorded size (ha)"}, y_axis, hovermode="x unified")

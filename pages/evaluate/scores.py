@@ -34,7 +34,7 @@ leaderboard.with_hindsight(board)
 
 ranked_models = list(board["model"])
 by_cost = scores.skill_by_cost(selection, alpha)
-leaderboard.ranking_by_cost(selection.results, by_cost, ranked_models, costs.ratio(alpha, beta))
+leaderboard.ranking_by_cost(selection, alpha, beta)
 
 with st.spinner("Testing each pair on every row"):
     pairs = comparison.pairs(selection, alpha, beta).merge(paired_tests(selection, alpha, beta))

@@ -43,7 +43,7 @@ else:
     with answer_area:
         answer.show_chances(fire, untouched)
     with curve_area:
-        plots.exceedance(chances)
+        layout.chart(plots.exceedance(chances), "exceedance")
         layout.note(answer.beyond_training(fire))
         date = None if fire.day is None else results.dates[fire.day]
         with layout.controls():

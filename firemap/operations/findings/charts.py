@@ -4,9 +4,13 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from firemap.analyses.occurrence.results import days
 from firemap.analyses.occurrence.views.model_charts import MODEL_COLOURS
-from firemap.names import BASELINE
-from firemap.ui.charts import DAY_AND_MONTH, OBSERVED, draw, guide, translucent
+from firemap.errors import InputError
+from firemap.names import ALL, BASELINE, REGION
+from firemap.operations.findings import alarms, ranges, rules
+from firemap.store.results import Results
+from firemap.ui.charts import DAY_AND_MONTH, OBSERVED, figure, guide, translucent
 from firemap.ui.plots import MODEL
 
 CALLED = "#1b7f5c"
@@ -14,12 +18,18 @@ MISSED = "#e69f00"
 CLIMATOLOGY_LINE = {"color": MODEL_COLOURS[BASELINE], "width": 1.5, "dash": "dash"}
 MILLISECONDS_A_DAY = 86_400_000  # plotly's unit of time
 RANGE_LEVEL = 0.9
+NOT_REPORTED = "No such forecast has its fire reports."
 BY_LEAD_HEIGHT = 240
 LEAD_AXIS = {"title": "Days ahead", "dtick": 1, "showgrid": False, "zeroline": False}
 
 
-def season(calls: pd.DataFrame, busy_over: int) -> None:
-    """Each day's fires against one lead's forecast of it, for one area."""
+def season(results: Results, zone: str = REGION, lead: int = 0) -> go.Figure:
+    """Each day's fires against the forecast of it that was issued `lead` days before, with the busy days."""
+    calls = alarms.busy_day_calls(results)
+    calls = calls[(calls["zone"] == zone) & (calls["lead"] == lead)]
+    if calls.empty:
+        raise InputError(NOT_REPORTED)
+    busy_over = rules.busy_rule(results).more_than[days.zone_column(results, zone)]
     every_day = pd.date_range(calls["date"].min(), calls["date"].max())
     by_date = calls.set_index(calls["date"].astype(every_day.dtype)).reindex(every_day)  # no line crosses a gap
     dates = every_day.strftime("%Y-%m-%d")
@@ -64,10 +74,20 @@ def season(calls: pd.DataFrame, busy_over: int) -> None:
         "xaxis": {"tickformat": DAY_AND_MONTH, "hoverformat": "%a %e %b %Y", "showgrid": False},
         "yaxis": {"title": "Fires a day", "rangemode": "tozero", "hoverformat": ".1~f"},
     }
-    draw(traces, "season", 330, layout)
+    return figure(traces, 330, layout)
 
 
-def ranges_held(by_lead: pd.DataFrame) -> None:
+def _ranges_by_lead(results: Results, zone: str, cause: str) -> pd.DataFrame:
+    table = ranges.by_lead(results, cause)
+    table = table[table["zone"] == zone]
+    if table.empty:
+        raise InputError(NOT_REPORTED)
+    return table
+
+
+def ranges_held(results: Results, zone: str = REGION, cause: str = ALL) -> go.Figure:
+    """The share of days on which the issued 90% ranges held, by days ahead, beside climatology's."""
+    by_lead = _ranges_by_lead(results, zone, cause)
     leads = by_lead["lead"]
     traces = [
         guide([leads.min(), leads.max()], [RANGE_LEVEL, RANGE_LEVEL]),
@@ -76,10 +96,12 @@ def ranges_held(by_lead: pd.DataFrame) -> None:
     ]
     lowest = min(0.7, by_lead[["in_range", "climatology_in_range"]].min(axis=None) - 0.05)
     y_axis = {"title": "Days in the range", "tickformat": ".0%", "range": [lowest, 1.01]}
-    draw(traces, "ranges_held", BY_LEAD_HEIGHT, {"xaxis": LEAD_AXIS, "yaxis": y_axis})
+    return figure(traces, BY_LEAD_HEIGHT, {"xaxis": LEAD_AXIS, "yaxis": y_axis})
 
 
-def interval_scores(by_lead: pd.DataFrame) -> None:
+def interval_scores(results: Results, zone: str = REGION, cause: str = ALL) -> go.Figure:
+    """The issued ranges' interval score by days ahead, beside climatology's. Less is better."""
+    by_lead = _ranges_by_lead(results, zone, cause)
     leads = by_lead["lead"]
     usual = by_lead["climatology_interval_score"]
     traces = [
@@ -87,4 +109,4 @@ def interval_scores(by_lead: pd.DataFrame) -> None:
         go.Scatter(x=leads, y=usual, name="Climatology", line=CLIMATOLOGY_LINE, mode="lines"),
     ]
     y_axis = {"title": "Interval score (fires)", "rangemode": "tozero", "hoverformat": ".1f"}
-    draw(traces, "interval_scores", BY_LEAD_HEIGHT, {"xaxis": LEAD_AXIS, "yaxis": y_axis})
+    return figure(traces, BY_LEAD_HEIGHT, {"xaxis": LEAD_AXIS, "yaxis": y_axis})

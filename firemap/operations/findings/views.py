@@ -3,9 +3,8 @@
 import pandas as pd
 import streamlit as st
 
-from firemap.analyses.occurrence.results import days
 from firemap.names import REGION
-from firemap.operations.findings import alarms, charts, forecasts, ranges, rules, tables, wording
+from firemap.operations.findings import alarms, charts, forecasts, ranges, tables, wording
 from firemap.operations.findings.forecasts import ALL_ZONES
 from firemap.store.results import Results
 from firemap.ui import address, downloads, layout, text
@@ -44,9 +43,9 @@ def season(results: Results) -> str:
     drawn = REGION if area == ALL_ZONES else area
     calls = calls[(calls["zone"] == drawn) & (calls["lead"] == lead)]
     if calls.empty:
-        st.info("No such forecast has its fire reports.")
+        st.info(charts.NOT_REPORTED)
         return area
-    charts.season(calls, rules.busy_rule(results).more_than[days.zone_column(results, drawn)])
+    layout.chart(charts.season(results, drawn, lead), "season")
     place = "the whole region" if drawn == REGION else drawn
     layout.note(f"Fires in {place}, and what was said {wording.when(lead)}. Days above the grey line are busy.")
     return area
@@ -64,9 +63,9 @@ def ranges_by_lead(results: Results, area: str, cause: str) -> None:
         return
     held, scores = st.columns(2, gap="large")
     with held:
-        charts.ranges_held(table)
+        layout.chart(charts.ranges_held(results, area, cause), "ranges_held")
     with scores:
-        charts.interval_scores(table)
+        layout.chart(charts.interval_scores(results, area, cause), "interval_scores")
     if not forecasts.has_climatology(results):
         layout.note("To compare with climatology, add it to occurrence.models and build again.")
 
@@ -85,7 +84,7 @@ def alarms_by_lead(results: Results, event: str, area: str) -> None:
     table = alarms.by_lead(results)
     table = table[(table["event"] == event) & (table["zone"] == area)]
     if table.empty:
-        st.info("No such forecast has its fire reports.")
+        st.info(charts.NOT_REPORTED)
         return
     shown = table.assign(
         hits=list(map(_out_of, table["called"], table["events"])),

@@ -70,7 +70,7 @@ def show(proposal: Proposal) -> None:
     x_axis = bare | {"range": [west, east]}
     y_axis = bare | {"range": [south, north], "scaleanchor": "x", "scaleratio": 1 / _cos_latitude(view)}
     margin = {"l": 0, "r": 0, "t": 30, "b": 0, "pad": 0}  # the legend stands above
-    plots.plot(traces, "preview", x_axis, y_axis, HEIGHT, plot_bgcolor=SEA, margin=margin)
+    layout.chart(plots.plot(traces, x_axis, y_axis, HEIGHT, plot_bgcolor=SEA, margin=margin), "preview")
 
 
 def credit() -> None:

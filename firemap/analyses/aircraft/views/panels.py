@@ -3,15 +3,15 @@
 import pandas as pd
 import streamlit as st
 
+from firemap.analyses.aircraft import figures
 from firemap.analyses.aircraft.results import scores, stored
 from firemap.analyses.aircraft.views import scored_rows, target_pictures
 from firemap.analyses.occurrence.naming import model_name
 from firemap.store.results import Results
-from firemap.ui import address, downloads, layout, plots, text
+from firemap.ui import address, downloads, layout, text
 from firemap.ui.map import view
 from firemap.ui.markup import Column
 
-EQUALITY_LINE = (0, 1)  # its intercept and slope
 REPLAY_TITLES = {
     "targets": "Targets",
     "home": "Served from home bases",
@@ -71,7 +71,7 @@ def day_by_day(results: Results, aircraft: str, model: str, conditional: str) ->
     st.subheader("Day by day", anchor=False)
     seasons = {str(year): str(year) for year in by_day["season"].unique()}
     season = int(address.select("Season", "season", seasons, width=140))
-    plots.band(by_day[by_day["season"] == season], ("expected", "low", "high"), "targets", "Targets", observed=True)
+    layout.chart(figures.day_by_day(results, aircraft, season, model, conditional), "targets")
 
     known = by_day.dropna(subset=["observed", "expected"])
     share_in_range = known["observed"].between(known["low"], known["high"]).mean()
@@ -81,7 +81,7 @@ def day_by_day(results: Results, aircraft: str, model: str, conditional: str) ->
     )
     panel = layout.panels()
     with panel("Observed against expected", reading):
-        plots.points(known["expected"], known["observed"], "scatter", ("Expected in a day", "Observed"), EQUALITY_LINE)
+        layout.chart(figures.observed_against_expected(results, aircraft, model, conditional), "scatter")
         downloads.table("By day", "aircraft_daily", lambda: by_day)
     with panel("Where it was wrong", "Red cells had more targets than expected."):
         picture = target_pictures.of_target_residuals(results, by_cell)

@@ -1,15 +1,15 @@
 """What the parts of the page on count and size share."""
 
 import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 
 from firemap.analyses.count_and_size.results import fits
 from firemap.analyses.count_and_size.summary import CountAndSizeSummary
 from firemap.store.results import Results
-from firemap.ui import address, downloads, plots, text
+from firemap.ui import address, downloads, layout, text
 
 CHARTS_ACROSS = 3
-AXIS_MARGIN = 1.05
 WHY_NO_ESTIMATE = {
     fits.FAILED: "the fit failed its checks, even with more draws",
     fits.TOO_FEW_FIRES: "there were too few fires to fit",
@@ -36,18 +36,14 @@ def choose_season(results: Results, cause: str) -> pd.Series:
     return latest_first.loc[int(address.select("Season", "year", options, width=180))]
 
 
-def small_charts(estimates_by_title: dict[str, pd.DataFrame], key: str) -> None:
-    """Intervals by season, all on one scale."""
-    every_estimate = pd.concat(estimates_by_title.values())
-    low = min(every_estimate["lower"].min(), 0)
-    high = max(every_estimate["upper"].max(), 0)
-    for number, (title, estimates) in enumerate(estimates_by_title.items()):
+def small_charts(figures_by_title: dict[str, go.Figure], key: str) -> None:
+    for number, (title, figure) in enumerate(figures_by_title.items()):
         column = number % CHARTS_ACROSS
         if column == 0:
             row = st.container(key=f"narrow_columns_{key}_{number}").columns(CHARTS_ACROSS)
         with row[column]:
             st.markdown(f"**{text.plain(title)}**")
-            plots.intervals(estimates, "season", f"{key}_{number}", {"range": [AXIS_MARGIN * low, AXIS_MARGIN * high]})
+            layout.chart(figure, f"{key}_{number}")
 
 
 def warn_of_missing_seasons(results: Results, cause: str) -> None:

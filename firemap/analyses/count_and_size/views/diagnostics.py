@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from firemap.analyses.count_and_size import figures
 from firemap.analyses.count_and_size.results import fits
 from firemap.analyses.count_and_size.views import common
 from firemap.store.results import Results
-from firemap.ui import address, layout, plots, text
+from firemap.ui import address, layout, text
 from firemap.ui.markup import Column
 
-DAILY_EFFECT_PARAMETERS = {"effect_spread": "Daily effect’s spread, σ", "persistence": "Its persistence, φ"}
 OTHER_PARAMETERS = {
     "size_spread": "Spread of ln(size), σ",
     "heaping": "Chance of heaping",
@@ -24,15 +24,14 @@ OTHER_PARAMETERS = {
 def show_checks(results: Results, cause: str) -> None:
     fit = common.choose_season(results, cause)
     season = fit["season"]
-    daily = fits.table(results, "daily", cause, season)
     panel = layout.panels()
     with panel("The daily effect, b", "Above 0, the whole region had more fires than the date and weather explain."):
-        plots.band(daily, ("mean", "lower", "upper"), "effect", "b")
+        layout.chart(figures.daily_effect(results, cause, season), "effect")
     lead = f"Given the daily effect, so a fit and not a forecast. RMSE {fit['count_rmse']:.1f} fires."
     with panel("Fires a day", lead):
-        plots.band(daily, ("expected", "low", "high"), "daily", "Fires", observed=True)
+        layout.chart(figures.daily_fires(results, cause, season), "daily")
     with panel("Heaping", "Bars above the line are sizes that crews favour."):
-        plots.heaping(fits.table(results, "heaping", cause, season))
+        layout.chart(figures.heaping(results, cause, season), "heaping")
     with panel("Seasons drawn from the fit", "A shaded value lies outside their 90% range: the model gets that wrong."):
         _show_statistics(fits.table(results, "checks", cause, season))
     with layout.controls():
@@ -61,19 +60,19 @@ def show_parameters(results: Results, cause: str) -> None:
     table = fits.table(results, "parameters", cause)
     rows_by_parameter = {str(name): rows for name, rows in table.groupby("parameter")}
     st.subheader("The daily effect", anchor=False)
-    common.small_charts({label: rows_by_parameter[name] for name, label in DAILY_EFFECT_PARAMETERS.items()}, "daily")
+    common.small_charts(figures.daily_effect_parameters(results, cause), "daily")
 
     options = {name: label for name, label in OTHER_PARAMETERS.items() if name in rows_by_parameter}
     parameter = address.select("By zone or variable", "parameter", options, width=300)
     chosen = rows_by_parameter[parameter]
-    common.small_charts({text.term_name(str(of)): rows for of, rows in chosen.groupby("of", sort=False)}, "parameter")
+    common.small_charts(figures.parameter(results, cause, parameter), "parameter")
     note = "Means and 90% intervals."
     if parameter in ("count_effect", "size_effect"):
         note += " An effect is that of one standard deviation."
     layout.note(note)
     if chosen["inclusion"].notna().any():
         st.subheader("The chance that each is in the model", anchor=False)
-        plots.grid(chosen.pivot(index="of", columns="season", values="inclusion"), "inclusion", ".0%")
+        layout.chart(figures.inclusion(results, cause, parameter), "inclusion")
     common.download(results, "Parameters", "parameters", cause)
 
 
@@ -99,9 +98,7 @@ def show_convergence(results: Results, cause: str) -> None:
 
 def _show_candidates(results: Results, cause: str) -> None:
     candidates = fits.table(results, "candidates", cause)
-    candidates["model"] = candidates["rounding"] + ", " + candidates["effect"] + ", " + candidates["hurdle"]
-    if candidates["model"].nunique() > 1:
+    if len(candidates.drop_duplicates(["rounding", "effect", "hurdle"])) > 1:
         st.subheader("WAIC above each training season’s best", anchor=False)
-        waic = candidates.pivot(index="model", columns="season", values="waic")
-        plots.grid(waic - waic.min(), "waic", ",.0f")
+        layout.chart(figures.candidates(results, cause), "waic")
         common.download(results, "Candidates", "candidates", cause)

@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from firemap.analyses.count_and_size import figures
 from firemap.analyses.count_and_size.results import fits
 from firemap.analyses.count_and_size.views import common
 from firemap.store.results import Results
-from firemap.ui import downloads, layout, plots, text
+from firemap.ui import downloads, layout, text
 from firemap.ui.markup import Column
 
 MOST_LOG_BAYES_FACTOR = 6.9  # about ln 1,000
@@ -15,9 +16,6 @@ MOST_LOG_BAYES_FACTOR = 6.9  # about ln 1,000
 
 def show_link(results: Results, cause: str) -> None:
     by_season = fits.table(results, "fits", cause)
-    by_season["kind"] = fits.link_kind(by_season)
-    by_zone = fits.table(results, "linking", cause)
-    by_zone["kind"] = fits.link_kind(by_zone)
     layout.note(
         "γ links a day’s fires to their sizes: when the underlying rate of fires is twice what the date and "
         "weather explain, they are 2^γ times as large. Much of a day’s count is chance, so twice the count means less. "
@@ -25,7 +23,7 @@ def show_link(results: Results, cause: str) -> None:
     )
     panel = layout.panels()
     with panel("The whole region", "The zones’ γ, weighed by their fires."):
-        plots.intervals(by_season, "season", "whole", {"title": "γ"}, 300)
+        layout.chart(figures.link(results, cause), "whole")
     with panel("In words", ""):
         meanings = by_season.assign(
             season=common.season_names(results, by_season["season"]), words=by_season.apply(fits.link_in_words, axis=1)
@@ -33,8 +31,7 @@ def show_link(results: Results, cause: str) -> None:
         columns = [Column("season", "Season", words=True), Column("words", "Meaning", words=True)]
         layout.table(meanings[::-1], columns, height=330)
     st.subheader("By zone", anchor=False)
-    with_fires = by_zone[by_zone["fires"] > 0]
-    common.small_charts({str(zone): rows for zone, rows in with_fires.groupby("zone")}, "zone")
+    common.small_charts(figures.link_by_zone(results, cause), "zone")
     common.download(results, "γ by zone and season", "linking", cause)
     _show_correlations(results, cause, seasons=by_season["mean"].count())
 
@@ -45,9 +42,7 @@ def _show_correlations(results: Results, cause: str, seasons: int) -> None:
         return
     st.subheader("Do the zones move together?", anchor=False)
     layout.note(f"The correlation of γ over {seasons} seasons. With so few, only a strong one counts.")
-    labelled = pairs.assign(other=pairs["other"].mask(pairs["seasons_later"] > 0, "Itself, a season later"))
-    matrix = labelled.pivot_table("correlation", "zone", "other", sort=False, dropna=False)
-    plots.grid(matrix, "zone_correlations", ".2f", diverging=True)
+    layout.chart(figures.zone_correlations(results, cause), "zone_correlations")
     downloads.table("Correlations", "joint_correlations", pairs.copy)
 
 

@@ -4,12 +4,13 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from firemap.analyses.count_and_size.figures import link_so_far
 from firemap.analyses.count_and_size.results import fits
 from firemap.analyses.count_and_size.results.season_so_far import FEWEST_EARLIER_SEASONS, UNKNOWN, USUAL
 from firemap.analyses.count_and_size.summary import SeasonSoFarSummary
 from firemap.names import ALL
 from firemap.store.results import Results
-from firemap.ui import downloads, layout, plots, text
+from firemap.ui import downloads, layout, text
 from firemap.ui.markup import Column
 
 SMALLEST_SHOWN_HA = 0.01
@@ -52,7 +53,7 @@ def show(results: Results, cause: str) -> None:
         _show_next_days(ahead)
     if season["status"] == fits.CONVERGED:
         with st.expander("For analysts: γ of the fit behind the next days"):
-            _show_links(fits.so_far_table(results, "linking", cause))
+            _show_links(results, cause)
 
 
 def _answer(season: pd.Series) -> str:
@@ -117,10 +118,11 @@ def _show_next_days(ahead: pd.DataFrame) -> None:
     downloads.table("Next days", "season_ahead", ahead.copy)
 
 
-def _show_links(links: pd.DataFrame) -> None:
+def _show_links(results: Results, cause: str) -> None:
+    links = fits.so_far_table(results, "linking", cause)
     layout.note(
         "With 90% intervals. This fit has no weather in it, so hot days that bring both more fires and larger ones "
         "raise its γ. It cannot be compared with the γ of “The link”, which allows for any weather that the study has."
     )
-    plots.intervals(links.assign(kind=fits.link_kind(links)), "zone", "so_far", {"title": "γ"}, 280)
+    layout.chart(link_so_far(results, cause), "so_far")
     downloads.table("γ by zone", "season_linking", links.copy)

@@ -4,19 +4,16 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from firemap.analyses.fire_size import figures
 from firemap.analyses.fire_size.results import exploration, scores, stored
 from firemap.analyses.fire_size.summary import FireSizeSummary
 from firemap.analyses.fire_size.views.wording import MODEL_COLUMN, add_skill_column, model_name, variable_name
 from firemap.store.results import Results
-from firemap.ui import address, downloads, layout, plots, text
+from firemap.ui import address, downloads, layout, text
 from firemap.ui.markup import Column
 
 LETTERS = "S is place, T month and weekend, FWI the four codes, and M temperature, humidity and wind."
 INDENT = "\u2003\u2003"  # em spaces, which HTML keeps
-FORESTS = {  # by task: what it predicts, and its error
-    "area": ("burned area", "Mean squared error"),
-    "large": ("large or small", "Share wrong"),
-}
 
 
 def show_area(results: Results) -> None:
@@ -45,19 +42,13 @@ def show_area(results: Results) -> None:
 
 def _show_diagnostics(results: Results, model: str) -> None:
     fires = exploration.residuals(results, model)
-    training = fires[fires["split"] == "train"]
-    test = fires[fires["split"] == "test"]
     panel = layout.panels()
-    # The last argument of each chart is the intercept and slope of its line.
     with panel("Residuals", "Training fires. A sound model leaves a shapeless cloud."):
-        titles = "Fitted ln(1 + ha)", "Residual"
-        plots.points(training["fitted"], training["residual"], "residuals", titles, (0, 0))
+        layout.chart(figures.residuals(results, model), "residuals")
     with panel("Normal quantiles", "Off the line, the errors are not normal, and the p-values are rough."):
-        titles = "Normal quantile", "Residual"
-        plots.points(training["normal_quantile"], training["residual"], "qq", titles, (0, training["residual"].std()))
+        layout.chart(figures.normal_quantiles(results, model), "qq")
     with panel("Predicted against true", "Test fires."):
-        titles = "True ln(1 + ha)", "Predicted ln(1 + ha)"
-        plots.points(np.log1p(test["size"]), test["fitted"], "predicted", titles, (0, 1))
+        layout.chart(figures.predicted_against_true(results, model), "predicted")
         downloads.table("Predictions", "burned_area_residuals", fires.copy)
     with panel("Nested F-tests", "A small p says that the larger model fits the training fires better."):
         tests = stored.table(results, "tests")
@@ -135,16 +126,14 @@ def show_trees(results: Results) -> None:
     st.subheader("The regression tree", anchor=False)
     _show_tree(stored.table(results, "tree"))
     tuning = stored.table(results, "tuning")
-    growth = stored.table(results, "growth")
     panel = layout.panels()
-    for task, (predicted, error_name) in FORESTS.items():
+    for task, (predicted, error_name) in figures.FORESTS.items():
         candidates = tuning[tuning["task"] == task]
         chosen = candidates[candidates["chosen"]].iloc[0]
         lead = f"{error_name}, out of bag. Chosen: depth {chosen['depth']}, {chosen['tries']} predictors."
         with panel(f"Forest of {predicted}", lead):
-            errors = candidates.pivot(index="depth", columns="tries", values="error")
-            plots.grid(errors, f"tuning_{task}", ".3f", titles=("Predictors tried at a split", "Depth"))
-            plots.curve(growth["trees"], growth[task], f"growth_{task}", ("Trees", error_name))
+            layout.chart(figures.forest_tuning(results, task), f"tuning_{task}")
+            layout.chart(figures.forest_growth(results, task), f"growth_{task}")
     with layout.controls():
         for name, label in {"tree": "Tree", "tuning": "Tuning", "growth": "Error by trees"}.items():
             downloads.table(label, f"burned_area_{name}", stored.table(results, name).copy)

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
+from firemap.analyses.fire_size import figures
 from firemap.analyses.fire_size.results import exploration
 from firemap.analyses.fire_size.views.wording import variable_name
 from firemap.store.results import Results
-from firemap.ui import address, downloads, layout, plots
+from firemap.ui import address, downloads, layout
 
-PLACE_GRIDS = {"fires": ("Fires", ",.0f"), "mean_log_area": ("Mean ln(1 + ha)", ".1f")}  # by column: title and format
 CALENDAR_LEADS = {"month": "", "weekday": "The models’ weekend is Friday to Sunday."}
 
 
@@ -22,22 +22,20 @@ def show(results: Results) -> None:
     with panel("Sizes and weather", "Sizes are very skewed."):
         options = {name: variable_name(name) for name in histograms["variable"].unique()}
         variable = address.select("Variable", "variable", options, "size", width=280, label_visibility="collapsed")
-        plots.histogram(histograms[histograms["variable"] == variable], "histogram", options[variable])
+        layout.chart(figures.histogram(results, variable), "histogram")
     with panel("After the log transform", "The linear models, the tree and the forest predict this."):
-        plots.histogram(histograms[histograms["variable"] == exploration.LOG_SIZE], "logged", "ln(1 + ha)")
+        layout.chart(figures.histogram(results, exploration.LOG_SIZE), "logged")
     if len(places) > 1:
-        for column, (title, number_format) in PLACE_GRIDS.items():
+        for column, (title, _) in figures.PLACE_GRIDS.items():
             with panel(f"{title} by place", "X runs from west to east, and Y from north to south."):
-                grid = places.pivot(index="Y", columns="X", values=column)
-                plots.grid(grid, f"place_{column}", number_format, titles=("X", "Y"))
+                layout.chart(figures.by_place(results, column), f"place_{column}")
     for grouping, lead in CALENDAR_LEADS.items():
-        rows = groups[groups["by"] == grouping]
-        if not rows.empty:
+        if (groups["by"] == grouping).any():
             with panel(f"By {grouping}", lead):
-                plots.by_group(rows, grouping)
+                layout.chart(figures.by_calendar(results, grouping), grouping)
 
     st.subheader("Correlations", anchor=False)
-    plots.grid(correlations.set_index("(variable)"), "correlations", ".2f", diverging=True)
+    layout.chart(figures.correlations(results), "correlations")
     tables = {"histograms": histograms, "places": places, "groups": groups, "correlations": correlations}
     with layout.controls():
         for name, table in tables.items():

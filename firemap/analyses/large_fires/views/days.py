@@ -107,7 +107,9 @@ def _grid(outlook: LargeFireOutlook, observed: pd.DataFrame) -> None:
     )
     axis = {"type": "category", "showgrid": False, "fixedrange": True, "ticks": ""}
     height = AXIS_HEIGHT + ROW_HEIGHT * len(outlook.zones)
-    plots.plot([cells], "large_fire_grid", axis | {"side": "top"}, axis | {"autorange": "reversed"}, height)
+    layout.chart(
+        plots.plot([cells], axis | {"side": "top"}, axis | {"autorange": "reversed"}, height), "large_fire_grid"
+    )
     words = tr("A fire counts on the day that it starts, however long it takes to grow.")
     if had_large_fire.any():
         words += " " + tr("{dot} marks where one did start.", dot=HAD_LARGE_FIRE.strip())

@@ -93,7 +93,7 @@ def _calibration(bands: pd.DataFrame, names: dict[str, str]) -> None:
         )
     x_axis = {"title": text.escape(tr("Chance given")), "tickformat": ".0%"}
     y_axis = {"title": text.escape(tr("Share with a large fire")), "tickformat": ".0%"}
-    plots.plot(traces, "large_fire_calibration", x_axis, y_axis, height=380)
+    layout.chart(plots.plot(traces, x_axis, y_axis, height=380), "large_fire_calibration")
     downloads.table(tr("Calibration"), "large_fire_calibration", lambda: bands)
 
 

@@ -57,3 +57,10 @@ def issued_skill(results: Results, cause: str = ALL) -> pd.DataFrame:
     table["log_skill"] = 1 - table["log_score"] / by_lead["usual_log_score"].mean()
     table["in_range"] = by_lead["in_range"].mean()
     return table.reset_index()
+
+
+def skill_tables(results: Results, cause: str = ALL) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Skill by lead on the test seasons, and as issued. One that the results do not have is empty."""
+    of_test_seasons = on_test_seasons(results, cause) if results.occurrence.explained else pd.DataFrame()
+    as_issued = issued_skill(results, cause) if results.has_issues else pd.DataFrame()
+    return of_test_seasons, as_issued

@@ -16,6 +16,11 @@ BETA = 99.0
 COST_RATIOS = (1, 2, 4, 9, 20, 49, 99, 200, 499, 999, 2000, 4999, 9999)  # β / α
 
 
+def cost_ratio(alpha: float, beta: float) -> float | None:
+    """How many false alarms cost as much as one missed fire."""
+    return beta / alpha if alpha > 0 and beta > 0 else None
+
+
 def skill(score: float, baseline: float) -> float:
     """The share of climatology's score that a model saves.
 

@@ -73,7 +73,7 @@ def show(results: Results, day: int, cell: int, layers: list[str], cause: str, w
     if not np.isnan(chosen.chance(models[0])):
         st.html(reasons.reasons_table(results, day, cell, models[0], cause))
     if with_season:
-        model_charts.cell_season(results, season, models, date)
+        layout.chart(model_charts.cell_season(results, season, models, date), "cell_season")
     with layout.controls():
         downloads.table(
             tr("Season"), "cell_season", lambda: days.cell_season(results, cell, chosen.season, cause), date

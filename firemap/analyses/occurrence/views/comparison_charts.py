@@ -8,7 +8,8 @@ import plotly.graph_objects as go
 
 from firemap.analyses.occurrence.views.model_charts import model_line
 from firemap.store.results import Results
-from firemap.ui.charts import draw, guide
+from firemap.ui import layout
+from firemap.ui.charts import figure, guide
 
 HEIGHT = 340
 PERCENT_LOG_AXIS = {"type": "log", "tickformat": "~%", "dtick": 1, "hoverformat": ".2~p"}
@@ -30,7 +31,9 @@ def _lines(results: Results, table: pd.DataFrame, x: str, y: str, **options: Any
 
 
 def _draw(traces: list[go.Scatter], key: str, x_axis: dict[str, Any], y_axis: dict[str, Any]) -> None:
-    draw(traces, key, HEIGHT, {"xaxis": x_axis, "yaxis": y_axis, "hovermode": "closest", "legend": SMALL_LEGEND})
+    layout.chart(
+        figure(traces, HEIGHT, {"xaxis": x_axis, "yaxis": y_axis, "hovermode": "closest", "legend": SMALL_LEGEND}), key
+    )
 
 
 def precision_recall(results: Results, ranking: pd.DataFrame) -> None:

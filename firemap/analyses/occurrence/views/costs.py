@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from firemap.analyses.occurrence.results.scores import ALPHA, BETA
+from firemap.analyses.occurrence.results.scores import ALPHA, BETA, cost_ratio
 from firemap.ui import address, layout
 
 # As in Phelps and Woolford (2021).
@@ -14,11 +14,6 @@ LOWEST = -0.99  # both must be above -1
 # Beyond these a score underflows.
 HIGHEST_ALPHA = 20.0
 HIGHEST_BETA = 100_000.0
-
-
-def ratio(alpha: float, beta: float) -> float | None:
-    """How many false alarms cost as much as one missed fire."""
-    return beta / alpha if alpha > 0 and beta > 0 else None
 
 
 def choose() -> tuple[float, float]:
@@ -36,7 +31,7 @@ def choose() -> tuple[float, float]:
 
 
 def _ratio_box(alpha: float, beta: float) -> None:
-    shown = ratio(alpha, beta)
+    shown = cost_ratio(alpha, beta)
     st.number_input(
         "A missed fire costs as much as N false alarms",
         min_value=0.0,

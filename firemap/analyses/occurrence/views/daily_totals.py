@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from firemap.analyses.occurrence.figures.totals import observed_and_predicted
 from firemap.analyses.occurrence.naming import model_name
 from firemap.analyses.occurrence.results import coverage, late_reports, series
-from firemap.analyses.occurrence.views import map_links, model_charts, notices, pickers
+from firemap.analyses.occurrence.views import map_links, notices, pickers
 from firemap.names import BASELINE
 from firemap.store import mapped_days
 from firemap.store.results import Results
@@ -103,7 +104,11 @@ def _kind_of_season(results: Results, season: int) -> str:
 
 
 def chart(totals: Totals) -> None:
-    clicked = model_charts.totals(totals.results, totals.drawn, totals.models, totals.cumulative)
+    figure = observed_and_predicted(
+        totals.results, totals.season, totals.zone, totals.cause, totals.models, totals.cumulative
+    )
+    points = layout.chart(figure, "totals", on_select="rerun", selection_mode="points").selection.points
+    clicked = np.datetime64(points[0]["x"], "D") if points else None
     if clicked is not None and (totals.days_with_maps["date"] == clicked).any():
         map_links.link(f"**Open the map of {text.day(clicked)}**", clicked, model=totals.first_model)
     layout.note(_caption(totals))

@@ -3,8 +3,9 @@
 import pandas as pd
 import streamlit as st
 
+from firemap.analyses.occurrence.figures import ahead
 from firemap.analyses.occurrence.results import late_reports, leads
-from firemap.analyses.occurrence.views import model_charts, pickers
+from firemap.analyses.occurrence.views import pickers
 from firemap.store.results import Results
 from firemap.ui import address, downloads, layout, text
 from firemap.ui.markup import Column
@@ -27,7 +28,7 @@ def issued_forecasts(results: Results, cause: str) -> None:
         zone = pickers.zone(results)
         totals = leads.issued_totals(results, cause, zone)
         morning = _choose_morning(totals)
-    model_charts.issued(results, totals, morning)
+    layout.chart(ahead.issued(results, cause, zone, morning), "issued")
     _revisions(totals[totals["issued"] == morning])
     layout.note("Expected fires as the briefing gave them, with their 90% ranges. Each line starts on its morning.")
     if incomplete := late_reports.incomplete_in_words(results, totals["date"].to_numpy(), cause):

@@ -1,12 +1,11 @@
 """Choosing the test rows, and the models, that a comparison page shows."""
 
+from firemap.analyses.occurrence.figures.scores import MOST_LINES
 from firemap.analyses.occurrence.results.summaries import Selection
 from firemap.analyses.occurrence.views import pickers
 from firemap.names import BASELINE, INDEX
 from firemap.store.results import Results
 from firemap.ui import address, text
-
-MOST_LINES = 8  # that can be told apart in one chart
 
 
 def cause(results: Results) -> str:

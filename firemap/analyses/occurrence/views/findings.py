@@ -12,7 +12,7 @@ from firemap.analyses.occurrence.views.model_charts import colour_of
 from firemap.names import DAY_OF_SEASON, STRIKES
 from firemap.store.results import Results
 from firemap.ui import layout, text
-from firemap.ui.charts import DAY_AND_MONTH, draw, translucent
+from firemap.ui.charts import DAY_AND_MONTH, figure, translucent
 from firemap.ui.markup import Column
 
 CHARTS_ABREAST = 4
@@ -79,7 +79,7 @@ def _effect_chart(results: Results, model: str, curve: pd.DataFrame, odds_axis: 
         go.Scatter(y=odds["high"], fill="tonexty", fillcolor=translucent(colour), **edge),
         go.Scatter(x=values, y=odds["effect"], mode="lines", line={"color": colour}, hovertemplate=hover),
     ]
-    draw(traces, key, 230, {"xaxis": term_axis, "yaxis": odds_axis, "showlegend": False})
+    layout.chart(figure(traces, 230, {"xaxis": term_axis, "yaxis": odds_axis, "showlegend": False}), key)
 
 
 def coefficients(table: pd.DataFrame) -> None:

@@ -6,10 +6,10 @@ from collections.abc import Callable
 import pandas as pd
 import streamlit as st
 
+from firemap.analyses.occurrence.figures.scores import MOST_LINES, skill_by_cost
 from firemap.analyses.occurrence.naming import model_name
-from firemap.analyses.occurrence.views import filters, model_charts
+from firemap.analyses.occurrence.results.summaries import Selection
 from firemap.names import HINDSIGHT_MODELS
-from firemap.store.results import Results
 from firemap.ui import layout, text
 from firemap.ui.markup import Column
 
@@ -63,20 +63,18 @@ def _intervals(board: pd.DataFrame, score: str, form: str) -> list[str]:
     return list(map(write, board[f"{score}_low"], board[f"{score}_high"]))
 
 
-def ranking_by_cost(results: Results, by_cost: pd.DataFrame, ranked: list[str], cost_ratio: float | None) -> None:
-    """`ranked` has the models from best to worst at the viewer's `cost_ratio`."""
+def ranking_by_cost(selection: Selection, alpha: float, beta: float) -> None:
     st.subheader("How the ranking moves with the cost", anchor=False)
-    of_leaders = by_cost[by_cost["model"].isin(ranked[: filters.MOST_LINES])]
-    model_charts.skill_by_cost(results, of_leaders, cost_ratio)
-    if len(ranked) > filters.MOST_LINES:
-        layout.note(f"The best {filters.MOST_LINES} at your costs. The download has them all.")
+    layout.chart(skill_by_cost(selection, alpha, beta), "skill_by_cost")
+    if len(selection.results.models) > MOST_LINES:
+        layout.note(f"The best {MOST_LINES} at your costs. The download has them all.")
 
 
 def every_pair(pairs: pd.DataFrame, ranked: list[str]) -> None:
     if pairs.empty:
         return
     whole_width = st.container(key="wide_columns")
-    if len(ranked) > filters.MOST_LINES:
+    if len(ranked) > MOST_LINES:
         left = right = whole_width
     else:
         left, right = whole_width.columns(2, gap="large")

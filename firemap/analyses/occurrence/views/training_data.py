@@ -2,22 +2,17 @@
 
 from collections.abc import Sequence
 
-import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
 
+from firemap.analyses.occurrence.figures.data import fires_by_day
 from firemap.analyses.occurrence.naming import model_name
 from firemap.analyses.occurrence.results import fits
 from firemap.analyses.occurrence.views import notices, pickers, pictures
-from firemap.analyses.occurrence.views.model_charts import FIRE_COLOUR
 from firemap.names import ALL, DAY_OF_SEASON
 from firemap.store.results import Results
 from firemap.ui import downloads, layout, text
-from firemap.ui.charts import DAY_AND_MONTH, OBSERVED, draw
 from firemap.ui.map import view
 from firemap.ui.markup import Column
-
-ANY_YEAR = 2001  # for an axis of months and days. Neither it nor the next has a leap day
 
 
 def fires(results: Results) -> None:
@@ -27,31 +22,13 @@ def fires(results: Results) -> None:
     by_cell = fits.fires_by_cell(results, cause)
     left, right = st.columns(2, gap="large")
     with left:
-        _chart_by_day(by_day)
+        layout.chart(fires_by_day(results, cause), "fires_by_day")
     with right:
         picture = pictures.of_fire_counts(results, by_cell["training"], "Fires in the training seasons")
         view.show("data", results, view.CELLS, [picture], height=380)
     with layout.controls():
         downloads.table("By day of the year", "fires_by_day", lambda: by_day)
         downloads.table("By cell", "fires_by_cell", lambda: by_cell)
-
-
-def _chart_by_day(table: pd.DataFrame) -> None:
-    opening_day = table["day"].iloc[0]
-    dates = []
-    for month_day in table["day"]:
-        year = ANY_YEAR if month_day >= opening_day else ANY_YEAR + 1  # a season may run over New Year
-        dates.append(f"{year}-{month_day}")
-    traces = [
-        go.Bar(x=dates, y=table["training"], name="Training seasons", marker={"color": OBSERVED, "line": {"width": 0}}),
-        go.Scatter(x=dates, y=table["test"], name="Test seasons", line={"color": FIRE_COLOUR, "width": 1}),
-    ]
-    chart_layout = {
-        "xaxis": {"tickformat": DAY_AND_MONTH, "hoverformat": DAY_AND_MONTH},
-        "yaxis": {"title": "Mean fires a day", "hoverformat": ".1f"},
-        "bargap": 0,
-    }
-    draw(traces, "fires_by_day", 420, chart_layout)
 
 
 def fitted_models(results: Results) -> None:

@@ -105,7 +105,7 @@ def _rate_chart(curves: pd.DataFrame, split: Split) -> None:
         "xaxis": {"title": text.escape(tr("Share of the land, from the highest down")), "tickformat": ".0%"},
         "yaxis": {"title": text.escape(tr("Share of fires")), "tickformat": ".0%"},
     }
-    charts.draw(traces, f"rate_{split}", CHART_HEIGHT, axes)
+    layout.chart(charts.figure(traces, CHART_HEIGHT, axes), f"rate_{split}")
 
 
 def _score_table(scores: pd.DataFrame, split: Split) -> None:
