@@ -5,7 +5,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from firemap.analyses.occurrence.naming import model_name
-from firemap.analyses.occurrence.results import days, leads, outlook
+from firemap.analyses.occurrence.results import days, outlook, leads
 from firemap.names import REGION
 from firemap.operations.findings import alarms, forecasts, ranges, rules
 from firemap.operations.findings.forecasts import ALL_ZONES

@@ -193,9 +193,7 @@ class _Writer:
     def _hides_cells(self, middle: np.ndarray, size: np.ndarray) -> bool:
         return bool((abs(self._page.middles - middle) < size / 2 + 3 * AREA_GAP).all(axis=1).any())
 
-    def _write_in_first_clear(
-        self, boxes: list[Box], lines: list[str], look: Look, dot: Box | None = None
-    ) -> Box | None:
+    def _write_in_first_clear(self, boxes: list[Box], lines: list[str], look: Look, dot: Box | None = None) -> Box | None:
         box = next(filter(self._is_clear, boxes), None)
         if box is None:
             return None
