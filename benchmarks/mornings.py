@@ -1,7 +1,7 @@
 """Thirty unattended mornings of `firemap daily`, with troubles among them, through servers on this computer.
 
-`python -m benchmarks.mornings` uses a made-up study. For a real one, add RESULTS WEATHER FIRES FIRST_MORNING OUT, where
-the two tables are in the study's form and go on past its end. The weather forecasts are later readings with made-up errors.
+`python -m benchmarks.mornings` uses a made-up study. For a real one, add RESULTS WEATHER FIRES FIRST_MORNING OUT.
+The two tables are in the study's form, and go on past its end. The forecasts are later readings with made-up errors.
 """
 
 import datetime as dt
@@ -153,7 +153,7 @@ def one_morning(agency: Agency, morning: pd.Timestamp, trouble: str, trouble_bef
     reruns = [agency.run(morning)] if trouble in ("mail fails", "killed") else []
 
     results = firemap.open_results(agency.folder / "results")
-    today = firemap.table(results, "outlook").query("date == @date")
+    today = firemap.table(results, "outlook").query("date == @morning")
     published = (agency.folder / "public" / "forecast.json").read_text(encoding="utf-8")
     yesterday = firemap.table(results, "daily_totals", season=morning.year).set_index("date")["observed"]
     observed = yesterday[morning - pd.Timedelta(days=1)]
