@@ -12,6 +12,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from firemap.language import mark
+
 if TYPE_CHECKING:
     import numpy as np
 
@@ -26,13 +28,21 @@ if TYPE_CHECKING:
     LandMap = Callable[[np.ndarray, np.ndarray], np.ndarray]  # from x and y in the study's CRS; NaN where unknown
 
 
+# The groups of the menu. The main views stand out, and each of the others is folded until it is wanted.
+MAIN_VIEWS = mark("Main views")
+FORECAST_CHECKS = mark("Forecast checks")
+MODEL_CHECKS = mark("Model checks")
+SIZE_AND_AIRCRAFT = mark("Size and aircraft")
+
+
 @dataclass(frozen=True)
 class Page:
-    section: Literal["Plan", "Evaluate", "Set up"]
+    section: Literal["Plan", "Evaluate", "Set up"]  # those of "Plan" are in the viewer's language and units
     address: str
     title: str
     icon: str  # the name of a Material Symbol
     script: str | Path  # from the folder of `app.py`
+    group: str = ""  # in the menu; with none, it is listed under its section
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ def note(words: str) -> None:
         st.html(markup.note(words))
 
 
-def banner(words: str, kind: Literal["finding", "past", "alert"]) -> None:
+def banner(words: str, kind: Literal["finding", "decision", "past", "alert"]) -> None:
     """A line that stands out from the page."""
     st.html(markup.paragraph(words, kind))
 

@@ -1,6 +1,7 @@
 """What surrounds every page: the menu, the study picker and the error message."""
 
 from collections import Counter
+from contextlib import nullcontext
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from firemap.language.stored import retold
 from firemap.store.results import Results
 from firemap.ui import address, day_pickers, markup, studies, text, viewer
 from firemap.ui.login import in_page
-from firemap.ui.menu import FINDINGS_PAGE, NEW_STUDY_PAGE, PLANNING, Entry
+from firemap.ui.menu import FINDINGS_PAGE, MAIN_VIEWS, NEW_STUDY_PAGE, PLANNING, Entry
 from firemap.ui.templating import render
 
 MENU = "menu"  # the key of its fragment
@@ -73,7 +74,7 @@ def _open_study(page: st.Page, menu: list[Entry], menu_place: Any) -> None:
     results = studies.choose()
     offered = [entry for entry in menu if entry.needs in results.manifest]
     with menu_place:
-        _menu(offered, results, is_on_briefing=_is_home(page))
+        _menu(offered, results, page)
     has_home_page = offered[0] is menu[0]
     if _is_home(page) and not has_home_page:
         st.switch_page(offered[0].page, query_params=address.carried())
@@ -117,22 +118,38 @@ def _warn_of_unclear_link(shown_study: str) -> None:
 
 
 @st.fragment(key=MENU)
-def _menu(menu: list[Entry], results: Results, is_on_briefing: bool) -> None:
+def _menu(menu: list[Entry], results: Results, shown: st.Page) -> None:
     """Streamlit's own menu would drop the choices from the address."""
-    has_past_date = results.has_daily_maps and day_pickers.is_past(results.current)
-    for section, entries in groupby(menu, lambda entry: entry.section):
-        with st.container(gap="xxsmall"):
-            st.html(render("ui/templates/menu_section.html", title=tr(section)))
-            for entry in entries:
-                # The latest briefing has no past day, so none is carried to it or on from it.
-                meets_briefing = is_on_briefing or _is_home(entry.page)
-                choices = address.carried(date=None) if has_past_date and meets_briefing else address.carried()
-                if _is_home(entry.page) and not results.replay:  # the menu leads to the live briefing
-                    choices = {name: values for name, values in choices.items() if name not in OF_A_PAST_ISSUE}
-                label = text.label(tr(entry.page.title))
-                st.page_link(
-                    entry.page, label=label, icon=f":material/{entry.icon}:", query_params=choices, width="stretch"
-                )
+    for heading, entries in groupby(menu, lambda entry: entry.heading):
+        with st.container(gap="xxsmall", key="main_views" if heading == MAIN_VIEWS else None):
+            if heading:
+                st.html(render("ui/templates/menu_section.html", title=tr(heading)))
+            for fold, of_fold in groupby(entries, lambda entry: entry.fold):
+                _fold(fold, list(of_fold), results, shown)
+
+
+def _fold(title: str, entries: list[Entry], results: Results, shown: st.Page) -> None:
+    """It is open when one of its pages is shown. Entries with no title are not folded."""
+    is_open = any(entry.page.url_path == shown.url_path for entry in entries)
+    with st.expander(text.label(tr(title)), is_open, type="compact") if title else nullcontext():
+        for entry in entries:
+            label = text.label(tr(entry.page.title))
+            choices = _choices_for(entry.page, results, shown)
+            st.page_link(
+                entry.page, label=label, icon=f":material/{entry.icon}:", query_params=choices, width="stretch"
+            )
+
+
+def _choices_for(page: st.Page, results: Results, shown: st.Page) -> address.Query:
+    """Those that the menu carries from the shown page to another."""
+    choices = address.carried()
+    # The latest briefing has no past day, so none is carried to it or on from it.
+    meets_briefing = _is_home(shown) or _is_home(page)
+    if meets_briefing and results.has_daily_maps and day_pickers.is_past(results.current):
+        choices = address.carried(date=None)
+    if _is_home(page) and not results.replay:  # the menu leads to the live briefing
+        choices = {name: values for name, values in choices.items() if name not in OF_A_PAST_ISSUE}
+    return choices
 
 
 def _study_picker() -> None:

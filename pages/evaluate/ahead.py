@@ -1,5 +1,6 @@
 """How fast does skill fade with the days ahead, and how have the issued forecasts done?"""
 
+from firemap.analyses.occurrence import answers
 from firemap.analyses.occurrence.views import days_ahead, pickers
 from firemap.operations.forecaster import score_views
 from firemap.ui import layout, studies
@@ -8,6 +9,8 @@ results = studies.current()
 layout.heading(results, "Days ahead", "Skill is against climatology. Day 0 is the morning of issue.")
 with layout.controls():
     cause = pickers.cause(results)
+layout.finding(answers.days_ahead(results, cause))
+days_ahead.skill_chart(results, cause)
 if results.has_issues:
     days_ahead.issued_forecasts(results, cause)
 

@@ -1,5 +1,9 @@
 """Where and when did a model go wrong, and where do two models disagree?"""
 
+import streamlit as st
+
+from firemap.analyses.occurrence import answers
+from firemap.analyses.occurrence.figures.totals import observed_against_expected
 from firemap.analyses.occurrence.results import misses
 from firemap.analyses.occurrence.views import filters, map_links, notices, pickers, pictures
 from firemap.names import BASELINE
@@ -15,6 +19,7 @@ with layout.controls():
     model = pickers.model(results)
     other_model = pickers.other_model(results, model, default=BASELINE)
 notices.fit_warnings(results, [model], selection.cause)
+layout.finding(answers.worst_misses(selection, model))
 
 sums = misses.cell_sums(selection)
 maps = [pictures.of_residuals(results, sums, model)]
@@ -24,7 +29,13 @@ view.show("misses", results, view.CELLS, maps, height=460)
 layout.note("Days with fire in each cell, summed over the chosen seasons. Cells outside the chosen zone are hatched.")
 
 worst_days = misses.worst_days(selection, model)
-map_links.worst_missed_days(worst_days, model, selection.cause)
+left, right = st.columns(2, gap="large")
+with left:
+    map_links.worst_missed_days(worst_days, model, selection.cause)
+with right:
+    layout.subheading("Every day")
+    layout.note("Days above the line had more fires than expected.")
+    layout.chart(observed_against_expected(selection, model), "days")
 with layout.controls():
     downloads.table("Cells", "cell_sums", lambda: sums)
     downloads.table("Days", "worst_days", lambda: worst_days)

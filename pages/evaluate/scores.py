@@ -3,10 +3,11 @@
 import streamlit as st
 
 from firemap.analyses.aircraft.views import panels, scored_rows
+from firemap.analyses.occurrence import answers
 from firemap.analyses.occurrence.naming import model_name
 from firemap.analyses.occurrence.results import against_index, comparison, scores
 from firemap.analyses.occurrence.results.paired_test import paired_tests
-from firemap.analyses.occurrence.views import costs, leaderboard, notices
+from firemap.analyses.occurrence.views import costs, decision, leaderboard, notices
 from firemap.ui import downloads, layout, studies
 
 results = studies.current()
@@ -22,6 +23,12 @@ if is_of_fires:
 
 board = comparison.leaderboard(selection, alpha, beta)
 layout.finding(comparison.verdict(selection, alpha, beta, model_name))
+outcome = "fire" if is_of_fires else "target"
+model = scored_rows.default_model(results, selection)
+layout.banner(answers.decision(selection, alpha, beta, model, outcome), "decision")
+decision.pictures(selection, alpha, beta)
+
+layout.subheading("The leaderboard")
 if is_of_fires:
     leaderboard.without_hindsight(board, outcome="fire")
     if not against_index.index_models(results):
@@ -31,6 +38,7 @@ else:
     leaderboard.without_hindsight(board, outcome="a target")
     layout.note(panels.about_targets(results))
 leaderboard.with_hindsight(board)
+decision.table(selection, alpha, beta, outcome)
 
 ranked_models = list(board["model"])
 by_cost = scores.skill_by_cost(selection, alpha)

@@ -1,5 +1,6 @@
 """How well are aircraft targets predicted, and on what grounds?"""
 
+from firemap.analyses.aircraft import answers
 from firemap.analyses.aircraft.results import stored
 from firemap.analyses.aircraft.views import choices, issued_panel, panels
 from firemap.analyses.occurrence.views import pickers
@@ -9,13 +10,13 @@ results = studies.current()
 layout.heading(results, "Aircraft targets", "The test seasons, with observed weather.")
 with layout.controls():
     aircraft = choices.pick_type(results)
-layout.finding(panels.verdict(results, aircraft))
-panels.ranking(results, aircraft)
-
-with layout.controls():
     model = pickers.model(results)
     conditional = choices.pick_conditional(results, aircraft)
-panels.day_by_day(results, aircraft, model, conditional)
+layout.finding(answers.verdict(results, aircraft))
+panels.pictures(results, aircraft, model, conditional)
+
+panels.ranking(results, aircraft)
+panels.against_observed(results, aircraft, model, conditional)
 issued_panel.by_lead(results, aircraft)
 panels.importance(results, aircraft)
 if stored.has_bases(results):

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from firemap.analyses.occurrence import answers
 from firemap.analyses.occurrence.views import daily_totals, map_links, notices
 from firemap.ui import layout, studies
 
@@ -9,6 +10,7 @@ results = studies.current()
 layout.heading(results, "Observed and predicted", "Fires each day, against the number that each model expected.")
 totals = daily_totals.choose(results)
 notices.fit_warnings(results, totals.models, totals.cause)
+layout.finding(answers.totals(totals.errors))
 daily_totals.chart(totals)
 
 left, right = st.columns([2, 1], gap="large")

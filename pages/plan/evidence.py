@@ -59,7 +59,7 @@ factors = address.switch_many(tr("Factors"), "layers", factor_names, summary.kep
 maps = open_maps(results, cause, factors, discount, weighting, combination)
 with title:
     lead = " ".join([tr("Where the land favours fire in the long run."), validation_panels.held_out(maps.stored)])
-    layout.heading(results, tr("Susceptibility"), lead)
+    layout.heading(results, text.named(tr("Susceptibility"), tr("Belief and uncertainty")), lead)
 validation_panels.auc_figures(maps)
 
 shown = [left_map] if right_map == "none" else [left_map, right_map]

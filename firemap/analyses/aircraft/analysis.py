@@ -6,12 +6,12 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from firemap.analyses.aircraft.settings import Aircraft
-from firemap.analyses.protocol import Analysis, Page, Planned
+from firemap.analyses.protocol import SIZE_AND_AIRCRAFT, Analysis, Page, Planned
 from firemap.language import mark
 
 if TYPE_CHECKING:
     from firemap.analyses.contexts import ForecastContext, PlanContext
-    from firemap.analyses.protocol import Issuer
+    from firemap.analyses.protocol import SIZE_AND_AIRCRAFT, Issuer
     from firemap.exports.tables import Table
     from firemap.store.results import Results
 
@@ -20,7 +20,7 @@ class AircraftAnalysis(Analysis):
     settings = Aircraft
     pages = (
         Page("Plan", "aircraft", mark("Aircraft"), "flight", "pages/plan/aircraft.py"),
-        Page("Evaluate", "targets", mark("Aircraft targets"), "target", "pages/evaluate/targets.py"),
+        Page("Evaluate", "targets", mark("Aircraft targets"), "target", "pages/evaluate/targets.py", SIZE_AND_AIRCRAFT),
     )
 
     def plan(self, context: PlanContext) -> Planned:

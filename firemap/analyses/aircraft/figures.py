@@ -11,7 +11,6 @@ from firemap.ui import plots
 from firemap.ui.charts import OBSERVED, vertical_line
 
 EQUALITY_LINE = (0, 1)  # its intercept and slope
-AUC_OF_CHANCE = 0.5
 
 
 def ranking(results: Results, aircraft: str) -> go.Figure:
@@ -23,7 +22,7 @@ def ranking(results: Results, aircraft: str) -> go.Figure:
     colours = [plots.MODEL if model == default else OBSERVED for model in on_fires["model"]]
     axis = {"title": "Ranks a target above another fire (AUC)", "tickformat": ".0%"}
     figure = plots.estimates(on_fires, "auc", names, colours, axis)
-    return figure.update_layout(shapes=[vertical_line(AUC_OF_CHANCE)], height=plots.HEIGHT)
+    return figure.update_layout(shapes=[vertical_line(scores.AUC_OF_CHANCE)], height=plots.HEIGHT)
 
 
 def day_by_day(

@@ -255,6 +255,19 @@ def pairs(
 
 
 @TABLES.add()
+def decisions(
+    results: Results,
+    cause: Cause = ALL,
+    season: Season = None,
+    zone: Zone = REGION,
+    alpha: Alpha = ALPHA,
+    beta: Beta = BETA,
+    aircraft: AircraftType = None,
+) -> pd.DataFrame:
+    return comparing.decisions(*_outcome(results, cause, aircraft), season, zone, alpha, beta)
+
+
+@TABLES.add()
 def skill_by_cost(
     results: Results,
     cause: Cause = ALL,

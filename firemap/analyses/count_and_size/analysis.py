@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from firemap.analyses.count_and_size.settings import CountAndSize
-from firemap.analyses.protocol import Analysis, Page, Planned
+from firemap.analyses.protocol import SIZE_AND_AIRCRAFT, Analysis, Page, Planned
 from firemap.language import mark
 
 if TYPE_CHECKING:
@@ -17,7 +17,16 @@ if TYPE_CHECKING:
 
 class CountAndSizeAnalysis(Analysis):
     settings = CountAndSize
-    pages = (Page("Evaluate", "count-and-size", mark("Count and size"), "link", "pages/evaluate/count_and_size.py"),)
+    pages = (
+        Page(
+            "Evaluate",
+            "count-and-size",
+            mark("Count and size"),
+            "link",
+            "pages/evaluate/count_and_size.py",
+            SIZE_AND_AIRCRAFT,
+        ),
+    )
 
     def plan(self, context: PlanContext) -> Planned:
         from firemap.analyses.count_and_size.fitting.planning import PlannedCountAndSize

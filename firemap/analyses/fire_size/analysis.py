@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from firemap.analyses.fire_size.settings import FireSize
-from firemap.analyses.protocol import Analysis, Page, Planned, PlannedAlone
+from firemap.analyses.protocol import SIZE_AND_AIRCRAFT, Analysis, Page, Planned, PlannedAlone
 from firemap.language import mark
 
 if TYPE_CHECKING:
@@ -20,7 +20,14 @@ class FireSizeAnalysis(Analysis):
     builds_first = True
     pages = (
         Page("Plan", "size", mark("Fire size"), "local_fire_department", "pages/plan/fire_size.py"),
-        Page("Evaluate", "burned-area", mark("Burned area"), "square_foot", "pages/evaluate/burned_area.py"),
+        Page(
+            "Evaluate",
+            "burned-area",
+            mark("Burned area"),
+            "square_foot",
+            "pages/evaluate/burned_area.py",
+            SIZE_AND_AIRCRAFT,
+        ),
     )
 
     def plan(self, context: PlanContext) -> Planned:

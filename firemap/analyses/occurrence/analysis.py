@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from firemap.analyses.occurrence.settings import Occurrence
-from firemap.analyses.protocol import Analysis, Page, Planned
+from firemap.analyses.protocol import FORECAST_CHECKS, MAIN_VIEWS, MODEL_CHECKS, Analysis, Page, Planned
 from firemap.language import mark
 
 if TYPE_CHECKING:
@@ -19,13 +19,22 @@ class OccurrenceAnalysis(Analysis):
     settings = Occurrence
     pages = (
         Page("Plan", "latest", mark("Briefing"), "today", "pages/plan/briefing.py"),
-        Page("Plan", "map", mark("Daily map"), "map", "pages/plan/daily_map.py"),
-        Page("Evaluate", "totals", mark("Observed and predicted"), "bar_chart", "pages/evaluate/totals.py"),
-        Page("Evaluate", "scores", mark("Scores"), "balance", "pages/evaluate/scores.py"),
-        Page("Evaluate", "ahead", mark("Days ahead"), "date_range", "pages/evaluate/ahead.py"),
-        Page("Evaluate", "curves", mark("Calibration and ranking"), "show_chart", "pages/evaluate/curves.py"),
-        Page("Evaluate", "misses", mark("Misses"), "troubleshoot", "pages/evaluate/misses.py"),
-        Page("Evaluate", "learned", mark("What models learned"), "psychology", "pages/evaluate/learned.py"),
+        Page("Plan", "map", mark("Daily map"), "map", "pages/plan/daily_map.py", MAIN_VIEWS),
+        Page("Evaluate", "totals", mark("Observed and predicted"), "bar_chart", "pages/evaluate/totals.py", MAIN_VIEWS),
+        Page("Evaluate", "scores", mark("Scores"), "balance", "pages/evaluate/scores.py", MAIN_VIEWS),
+        Page("Evaluate", "ahead", mark("Days ahead"), "date_range", "pages/evaluate/ahead.py", FORECAST_CHECKS),
+        Page(
+            "Evaluate",
+            "curves",
+            mark("Calibration and ranking"),
+            "show_chart",
+            "pages/evaluate/curves.py",
+            MODEL_CHECKS,
+        ),
+        Page("Evaluate", "misses", mark("Misses"), "troubleshoot", "pages/evaluate/misses.py", MODEL_CHECKS),
+        Page(
+            "Evaluate", "learned", mark("What models learned"), "psychology", "pages/evaluate/learned.py", MODEL_CHECKS
+        ),
     )
 
     def plan(self, context: PlanContext) -> Planned:

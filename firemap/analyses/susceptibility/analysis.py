@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
-from firemap.analyses.protocol import Analysis, Page, Planned
+from firemap.analyses.protocol import MAIN_VIEWS, Analysis, Page, Planned
 from firemap.analyses.susceptibility.settings import Susceptibility
 from firemap.language import mark
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 class SusceptibilityAnalysis(Analysis):
     settings = Susceptibility
     builds_first = True
-    pages = (Page("Plan", "evidence", mark("Susceptibility"), "layers", "pages/plan/evidence.py"),)
+    pages = (Page("Plan", "evidence", mark("Belief and uncertainty"), "layers", "pages/plan/evidence.py", MAIN_VIEWS),)
 
     def plan(self, context: PlanContext) -> Planned:
         from firemap.analyses.susceptibility.fitting.planning import PlannedSusceptibility

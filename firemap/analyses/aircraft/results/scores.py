@@ -17,6 +17,7 @@ from firemap.store.results import Results
 
 FEWEST_WEEKS = 8  # with targets, for an interval
 UPPER_QUANTILE = 0.975  # of a 95% interval
+AUC_OF_CHANCE = 0.5
 LOGIT_DECIMALS = 3  # to which two fires' chances count as tied
 
 

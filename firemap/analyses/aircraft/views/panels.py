@@ -21,15 +21,20 @@ REPLAY_TITLES = {
 }
 
 
-def verdict(results: Results, aircraft: str) -> str:
-    default = stored.type_summary(results, aircraft).default
-    auc = scores.of_type(results, aircraft).set_index(["model", "rows"])["auc"]
-    on_fires = text.whole_percent(auc[default, "fires"])
-    on_cell_days = text.whole_percent(auc[default, "all"])
-    return (
-        f"{model_name(default)} ranks a target above another fire {on_fires} of the time. "
-        f"On all cell-days it is {on_cell_days}, which flatters: most of those had no fire at all."
-    )
+def pictures(results: Results, aircraft: str, model: str, conditional: str) -> None:
+    left, right = st.columns([2, 3], gap="large")
+    with left:
+        layout.subheading("Which fires need it")
+        layout.chart(figures.ranking(results, aircraft), "ranking")
+        layout.note("On the test fires, with 95% intervals. The line is chance, and the red dot the default model.")
+    with right:
+        layout.subheading("Day by day")
+        chart_place = st.container()
+        by_day = scores.against_observed(results, aircraft, model, conditional).by_day
+        seasons = {str(year): str(year) for year in by_day["season"].unique()}
+        season = int(address.select("Season", "season", seasons, width=140))
+        with chart_place:
+            layout.chart(figures.day_by_day(results, aircraft, season, model, conditional), "targets")
 
 
 def ranking(results: Results, aircraft: str) -> None:
@@ -66,13 +71,8 @@ def _ranking_table(rows: pd.DataFrame) -> None:
     layout.table(rows.assign(interval=intervals), columns, tight=True)
 
 
-def day_by_day(results: Results, aircraft: str, model: str, conditional: str) -> None:
+def against_observed(results: Results, aircraft: str, model: str, conditional: str) -> None:
     by_day, by_cell = scores.against_observed(results, aircraft, model, conditional)
-    st.subheader("Day by day", anchor=False)
-    seasons = {str(year): str(year) for year in by_day["season"].unique()}
-    season = int(address.select("Season", "season", seasons, width=140))
-    layout.chart(figures.day_by_day(results, aircraft, season, model, conditional), "targets")
-
     known = by_day.dropna(subset=["observed", "expected"])
     share_in_range = known["observed"].between(known["low"], known["high"]).mean()
     reading = (

@@ -15,6 +15,13 @@ def targets_choice(aircraft: str) -> str:
     return f"{aircraft} targets"
 
 
+def default_model(results: Results, chosen: Selection) -> str:
+    """Of the fires, or of the chosen aircraft's targets."""
+    if chosen.results is results:
+        return results.occurrence.default_model
+    return stored.type_summary(results, chosen.cause).default
+
+
 def selection(results: Results) -> Selection:
     if not results.has(AircraftSummary):
         return filters.selection(results)

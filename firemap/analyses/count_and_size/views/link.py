@@ -16,11 +16,6 @@ MOST_LOG_BAYES_FACTOR = 6.9  # about ln 1,000
 
 def show_link(results: Results, cause: str) -> None:
     by_season = fits.table(results, "fits", cause)
-    layout.note(
-        "γ links a day’s fires to their sizes: when the underlying rate of fires is twice what the date and "
-        "weather explain, they are 2^γ times as large. Much of a day’s count is chance, so twice the count means less. "
-        "Bars are 90% intervals, with a filled dot where they exclude 0. About one in ten does so by luck."
-    )
     panel = layout.panels()
     with panel("The whole region", "The zones’ γ, weighed by their fires."):
         layout.chart(figures.link(results, cause), "whole")
@@ -30,6 +25,11 @@ def show_link(results: Results, cause: str) -> None:
         )
         columns = [Column("season", "Season", words=True), Column("words", "Meaning", words=True)]
         layout.table(meanings[::-1], columns, height=330)
+    layout.note(
+        "γ links a day’s fires to their sizes: when the underlying rate of fires is twice what the date and "
+        "weather explain, they are 2^γ times as large. Much of a day’s count is chance, so twice the count means less. "
+        "Bars are 90% intervals, with a filled dot where they exclude 0. About one in ten does so by luck."
+    )
     st.subheader("By zone", anchor=False)
     common.small_charts(figures.link_by_zone(results, cause), "zone")
     common.download(results, "γ by zone and season", "linking", cause)

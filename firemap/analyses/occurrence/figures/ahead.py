@@ -24,7 +24,7 @@ def skill_by_lead(results: Results, cause: str = ALL) -> go.Figure:
             continue
         for part, rows in table.groupby("cause", sort=False):
             colour = CAUSE_COLOURS[results.parts.index(str(part)) % len(CAUSE_COLOURS)]
-            name = text.escape(f"{text.cause_name(str(part))}, {source}")
+            name = text.escape(text.capitalised(source if part == ALL else f"{part}, {source}"))
             line = {"color": colour, "dash": dash}
             traces.append(go.Scatter(x=rows["lead"], y=rows["log_skill"], name=name, mode="lines+markers", line=line))
     layout = {

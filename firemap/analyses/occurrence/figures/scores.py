@@ -2,16 +2,18 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
+from scipy import special
 
 from firemap.analyses.occurrence.naming import model_name
-from firemap.analyses.occurrence.results import comparison, scores
+from firemap.analyses.occurrence.results import comparison, decisions, scores
 from firemap.analyses.occurrence.results.scores import ALPHA, BETA, cost_ratio
 from firemap.analyses.occurrence.results.summaries import Selection
 from firemap.analyses.occurrence.views.model_charts import colour_of, model_line
 from firemap.names import HINDSIGHT_MODELS
-from firemap.ui import plots
+from firemap.ui import plots, text
 from firemap.ui.charts import figure, vertical_line
 
 MOST_LINES = 8  # that can be told apart in one chart
@@ -21,6 +23,13 @@ LEAST_SKILL_ABOVE = 0.02
 LEAST_SKILL_BELOW = -0.01
 DEEPEST_OVER_HIGHEST = 1.5  # how much further it may reach below 0 than above
 AXIS_MARGIN = 1.1
+
+# The axis of chances is one of logits.
+CHANCE_TICKS = (1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 0.01, 0.1, 0.5, 0.9, 0.99, 0.999)
+CHANCES_ALWAYS_SHOWN = (1e-5, 0.5)
+LOGITS_BESIDE_THRESHOLD = 1.5
+WEIGHT_POINTS = 240
+WEIGHT_FILL = "rgba(249, 146, 63, 0.3)"
 
 
 def skill(selection: Selection, alpha: float = ALPHA, beta: float = BETA) -> go.Figure:
@@ -33,10 +42,63 @@ def skill(selection: Selection, alpha: float = ALPHA, beta: float = BETA) -> go.
     return plots.estimates(board, "beta_skill", names, colours, axis)
 
 
+def weights(selection: Selection, alpha: float = ALPHA, beta: float = BETA) -> go.Figure:
+    """The weight that α and β put on each threshold, over the distribution of each model's probabilities.
+
+    A line marks the chance to act above. The constant model is left out if there are others: it has one value.
+    """
+    results = selection.results
+    act_above = decisions.threshold(alpha, beta)
+    low, high = special.logit(CHANCES_ALWAYS_SHOWN)
+    layout: dict[str, Any] = {}
+    if act_above is not None:
+        peak = np.log(alpha / beta)
+        low = min(low, peak - LOGITS_BESIDE_THRESHOLD)
+        high = max(high, peak + LOGITS_BESIDE_THRESHOLD)
+        label = {"text": f"Act above {text.chance(act_above, digits=3)}", "textangle": 0, "textposition": "end"}
+        side = {"xanchor": "left" if peak < (low + high) / 2 else "right", "yanchor": "top"}
+        layout["shapes"] = [vertical_line(peak) | {"label": label | side}]
+
+    logit = np.linspace(low, high, WEIGHT_POINTS)
+    area = go.Scatter(
+        x=logit,
+        y=decisions.weight(logit, alpha, beta),
+        name="Weight",
+        mode="none",
+        fill="tozeroy",
+        fillcolor=WEIGHT_FILL,
+        yaxis="y2",
+        hoverinfo="skip",
+    )
+    traces = [area]
+    models = [model for model in results.models if model not in ("constant", *HINDSIGHT_MODELS)] or results.models
+    for model in _leaders(selection, alpha, beta, among=models):
+        shares = decisions.distribution(selection, model)
+        hover = {"customdata": special.expit(shares.index), "hovertemplate": "%{y:.1%} near %{customdata:.2~p}"}
+        traces.append(model_line(results, model, shares.index, shares, **hover))
+
+    layout["xaxis"] = {
+        "title": "Predicted chance",
+        "range": [low, high],
+        "tickvals": special.logit(CHANCE_TICKS),
+        "ticktext": [text.chance(tick, digits=3) for tick in CHANCE_TICKS],
+        "zeroline": False,
+    }
+    layout["yaxis"] = {"title": "Share of cell-days", "tickformat": ".0%", "rangemode": "tozero", "showgrid": False}
+    layout["yaxis2"] = {"overlaying": "y", "range": [0, 1.12], "visible": False}
+    return figure(traces, 330, layout | {"hovermode": "closest"})
+
+
+def _leaders(selection: Selection, alpha: float, beta: float, among: list[str]) -> list[str]:
+    """As many of the best as one chart can hold, in the study's order."""
+    best = scores.score_table(selection, alpha, beta, among).nsmallest(MOST_LINES, "beta_score")["model"]
+    return [model for model in among if model in set(best)]
+
+
 def skill_by_cost(selection: Selection, alpha: float = ALPHA, beta: float = BETA) -> go.Figure:
     """Skill as a missed fire grows dearer, for the eight best models at α and β. A line marks their cost ratio."""
     results = selection.results
-    leaders = scores.score_table(selection, alpha, beta).nsmallest(MOST_LINES, "beta_score")["model"]
+    leaders = _leaders(selection, alpha, beta, among=results.models)
     table = scores.skill_by_cost(selection, alpha)
     table = table[table["model"].isin(leaders)]
     ratio = cost_ratio(alpha, beta)

@@ -10,11 +10,12 @@ import plotly.graph_objects as go
 
 from firemap.analyses.occurrence.naming import model_name
 from firemap.analyses.occurrence.results import series as stored_series
+from firemap.analyses.occurrence.results.summaries import Selection
 from firemap.analyses.occurrence.views.model_charts import colour_of, dates_of, model_line
 from firemap.names import ALL, BASELINE, REGION
 from firemap.seasons import DAY
 from firemap.store.results import Results
-from firemap.ui import text
+from firemap.ui import plots, text
 from firemap.ui.charts import OBSERVED, figure, translucent
 
 
@@ -62,6 +63,13 @@ def observed_and_predicted(
         "yaxis": {"title": "Fires so far" if cumulative else "Fires a day", "rangemode": "tozero"},
     }
     return figure(traces, 380, layout)
+
+
+def observed_against_expected(selection: Selection, model: str) -> go.Figure:
+    """A dot for each test day. Those above the line had more fires than the model expected."""
+    series = stored_series.daily_totals(selection.results, selection.seasons, selection.zone, selection.cause, [model])
+    days = stored_series.shared_days(series, [model])
+    return plots.points(days[model], days["observed"], ("Expected fires in a day", "Observed"), line=(0, 1))
 
 
 def _range_bars(results: Results, series: pd.DataFrame, model: str) -> go.Bar:

@@ -74,6 +74,7 @@ def _auc_interval(selection: Selection, model: str) -> tuple[float, float]:
     return float(min(low, exact)), float(max(high, exact))
 
 
+@lru_cache(maxsize=32)
 def leaderboard(selection: Selection, alpha: float, beta: float) -> pd.DataFrame:
     """The models from best Beta score to worst, with 95% intervals for their skill and AUC-PR."""
     table = score_table(selection, alpha, beta)
@@ -95,6 +96,7 @@ def leaderboard(selection: Selection, alpha: float, beta: float) -> pd.DataFrame
     return table.sort_values("beta_score", kind="stable", ignore_index=True)
 
 
+@lru_cache(maxsize=32)
 def pairs(selection: Selection, alpha: float, beta: float) -> pd.DataFrame:
     """For each ordered pair: how much more Beta skill `model` has than `other`, with its interval and p-value."""
     models = np.array(selection.results.models)

@@ -30,14 +30,19 @@ def skill(score: float, baseline: float) -> float:
     return 1 - score / baseline if baseline > 0 else np.nan
 
 
+@lru_cache(maxsize=256)
+def _score(selection: Selection, model: str, alpha: float, beta: float) -> float:
+    return summary(selection, model).score(alpha, beta)
+
+
 def score_table(selection: Selection, alpha: float, beta: float, models: Sequence[str] | None = None) -> pd.DataFrame:
     check_shape(alpha, beta)
     baseline = summary(selection, BASELINE)
-    baseline_score = baseline.score(alpha, beta)
+    baseline_score = _score(selection, BASELINE, alpha, beta)
     entries = []
     for model in models or selection.results.models:
         bins = summary(selection, model)
-        score = bins.score(alpha, beta)
+        score = _score(selection, model, alpha, beta)
         entries.append(
             {
                 "cause": selection.cause,

@@ -76,6 +76,7 @@ class ScoreBins:
     spread: np.ndarray  # the standard deviation of their logits
     fire: np.ndarray  # whether they had fire
     level: np.ndarray  # the bin's step on the logit scale, which a bin of the other outcome may share
+    seasons: int  # how many of the chosen ones have rows
 
     def __init__(self, selection: Selection, model: str) -> None:
         self._selection = selection
@@ -89,6 +90,7 @@ class ScoreBins:
         if not is_chosen.any():
             raise InputError("No cell-day of this season and zone has both fire records and weather. Choose another.")
 
+        self.seasons = len(np.unique(self._stored_season[is_chosen]))
         logit = stored["logit"].to_numpy(float)[is_chosen]
         spread = stored["spread"].to_numpy(float)[is_chosen]
         rows = stored["rows"].to_numpy(float)[is_chosen]

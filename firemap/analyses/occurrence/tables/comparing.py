@@ -3,6 +3,7 @@
 import pandas as pd
 
 from firemap.analyses.occurrence.results import comparison, curves, misses
+from firemap.analyses.occurrence.results import decisions as at_threshold
 from firemap.analyses.occurrence.results import scores as beta_scores
 from firemap.analyses.occurrence.results.paired_test import paired_tests
 from firemap.analyses.occurrence.results.scores import ALPHA, BETA
@@ -63,6 +64,18 @@ def pairs(
 ) -> pd.DataFrame:
     chosen = selections(results, cause, season, zone)
     return pd.concat(comparison.pairs(rows, alpha, beta).merge(paired_tests(rows, alpha, beta)) for rows in chosen)
+
+
+@TABLES.add()
+def decisions(
+    results: Results,
+    cause: Cause = ALL,
+    season: Season = None,
+    zone: Zone = REGION,
+    alpha: Alpha = ALPHA,
+    beta: Beta = BETA,
+) -> pd.DataFrame:
+    return pd.concat(at_threshold.decisions(rows, alpha, beta) for rows in selections(results, cause, season, zone))
 
 
 @TABLES.add()

@@ -3,6 +3,7 @@
 import pandas as pd
 import streamlit as st
 
+from firemap.analyses.occurrence.answers import FEWEST_TELLING_FIRES
 from firemap.analyses.occurrence.figures import ahead
 from firemap.analyses.occurrence.results import late_reports, leads
 from firemap.analyses.occurrence.views import pickers
@@ -11,13 +12,18 @@ from firemap.ui import address, downloads, layout, text
 from firemap.ui.markup import Column
 
 BRIEFING = "pages/plan/briefing.py"
-FEWEST_TELLING_FIRES = 300
 SKILL_COLUMNS = [
     Column("lead", "Days ahead"),
     Column("log_skill", "Log skill", text.signed_percent, bar=True),
     Column("ratio", "Predicted ÷ observed", text.fixed(2)),
     Column("in_range", "Days in the 90% range", text.whole_percent),
 ]
+
+
+def skill_chart(results: Results, cause: str) -> None:
+    figure = ahead.skill_by_lead(results, cause)
+    if figure.data:
+        layout.chart(figure, "skill_by_lead")
 
 
 def issued_forecasts(results: Results, cause: str) -> None:
