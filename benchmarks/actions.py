@@ -22,7 +22,7 @@ import firemap
 from benchmarks.common import DEMO, seconds, sized
 from benchmarks.map import new_page
 from firemap.exports.catalogue import every_table
-from tests.browser.driver import chromium, server, settle
+from tests.browser.driver import chromium, server, settle, unfold_menu
 
 
 class Timing(NamedTuple):
@@ -85,9 +85,11 @@ def pages(folder: Path) -> Timings:
         links = page.get_by_test_id("stPageLink-NavLink")
         links.first.wait_for()
         time.sleep(WARM_UP_SECONDS)
+        unfold_menu(page)
         titles = [title.splitlines()[-1] for title in links.all_inner_texts() if "New study" not in title]
         plainest = titles[-1]
         for title in [plainest, *titles]:
+            unfold_menu(page)
             took = _time_click(page, links.filter(has=page.get_by_text(title, exact=True)))
             yield Timing(title, took)
             for choice in _choices(page):

@@ -58,6 +58,8 @@ def left_aside(results: Results) -> go.Figure:
             orientation="h",
             name=str(outcome).capitalize(),
             marker={"color": colours[str(outcome)]},
+            width=0.7,
+            textangle=0,
             texttemplate="%{x:,}",
             hovertext=[text.escape(label) for label in rows["label"]],
             hoverinfo="text",

@@ -57,7 +57,8 @@ def figure(traces: Sequence[Any], height: int, layout: dict[str, Any]) -> go.Fig
         "showlegend": True,
         "hovermode": "x unified",
     }
-    framed = go.Figure(list(traces), usual_layout | layout)
-    framed.update_xaxes(automargin=True)
-    framed.update_yaxes(automargin=True)
-    return framed
+    whole_layout: dict[str, Any] = usual_layout | {"xaxis": {}, "yaxis": {}} | layout
+    for name, settings in whole_layout.items():
+        if name.startswith(("xaxis", "yaxis")):
+            whole_layout[name] = settings | {"automargin": True}
+    return go.Figure(list(traces), whole_layout)

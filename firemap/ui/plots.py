@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 
 from firemap.language import tr, units
 from firemap.ui import text
-from firemap.ui.charts import DAY_AND_MONTH, OBSERVED, figure, guide, translucent
+from firemap.ui.charts import DAY_AND_MONTH, OBSERVED, figure, guide, translucent, vertical_line
 from firemap.ui.map.scales import BLUE_TO_RED, FIRE
 
 HEIGHT = 300
@@ -67,7 +67,7 @@ def histogram(rows: pd.DataFrame, title: str) -> go.Figure:
     return plot([bars], {"title": text.escape(title)}, {"title": "Fires"}, bargap=0.05)
 
 
-def by_group(rows: pd.DataFrame, key: str) -> go.Figure:
+def by_group(rows: pd.DataFrame) -> go.Figure:
     """Each group's number of fires as a bar, and their mean size as a line on a second axis."""
     size_title = "Mean ln(1 + ha)"
     traces = [
@@ -152,8 +152,10 @@ def _intervals_of_kind(rows: pd.DataFrame, along: str, kind: str) -> go.Scatter:
     )
 
 
-def estimates(rows: pd.DataFrame, column: str, names: list[str], colours: list[str], x: dict[str, Any]) -> go.Figure:
-    """A named dot for each row, from the top down, with a bar from `COLUMN_low` to `COLUMN_high`."""
+def estimates(
+    rows: pd.DataFrame, column: str, names: list[str], colours: list[str], x: dict[str, Any], no_skill: float = 0
+) -> go.Figure:
+    """A named dot for each row, with a bar from `COLUMN_low` to `COLUMN_high`, and a line at `no_skill`."""
     values = rows[column]
     above = rows[f"{column}_high"] - values
     below = values - rows[f"{column}_low"]
@@ -167,7 +169,7 @@ def estimates(rows: pd.DataFrame, column: str, names: list[str], colours: list[s
     )
     y_axis = {"type": "category", "range": [len(rows) - 0.5, -0.5], "showgrid": False}
     height = max(LEAST_HEIGHT, GRID_MARGIN + GRID_ROW_HEIGHT * len(rows))
-    return plot([dots], {"zerolinecolor": OBSERVED, **x}, y_axis, height)
+    return plot([dots], {"zeroline": False, **x}, y_axis, height, shapes=[vertical_line(no_skill) | {"layer": "below"}])
 
 
 def band(rows: pd.DataFrame, names: tuple[str, str, str], title: str, observed: bool = False) -> go.Figure:

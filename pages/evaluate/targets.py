@@ -12,7 +12,7 @@ with layout.controls():
     aircraft = choices.pick_type(results)
     model = pickers.model(results)
     conditional = choices.pick_conditional(results, aircraft)
-layout.finding(answers.verdict(results, aircraft))
+layout.finding(answers.verdict(results, aircraft, conditional))
 panels.pictures(results, aircraft, model, conditional)
 
 panels.ranking(results, aircraft)

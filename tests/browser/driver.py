@@ -74,6 +74,14 @@ def pick(page, label, option):
     page.get_by_role("option", name=option, exact=True).click()
 
 
+def unfold_menu(page):
+    """Open every folded group of the menu."""
+    settle(page)
+    for group in page.get_by_test_id("stSidebar").locator("details").all():
+        if group.get_attribute("open") is None:
+            group.locator("summary").click()
+
+
 class Map:
     """One of a page's maps, once it is painted."""
 

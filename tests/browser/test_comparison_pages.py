@@ -23,8 +23,8 @@ def test_filters_change_the_leaderboard_the_verdict_and_the_pairs(page, site, de
         )
     expect(page.locator(".finding")).to_contain_text("no clear difference")
     pairs = firemap.table(demo, "pairs", **filters)
-    expect(page.get_by_role("table").nth(2).locator(".better, .worse")).to_have_count(sum(pairs["clear"]))
-    expect(page.get_by_role("table").nth(3).locator(".better, .worse")).to_have_count(sum(pairs["t_p_value"] < 0.05))
+    expect(page.get_by_role("table").nth(3).locator(".better, .worse")).to_have_count(sum(pairs["clear"]))
+    expect(page.get_by_role("table").nth(4).locator(".better, .worse")).to_have_count(sum(pairs["t_p_value"] < 0.05))
 
 
 def test_residuals_are_red_where_fires_were_missed_and_a_worst_day_opens_its_map(page, site, demo):

@@ -129,7 +129,7 @@ def test_from_an_upload_to_a_painted_map(page, tiny, new, studies):
     expect(page.locator(".heading")).to_contain_text("../Coast <b>")
     own_layers = [layer for layer in load_study(studies / "coast-b-1/study.toml").layers if not layer.builtin]
     assert [(layer.name, layer.sum) for layer in own_layers] == [("elevation", None), ("campers", "beds")]
-    for view in ("Daily map", "Fire size", "Large-fire potential", "Susceptibility"):
+    for view in ("Daily map", "Fire size", "Large-fire potential", "Belief and uncertainty"):
         page.get_by_role("link", name=view).first.click()
         expect(page.locator(".heading")).to_contain_text(view)
         settle(page)

@@ -30,7 +30,7 @@ DRAWN |= {
     "size": "iframe",
     "aircraft": "iframe",
     "targets": "iframe",
-    "burned-area": "table",
+    "burned-area": ".points",
     "count-and-size": ".points",
 }
 
@@ -132,7 +132,7 @@ def test_several_studies_get_a_picker_and_names_stay_text(page, tiny, demo):
         expect(page.get_by_role("cell", name=name)).to_be_visible()
         page.get_by_role("link", name="Scores").click()
         expect(page.get_by_role("combobox", name="Cause")).to_have_value(name)
-        expect(page.get_by_role("link", name="Susceptibility")).to_have_count(0)
+        expect(page.get_by_role("link", name="Belief and uncertainty")).to_have_count(0)
         page.get_by_role("link", name="Briefing").click()
         expect(page.get_by_text("not a forecast")).to_be_visible()
 

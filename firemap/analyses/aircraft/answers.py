@@ -9,11 +9,11 @@ from firemap.store.results import Results
 from firemap.ui import text
 
 
-def verdict(results: Results, aircraft: str) -> str:
-    """How well the default model tells this aircraft's targets from other fires, and whether that beats chance."""
-    default = stored.type_summary(results, aircraft).default
+def verdict(results: Results, aircraft: str, conditional: str | None = None) -> str:
+    """How well a model of aircraft use tells targets from other fires, and whether that beats chance."""
+    model = conditional or stored.type_summary(results, aircraft).default
     table = scores.of_type(results, aircraft).set_index(["model", "rows"])
-    on_fires = table.loc[default, "fires"]
+    on_fires = table.loc[model, "fires"]
     if np.isnan(on_fires["auc"]):
         return f"{on_fires['targets']:,} of {on_fires['count']:,} test fires were targets, so there is nothing to rank."
     if on_fires["auc"] <= AUC_OF_CHANCE:
@@ -24,8 +24,8 @@ def verdict(results: Results, aircraft: str) -> str:
         against_chance = "which is clearly better than chance"
     else:
         against_chance = "which is not clearly better than chance"
-    on_cell_days = text.whole_percent(table["auc"][default, "all"])
+    on_cell_days = text.whole_percent(table["auc"][model, "all"])
     return (
-        f"{model_name(default)} ranks a target above another fire {text.whole_percent(on_fires['auc'])} of the time, "
+        f"{model_name(model)} ranks a target above another fire {text.whole_percent(on_fires['auc'])} of the time, "
         f"{against_chance}. On all cell-days it is {on_cell_days}, which flatters: most of those had no fire at all."
     )

@@ -8,21 +8,21 @@ from firemap.analyses.occurrence.naming import model_name
 from firemap.errors import choose
 from firemap.store.results import Results
 from firemap.ui import plots
-from firemap.ui.charts import OBSERVED, vertical_line
+from firemap.ui.charts import OBSERVED
 
 EQUALITY_LINE = (0, 1)  # its intercept and slope
 
 
-def ranking(results: Results, aircraft: str) -> go.Figure:
+def ranking(results: Results, aircraft: str, conditional: str | None = None) -> go.Figure:
     """How often each model ranks a target above another test fire, with its 95% interval. A line marks chance."""
     table = scores.of_type(results, aircraft)
     on_fires = table[table["rows"] == "fires"].sort_values("auc", ascending=False)
-    default = stored.type_summary(results, aircraft).default
+    marked = conditional or stored.type_summary(results, aircraft).default
     names = [model_name(model) for model in on_fires["model"]]
-    colours = [plots.MODEL if model == default else OBSERVED for model in on_fires["model"]]
+    colours = [plots.MODEL if model == marked else OBSERVED for model in on_fires["model"]]
     axis = {"title": "Ranks a target above another fire (AUC)", "tickformat": ".0%"}
-    figure = plots.estimates(on_fires, "auc", names, colours, axis)
-    return figure.update_layout(shapes=[vertical_line(scores.AUC_OF_CHANCE)], height=plots.HEIGHT)
+    figure = plots.estimates(on_fires, "auc", names, colours, axis, no_skill=scores.AUC_OF_CHANCE)
+    return figure.update_layout(height=plots.HEIGHT)
 
 
 def day_by_day(

@@ -25,8 +25,8 @@ def pictures(results: Results, aircraft: str, model: str, conditional: str) -> N
     left, right = st.columns([2, 3], gap="large")
     with left:
         layout.subheading("Which fires need it")
-        layout.chart(figures.ranking(results, aircraft), "ranking")
-        layout.note("On the test fires, with 95% intervals. The line is chance, and the red dot the default model.")
+        layout.chart(figures.ranking(results, aircraft, conditional), "ranking")
+        layout.note("On the test fires, with 95% intervals. The line is chance, and the red dot the chosen model.")
     with right:
         layout.subheading("Day by day")
         chart_place = st.container()

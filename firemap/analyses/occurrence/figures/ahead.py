@@ -48,11 +48,11 @@ def issued(
     totals = totals[(totals["issued"] - chosen_morning).abs() < DAYS_AROUND_MORNING * DAY]
     reported = totals.drop_duplicates("date")
     traces = [go.Bar(x=dates_of(reported), y=reported["observed"], name="Reported", marker={"color": OBSERVED})]
-    for morning, revisions in totals.groupby("issued"):
-        is_chosen = bool(morning == chosen_morning)
+    for issued_on, revisions in totals.groupby("issued"):
+        is_chosen = bool(issued_on == chosen_morning)
         last_revision = revisions["revision"].max()
         for revision, rows in revisions.groupby("revision"):
-            name = f"Issued {morning.day} {morning:%b}"
+            name = f"Issued {issued_on.day} {issued_on:%b}"
             if last_revision > 1:
                 name += f", revision {revision}"
             dot_on_first_day = [8] + [0] * (len(rows) - 1)

@@ -1,5 +1,7 @@
 """The parts of the Scores page that show what the chosen costs weigh, and what they decide."""
 
+import math
+
 import pandas as pd
 import streamlit as st
 
@@ -55,10 +57,10 @@ def _how_it_is_counted(rows: pd.DataFrame, outcome: str) -> str:
         sentences.append(f"These are means of {seasons} seasons, each over the days that it has records for.")
     errors = rows[["caught_error", "false_alarms_error"]].max()
     if errors.any():
-        fires, false_alarms = map(per_season, errors)
+        caught, false_alarms = map(math.ceil, errors)
         sentences.append(
-            f"They come from binned chances, and are within {fires} {outcome}s and {false_alarms} false alarms of a "
-            "count of every row."
+            f"They come from binned chances, and are within {text.counted(caught, outcome)} and "
+            f"{text.counted(false_alarms, 'false alarm')} of a count of every row."
         )
     sentences.append("One threshold is noisier than the Beta score, so the two may rank close models differently.")
     return " ".join(sentences)
