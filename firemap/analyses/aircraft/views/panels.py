@@ -3,15 +3,15 @@
 import pandas as pd
 import streamlit as st
 
+from firemap.analyses.aircraft import figures
 from firemap.analyses.aircraft.results import scores, stored
 from firemap.analyses.aircraft.views import scored_rows, target_pictures
 from firemap.analyses.occurrence.naming import model_name
 from firemap.store.results import Results
-from firemap.ui import address, downloads, layout, plots, text
+from firemap.ui import address, downloads, layout, text
 from firemap.ui.map import view
 from firemap.ui.markup import Column
 
-EQUALITY_LINE = (0, 1)  # its intercept and slope
 REPLAY_TITLES = {
     "targets": "Targets",
     "home": "Served from home bases",
@@ -21,15 +21,20 @@ REPLAY_TITLES = {
 }
 
 
-def verdict(results: Results, aircraft: str) -> str:
-    default = stored.type_summary(results, aircraft).default
-    auc = scores.of_type(results, aircraft).set_index(["model", "rows"])["auc"]
-    on_fires = text.whole_percent(auc[default, "fires"])
-    on_cell_days = text.whole_percent(auc[default, "all"])
-    return (
-        f"{model_name(default)} ranks a target above another fire {on_fires} of the time. "
-        f"On all cell-days it is {on_cell_days}, which flatters: most of those had no fire at all."
-    )
+def pictures(results: Results, aircraft: str, model: str, conditional: str) -> None:
+    left, right = st.columns([2, 3], gap="large")
+    with left:
+        layout.subheading("Which fires need it")
+        layout.chart(figures.ranking(results, aircraft, conditional), "ranking")
+        layout.note("On the test fires, with 95% intervals. The line is chance, and the red dot the chosen model.")
+    with right:
+        layout.subheading("Day by day")
+        chart_place = st.container()
+        by_day = scores.against_observed(results, aircraft, model, conditional).by_day
+        seasons = {str(year): str(year) for year in by_day["season"].unique()}
+        season = int(address.select("Season", "season", seasons, width=140))
+        with chart_place:
+            layout.chart(figures.day_by_day(results, aircraft, season, model, conditional), "targets")
 
 
 def ranking(results: Results, aircraft: str) -> None:
@@ -66,13 +71,8 @@ def _ranking_table(rows: pd.DataFrame) -> None:
     layout.table(rows.assign(interval=intervals), columns, tight=True)
 
 
-def day_by_day(results: Results, aircraft: str, model: str, conditional: str) -> None:
+def against_observed(results: Results, aircraft: str, model: str, conditional: str) -> None:
     by_day, by_cell = scores.against_observed(results, aircraft, model, conditional)
-    st.subheader("Day by day", anchor=False)
-    seasons = {str(year): str(year) for year in by_day["season"].unique()}
-    season = int(address.select("Season", "season", seasons, width=140))
-    plots.band(by_day[by_day["season"] == season], ("expected", "low", "high"), "targets", "Targets", observed=True)
-
     known = by_day.dropna(subset=["observed", "expected"])
     share_in_range = known["observed"].between(known["low"], known["high"]).mean()
     reading = (
@@ -81,7 +81,7 @@ def day_by_day(results: Results, aircraft: str, model: str, conditional: str) ->
     )
     panel = layout.panels()
     with panel("Observed against expected", reading):
-        plots.points(known["expected"], known["observed"], "scatter", ("Expected in a day", "Observed"), EQUALITY_LINE)
+        layout.chart(figures.observed_against_expected(results, aircraft, model, conditional), "scatter")
         downloads.table("By day", "aircraft_daily", lambda: by_day)
     with panel("Where it was wrong", "Red cells had more targets than expected."):
         picture = target_pictures.of_target_residuals(results, by_cell)

@@ -16,6 +16,11 @@ BETA = 99.0
 COST_RATIOS = (1, 2, 4, 9, 20, 49, 99, 200, 499, 999, 2000, 4999, 9999)  # β / α
 
 
+def cost_ratio(alpha: float, beta: float) -> float | None:
+    """How many false alarms cost as much as one missed fire."""
+    return beta / alpha if alpha > 0 and beta > 0 else None
+
+
 def skill(score: float, baseline: float) -> float:
     """The share of climatology's score that a model saves.
 
@@ -25,14 +30,19 @@ def skill(score: float, baseline: float) -> float:
     return 1 - score / baseline if baseline > 0 else np.nan
 
 
+@lru_cache(maxsize=256)
+def _score(selection: Selection, model: str, alpha: float, beta: float) -> float:
+    return summary(selection, model).score(alpha, beta)
+
+
 def score_table(selection: Selection, alpha: float, beta: float, models: Sequence[str] | None = None) -> pd.DataFrame:
     check_shape(alpha, beta)
     baseline = summary(selection, BASELINE)
-    baseline_score = baseline.score(alpha, beta)
+    baseline_score = _score(selection, BASELINE, alpha, beta)
     entries = []
     for model in models or selection.results.models:
         bins = summary(selection, model)
-        score = bins.score(alpha, beta)
+        score = _score(selection, model, alpha, beta)
         entries.append(
             {
                 "cause": selection.cause,

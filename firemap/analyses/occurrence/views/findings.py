@@ -14,7 +14,7 @@ from firemap.analyses.occurrence.views.model_charts import colour_of
 from firemap.names import DAY_OF_SEASON, STRIKES
 from firemap.store.results import Results
 from firemap.ui import layout, text
-from firemap.ui.charts import DAY_AND_MONTH, draw, translucent
+from firemap.ui.charts import DAY_AND_MONTH, figure, translucent
 from firemap.ui.markup import Column
 
 CHARTS_ABREAST = 4
@@ -138,7 +138,7 @@ def _effect_chart(results: Results, model: str, curve: pd.DataFrame, odds_axis: 
         traces.append(go.Scatter(y=odds["high"], fill="tonexty", fillcolor=translucent(colour), **edge))
     line = {"color": colour, "dash": "dot" if strongest.is_entangled(curve) else "solid"}
     traces.append(go.Scatter(x=values, y=odds["effect"], mode="lines", line=line, hovertemplate=hover))
-    draw(traces, key, 230, {"xaxis": term_axis, "yaxis": odds_axis, "showlegend": False})
+    layout.chart(figure(traces, 230, {"xaxis": term_axis, "yaxis": odds_axis, "showlegend": False}), key)
 
 
 def coefficients(table: pd.DataFrame) -> None:
