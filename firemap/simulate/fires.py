@@ -17,11 +17,14 @@ WEEKEND_EFFECT = 0.25
 SATURDAY = 5
 BUSY_SPREAD = 0.35  # of the effect that all cells share on a day, and that no predictor explains
 BUSY_MEMORY = 0.7
+OUTBREAK_FIRES = 0.2  # that follow a cell's first, on a usual day
+OUTBREAK_LINK = 3  # the change in their logarithm with how busy the day is
 
 IGNITIONS_PER_STRIKE = 0.06  # in the driest duff
 SMOULDERING_SHARE = 0.4  # of the ignitions, that carry over to the next day
 STRAY_IGNITIONS = 1e-6  # in a cell-day, so that no chance is 0
 
+LARGEST_HA = 60_000  # the fuel between the district's lakes and roads
 HEAPS_HA = np.array([0.1, 0.5, 1, 1.5, 2])  # the round sizes that crews favour
 HEAPED_SHARE = 0.6
 LARGEST_HEAPED_HA = 2.25
@@ -30,14 +33,17 @@ SMALLEST_RECORDED_HA = 0.01
 
 class Cause(NamedTuple):
     labels: list[str]  # in the fire records
+    size_level: float  # a term in ln(size)
     size_link: float  # the change in ln(size) with how busy the day is
     airtanker_logit: float
     helicopter_logit: float
 
 
 # Busy days have larger human fires, and smaller lightning fires.
-HUMAN = Cause(["Recreation", "Resident", "Industry"], size_link=2.0, airtanker_logit=0, helicopter_logit=0)
-LIGHTNING = Cause(["Lightning"], size_link=-0.5, airtanker_logit=0.5, helicopter_logit=0.9)
+HUMAN = Cause(
+    ["Recreation", "Resident", "Industry"], size_level=0.5, size_link=4.0, airtanker_logit=0, helicopter_logit=0
+)
+LIGHTNING = Cause(["Lightning"], size_level=1.2, size_link=-0.5, airtanker_logit=0.5, helicopter_logit=0.9)
 
 
 class FireDanger(NamedTuple):
@@ -103,6 +109,12 @@ def draw_counts(random: np.random.Generator, probability: np.ndarray) -> np.ndar
     return np.where(has_fire, 1 + further_fires, 0)
 
 
+def draw_outbreaks(random: np.random.Generator, counts: np.ndarray, busy: np.ndarray) -> np.ndarray:
+    """On a busy day, one human fire brings more in its cell. The chance of any fire there stays the same."""
+    further_fires = OUTBREAK_FIRES * np.exp(OUTBREAK_LINK * busy)
+    return random.poisson(np.where(counts > 0, further_fires[:, None], 0))
+
+
 def sizes_and_aircraft(
     random: np.random.Generator, cause: Cause, isi: np.ndarray, road_distance_km: np.ndarray, busy: np.ndarray
 ) -> Arrays:
@@ -110,7 +122,8 @@ def sizes_and_aircraft(
     log_isi = np.log1p(isi)
     remoteness = np.log1p(road_distance_km)
     severity = -4 + log_isi + 0.35 * remoteness + 1.6 * random.standard_t(12, len(isi))
-    size_ha = np.exp(1.4 * severity + 1.2 + cause.size_link * busy)
+    unhindered_ha = np.exp(1.4 * severity + cause.size_level + cause.size_link * busy)
+    size_ha = unhindered_ha / (1 + unhindered_ha / LARGEST_HA)
     airtanker_logit = -3 + 0.4 * log_isi + 0.45 * remoteness + 0.3 * severity + cause.airtanker_logit
     helicopter_logit = -1.8 + remoteness + 0.15 * severity + cause.helicopter_logit
     return {

@@ -82,14 +82,17 @@ class History:
             self.random, dates, codes["ffmc"], self.place_effect, years_from_middle, self.troubles
         )
         lightning = fires.lightning_danger(strike_counts, codes, self.lightning_weights.mean(axis=1))
-        human_fires = self._draw_fires(dates, fires.HUMAN, human, self.human_weights, codes["isi"])
-        lightning_fires = self._draw_fires(dates, fires.LIGHTNING, lightning, self.lightning_weights, codes["isi"])
+        drawn = self._human_fires(dates, human, codes["isi"])
+        lightning_counts = fires.draw_counts(self.random, lightning.probability)
+        drawn.append(
+            self._fires_of(self.random, dates, fires.LIGHTNING, lightning_counts, lightning.busy, codes["isi"])
+        )
 
         strikes = self._scatter_strikes(dates, strike_counts)
         readings = self._take_readings(dates, at_stations)
         strikes["date"] += pd.to_timedelta(self.random.integers(*STRIKE_MINUTES, len(strikes)), "min")
         return Season(
-            fires=pd.concat([human_fires, lightning_fires]).sort_values("date", kind="stable"),
+            fires=pd.concat(drawn).sort_values("date", kind="stable"),
             readings=readings,
             strikes=strikes,
             dates=dates.to_numpy(),
@@ -102,23 +105,34 @@ class History:
         lon, lat = self.grid.to_degrees(x, y)
         return pd.DataFrame({"date": dates, "lat": lat.round(4), "lon": lon.round(4)})
 
-    def _draw_fires(
+    def _human_fires(self, dates: pd.DatetimeIndex, danger: fires.FireDanger, isi: np.ndarray) -> list[pd.DataFrame]:
+        counts = fires.draw_counts(self.random, danger.probability)
+        drawn = [self._fires_of(self.random, dates, fires.HUMAN, counts, danger.busy, isi)]
+        if self.troubles:
+            (random,) = self.random.spawn(1)  # so that a change to outbreaks leaves the weather of a seed as it is
+            outbreaks = fires.draw_outbreaks(random, counts, danger.busy)
+            drawn.append(self._fires_of(random, dates, fires.HUMAN, outbreaks, danger.busy, isi))
+        return drawn
+
+    def _fires_of(
         self,
+        random: np.random.Generator,
         dates: pd.DatetimeIndex,
         cause: fires.Cause,
-        danger: fires.FireDanger,
-        pixel_weights: np.ndarray,
+        counts: np.ndarray,
+        busy: np.ndarray,
         isi: np.ndarray,
     ) -> pd.DataFrame:
-        random = self.random
-        day, cell = _events(fires.draw_counts(random, danger.probability))
+        """A row for each counted fire, with its position, size and aircraft."""
+        day, cell = _events(counts)
+        pixel_weights = self.human_weights if cause is fires.HUMAN else self.lightning_weights
         # With Gumbel noise added, the largest log weight is a draw in proportion to the weights.
         log_weights = np.log(pixel_weights[cell])
         pixel = (log_weights + random.gumbel(size=log_weights.shape)).argmax(axis=1)
         x = self.pixel_x[cell, pixel] + random.uniform(-0.48, 0.48, len(cell)) * PIXEL_M
         y = self.pixel_y[cell, pixel] + random.uniform(-0.48, 0.48, len(cell)) * PIXEL_M
         outcomes = fires.sizes_and_aircraft(
-            random, cause, isi[day, cell], self.road_distance_km[cell, pixel], danger.busy[day]
+            random, cause, isi[day, cell], self.road_distance_km[cell, pixel], busy[day]
         )
         return self._located(dates[day], x, y).assign(cause=random.choice(cause.labels, len(day)), **outcomes)
 

@@ -47,7 +47,7 @@ def write_maps(
         for analysis in analyses:
             issued = parts.get(analysis.key, {})
             analysis.forecast(ForecastContext(results, predictors, daily, folder, first_day, outlook, issued))
-    _write_totals(recorder, period, totals, folder)
+    _write_totals(recorder, period, totals, folder, compact)
     _write_fires(period, folder)
     has_stations = write_stations(predictors.weather, stages, folder, period.issued)
 
@@ -77,7 +77,9 @@ def _write_days(recorder: Recorder, period: ForecastPeriod) -> None:
     recorder.write_weather()
 
 
-def _write_totals(recorder: Recorder, period: ForecastPeriod, by_model: dict[str, FireTotals], folder: Path) -> None:
+def _write_totals(
+    recorder: Recorder, period: ForecastPeriod, by_model: dict[str, FireTotals], folder: Path, compact: bool
+) -> None:
     """A cause that the study never had, such as one under investigation, still counts among all fires."""
     unlisted = period.fires[~period.fires["cause"].isin(period.parts)]
     with_unlisted = recorder.fires.copy()
@@ -85,7 +87,7 @@ def _write_totals(recorder: Recorder, period: ForecastPeriod, by_model: dict[str
     np.add.at(any_part, (unlisted["day"], period.land.zone[unlisted["cell"]]), 1)
     observed = recorder.totals.with_sums(recorder.fires)
     observed[ALL_CAUSES] = recorder.totals.with_sums(with_unlisted)[ALL_CAUSES]
-    recorder.totals.write(folder, observed, by_model)
+    recorder.totals.write(folder, observed, by_model, compact)
 
 
 def _write_fires(period: ForecastPeriod, folder: Path) -> None:

@@ -125,7 +125,8 @@ def _add_totals(results: Results, name: str, probability: np.ndarray) -> None:
         of_unlisted = by_model[default_model].expected[totals.place_of(OTHER), :, without_region]
         expected[results.parts.index(OTHER)] = of_unlisted
     by_model[name] = totals.with_ranges(expected, fit)
-    totals.write(results.contents, results.array("totals/observed"), by_model)
+    compact = results.study["occurrence"]["compact"]
+    totals.write(results.contents, results.array("totals/observed"), by_model, compact)
 
 
 def _detach(results: Results, name: str) -> OccurrenceSummary:

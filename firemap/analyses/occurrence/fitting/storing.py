@@ -111,7 +111,7 @@ def _store_predictions(
         if lesson:
             recorder.score_uncalibrated(models.asked_for[lesson], folder / (lesson + UNCALIBRATED))
     observed = recorder.totals.with_sums(recorder.fires)
-    recorder.totals.write(context.contents, observed, {name: totals[name] for name in models.shown})
+    recorder.totals.write(context.contents, observed, {name: totals[name] for name in models.shown}, compact)
     return recorder, at_fires
 
 

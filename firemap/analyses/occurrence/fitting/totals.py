@@ -136,7 +136,7 @@ class Totals:
         widened[:, :, days] = FireTotals.with_range(totals.expected[:, days], dispersion)
         return FireTotals(*widened)
 
-    def write(self, folder: Path, observed: np.ndarray, by_model: Mapping[str, FireTotals]) -> None:
+    def write(self, folder: Path, observed: np.ndarray, by_model: Mapping[str, FireTotals], compact: bool) -> None:
         coordinates = {
             "model": np.array(list(by_model)),
             "cause": np.array(self._causes_with_sum()),
@@ -145,7 +145,7 @@ class Totals:
         }
         by_quantity = np.stack([np.array(totals) for totals in by_model.values()], axis=1)
         shutil.rmtree(folder / "totals.zarr", ignore_errors=True)
-        with writing_arrays(folder / "totals.zarr", coordinates) as stored:
+        with writing_arrays(folder / "totals.zarr", coordinates, compact) as stored:
             stored.put("observed", ("cause", "date", "zone"), observed, units="fires")
             for name, values in zip(FireTotals._fields, by_quantity, strict=True):
                 stored.put(name, tuple(coordinates), values, units="" if name == "dispersion" else "fires")

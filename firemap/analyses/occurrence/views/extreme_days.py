@@ -11,7 +11,7 @@ from firemap.analyses.occurrence.views.comparison_charts import HEIGHT, SMALL_LE
 from firemap.analyses.occurrence.views.model_charts import model_line
 from firemap.store.results import Results
 from firemap.ui import layout, text
-from firemap.ui.charts import OBSERVED, draw
+from firemap.ui.charts import OBSERVED, figure
 from firemap.ui.markup import Column
 
 TOP = f"{extremes.TOP_SHARE:.0%}"
@@ -102,7 +102,7 @@ def chart(results: Results, table: pd.DataFrame) -> None:
         "hovermode": "closest",
         "legend": SMALL_LEGEND,
     }
-    draw(traces, "extreme_days", HEIGHT, chart_layout)
+    layout.chart(figure(traces, HEIGHT, chart_layout), "extreme_days")
 
 
 def figures(results: Results, table: pd.DataFrame, model: str) -> None:

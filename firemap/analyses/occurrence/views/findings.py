@@ -75,7 +75,8 @@ def _bars(
     bars = go.Bar(x=sizes, y=names, orientation="h", marker=marker, name="")
     term_axis = {"type": "category", "categoryorder": "total ascending"}
     height = BARS_MARGIN + BAR_HEIGHT * len(terms)
-    draw([bars], "strengths", height, {"xaxis": axis, "yaxis": term_axis, "showlegend": False, "hovermode": "closest"})
+    chart_layout = {"xaxis": axis, "yaxis": term_axis, "showlegend": False, "hovermode": "closest"}
+    layout.chart(figure([bars], height, chart_layout), "strengths")
 
 
 def _about_effects(table: pd.DataFrame, tests: pd.DataFrame | None) -> str:
