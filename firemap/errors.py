@@ -40,6 +40,11 @@ class InputError(ValueError):
         return replace(self, file=self.file or file)
 
 
+def wrong_type(argument: str, given: object, kinds: str) -> InputError:
+    """For a Python call. `kinds` are those that the argument may be, in words."""
+    return InputError(f"{argument} must be {kinds}, but its type is {type(given).__name__}.")
+
+
 def listing(values: Iterable[object], most: int = 12) -> str:
     """Quote up to `most` values for a message."""
     items = [repr(str(value)[:60]) for value in values]

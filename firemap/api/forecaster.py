@@ -13,8 +13,8 @@ from firemap.api.arguments import AnyPath, Date
 from firemap.api.reading import open_results
 
 if TYPE_CHECKING:
+    from firemap.library.results import Results
     from firemap.operations.forecaster.editing import Editor
-    from firemap.store.results import Results
 
 
 def note(
@@ -22,7 +22,7 @@ def note(
 ) -> Results:
     """Add a note to this morning's briefing."""
     _editor(results, who, issued, revision).note(text)
-    return open_results(results)
+    return open_results(Path(results))
 
 
 def withdraw_note(
@@ -30,7 +30,7 @@ def withdraw_note(
 ) -> Results:
     """A note's number is that of the revision that added it."""
     _editor(results, who, issued, revision).withdraw_note(number)
-    return open_results(results)
+    return open_results(Path(results))
 
 
 def override(
@@ -48,7 +48,7 @@ def override(
 ) -> Results:
     """Set a zone's level, its expected fires a day, or both, on `date` (by default the morning of issue) or a run."""
     _editor(results, who, issued, revision).override(zone, date, through, level, expected, reason)
-    return open_results(results)
+    return open_results(Path(results))
 
 
 def withdraw_override(
@@ -63,7 +63,7 @@ def withdraw_override(
 ) -> Results:
     """Give those days of a zone back to the model."""
     _editor(results, who, issued, revision).withdraw_override(zone, date, through)
-    return open_results(results)
+    return open_results(Path(results))
 
 
 def _editor(results: AnyPath, who: str | None, issued: Date | None, revision: int | None) -> Editor:

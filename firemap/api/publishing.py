@@ -9,8 +9,8 @@ from firemap.api.arguments import AnyPath, Date
 from firemap.api.reading import open_results
 
 if TYPE_CHECKING:
+    from firemap.library.results import Results
     from firemap.operations.briefing.content import Briefing
-    from firemap.store.results import Results
 
 
 def briefing(

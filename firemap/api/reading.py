@@ -4,22 +4,49 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from firemap.api.arguments import AnyPath
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from firemap.store.results import Results
+    from firemap.library.results import Results
 
 
 def open_results(results: AnyPath | Results) -> Results:
     """Open the current results in a folder that a build wrote."""
+    from firemap.library.results import Results
+    from firemap.store import results as stored
     from firemap.store.folder import whole_manifest
-    from firemap.store.results import Results
 
-    return results if isinstance(results, Results) else Results(Path(results), whole_manifest(Path(results)))
+    if isinstance(results, stored.Results):
+        return cast(Results, results)
+    return Results(Path(results), whole_manifest(Path(results)))
+
+
+def open_demo() -> Results:
+    """Open the results of the simulated district that come with firemap. They need no build."""
+    from firemap.store.folder import demo_folder
+
+    return open_results(demo_folder())
+
+
+def review(
+    results: AnyPath | Results, out: AnyPath, *, alpha: float = 1, beta: float = 99, overwrite: bool = False
+) -> None:
+    """Write a model review as one HTML file that needs no network: data, split, scores, calibration and limits.
+
+    Args:
+        results: A results folder, or opened results.
+        out: The file to write.
+        alpha: α of the Beta score.
+        beta: β. With α = 1, a missed fire costs as much as β false alarms.
+        overwrite: Whether to replace a file that firemap did not write.
+    """
+    from firemap.operations.review.document import write_review
+
+    write_review(open_results(results), Path(out), alpha, beta, overwrite)
 
 
 def score(results: AnyPath | Results, *, alpha: float = 1, beta: float = 99) -> pd.DataFrame:
@@ -37,7 +64,7 @@ def table(results: AnyPath | Results, name: str, **choices: Any) -> pd.DataFrame
 
 
 def export(results: AnyPath | Results, name: str, out: AnyPath, *, overwrite: bool = False, **choices: Any) -> None:
-    """Write a table to `out`, as CSV, Parquet, GeoTIFF or GeoPackage by its ending.
+    """Write a table to `out`, as CSV, Parquet, JSON, GeoTIFF, GeoPackage, GeoJSON or NetCDF by its ending.
 
     A file that firemap did not write is replaced only with `overwrite`.
     """

@@ -10,7 +10,7 @@ import typer
 
 import firemap
 from firemap import printing
-from firemap.cli.options import Alpha, Beta, Folder
+from firemap.cli.options import Alpha, Beta, Folder, Overwrite
 
 app = typer.Typer()
 
@@ -48,6 +48,18 @@ def score(
         print(occurrence.scores(scores))
         for cause, verdict in firemap.table(results, "verdict", alpha=alpha, beta=beta).itertuples(index=False):
             print(f"{cause}: {verdict}")
+
+
+@app.command()
+def review(
+    results: Folder,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The .html file to write.")],
+    alpha: Alpha = 1,
+    beta: Beta = 99,
+    overwrite: Overwrite = False,
+) -> None:
+    """Write a model review as one web page: data, split, scores, calibration and limits."""
+    firemap.review(results, out, alpha=alpha, beta=beta, overwrite=overwrite)
 
 
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True}, add_help_option=False)

@@ -10,12 +10,13 @@ from firemap.errors import InputError
 from firemap.exports.gridding import GRID_MAPPING, Cube, Raster, Variable, Variables, gridded
 from firemap.exports.shapes import is_of_cells
 from firemap.store.results import Results
-from firemap.weather.variables import WEATHER
+from firemap.weather.variables import WEATHER, weather_variable
 
 CONVENTIONS = "CF-1.8"
 SOURCE = "firemap"
 DATE_ENCODING = {"units": "days since 1970-01-01", "calendar": "standard"}
 DATE_BOUNDS = "date_bounds"
+LOCAL_DAYS = "Calendar days in the region's local time."
 MOST_VALUES = 200_000_000  # 0.8 GB of memory
 # As UDUNITS writes them.
 CF_UNITS = {"°C": "degC", "km/h": "km h-1", "%": "percent", "mm": "mm", "": "1"}
@@ -29,7 +30,7 @@ def dated(cube: Cube, dates: np.ndarray) -> Cube:
         "standard_name": "time",
         "axis": "T",
         "bounds": DATE_BOUNDS,
-        "comment": "Calendar days in the region's local time.",
+        "comment": LOCAL_DAYS,
     }
     coordinates = {
         "date": Variable(("date",), dates, about),
@@ -39,7 +40,7 @@ def dated(cube: Cube, dates: np.ndarray) -> Cube:
 
 
 def weather_attrs(name: str) -> dict[str, str]:
-    variable = WEATHER[name]
+    variable = weather_variable(name)
     return {"long_name": variable.label, "units": CF_UNITS.get(variable.unit, variable.unit)}
 
 

@@ -13,6 +13,7 @@ from firemap.store.results import Results
 from firemap.store.workspace import cache_folder
 
 LONGEST_ROW = 10_000_000  # characters, with a zone's outline
+MARKS_OF_A_PAGE = (b'<meta name="generator" content="firemap">', b"Made by firemap on ")  # the second is of 0.1.0
 
 
 def digest_of(path: Path) -> str:
@@ -65,7 +66,8 @@ def _has_same_form(path: Path, replacement: Path) -> bool:
         if ending in (".json", ".geojson", ".nc"):
             fields = _fields(path, ending)
             return len(fields) > 1 and fields == _fields(replacement, ending)
-        return b"Made by firemap on " in path.read_bytes()
+        content = path.read_bytes()
+        return any(mark in content for mark in MARKS_OF_A_PAGE)
     except (OSError, ValueError, csv.Error):
         return False
 

@@ -32,10 +32,10 @@ def is_of_cells(results: Results, table: pd.DataFrame) -> bool:
 def squares_in_degrees(results: Results) -> np.ndarray:
     """As (lon, lat). Longitude runs on past 180° rather than jumping, as it does in the stored outlines."""
     shapes = squares(results).to_crs(4326).to_numpy()
-    return shapely.transform(shapes, lambda points: _unwrapped(results, points))
+    return shapely.transform(shapes, lambda points: unwrapped(results, points))
 
 
-def _unwrapped(results: Results, points: np.ndarray) -> np.ndarray:
+def unwrapped(results: Results, points: np.ndarray) -> np.ndarray:
     _, reference_lon = results.document("outlines")["boundary"][0][0]
     lon, lat = points.T
     return np.column_stack([reference_lon + (lon - reference_lon + 180) % 360 - 180, lat])

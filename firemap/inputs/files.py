@@ -2,12 +2,16 @@
 
 import glob
 import hashlib
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
 
 from firemap.errors import InputError
+
+# By name: the files that stand in for Python objects during the call that is under way
+STAND_INS: ContextVar[dict[str, Path]] = ContextVar("stand_ins")
 
 
 def short_name(name: str) -> str:
@@ -37,8 +41,11 @@ class Files:
     places: dict[str, pd.DataFrame] = field(default_factory=dict)
     # By file and reading: the unit that its values have shown it to be in, whatever else says.
     true_units: dict[tuple[str, str], str] = field(default_factory=dict)
+    stand_ins: dict[str, Path] = field(default_factory=lambda: STAND_INS.get({}))
 
     def matching(self, pattern: str) -> list[Path]:
+        if pattern in self.stand_ins:
+            return [self.stand_ins[pattern]]
         path = self.folder / Path(pattern).expanduser()
         # A name that exists is taken as it is, so that brackets in it are not read as a pattern.
         if path.exists():
@@ -63,6 +70,7 @@ class Files:
         return paths
 
     def _keep_digest(self, path: Path) -> None:
-        name = path.relative_to(self.folder).as_posix() if path.is_relative_to(self.folder) else path.name
+        is_in_folder = path.is_relative_to(self.folder) and path not in self.stand_ins.values()
+        name = path.relative_to(self.folder).as_posix() if is_in_folder else path.name
         with path.open("rb") as file:
             self.digests[name] = hashlib.file_digest(file, "sha256").hexdigest()

@@ -31,6 +31,7 @@ OF_FIRES = (
         "No fire is reported in {zone} from {first_date} to {last_date}, where {number} are usual, so those days are "
         "unknown. Feed their fires in, or vouch for them with --replace."
     ),
+    mark("Half or more of the fires of {date} have no position yet. That day is unknown until they have."),
     mark(
         "Half or more of the fires have no position yet on {number} days, the last of them {date}. Those days are "
         "unknown until they have."

@@ -62,7 +62,7 @@ def _has_labels(values: object) -> bool:
 def _values(values: Any) -> np.ndarray:
     """As a plain array, with NaN for each kind of missing value."""
     if isinstance(values, np.ma.MaskedArray):
-        return values.astype(float).filled(np.nan)
+        return np.ma.filled(values.astype(float), np.nan)
     array = np.asarray(values)
     if array.dtype.kind in "biuf":
         return array

@@ -34,6 +34,11 @@ class JoinedFiles(StoredFiles):
         self._period_days = np.flatnonzero((period_dates >= first_changed) & in_shown_season)
         self._dates = np.concatenate([study_dates[: self.study_days], period_dates[self._period_days]])
 
+    @property
+    def stored_days(self) -> np.ndarray:
+        """Each joined day's place in the arrays that hold it: the study's, or the forecast period's."""
+        return np.concatenate([np.arange(self.study_days), self._period_days])
+
     def joined_summary(self) -> OccurrenceSummary:
         """How far the joined maps reach, and by which model."""
         days = min(self._occurrence.days, self.study_days)

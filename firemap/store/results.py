@@ -2,13 +2,14 @@
 
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from firemap.errors import InputError, choose
 from firemap.names import ALL, BASELINE, OTHER
+from firemap.store.arrays import MAP_CHUNKS
 from firemap.store.current import JoinedFiles
 from firemap.store.damage import damaged
 from firemap.store.files import StoredFiles
@@ -131,13 +132,13 @@ class Results:
         return self.summary(ForecastSummary).replay if self.has(ForecastSummary) else None
 
     @cached_property
-    def current(self) -> "Results":
+    def current(self) -> Self:
         """With the days of its forecasts, if it has any. Whatever compares models on the test seasons reads `built`."""
         if self.built is not self or not self.forecast:
             return self
         files = JoinedFiles(self._files, self.occurrence, self.forecast)
         manifest = self.manifest | {OccurrenceSummary.key: files.joined_summary().as_json()}
-        current = Results(self.folder, manifest)
+        current = type(self)(self.folder, manifest)
         current.built = self
         current._files = files
         return current
@@ -145,6 +146,14 @@ class Results:
     def is_in_forecast_period(self, day: int) -> bool:
         """Whether a day lies in the forecast period, whose maps are by the operational models."""
         return isinstance(self._files, JoinedFiles) and day >= self._files.study_days
+
+    def chunk_numbers(self) -> np.ndarray:
+        """For each of `dates`, which of the stored chunks has its maps. The forecast period's count down from -1."""
+        if not isinstance(self._files, JoinedFiles):
+            return np.arange(len(self.dates)) // MAP_CHUNKS["date"]
+        numbers = self._files.stored_days // MAP_CHUNKS["date"]
+        is_of_study = np.arange(len(numbers)) < self._files.study_days
+        return np.where(is_of_study, numbers, -1 - numbers)
 
     # Models and causes
 

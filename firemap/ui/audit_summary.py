@@ -1,13 +1,15 @@
-"""What became of the rows that were read, as a sentence and as a plotly figure."""
+"""What a study read, and what became of its rows: as a sentence, a plotly figure and a table."""
 
 from textwrap import shorten
 
 import pandas as pd
 import plotly.graph_objects as go
+from markupsafe import Markup
 
 from firemap.store.results import Results
-from firemap.ui import plots, text
+from firemap.ui import markup, plots, text
 from firemap.ui.charts import OBSERVED
+from firemap.ui.markup import Column, Figure
 
 DROPPED = "dropped"
 SET_ASIDE = "value set aside"
@@ -70,3 +72,28 @@ def left_aside(results: Results) -> go.Figure:
     y_axis = {"tickvals": reasons["place"], "ticktext": ticks, "autorange": "reversed", "zeroline": False}
     height = plots.GRID_MARGIN + plots.GRID_ROW_HEIGHT * (len(reasons) + 1)
     return plots.plot(traces, {"title": "Rows"}, y_axis, height, showlegend=True, barmode="overlay")
+
+
+def every_row(results: Results) -> Markup:
+    audit = results.table("audit")
+    input_named_once = audit["input"].str.capitalize().mask(audit["input"].duplicated(), "")
+    outcome_with_reason = (audit["outcome"] + ": " + audit["reason"]).str.removesuffix(": ")
+    columns = [
+        Column("input", "Input", words=True),
+        Column("rows", "Rows", text.count),
+        Column("outcome", "Outcome", words=True),
+        Column("examples", "First example", lambda examples: examples.split("; ")[0], words=True, small=True),
+    ]
+    return markup.table(audit.assign(input=input_named_once, outcome=outcome_with_reason), columns)
+
+
+def seasons_and_cells(results: Results) -> list[Figure]:
+    period = results.study["period"]
+    cell_km = results.study["region"]["cell_km"]
+    zones = text.counted(len(results.zones), "zone")
+    return [
+        Figure("Training seasons", "{} to {}".format(*period["train"]), "all fitting and tuning"),
+        Figure("Test seasons", "{} to {}".format(*period["test"]), "scoring only"),
+        Figure("Season", " to ".join(map(text.month_day, period["season"])), "named by its first year"),
+        Figure("Cells", f"{len(results.table('cells')):,}", f"of {cell_km:g} km, in {zones}"),
+    ]

@@ -11,6 +11,7 @@ from firemap.names import STATIONS
 from firemap.store.current import FORECAST
 from firemap.ui import server
 
+MENU = "menu"  # the key of its fragment
 PLANNING = mark("Plan")  # the one section that is in the viewer's language and units
 SECTIONS = (PLANNING, mark("Evaluate"), mark("Set up"))
 MAIN_VIEW_ORDER = ("map", "totals", "evidence", "scores")  # by address

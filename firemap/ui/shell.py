@@ -10,14 +10,15 @@ import streamlit as st
 
 from firemap.errors import InputError
 from firemap.language import Reader, mark, tr
+from firemap.language.catalogue import ENGLISH, base_of
 from firemap.language.stored import retold
+from firemap.operations.tour import views as tour
 from firemap.store.results import Results
 from firemap.ui import address, day_pickers, markup, studies, text, viewer
 from firemap.ui.login import in_page
-from firemap.ui.menu import FINDINGS_PAGE, MAIN_VIEWS, NEW_STUDY_PAGE, PLANNING, Entry
+from firemap.ui.menu import FINDINGS_PAGE, MAIN_VIEWS, MENU, NEW_STUDY_PAGE, PLANNING, Entry
 from firemap.ui.templating import render
 
-MENU = "menu"  # the key of its fragment
 # A day, cell, zone or list means something else in another study.
 KEPT_BETWEEN_STUDIES = ("model", "cause", "alpha", "beta", "layer", "basemap", "part", "view", "lang", "units")
 OF_A_PAST_ISSUE = ("issued", "revision")
@@ -46,7 +47,7 @@ def show(page: st.Page, menu: list[Entry]) -> None:
         st.warning(text.plain(language_problem))
 
     try:
-        _open_study(page, menu, menu_place)
+        _open_study(page, menu, menu_place, chosen_reader)
     except InputError as error:
         # The page that lists the studies needs none, and is where a damaged one is rebuilt or removed.
         _link_to_new_study(menu, menu_place)
@@ -68,12 +69,15 @@ def _chosen_study() -> dict[str, Any]:
         return {}
 
 
-def _open_study(page: st.Page, menu: list[Entry], menu_place: Any) -> None:
+def _open_study(page: st.Page, menu: list[Entry], menu_place: Any, chosen_reader: Reader) -> None:
     """Open the chosen study, and offer the pages that it has results for."""
     is_arriving = not studies.has_chosen()
     results = studies.choose()
     offered = [entry for entry in menu if entry.needs in results.manifest]
+    pages = {entry.page.url_path: entry.page for entry in offered}
     with menu_place:
+        if base_of(chosen_reader.language) == ENGLISH:  # the tour's only language
+            tour.offer(results, pages)
         _menu(offered, results, page)
     has_home_page = offered[0] is menu[0]
     if _is_home(page) and not has_home_page:
@@ -84,6 +88,7 @@ def _open_study(page: st.Page, menu: list[Entry], menu_place: Any) -> None:
     if credit := text.credit(results.study):
         st.sidebar.html(markup.paragraph(credit, "credit"))
     _warn_of_unclear_link(results.name)
+    tour.show(results, pages, page)
 
 
 def _is_home(page: st.Page) -> bool:

@@ -2,9 +2,11 @@
 
 import streamlit as st
 
+from firemap.analyses.occurrence.figures import curves as charts
+from firemap.analyses.occurrence.figures import extreme_days
+from firemap.analyses.occurrence.naming import model_name
 from firemap.analyses.occurrence.results import curves, extremes
-from firemap.analyses.occurrence.views import calibration, extreme_days, filters, notices, pickers
-from firemap.analyses.occurrence.views import comparison_charts as charts
+from firemap.analyses.occurrence.views import calibration, filters, notices, pickers
 from firemap.ui import downloads, layout, studies
 
 results = studies.current()
@@ -36,23 +38,24 @@ panel = layout.panels()
 with panel(
     "Reliability", "On the grey line, a chance of 1% burns one time in a hundred. Below it, a model cries wolf."
 ):
-    charts.reliability(results, reliability, "reliability")
+    layout.chart(charts.reliability(results, reliability), "reliability")
 with panel("On extreme days", "Below the grey line, more fires came than a model expected. Bars are 95% intervals."):
-    extreme_days.chart(results, extreme)
-extreme_days.figures(results, extreme, model)
+    layout.chart(extreme_days.chart(results, extreme), "extreme_days")
+layout.subheading(f"{model_name(model)} on extreme days")
+st.html(extreme_days.in_numbers(results, extreme, model))
 
 with panel("Predicted over observed, by season", "Cell-days with fire. Above 1, a model expected too many."):
-    charts.by_season(results, by_season)
+    layout.chart(charts.by_season(results, by_season), "by_season")
 with panel(
     "Fires caught in the top cell-days", "Watching this share of cell-days would have caught this share of fires."
 ):
-    charts.capture(results, ranking)
+    layout.chart(charts.capture(results, ranking), "capture")
 with panel("Murphy diagram", "The cost of acting on each threshold. The lowest line is the best model for it."):
-    charts.murphy(results, murphy)
+    layout.chart(charts.murphy(results, murphy), "murphy")
 with panel("Precision and recall", "Higher is better. Precision is on a log scale."):
-    charts.precision_recall(results, ranking)
+    layout.chart(charts.precision_recall(results, ranking), "precision_recall")
 with panel("ROC", "Nearer the top left is better. With fires this rare, it flatters every model."):
-    charts.roc(results, ranking)
+    layout.chart(charts.roc(results, ranking), "roc")
 with layout.controls():
     downloads.table("Reliability", "reliability", lambda: reliability)
     downloads.table("Extreme days", "extreme_days", lambda: extreme)

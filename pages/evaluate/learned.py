@@ -1,7 +1,8 @@
 """What did each model learn?"""
 
+from firemap.analyses.occurrence import learned_answer
 from firemap.analyses.occurrence.results import fits
-from firemap.analyses.occurrence.views import filters, findings, learned_answer, notices, pickers
+from firemap.analyses.occurrence.views import filters, findings, notices, pickers
 from firemap.ui import downloads, layout, studies
 
 results = studies.current()

@@ -11,7 +11,7 @@ from firemap.analyses.occurrence.views import notices, pickers
 from firemap.errors import InputError
 from firemap.language import tr
 from firemap.operations.briefing.parts import freshness
-from firemap.ui import day_pickers, layout, shell, studies, text
+from firemap.ui import day_pickers, layout, menu, studies, text
 from firemap.ui.map import view
 
 PANEL = "panel"
@@ -42,7 +42,7 @@ def show_map() -> None:
         height=470,
         timeline=view.Timeline(results.dates[season.start], results.dates[season.stop - 1], results.dates[day]),
         cell=pickers.chosen_cell(results),
-        on_report=lambda: st.rerun([PANEL, shell.MENU]),
+        on_report=lambda: st.rerun([PANEL, menu.MENU]),
         bases=day_panels.base_marks(results, fleet) if fleet else None,
     )
 

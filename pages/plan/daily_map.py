@@ -8,7 +8,7 @@ from firemap.analyses.occurrence.naming import model_name
 from firemap.analyses.occurrence.views import cell_panel, day_panel, notices, pickers, pictures
 from firemap.language import mark, tr, translated
 from firemap.operations.forecaster.views import overrides_notice
-from firemap.ui import address, day_pickers, layout, shell, studies
+from firemap.ui import address, day_pickers, layout, menu, studies
 from firemap.ui.map import view
 
 PANEL = "panel"
@@ -82,7 +82,7 @@ with maps:
         height=height,
         timeline=view.Timeline.of_days(results, season, shown=day),
         cell=pickers.chosen_cell(results),
-        on_report=lambda: st.rerun([PANEL, HOT_SPOTS, shell.MENU]),
+        on_report=lambda: st.rerun([PANEL, HOT_SPOTS, menu.MENU]),
         sharpening=sharp_picture.sharpening(results, mapped, cause, season, layer, [PANEL, HOT_SPOTS]),
     )
     hot_spots()

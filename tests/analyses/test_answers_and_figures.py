@@ -12,6 +12,7 @@ from firemap.analyses.occurrence import answers
 from firemap.analyses.occurrence.figures import ahead, scores, totals
 from firemap.analyses.occurrence.results import leads, series
 from firemap.analyses.occurrence.results.summaries import Selection
+from firemap.simulate import fires
 from firemap.ui import audit_summary
 from tests.conftest import ROOT
 
@@ -79,3 +80,10 @@ def test_a_model_of_aircraft_use_is_set_against_chance(demo):
 def test_the_data_sentence_has_the_audits_numbers(demo):
     rows = firemap.table(demo, "audit").query("input == 'fires'").groupby("outcome")["rows"].sum()
     assert f"{rows['used']:,} of {rows['read']:,} rows of fires" in audit_summary.answer(demo)
+
+
+def test_the_demo_finds_the_link_between_count_and_size_that_was_simulated(demo):
+    true_link = fires.HUMAN.size_link / fires.OUTBREAK_LINK
+    seasons = firemap.table(demo, "joint_fits", cause="human")
+    assert (seasons["lower"] > 0).sum() >= 4
+    assert ((seasons["lower"] < true_link) & (true_link < seasons["upper"])).sum() >= 5

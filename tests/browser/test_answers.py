@@ -26,7 +26,7 @@ def test_the_main_views_stand_out_and_a_group_opens_with_its_page(page, site):
     expect(menu.get_by_role("link", name="Burned area")).to_be_hidden()
 
     unfold_menu(page)
-    expect(menu.get_by_role("link")).to_have_count(19)
+    expect(menu.get_by_role("link")).to_have_count(20)  # with the tour's
     menu.get_by_role("link", name="Days ahead").click()
     page.wait_for_url("**/ahead?beta=999")
 

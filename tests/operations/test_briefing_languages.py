@@ -95,7 +95,7 @@ def test_an_issue_keeps_its_revision_notes(desk, tmp_path):
 
 def test_a_level_that_a_rebuild_has_left_without_meaning_is_a_warning(desk, tmp_path):
     desk = desk.copy(tmp_path / "desk")
-    desk.tiny.text += '\n[briefing]\nlevels = ["Α", "Β"]\nlimits = [9]'
+    desk.tiny.text += '\n[briefing]\nlevels = ["Λ", "Ω"]\nlimits = [9]'
     rebuilt = desk.tiny.build()
     briefing = chosen_briefing(rebuilt.current)
     for words in (sheet(briefing), plain_text(briefing)):

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from firemap.analyses.occurrence.figures.lines import MODEL_COLOURS
 from firemap.analyses.occurrence.results import days
-from firemap.analyses.occurrence.views.model_charts import MODEL_COLOURS
 from firemap.errors import InputError
 from firemap.names import ALL, BASELINE, REGION
 from firemap.operations.findings import alarms, ranges, rules

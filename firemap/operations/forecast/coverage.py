@@ -125,14 +125,20 @@ def known_fires(
     lacks_positions = known.any(axis=1) & mostly_unplaced(counts, unplaced)
     if lacks_positions.any():
         known[lacks_positions] = False
-        notes.append(
-            f"Half or more of the fires have no position yet on {lacks_positions.sum():,} days, the last of them "
-            f"{dates[lacks_positions][-1]}. Those days are unknown until they have."
-        )
+        notes.append(_note_on_unplaced(dates[lacks_positions]))
     for incomplete in spells(is_claimed & ~np.all(known, axis=1)):
         if dates[incomplete][-1] == through:
             through = dates[incomplete.start] - DAY
     return KnownFires(known, through, notes)
+
+
+def _note_on_unplaced(dates: np.ndarray) -> str:
+    if len(dates) == 1:
+        return f"Half or more of the fires of {dates[0]} have no position yet. That day is unknown until they have."
+    return (
+        f"Half or more of the fires have no position yet on {len(dates):,} days, the last of them {dates[-1]}. "
+        "Those days are unknown until they have."
+    )
 
 
 def _blank_holes(silences: Silences, known: np.ndarray, is_doubted: np.ndarray, is_covered: np.ndarray) -> list[Hole]:

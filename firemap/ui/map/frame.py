@@ -69,14 +69,14 @@ def empty_map(group: str, side: str) -> folium.Map:
         scroll_wheel_zoom=False,
         track_resize=False,
     )
-    frame.default_js = [("map", _data_address("javascript", SCRIPTS))]
-    frame.default_css = [("style", _data_address("css", STYLES))]
+    frame.default_js = [("map", data_address("javascript", SCRIPTS))]
+    frame.default_css = [("style", data_address("css", STYLES))]
     frame.add_child(_AttachPane(group, side))
     return frame
 
 
 @cache
-def _data_address(kind: str, paths: tuple[Path, ...]) -> str:
+def data_address(kind: str, paths: tuple[Path, ...]) -> str:
     """Scripts and styles travel with the page, so the map needs no network."""
     content = b"\n".join(path.read_bytes() for path in paths)
     return f"data:text/{kind};charset=utf-8;base64,{base64.b64encode(content).decode()}"

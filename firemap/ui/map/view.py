@@ -14,7 +14,7 @@ from streamlit_folium import st_folium
 from firemap.language import tr
 from firemap.store import places
 from firemap.store.results import Results
-from firemap.ui import address, shell, studies
+from firemap.ui import address, menu, studies
 from firemap.ui.map import background, bridge, frame
 from firemap.ui.map.links import CELLS, SPOT, VIEW
 from firemap.ui.map.scales import Scale
@@ -161,11 +161,11 @@ def show(
             st.rerun()
         if sharpening and _note_seen(group, results, grid, report):
             sharp_fragments = [SHARP + side for side in SIDES[: len(pictures)]]
-            st.rerun([*sharp_fragments, *sharpening.of_day, shell.MENU])
+            st.rerun([*sharp_fragments, *sharpening.of_day, menu.MENU])
         if on_report and report["hasChosen"]:
             on_report()
         else:
-            st.rerun(shell.MENU)
+            st.rerun(menu.MENU)
 
     _send(group, results, grid, pictures, view, follow_browser)
     panes = _panes(group, pictures, height)
@@ -205,7 +205,7 @@ def show_pixels(
             _note_seen(group, results, PIXELS, report)
         address.update(pixel=report["cell"], **{VIEW: report["at"], SPOT: report["spot"]})
         if not (sharpens or report["hasChosen"]):
-            st.rerun(shell.MENU)
+            st.rerun(menu.MENU)
 
     _send(group, results, PIXELS, pictures, view, follow_browser)
     _panes(group, pictures, height)

@@ -4,8 +4,8 @@ import pytest
 from scipy import special
 
 import firemap
+from firemap.analyses.occurrence import learned_answer
 from firemap.analyses.occurrence.results import strongest
-from firemap.analyses.occurrence.views import learned_answer
 from tests.tiny import Tiny, degrees
 
 SLOPE = 0.2  # of the logit, per degree

@@ -3,8 +3,8 @@
 import pandas as pd
 import plotly.graph_objects as go
 
+from firemap.analyses.occurrence.figures.lines import dates_of, model_line
 from firemap.analyses.occurrence.results import leads
-from firemap.analyses.occurrence.views.model_charts import dates_of, model_line
 from firemap.names import ALL, REGION
 from firemap.seasons import DAY
 from firemap.store.results import Results

@@ -2,8 +2,8 @@
 
 import plotly.graph_objects as go
 
+from firemap.analyses.occurrence.figures.lines import FIRE_COLOUR
 from firemap.analyses.occurrence.results import fits
-from firemap.analyses.occurrence.views.model_charts import FIRE_COLOUR
 from firemap.names import ALL
 from firemap.store.results import Results
 from firemap.ui.charts import DAY_AND_MONTH, OBSERVED, figure

@@ -7,16 +7,14 @@ import pandas as pd
 import plotly.graph_objects as go
 from scipy import special
 
+from firemap.analyses.occurrence.figures.lines import MOST_LINES, colour_of, model_line
 from firemap.analyses.occurrence.naming import model_name
 from firemap.analyses.occurrence.results import comparison, decisions, scores
 from firemap.analyses.occurrence.results.scores import ALPHA, BETA, cost_ratio
 from firemap.analyses.occurrence.results.summaries import Selection
-from firemap.analyses.occurrence.views.model_charts import colour_of, model_line
 from firemap.names import HINDSIGHT_MODELS
 from firemap.ui import plots, text
 from firemap.ui.charts import figure, vertical_line
-
-MOST_LINES = 8  # that can be told apart in one chart
 
 # The axis of skill reaches at least this far from 0.
 LEAST_SKILL_ABOVE = 0.02

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from firemap.analyses.occurrence.figures.lines import colour_of, dates_of, model_line
 from firemap.analyses.occurrence.naming import model_name
 from firemap.analyses.occurrence.results import series as stored_series
 from firemap.analyses.occurrence.results.summaries import Selection
-from firemap.analyses.occurrence.views.model_charts import colour_of, dates_of, model_line
 from firemap.names import ALL, BASELINE, REGION
 from firemap.seasons import DAY
 from firemap.store.results import Results

@@ -125,15 +125,18 @@ def _add_totals(results: Results, name: str, probability: np.ndarray) -> None:
         of_unlisted = by_model[default_model].expected[totals.place_of(OTHER), :, without_region]
         expected[results.parts.index(OTHER)] = of_unlisted
     by_model[name] = totals.with_ranges(expected, fit)
-    compact = results.study["occurrence"]["compact"]
-    totals.write(results.contents, results.array("totals/observed"), by_model, compact)
+    _write_totals(results, totals, by_model)
+
+
+def _write_totals(results: Results, totals: Totals, by_model: dict[str, FireTotals]) -> None:
+    totals.write(results.contents, results.array("totals/observed"), by_model, results.study["occurrence"]["compact"])
 
 
 def _detach(results: Results, name: str) -> OccurrenceSummary:
     check_model_name(name, ())  # it comes from a manifest, and is about to name a folder to delete
     by_model = _stored_totals(results)
     del by_model[name]
-    _totals(results).write(results.contents, results.array("totals/observed"), by_model)
+    _write_totals(results, _totals(results), by_model)
     shutil.rmtree(results.contents / "models" / name)
     with changing_arrays(results.contents / "daily.zarr") as daily:
         del daily.group[name]

@@ -1,6 +1,6 @@
 """One day of the results, by zone and by cell, and one cell through a season. A day is a place in `results.dates`."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -82,19 +82,30 @@ def _blank_where_unknown(counts: np.ndarray, stored_counts: np.ndarray) -> pd.Se
     return pd.Series(counts, dtype="Int64").where(~np.isnan(stored_counts))
 
 
+def fire_counts(results: Results, days: slice, cause: str = ALL) -> np.ndarray:
+    """As days x cells, with NaN where the records do not reach."""
+    stored_counts = results.counts(results.causes[0], days)
+    fires = fires_of(results, days, cause)
+    counts = np.where(np.isnan(stored_counts), np.float32(np.nan), np.float32(0))
+    np.add.at(counts, (fires["day"].to_numpy() - days.start, fires["cell"].to_numpy()), 1)
+    return counts
+
+
+def weather_values(results: Results, name: str, selection: Any) -> np.ndarray:
+    """Part of days x cells, rounded as tables give it."""
+    return results.part(f"daily/{name}", selection).round(weather_variable(name).decimals)
+
+
 def cell_table(results: Results, day: int, cause: str = ALL) -> pd.DataFrame:
     """Every cell on one day: its fires, each model's probability, and the weather."""
-    span = slice(day, day + 1)
     cells = results.table("cells")
-    (stored_counts,) = results.counts(results.causes[0], span)
-    counts = np.bincount(fires_of(results, span, cause)["cell"], minlength=len(cells))
-
-    table = cells[["cell", "lat", "lon", "zone"]].assign(cause=cause, fires=_blank_where_unknown(counts, stored_counts))
+    (counts,) = fire_counts(results, slice(day, day + 1), cause)
+    table = cells[["cell", "lat", "lon", "zone"]].assign(cause=cause, fires=pd.Series(counts).astype("Int64"))
     table.insert(0, "date", results.dates[day])
     for model in results.models:
         table[model] = probability_on(results, day, model, cause)
     for name in weather_variables(results):
-        table[name] = results.part(f"daily/{name}", day).round(weather_variable(name).decimals)
+        table[name] = weather_values(results, name, day)
     return table
 
 

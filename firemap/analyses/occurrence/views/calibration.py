@@ -1,9 +1,9 @@
 """The part of the page on calibration that shows one learner before it was calibrated, and after."""
 
+from firemap.analyses.occurrence.figures import curves as charts
 from firemap.analyses.occurrence.naming import model_name
 from firemap.analyses.occurrence.results import curves
 from firemap.analyses.occurrence.results.summaries import Selection
-from firemap.analyses.occurrence.views import comparison_charts
 from firemap.ui import downloads, layout, text
 from firemap.ui.markup import Column
 
@@ -26,7 +26,7 @@ def before_and_after(selection: Selection) -> None:
     with panel(
         "Why calibration matters", "The same model, before and after it was calibrated on the training seasons."
     ):
-        comparison_charts.reliability(selection.results, reliability, "lesson")
+        layout.chart(charts.reliability(selection.results, reliability), "lesson")
     with panel("What changes", "It learned from samples in which half the rows had fire."):
         layout.finding(f"Uncalibrated, it predicts {overstatement:,.0f} times the fires that happened.")
         layout.table(scores, COLUMNS)

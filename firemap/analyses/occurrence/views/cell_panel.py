@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from firemap.analyses.occurrence.figures import lines
 from firemap.analyses.occurrence.naming import model_name
 from firemap.analyses.occurrence.results import days
-from firemap.analyses.occurrence.views import model_charts, reasons
+from firemap.analyses.occurrence.views import reasons
 from firemap.language import tr
 from firemap.names import BASELINE
 from firemap.store import places
@@ -73,7 +74,7 @@ def show(results: Results, day: int, cell: int, layers: list[str], cause: str, w
     if not np.isnan(chosen.chance(models[0])):
         st.html(reasons.reasons_table(results, day, cell, models[0], cause))
     if with_season:
-        layout.chart(model_charts.cell_season(results, season, models, date), "cell_season")
+        layout.chart(lines.cell_season(results, season, models, date), "cell_season")
     with layout.controls():
         downloads.table(
             tr("Season"), "cell_season", lambda: days.cell_season(results, cell, chosen.season, cause), date

@@ -1,9 +1,8 @@
 """Choosing the test rows, and the models, that a comparison page shows."""
 
-from firemap.analyses.occurrence.figures.scores import MOST_LINES
+from firemap.analyses.occurrence.figures.lines import usual_lines
 from firemap.analyses.occurrence.results.summaries import Selection
 from firemap.analyses.occurrence.views import pickers
-from firemap.names import BASELINE, INDEX
 from firemap.store.results import Results
 from firemap.ui import address, text
 
@@ -28,10 +27,4 @@ def of_outcome(results: Results, chosen_cause: str) -> Selection:
 
 
 def models(results: Results) -> list[str]:
-    """At first: the two baselines, the default model, and as many of the last of the others as there is room for."""
-    always_shown = {BASELINE, results.occurrence.default_model} | ({INDEX} & set(results.models))
-    others = [name for name in results.models if name not in (*always_shown, "constant")]
-    room = MOST_LINES - len(always_shown)
-    shown = {*always_shown, *others[-room:]}
-    default = [name for name in results.models if name in shown]
-    return address.select_many("Models", "lines", pickers.model_names(results), default)
+    return address.select_many("Models", "lines", pickers.model_names(results), usual_lines(results))

@@ -1,33 +1,21 @@
 """The parts of the page on what a model learned."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
 
+from firemap.analyses.occurrence.figures import learned
 from firemap.analyses.occurrence.naming import kind_of
 from firemap.analyses.occurrence.results import strongest
-from firemap.analyses.occurrence.views.model_charts import colour_of
-from firemap.names import DAY_OF_SEASON, STRIKES
+from firemap.names import STRIKES
 from firemap.store.results import Results
 from firemap.ui import layout, text
-from firemap.ui.charts import DAY_AND_MONTH, figure, translucent
 from firemap.ui.markup import Column
 
 CHARTS_ABREAST = 4
 CHARTS_AT_FIRST = 8
-BAR_HEIGHT = 22  # pixels
-BARS_MARGIN = 70
-PALE = 0.3
-IMPORTANCE_TITLE = "Rise in the log score when it is shuffled"
-ODDS_TICKS = (0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30)
-# In log odds. The axis of effects stops just beyond the outermost ticks.
-LOWEST_EFFECT_SHOWN = -4.7
-HIGHEST_EFFECT_SHOWN = 3.5
-EFFECT_MARGIN = 0.3
 LARGEST_COEFFICIENT = 20  # whose odds ratio is written out
 
 TERM_COLUMN = Column("term", "Predictor", text.term_name, words=True)
@@ -56,27 +44,12 @@ def picture(results: Results, model: str, tables: dict[str, pd.DataFrame]) -> No
     if "effects" in tables:
         _effects(results, model, tables["effects"], tests)
     elif tests is not None:
-        is_clear = tests["p_value"] < strongest.SIGNIFICANT
         layout.note("A pale bar’s predictor could have no effect.")
-        _bars(results, model, tests["term"], tests["chi_squared"], {"title": "Gain in fit (χ²)"}, is_clear)
+        layout.chart(learned.gain_in_fit(results, model, tests), "strengths")
     elif "importance" in tables:
-        table = tables["importance"]
-        axis = {"title": IMPORTANCE_TITLE, "tickformat": "+.1~%"}
-        _bars(results, model, table["term"], table["importance"], axis, table["importance"] > 0)
+        layout.chart(learned.importance(results, model, tables["importance"]), "strengths")
     if kind_of(model) == "adaptive" and "effects" not in tables:
         layout.note("These results were built before this model showed its effects. Build the study again to see them.")
-
-
-def _bars(
-    results: Results, model: str, terms: pd.Series, sizes: pd.Series, axis: dict[str, Any], is_clear: pd.Series
-) -> None:
-    marker = {"color": colour_of(results, model), "opacity": np.where(is_clear, 1, PALE)}
-    names = [text.escape(text.term_name(term)) for term in terms]
-    bars = go.Bar(x=sizes, y=names, orientation="h", marker=marker, name="")
-    term_axis = {"type": "category", "categoryorder": "total ascending"}
-    height = BARS_MARGIN + BAR_HEIGHT * len(terms)
-    chart_layout = {"xaxis": axis, "yaxis": term_axis, "showlegend": False, "hovermode": "closest"}
-    layout.chart(figure([bars], height, chart_layout), "strengths")
 
 
 def _about_effects(table: pd.DataFrame, tests: pd.DataFrame | None) -> str:
@@ -93,53 +66,23 @@ def _about_effects(table: pd.DataFrame, tests: pd.DataFrame | None) -> str:
 
 
 def _effects(results: Results, model: str, table: pd.DataFrame, tests: pd.DataFrame | None) -> None:
-    """A chart for each term, strongest first, and all on one scale so that their sizes compare."""
     if table.empty:
         return
     st.subheader("Effects on the odds of fire", anchor=False)
     layout.note(f"{_about_effects(table, tests)} ×1 is the average cell-day.")
-    lowest = max(table["effect"].min() - EFFECT_MARGIN, LOWEST_EFFECT_SHOWN)
-    highest = min(table["effect"].max() + EFFECT_MARGIN, HIGHEST_EFFECT_SHOWN)
-    odds_axis = {
-        "type": "log",
-        "range": np.array([lowest, highest]) / np.log(10),  # in powers of ten
-        "tickvals": ODDS_TICKS,
-        "ticktext": [f"×{tick:g}" for tick in ODDS_TICKS],
-    }
-    curves = [table[table["term"] == term] for term in strongest.spans(table)["term"]]
+    charts = list(learned.effects(results, model, table).values())
 
     def draw_charts(numbers: range) -> None:
         for number in numbers:
             if number % CHARTS_ABREAST == 0:
                 columns = st.container(key=f"narrow_columns_{number}").columns(CHARTS_ABREAST)
             with columns[number % CHARTS_ABREAST]:
-                _effect_chart(results, model, curves[number], odds_axis, key=f"effect_{number}")
+                layout.chart(charts[number], f"effect_{number}")
 
-    draw_charts(range(min(len(curves), CHARTS_AT_FIRST)))
-    weaker = len(curves) - CHARTS_AT_FIRST
+    draw_charts(range(min(len(charts), CHARTS_AT_FIRST)))
+    weaker = len(charts) - CHARTS_AT_FIRST
     if weaker > 0 and st.toggle(f"Show {text.counted(weaker, 'weaker predictor')}", key="weaker_effects"):
-        draw_charts(range(CHARTS_AT_FIRST, len(curves)))
-
-
-def _effect_chart(results: Results, model: str, curve: pd.DataFrame, odds_axis: dict[str, Any], key: str) -> None:
-    term = curve["term"].iloc[0]
-    values = curve["value"]
-    term_axis = {"title": text.escape(text.term_name(term, logged=False))}
-    if term == DAY_OF_SEASON:
-        values = pd.Timestamp(results.dates[0]) + pd.to_timedelta(values, "D")
-        term_axis |= {"tickformat": DAY_AND_MONTH, "hoverformat": DAY_AND_MONTH}
-
-    odds = np.exp(curve[["effect", "low", "high"]].astype(float))
-    colour = colour_of(results, model)
-    edge = {"x": values, "mode": "lines", "line": {"width": 0}, "hoverinfo": "skip"}
-    hover = "×%{y:.2f}<extra></extra>"
-    traces = []
-    if odds["low"].notna().any():
-        traces.append(go.Scatter(y=odds["low"], **edge))
-        traces.append(go.Scatter(y=odds["high"], fill="tonexty", fillcolor=translucent(colour), **edge))
-    line = {"color": colour, "dash": "dot" if strongest.is_entangled(curve) else "solid"}
-    traces.append(go.Scatter(x=values, y=odds["effect"], mode="lines", line=line, hovertemplate=hover))
-    layout.chart(figure(traces, 230, {"xaxis": term_axis, "yaxis": odds_axis, "showlegend": False}), key)
+        draw_charts(range(CHARTS_AT_FIRST, len(charts)))
 
 
 def coefficients(table: pd.DataFrame) -> None:
@@ -179,7 +122,7 @@ def importance(table: pd.DataFrame) -> None:
     st.subheader("Importance", anchor=False)
     columns = [
         TERM_COLUMN,
-        Column("importance", IMPORTANCE_TITLE, text.signed_percent, bar=True),
+        Column("importance", learned.IMPORTANCE_TITLE, text.signed_percent, bar=True),
     ]
     layout.table(table.sort_values("importance", ascending=False), columns)
     layout.note("Measured on held-out training seasons. Predictors that say the same thing share their importance.")

@@ -1,12 +1,13 @@
 """The parts of the Scores page: the leaderboard, skill by cost, and the matrices of every pair of models."""
 
-import math
 from collections.abc import Callable
 
 import pandas as pd
 import streamlit as st
 
-from firemap.analyses.occurrence.figures.scores import MOST_LINES, skill_by_cost
+from firemap.analyses.occurrence.figures import leaderboard
+from firemap.analyses.occurrence.figures.lines import MOST_LINES
+from firemap.analyses.occurrence.figures.scores import skill_by_cost
 from firemap.analyses.occurrence.naming import model_name
 from firemap.analyses.occurrence.results.summaries import Selection
 from firemap.names import HINDSIGHT_MODELS
@@ -17,14 +18,7 @@ SIGNIFICANCE_LEVEL = 0.05
 
 
 def without_hindsight(board: pd.DataFrame, outcome: str) -> None:
-    """The models that a morning can run. `outcome` is what they predict, such as "fire"."""
-    _table(board[~board["model"].isin(HINDSIGHT_MODELS)], mark_best=True)
-    counts = board.iloc[0]
-    layout.note(
-        f"{counts['observed']:,} of {counts['rows']:,} cell-days had {outcome}; “Predicted” is how many a model "
-        "expected. Lower scores are better, and higher AUC-PR. Skill is the share of climatology’s score that a model "
-        "saves. The 95% intervals come from resampling whole weeks."
-    )
+    st.html(leaderboard.without_hindsight(board, outcome))
 
 
 def with_hindsight(board: pd.DataFrame) -> None:
@@ -33,34 +27,7 @@ def with_hindsight(board: pd.DataFrame) -> None:
         return
     st.subheader("With hindsight", anchor=False)
     layout.note("This knows each day’s own strikes, which no morning does. It shows what perfect warning would add.")
-    _table(board, mark_best=False)
-
-
-def _table(board: pd.DataFrame, mark_best: bool) -> None:
-    rows = board.assign(
-        beta_skill_interval=_intervals(board, "beta_skill", "+.1%"),
-        log_skill_interval=_intervals(board, "log_skill", "+.1%"),
-        auc_pr_interval=_intervals(board, "auc_pr", ".4f"),
-    )
-    lowest = "min" if mark_best else None
-    highest = "max" if mark_best else None
-    columns = [
-        Column("model", "Model", model_name, words=True),
-        Column("beta_score", "Beta score", "{:.3e}".format, best=lowest),
-        Column("beta_skill", "Beta skill", text.signed_percent, best=highest, beside="beta_skill_interval"),
-        Column("log_score", "Log score", "{:.5f}".format, best=lowest),
-        Column("log_skill", "Log skill", text.signed_percent, best=highest, beside="log_skill_interval"),
-        Column("auc_pr", "AUC-PR", text.fixed(4), best=highest, beside="auc_pr_interval"),
-        Column("predicted", "Predicted", text.count),
-    ]
-    layout.table(rows, columns)
-
-
-def _intervals(board: pd.DataFrame, score: str, form: str) -> list[str]:
-    def write(low: float, high: float) -> str:
-        return "" if math.isnan(low) or low == high else f"{low:{form}} to {high:{form}}"
-
-    return list(map(write, board[f"{score}_low"], board[f"{score}_high"]))
+    st.html(leaderboard.table(board, mark_best=False))
 
 
 def ranking_by_cost(selection: Selection, alpha: float, beta: float) -> None:

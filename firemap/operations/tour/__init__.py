@@ -1,0 +1,1 @@
+"""A guided tour of one bad week, through the four main views."""
