@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-release lint demo benchmarks requirements messages
+.PHONY: run test test-release lint docs pictures demo benchmarks requirements messages
 
 run: .venv/installed
 	$(BIN)/firemap serve --open
@@ -9,7 +9,7 @@ run: .venv/installed
 test: .venv/installed-dev
 	$(BIN)/pytest -n 2 --dist loadgroup
 
-# Rebuilds the demo, and installs a wheel and the last commit in new environments outside the checkout.
+# Rebuilds the demo, runs the manual's examples, and installs a wheel and the last commit in new environments outside the checkout.
 test-release: .venv/installed-dev
 	$(BIN)/pytest -n 2 -m release
 
@@ -18,6 +18,13 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The manual as a site, in site/. A broken link, or an error in the notebook, stops it.
+docs: .venv/installed-dev
+	PATH="$(abspath $(BIN)):$$PATH" PLOTLY_RENDERER=notebook $(BIN)/mkdocs build
+
+pictures: .venv/installed-dev
+	$(BIN)/python -m docs.pictures $(CHILE)
 
 demo: .venv/installed
 	$(BIN)/python -m firemap.simulate.demo data

@@ -88,7 +88,8 @@ def test_every_table_exports(demo, tmp_path, name):
     choices = {"cell": 7} if name in ("cell_season", "reasons") else {}
     firemap.export(demo, name, tmp_path / "table.parquet", **choices)
     assert len(pd.read_parquet(tmp_path / "table.parquet")) == len(firemap.table(demo, name, **choices))
-    assert name == "warnings" or len(pd.read_parquet(tmp_path / "table.parquet")) > 0
+    without_rows = ("warnings", "changes", "overrides", "override_scores")  # the demo has no forecaster
+    assert name in without_rows or len(pd.read_parquet(tmp_path / "table.parquet")) > 0
 
 
 def test_a_name_stays_text_in_a_spreadsheet(tiny):

@@ -50,7 +50,7 @@ def review(
 
 
 def score(results: AnyPath | Results, *, alpha: float = 1, beta: float = 99) -> pd.DataFrame:
-    """The test seasons' scores, with a row per cause and model."""
+    """The test seasons' scores, with a row per cause and model. With α = 1, a missed fire costs β false alarms."""
     return table(results, "scores", alpha=alpha, beta=beta)
 
 

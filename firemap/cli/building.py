@@ -130,7 +130,8 @@ def remove_model(results: Folder, name: Annotated[str, typer.Option(help="An add
 def simulate(
     folder: Annotated[Path, typer.Argument(help="A new or empty folder.")],
     seed: Annotated[int, typer.Option(min=0)] = 1,
+    seasons: Annotated[int, typer.Option(help="Fewer make a quicker build.")] = 21,
 ) -> None:
     """Write the input files and study file of a fictional district, to try or to copy from."""
-    study = firemap.simulate_district(folder, seed=seed)
+    study = firemap.simulate_district(folder, seed=seed, seasons=seasons)
     print(f"Build it with: firemap build {study} --out {Path('results', folder.resolve().name)}")

@@ -47,7 +47,7 @@ def as_listed(names: pd.Series, listed: pd.Series) -> pd.Series:
     by_key = dict(zip(keys[is_clear], spellings[is_clear], strict=True))
     exact = set(spellings)
     respelt = {name: by_key.get(place_key(name), name) for name in names.unique() if name not in exact}
-    return names.map(respelt).fillna(names).astype("str")
+    return names.map(respelt).astype("str").fillna(names)
 
 
 def not_listed(names: pd.Series, table: str) -> str:

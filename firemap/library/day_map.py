@@ -79,19 +79,24 @@ def day_map(
 
 
 def _as_text(words: str) -> str:
-    """Folium puts words into HTML, into JavaScript's backticks, and through Jinja. They stay text in all three."""
+    """Folium puts a marker's words into HTML, and into JavaScript's backticks. They stay text in both."""
     return re.sub(r"[^\w .,:%-]", lambda sign: f"&#{ord(sign[0])};", words)
+
+
+def _safe_from_jinja(name: str) -> str:
+    """Folium runs its finished script through Jinja again. An invisible joiner keeps a brace from opening a tag."""
+    return name.replace("{", "{\u2060")
 
 
 def _cells(results: Results, squares: np.ndarray, probability: np.ndarray, opacity: float) -> folium.GeoJson:
     classes = days.class_of(results, probability).tolist()
-    zones = results.table("cells")["zone"].map(_as_text).tolist()
+    zones = results.table("cells")["zone"].map(_safe_from_jinja).tolist()
     corners = shapely.get_coordinates(squares).round(DEGREE_PLACES).reshape(len(squares), -1, 2).tolist()
     features = []
     for cell, chance in enumerate(probability.tolist()):
         about = {
             "class": classes[cell],
-            "chance": text.UNKNOWN if np.isnan(chance) else _as_text(text.chance(chance)),
+            "chance": text.UNKNOWN if np.isnan(chance) else text.chance(chance),
             "zone": zones[cell],
             "cell": cell,
         }

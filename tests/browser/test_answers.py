@@ -21,7 +21,7 @@ def test_the_main_views_stand_out_and_a_group_opens_with_its_page(page, site):
     menu = page.get_by_test_id("stSidebar")
     main_views = ["Daily map", "Observed and predicted", "Belief and uncertainty", "Scores"]
     expect(menu.locator(".st-key-main_views a p")).to_have_text(main_views)
-    expect(menu.get_by_role("link").first).to_contain_text("Briefing")
+    expect(menu.get_by_role("link")).to_contain_text(["Tour a bad week", "Briefing", "Daily map"])
     expect(menu.get_by_role("link", name="Stations")).to_be_visible()
     expect(menu.get_by_role("link", name="Burned area")).to_be_hidden()
 

@@ -64,4 +64,4 @@ def test_the_explored_map_needs_no_network_and_keeps_names_as_text(page, tiny):
     page.set_content(tiny.build().explore(date="2019-06-01").get_root().render())
     expect(page.locator(".about-day")).to_contain_text("1 June 2019")
     page.locator(".folium-map").hover(position={"x": 650, "y": 380})
-    expect(page.locator(".leaflet-tooltip")).to_contain_text(name)
+    expect(page.locator(".leaflet-tooltip")).to_contain_text(name.replace("{", "{\u2060"))

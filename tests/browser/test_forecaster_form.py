@@ -38,6 +38,7 @@ def shows_revision(page, revision):
 def begin_override(page, level, reason):
     is_drawn(page)
     page.get_by_text(FORM).click()
+    page.get_by_role("button", name="Save the override").hover()  # once the form has unfolded: a scroll closes a list
     pick(page, "Zone to override", "West")
     pick(page, "New level", level)
     settle(page)

@@ -16,7 +16,7 @@ from firemap.estimators import BalancedForestClassifier, BeliefClassifier, GAMCl
 from firemap.scoring import BetaScorer, log_score
 
 FOREST = BalancedForestClassifier(40, random_state=1)
-BELIEF = BeliefClassifier(n_bins=10)  # five classes cannot follow the wave in the wind's effect
+BELIEF = BeliefClassifier(n_bins=3)  # as many as the fuel has, since a column with more classes weighs less
 
 
 @pytest.fixture(scope="module", params=[GAMClassifier(), FOREST, BELIEF], ids=["gam", "forest", "belief"])

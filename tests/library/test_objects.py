@@ -74,8 +74,8 @@ def test_a_dataset_of_weather_and_an_array_as_a_layer(tiny):
 
     on_day = firemap.table(results, "map", date="2019-06-01")
     assert on_day["temp"].tolist() == pytest.approx([by_day[days.get_loc("2019-06-01")]] * 20, abs=0.06)
-    cells = results.table("cells")
-    assert cells.filter(like="north").iloc[:, 0].tolist() == pytest.approx((cells["y"] - y[0]) / CELL)
+    row_of_cell = (results.to_geodataframe().centroid.y - y[0]) / CELL
+    assert results.table("cells").filter(like="north").iloc[:, 0].tolist() == pytest.approx(row_of_cell.tolist())
 
 
 def test_init_saves_frames_beside_the_study_and_leaves_nothing_if_it_fails(tiny):

@@ -34,7 +34,12 @@ def greek(tmp_path_factory):
 @pytest.fixture(scope="module")
 def desk(tmp_path_factory):
     """The model's second revision has moved far, and forecasters have made three more."""
-    desk = Desk.issued(tmp_path_factory.mktemp("desk"))
+    desk = Desk(tmp_path_factory.mktemp("desk"))
+    temp = desk.tiny.weather.groupby("date")["temp"].mean().filter(regex="-0[56]-")
+    weights = np.exp(temp / 6)
+    desk.tiny.fires["date"] = temp.sample(900, replace=True, weights=weights, random_state=1).index.sort_values()
+    desk.tiny.build()
+    desk.run()
     desk.run(warmer=12)
     firemap.note(desk.out, "Σημείωση", who="Γραφείο")
     firemap.override(desk.out, "West", expected=6, through="2021-05-21", reason="Λόγος", who="Γραφείο")

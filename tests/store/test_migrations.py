@@ -15,7 +15,8 @@ from firemap.store.runs import read_runs
 from tests.stored.format_1 import ARCHIVE, NEXT_MORNING, VALUES, write_inputs
 
 RELEASED = json.loads(VALUES.read_text())
-CHOICES = {"cell_season": {"cell": 7}, "reasons": {"cell": 7}}
+OF_THE_REGION = {"more_than": 4}  # the first release's default, for every zone
+CHOICES = {"cell_season": {"cell": 7}, "reasons": {"cell": 7}, "zones": OF_THE_REGION, "outlook": OF_THE_REGION}
 # The tables that these results cannot give, with the reason that they state
 REFUSED = {
     **dict.fromkeys(["fine_day", "hot_spots", "fine_scores", "fine_sources"], "without a 1 km map"),

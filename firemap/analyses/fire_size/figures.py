@@ -38,9 +38,7 @@ def _skill(table: pd.DataFrame, column: str, names: list[str], title: str) -> go
     is_better = table[f"{column}_low"] > 0
     is_worse = table[f"{column}_high"] < 0
     colours = np.select([is_better, is_worse], [plots.COOL, plots.WARM], OBSERVED).tolist()
-    return plots.estimates(
-        table, column, names, colours, {"title": title, "tickformat": "+.2~%", "rangemode": "tozero"}
-    )
+    return plots.estimates(table, column, names, colours, {"title": title, "tickformat": ".2~%", "rangemode": "tozero"})
 
 
 def _fires(results: Results, model: str | None, split: str) -> pd.DataFrame:

@@ -15,13 +15,18 @@ def _stored_unlisted(results: Results, span: slice) -> np.ndarray:
 
 
 def unlisted_part(results: Results, span: slice) -> dict[str, Arrays]:
-    """Their chance is a rate for the cell times a factor for the date, so one map and the factors hold it all."""
+    """Their chance is a rate for the cell times a factor for the date, so one map and the factors usually hold it all.
+
+    The rounded maps of compact results are no such product, and are kept whole.
+    """
     if OTHER not in results.parts:
         return {}
     maps = _stored_unlisted(results, span)
     sums = maps.sum(axis=1)
     first = int(np.argmax(sums > 0))
     by_day = sums / sums[first] if sums[first] else sums
+    if not np.allclose(np.outer(by_day, maps[first]), maps, rtol=2.0**-PROBABILITY_BITS, atol=0):
+        return {UNLISTED: {"maps": keep_bits(maps, PROBABILITY_BITS)}}
     return {UNLISTED: {"by_cell": keep_bits(maps[first], PROBABILITY_BITS), "by_day": by_day}}
 
 
@@ -32,7 +37,7 @@ def by_part(results: Results, forecast: IssuedForecast, span: slice, cause: str)
         if part != OTHER:
             maps.append(forecast.probability[results.causes.index(part)])
         elif kept := forecast.parts.get(UNLISTED):
-            maps.append(np.outer(kept["by_day"], kept["by_cell"]))
+            maps.append(kept["maps"] if "maps" in kept else np.outer(kept["by_day"], kept["by_cell"]))
         else:
             maps.append(_stored_unlisted(results, span))
     return np.array(maps)

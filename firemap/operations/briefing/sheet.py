@@ -153,5 +153,6 @@ def _zones_and_overrides(briefing: Briefing, zones: list[str]) -> Markup:
 def _credits(briefing: Briefing) -> list[str]:
     background = places.background(briefing.results)
     of_the_study = text.credit(briefing.results.study)
-    of_the_map = [credit for credit in background["credits"] if credit not in of_the_study] if background else []
+    of_background = map(tr, background["credits"]) if background else []
+    of_the_map = [credit for credit in of_background if credit not in of_the_study]
     return [of_the_study, *of_the_map, tr("Made by firemap."), translation_note()]

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 import firemap
+from firemap.analyses.occurrence.figures import extreme_days
 from firemap.analyses.occurrence.results import extremes
-from firemap.analyses.occurrence.views import extreme_days
 from tests.tiny import Tiny
 
 

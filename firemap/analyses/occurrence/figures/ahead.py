@@ -31,7 +31,7 @@ def skill_by_lead(results: Results, cause: str = ALL) -> go.Figure:
         "xaxis": {"title": "Days ahead", "dtick": 1, "showgrid": False, "zeroline": False},
         "yaxis": {
             "title": "Log skill (0 is climatology)",
-            "tickformat": "+.1~%",
+            "tickformat": ".1~%",
             "rangemode": "tozero",
             "zerolinecolor": OBSERVED,
         },

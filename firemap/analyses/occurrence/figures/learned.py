@@ -31,7 +31,7 @@ def gain_in_fit(results: Results, model: str, tests: pd.DataFrame) -> go.Figure:
 
 
 def importance(results: Results, model: str, table: pd.DataFrame) -> go.Figure:
-    axis = {"title": IMPORTANCE_TITLE, "tickformat": "+.1~%"}
+    axis = {"title": IMPORTANCE_TITLE, "tickformat": ".1~%"}
     return _bars(results, model, table["term"], table["importance"], axis, table["importance"] > 0)
 
 

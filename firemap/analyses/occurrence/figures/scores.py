@@ -36,7 +36,7 @@ def skill(selection: Selection, alpha: float = ALPHA, beta: float = BETA) -> go.
     board = board[~board["model"].isin(HINDSIGHT_MODELS)]
     names = [model_name(model) for model in board["model"]]
     colours = [colour_of(selection.results, model) for model in board["model"]]
-    axis = {"title": "Beta skill against climatology", "tickformat": "+.1~%"}
+    axis = {"title": "Beta skill against climatology", "tickformat": ".1~%"}
     return plots.estimates(board, "beta_skill", names, colours, axis)
 
 
@@ -109,7 +109,7 @@ def skill_by_cost(selection: Selection, alpha: float = ALPHA, beta: float = BETA
     skill_range = _skill_range(table["beta_skill"])
     layout: dict[str, Any] = {
         "xaxis": {"type": "log", "title": x_title, "dtick": 1, "tickformat": ",d"},
-        "yaxis": {"title": "Skill against climatology", "tickformat": "+.1~%", "range": skill_range},
+        "yaxis": {"title": "Skill against climatology", "tickformat": ".1~%", "range": skill_range},
     }
     if ratio and table["cost_ratio"].min() <= ratio <= table["cost_ratio"].max():
         layout["shapes"] = [vertical_line(ratio)]
