@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 import firemap
-from tests.browser.driver import free_port, pick, server, settle
+from tests.browser.driver import Map, free_port, pick, server, settle
 from tests.browser.hosting import SERVE, login_file
 from tests.browser.provider import provider
 from tests.operations.forecast_desk import MORNING, Desk
@@ -26,6 +26,7 @@ def folder(first_morning, tmp_path):
 
 
 def is_drawn(page):
+    Map(page)  # which pushes the form down as it appears
     expect(page.get_by_text("Earlier briefings")).to_be_visible()
     settle(page)
 

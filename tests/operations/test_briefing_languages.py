@@ -33,7 +33,7 @@ def greek(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def desk(tmp_path_factory):
-    """The model's second revision has moved far, and forecasters have made three more."""
+    """The model's second revision has moved far, and forecasters have made four more."""
     desk = Desk(tmp_path_factory.mktemp("desk"))
     temp = desk.tiny.weather.groupby("date")["temp"].mean().filter(regex="-0[56]-")
     weights = np.exp(temp / 6)
@@ -44,6 +44,7 @@ def desk(tmp_path_factory):
     firemap.note(desk.out, "Σημείωση", who="Γραφείο")
     firemap.override(desk.out, "West", expected=6, through="2021-05-21", reason="Λόγος", who="Γραφείο")
     firemap.override(desk.out, "Whole region", level=4, reason="Λόγος", who="Γραφείο")
+    firemap.override(desk.out, "East", level=1, through="2021-05-22", reason="Λόγος", who="Γραφείο")
     return desk
 
 
