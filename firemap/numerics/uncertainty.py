@@ -17,7 +17,7 @@ from firemap.numerics.solver import TINY, Solution
 
 LEVEL = 0.95
 FEWEST_CLUSTERS = 3  # for a jackknife
-SHAPES_TESTED = 6  # a curve's smoothest: a line, a bow, an S... The kth weighs 1 / k²
+SHAPES_TESTED = 6  # a curve's smoothest: a line, a bow, an S...
 FREEDOM_OF_AN_S = 3  # and a line has 1
 FREEDOM_LIMITS = (2, 1e6)
 SMALLEST_NOISE = 1e-100
@@ -78,15 +78,17 @@ class Uncertainty:
         return stats.t.ppf((1 + LEVEL) / 2, _freedom(posterior, excess, noise)) * np.sqrt(posterior + excess)
 
     @_threads.wrap(limits=1)
-    def test(self, terms: Sequence[int], is_of_place: bool = False) -> TermTest:
+    def test(self, terms: Sequence[int], is_of_place: bool = False, has_peaks: bool = False) -> TermTest:
         """Whether some terms have any effect. For one that `is_of_place`, areas that differ are the effect itself.
 
         The statistic is a weighted sum of squares of the terms' smoothest shapes, each in its standard errors. Neither
         the weights nor those ratios depend on how much the terms were smoothed, so choosing that from the same data
         cannot flatter the test. Over its mean under no effect, it is taken as F with matching moments.
+
+        Most effects simply rise or fall, so the kth shape weighs 1 / k². For one that `has_peaks`, all weigh the same.
         """
         columns = np.concatenate([self._term_columns[term] for term in terms])
-        shapes = self._weighted_shapes(columns)
+        shapes = self._weighted_shapes(columns, has_peaks)
         if not len(shapes):
             return TermTest(1.0, 1.0)
         block = np.ix_(columns, columns)
@@ -111,7 +113,7 @@ class Uncertainty:
         p_value = stats.f.sf(statistic, freedom, _freedom(independent.trace(), mean - independent.trace(), noise))
         return TermTest(float(p_value), float(mean / independent.trace()))
 
-    def _weighted_shapes(self, columns: np.ndarray) -> np.ndarray:
+    def _weighted_shapes(self, columns: np.ndarray, has_peaks: bool) -> np.ndarray:
         """Shapes x columns: from coefficients to the shapes' sizes in standard errors, times their weights' roots."""
         precision = linalg.inv(self._posterior[np.ix_(columns, columns)])
         information = precision - np.diag(self._penalty[columns])  # that the other terms leave
@@ -122,7 +124,7 @@ class Uncertainty:
         straight = max(int(self._is_straight[columns].sum()), 1)  # these count as the first shape together
         rank = 1 + np.arange(len(columns)) // straight
         is_tested = (rank <= SHAPES_TESTED) & (share_kept > SMALLEST_SHARE_KEPT)
-        weight = 1 / rank[is_tested] ** 2
+        weight = 1 if has_peaks else 1 / rank[is_tested] ** 2
         return shapes[is_tested] * np.sqrt(weight / share_kept[is_tested])[:, None]
 
 

@@ -43,7 +43,7 @@ def _of_effects(results: Results, name: str, effects: pd.DataFrame, tests: pd.Da
             [not any(term == group or term.startswith(f"{group}:") for group in failed) for term in spans["term"]]
         ]
     has_entangled = spans["is_entangled"].any()
-    spans = spans[~spans["is_entangled"]]
+    spans = spans[~spans["is_entangled"]].sort_values("factor", ascending=False, kind="stable")
     if spans.empty:
         return f"{name}’s predictors overlap too much for their effects to be told apart." if has_entangled else ""
     first = spans.iloc[0]

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from firemap.analyses.occurrence.results import days
-from firemap.names import ALL, BASELINE, CLASS_NAMES
+from firemap.names import ALL, BASELINE
 from firemap.operations.tour.week import BadWeek, region_totals
 from firemap.store.results import Results
 from firemap.ui import text
 
-WARNING_CLASSES = CLASS_NAMES[2:]  # High and above
+LIKELIEST_SHARE = 0.25
 
 
 class Stop(NamedTuple):
@@ -19,24 +19,27 @@ class Stop(NamedTuple):
     question: str
     words: Callable[[Results, BadWeek], str]
     is_of_one_cause: bool
+    is_of_one_season: bool = False
 
 
 def choices(results: Results, week: BadWeek, stop: Stop) -> dict[str, str]:
     """For the page's address."""
-    date = str(results.dates[week.worst_day])
-    return {"date": date, "season": str(week.season), "cause": week.cause if stop.is_of_one_cause else ALL}
+    chosen = {"date": str(results.dates[week.worst_day]), "cause": week.cause if stop.is_of_one_cause else ALL}
+    if stop.is_of_one_season:
+        chosen["season"] = str(week.season)
+    return chosen
 
 
 def _on_the_map(results: Results, week: BadWeek) -> str:
     day = week.worst_day
     probability = days.probability_on(results, day, results.occurrence.default_model, ALL)
-    is_warned = np.isin(days.class_of(results, probability), WARNING_CLASSES)
+    is_likeliest = probability > np.nanquantile(probability, 1 - LIKELIEST_SHARE)
     fire_cells = days.fires_of(results, slice(day, day + 1))["cell"]
     return (
         f"{text.day(results.dates[day])} was the worst day of the worst week that the models were tested on. "
-        f"The map marked {text.whole_percent(is_warned.mean())} of the land as High or above, and "
-        f"{is_warned[fire_cells].sum():,} of the day’s {text.counted(len(fire_cells), 'fire')} started there. "
-        "They are the blue dots. Press play to watch the days go by, or click a cell to ask why."
+        f"Of its {text.counted(len(fire_cells), 'fire')}, {is_likeliest[fire_cells].sum():,} started in the "
+        f"{LIKELIEST_SHARE:.0%} of the land that the map rated highest. "
+        "The fires are the blue dots. Press play to watch the days go by, or click a cell to ask why."
     )
 
 
@@ -63,8 +66,8 @@ def _of_the_land(results: Results, week: BadWeek) -> str:
 
 def _for_a_cost(results: Results, week: BadWeek) -> str:
     return (
-        f"One week proves little, so this page scores all of {week.season}’s {_fires(week)}. Say how many false alarms "
-        "one missed fire is worth to you. It answers with the best model, and the chance above which to act."
+        f"One week proves little, so this page scores the {_fires(week)} of every test season. Say how many false "
+        "alarms one missed fire is worth to you. It answers with the best model, and the chance above which to act."
     )
 
 
@@ -74,7 +77,7 @@ def _fires(week: BadWeek) -> str:
 
 STOPS = (
     Stop("map", "Where were fires likely?", _on_the_map, is_of_one_cause=False),
-    Stop("totals", "Did the numbers come true?", _in_numbers, is_of_one_cause=False),
+    Stop("totals", "Did the numbers come true?", _in_numbers, is_of_one_cause=False, is_of_one_season=True),
     Stop("evidence", "Which land is prone to fire?", _of_the_land, is_of_one_cause=True),
     Stop("scores", "Is it worth acting on?", _for_a_cost, is_of_one_cause=True),
 )

@@ -8,6 +8,7 @@ import xarray as xr
 
 from firemap.analyses.occurrence.models.dataset import POSITION
 from firemap.analyses.occurrence.models.effects import TEST_COLUMNS, Z_95, AdditiveParameters
+from firemap.names import DAY_OF_SEASON
 from firemap.numerics.design import Term
 from firemap.numerics.outcomes import UNKNOWN
 from firemap.numerics.rows import Rows
@@ -46,7 +47,7 @@ def with_bands_and_tests(
     tests = []
     for name, members in groups.items():
         chi_squared, freedom = _likelihood_ratio(terms, members, rows, fit)
-        test = uncertainty.test(members, is_of_place=name == POSITION)
+        test = uncertainty.test(members, is_of_place=name == POSITION, has_peaks=name == DAY_OF_SEASON)
         tests.append((chi_squared, freedom, test.p_value, test.design_effect))
     tested = np.array(list(groups), str)
     return replace(parameters, curves=curves, tested=tested, tests=np.reshape(tests, (-1, len(TEST_COLUMNS))))

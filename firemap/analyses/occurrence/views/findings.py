@@ -70,6 +70,8 @@ def _effects(results: Results, model: str, table: pd.DataFrame, tests: pd.DataFr
         return
     st.subheader("Effects on the odds of fire", anchor=False)
     layout.note(f"{_about_effects(table, tests)} ×1 is the average cell-day.")
+    if {"rain", "ffmc"} <= set(table["term"]):
+        layout.note("Rain lowers the odds through the FFMC. With that held still, its own curve may even rise.")
     charts = list(learned.effects(results, model, table).values())
 
     def draw_charts(numbers: range) -> None:
