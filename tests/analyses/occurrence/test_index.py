@@ -8,6 +8,7 @@ from firemap.analyses.occurrence import printing
 from firemap.analyses.occurrence.models.base import Job
 from firemap.analyses.occurrence.models.climatology import Climatology
 from firemap.analyses.occurrence.models.index import Index, IndexSettings
+from tests.analyses.occurrence import clustered_fires
 from tests.tiny import Tiny
 
 SEASONS, DAYS, SIDE = 8, 150, 10
@@ -55,6 +56,22 @@ def test_it_finds_the_true_response_and_counts_neither_season_nor_place_twice(va
 def test_a_higher_index_never_lowers_the_chance():
     cube, fire, _ = invented("fwi", -TRUE_SLOPE)
     assert np.ptp(fitted(cube, fire).effect.response.log_factor) < 0.01
+
+
+def test_its_band_holds_the_true_response_when_fires_come_in_spells():
+    regime = clustered_fires.Regime(spells=0.6, places=0.6)
+    coverage = []
+    for seed in range(20):
+        cube, fire = clustered_fires.draw("logistic", regime, np.random.default_rng(seed))
+        cube = cube.assign_coords(inside=("cell", np.ones(regime.side**2)))
+        fit = Index().fit(cube, fire, Job(IndexSettings(variable="ffmc"), explain=True))
+        curve = Index().findings(fit.parameters)["effects"]
+        seen = cube["weather"].sel(variable="ffmc").values.ravel()[::97]
+        truth = clustered_fires.true_effect("logistic", regime, "ffmc", seen)
+        miss = np.interp(seen, curve["value"], curve["effect"]) - truth
+        margin = np.interp(seen, curve["value"], curve["high"] - curve["effect"])
+        coverage.append(np.mean(np.abs(miss - miss.mean()) <= margin))
+    assert 0.95 <= np.mean(coverage) < 1
 
 
 def ask_for_it(tiny, weather_settings=""):

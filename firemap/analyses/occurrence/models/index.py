@@ -20,7 +20,8 @@ from firemap.analyses.occurrence.models.base import CellDayModel, Fit, Job, Mode
 from firemap.analyses.occurrence.models.climatology import HIGHEST_PROBABILITY, TINY, Climatology, ClimatologyParameters
 from firemap.analyses.occurrence.models.dataset import weather_of
 from firemap.analyses.occurrence.models.effects import Z_95
-from firemap.analyses.occurrence.models.index_response import Response, fit_response
+from firemap.analyses.occurrence.models.index_response import Response, fit_response, widened
+from firemap.analyses.occurrence.models.inference import periods
 from firemap.analyses.occurrence.models.levels import nearest_level, position_among_levels
 from firemap.analyses.occurrence.models.settings import ModelSettings, Varies
 from firemap.numerics.outcomes import UNKNOWN
@@ -68,7 +69,7 @@ class Index(CellDayModel):
         variable = job.settings.variable
         if variable is None or not (fire == 1).any():
             return Fit(IndexParameters(usual))
-        return Fit(_with_index(usual, variable, cube, fire))
+        return Fit(_with_index(usual, variable, cube, fire, job.explain))
 
     def predict(self, parameters: IndexParameters, cube: xr.Dataset) -> np.ndarray:
         effect = parameters.effect
@@ -108,6 +109,9 @@ class _Training:
     fire: np.ndarray
     days_by_date: list[np.ndarray]  # for each day of the season, its rows in those tables
 
+    def on_days(self, is_kept: np.ndarray) -> "_Training":
+        return replace(self, days_by_date=[days[is_kept[days]] for days in self.days_by_date])
+
     def exposure(self, cell_rate: np.ndarray) -> np.ndarray:
         """Days of the season x levels: the summed rates of the known cell-days."""
         by_date = []
@@ -135,7 +139,9 @@ class _Training:
         return total
 
 
-def _with_index(usual: ClimatologyParameters, variable: str, cube: xr.Dataset, fire: np.ndarray) -> IndexParameters:
+def _with_index(
+    usual: ClimatologyParameters, variable: str, cube: xr.Dataset, fire: np.ndarray, explain: bool
+) -> IndexParameters:
     index = np.asarray(weather_of(cube)[variable])
     low, high = _range_of(index, fire)
     day_of_season = cube["day_of_season"].values
@@ -143,15 +149,13 @@ def _with_index(usual: ClimatologyParameters, variable: str, cube: xr.Dataset, f
     training = _Training(nearest_level(position_among_levels(index, low, high)), fire, days_by_date)
     fires = training.fires()
     usual_by_cell = usual.cell_rate * training.known_days_by_cell(usual.seasonal_curve)
-    window_mode = "wrap" if cube.attrs["year_round"] else "constant"
+    sign = danger_sign(variable)
 
     fitted = usual
     log_factor = np.zeros(LEVELS)
     for _ in range(MOST_ROUNDS):
-        exposure = training.exposure(fitted.cell_rate)
-        exposure = ndimage.gaussian_filter1d(exposure, USUAL_WITHIN_DAYS, axis=0, mode=window_mode) + TINY
-        share_by_level = exposure / exposure.sum(axis=1, keepdims=True)
-        response = fit_response(fires, share_by_level, danger_sign(variable))
+        share_by_level = _share_by_level(training.exposure(fitted.cell_rate), cube)
+        response = fit_response(fires, share_by_level, sign)
         change = np.abs(response.log_factor - log_factor).max()
         log_factor = response.log_factor
         factor = np.exp(log_factor)
@@ -163,7 +167,33 @@ def _with_index(usual: ClimatologyParameters, variable: str, cube: xr.Dataset, f
         fitted = replace(fitted, cell_rate=fitted.cell_rate * correction)
         if change < SETTLED:
             break
+
+    if explain:
+        refits = _without_each_period(training, fitted.cell_rate, cube, sign)
+        response = widened(response, refits, share_by_level)
     return IndexParameters(fitted, IndexEffect(np.array(variable), np.linspace(low, high, LEVELS), response))
+
+
+def _share_by_level(exposure: np.ndarray, cube: xr.Dataset) -> np.ndarray:
+    """How often each level comes around each day of the season."""
+    window_mode = "wrap" if cube.attrs["year_round"] else "constant"
+    smoothed = ndimage.gaussian_filter1d(exposure, USUAL_WITHIN_DAYS, axis=0, mode=window_mode) + TINY
+    return smoothed / smoothed.sum(axis=1, keepdims=True)
+
+
+def _without_each_period(training: _Training, cell_rate: np.ndarray, cube: xr.Dataset, sign: int) -> list[Response]:
+    is_known = training.fire.max(axis=1) > UNKNOWN
+    period = periods(cube["season"].values, is_known)
+    all_fires = training.fires()
+    all_exposure = training.exposure(cell_rate)
+    refits = []
+    for number in np.unique(period[is_known]):
+        left_out = training.on_days(period == number)
+        fires = all_fires - left_out.fires()
+        exposure = (all_exposure - left_out.exposure(cell_rate)).clip(min=0)
+        if fires.any():
+            refits.append(fit_response(fires, _share_by_level(exposure, cube), sign))
+    return refits
 
 
 def _range_of(index: np.ndarray, fire: np.ndarray) -> np.ndarray:

@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import optimize, special
+from scipy import optimize, special, stats
 
+from firemap.analyses.occurrence.models.effects import Z_95
 from firemap.numerics.parameters import Parameters
+from firemap.numerics.uncertainty import FEWEST_CLUSTERS
 
 # The line bends at these quantiles of the index, with fires and all cell-days weighing half each.
 KNOT_QUANTILES = (0.05, 0.15, 0.3, 0.45, 0.6, 0.75, 0.9, 0.97)
@@ -61,6 +63,18 @@ def fit_response(fires: np.ndarray, share_by_level: np.ndarray, sign: int) -> Re
     variance = (centred @ np.linalg.inv(information + penalty) * centred).sum(axis=1)
     log_factor = ramps @ rises
     return Response(log_factor - special.logsumexp(log_factor, b=usual_share), np.sqrt(variance))
+
+
+def widened(response: Response, refits: list[Response], share_by_level: np.ndarray) -> Response:
+    """With the errors of a jackknife where they are larger, since fires come in spells. Each refit lacks one period."""
+    clusters = len(refits)
+    if clusters < FEWEST_CLUSTERS:
+        return response
+    curves = np.array([refit.log_factor for refit in refits])
+    curves -= (curves @ share_by_level.mean(axis=0))[:, None]
+    jackknife_error = np.sqrt((clusters - 1) * curves.var(axis=0))
+    margin = stats.t.ppf(0.975, clusters - 1) * jackknife_error
+    return Response(response.log_factor, np.maximum(response.standard_error, margin / Z_95))
 
 
 def _ramps(share_by_level: np.ndarray) -> np.ndarray:
