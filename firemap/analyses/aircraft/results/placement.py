@@ -5,11 +5,14 @@ is covered is E[min(N, n x targets a day)] / E[N], where N is the demand within 
 bases share all their cells or none, and concave in n, so each further aircraft is one linear term.
 """
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import optimize, sparse
+import scipy  # loads `optimize` on first use, which keeps it out of the dashboard's start
+from scipy import sparse
 
 from firemap.analyses.aircraft.results.fleet import Fleet
 from firemap.errors import InputError
@@ -69,10 +72,10 @@ class Problem:
         group, nth_aircraft = np.nonzero(self.gains > LEAST_GAIN)
         variable_counts = [base_count**2, base_count, len(group)]
         objective = np.concatenate([self.costs.ravel(), np.zeros(base_count), -self.gains[group, nth_aircraft]])
-        solution = optimize.milp(
+        solution = scipy.optimize.milp(
             objective / OBJECTIVE_UNIT,
             integrality=np.repeat([0, 1, 0], variable_counts),  # whole aircraft make the moves whole too
-            bounds=optimize.Bounds(0, np.repeat([np.inf, np.inf, 1], variable_counts)),
+            bounds=scipy.optimize.Bounds(0, np.repeat([np.inf, np.inf, 1], variable_counts)),
             constraints=self._constraints(group),
             options={"mip_rel_gap": RELATIVE_GAP, "time_limit": MOST_SECONDS},
         )
@@ -81,7 +84,7 @@ class Problem:
         _moves, placed, _gains = np.split(solution.x, np.cumsum(variable_counts[:2]))
         return placed.round().astype(int)
 
-    def _constraints(self, group_of_gain: np.ndarray) -> optimize.LinearConstraint:
+    def _constraints(self, group_of_gain: np.ndarray) -> scipy.optimize.LinearConstraint:
         group_count, base_count = self.reaches.shape
         gain_count = len(group_of_gain)
         identity = sparse.eye_array(base_count)
@@ -99,13 +102,13 @@ class Problem:
         ]
         least = np.concatenate([self.fleet.placed, np.zeros(base_count), np.full(group_count, -np.inf)])
         most = np.concatenate([self.fleet.placed, np.zeros(base_count), np.zeros(group_count)])
-        return optimize.LinearConstraint(sparse.block_array(blocks), least, most)
+        return scipy.optimize.LinearConstraint(sparse.block_array(blocks), least, most)
 
     def _cheapest_moves(self, placed: np.ndarray) -> np.ndarray:
         base_count = len(placed)
         origins = np.repeat(np.arange(base_count), self.fleet.placed)
         destinations = np.repeat(np.arange(base_count), placed)
-        aircraft, berths = optimize.linear_sum_assignment(self.costs[np.ix_(origins, destinations)])
+        aircraft, berths = scipy.optimize.linear_sum_assignment(self.costs[np.ix_(origins, destinations)])
         moves = np.zeros((base_count, base_count), int)
         np.add.at(moves, (origins[aircraft], destinations[berths]), 1)
         return moves

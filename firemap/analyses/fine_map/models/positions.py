@@ -7,7 +7,7 @@ on one point with empty land around it.
 
 import numpy as np
 import pandas as pd
-from scipy.spatial import KDTree
+import scipy  # loads `spatial` on first use, which keeps it out of the dashboard's start
 
 KM_A_DEGREE = 111.2
 ROUNDING_STEPS = (0.01, 1 / 60, 0.05, 0.1)  # degrees, the finest first
@@ -44,7 +44,7 @@ def credence(
     """
     if not len(points_km):
         return np.zeros(0)
-    tree = KDTree(record_km)
+    tree = scipy.spatial.KDTree(record_km)
     near = tree.query_ball_point(points_km, PILE_KM, return_length=True)
     reach_km = np.maximum(AROUND_KM, AROUND_STEPS * np.minimum(step_km, COARSEST_ROUNDING_KM))
     around = tree.query_ball_point(points_km, reach_km, return_length=True) - near
