@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import shutil
 import socket
 import subprocess
@@ -11,9 +12,11 @@ from contextlib import contextmanager, suppress
 from urllib.parse import parse_qsl, urlsplit
 
 import numpy as np
+from playwright.sync_api import TimeoutError as BrowserTimeoutError
 from playwright.sync_api import expect, sync_playwright
 
 expect.set_options(timeout=20_000)
+LIST_OPENS_MS = 5_000
 
 
 def chromium_path():
@@ -68,10 +71,22 @@ def settle(page):
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
 
 
+def is_headed(page, words):
+    """Given a list, `expect` waits for the heading of the page before to go."""
+    expect(page.locator(".heading")).to_have_text([re.compile(re.escape(words))])
+
+
 def pick(page, label, option):
     settle(page)
-    page.get_by_role("combobox", name=label).first.click()
-    page.get_by_role("option", name=option, exact=True).click()
+    box = page.get_by_role("combobox", name=label).first
+    choice = page.get_by_role("option", name=option, exact=True)
+    box.click()
+    try:
+        choice.click(timeout=LIST_OPENS_MS)
+    except BrowserTimeoutError:  # a late scroll closes the list, and a user would open it again
+        if not choice.is_visible():
+            box.click()
+        choice.click()
 
 
 def unfold_menu(page):

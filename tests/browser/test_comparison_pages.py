@@ -75,7 +75,7 @@ def test_an_added_model_appears_on_every_page_that_has_models(page, tiny_results
         for path, words in (
             ("learned?", "fitted elsewhere"),
             ("map?date=2016-06-01", "test seasons only"),
-            ("totals?season=2016&cumulative=on", "Over 61 days"),
+            ("totals?season=2016&cumulative=on", "Over 61 days with data"),
         ):
             page.goto(f"{address}/{path}&model=From+R")
             expect(page.get_by_text(words)).to_be_visible()

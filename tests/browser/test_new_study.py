@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 
 import firemap
 from firemap.study import load_study
-from tests.browser.driver import Map, pick, server, settle
+from tests.browser.driver import Map, is_headed, pick, server, settle
 from tests.inputs.test_init import as_an_agency_has_them
 from tests.inputs.test_inputs import zipped
 from tests.tiny import WEST, degrees, write_raster, write_shapes
@@ -126,12 +126,12 @@ def test_from_an_upload_to_a_painted_map(page, tiny, new, studies):
     assert saved.name == "coast-b-1.zip"
     page.get_by_role("link", name="Open").click()
     Map(page).on("2020-06-30")
-    expect(page.locator(".heading")).to_contain_text("../Coast <b>")
+    is_headed(page, "../Coast <b>")
     own_layers = [layer for layer in load_study(studies / "coast-b-1/study.toml").layers if not layer.builtin]
     assert [(layer.name, layer.sum) for layer in own_layers] == [("elevation", None), ("campers", "beds")]
     for view in ("Daily map", "Fire size", "Large-fire potential", "Belief and uncertainty"):
         page.get_by_role("link", name=view).first.click()
-        expect(page.locator(".heading")).to_contain_text(view)
+        is_headed(page, view)
         settle(page)
     Map(page)
     expect(page.get_by_text("campers").first).to_be_visible()
@@ -184,7 +184,7 @@ def test_the_form_outlasts_a_bad_file_a_reload_and_another_page(page, tiny, new)
     is_all_there()
 
     page.get_by_role("link", name="Scores").click()
-    expect(page.locator(".heading")).to_contain_text("Scores")
+    is_headed(page, "Scores")
     page.get_by_role("link", name="New study").click()
     is_all_there()
     page.reload()

@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 
 import firemap
 from firemap.store.folder import drafting
-from tests.browser.driver import Map, pick, query, server, settle
+from tests.browser.driver import Map, is_headed, pick, query, server, settle
 from tests.conftest import ROOT
 from tests.tiny import write_shapes
 
@@ -139,7 +139,7 @@ def test_several_studies_get_a_picker_and_names_stay_text(page, tiny, demo):
         tiny.edit(f'name = "{name}"', 'name = "Rebuilt"')
         tiny.build()
         page.reload()
-        expect(page.locator(".heading")).to_contain_text("Rebuilt")
+        is_headed(page, "Rebuilt")
 
 
 @pytest.mark.parametrize("way", ["serve", "streamlit"])

@@ -4,7 +4,7 @@ import shutil
 import httpx
 from playwright.sync_api import expect
 
-from tests.browser.driver import Map, free_port, pick, query, server, settle
+from tests.browser.driver import Map, free_port, is_headed, pick, query, server, settle
 from tests.browser.glewlwyd import PASSWORD, glewlwyd
 from tests.browser.hosting import SERVE, certificate, login_file, nginx
 from tests.browser.provider import provider
@@ -106,7 +106,7 @@ def test_studies_in_folders_of_one_name_are_told_apart_by_their_parents(page, de
         page.goto(f"{address}/data?study=results")
         expect(page.get_by_text("could be north/results or south/results")).to_be_visible()
         pick(page, "Study", demo.name)
-        expect(page.locator(".heading")).to_contain_text(demo.name)
+        is_headed(page, demo.name)
         assert query(page) == {"study": "south/results"}
 
 
