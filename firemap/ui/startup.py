@@ -1,5 +1,6 @@
 """Importing the heavy libraries while the browser is still loading the page."""
 
+import gc
 import importlib
 import threading
 from collections.abc import AsyncIterator
@@ -17,8 +18,14 @@ MODULES = (
 
 
 def _import_all() -> None:
-    for name in MODULES:
-        importlib.import_module(name)
+    """Modules last as long as the server, so the collector is kept from searching them for garbage."""
+    gc.disable()
+    try:
+        for name in MODULES:
+            importlib.import_module(name)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 _thread = threading.Thread(target=_import_all, daemon=True)
@@ -28,6 +35,7 @@ _thread = threading.Thread(target=_import_all, daemon=True)
 async def lifespan(app: object) -> AsyncIterator[None]:
     _thread.start()
     yield
+    gc.unfreeze()
 
 
 def wait() -> None:
