@@ -65,7 +65,8 @@ def write_square(
     random = np.random.default_rng(1)
     cells_a_side = round(cells**0.5)
     cell_m = SIDE_M // cells_a_side
-    edges = (np.linspace(0, cells_a_side, len(ZONES) + 1) + cells_a_side // 2) * cell_m
+    # A side's length from the projection's origin it is all land. Fires at sea would be dropped.
+    edges = (np.linspace(0, cells_a_side, len(ZONES) + 1) + cells_a_side) * cell_m
     zones = shapely.box(edges[:-1], edges[0], edges[1:], edges[-1])
     gpd.GeoDataFrame({"name": ZONES}, geometry=zones, crs=3005).to_file(folder / "zones.gpkg")
 
