@@ -19,7 +19,7 @@ from firemap.scoring import beta_score
 from firemap.store.results import Results
 from tests.browser.driver import chromium, server
 
-TABLE = "document.querySelector('table').textContent"
+TABLE = "document.querySelector('table')?.textContent"
 MOST_CHANGES = sized(5, 1)  # of each control
 
 

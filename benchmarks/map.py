@@ -33,15 +33,15 @@ STOPWATCH = """() => {
     }
     window.took = new Promise((resolve, reject) => {
         setTimeout(reject, 30000, new Error("the page did not change"));
-        const check = () => state() === before
+        const check = () => (state() ?? before) === before
             ? requestAnimationFrame(check) : setTimeout(() => resolve((performance.now() - began) / 1000));
         check();
     });
 }"""
 IS_CLICKABLE = """(_, { x, y }) =>
     pane.cellAt({ x, y }) >= 0 && !document.elementFromPoint(x, y).closest(".leaflet-control, .search, .day-slider")"""
-# The states that an action changes.
-CELL = "document.querySelector('th').textContent"
+# The states that an action changes. A table is missing for a moment while another takes its place.
+CELL = "document.querySelector('th')?.textContent"
 SHOWN = "frame.map_div.getContainer().dataset.shows"
 DAY = "frame.map_div.getContainer().dataset.day"
 BASELINE_LAYER = "frame.feature_group.at(-1)"
